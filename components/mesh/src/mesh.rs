@@ -1,0 +1,90 @@
+//! Topology and geometry. Each field's comment names its MPAS variable; `None` is a missing neighbour.
+
+use crate::{Cell, Edge, Id, Table, Vertex};
+use ndarray::Array1;
+
+/// The mean radius of the Earth, in m.
+pub const EARTH_RADIUS: f64 = 6_371_008.771_4;
+
+/// A whole mesh, or one rank's part of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    pub surface: Surface,
+    pub cells: Cells,
+    pub edges: Edges,
+    pub vertices: Vertices,
+}
+
+/// Lengths are in m.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Surface {
+    Plane { x_period: Option<f64>, y_period: Option<f64> },
+    Sphere { radius: f64 },
+}
+
+/// What cells, edges and vertices have in common.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Points<L> {
+    /// Each element's position in the mesh file.
+    pub global: Vec<Id<L>>,
+    /// The elements before this one are owned, and the rest are the halo. A whole mesh has no halo.
+    pub owned: usize,
+    /// `xCell` and so on, in m.
+    pub x: Array1<f64>,
+    pub y: Array1<f64>,
+    pub z: Array1<f64>,
+    /// `latCell` and so on, in radians.
+    pub latitude: Array1<f64>,
+    pub longitude: Array1<f64>,
+    /// `fCell` and so on, in 1/s.
+    pub coriolis: Array1<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cells {
+    pub points: Points<Cell>,
+    /// `areaCell`, in m².
+    pub area: Array1<f64>,
+    /// `meshDensity`, which the scheme does not use.
+    pub density: Array1<f64>,
+    /// `edgesOnCell`, anticlockwise and without padding.
+    pub edges: Table<Id<Edge>>,
+    /// `cellsOnCell`: neighbour `j` lies across edge `j`.
+    pub neighbours: Table<Option<Id<Cell>>>,
+    /// `verticesOnCell`.
+    pub vertices: Table<Id<Vertex>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edges {
+    pub points: Points<Edge>,
+    /// `dcEdge`, the distance between the two cells, in m.
+    pub spacing: Array1<f64>,
+    /// `dvEdge`, in m.
+    pub length: Array1<f64>,
+    /// `angleEdge`, from local east to the normal, anticlockwise, in radians.
+    pub angle: Array1<f64>,
+    /// `cellsOnEdge`: the normal points from the first to the second.
+    pub cells: Vec<[Option<Id<Cell>>; 2]>,
+    /// `verticesOnEdge`: the tangent ẑ × n̂ points from the first to the second.
+    pub vertices: Vec<[Id<Vertex>; 2]>,
+    /// `edgesOnEdge` with `weightsOnEdge`, without padding or missing edges.
+    pub neighbours: Table<(Id<Edge>, f64)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Vertices {
+    pub points: Points<Vertex>,
+    /// `areaTriangle`, in m².
+    pub area: Array1<f64>,
+    /// `cellsOnVertex` with `kiteAreasOnVertex`; every row has `vertexDegree` entries.
+    pub cells: Table<(Option<Id<Cell>>, f64)>,
+    /// `edgesOnVertex`; every row has `vertexDegree` entries.
+    pub edges: Table<Option<Id<Edge>>>,
+}
+
+impl<L> Points<L> {
+    pub fn count(&self) -> usize {
+        self.global.len()
+    }
+}

@@ -1,0 +1,63 @@
+//! The data that a model starts from, in the order of its mesh. Values at dry points are ignored.
+
+use ndarray::{Array1, Array2};
+use omega_mesh::Mesh;
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub mesh: Mesh,
+    pub vertical: VerticalGrid,
+    pub state: State,
+    pub forcing: Forcing,
+}
+
+#[derive(Clone, Debug)]
+pub struct VerticalGrid {
+    /// Each cell's wet layers, counted downward from 0. A dry column has an empty range.
+    pub wet: Vec<Range<usize>>,
+    /// D, in m, positive down.
+    pub bottom_depth: Array1<f64>,
+    /// h⁰ by cell and layer, in m.
+    pub reference_thickness: Array2<f64>,
+    /// μ, each layer's share in a change of the column's mass. All zeros count as all ones.
+    pub movement_weights: Array1<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    /// The pseudo-thickness h by cell and layer, in m.
+    pub thickness: Array2<f64>,
+    /// The normal velocity u by edge and layer, in m/s.
+    pub velocity: Array2<f64>,
+    /// Any number. [`TEMPERATURE`] and [`SALINITY`] must be among them unless the density is constant.
+    pub tracers: Vec<Tracer>,
+    /// By cell, in Pa.
+    pub surface_pressure: Array1<f64>,
+}
+
+/// The name of conservative temperature, in °C.
+pub const TEMPERATURE: &str = "Temperature";
+/// The name of absolute salinity, in g/kg.
+pub const SALINITY: &str = "Salinity";
+
+#[derive(Clone, Debug)]
+pub struct Tracer {
+    pub name: String,
+    /// By cell and layer.
+    pub values: Array2<f64>,
+    /// By cell: the surface value that restoring pulls towards.
+    pub restoring_target: Option<Array1<f64>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Forcing {
+    /// The eastward and the northward stress by cell, in Pa.
+    pub wind_stress: Option<[Array1<f64>; 2]>,
+}
+
+impl VerticalGrid {
+    pub fn layers(&self) -> usize {
+        self.reference_thickness.ncols()
+    }
+}

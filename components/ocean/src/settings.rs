@@ -1,0 +1,237 @@
+//! What a run may choose. `Default` gives the values of Omega's `Default.yml`.
+//!
+//! A term with a coefficient is off when that is zero, and then costs nothing.
+
+/// Everything that decides the answer, apart from the input data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub stepper: Stepper,
+    /// Δt, in s.
+    pub time_step: f64,
+    pub eos: Eos,
+    pub thickness: ThicknessTerms,
+    pub momentum: MomentumTerms,
+    pub tracers: TracerTerms,
+    pub mixing: Mixing,
+    pub manufactured: Option<Manufactured>,
+    pub prescribed: Prescribed,
+    pub validation: Validation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stepper {
+    ForwardBackward,
+    RungeKutta2,
+    RungeKutta4,
+}
+
+/// The equation of state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Eos {
+    /// ρ = ρ₀
+    Constant,
+    /// ρ = `density` + `per_degree` Θ + `per_salinity` S, in kg/m³.
+    Linear { density: f64, per_degree: f64, per_salinity: f64 },
+    /// The 75-term polynomial of Roquet et al. (2015).
+    Teos10,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ThicknessTerms {
+    pub horizontal_advection: bool,
+    pub vertical_advection: bool,
+    pub flux_thickness: FluxThickness,
+}
+
+/// The thickness that the velocity carries across an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FluxThickness {
+    Center,
+    Upwind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MomentumTerms {
+    /// Relative and planetary vorticity together.
+    pub vorticity_flux: bool,
+    pub kinetic_energy_gradient: bool,
+    pub pressure: Option<PressureForce>,
+    /// ν₂, in m²/s.
+    pub viscosity: f64,
+    /// ν₄, in m⁴/s.
+    pub hyperviscosity: f64,
+    /// γ, the weight of the divergent part of the hyperviscous term.
+    pub divergence_factor: f64,
+    pub vertical_advection: bool,
+    pub wind_stress: Option<Interpolation>,
+    pub bottom_drag: Option<BottomDrag>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PressureForce {
+    /// −g ∇η in every layer, for shallow-water runs.
+    SurfaceSlope,
+    /// −α ∇p − g ∇z
+    Centered,
+}
+
+/// How a field on cells is taken to an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// Weighted by the kite areas around the edge's two ends.
+    Isotropic,
+    /// The mean of the edge's two cells.
+    Anisotropic,
+}
+
+/// Quadratic drag, with its coefficient C_D.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BottomDrag {
+    Explicit(f64),
+    /// Part of the vertical mixing of velocity, which must be on.
+    Implicit(f64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TracerTerms {
+    pub horizontal_advection: bool,
+    pub horizontal_order: Order,
+    pub vertical_advection: bool,
+    pub vertical_order: Order,
+    /// Flux-corrected transport in the vertical.
+    pub vertical_limiter: bool,
+    /// β, the upwind weight of both third-order schemes.
+    pub upwind_weight: f64,
+    /// κ₂, in m²/s.
+    pub diffusivity: f64,
+    /// κ₄, in m⁴/s.
+    pub hyperdiffusivity: f64,
+    pub restoring: Option<Restoring>,
+}
+
+/// The order of accuracy of an advective flux.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Second,
+    Third,
+    Fourth,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Restoring {
+    /// The names of the tracers to restore.
+    pub tracers: Vec<String>,
+    /// In m/s.
+    pub piston_velocity: f64,
+}
+
+/// Implicit vertical mixing. Diffusivities and viscosities are in m²/s.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mixing {
+    pub velocity: bool,
+    pub tracers: bool,
+    pub background_diffusivity: f64,
+    pub background_viscosity: f64,
+    pub convection: Option<Convection>,
+    pub shear: Option<Shear>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Convection {
+    pub diffusivity: f64,
+    /// Convection acts where N² is below this, in 1/s².
+    pub trigger: f64,
+}
+
+/// ν₀ (1 − (Ri/Ri_c)²)ⁿ
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shear {
+    /// ν₀
+    pub diffusivity: f64,
+    /// Ri_c
+    pub critical_richardson: f64,
+    /// n, which may not be negative.
+    pub exponent: f64,
+    /// How often Ri goes through a 1-2-1 filter.
+    pub smoothing_passes: usize,
+}
+
+/// The travelling wave that the manufactured sources sustain. Lengths are in m.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Manufactured {
+    pub wavelength_x: f64,
+    pub wavelength_y: f64,
+    pub amplitude: f64,
+}
+
+/// Variables that are given, not computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Prescribed {
+    /// Holds the thickness at its initial value.
+    pub thickness: bool,
+    pub velocity: Option<PrescribedVelocity>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PrescribedVelocity {
+    Initial,
+    /// The deformational flows of Lauritzen et al. (2012).
+    NonDivergent,
+    Divergent,
+}
+
+/// Which findings of the check after each step stop the run. The others are returned as warnings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Validation {
+    /// NaN, infinity or a negative thickness.
+    pub abort_on_nan: bool,
+    pub abort_on_out_of_range: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            stepper: Stepper::ForwardBackward,
+            time_step: 600.0,
+            eos: Eos::Teos10,
+            thickness: ThicknessTerms {
+                horizontal_advection: true,
+                vertical_advection: true,
+                flux_thickness: FluxThickness::Center,
+            },
+            momentum: MomentumTerms {
+                vorticity_flux: true,
+                kinetic_energy_gradient: true,
+                pressure: Some(PressureForce::Centered),
+                viscosity: 1e3,
+                hyperviscosity: 1.2e11,
+                divergence_factor: 1.0,
+                vertical_advection: true,
+                wind_stress: None,
+                bottom_drag: Some(BottomDrag::Implicit(1e-3)),
+            },
+            tracers: TracerTerms {
+                horizontal_advection: true,
+                horizontal_order: Order::Second,
+                vertical_advection: true,
+                vertical_order: Order::Third,
+                vertical_limiter: true,
+                upwind_weight: 0.25,
+                diffusivity: 10.0,
+                hyperdiffusivity: 0.0,
+                restoring: None,
+            },
+            mixing: Mixing {
+                velocity: true,
+                tracers: true,
+                background_diffusivity: 1e-5,
+                background_viscosity: 1e-4,
+                convection: Some(Convection { diffusivity: 1.0, trigger: 0.0 }),
+                shear: Some(Shear { diffusivity: 0.005, critical_richardson: 0.7, exponent: 3.0, smoothing_passes: 2 }),
+            },
+            manufactured: None,
+            prescribed: Prescribed::default(),
+            validation: Validation { abort_on_nan: true, abort_on_out_of_range: false },
+        }
+    }
+}
