@@ -1,13 +1,29 @@
-//! The MPAS mesh on the host.
+//! The MPAS mesh on the host: its topology and geometry, their validation, an order for memory, and generators.
+//!
+//! ```
+//! use omega_mesh::{EARTH_RADIUS, Ordering, generate};
+//!
+//! let globe = generate::icosahedral(3, EARTH_RADIUS)?;
+//! let tropics = globe.cull(|cell| globe.cells.points.latitude[cell.index()].abs() < 0.4);
+//! tropics.validate()?;
+//! assert_eq!(Ordering::hilbert(&tropics).cells.len(), tropics.cells.points.count());
+//! # Ok::<(), omega_mesh::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
+mod cull;
+mod error;
+pub mod generate;
 mod id;
 mod mesh;
 mod ordering;
+pub mod sphere;
 mod table;
+mod validate;
 
+pub use error::{Error, require_memory};
 pub use id::{Cell, Edge, Id, Vertex};
-pub use mesh::{Cells, EARTH_RADIUS, Edges, Mesh, Points, Surface, Vertices};
+pub use mesh::{Cells, EARTH_RADIUS, EARTH_ROTATION_RATE, Edges, Mesh, Points, Surface, Vertices};
 pub use ordering::Ordering;
 pub use table::Table;

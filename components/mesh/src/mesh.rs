@@ -1,10 +1,13 @@
 //! Topology and geometry. Each field's comment names its MPAS variable; `None` is a missing neighbour.
 
 use crate::{Cell, Edge, Id, Table, Vertex};
+use glam::DVec3;
 use ndarray::Array1;
 
 /// The mean radius of the Earth, in m.
 pub const EARTH_RADIUS: f64 = 6_371_008.771_4;
+/// Ω, in 1/s.
+pub const EARTH_ROTATION_RATE: f64 = 7.292_115e-5;
 
 /// A whole mesh, or one rank's part of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,8 +86,38 @@ pub struct Vertices {
     pub edges: Table<Option<Id<Edge>>>,
 }
 
+impl Mesh {
+    /// Sets the Coriolis parameter of cells, edges and vertices from their position (x, y, z).
+    pub fn set_coriolis(&mut self, parameter: impl Fn(DVec3) -> f64) {
+        self.cells.points.coriolis = self.cells.points.positions().map(&parameter).collect();
+        self.edges.points.coriolis = self.edges.points.positions().map(&parameter).collect();
+        self.vertices.points.coriolis = self.vertices.points.positions().map(&parameter).collect();
+    }
+}
+
 impl<L> Points<L> {
     pub fn count(&self) -> usize {
         self.global.len()
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = Id<L>> + Clone + use<L> {
+        (0..self.count()).map(Id::new)
+    }
+
+    /// (x, y, z) of each element, in m.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> + Clone {
+        (0..self.count()).map(|row| DVec3::new(self.x[row], self.y[row], self.z[row]))
+    }
+}
+
+impl Edges {
+    /// n(i,e): +1 if the normal of `edge` points out of `cell`, else −1.
+    pub fn outward_sign(&self, cell: Id<Cell>, edge: Id<Edge>) -> f64 {
+        if self.cells[edge.index()][0] == Some(cell) { 1.0 } else { -1.0 }
+    }
+
+    /// Whether `edge` lies between two cells, so that water may cross it.
+    pub fn is_interior(&self, edge: Id<Edge>) -> bool {
+        self.cells[edge.index()].iter().all(Option::is_some)
     }
 }

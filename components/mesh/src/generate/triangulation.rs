@@ -1,0 +1,93 @@
+//! A triangulation of the unit sphere, and its dual: nodes are cells, sides are edges and triangles are vertices.
+
+use crate::{Cell, Edge, Id, Table, Vertex, sphere};
+use glam::DVec3;
+
+pub(super) struct Triangulation {
+    pub nodes: Vec<DVec3>,
+    /// The corners of each triangle, anticlockwise.
+    pub corners: Vec<[Id<Cell>; 3]>,
+    /// The sides of each triangle. Side j joins corners j − 1 and j.
+    pub sides: Vec<[Id<Edge>; 3]>,
+    /// The ends of each side.
+    pub ends: Vec<[Id<Cell>; 2]>,
+    /// The triangles to the right and to the left of each side, seen from its first end.
+    pub flanks: Vec<[Id<Vertex>; 2]>,
+}
+
+impl Triangulation {
+    /// The triangles must cover the sphere.
+    pub fn new(nodes: Vec<DVec3>, corners: Vec<[Id<Cell>; 3]>) -> Self {
+        // Sorting by their ends brings the two triangles of each side together, the right one first.
+        let mut halves = Vec::with_capacity(3 * corners.len());
+        for (triangle, corners) in corners.iter().enumerate() {
+            for slot in 0..3_u8 {
+                let (from, to) = (corners[usize::from(slot + 2) % 3], corners[usize::from(slot)]);
+                halves.push(([from.min(to), from.max(to)], from < to, Id::<Vertex>::new(triangle), slot));
+            }
+        }
+        halves.sort_unstable();
+
+        let mut sides = vec![[Id::new(0); 3]; corners.len()];
+        for (half, &(_, _, triangle, slot)) in halves.iter().enumerate() {
+            sides[triangle.index()][usize::from(slot)] = Id::new(half / 2);
+        }
+        let (ends, flanks) = halves.chunks_exact(2).map(|pair| (pair[0].0, [pair[0].2, pair[1].2])).unzip();
+        Self { nodes, corners, sides, ends, flanks }
+    }
+
+    /// Splits each triangle into four at the midpoints of its sides.
+    pub fn bisect(self) -> Self {
+        let nodes = self.nodes.iter().copied().chain(self.midpoints()).collect();
+        let quarters = self.corners.iter().zip(&self.sides).flat_map(|(&[a, b, c], sides)| {
+            let [ca, ab, bc] = sides.map(|side| Id::new(self.nodes.len() + side.index()));
+            [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
+        });
+        Self::new(nodes, quarters.collect())
+    }
+
+    pub fn at<const N: usize>(&self, nodes: [Id<Cell>; N]) -> [DVec3; N] {
+        nodes.map(|node| self.nodes[node.index()])
+    }
+
+    pub fn midpoints(&self) -> impl Iterator<Item = DVec3> {
+        self.ends.iter().map(|&ends| self.at(ends)).map(|[from, to]| sphere::midpoint(from, to))
+    }
+
+    pub fn circumcentres(&self) -> Vec<DVec3> {
+        self.corners.iter().map(|&corners| sphere::circumcentre(self.at(corners))).collect()
+    }
+
+    /// The centroid of each node's Voronoi cell, from ∫ x dA = ½ Σ (arc length)(unit normal of the arc's plane).
+    pub fn centroids(&self) -> impl Iterator<Item = DVec3> + use<> {
+        let centres = self.circumcentres();
+        let mut moments = vec![DVec3::ZERO; self.nodes.len()];
+        for (&[first, second], flanks) in self.ends.iter().zip(&self.flanks) {
+            let [from, to] = flanks.map(|triangle| centres[triangle.index()]);
+            let moment = sphere::arc(from, to) * from.cross(to - from).normalize_or_zero();
+            moments[first.index()] += moment;
+            moments[second.index()] -= moment;
+        }
+        moments.into_iter().map(DVec3::normalize)
+    }
+
+    /// Round each node, anticlockwise: a side, the node at its other end, and the triangle that follows it.
+    pub fn fans(&self) -> Table<(Id<Edge>, Id<Cell>, Id<Vertex>)> {
+        let mut first_sides = vec![Id::new(0); self.nodes.len()];
+        for (side, ends) in self.ends.iter().enumerate().rev() {
+            ends.iter().for_each(|node| first_sides[node.index()] = Id::new(side));
+        }
+        let fans = first_sides.into_iter().enumerate().map(|(node, first)| {
+            let spoke = move |side: Id<Edge>| {
+                let far = usize::from(self.ends[side.index()][0].index() == node);
+                (side, self.ends[side.index()][far], self.flanks[side.index()][far])
+            };
+            std::iter::successors(Some(spoke(first)), move |&(side, _, triangle)| {
+                let sides = self.sides[triangle.index()];
+                let next = sides[(sides.iter().position(|&other| other == side)? + 2) % 3];
+                (next != first).then(|| spoke(next))
+            })
+        });
+        fans.collect()
+    }
+}
