@@ -1,0 +1,110 @@
+//! A stratified, wind-driven global ocean with idealised continents.
+
+mod climate;
+mod geography;
+
+use crate::hydrostatic::pseudo_thickness;
+use crate::layer::{EVEN, Layer, STRETCHED};
+use crate::{Error, field, require_room};
+use ndarray::{Array1, Array2, Axis};
+use omega_mesh::sphere::DVec3;
+use omega_mesh::{EARTH_RADIUS, Mesh, generate};
+use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer, VerticalGrid};
+
+/// The depth of the abyssal plains, in m.
+const ABYSS: f64 = 4000.0;
+/// No layer is thinner, in m, so that none is emptied by a change of sea level.
+const THINNEST: f64 = 10.0;
+/// The largest mean thickness, in m. It keeps the lowest layer under 1000 m; too few layers make a shallower ocean.
+const THICKEST_MEAN: f64 = 500.0;
+
+/// Three basins and a circumpolar channel, at rest under a level surface, as the trade winds and westerlies set in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GlobalOcean {
+    /// Of the icosahedron. Four give a spacing of 480 km, and each one more halves it.
+    pub subdivisions: u32,
+    pub layers: usize,
+}
+
+impl Default for GlobalOcean {
+    fn default() -> Self {
+        Self { subdivisions: 4, layers: 16 }
+    }
+}
+
+impl GlobalOcean {
+    /// The surface is level under `eos`. The restoring targets are the initial values of the top layer.
+    pub fn input(&self, eos: Eos) -> Result<Input, Error> {
+        let layers = self.reference_layers()?;
+        require_room(generate::icosahedral_cells(self.subdivisions)? as f64, layers.len(), 2)?;
+        let globe = generate::icosahedral(self.subdivisions, EARTH_RADIUS)?;
+        let is_sea = Vec::from_iter(directions(&globe).map(geography::is_sea));
+        let mesh = globe.cull(|cell| is_sea[cell.index()]).largest_sea();
+
+        let latitudes = Vec::from_iter(mesh.cells.points.latitude.iter().map(|latitude| latitude.to_degrees()));
+        let stratified = |at_surface: fn(f64) -> f64, in_abyss: f64| {
+            let surface = Vec::from_iter(latitudes.iter().copied().map(at_surface));
+            let decay = Vec::from_iter(layers.iter().map(|layer| climate::thermocline(layer.depth)));
+            field(&surface, &decay, |surface, decay| in_abyss + (surface - in_abyss) * decay)
+        };
+        let temperature = stratified(climate::surface_temperature, climate::ABYSSAL_TEMPERATURE);
+        let salinity = stratified(climate::surface_salinity, climate::ABYSSAL_SALINITY);
+
+        // Layers are whole, so that they are level and the steps of the bottom drive no spurious flow.
+        let heights = Vec::from_iter(layers.iter().map(|layer| layer.thickness));
+        let full_depth: f64 = heights.iter().sum();
+        let wet = Vec::from_iter(directions(&mesh).map(|point| {
+            let depth = full_depth * geography::relative_depth(point);
+            0..layers.partition_point(|layer| layer.depth < depth).max(1)
+        }));
+        let mut thickness = Array2::zeros(temperature.dim());
+        for (cell, wet) in wet.iter().enumerate() {
+            let column = pseudo_thickness(eos, &heights[wet.clone()], temperature.row(cell), salinity.row(cell));
+            thickness.row_mut(cell).slice_axis_mut(Axis(0), wet.clone().into()).assign(&column);
+        }
+
+        let restored = |name: &str, values: Array2<f64>| Tracer {
+            name: name.into(),
+            restoring_target: Some(values.column(0).to_owned()),
+            values,
+        };
+        let zeros = || Array1::zeros(latitudes.len());
+        Ok(Input {
+            vertical: VerticalGrid {
+                bottom_depth: wet.iter().map(|wet| heights[wet.clone()].iter().sum()).collect(),
+                wet,
+                reference_thickness: thickness.clone(),
+                movement_weights: Array1::ones(layers.len()),
+            },
+            state: State {
+                thickness,
+                velocity: Array2::zeros((mesh.edges.points.count(), layers.len())),
+                tracers: vec![restored(TEMPERATURE, temperature), restored(SALINITY, salinity)],
+                surface_pressure: zeros(),
+            },
+            forcing: Forcing {
+                wind_stress: Some([latitudes.iter().copied().map(climate::zonal_wind_stress).collect(), zeros()]),
+            },
+            mesh,
+        })
+    }
+
+    fn reference_layers(&self) -> Result<Vec<Layer>, Error> {
+        let (layers, most) = (self.layers, (ABYSS / THINNEST) as usize);
+        if !(1..=most).contains(&layers) {
+            return Err(Error::Layers { layers, most });
+        }
+        let mean = (ABYSS / layers as f64).min(THICKEST_MEAN);
+        Ok(Layer::stack(layers, mean * layers as f64, (THINNEST / mean).clamp(STRETCHED, EVEN)))
+    }
+}
+
+/// The cell centres on the unit sphere.
+fn directions(mesh: &Mesh) -> impl Iterator<Item = DVec3> {
+    mesh.cells.points.positions().map(DVec3::normalize)
+}
+
+/// exp(−x²)
+fn bell(x: f64) -> f64 {
+    libm::exp(-x * x)
+}

@@ -1,0 +1,39 @@
+//! Analytic oceans: each makes a model's [`Input`](omega_physics::Input) from a few numbers, with no file.
+
+#![forbid(unsafe_code)]
+
+mod global;
+mod hydrostatic;
+mod layer;
+mod workload;
+
+pub use global::GlobalOcean;
+pub use workload::Workload;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Mesh(#[from] omega_mesh::Error),
+    #[error("the number of layers is {layers}, but must be from 1 to {most}")]
+    Layers { layers: usize, most: usize },
+}
+
+/// Refuses, before any work is done, a case whose mesh and state would not fit in memory.
+fn require_room(cells: f64, layers: usize, tracers: usize) -> Result<(), Error> {
+    // The thickness, its reference, and the velocity on three edges.
+    let fields = 5 + tracers;
+    let bytes_per_cell = omega_mesh::generate::BYTES_PER_CELL + (fields * layers * size_of::<f64>()) as f64;
+    Ok(omega_mesh::require_memory(
+        format_args!("an ocean of {cells} cells and {layers} layers"),
+        cells * bytes_per_cell,
+    )?)
+}
+
+/// A field by element and layer, from what varies only horizontally and what varies only with depth.
+fn field<Column: Copy, Layer: Copy>(
+    columns: &[Column],
+    layers: &[Layer],
+    value: impl Fn(Column, Layer) -> f64,
+) -> ndarray::Array2<f64> {
+    ndarray::Array2::from_shape_fn((columns.len(), layers.len()), |(row, layer)| value(columns[row], layers[layer]))
+}
