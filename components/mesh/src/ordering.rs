@@ -34,23 +34,33 @@ impl Ordering {
     }
 }
 
-/// Bits in each coordinate. Twice this, and three more for the face of a cube, fit in 64.
-const ORDER: u8 = 30;
+/// Bits in each coordinate within a square. The rest of 64 count the squares.
+const ORDER: u8 = 22;
+const MOST_SQUARES: u32 = 1 << (64 - 2 * ORDER);
 
-/// The distance along the curve that fills the unit square from (0, 0) to (1, 0). NaN counts as 0.
-fn along_square(point: DVec2) -> u64 {
+/// The distance along a chain of curves, each of which fills a unit square from (0, 0) to (1, 0). NaN counts as 0.
+fn along_squares(square: u64, point: DVec2) -> u64 {
     let last = f64::from((1_u32 << ORDER) - 1);
     let [x, y] = point.to_array().map(|coordinate| (coordinate.clamp(0.0, 1.0) * last) as u32);
-    fast_hilbert::xy2h(x, y, ORDER)
+    (square << (2 * ORDER)) + fast_hilbert::xy2h(x, y, ORDER)
 }
 
-/// Both axes have one scale, so that a stretch of the curve is a compact patch even in a long channel.
+/// A row of near-squares that fills the bounding box. One square stretched over a channel would distort the
+/// patches, and one square that overhangs the box would cut slivers from them.
 fn along_plane(cells: &Points<Cell>) -> Vec<u64> {
     let points = cells.positions().map(|position| position.truncate());
     let (low, high) = (points.clone().filter(|point| point.is_finite()))
         .fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)));
-    let side = (high - low).max_element();
-    points.map(|point| along_square((point - low) / side)).collect()
+    let extent = high - low;
+    let squares = ((extent.max_element() / extent.min_element()).round() as u32).clamp(1, MOST_SQUARES);
+    let distances = points.map(|point| {
+        let share = (point - low) / extent;
+        let (along, across) = if extent.x >= extent.y { (share.x, share.y) } else { (share.y, share.x) };
+        let along = along * f64::from(squares);
+        let square = (along as u32).min(squares - 1);
+        along_squares(square.into(), DVec2::new(along - f64::from(square), across))
+    });
+    distances.collect()
 }
 
 /// One closed curve over the six faces of a cube, onto which the sphere is projected from its centre.
@@ -62,7 +72,7 @@ fn along_cube(cells: &Points<Cell>) -> Vec<u64> {
         let component = |direction: usize| if direction % 6 < 3 { position } else { -position }[direction % 3];
         let face = (1..6).fold(0, |best, face| if component(face) > component(best) { face } else { best });
         let on_face = DVec2::new(component(face + 1), component(face + 2)) / component(face);
-        ((face as u64) << (2 * ORDER)) + along_square(0.5 * (on_face + 1.0))
+        along_squares(face as u64, 0.5 * (on_face + 1.0))
     });
     distances.collect()
 }
