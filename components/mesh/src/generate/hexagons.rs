@@ -12,11 +12,12 @@ use std::f64::consts::PI;
 /// Cell c = J nx + I lies at x = (I + ½ (J mod 2)) d, y = J d √3/2. Its neighbour m lies in the direction m · 60°.
 /// Edges 3c, 3c + 1 and 3c + 2 lead to the first three, and vertices 2c and 2c + 1 are its corners at 30° and 90°.
 pub fn hexagons(nx: usize, ny: usize, spacing: f64) -> Result<Mesh, Error> {
-    if nx < 2 {
-        return Err(Error::parameter("the number of cells along x", nx, "at least 2"));
+    // On a smaller plane, a cell would meet the same neighbour across two edges.
+    if nx < 3 {
+        return Err(Error::parameter("the number of cells along x", nx, "at least 3"));
     }
-    if ny < 2 || !ny.is_multiple_of(2) {
-        return Err(Error::parameter("the number of cells along y", ny, "even and at least 2, as the rows alternate"));
+    if ny < 4 || !ny.is_multiple_of(2) {
+        return Err(Error::parameter("the number of cells along y", ny, "at least 4, and even, as the rows alternate"));
     }
     require_length("the spacing", spacing)?;
     require_room(nx as f64 * ny as f64)?;
