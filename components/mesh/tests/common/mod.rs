@@ -1,0 +1,26 @@
+//! Meshes to test on.
+
+use omega_mesh::{Mesh, generate};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// Few cases, and the same ones on every run.
+pub fn quick() -> ProptestConfig {
+    ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// Small planes and spheres without land.
+pub fn closed_mesh() -> impl Strategy<Value = Mesh> {
+    prop_oneof![
+        (3..12_usize, 2..6_usize, 1e-2..1e5).prop_map(|(nx, pairs, d)| generate::hexagons(nx, 2 * pairs, d).unwrap()),
+        (0..4_u32, 1.0..1e7).prop_map(|(subdivisions, radius)| generate::icosahedral(subdivisions, radius).unwrap()),
+    ]
+}
+
+/// A closed mesh, and which of its cells are sea. The first always is.
+pub fn mesh_with_land() -> impl Strategy<Value = (Mesh, Vec<bool>)> {
+    (closed_mesh(), 0.3..1.0).prop_flat_map(|(mesh, share_of_sea)| {
+        let others = prop::collection::vec(prop::bool::weighted(share_of_sea), mesh.cells.points.count() - 1);
+        (Just(mesh), others.prop_map(|others| [vec![true], others].concat()))
+    })
+}
