@@ -10,7 +10,7 @@ struct Stroke {
     radius: f64,
 }
 
-const LAND: [Stroke; 9] = [
+const LAND: [Stroke; 11] = [
     // The polar caps.
     Stroke { from: (90.0, 0.0), to: (90.0, 0.0), radius: 20.0 },
     Stroke { from: (-90.0, 0.0), to: (-90.0, 0.0), radius: 19.0 },
@@ -19,16 +19,19 @@ const LAND: [Stroke; 9] = [
     Stroke { from: (35.0, -102.0), to: (0.0, -72.0), radius: 6.0 },
     Stroke { from: (-6.0, -62.0), to: (-16.0, -58.0), radius: 13.0 },
     Stroke { from: (-20.0, -62.0), to: (-42.0, -68.0), radius: 7.0 },
-    // Eurasia, Africa and Australia.
+    // Eurasia with its south-eastern peninsula, Africa and Australia.
     Stroke { from: (48.0, 28.0), to: (43.0, 105.0), radius: 22.0 },
+    Stroke { from: (65.0, 40.0), to: (65.0, 110.0), radius: 17.0 },
+    Stroke { from: (25.0, 102.0), to: (8.0, 105.0), radius: 7.0 },
     Stroke { from: (25.0, 14.0), to: (-21.0, 25.0), radius: 13.0 },
     Stroke { from: (-24.0, 125.0), to: (-26.0, 143.0), radius: 10.0 },
 ];
 
 /// Down the middle of the Atlantic, and in the south-eastern Pacific. Both reach into the channel.
-const RIDGES: [Stroke; 3] = [
+const RIDGES: [Stroke; 4] = [
     Stroke { from: (55.0, -35.0), to: (20.0, -42.0), radius: 6.0 },
-    Stroke { from: (20.0, -42.0), to: (-55.0, -5.0), radius: 6.0 },
+    Stroke { from: (20.0, -42.0), to: (-5.0, -18.0), radius: 6.0 },
+    Stroke { from: (-5.0, -18.0), to: (-55.0, -15.0), radius: 6.0 },
     Stroke { from: (-5.0, -115.0), to: (-58.0, -140.0), radius: 7.0 },
 ];
 
