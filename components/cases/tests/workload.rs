@@ -1,0 +1,56 @@
+//! The benchmark inputs, at points where their formulas are simple.
+
+use omega_cases::Workload;
+
+fn assert_close(value: f64, exact: f64) {
+    assert!((value - exact).abs() < 1e-13 * exact.abs().max(1.0), "{value} is not {exact}");
+}
+
+#[test]
+fn each_workload_has_its_sizes_and_fills_its_depth() {
+    for (workload, size, cells, layers, depth, tracers) in [
+        (Workload::Layered, Some(6), 36, 64, 4000.0, 2),
+        (Workload::Stacked, Some(4), 16, 96, 960.0, 5),
+        (Workload::Tiny, None, 800, 20, 4000.0, 2),
+        (Workload::Single, None, 40_000, 1, 960.0, 2),
+    ] {
+        let input = workload.input(size).unwrap();
+        assert_eq!(input.mesh.validate(), Ok(()));
+        assert_eq!(input.state.thickness.dim(), (cells, layers));
+        assert_eq!(input.state.velocity.dim(), (3 * cells, layers));
+        assert_eq!(input.vertical.wet, vec![0..layers; cells]);
+        let names = input.state.tracers.iter().map(|tracer| &tracer.name);
+        assert!(names.eq(&["Temperature", "Salinity", "Debug1", "Debug2", "Debug3"][..tracers]));
+        assert!(input.mesh.vertices.points.coriolis.iter().all(|&f| f == 1e-4));
+        assert_close(input.vertical.bottom_depth[cells - 1], depth);
+        assert_close(input.vertical.reference_thickness.row(cells - 1).sum(), depth);
+        assert_close(input.state.thickness.row(0).sum(), depth + 0.5);
+    }
+}
+
+/// On 8 × 8 cells, cell 2 has (a, b) = (π/2, 0), cell 16 has (0, π/2) and cell 18 has (π/2, π/2).
+#[test]
+fn fields_follow_their_formulas() {
+    // The top layer has s = 1/40.
+    let tiny = Workload::Tiny.input(Some(8)).unwrap().state;
+    let (thickness, depth) = (29.0, 12.25_f64);
+    assert_close(tiny.thickness[[2, 0]], thickness);
+    assert_close(tiny.tracers[0].values[[2, 0]], 2.0 + 19.0 * (-depth / 1000.0).exp());
+    assert_close(tiny.tracers[1].values[[16, 0]], 35.0 - 0.6 * (-depth / 1000.0).exp());
+    // Edge 0 points east, at a = π/8 and b = 0.
+    assert_close(tiny.velocity[[0, 0]], (0.1 + 0.4 * (-depth / 30.0).exp()) * std::f64::consts::FRAC_PI_8.sin());
+
+    let stacked = Workload::Stacked.input(Some(8)).unwrap().state;
+    assert_close(stacked.thickness[[2, 50]], 10.0);
+    for (tracer, wave) in stacked.tracers[2..].iter().zip([0.5, 0.0, 0.5]) {
+        assert_close(tracer.values[[18, 95]], 1.0 + wave * (1.0 - 95.5 / 192.0));
+    }
+}
+
+#[test]
+fn bad_sizes_are_refused() {
+    for (size, cause) in [(0, "along x is 0"), (7, "along y is 7"), (usize::MAX, "memory")] {
+        let message = Workload::Layered.input(Some(size)).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
