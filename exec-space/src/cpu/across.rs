@@ -1,0 +1,175 @@
+//! Columns of one layer: lanes run across consecutive elements.
+
+use super::job::{Taken, Task};
+use super::pack::{Pack, WIDTH};
+use crate::array::{Array, BLOCK, Contents, position};
+use crate::backend::{Backend, Scratch, Team};
+use crate::device;
+use crate::language::Real;
+
+#[derive(Clone, Copy)]
+pub struct Across<'a, V: Pack> {
+    task: &'a Task<'a>,
+    start: usize,
+    /// The lanes that are wet and within the task.
+    active: V::Mask,
+    profiles: *mut V,
+    totals: *mut V,
+    taken: &'a Taken,
+}
+
+/// One element for each lane. Which kind it is, is known at compile time once inlined.
+#[derive(Clone, Copy)]
+pub enum Elements {
+    /// Those of a tile, which lies within one block.
+    Consecutive(usize),
+    /// Those that a tile has in one slot of some links.
+    Listed(*const u32),
+    Gathered([u32; WIDTH]),
+}
+
+#[device]
+impl Elements {
+    fn lane(self, lane: usize) -> usize {
+        match self {
+            Self::Consecutive(start) => start + lane,
+            Self::Listed(elements) => unsafe { *elements.add(lane) as usize },
+            Self::Gathered(elements) => elements[lane] as usize,
+        }
+    }
+    fn gather<V: Pack>(self, array: &Array) -> V {
+        match self {
+            Self::Consecutive(start) => array.pack(start),
+            _ => V::build(|lane| array.get(self.lane(lane))),
+        }
+    }
+    fn entry<T>(self, array: &Array, slot: usize, lane: usize) -> T {
+        match self {
+            Self::Consecutive(start) => array.get(position(BLOCK, array.shape.stride, start, slot) + lane),
+            _ => array.entry(BLOCK, self.lane(lane), slot),
+        }
+    }
+    fn integers<V: Pack>(self, array: &Array, slot: usize) -> V {
+        V::build(|lane| V::integer(self.entry(array, slot, lane)))
+    }
+}
+
+#[device]
+impl<'a, V: Pack> Across<'a, V> {
+    pub fn new(task: &'a Task, start: usize, profiles: *mut V, totals: *mut V, taken: &'a Taken) -> Self {
+        let lanes = V::build(|lane| V::integer(lane as i32));
+        let offset = |element: usize| V::number(element.saturating_sub(start).min(V::LEN) as i32);
+        let within = offset(task.elements.start).less_or_equal(lanes) & lanes.less(offset(task.elements.end));
+        let wet = V::constant(0.0).less(Elements::Consecutive(start).integers(task.wet, 1));
+        Self { task, start, active: within & wet, profiles, totals, taken }
+    }
+}
+
+#[device]
+impl<V: Pack> Team for Across<'_, V> {
+    type Value = V;
+    type Layers = Self;
+    type Sweep = Self;
+
+    fn new_profile(self) -> usize {
+        self.taken.profiles.replace(self.taken.profiles.get() + 1)
+    }
+    fn for_layers(self, body: impl Fn(Self)) {
+        body(self);
+    }
+    fn sweep<const N: usize>(self, _: bool, step: impl Fn(Self, [Real<V>; N]) -> [Real<V>; N]) -> usize {
+        let total = self.taken.totals.replace(self.taken.totals.get() + N);
+        unsafe { self.totals.add(total).cast::<[Real<V>; N]>().write(step(self, [Real::zero(); N])) };
+        total
+    }
+}
+
+#[device]
+impl<V: Pack> Scratch for Across<'_, V> {
+    type Value = V;
+
+    fn load_profile(self, profile: usize, shift: isize) -> V {
+        if shift == 0 { unsafe { *self.profiles.add(profile) } } else { V::constant(0.0) }
+    }
+    fn store_profile(self, profile: usize, value: V) {
+        unsafe { *self.profiles.add(profile) = value }
+    }
+}
+
+#[device]
+impl<V: Pack> Backend for Across<'_, V> {
+    type Element = Elements;
+    type Slot = usize;
+
+    fn own(self) -> Elements {
+        Elements::Consecutive(self.start)
+    }
+    fn is_wet(self, shift: isize) -> V::Mask {
+        V::constant(shift as f64).equal(V::constant(0.0))
+    }
+    fn is_wet_in(self, ranges: &Array, elements: Elements, shift: isize) -> V::Mask {
+        self.is_wet(shift) & V::constant(0.0).less(elements.integers(ranges, 1))
+    }
+    fn abort_if(self, mask: V::Mask, code: u8) {
+        if let bits @ 1.. = V::bits(mask & self.active) {
+            self.task.abort(code, self.start + bits.trailing_zeros() as usize);
+        }
+    }
+    fn load(self, array: &Array, elements: Elements, shift: isize) -> V {
+        if shift == 0 { elements.gather(array) } else { V::constant(0.0) }
+    }
+    fn load_flat(self, array: &Array, elements: Elements) -> V {
+        elements.gather(array)
+    }
+    fn load_total(self, total: usize) -> V {
+        unsafe { *self.totals.add(total) }
+    }
+    fn store(self, array: &Array, value: V) {
+        array.set_pack(self.start, V::choose(self.active, value, array.pack(self.start)));
+    }
+    fn store_flat(self, array: &Array, value: V) {
+        self.store(array, value);
+    }
+    fn slot(self, _: &Array, position: usize) -> usize {
+        position
+    }
+    fn neighbour(self, links: &Array, elements: Elements, slot: usize) -> Elements {
+        if let Elements::Consecutive(start) = elements {
+            return Elements::Listed(links.pointer(position(BLOCK, links.shape.stride, start, slot + 1)));
+        }
+        let mut neighbours = [0; WIDTH];
+        for (lane, neighbour) in neighbours.iter_mut().enumerate() {
+            *neighbour = elements.entry(links, slot + 1, lane);
+        }
+        Elements::Gathered(neighbours)
+    }
+    fn weight(self, weights: &Array, elements: Elements, slot: usize) -> V {
+        match elements {
+            Elements::Consecutive(start) => weights.pack(position(BLOCK, weights.shape.stride, start, slot)),
+            _ => V::build(|lane| elements.entry(weights, slot, lane)),
+        }
+    }
+    fn fold<const N: usize>(
+        self,
+        links: &Array,
+        elements: Elements,
+        totals: &mut [Real<V>; N],
+        step: impl Fn(&mut [Real<V>; N], usize),
+    ) {
+        let longest = if let Contents::Links { rows, .. } = links.contents { rows.longest } else { 0 };
+        let lengths: V = elements.integers(links, 0);
+        for slot in 0..longest {
+            let present = V::number(slot as i32).less(lengths);
+            if V::bits(present) == 0 {
+                break;
+            }
+            let before = *totals;
+            step(totals, slot);
+            if V::bits(!present) != 0 {
+                for i in 0..N {
+                    totals[i].0 = V::choose(present, totals[i].0, before[i].0);
+                }
+            }
+        }
+    }
+}

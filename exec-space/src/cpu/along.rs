@@ -1,0 +1,210 @@
+//! Columns of several layers: lanes run along the layers, and in sweeps across a tile of columns.
+
+use super::job::{Taken, Task};
+use super::pack::Pack;
+use crate::array::Array;
+use crate::backend::{Backend, Scratch, Team};
+use crate::device;
+use crate::language::Real;
+
+/// `V::LEN` consecutive columns. In scratch each has its layers together, `pitch` values from the next.
+#[derive(Clone, Copy)]
+pub struct Tile<'a, V> {
+    task: &'a Task<'a>,
+    stride: usize,
+    start: usize,
+    profiles: *mut V,
+    pitch: usize,
+    totals: *mut V,
+    taken: &'a Taken,
+}
+
+/// Lanes are the layers `k..` of one column.
+#[derive(Clone, Copy)]
+pub struct Along<'a, V> {
+    tile: Tile<'a, V>,
+    own: usize,
+    k: usize,
+    first: usize,
+    end: usize,
+    /// For each lane, the number of wet layers above it and below it.
+    room: [V; 2],
+}
+
+/// Lanes are the columns of a tile, all in layer `k`.
+#[derive(Clone, Copy)]
+pub struct Sweep<'a, V> {
+    tile: Tile<'a, V>,
+    k: usize,
+}
+
+#[device]
+impl<'a, V: Pack> Tile<'a, V> {
+    pub fn new(
+        task: &'a Task,
+        start: usize,
+        (profiles, pitch): (*mut V, usize),
+        totals: *mut V,
+        taken: &'a Taken,
+    ) -> Self {
+        Self { task, stride: task.trace.shape.stride, start, profiles, pitch, totals, taken }
+    }
+    /// The columns that are outside the task count as dry.
+    fn bound(self, column: usize, slot: usize) -> i32 {
+        let own = self.start + column;
+        if self.task.elements.start <= own && own < self.task.elements.end {
+            self.task.wet.bound(1, own, slot)
+        } else {
+            0
+        }
+    }
+    fn scratch(self, profile: usize, column: usize, k: usize) -> *mut V::Scalar {
+        self.profiles.wrapping_add(profile * self.pitch).cast::<V::Scalar>().wrapping_add(column * self.pitch + k)
+    }
+}
+
+#[device]
+fn layer_numbers<V: Pack>(k: usize) -> V {
+    V::build(|lane| V::integer(lane as i32)) + V::number(k as i32)
+}
+
+#[device]
+impl<'a, V: Pack> Team for Tile<'a, V> {
+    type Value = V;
+    type Layers = Along<'a, V>;
+    type Sweep = Sweep<'a, V>;
+
+    fn new_profile(self) -> usize {
+        self.taken.profiles.replace(self.taken.profiles.get() + 1)
+    }
+    fn for_layers(self, body: impl Fn(Along<'a, V>)) {
+        for column in 0..V::LEN {
+            let (first, end) = (self.bound(column, 0), self.bound(column, 1));
+            let (top, bottom) = (V::number(first), V::number(end - 1));
+            let (own, first, end) = (self.start + column, first as usize, end as usize);
+            for pack in first / V::LEN..end.div_ceil(V::LEN) {
+                let k = pack * V::LEN;
+                let layers = layer_numbers::<V>(k);
+                body(Along { tile: self, own, k, first, end, room: [layers - top, bottom - layers] });
+            }
+        }
+    }
+    fn sweep<const N: usize>(self, downward: bool, step: impl Fn(Sweep<'a, V>, [Real<V>; N]) -> [Real<V>; N]) -> usize {
+        let first = V::build(|column| V::integer(self.bound(column, 0)));
+        let end = V::build(|column| V::integer(self.bound(column, 1)));
+        let mut depth = 0;
+        for column in 0..V::LEN {
+            depth = depth.max(self.bound(column, 1) as usize);
+        }
+        let mut carry = [Real::zero(); N];
+        for n in 0..depth {
+            let k = if downward { n } else { depth - 1 - n };
+            let layer = V::number(k as i32);
+            let (wet, next) = (first.less_or_equal(layer) & layer.less(end), step(Sweep { tile: self, k }, carry));
+            for i in 0..N {
+                carry[i].0 = V::choose(wet, next[i].0, carry[i].0);
+            }
+        }
+        let total = self.taken.totals.replace(self.taken.totals.get() + N);
+        unsafe { self.totals.add(total).cast::<[Real<V>; N]>().write(carry) };
+        total
+    }
+}
+
+#[device]
+impl<V: Pack> Scratch for Sweep<'_, V> {
+    type Value = V;
+
+    fn load_profile(self, profile: usize, _: isize) -> V {
+        V::build(|column| unsafe { *self.tile.scratch(profile, column, self.k) })
+    }
+    fn store_profile(self, profile: usize, value: V) {
+        for column in 0..V::LEN {
+            unsafe { *self.tile.scratch(profile, column, self.k) = value.lane(column) }
+        }
+    }
+}
+
+#[device]
+impl<V: Pack> Along<'_, V> {
+    fn scratch(self, profile: usize) -> *mut V::Scalar {
+        self.tile.scratch(profile, self.own - self.tile.start, self.k)
+    }
+    fn wet_lanes(self) -> V::Mask {
+        V::constant(0.0).less_or_equal(self.room[0]) & V::constant(0.0).less_or_equal(self.room[1])
+    }
+}
+
+#[device]
+impl<V: Pack> Scratch for Along<'_, V> {
+    type Value = V;
+
+    fn load_profile(self, profile: usize, shift: isize) -> V {
+        unsafe { V::read(self.scratch(profile).wrapping_offset(shift)) }
+    }
+    fn store_profile(self, profile: usize, value: V) {
+        unsafe { value.write(self.scratch(profile)) }
+    }
+}
+
+#[device]
+impl<V: Pack> Backend for Along<'_, V> {
+    type Element = usize;
+    type Slot = usize;
+
+    fn own(self) -> usize {
+        self.own
+    }
+    fn is_wet(self, shift: isize) -> V::Mask {
+        V::constant(shift.unsigned_abs() as f64).less_or_equal(self.room[usize::from(shift > 0)])
+    }
+    fn is_wet_in(self, ranges: &Array, element: usize, shift: isize) -> V::Mask {
+        let bound = |slot| V::number(ranges.bound(1, element, slot) - shift as i32);
+        let layers = layer_numbers::<V>(self.k);
+        bound(0).less_or_equal(layers) & layers.less(bound(1))
+    }
+    fn abort_if(self, mask: V::Mask, code: u8) {
+        if let bits @ 1.. = V::bits(mask & self.wet_lanes()) {
+            self.tile.task.abort(code, self.own * self.tile.stride + self.k + bits.trailing_zeros() as usize);
+        }
+    }
+    fn load(self, array: &Array, element: usize, shift: isize) -> V {
+        array.pack((element * self.tile.stride + self.k).wrapping_add_signed(shift))
+    }
+    fn load_flat(self, array: &Array, element: usize) -> V {
+        V::broadcast(array.get(element))
+    }
+    fn load_total(self, total: usize) -> V {
+        V::broadcast(unsafe { *self.tile.totals.add(total).cast::<V::Scalar>().add(self.own - self.tile.start) })
+    }
+    fn store(self, array: &Array, value: V) {
+        let whole = self.first <= self.k && self.k + V::LEN <= self.end;
+        let value = if whole { value } else { V::choose(self.wet_lanes(), value, V::constant(0.0)) };
+        array.set_pack(self.own * self.tile.stride + self.k, value);
+    }
+    fn store_flat(self, array: &Array, value: V) {
+        if self.k <= self.first {
+            unsafe { *array.pointer(self.own) = value.lane((self.first - self.k) % V::LEN) }
+        }
+    }
+    fn slot(self, _: &Array, position: usize) -> usize {
+        position
+    }
+    fn neighbour(self, links: &Array, element: usize, slot: usize) -> usize {
+        links.entry::<u32>(1, element, slot + 1) as usize
+    }
+    fn weight(self, weights: &Array, element: usize, slot: usize) -> V {
+        V::broadcast(weights.entry(1, element, slot))
+    }
+    fn fold<const N: usize>(
+        self,
+        links: &Array,
+        element: usize,
+        totals: &mut [Real<V>; N],
+        step: impl Fn(&mut [Real<V>; N], usize),
+    ) {
+        for slot in 0..links.entry::<u32>(1, element, 0) {
+            step(totals, slot as usize);
+        }
+    }
+}

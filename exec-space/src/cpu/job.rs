@@ -1,0 +1,155 @@
+//! Compiles each kernel for every instruction set, precision and direction of lanes, and picks one.
+
+use super::across::Across;
+use super::along::Tile;
+use super::pack::{Detected, Pack, WIDTH};
+use crate::array::{Array, MAX_SHIFT};
+use crate::backend::Team;
+use crate::error::ABORT_CODES;
+use crate::language::{At, Column, ColumnKernel, Kernel};
+use crate::space::Precision;
+use crate::trace::Trace;
+use fearless_simd::{Level, Simd, f32x8, f64x8};
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// The instructions that a CPU space computes with. All give the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instructions {
+    Avx512,
+    Avx2,
+    Neon,
+    Scalar,
+}
+
+impl Instructions {
+    /// Those that this processor has, the fastest first.
+    pub fn available() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        let sets = [Level::new().as_avx512().map(|_| Self::Avx512), Level::new().as_avx2().map(|_| Self::Avx2)];
+        #[cfg(target_arch = "aarch64")]
+        let sets = [Level::new().as_neon().map(|_| Self::Neon)];
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        let sets: [Option<Self>; 0] = [];
+        sets.into_iter().flatten().chain([Self::Scalar]).collect()
+    }
+
+    pub(crate) fn lanes(self) -> usize {
+        if self == Self::Scalar { 1 } else { WIDTH }
+    }
+}
+
+impl std::fmt::Display for Instructions {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Avx512 => "AVX-512",
+            Self::Avx2 => "AVX2",
+            Self::Neon => "NEON",
+            Self::Scalar => "no SIMD",
+        })
+    }
+}
+
+/// One thread's share of a launch.
+pub struct Task<'a> {
+    /// One of [`Instructions::available`].
+    pub(super) instructions: Instructions,
+    pub(super) trace: &'a Trace,
+    pub(super) wet: &'a Array,
+    pub(super) elements: Range<usize>,
+    pub(super) status: &'a [AtomicU32; ABORT_CODES],
+}
+
+impl Task<'_> {
+    #[cold]
+    pub(super) fn abort(&self, code: u8, offset: usize) {
+        self.status[usize::from(code)].fetch_min(offset as u32, Ordering::Relaxed);
+    }
+}
+
+/// What the kernel has taken of a tile's scratch memory so far.
+#[derive(Default)]
+pub struct Taken {
+    pub profiles: Cell<usize>,
+    pub totals: Cell<usize>,
+}
+
+/// Runs `$body` with `$team` bound to each tile of `$task`.
+macro_rules! for_tiles {
+    ($task:ident, $V:ty, |$team:ident| $body:expr) => {{
+        let (stride, profiles, totals) = ($task.trace.shape.stride, $task.trace.profiles.len(), $task.trace.totals);
+        // The gap after each column takes shifted reads, and spreads the columns over the cache's sets.
+        let pitch = stride + MAX_SHIFT;
+        let mut scratch = vec![<$V>::constant(0.0); totals + MAX_SHIFT + profiles * pitch];
+        let totals_at = scratch.as_mut_ptr();
+        let profiles_at = totals_at.wrapping_add(totals + MAX_SHIFT);
+        let tiles = $task.elements.start / <$V>::LEN..$task.elements.end.div_ceil(<$V>::LEN);
+        if <$V>::LEN > 1 && stride == 1 {
+            for tile in tiles {
+                let taken = Taken::default();
+                let $team = Across::new($task, tile * <$V>::LEN, profiles_at, totals_at, &taken);
+                $body
+            }
+        } else {
+            for tile in tiles {
+                let taken = Taken::default();
+                let $team = Tile::new($task, tile * <$V>::LEN, (profiles_at, pitch), totals_at, &taken);
+                $body
+            }
+        }
+    }};
+}
+
+/// The jobs are traits of the kernel's own type, because rustc then compiles each with the kernel's
+/// module, and so in parallel with the others.
+macro_rules! job {
+    ($Job:ident for $Kernel:ident: |$kernel:ident, $team:ident| $body:expr) => {
+        pub trait $Job<L>: $Kernel<L> + Sized {
+            #[inline(always)]
+            fn tiles<V: Pack>(&self, task: &Task) {
+                let $kernel = self;
+                for_tiles!(task, V, |$team| $body)
+            }
+
+            #[inline(never)]
+            fn scalar<V: Pack>(&self, task: &Task) {
+                self.tiles::<V>(task);
+            }
+
+            #[inline(never)]
+            fn vector<S: Detected, V: Pack>(&self, task: &Task) {
+                S::detected().vectorize(
+                    #[inline(always)]
+                    || self.tiles::<V>(task),
+                );
+            }
+
+            fn with_simd<S: Detected + Simd>(&self, task: &Task) {
+                match task.trace.heap.precision {
+                    Precision::F32 => self.vector::<S, f32x8<S>>(task),
+                    Precision::F64 => self.vector::<S, f64x8<S>>(task),
+                }
+            }
+
+            fn dispatch(&self, task: &Task) {
+                match (task.instructions, task.trace.heap.precision) {
+                    #[cfg(target_arch = "x86_64")]
+                    (Instructions::Avx512, _) => self.with_simd::<fearless_simd::Avx512>(task),
+                    #[cfg(target_arch = "x86_64")]
+                    (Instructions::Avx2, _) => self.with_simd::<fearless_simd::Avx2>(task),
+                    #[cfg(target_arch = "aarch64")]
+                    (Instructions::Neon, _) => self.with_simd::<fearless_simd::Neon>(task),
+                    (_, Precision::F32) => self.scalar::<f32>(task),
+                    (_, Precision::F64) => self.scalar::<f64>(task),
+                }
+            }
+        }
+
+        impl<L, K: $Kernel<L>> $Job<L> for K {}
+    };
+}
+
+job!(PointJob for Kernel: |kernel, team| team.for_layers(#[inline(always)] |point| kernel.run(At::new(point))));
+job!(ColumnJob for ColumnKernel: |kernel, team| kernel.run(Column(team, PhantomData)));

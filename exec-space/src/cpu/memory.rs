@@ -1,0 +1,57 @@
+//! Host memory, and unchecked access to it.
+
+use super::pack::Pack;
+use crate::array::{Array, position};
+use crate::device;
+use crate::error::{Error, Result};
+use memmap2::{MmapOptions, MmapRaw};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Zeroed pages, which the system supplies to the thread that first touches them.
+pub struct Memory {
+    pages: MmapRaw,
+    offset: usize,
+}
+
+impl Memory {
+    pub fn new(name: &'static str, bytes: usize) -> Result<Self> {
+        // Kernels walk many arrays in step. If all began on a page, all would want the same cache sets.
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let offset = COUNT.fetch_add(1, Ordering::Relaxed) % 64 * 23 * 64;
+        let pages = MmapOptions::new().len(offset + bytes).map_anon();
+        let pages = pages.map_err(|cause| Error::Memory { name, bytes, cause })?;
+        // Gathers miss the TLB less. It is only advice: a system without huge pages refuses it.
+        #[cfg(target_os = "linux")]
+        pages.advise(memmap2::Advice::HugePage).ok();
+        Ok(Self { pages: pages.into(), offset })
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.pages.as_mut_ptr().wrapping_add(self.offset)
+    }
+}
+
+// SAFETY, here and in the two back ends: see the parent module.
+#[device]
+impl Array {
+    pub(super) fn pointer<T>(&self, offset: usize) -> *mut T {
+        self.base.cast::<T>().wrapping_add(offset)
+    }
+    pub(super) fn get<T>(&self, offset: usize) -> T {
+        unsafe { self.pointer::<T>(offset).read() }
+    }
+    /// One slot of an element's list, which is stored in blocks of `block` elements.
+    pub(super) fn entry<T>(&self, block: usize, element: usize, slot: usize) -> T {
+        self.get(position(block, self.shape.stride, element, slot))
+    }
+    /// The first wet layer, or with `slot` 1 the layer after the last.
+    pub(super) fn bound(&self, block: usize, element: usize, slot: usize) -> i32 {
+        self.get(position(block, 2, element, slot))
+    }
+    pub(super) fn pack<V: Pack>(&self, offset: usize) -> V {
+        unsafe { V::read(self.pointer(offset)) }
+    }
+    pub(super) fn set_pack<V: Pack>(&self, offset: usize, value: V) {
+        unsafe { value.write(self.pointer(offset)) }
+    }
+}

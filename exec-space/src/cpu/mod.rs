@@ -1,0 +1,74 @@
+//! The CPU back ends.
+//!
+//! Loops in device code are written with `for`: an adaptor such as `fold` may not be inlined, and is
+//! then compiled for the baseline instruction set.
+//!
+//! # Safety
+//!
+//! No access here is checked. Before each launch the trace has made the same accesses, and has
+//! checked every array's space, extent, layers and slots. Gathered indices were checked when their
+//! links were built, and padding absorbs partial packs and shifts. A task writes only to the tiles
+//! of its own elements, in arrays that the launch borrows exclusively.
+
+mod across;
+mod along;
+mod job;
+mod memory;
+mod pack;
+mod workers;
+
+pub use job::{ColumnJob, Instructions, PointJob, Task};
+pub use memory::Memory;
+pub use workers::Workers;
+
+use crate::array::{Array, BLOCK};
+use crate::error::ABORT_CODES;
+use crate::trace::Trace;
+use std::ops::Range;
+use std::sync::atomic::AtomicU32;
+
+/// Traced operations times points that make a task worth handing to another thread.
+const TASK_WORK: usize = 200_000;
+/// Enough tasks to even out dry columns and busy cores.
+const TASKS_PER_THREAD: usize = 8;
+
+pub struct Engine {
+    pub instructions: Instructions,
+    status: [AtomicU32; ABORT_CODES],
+}
+
+impl Engine {
+    pub fn new(instructions: Instructions) -> Self {
+        Self { instructions, status: [u32::MAX; ABORT_CODES].map(AtomicU32::new) }
+    }
+
+    /// Runs `job` on all `elements`. It is not generic, so that rayon is compiled once.
+    pub fn launch(
+        &self,
+        workers: &Workers,
+        trace: &Trace,
+        wet: &Array,
+        elements: Range<usize>,
+        job: &(dyn Fn(&Task) + Sync),
+    ) {
+        let worthwhile = TASK_WORK.div_ceil(trace.nodes.len() * trace.shape.stride);
+        let tasks = if workers.count() == 1 { 1 } else { workers.count() * TASKS_PER_THREAD };
+        // Tasks meet at multiples of a block, so that no two share a tile.
+        let origin = elements.start / BLOCK * BLOCK;
+        let size = (elements.end - origin).div_ceil(tasks).max(worthwhile).next_multiple_of(BLOCK);
+        workers.each((elements.end - origin).div_ceil(size), &|n| {
+            job(&Task {
+                instructions: self.instructions,
+                trace,
+                wet,
+                elements: elements.start.max(origin + n * size)..elements.end.min(origin + (n + 1) * size),
+                status: &self.status,
+            });
+        });
+    }
+
+    /// For each code, the lowest offset that aborted with it, or `u32::MAX`.
+    pub fn take_status(&mut self) -> [u32; ABORT_CODES] {
+        self.status.each_mut().map(|offset| std::mem::replace(offset.get_mut(), u32::MAX))
+    }
+}

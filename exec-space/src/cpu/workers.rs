@@ -1,0 +1,47 @@
+//! A space's own threads.
+
+use crate::error::{Error, Result};
+use rayon::prelude::*;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+/// A rayon pool or, by default, the calling thread.
+#[derive(Clone, Default)]
+pub struct Workers(Option<Arc<rayon::ThreadPool>>);
+
+impl Workers {
+    pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
+        let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        if threads == 1 {
+            return Ok(Self::default());
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Self(Some(Arc::new(pool.map_err(|error| Error::Threads(error.to_string()))?))))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.as_ref().map_or(1, |pool| pool.current_num_threads())
+    }
+
+    pub fn enter<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.0 {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    pub fn try_each(&self, tasks: usize, task: &(dyn Fn(usize) -> Result + Sync)) -> Result {
+        match &self.0 {
+            Some(pool) if tasks > 1 => pool.install(|| (0..tasks).into_par_iter().with_max_len(1).try_for_each(task)),
+            _ => (0..tasks).try_for_each(task),
+        }
+    }
+
+    pub fn each(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
+        let infallible = |n| {
+            task(n);
+            Ok(())
+        };
+        self.try_each(tasks, &infallible).expect("no task can fail");
+    }
+}

@@ -1,0 +1,56 @@
+//! What can go wrong at run time. A kernel that breaks the rules of the language is a bug, and panics.
+
+/// A kernel may abort with any code below this.
+pub const ABORT_CODES: usize = 32;
+
+/// Of the points that aborted with `code`, the one with the lowest element, then layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Abort {
+    pub code: u8,
+    pub element: usize,
+    pub layer: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// One entry for each code that was raised, the lowest first.
+    #[error("a kernel aborted: {0:?}")]
+    Aborted(Vec<Abort>),
+    #[error("{0}")]
+    NoDevice(String),
+    #[error("`{name}` needs {needed} {unit}, but {limit} is {available}")]
+    TooLarge { name: &'static str, needed: u128, unit: &'static str, limit: &'static str, available: u64 },
+    #[error("cannot allocate {bytes} bytes for `{name}`: {cause}")]
+    Memory { name: &'static str, bytes: usize, cause: std::io::Error },
+    #[error("cannot start the threads: {0}")]
+    Threads(String),
+    #[error("{0}")]
+    Tuning(String),
+    #[error("OpenCL: {0}")]
+    OpenCl(String),
+}
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+impl Error {
+    /// Fails unless `needed` is at most `available`.
+    pub(crate) fn check_size(
+        name: &'static str,
+        (needed, unit): (u128, &'static str),
+        (available, limit): (u64, &'static str),
+    ) -> Result {
+        if needed > available.into() { Err(Self::TooLarge { name, needed, unit, limit, available }) } else { Ok(()) }
+    }
+}
+
+impl From<ocl::Error> for Error {
+    fn from(error: ocl::Error) -> Self {
+        Self::OpenCl(error.to_string().trim().into())
+    }
+}
+
+impl From<ocl::core::Error> for Error {
+    fn from(error: ocl::core::Error) -> Self {
+        ocl::Error::from(error).into()
+    }
+}

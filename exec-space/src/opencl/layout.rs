@@ -1,0 +1,127 @@
+//! How a launch's points are dealt out to work-items and work-groups. It never changes a result.
+
+use super::device::Limits;
+use crate::array::MAX_SHIFT;
+use crate::error::{Error, Result};
+use crate::trace::Trace;
+
+/// Columns are padded to a multiple of this many layers: 32 bytes of doubles, a GPU's smallest transfer.
+pub const ALIGNMENT: usize = 4;
+/// Groups are a multiple of this many items, which is a whole number of sub-groups on most devices.
+const GRAIN: usize = 32;
+const VARIABLE: &str = "EXEC_SPACE_TUNING";
+
+/// Preferences for the layout. The environment variable `EXEC_SPACE_TUNING` sets them as `lanes,group,columns`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tuning {
+    /// Layers for each work-item: 1, 2 or 4.
+    pub lanes: usize,
+    /// About how many work-items a group has.
+    pub group: usize,
+    /// The most columns that a group sweeps at once.
+    pub columns: usize,
+}
+
+impl Tuning {
+    pub(super) fn for_device(limits: Limits) -> Result<Self> {
+        let Some(text) = std::env::var_os(VARIABLE) else {
+            // A CPU's compiler takes far longer over vectors, and vectorises across items anyway.
+            return Ok(Self { lanes: if limits.gpu { 2 } else { 1 }, group: 128, columns: 8 });
+        };
+        let numbers: Option<Vec<usize>> = text.to_string_lossy().split(',').map(|n| n.trim().parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[lanes, group, columns]) => Self { lanes, group, columns }.checked(),
+            _ => Err(Error::Tuning(format!("{VARIABLE} is {text:?}, but must be `lanes,group,columns`"))),
+        }
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        if [1, 2, 4].contains(&self.lanes)
+            && (1..=1024).contains(&self.group)
+            && (1..=self.group).contains(&self.columns)
+        {
+            return Ok(self);
+        }
+        Err(Error::Tuning(format!(
+            "{self:?} needs 1, 2 or 4 lanes, a group of at most 1024, and no more columns than that"
+        )))
+    }
+}
+
+/// Where the profiles are that work-items share.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scratch {
+    /// Items share nothing, so groups need not hold whole columns.
+    Unused,
+    Local,
+    /// Not even one column fits in local memory.
+    Global,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Layout {
+    pub stride: usize,
+    pub block: usize,
+    pub lanes: usize,
+    pub group: usize,
+    /// The columns of a group, if it holds whole ones.
+    pub columns: usize,
+    pub scratch: Scratch,
+}
+
+impl Layout {
+    pub fn choose(trace: &Trace, tuning: Tuning, limits: Limits) -> Self {
+        let (stride, block) = (trace.shape.stride, trace.shape.block);
+        let (lanes, group) = (tuning.lanes.min(stride), tuning.group.min(limits.group));
+        let layout = Self { stride, block, lanes, group, columns: 1, scratch: Scratch::Unused };
+        if !trace.profiles.iter().any(|usage| usage.shared) && trace.totals == 0 {
+            return layout;
+        }
+        // A sweep keeps one item of each column busy, so it wants many columns. Other phases want one pass.
+        let one_pass = (group + layout.packs() / 2) / layout.packs();
+        let wanted = if trace.totals > 0 { one_pass.max(tuning.columns) } else { one_pass };
+        let with_columns = |columns: usize| {
+            let items = columns * layout.packs();
+            let passes = ((items + group / 2) / group).max(items.div_ceil(limits.group)).max(1);
+            let group = items.div_ceil(passes).max(columns).next_multiple_of(GRAIN).min(limits.group);
+            Self { columns, group, scratch: Scratch::Local, ..layout }
+        };
+        // Some compilers keep a little local memory for themselves.
+        let fits = |layout: &Self| layout.scratch_len(trace) * trace.heap.precision.bytes() + 256 <= limits.local_bytes;
+        let global = Self { scratch: Scratch::Global, ..with_columns(1) };
+        (1..=wanted.clamp(1, group)).rev().map(with_columns).find(fits).unwrap_or(global)
+    }
+
+    /// The work-items that one column takes.
+    pub fn packs(self) -> usize {
+        self.stride / self.lanes
+    }
+
+    /// Whether each item has the same point in every phase, and so can keep profiles to itself.
+    pub fn one_pass(self) -> bool {
+        self.scratch == Scratch::Unused || self.columns * self.packs() <= self.group
+    }
+
+    /// The values from one shared profile to the next. An odd pitch puts the columns of a sweep in different banks.
+    pub fn profile_len(self) -> usize {
+        self.columns * (self.stride | 1) + 2 * MAX_SHIFT
+    }
+
+    /// For each profile, its position among those in scratch memory, unless it is in registers.
+    pub fn places(self, trace: &Trace) -> impl Iterator<Item = Option<usize>> {
+        let mut positions = 0..;
+        trace.profiles.iter().map(move |usage| if usage.shared || !self.one_pass() { positions.next() } else { None })
+    }
+
+    /// The values of a group's scratch memory: the totals, then the profiles.
+    pub fn scratch_len(self, trace: &Trace) -> usize {
+        trace.totals * self.columns + self.places(trace).flatten().count() * self.profile_len()
+    }
+
+    pub fn groups(self, elements: usize) -> usize {
+        match self.scratch {
+            Scratch::Unused => (elements * self.packs()).div_ceil(self.group),
+            Scratch::Local | Scratch::Global => elements.div_ceil(self.columns),
+        }
+    }
+}

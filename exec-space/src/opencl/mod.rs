@@ -1,0 +1,161 @@
+//! The OpenCL back end: builds, caches and enqueues the programs that traces are printed as.
+
+mod device;
+mod layout;
+mod source;
+
+pub use device::{Buffer, DeviceChoice, Memory};
+pub use layout::{ALIGNMENT, Tuning};
+
+use crate::array::{Heap, Storage};
+use crate::error::{ABORT_CODES, Error, Result};
+use crate::space::Precision;
+use crate::trace::{Node, Trace};
+use device::Limits;
+use layout::{Layout, Scratch};
+use ocl::core::{self, ArgVal};
+use ocl::{Program, Queue};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// More programs than this for one kernel mean that a changing number is being compiled in.
+const MAX_VARIANTS: usize = 512;
+/// The most groups of one enqueue, where their scratch is in global memory.
+const GLOBAL_SCRATCH_GROUPS: usize = 1024;
+
+/// A built program, with all that its source depends on.
+struct Variant {
+    nodes: Vec<Node>,
+    strides: Vec<usize>,
+    layout: Layout,
+    source: String,
+    kernel: core::Kernel,
+}
+
+pub struct Engine {
+    pub name: String,
+    pub tuning: Tuning,
+    queue: Queue,
+    limits: Limits,
+    status: ocl::Buffer<u32>,
+    scratch: Option<Storage>,
+    programs: HashMap<&'static str, Vec<Variant>>,
+}
+
+impl Engine {
+    pub fn open(precision: Precision, choice: DeviceChoice) -> Result<(Self, Memory)> {
+        let queue = device::open(precision, choice)?;
+        let (name, limits, memory) = (queue.device().name()?, Limits::of(queue.device()), Memory::of(&queue));
+        let status = ocl::Buffer::builder().queue(queue.clone()).len(ABORT_CODES).fill_val(u32::MAX).build()?;
+        let tuning = Tuning::for_device(limits)?;
+        Ok((Self { name, tuning, queue, limits, status, scratch: None, programs: HashMap::new() }, memory))
+    }
+
+    pub fn source(&self, kernel: &str) -> Option<&str> {
+        Some(&self.programs.get(kernel)?.last()?.source)
+    }
+
+    fn build(&self, trace: &Trace, layout: Layout) -> Result<Variant> {
+        let bytes = 8 * (trace.arguments.len() + trace.parameters.len() + 3) as u128;
+        Error::check_size(
+            trace.name,
+            (bytes, "bytes of arguments"),
+            (self.limits.argument_bytes as u64, "the device's limit"),
+        )?;
+        let source = source::kernel(trace, layout);
+        let rounded = trace.heap.precision == Precision::F32 && self.limits.rounds_singles;
+        let options = if rounded { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" };
+        let program = Program::builder()
+            .source(source::prelude(trace, layout) + &source)
+            .cmplr_opt(options)
+            .devices(self.queue.device())
+            .build(&self.queue.context())?;
+        let kernel = core::create_kernel(program.as_core(), source::entry(trace))?;
+        Ok(Variant { nodes: trace.nodes.clone(), strides: strides(trace).collect(), layout, source, kernel })
+    }
+
+    /// The position of the program for `trace` among its kernel's variants. It is built on first use.
+    fn variant(&mut self, trace: &Trace, layout: Layout) -> Result<usize> {
+        let variants = self.programs.get(trace.name).map_or(&[][..], Vec::as_slice);
+        let same =
+            |v: &Variant| v.layout == layout && v.nodes == trace.nodes && v.strides.iter().copied().eq(strides(trace));
+        if let Some(position) = variants.iter().position(same) {
+            return Ok(position);
+        }
+        assert!(variants.len() < MAX_VARIANTS, "`{}` keeps changing: should an `f64` be a `Param`?", trace.name);
+        let (position, variant) = (variants.len(), self.build(trace, layout)?);
+        self.programs.entry(trace.name).or_default().push(variant);
+        Ok(position)
+    }
+
+    pub fn launch(&mut self, heap: &Arc<Heap>, trace: &Trace, ranges: impl Iterator<Item = Range<usize>>) -> Result {
+        let layout = Layout::choose(trace, self.tuning, self.limits);
+        let variant = self.variant(trace, layout)?;
+        let mut most_elements = usize::MAX;
+        if layout.scratch == Scratch::Global {
+            let bytes = GLOBAL_SCRATCH_GROUPS * layout.scratch_len(trace) * heap.precision.bytes();
+            if self.scratch.as_ref().is_none_or(|scratch| scratch.bytes < bytes) {
+                self.scratch = Some(heap.storage("scratch", bytes)?);
+            }
+            most_elements = GLOBAL_SCRATCH_GROUPS * layout.columns;
+        }
+
+        // In the order of `source::kernel`. The first two are the range of elements.
+        let kernel = &self.programs[trace.name][variant].kernel;
+        let mut positions = 2..;
+        let mut pass = |value: ArgVal| core::set_kernel_arg(kernel, positions.next().unwrap_or_default(), value);
+        let scratch = self.scratch.as_ref().filter(|_| layout.scratch == Scratch::Global);
+        for storage in trace.arguments.iter().map(|argument| &*argument.storage).chain(scratch) {
+            pass(ArgVal::mem(storage.commit()?.expect("the trace checked the space")))?;
+        }
+        for &value in &trace.parameters {
+            match heap.precision {
+                Precision::F32 => pass(ArgVal::scalar(&(value as f32)))?,
+                Precision::F64 => pass(ArgVal::scalar(&value))?,
+            }
+        }
+        if trace.aborts {
+            pass(ArgVal::mem(&self.status))?;
+        }
+
+        for range in ranges {
+            for start in range.clone().step_by(most_elements) {
+                let count = most_elements.min(range.end - start);
+                core::set_kernel_arg(kernel, 0, ArgVal::scalar(&(start as i32)))?;
+                core::set_kernel_arg(kernel, 1, ArgVal::scalar(&((start + count) as i32)))?;
+                let (global, local) = ([layout.groups(count) * layout.group, 1, 1], Some([layout.group, 1, 1]));
+                // SAFETY: the trace has checked every access, as for the CPU.
+                unsafe {
+                    core::enqueue_kernel(&self.queue, kernel, 1, None, &global, local, None::<core::Event>, None::<()>)
+                }?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(&self) -> Result {
+        Ok(self.queue.finish()?)
+    }
+
+    /// Waits for the queue. For each code, gives the lowest offset that aborted with it, or `u32::MAX`.
+    pub fn take_status(&self) -> Result<[u32; ABORT_CODES]> {
+        let (mut status, clear) = ([0; ABORT_CODES], [u32::MAX; ABORT_CODES]);
+        self.status.read(&mut status[..]).enq()?;
+        if status != clear {
+            self.status.write(&clear[..]).enq()?;
+        }
+        Ok(status)
+    }
+}
+
+impl Drop for Engine {
+    /// A driver's threads may crash if the process ends while they still compile or run a kernel.
+    fn drop(&mut self) {
+        self.queue.finish().ok();
+    }
+}
+
+fn strides(trace: &Trace) -> impl Iterator<Item = usize> {
+    trace.arguments.iter().map(|argument| argument.shape.stride)
+}

@@ -1,0 +1,264 @@
+//! Prints a trace as OpenCL C. The upper-case names are macros of `prelude.cl`.
+
+use super::layout::{ALIGNMENT, Layout, Scratch};
+use crate::array::{GUARD, MAX_SHIFT};
+use crate::space::Precision;
+use crate::trace::{Block, Node, Operator, Symbol, Trace};
+
+/// A name reduced to what C allows in one.
+fn identifier(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
+/// The kernel's name in its program. The prefix keeps it apart from OpenCL's built-in functions.
+pub fn entry(trace: &Trace) -> String {
+    format!("run_{}", identifier(trace.name))
+}
+
+pub fn prelude(trace: &Trace, layout: Layout) -> String {
+    let Layout { stride, block, lanes, group, columns, .. } = layout;
+    let sizes = [
+        ("DOUBLE", usize::from(trace.heap.precision == Precision::F64)),
+        ("GUARD", GUARD),
+        ("MAX_SHIFT", MAX_SHIFT),
+        ("STRIDE", stride),
+        ("BLOCK", block),
+        ("LANES", lanes),
+        ("GROUP", group),
+        ("COLUMNS", columns),
+        ("RUN", ALIGNMENT.min(stride)),
+        ("TOTALS", trace.totals),
+        ("PROFILE_LEN", layout.profile_len()),
+        ("SCRATCH_LEN", layout.scratch_len(trace)),
+    ];
+    sizes.map(|(name, value)| format!("#define {name} {value}\n")).concat() + include_str!("prelude.cl")
+}
+
+pub fn kernel(trace: &Trace, layout: Layout) -> String {
+    let places: Vec<_> = layout.places(trace).collect();
+    let mut printer = Printer { trace, layout, places, blocks: Vec::new(), text: String::new() };
+    printer.header();
+    for (position, needed) in needed(&trace.nodes).into_iter().enumerate() {
+        if needed {
+            printer.node(Symbol(position as u32));
+        }
+    }
+    printer.text + "}\n"
+}
+
+/// Which nodes a store or an abort depends on.
+fn needed(nodes: &[Node]) -> Vec<bool> {
+    let mut needed = vec![false; nodes.len()];
+    // A loop's variable may be needed by an earlier node than the one that assigns it.
+    loop {
+        let before = needed.clone();
+        for (position, node) in nodes.iter().enumerate().rev() {
+            let (root, operands): (bool, &[Symbol]) = match *node {
+                Node::Apply(_, ref operands) => (false, operands),
+                Node::Neighbour { element, slot, .. } | Node::Weight { element, slot, .. } => (false, &[element, slot]),
+                Node::WetIn { element, .. } | Node::Load { element, .. } | Node::LoadFlat { element, .. } => {
+                    (false, &[element])
+                }
+                Node::Variable(source) | Node::Read(source) => (false, &[source]),
+                Node::Assign { variable, value } => (needed[variable.0 as usize], &[value]),
+                Node::Store { value, .. }
+                | Node::StoreFlat { value, .. }
+                | Node::StoreProfile { value, .. }
+                | Node::StoreTotal { value, .. }
+                | Node::Abort { mask: value, .. }
+                | Node::Begin(Block::Neighbours { element: value, .. } | Block::Where(value)) => (true, &[value]),
+                Node::Begin(_) | Node::End => (true, &[]),
+                _ => (false, &[]),
+            };
+            needed[position] |= root;
+            if needed[position] {
+                operands.iter().for_each(|operand| needed[operand.0 as usize] = true);
+            }
+        }
+        if needed == before {
+            return needed;
+        }
+    }
+}
+
+struct Printer<'a> {
+    trace: &'a Trace,
+    layout: Layout,
+    /// Of each profile in scratch memory.
+    places: Vec<Option<usize>>,
+    blocks: Vec<(Symbol, Block)>,
+    text: String,
+}
+
+impl Printer<'_> {
+    fn line(&mut self, line: &str) {
+        self.text += &format!("{}{line}\n", "    ".repeat(1 + self.blocks.len()));
+    }
+
+    fn array(&self, position: u32) -> String {
+        format!("a{position}_{}", identifier(self.trace.arguments[position as usize].storage.name))
+    }
+
+    /// An array of lists, with the length of each.
+    fn list(&self, position: u32) -> String {
+        format!("{}, {}", self.array(position), self.trace.arguments[position as usize].shape.stride)
+    }
+
+    fn header(&mut self) {
+        let mut arguments = vec!["const int start".into(), "const int stop".into()];
+        for (position, argument) in (0..).zip(&self.trace.arguments) {
+            let access = if argument.written { "" } else { "const " };
+            let kind = if argument.contents.is_real() { "real" } else { "int" };
+            arguments.push(format!("global {access}{kind} *restrict {}", self.array(position)));
+        }
+        arguments.extend((self.layout.scratch == Scratch::Global).then(|| "global real *scratch".into()));
+        arguments.extend((0..self.trace.parameters.len()).map(|position| format!("const real p{position}")));
+        arguments.extend(self.trace.aborts.then(|| "global uint *restrict status".into()));
+        self.text = format!("KERNEL {}(\n    {}\n) {{\n", entry(self.trace), arguments.join(",\n    "));
+        match self.layout.scratch {
+            Scratch::Unused => {}
+            Scratch::Local => self.line("local real scratch[SCRATCH_LEN + 1];"),
+            Scratch::Global => self.line("scratch += get_group_id(0) * SCRATCH_LEN;"),
+        }
+        for profile in 0..self.places.len() {
+            if self.places[profile].is_none() {
+                self.line(&format!("wide profile{profile} = 0;"));
+            }
+        }
+    }
+
+    /// How other nodes refer to `symbol`.
+    fn name(&self, symbol: Symbol) -> String {
+        match self.trace.nodes[symbol.0 as usize] {
+            Node::Constant(bits) => literal(f64::from_bits(bits), self.trace.heap.precision),
+            Node::Parameter(position) => format!("p{position}"),
+            Node::Slot(position) => position.to_string(),
+            Node::Own => "own".into(),
+            _ => format!("v{}", symbol.0),
+        }
+    }
+
+    fn node(&mut self, symbol: Symbol) {
+        let name = |symbol| self.name(symbol);
+        let define = |kind: &str, value: String| format!("const {kind} {} = {value};", name(symbol));
+        let sweeping = self.blocks.first().is_some_and(|&(_, block)| block == Block::Columns);
+        let line = match self.trace.nodes[symbol.0 as usize] {
+            Node::Constant(_) | Node::Parameter(_) | Node::Slot(_) | Node::Own => return,
+            Node::Apply(operator, operands) => {
+                let (kind, value) = operation(operator, operands.map(name));
+                define(kind, value)
+            }
+            Node::Neighbour { array, element, slot } => {
+                define("int", format!("ENTRY({}, {}, {} + 1)", self.list(array), name(element), name(slot)))
+            }
+            Node::Weight { array, element, slot } => {
+                define("pack", format!("ENTRY({}, {}, {})", self.list(array), name(element), name(slot)))
+            }
+            Node::Wet { shift } => define("mask", format!("WET({shift})")),
+            Node::WetIn { array, element, shift } => {
+                define("mask", format!("WET_IN({}, {}, {shift})", self.array(array), name(element)))
+            }
+            Node::Load { array, element, shift: 0 } => {
+                define("pack", format!("AT({}, {})", self.array(array), name(element)))
+            }
+            Node::Load { array, element, shift } => {
+                define("pack", format!("SHIFTED({}, {}, {shift})", self.array(array), name(element)))
+            }
+            Node::LoadFlat { array, element } => {
+                define("pack", format!("FLAT({}, {})", self.array(array), name(element)))
+            }
+            Node::LoadProfile { profile, shift } => match self.places[profile as usize] {
+                None => define("pack", format!("profile{profile}")),
+                Some(place) if sweeping => define("pack", format!("SCRATCH({place}, level)")),
+                Some(place) => define("pack", format!("PROFILE({place}, {shift})")),
+            },
+            Node::LoadTotal(total) => define("pack", format!("TOTAL({total})")),
+            Node::Store { array, value } => format!("SET({}, {});", self.array(array), name(value)),
+            Node::StoreFlat { array, value } => format!("SET_FLAT({}, {});", self.array(array), name(value)),
+            Node::StoreProfile { profile, value } => match self.places[profile as usize] {
+                None => format!("profile{profile} = {};", name(value)),
+                Some(place) if sweeping => format!("SCRATCH({place}, level) = {};", name(value)),
+                Some(place) => format!("SET_PROFILE({place}, {});", name(value)),
+            },
+            Node::StoreTotal { total, value } => format!("TOTAL({total}) = {};", name(value)),
+            Node::Abort { mask, code } => format!("ABORT_IF({}, {code});", name(mask)),
+            Node::Variable(value) => format!("pack {} = {};", name(symbol), name(value)),
+            Node::Read(variable) => define("pack", name(variable)),
+            Node::Assign { variable, value } => {
+                let condition = match self.blocks[self.blocks.len() - 1] {
+                    (_, Block::Where(mask)) => name(mask),
+                    (slot, Block::Neighbours { .. }) => format!("{}_present", name(slot)),
+                    _ => "wet".into(),
+                };
+                format!("{0} = SELECT({condition}, {1}, {0});", name(variable), name(value))
+            }
+            Node::Begin(block) => {
+                self.line(&format!("{} {{", self.opening(symbol, block)));
+                return self.blocks.push((symbol, block));
+            }
+            Node::End => self.closing(symbol).into(),
+        };
+        self.line(&line);
+    }
+
+    fn opening(&self, symbol: Symbol, block: Block) -> String {
+        match block {
+            Block::Layers if self.layout.scratch == Scratch::Unused => format!("FOR_POINT({})", self.array(0)),
+            Block::Layers => format!("FOR_LAYERS({})", self.array(0)),
+            Block::Columns => format!("FOR_COLUMN({})", self.array(0)),
+            Block::Sweep { downward } => if downward { "SWEEP_DOWN" } else { "SWEEP_UP" }.into(),
+            Block::Where(mask) => format!("{{ if (ANY({}))", self.name(mask)),
+            Block::Neighbours { array, element, rows } => format!(
+                "FOR_NEIGHBOURS({}, ENTRY({}, {}, 0), {}, {}, {})",
+                self.name(symbol),
+                self.list(array),
+                self.name(element),
+                rows.shortest,
+                rows.median,
+                rows.longest
+            ),
+        }
+    }
+
+    fn closing(&mut self, symbol: Symbol) -> &'static str {
+        self.blocks.pop();
+        let last = symbol.0 as usize + 1 == self.trace.nodes.len();
+        match self.layout.scratch {
+            _ if last || !self.blocks.is_empty() => "}}",
+            Scratch::Unused => "}}",
+            Scratch::Local => "}} barrier(CLK_LOCAL_MEM_FENCE);",
+            Scratch::Global => "}} barrier(CLK_GLOBAL_MEM_FENCE);",
+        }
+    }
+}
+
+/// The C type and the expression.
+fn operation(operator: Operator, [a, b, c]: [String; 3]) -> (&'static str, String) {
+    match operator {
+        Operator::Add => ("pack", format!("{a} + {b}")),
+        Operator::Subtract => ("pack", format!("{a} - {b}")),
+        Operator::Multiply => ("pack", format!("{a} * {b}")),
+        Operator::Divide => ("pack", format!("{a} / {b}")),
+        Operator::Negate => ("pack", format!("-{a}")),
+        Operator::Root => ("pack", format!("sqrt({a})")),
+        Operator::Magnitude => ("pack", format!("fabs({a})")),
+        Operator::Fused => ("pack", format!("FMA({a}, {b}, {c})")),
+        Operator::Select => ("pack", format!("SELECT({a}, {b}, {c})")),
+        Operator::Less => ("mask", format!("COMPARE({a}, <, {b})")),
+        Operator::LessOrEqual => ("mask", format!("COMPARE({a}, <=, {b})")),
+        Operator::Equal => ("mask", format!("COMPARE({a}, ==, {b})")),
+        Operator::And => ("mask", format!("{a} & {b}")),
+        Operator::Or => ("mask", format!("{a} | {b}")),
+        Operator::Not => ("mask", format!("!{a}")),
+    }
+}
+
+fn literal(value: f64, precision: Precision) -> String {
+    let text = match precision {
+        Precision::F32 if (value as f32).is_finite() => format!("{:?}f", value as f32),
+        Precision::F32 => format!("as_float({:#x}u)", (value as f32).to_bits()),
+        Precision::F64 if value.is_finite() => format!("{value:?}"),
+        Precision::F64 => format!("as_double({:#x}ul)", value.to_bits()),
+    };
+    if text.starts_with('-') { format!("({text})") } else { text }
+}

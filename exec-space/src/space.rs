@@ -1,0 +1,195 @@
+//! Where arrays live and kernels run.
+
+use crate::array::Heap;
+use crate::cpu::{self, Instructions, Workers};
+use crate::domain::RangePolicy;
+use crate::error::{Abort, Error, Result};
+use crate::language::{At, Column, ColumnKernel, Kernel};
+use crate::opencl::{self, DeviceChoice, Tuning};
+use crate::timing::{self, KernelProfile};
+use crate::trace::{Trace, Tracer};
+use crate::{Team, array};
+use std::marker::PhantomData;
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    F32,
+    F64,
+}
+
+impl Precision {
+    pub fn bytes(self) -> usize {
+        if self == Self::F32 { 4 } else { 8 }
+    }
+}
+
+enum Engine {
+    Cpu(cpu::Engine),
+    OpenCl(Box<opencl::Engine>),
+}
+
+/// An execution space. Launches take effect in order, but may return before they have run.
+pub struct Space {
+    pub(crate) heap: Arc<Heap>,
+    pub(crate) workers: Workers,
+    pub(crate) timings: Option<Vec<KernelProfile>>,
+    engine: Engine,
+    /// The stride of the last launch that could abort.
+    abort_stride: usize,
+}
+
+impl Space {
+    fn new(heap: Arc<Heap>, workers: Workers, engine: Engine) -> Self {
+        Self { heap, workers, timings: None, engine, abort_stride: 0 }
+    }
+
+    /// One point at a time, on the calling thread. Use it under a debugger.
+    pub fn serial(precision: Precision) -> Self {
+        Self::new(Heap::new(precision, None), Workers::default(), Engine::Cpu(cpu::Engine::new(Instructions::Scalar)))
+    }
+
+    /// The widest SIMD that the processor has. `None` takes as many threads as the process may use.
+    pub fn threads(precision: Precision, threads: Option<NonZeroUsize>) -> Result<Self> {
+        Self::threads_with(precision, threads, Instructions::available()[0])
+    }
+
+    /// Like [`Self::threads`], with one of [`Instructions::available`].
+    pub fn threads_with(
+        precision: Precision,
+        threads: Option<NonZeroUsize>,
+        instructions: Instructions,
+    ) -> Result<Self> {
+        if !Instructions::available().contains(&instructions) {
+            return Err(Error::NoDevice(format!("this processor lacks {instructions}")));
+        }
+        Ok(Self::new(Heap::new(precision, None), Workers::new(threads)?, Engine::Cpu(cpu::Engine::new(instructions))))
+    }
+
+    pub fn opencl(precision: Precision, choice: DeviceChoice) -> Result<Self> {
+        let (engine, memory) = opencl::Engine::open(precision, choice)?;
+        Ok(Self::new(Heap::new(precision, Some(memory)), Workers::new(None)?, Engine::OpenCl(Box::new(engine))))
+    }
+
+    /// Such as "CPU, 2 threads, AVX2" or "NVIDIA H100 80GB HBM3 (OpenCL)".
+    pub fn name(&self) -> String {
+        match (&self.engine, self.workers.count()) {
+            (Engine::Cpu(engine), 1) => format!("CPU, 1 thread, {}", engine.instructions),
+            (Engine::Cpu(engine), threads) => format!("CPU, {threads} threads, {}", engine.instructions),
+            (Engine::OpenCl(engine), _) => format!("{} (OpenCL)", engine.name),
+        }
+    }
+
+    pub fn precision(&self) -> Precision {
+        self.heap.precision
+    }
+
+    /// The most bytes that this space's arrays have held at once.
+    pub fn peak_bytes(&self) -> u64 {
+        self.heap.peak()
+    }
+
+    /// Changes how later launches are laid out on an OpenCL device. Other spaces ignore it.
+    pub fn tune(&mut self, tuning: Tuning) -> Result {
+        if let Engine::OpenCl(engine) = &mut self.engine {
+            engine.tuning = tuning.checked()?;
+        }
+        Ok(())
+    }
+
+    /// The OpenCL C last generated for a kernel, without its prelude.
+    pub fn source(&self, kernel: &str) -> Option<&str> {
+        if let Engine::OpenCl(engine) = &self.engine { engine.source(kernel) } else { None }
+    }
+
+    /// Columns are padded to a multiple of this many layers.
+    pub(crate) fn alignment(&self) -> usize {
+        match &self.engine {
+            Engine::Cpu(engine) => engine.instructions.lanes(),
+            Engine::OpenCl(_) => opencl::ALIGNMENT,
+        }
+    }
+
+    /// Runs `work` on one of the space's threads, from where a launch costs 1 µs in place of 20.
+    pub fn batch<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        match self.engine {
+            Engine::Cpu(_) => self.workers.clone().enter(|| work(self)),
+            Engine::OpenCl(_) => work(self),
+        }
+    }
+
+    /// Runs `kernel` at every wet point of the policy. One that neither writes nor aborts is skipped.
+    pub fn parallel_for<'a, L: 'a, K: Kernel<L>>(
+        &mut self,
+        policy: impl Into<RangePolicy<'a, L>>,
+        kernel: K,
+    ) -> Result {
+        let RangePolicy { domain, ranges } = policy.into();
+        let trace = Trace::record(K::NAME, &self.heap, domain, &|tracer: Tracer| {
+            tracer.for_layers(|tracer| kernel.run(At::new(tracer)));
+        });
+        self.launch(&trace, &domain.ranges, ranges, &|task| cpu::PointJob::<L>::dispatch(&kernel, task))
+    }
+
+    /// Runs `kernel` on every column of the policy.
+    pub fn for_columns<'a, L: 'a, K: ColumnKernel<L>>(
+        &mut self,
+        policy: impl Into<RangePolicy<'a, L>>,
+        kernel: K,
+    ) -> Result {
+        let RangePolicy { domain, ranges } = policy.into();
+        let trace = Trace::record(K::NAME, &self.heap, domain, &|tracer| kernel.run(Column(tracer, PhantomData)));
+        self.launch(&trace, &domain.ranges, ranges, &|task| cpu::ColumnJob::<L>::dispatch(&kernel, task))
+    }
+
+    fn launch(
+        &mut self,
+        trace: &Trace,
+        wet: &array::Array,
+        ranges: &[Range<usize>],
+        job: &(dyn Fn(&cpu::Task) + Sync),
+    ) -> Result {
+        if !trace.aborts && !trace.arguments.iter().any(|argument| argument.written) {
+            return Ok(());
+        }
+        // An abort is kept as an offset, which means nothing without its stride.
+        if trace.aborts && self.abort_stride != trace.shape.stride {
+            self.fence()?;
+            self.abort_stride = trace.shape.stride;
+        }
+        for argument in &trace.arguments {
+            argument.storage.commit()?;
+        }
+        let start = self.timings.is_some().then(Instant::now);
+        let ranges = || ranges.iter().filter(|range| !range.is_empty()).cloned();
+        match &mut self.engine {
+            Engine::Cpu(engine) => ranges().for_each(|range| engine.launch(&self.workers, trace, wet, range, job)),
+            Engine::OpenCl(engine) => {
+                engine.launch(&self.heap, trace, ranges())?;
+                start.map(|_| engine.finish()).transpose()?;
+            }
+        }
+        if let (Some(timings), Some(start)) = (&mut self.timings, start) {
+            let share = ranges().map(|range| range.len()).sum::<usize>() as f64 / trace.shape.extent.max(1) as f64;
+            let (seconds, bytes) = (start.elapsed().as_secs_f64(), (share * trace.bytes() as f64) as u64);
+            timing::record(timings, KernelProfile { name: trace.name, launches: 1, seconds, bytes });
+        }
+        Ok(())
+    }
+
+    /// Waits for all launches. Fails with [`Error::Aborted`] if any aborted since the last fence.
+    pub fn fence(&mut self) -> Result {
+        let status = match &mut self.engine {
+            Engine::Cpu(engine) => engine.take_status(),
+            Engine::OpenCl(engine) => engine.take_status()?,
+        };
+        let stride = self.abort_stride;
+        let aborts: Vec<_> = ((0..).zip(status).filter(|&(_, offset)| offset != u32::MAX))
+            .map(|(code, offset)| Abort { code, element: offset as usize / stride, layer: offset as usize % stride })
+            .collect();
+        if aborts.is_empty() { Ok(()) } else { Err(Error::Aborted(aborts)) }
+    }
+}

@@ -1,0 +1,207 @@
+//! Every launch first runs its kernel on symbols. That checks each access once, so the back ends need
+//! no bounds checks, and it records what the kernel does, which is the source of the OpenCL program.
+
+mod tracer;
+
+pub use tracer::Tracer;
+
+use crate::array::{Contents, Heap, RowLengths, Shape, Storage};
+use crate::domain::Domain;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// The node at this position in the trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symbol(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Negate,
+    Root,
+    Magnitude,
+    Fused,
+    Select,
+    Less,
+    LessOrEqual,
+    Equal,
+    And,
+    Or,
+    Not,
+}
+
+/// One step of a kernel. `array` is a position among the launch's arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Node {
+    /// The bits of an `f64`.
+    Constant(u64),
+    Parameter(u32),
+    /// Spare operands repeat the first.
+    Apply(Operator, [Symbol; 3]),
+
+    /// The kernel's own element.
+    Own,
+    Slot(u32),
+    Neighbour {
+        array: u32,
+        element: Symbol,
+        slot: Symbol,
+    },
+    Weight {
+        array: u32,
+        element: Symbol,
+        slot: Symbol,
+    },
+    Wet {
+        shift: i32,
+    },
+    WetIn {
+        array: u32,
+        element: Symbol,
+        shift: i32,
+    },
+    Load {
+        array: u32,
+        element: Symbol,
+        shift: i32,
+    },
+    LoadFlat {
+        array: u32,
+        element: Symbol,
+    },
+    LoadProfile {
+        profile: u32,
+        shift: i32,
+    },
+    LoadTotal(u32),
+
+    Store {
+        array: u32,
+        value: Symbol,
+    },
+    StoreFlat {
+        array: u32,
+        value: Symbol,
+    },
+    StoreProfile {
+        profile: u32,
+        value: Symbol,
+    },
+    StoreTotal {
+        total: u32,
+        value: Symbol,
+    },
+    Abort {
+        mask: Symbol,
+        code: u8,
+    },
+
+    /// A variable with its first value. It can be changed from within the blocks below.
+    Variable(Symbol),
+    Read(Symbol),
+    /// Takes effect where the innermost block does: for a neighbour that exists, a wet layer or a set lane.
+    Assign {
+        variable: Symbol,
+        value: Symbol,
+    },
+
+    /// Opens a block. As a symbol, a loop over neighbours is its slot.
+    Begin(Block),
+    End,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Block {
+    /// A phase in which every wet point runs by itself.
+    Layers,
+    /// A phase in which every column runs by itself.
+    Columns,
+    /// Within [`Self::Columns`], the wet layers in turn.
+    Sweep {
+        downward: bool,
+    },
+    Neighbours {
+        array: u32,
+        element: Symbol,
+        rows: RowLengths,
+    },
+    Where(Symbol),
+}
+
+pub struct Argument {
+    pub storage: Arc<Storage>,
+    pub shape: Shape,
+    pub contents: Contents,
+    pub read: bool,
+    pub written: bool,
+}
+
+/// How a kernel uses a profile.
+#[derive(Clone, Copy, Default)]
+pub struct ProfileUse {
+    /// Whether a value is used by another point than the one that set it.
+    pub shared: bool,
+    /// The last phases that wrote it and that read it in another layer.
+    written_in: Option<u32>,
+    shifted_in: Option<u32>,
+}
+
+/// A traced launch. The first argument is the domain's wet ranges.
+pub struct Trace {
+    pub name: &'static str,
+    pub nodes: Vec<Node>,
+    pub arguments: Vec<Argument>,
+    pub parameters: Vec<f64>,
+    pub profiles: Vec<ProfileUse>,
+    pub totals: usize,
+    pub aborts: bool,
+    /// That of the domain's fields.
+    pub shape: Shape,
+    pub heap: Arc<Heap>,
+    domain: usize,
+    /// The open blocks, each with its position.
+    blocks: Vec<(u32, Block)>,
+}
+
+thread_local!(static CURRENT: RefCell<Option<Trace>> = const { RefCell::new(None) });
+
+fn with<T>(action: impl FnOnce(&mut Trace) -> T) -> T {
+    CURRENT.with_borrow_mut(|trace| action(trace.as_mut().expect("a symbol outlived its trace")))
+}
+
+impl Trace {
+    pub fn record<L>(name: &'static str, heap: &Arc<Heap>, domain: &Domain<L>, kernel: &dyn Fn(Tracer)) -> Self {
+        struct ClearOnPanic;
+        impl Drop for ClearOnPanic {
+            fn drop(&mut self) {
+                CURRENT.take();
+            }
+        }
+        let outer = CURRENT.replace(Some(Trace {
+            name,
+            nodes: Vec::with_capacity(1024),
+            arguments: Vec::with_capacity(32),
+            parameters: Vec::new(),
+            profiles: Vec::new(),
+            totals: 0,
+            aborts: false,
+            shape: domain.shape,
+            heap: heap.clone(),
+            domain: domain.wet.as_ptr().addr(),
+            blocks: Vec::new(),
+        }));
+        let _clear = ClearOnPanic;
+        assert!(outer.is_none(), "a kernel cannot launch another");
+        kernel(Tracer::start(&domain.ranges));
+        CURRENT.take().expect("set above")
+    }
+
+    /// The least that a launch over the whole domain must move if no point is dry.
+    pub fn bytes(&self) -> usize {
+        let passes = |argument: &Argument| usize::from(argument.read) + usize::from(argument.written);
+        self.arguments.iter().map(|argument| passes(argument) * argument.storage.bytes).sum()
+    }
+}

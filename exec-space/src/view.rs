@@ -1,0 +1,152 @@
+//! Views: the fields that kernels read and write, and their mirrors on the host.
+
+use crate::array::{Array, Contents, Shape};
+use crate::domain::{Domain, WetLayers};
+use crate::error::Result;
+use crate::space::{Precision, Space};
+use ndarray::{Array2, ArrayView2, aview1};
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// Copies between host and space go in pieces of about this many values, which stay in the cache.
+const PIECE: usize = 1 << 17;
+
+/// A value for every layer of every element of a domain. Dry points hold zero, so sums over
+/// neighbours need no masks.
+pub struct Field<L, const FLAT: bool = false> {
+    pub(crate) array: Array,
+    wet: WetLayers,
+    location: PhantomData<fn(L)>,
+}
+
+/// One value for each element, which reads the same in every layer.
+pub type Flat<L> = Field<L, true>;
+
+/// A kernel's view of what it writes: usable at the kernel's own point only.
+#[repr(transparent)]
+pub struct Output<T: ?Sized>(pub(crate) T);
+
+impl<T: ?Sized> Output<T> {
+    /// A kernel's `&mut` arguments go through this. Call it to put an output in a struct or an `Option`.
+    pub fn new(exclusive: &mut T) -> &Self {
+        // SAFETY: `Output` is a transparent wrapper.
+        unsafe { &*(exclusive as *const T as *const Self) }
+    }
+}
+
+impl<T> Output<[T]> {
+    #[inline(always)]
+    pub fn each(&self) -> &[Output<T>] {
+        // SAFETY: `Output` is a transparent wrapper.
+        unsafe { &*(&raw const self.0 as *const [Output<T>]) }
+    }
+}
+
+impl<L, const FLAT: bool> Field<L, FLAT> {
+    /// The layers of `element` that hold values: one, or none in a dry column, if the field is flat.
+    pub fn wet_layers(&self, element: usize) -> Range<usize> {
+        let wet = &self.wet[element];
+        if FLAT { 0..usize::from(!wet.is_empty()) } else { wet.start as usize..wet.end as usize }
+    }
+
+    pub fn extent(&self) -> usize {
+        self.array.shape.extent
+    }
+
+    pub fn layers(&self) -> usize {
+        self.array.shape.layers
+    }
+
+    /// Consecutive ranges of elements that cover `elements`.
+    fn pieces(&self, elements: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let size = PIECE.div_ceil(self.array.shape.stride);
+        elements.clone().step_by(size).map(move |start| start..elements.end.min(start + size))
+    }
+}
+
+impl Space {
+    /// A field of zeros. It takes no memory until it is used. `name` appears in generated code and errors.
+    pub fn field<L, const FLAT: bool>(&self, name: &'static str, on: &Domain<L>) -> Result<Field<L, FLAT>> {
+        let shape = if FLAT { Shape { layers: 1, stride: 1, ..on.shape } } else { on.shape };
+        let array = self.heap.array(name, shape, Contents::Field { domain: on.wet.as_ptr().addr() })?;
+        Ok(Field { array, wet: on.wet.clone(), location: PhantomData })
+    }
+
+    /// A field of `value(element, layer)`, which is asked for wet points only.
+    pub fn field_from<L, const FLAT: bool>(
+        &self,
+        name: &'static str,
+        on: &Domain<L>,
+        value: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Result<Field<L, FLAT>> {
+        let mut field = self.field(name, on)?;
+        self.fill(&mut field, value)?;
+        Ok(field)
+    }
+
+    /// Sets every wet point to `value(element, layer)`.
+    pub fn fill<L, const FLAT: bool>(
+        &self,
+        field: &mut Field<L, FLAT>,
+        value: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Result {
+        let (field, stride) = (&*field, field.array.shape.stride);
+        let pieces: Vec<_> = field.pieces(0..field.extent()).collect();
+        field.array.storage.commit()?;
+        self.workers.try_each(pieces.len(), &|piece| {
+            let elements = pieces[piece].clone();
+            let (offset, mut values) = (elements.start * stride, vec![0.0; elements.len() * stride]);
+            for (element, column) in elements.zip(values.chunks_mut(stride)) {
+                field.wet_layers(element).for_each(|layer| column[layer] = value(element, layer));
+            }
+            // SAFETY: the field is borrowed exclusively, and pieces do not overlap.
+            match field.array.storage.heap.precision {
+                Precision::F64 => unsafe { field.array.write(offset, &values) },
+                Precision::F32 => unsafe {
+                    field.array.write(offset, &values.iter().map(|&value| value as f32).collect::<Vec<_>>())
+                },
+            }
+        })
+    }
+
+    /// Copies the wet points of a host mirror, by element and layer, to the field.
+    ///
+    /// # Panics
+    ///
+    /// If the shapes differ.
+    pub fn deep_copy<L, const FLAT: bool>(&self, field: &mut Field<L, FLAT>, mirror: ArrayView2<f64>) -> Result {
+        assert_eq!(mirror.dim(), (field.extent(), field.layers()), "a mirror has the shape of its field");
+        self.fill(field, |element, layer| mirror[[element, layer]])
+    }
+
+    /// A copy of the field on the host, by element and layer. It waits for the launches before it.
+    pub fn mirror<L, const FLAT: bool>(&self, field: &Field<L, FLAT>) -> Result<Array2<f64>> {
+        let mut mirror = Array2::zeros((field.extent(), field.layers()));
+        self.read_columns(field, 0..field.extent(), |element, column| mirror.row_mut(element).assign(&aview1(column)))?;
+        Ok(mirror)
+    }
+
+    /// Shows `visit` each of the `elements` in turn with all its layers, without a copy of the whole field.
+    pub fn read_columns<L, const FLAT: bool>(
+        &self,
+        field: &Field<L, FLAT>,
+        elements: Range<usize>,
+        mut visit: impl FnMut(usize, &[f64]),
+    ) -> Result {
+        let Shape { layers, stride, .. } = field.array.shape;
+        let (mut singles, mut values) = (Vec::<f32>::new(), Vec::new());
+        for piece in field.pieces(elements) {
+            values.resize(piece.len() * stride, 0.0);
+            match field.array.storage.heap.precision {
+                Precision::F64 => field.array.read(piece.start * stride, &mut values)?,
+                Precision::F32 => {
+                    singles.resize(values.len(), 0.0);
+                    field.array.read(piece.start * stride, &mut singles)?;
+                    values.iter_mut().zip(&singles).for_each(|(double, &single)| *double = single.into());
+                }
+            }
+            piece.zip(values.chunks(stride)).for_each(|(element, column)| visit(element, &column[..layers]));
+        }
+        Ok(())
+    }
+}
