@@ -1,7 +1,7 @@
 //! The data that a model starts from, in the order of its mesh. Values at dry points are ignored.
 
 use ndarray::{Array1, Array2};
-use omega_mesh::Mesh;
+use omega_mesh::{Cell, Id, Mesh};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -59,5 +59,34 @@ pub struct Forcing {
 impl VerticalGrid {
     pub fn layers(&self) -> usize {
         self.reference_thickness.ncols()
+    }
+
+    /// The wet layers of a cell that may be missing.
+    pub(crate) fn wet_cell(&self, cell: Option<Id<Cell>>) -> Range<usize> {
+        cell.map_or(0..0, |cell| self.wet[cell.index()].clone())
+    }
+
+    /// The layers in which all the `cells` are wet.
+    pub(crate) fn wet_in_all(&self, cells: impl IntoIterator<Item = Option<Id<Cell>>>) -> Range<usize> {
+        let ranges = cells.into_iter().map(|cell| self.wet_cell(cell));
+        ranges.reduce(|a, b| a.start.max(b.start)..a.end.min(b.end)).unwrap_or(0..0)
+    }
+
+    /// From the first to the last layer in which any of the `cells` is wet.
+    pub(crate) fn hull(&self, cells: impl IntoIterator<Item = Option<Id<Cell>>>) -> Range<usize> {
+        let ranges = cells.into_iter().map(|cell| self.wet_cell(cell)).filter(|range| !range.is_empty());
+        ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
+    }
+
+    /// μ of one layer.
+    pub(crate) fn movement_weight(&self) -> impl Fn(usize) -> f64 + Sync {
+        let unset = self.movement_weights.iter().all(|&weight| weight == 0.0);
+        move |layer| if unset { 1.0 } else { self.movement_weights[layer] }
+    }
+}
+
+impl State {
+    pub(crate) fn tracer_position(&self, name: &str) -> Option<usize> {
+        self.tracers.iter().position(|tracer| tracer.name == name)
     }
 }

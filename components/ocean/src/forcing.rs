@@ -1,0 +1,42 @@
+//! The wind stress on edges, from its components on cells.
+
+use crate::grid::Grid;
+use crate::{Input, Interpolation, VerticalGrid};
+use exec_space::{Flat, Result, Space};
+use ndarray::Array1;
+use omega_mesh::{Edge, Mesh};
+
+impl Interpolation {
+    /// The value at an edge that has a wet layer. Cells without one take no part.
+    pub fn at_edge(self, mesh: &Mesh, vertical: &VerticalGrid, values: &Array1<f64>, edge: usize) -> f64 {
+        let (mut total, mut weights) = (0.0, 0.0);
+        let mut add = |&(cell, weight): &(_, f64)| {
+            if let Some(cell) = Option::filter(cell, |&cell| !vertical.wet_cell(Some(cell)).is_empty()) {
+                total += weight * values[cell.index()];
+                weights += weight;
+            }
+        };
+        match self {
+            Self::Anisotropic => mesh.edges.cells[edge].iter().for_each(|&cell| add(&(cell, 1.0))),
+            Self::Isotropic => {
+                mesh.edges.vertices[edge].iter().flat_map(|vertex| &mesh.vertices.cells[vertex.index()]).for_each(add);
+            }
+        }
+        total / weights
+    }
+}
+
+/// τ·n̂, in Pa, from the eastward and the northward stress.
+pub fn normal_stress(
+    space: &Space,
+    grid: &Grid,
+    Input { mesh, vertical, .. }: &Input,
+    [eastward, northward]: &[Array1<f64>; 2],
+    interpolation: Interpolation,
+) -> Result<Flat<Edge>> {
+    grid.edges.flat(space, "wind_stress", |edge| {
+        let (sine, cosine) = libm::sincos(mesh.edges.angle[edge]);
+        cosine * interpolation.at_edge(mesh, vertical, eastward, edge)
+            + sine * interpolation.at_edge(mesh, vertical, northward, edge)
+    })
+}

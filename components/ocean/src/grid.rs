@@ -1,0 +1,223 @@
+//! The mesh on an execution space: renumbered for locality, with its wet layers and its stencils.
+
+use crate::VerticalGrid;
+use crate::diagnostics::Hull;
+use exec_space::{Domain, Field, Flat, Links, RangePolicy, Result, Space, Weights};
+use ndarray::{Array2, ArrayView2};
+use omega_mesh::{Cell, Edge, Id, Mesh, Ordering, Points, Vertex};
+use std::ops::Range;
+
+/// The cells, the edges or the vertices. An *element* is a position on the space, an [`Id`] one in the mesh.
+pub struct Elements<L> {
+    pub domain: Domain<L>,
+    order: Vec<Id<L>>,
+    positions: Vec<u32>,
+    owned: Range<usize>,
+}
+
+impl<L: Copy + Sync> Elements<L> {
+    fn new(
+        space: &Space,
+        (name, layers): (&'static str, usize),
+        (points, order): (&Points<L>, Vec<Id<L>>),
+        wet: impl Fn(usize) -> Range<usize>,
+    ) -> Result<Self> {
+        let mut positions = vec![0; order.len()];
+        (0..).zip(&order).for_each(|(element, id)| positions[id.index()] = element);
+        let domain = space.domain(name, layers, order.iter().map(|id| wet(id.index())))?;
+        Ok(Self { domain, order, positions, owned: 0..points.owned })
+    }
+
+    /// The owned elements, without the halo.
+    pub fn owned(&self) -> RangePolicy<'_, L> {
+        self.domain.over(std::slice::from_ref(&self.owned))
+    }
+
+    /// Where `element` is in the mesh.
+    pub fn index(&self, element: usize) -> usize {
+        self.order[element].index()
+    }
+
+    pub fn element(&self, id: Id<L>) -> usize {
+        self.positions[id.index()] as usize
+    }
+
+    pub fn is_wet(&self, id: Id<L>) -> bool {
+        !self.domain.wet_layers(self.element(id)).is_empty()
+    }
+
+    pub fn zeros<const FLAT: bool>(&self, space: &Space, name: &'static str) -> Result<Field<L, FLAT>> {
+        space.field(name, &self.domain)
+    }
+
+    /// A flat field of `value(index in the mesh)`.
+    pub fn flat(&self, space: &Space, name: &'static str, value: impl Fn(usize) -> f64 + Sync) -> Result<Flat<L>> {
+        space.field_from(name, &self.domain, |element, _| value(self.index(element)))
+    }
+
+    /// A field of `values`, which are in the order of the mesh.
+    pub fn upload(&self, space: &Space, name: &'static str, values: ArrayView2<f64>) -> Result<Field<L>> {
+        space.field_from(name, &self.domain, |element, layer| values[[self.index(element), layer]])
+    }
+
+    /// The field in the order of the mesh, with `dry` at dry points and in `spare` more columns.
+    pub fn download<const FLAT: bool>(
+        &self,
+        space: &Space,
+        field: &Field<L, FLAT>,
+        (dry, spare): (f64, usize),
+    ) -> Result<Array2<f64>> {
+        let width = field.layers() + spare;
+        let mut values = vec![dry; field.extent() * width];
+        space.read_columns(field, 0..field.extent(), |element, column| {
+            let wet = field.wet_layers(element);
+            values[self.index(element) * width..][wet.clone()].copy_from_slice(&column[wet]);
+        })?;
+        Ok(Array2::from_shape_vec((field.extent(), width), values).expect("sized above"))
+    }
+}
+
+/// Lists leave out the edges and cells that are dry in every layer, and otherwise keep the mesh's order.
+/// With n = ±1 outward from a cell and t = ±1 anticlockwise round a vertex, the weights are as given.
+pub struct Grid {
+    pub cells: Elements<Cell>,
+    /// An edge is wet where both its cells are.
+    pub edges: Elements<Edge>,
+    /// A vertex is wet where any of its cells is.
+    pub vertices: Elements<Vertex>,
+    pub(crate) edge_hull: Hull,
+    pub(crate) vertex_hull: Hull,
+
+    pub edges_on_cell: Links<Cell, Edge>,
+    /// Across those edges.
+    pub cells_on_cell: Links<Cell, Cell>,
+    /// n l / A
+    pub outward_length: Weights<Cell>,
+    /// ¼ d l / A
+    pub area_share: Weights<Cell>,
+    /// l / (d A)
+    pub conductance: Weights<Cell>,
+    /// A
+    pub area: Flat<Cell>,
+
+    pub cells_on_edge: Links<Edge, Cell>,
+    pub vertices_on_edge: Links<Edge, Vertex>,
+    pub edges_on_edge: Links<Edge, Edge>,
+    /// Those of the TRiSK reconstruction.
+    pub tangential_weight: Weights<Edge>,
+    /// 1 / d
+    pub inverse_spacing: Flat<Edge>,
+    /// 1 / l
+    pub inverse_length: Flat<Edge>,
+    /// 1 / max(l, ¼ d)
+    pub inverse_floored_length: Flat<Edge>,
+
+    pub edges_on_vertex: Links<Vertex, Edge>,
+    /// t d / A
+    pub circulation_weight: Weights<Vertex>,
+    pub cells_on_vertex: Links<Vertex, Cell>,
+    /// kite area / A
+    pub kite_share: Weights<Vertex>,
+    /// f
+    pub coriolis: Flat<Vertex>,
+}
+
+impl Grid {
+    pub fn new(space: &Space, mesh: &Mesh, vertical: &VerticalGrid) -> Result<Self> {
+        let (order, layers) = (Ordering::hilbert(mesh), vertical.layers());
+        let cells =
+            Elements::new(space, ("cells", layers), (&mesh.cells.points, order.cells), |c| vertical.wet[c].clone())?;
+        let edges = Elements::new(space, ("edges", layers), (&mesh.edges.points, order.edges), |e| {
+            vertical.wet_in_all(mesh.edges.cells[e])
+        })?;
+        let vertex_hull = Hull::new(vertical, mesh.vertices.cells.rows().map(|kites| kites.iter().map(|kite| kite.0)));
+        let vertices = Elements::new(space, ("vertices", layers), (&mesh.vertices.points, order.vertices), |v| {
+            vertex_hull.span(v)
+        })?;
+        let (spacing, length) = (&mesh.edges.spacing, &mesh.edges.length);
+        let (cell_domain, edge_domain, vertex_domain) = (&cells.domain, &edges.domain, &vertices.domain);
+        let (edge_list, cell_list) = (&edges, &cells);
+
+        // Each wet edge of a cell, with the outward sign over the cell's area, and the cell across it.
+        let faces = |element: usize| {
+            let cell = cells.index(element);
+            mesh.cells.edges[cell].iter().filter(|&&edge| edges.is_wet(edge)).map(move |&edge| {
+                let [first, second] = mesh.edges.cells[edge.index()];
+                let (sign, across) = if first == Some(Id::new(cell)) { (1.0, second) } else { (-1.0, first) };
+                (edge, sign / mesh.cells.area[cell], across)
+            })
+        };
+        let edges_on_cell =
+            space.links("edges_on_cell", (cell_domain, edge_domain), |c| faces(c).map(|f| Some(edges.element(f.0))))?;
+        let face_weights = |name, weight: &dyn Fn(usize, f64) -> f64| {
+            space.weights(name, &edges_on_cell, |c| faces(c).map(|(edge, scale, _)| weight(edge.index(), scale)))
+        };
+
+        // A coastal edge's stencil may be stale.
+        let trisk = |element| {
+            let wet = !edge_domain.wet_layers(element).is_empty();
+            mesh.edges.neighbours[edges.index(element)].iter().filter(move |link| wet && edge_list.is_wet(link.0))
+        };
+        let edges_on_edge = space
+            .links("edges_on_edge", (edge_domain, edge_domain), |e| trisk(e).map(|link| Some(edges.element(link.0))))?;
+
+        let sides = |element: usize| {
+            let vertex = vertices.index(element);
+            mesh.vertices.edges[vertex].iter().flatten().filter(|&&edge| edges.is_wet(edge)).map(move |&edge| {
+                let sign = if mesh.edges.vertices[edge.index()][0].index() == vertex { -1.0 } else { 1.0 };
+                (edge_list.element(edge), sign * spacing[edge.index()] / mesh.vertices.area[vertex])
+            })
+        };
+        let edges_on_vertex =
+            space.links("edges_on_vertex", (vertex_domain, edge_domain), |v| sides(v).map(|side| Some(side.0)))?;
+        let kites = |element: usize| {
+            let vertex = vertices.index(element);
+            mesh.vertices.cells[vertex].iter().filter_map(move |&(cell, kite)| {
+                let cell = cell.filter(|&cell| cell_list.is_wet(cell))?;
+                Some((cell_list.element(cell), kite / mesh.vertices.area[vertex]))
+            })
+        };
+        let cells_on_vertex =
+            space.links("cells_on_vertex", (vertex_domain, cell_domain), |v| kites(v).map(|kite| Some(kite.0)))?;
+
+        Ok(Self {
+            cells_on_cell: space.links("cells_on_cell", (cell_domain, cell_domain), |c| {
+                faces(c).map(|(.., across)| across.map(|cell| cells.element(cell)))
+            })?,
+            outward_length: face_weights("outward_length", &|e, scale| scale * length[e])?,
+            area_share: face_weights("area_share", &|e, scale| 0.25 * spacing[e] * length[e] * scale.abs())?,
+            conductance: face_weights("conductance", &|e, scale| length[e] / spacing[e] * scale.abs())?,
+            area: cells.flat(space, "area", |c| mesh.cells.area[c])?,
+
+            cells_on_edge: space.links("cells_on_edge", (edge_domain, cell_domain), |e| {
+                mesh.edges.cells[edges.index(e)].map(|cell| cell.map(|cell| cells.element(cell)))
+            })?,
+            vertices_on_edge: space.links("vertices_on_edge", (edge_domain, vertex_domain), |e| {
+                mesh.edges.vertices[edges.index(e)].map(|vertex| Some(vertices.element(vertex)))
+            })?,
+            tangential_weight: space.weights("tangential_weight", &edges_on_edge, |e| trisk(e).map(|link| link.1))?,
+            inverse_spacing: edges.flat(space, "inverse_spacing", |e| 1.0 / spacing[e])?,
+            inverse_length: edges.flat(space, "inverse_length", |e| 1.0 / length[e])?,
+            inverse_floored_length: edges.flat(space, "inverse_floored", |e| 1.0 / length[e].max(0.25 * spacing[e]))?,
+
+            circulation_weight: space
+                .weights("circulation_weight", &edges_on_vertex, |v| sides(v).map(|side| side.1))?,
+            kite_share: space.weights("kite_share", &cells_on_vertex, |v| kites(v).map(|kite| kite.1))?,
+            coriolis: vertices.flat(space, "coriolis", |v| mesh.vertices.points.coriolis[v])?,
+
+            edge_hull: Hull::new(vertical, mesh.edges.cells.iter().copied()),
+            vertex_hull,
+            edges_on_cell,
+            edges_on_edge,
+            edges_on_vertex,
+            cells_on_vertex,
+            cells,
+            edges,
+            vertices,
+        })
+    }
+
+    pub fn layers(&self) -> usize {
+        self.cells.domain.layers()
+    }
+}

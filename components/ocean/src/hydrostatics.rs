@@ -1,0 +1,170 @@
+//! The column's hydrostatic balance and its vertical coordinate.
+//!
+//! Thickness gives pressure, pressure gives specific volume, and that gives height. The layers are
+//! held near their p* targets by moving water across their interfaces.
+
+use crate::auxiliary::Snapshot;
+use crate::grid::Grid;
+use crate::{GRAVITY, Input, REFERENCE_DENSITY};
+use exec_space::{At, Column, Field, Flat, Output, Param, Real, Result, Space, device, kernel};
+use omega_mesh::Cell;
+
+/// The fixed data of the columns.
+pub struct Coordinate {
+    /// D
+    pub bottom_depth: Flat<Cell>,
+    /// p_s
+    pub surface_pressure: Flat<Cell>,
+    /// h⁰
+    reference_thickness: Field<Cell>,
+    /// Σ h⁰
+    reference_depth: Flat<Cell>,
+    /// μ h⁰, unless the weights μ are all the same and so cancel.
+    moving_thickness: Option<Field<Cell>>,
+    /// 1 / Σ μ h⁰
+    inverse_moving_depth: Flat<Cell>,
+}
+
+impl Coordinate {
+    pub fn new(space: &Space, Grid { cells, .. }: &Grid, Input { vertical, state, .. }: &Input) -> Result<Self> {
+        let (reference, weight) = (&vertical.reference_thickness, vertical.movement_weight());
+        let uniform = (0..vertical.layers()).all(|layer| weight(layer) == weight(0));
+        let moving = |cell: usize, layer: usize| reference[[cell, layer]] * if uniform { 1.0 } else { weight(layer) };
+        let wet = |cell: usize| vertical.wet[cell].clone();
+        let moving_field =
+            || space.field_from("moving_thickness", &cells.domain, |c, layer| moving(cells.index(c), layer));
+        Ok(Self {
+            bottom_depth: cells.flat(space, "bottom_depth", |c| vertical.bottom_depth[c])?,
+            surface_pressure: cells.flat(space, "surface_pressure", |c| state.surface_pressure[c])?,
+            reference_thickness: cells.upload(space, "reference_thickness", reference.view())?,
+            reference_depth: cells
+                .flat(space, "reference_depth", |c| wet(c).map(|layer| reference[[c, layer]]).sum())?,
+            moving_thickness: (!uniform).then(moving_field).transpose()?,
+            inverse_moving_depth: cells
+                .flat(space, "inverse_moving_depth", |c| 1.0 / wet(c).map(|layer| moving(c, layer)).sum::<f64>())?,
+        })
+    }
+}
+
+#[device]
+impl Coordinate {
+    /// hᵀ = h⁰ + (Σh − Σh⁰) μ h⁰ / Σ μ h⁰
+    fn target_thickness(&self, c: At<Cell>, column_thickness: Real) -> Real {
+        let reference = self.reference_thickness.at(c);
+        let moving = if let Some(moving) = &self.moving_thickness { moving.at(c) } else { reference };
+        reference + (column_thickness - self.reference_depth.at(c)) * self.inverse_moving_depth.at(c) * moving
+    }
+}
+
+type Wanted<'a, const FLAT: bool = false> = Option<&'a Output<Field<Cell, FLAT>>>;
+
+/// The fields of [`crate::auxiliary::Auxiliary`] that one sweep over the columns can give.
+pub(crate) struct ColumnFields<'a> {
+    pub kinetic_energy: Wanted<'a>,
+    pub divergence: Wanted<'a>,
+    pub pressure: Wanted<'a>,
+    pub specific_volume: Wanted<'a>,
+    pub height: Wanted<'a>,
+    pub surface_height: Wanted<'a, true>,
+    pub target_thickness: Wanted<'a>,
+    pub ascent: Wanted<'a>,
+}
+
+#[device]
+fn keep(field: Wanted, c: At<Cell>, value: Real) {
+    if let Some(field) = field {
+        field.set(c, value);
+    }
+}
+
+/// `relaxation` is 1/τ, the rate at which the layers are taken to their targets.
+#[kernel]
+pub(crate) fn diagnose_columns(column: Column<Cell>, state: &Snapshot<'_>, out: &ColumnFields<'_>, relaxation: Param) {
+    let Snapshot { flow, coordinate, .. } = state;
+    let (grid, thickness) = (flow.grid, flow.thickness);
+    let (heights, ascent) = (out.height.is_some() || out.surface_height.is_some(), out.ascent.is_some());
+    let volumes = heights || out.specific_volume.is_some();
+    let targets = ascent || out.target_thickness.is_some();
+    let pressures = out.pressure.is_some() || volumes && state.eos == crate::Eos::Teos10;
+    // `extent` holds a layer's thickness, and after a sweep the distance from the sweep's start to its middle.
+    let (extent, outflow) = (column.profile(), column.profile());
+
+    column.for_layers(|c| {
+        let mut sums = [Real::zero(); 3];
+        if ascent || out.kinetic_energy.is_some() || out.divergence.is_some() {
+            grid.edges_on_cell.fold(c, &mut sums, |[energy, divergence, transport], face| {
+                let velocity = flow.velocity.at(grid.edges_on_cell.at(face));
+                *energy = flow.add_energy(face, *energy);
+                *divergence = grid.outward_length.at(face).mul_add(velocity, *divergence);
+                if ascent {
+                    *transport = *transport + flow.outflow(c, face);
+                }
+            });
+        }
+        keep(out.kinetic_energy, c, sums[0]);
+        keep(out.divergence, c, sums[1]);
+        if ascent {
+            outflow.set(c, sums[2]);
+        }
+        if pressures || targets {
+            extent.set(c, thickness.at(c));
+        }
+    });
+
+    let accumulate = |level, passed: Real| {
+        let own = extent.at(level);
+        extent.set(level, own.mul_add(0.5, passed));
+        passed + own
+    };
+    let mut column_thickness = None;
+    if pressures || targets {
+        column_thickness = Some(column.down(|level, [above]| [accumulate(level, above)])[0]);
+    }
+
+    column.for_layers(|c| {
+        let mut pressure = Real::zero();
+        if pressures {
+            pressure = extent.at(c).mul_add(GRAVITY * REFERENCE_DENSITY, coordinate.surface_pressure.at(c));
+            keep(out.pressure, c, pressure);
+        }
+        if volumes {
+            let [temperature, salinity] = state.temperature_and_salinity(c);
+            let specific_volume = state.eos.specific_volume(temperature, salinity, pressure);
+            keep(out.specific_volume, c, specific_volume);
+            extent.set(c, REFERENCE_DENSITY * specific_volume * thickness.at(c));
+        }
+        if let Some(column_thickness) = column_thickness.filter(|_| targets) {
+            let target = coordinate.target_thickness(c, column_thickness.at(c));
+            keep(out.target_thickness, c, target);
+            if ascent {
+                outflow.set(c, (target - thickness.at(c)).mul_add(relaxation, outflow.at(c)));
+            }
+        }
+    });
+    if !heights && !ascent {
+        return;
+    }
+
+    // W_k = W_{k+1} − ∇·(ĥu) − (hᵀ − h)/τ
+    let [depth, _] = column.up(|level, [mut below, mut rising]| {
+        if heights {
+            below = accumulate(level, below);
+        }
+        if ascent {
+            rising = rising - outflow.at(level);
+            outflow.set(level, rising);
+        }
+        [below, rising]
+    });
+    column.for_layers(|c| {
+        if let Some(height) = out.height {
+            height.set(c, extent.at(c) - coordinate.bottom_depth.at(c));
+        }
+        if let Some(surface_height) = out.surface_height {
+            surface_height.set(c, depth.at(c) - coordinate.bottom_depth.at(c));
+        }
+        if let Some(ascent) = out.ascent {
+            ascent.set(c, c.is_top().select(0.0, outflow.at(c)));
+        }
+    });
+}

@@ -1,0 +1,164 @@
+//! A model on an execution space, and how it is put together.
+
+use crate::auxiliary::{Auxiliary, Snapshot};
+use crate::grid::Grid;
+use crate::hydrostatics::Coordinate;
+use crate::manufactured::Wave;
+use crate::operators::Flow;
+use crate::prescribed::Deformation;
+use crate::stage::{Copies, Stage};
+use crate::transport::BATCH;
+use crate::transport::high_order::HighOrder;
+use crate::validation::Validator;
+use crate::{
+    Eos, Error, Input, Order, PrescribedVelocity, Quantity, SALINITY, Settings, TEMPERATURE, Totals, Violation,
+};
+use crate::{checks, forcing};
+use exec_space::{Field, Flat, Space};
+use ndarray::Array2;
+use omega_mesh::{Cell, Edge};
+
+/// The state stays on the space until it is read.
+pub struct Model {
+    space: Space,
+    ocean: Ocean,
+    validator: Validator,
+}
+
+/// All of a model that its kernels use.
+pub(crate) struct Ocean {
+    pub fixed: Fixed,
+    pub state: Prognostic,
+    pub auxiliary: Auxiliary,
+    /// For one batch of tracers.
+    pub tracer_laplacians: Vec<Field<Cell>>,
+    pub tracers_on_edges: Vec<Field<Edge>>,
+}
+
+/// What no step changes.
+pub(crate) struct Fixed {
+    pub settings: Settings,
+    pub grid: Grid,
+    pub coordinate: Coordinate,
+    /// The positions of Θ and S among the tracers, unless the density is constant.
+    pub water: Option<[usize; 2]>,
+    pub wind_stress: Option<Flat<Edge>>,
+    /// For each tracer.
+    pub restoring_targets: Vec<Option<Flat<Cell>>>,
+    pub high_order: Option<HighOrder>,
+    pub wave: Option<Wave>,
+    pub deformation: Option<Deformation>,
+    /// The thickness that every evaluation sees, if it is prescribed.
+    pub thickness: Option<Field<Cell>>,
+}
+
+pub(crate) struct Prognostic {
+    pub thickness: Copies<Cell>,
+    pub velocity: Copies<Edge>,
+    pub tracers: Vec<Copies<Cell>>,
+}
+
+impl Model {
+    /// Checks the input and the settings, and copies the input to the space. The mesh must be valid.
+    pub fn new(mut space: Space, input: &Input, settings: &Settings) -> Result<Self, Error> {
+        checks::check(input, settings)?;
+        let fixed = Fixed::new(&mut space, input, settings)?;
+        let Grid { cells, edges, .. } = &fixed.grid;
+        let tracers =
+            input.state.tracers.iter().map(|tracer| Copies::new(&space, cells, "tracer", tracer.values.view()));
+        let ocean = Ocean {
+            state: Prognostic {
+                thickness: Copies::new(&space, cells, "thickness", input.state.thickness.view())?,
+                velocity: Copies::new(&space, edges, "velocity", input.state.velocity.view())?,
+                tracers: tracers.collect::<Result<_, _>>()?,
+            },
+            auxiliary: Auxiliary::new(&space, &fixed.grid)?,
+            tracer_laplacians: (0..BATCH).map(|_| cells.zeros(&space, "tracer_laplacian")).collect::<Result<_, _>>()?,
+            tracers_on_edges: (0..BATCH).map(|_| edges.zeros(&space, "tracer_on_edges")).collect::<Result<_, _>>()?,
+            fixed,
+        };
+        Ok(Self { space, ocean, validator: Validator::new(input, settings.validation) })
+    }
+
+    /// Advances from `time`, in seconds since the start time, by one step, and waits for it.
+    /// Returns the findings that do not stop the run; each kind is returned once in the model's life.
+    pub fn step(&mut self, time: f64) -> Result<Vec<Violation>, Error> {
+        self.space.batch(|space| {
+            self.ocean.step(space, time)?;
+            self.validator.check(space, &mut self.ocean)
+        })
+    }
+
+    /// The quantities of the present state, which is that of `time`, each by element and layer in the
+    /// order of the mesh, with [`crate::FILL`] where undefined. Interface fields have one more column;
+    /// `SshCell` has one. Reading never changes what later steps give.
+    pub fn read(&mut self, quantities: &[Quantity], time: f64) -> Result<Vec<Array2<f64>>, Error> {
+        Ok(self.space.batch(|space| self.ocean.read(space, quantities, time))?)
+    }
+
+    pub fn totals(&mut self) -> Result<Totals, Error> {
+        Ok(self.space.batch(|space| self.ocean.totals(space))?)
+    }
+
+    pub fn space(&mut self) -> &mut Space {
+        &mut self.space
+    }
+}
+
+impl Fixed {
+    fn new(space: &mut Space, input: &Input, settings: &Settings) -> Result<Self, Error> {
+        let Input { mesh, vertical, state, .. } = input;
+        let (grid, terms) = (Grid::new(space, mesh, vertical)?, &settings.tracers);
+        let upwind_weight = match terms.horizontal_order {
+            _ if !terms.horizontal_advection || state.tracers.is_empty() => None,
+            Order::Second => None,
+            Order::Third => Some(terms.upwind_weight),
+            Order::Fourth => Some(0.0),
+        };
+        let high_order = upwind_weight.map(|weight| HighOrder::new(space, &grid, input, weight)).transpose()?;
+
+        let restoring_target = |tracer: &crate::Tracer| {
+            let restored = terms.restoring.as_ref().is_some_and(|restoring| restoring.tracers.contains(&tracer.name));
+            let target = tracer.restoring_target.as_ref().filter(|_| restored);
+            target.map(|target| grid.cells.flat(space, "restoring_target", |cell| target[cell])).transpose()
+        };
+        let wind_stress = (input.forcing.wind_stress.as_ref().zip(settings.momentum.wind_stress))
+            .map(|(stress, interpolation)| forcing::normal_stress(space, &grid, input, stress, interpolation));
+        let deformation = (settings.prescribed.velocity.filter(|&flow| flow != PrescribedVelocity::Initial))
+            .map(|flow| Deformation::new(space, &grid, mesh, flow == PrescribedVelocity::Divergent));
+        let wave = settings.manufactured.map(|shape| Wave::new(space, &grid, input, shape, &settings.momentum));
+        let thickness =
+            settings.prescribed.thickness.then(|| grid.cells.upload(space, "thickness", state.thickness.view()));
+        let water = state.tracer_position(TEMPERATURE).zip(state.tracer_position(SALINITY));
+        Ok(Self {
+            settings: settings.clone(),
+            coordinate: Coordinate::new(space, &grid, input)?,
+            water: water.filter(|_| settings.eos != Eos::Constant).map(Into::into),
+            wind_stress: wind_stress.transpose()?,
+            restoring_targets: state.tracers.iter().map(restoring_target).collect::<Result<_, _>>()?,
+            high_order,
+            wave: wave.transpose()?,
+            deformation: deformation.transpose()?,
+            thickness: thickness.transpose()?,
+            grid,
+        })
+    }
+
+    /// The flow of these fields, or of the prescribed thickness.
+    pub fn flow<'a>(&'a self, thickness: &'a Field<Cell>, velocity: &'a Field<Edge>) -> Flow<'a> {
+        let thickness = self.thickness.as_ref().unwrap_or(thickness);
+        Flow { grid: &self.grid, thickness, velocity, flux_thickness: self.settings.thickness.flux_thickness }
+    }
+
+    /// The velocity at which `stage` evaluates the tendencies. A prescribed one has a single copy.
+    pub fn velocity<'a>(&self, copies: &'a Copies<Edge>, stage: Stage) -> &'a Field<Edge> {
+        if self.settings.prescribed.velocity.is_some() { copies.state() } else { copies.current(stage) }
+    }
+
+    /// The state at which `stage` evaluates the tendencies.
+    pub fn snapshot<'a>(&'a self, state: &'a Prognostic, stage: Stage) -> Snapshot<'a> {
+        let flow = self.flow(state.thickness.current(stage), self.velocity(&state.velocity, stage));
+        let water = self.water.map(|positions| positions.map(|position| state.tracers[position].current(stage)));
+        Snapshot { flow, coordinate: &self.coordinate, eos: self.settings.eos, water }
+    }
+}

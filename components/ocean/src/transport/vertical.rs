@@ -1,0 +1,67 @@
+//! The upward flux of a tracer through the top of a layer. None passes the surface or the sea floor.
+
+use crate::{Order, TracerTerms};
+use exec_space::{At, Field, Real, device};
+use omega_mesh::Cell;
+
+/// What enters a layer, of an upward flux that is held at the top of each layer.
+#[device]
+pub fn convergence(c: At<Cell>, flux: impl Fn(At<Cell>) -> Real) -> Real {
+    c.is_bottom().select(0.0, flux(c.below())) - flux(c)
+}
+
+/// h* = h − Δt ∇·(ĥu), the thickness after a whole step of horizontal transport.
+#[device]
+pub fn provisional(thickness: Real, outflow: Real, time_step: f64) -> Real {
+    outflow.mul_add(-time_step, thickness)
+}
+
+/// The first-order flux between two values.
+#[device]
+pub fn upwind(ascent: Real, above: Real, below: Real) -> Real {
+    ascent * ascent.gt(0.0).select(below, above)
+}
+
+pub struct VerticalAdvection<'a> {
+    ascent: &'a Field<Cell>,
+    order: Order,
+    /// β
+    upwind_weight: f64,
+    limited: bool,
+}
+
+#[device]
+impl<'a> VerticalAdvection<'a> {
+    pub fn new(terms: &TracerTerms, ascent: &'a Field<Cell>) -> Self {
+        Self {
+            ascent,
+            order: terms.vertical_order,
+            upwind_weight: terms.upwind_weight,
+            limited: terms.vertical_limiter,
+        }
+    }
+
+    /// Ψ, or with the limiter its excess over the upwind flux.
+    pub fn flux(&self, c: At<Cell>, tracer: &Field<Cell>, thickness: impl Fn(At<Cell>) -> Real) -> Real {
+        let (ascent, above, below) = (self.ascent.at(c), tracer.at(c.above()), tracer.at(c));
+        let second_order = || {
+            let (upper, lower) = (thickness(c.above()), thickness(c));
+            ascent * ((upper * below + lower * above) / (upper + lower))
+        };
+        let mut flux = if self.order == Order::Second {
+            second_order()
+        } else {
+            let (far_above, far_below) = (tracer.at(c.above().above()), tracer.at(c.below()));
+            let mut twelvefold = ascent * (below + above).mul_add(7.0, -(far_below + far_above));
+            if self.order == Order::Third {
+                let third_difference = (below - above).mul_add(-3.0, far_below - far_above);
+                twelvefold = (-self.upwind_weight * ascent.abs()).mul_add(third_difference, twelvefold);
+            }
+            (c.above().is_top() | c.is_bottom()).then_or(second_order, twelvefold * (1.0 / 12.0))
+        };
+        if self.limited {
+            flux = flux - upwind(ascent, above, below);
+        }
+        c.is_top().select(0.0, flux)
+    }
+}
