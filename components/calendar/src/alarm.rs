@@ -1,0 +1,106 @@
+//! Events that recur.
+
+use crate::{Calendar, Date, Error, Instant, Interval};
+use std::num::NonZeroU32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Second,
+    Minute,
+    Hour,
+    Day,
+    Month,
+    Year,
+}
+
+impl Unit {
+    /// Reads `day`, `days`, `nday` or `ndays` and so on, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let name = name.strip_prefix('n').unwrap_or(&name);
+        Some(match name.strip_suffix('s').unwrap_or(name) {
+            "second" => Self::Second,
+            "minute" => Self::Minute,
+            "hour" => Self::Hour,
+            "day" => Self::Day,
+            "month" => Self::Month,
+            "year" => Self::Year,
+            _ => return None,
+        })
+    }
+
+    /// `None` for the units whose length varies.
+    pub fn length(self) -> Option<Interval> {
+        match self {
+            Self::Second => Some(Interval::SECOND),
+            Self::Minute => Some(Interval::MINUTE),
+            Self::Hour => Some(Interval::HOUR),
+            Self::Day => Some(Interval::DAY),
+            Self::Month | Self::Year => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Period {
+    pub count: NonZeroU32,
+    pub unit: Unit,
+}
+
+/// Falls due at origin + n × period for n ≥ 1. It has no state, so a restart cannot disturb it.
+#[derive(Clone, Copy, Debug)]
+pub struct Alarm {
+    calendar: Calendar,
+    origin: Instant,
+    stride: Stride,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Stride {
+    Fixed(Interval),
+    Months(i128),
+}
+
+impl Alarm {
+    /// Fails if the calendar lacks the unit, or a day on which the alarm would fall due by `horizon`.
+    pub fn new(calendar: Calendar, origin: Instant, period: Period, horizon: Instant) -> Result<Self, Error> {
+        let count = i128::from(period.count.get());
+        let stride = match period.unit.length() {
+            Some(Interval::DAY) if calendar == Calendar::Seconds => return Err(calendar.lacks("days")),
+            Some(length) => Stride::Fixed(length * count),
+            None if !calendar.has_months() => return Err(calendar.lacks("months or years")),
+            None => Stride::Months(if period.unit == Unit::Year { 12 * count } else { count }),
+        };
+        let alarm = Self { calendar, origin, stride };
+        if let Stride::Months(_) = stride {
+            // Every calendar repeats after 4800 months.
+            (1..=alarm.count(horizon).min(4800)).try_for_each(|n| alarm.due(n).map(drop))?;
+        }
+        Ok(alarm)
+    }
+
+    /// How often the alarm has fallen due up to and including `time`.
+    pub fn count(&self, time: Instant) -> i128 {
+        let count = match self.stride {
+            Stride::Fixed(length) => (time - self.origin).split(length).0,
+            Stride::Months(months) => {
+                let (from, to) = (self.calendar.date(self.origin), self.calendar.date(time));
+                let unfinished = Date { year: from.year, month: from.month, ..to } < from;
+                (12 * (to.year - from.year) + to.month - from.month - i128::from(unfinished)).div_euclid(months)
+            }
+        };
+        count.max(0)
+    }
+
+    /// When the alarm falls due for the `n`th time; 0 gives the origin. It cannot fail within the horizon.
+    pub fn due(&self, n: i128) -> Result<Instant, Error> {
+        match self.stride {
+            Stride::Fixed(length) => Ok(self.origin + length * n),
+            Stride::Months(months) => {
+                let from = self.calendar.date(self.origin);
+                let months = from.month - 1 + n * months;
+                self.calendar.instant(Date { year: from.year + months / 12, month: months % 12 + 1, ..from })
+            }
+        }
+    }
+}
