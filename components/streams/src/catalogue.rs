@@ -1,0 +1,84 @@
+//! The fields and groups of one run.
+
+use crate::dimension::Dimension;
+use crate::field::{Field, Values};
+use crate::fields;
+use omega_physics::{Settings, Stepper};
+
+/// Tracers that a stream can name together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TracerGroup {
+    pub name: String,
+    pub tracers: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Catalogue {
+    fields: Vec<Field>,
+    /// Names that a stream may list although no field answers to them.
+    empty_names: Vec<String>,
+}
+
+impl Catalogue {
+    pub fn new(tracers: &[TracerGroup], settings: &Settings) -> Self {
+        let mut all = fields::mesh::fields();
+        all.extend(fields::model::fields());
+        all.retain(|field| field.name != "LowOrderVertFlux" || settings.tracers.vertical_limiter);
+        for group in tracers {
+            all.extend(group.tracers.iter().map(|name| fields::model::tracer(name).in_groups(&[&group.name])));
+        }
+        if settings.stepper == Stepper::RungeKutta4 {
+            all.extend(fields::model::provisional_state());
+        }
+        let groups = tracers.iter().map(|group| group.name.as_str());
+        Self { fields: all, empty_names: groups.chain(["Tracers", "time"]).map(str::to_owned).collect() }
+    }
+
+    /// Whether a field, a group or a dimension has this name already, in any letter case.
+    pub fn reserved() -> impl Fn(&str) -> bool {
+        let widest = Self::new(&[], &Settings { stepper: Stepper::RungeKutta4, ..Settings::default() });
+        move |name| {
+            let dimensions = Dimension::ALL.into_iter().flat_map(Dimension::names);
+            widest.names().any(|taken| taken.eq_ignore_ascii_case(name))
+                || dimensions.into_iter().any(|taken| taken.eq_ignore_ascii_case(name))
+        }
+    }
+
+    /// Every name that a stream may list, some of them more than once.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().flat_map(names_of).chain(self.empty_names.iter().map(String::as_str))
+    }
+
+    /// The fields of the given names and groups, each once and in byte order, or else the first unknown name.
+    pub fn select<'a>(&self, names: &'a [String]) -> Result<Vec<Field>, &'a str> {
+        if let Some(unknown) = names.iter().find(|name| !self.names().any(|known| known.eq_ignore_ascii_case(name))) {
+            return Err(unknown);
+        }
+        let is_listed = |known: &str| names.iter().any(|name| name.eq_ignore_ascii_case(known));
+        let mut selected: Vec<Field> =
+            self.fields.iter().filter(|field| names_of(field).any(is_listed)).cloned().collect();
+        selected.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(selected)
+    }
+
+    /// One Markdown table for each set of groups.
+    pub fn markdown(&self) -> String {
+        let table = |fields: &[Field]| {
+            let rows = fields.iter().map(|field| {
+                let dimensions: Vec<_> = field.dimensions.iter().map(|dimension| dimension.name()).collect();
+                let units = if field.values == Values::Integer { "integer" } else { field.units };
+                format!("| `{}` | {} | {units} | {} |\n", field.name, dimensions.join(", "), field.description)
+            });
+            let title = fields[0].groups.join(", ");
+            format!(
+                "\n## {title}\n\n| Field | Dimensions | Units | Meaning |\n|---|---|---|---|\n{}",
+                String::from_iter(rows)
+            )
+        };
+        self.fields.chunk_by(|a, b| a.groups == b.groups).map(table).collect()
+    }
+}
+
+fn names_of(field: &Field) -> impl Iterator<Item = &str> {
+    [&field.name].into_iter().chain(&field.groups).map(String::as_str)
+}

@@ -1,0 +1,120 @@
+//! The layout of NetCDF's classic formats CDF-1, CDF-2 and CDF-5, from their format specifications.
+//!
+//! The library reads zeros past the end of such a file and has no query for its proper length.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+
+/// Sizes in bytes.
+pub(crate) struct Extent {
+    pub header: u64,
+    /// To the end of the last value that the header promises.
+    pub whole: u64,
+}
+
+/// `None` if the file has another format. A header that is cut short gives [`io::ErrorKind::UnexpectedEof`].
+pub(crate) fn extent(file: &File) -> io::Result<Option<Extent>> {
+    let mut bytes = BufReader::new(file);
+    let mut magic = [0; 4];
+    bytes.read_exact(&mut magic)?;
+    let (count_width, offset_width) = match &magic {
+        b"CDF\x01" => (4, 4),
+        b"CDF\x02" => (4, 8),
+        b"CDF\x05" => (8, 8),
+        _ => return Ok(None),
+    };
+    Header { bytes, count_width, offset_width }.extent().map(Some)
+}
+
+struct Header<'a> {
+    bytes: BufReader<&'a File>,
+    count_width: usize,
+    offset_width: usize,
+}
+
+struct Variable {
+    begin: u64,
+    /// Of one record, if it has records.
+    size: u64,
+    has_records: bool,
+}
+
+fn damaged() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, "its header is damaged")
+}
+
+fn padded(size: u64) -> u64 {
+    size.saturating_add(3) & !3
+}
+
+impl Header<'_> {
+    fn extent(mut self) -> io::Result<Extent> {
+        let records = self.count()?;
+        let dimensions = self.list(Self::count)?;
+        self.list(Self::skip_attribute)?;
+        let variables = self.list(|header| header.variable(&dimensions))?;
+        let header = self.bytes.stream_position()?;
+        let sizes: Vec<u64> = variables.iter().filter(|v| v.has_records).map(|v| v.size).collect();
+        // A lone record variable is not padded.
+        let record =
+            if let [only] = sizes[..] { only } else { sizes.into_iter().map(padded).fold(0, u64::saturating_add) };
+        let ends = variables.iter().filter_map(|variable| {
+            let earlier_records = if variable.has_records { records.checked_sub(1)? } else { 0 };
+            Some(variable.begin.saturating_add(record.saturating_mul(earlier_records)).saturating_add(variable.size))
+        });
+        Ok(Extent { header, whole: ends.fold(header, u64::max) })
+    }
+
+    fn integer(&mut self, width: usize) -> io::Result<u64> {
+        let mut value = [0; 8];
+        self.bytes.read_exact(&mut value[8 - width..])?;
+        Ok(u64::from_be_bytes(value))
+    }
+
+    fn count(&mut self) -> io::Result<u64> {
+        self.integer(self.count_width)
+    }
+
+    /// Skips a count and that many values.
+    fn skip_values(&mut self, value_size: u64) -> io::Result<()> {
+        let size = padded(self.count()?.saturating_mul(value_size));
+        self.bytes.seek_relative(size.try_into().map_err(|_| damaged())?)
+    }
+
+    /// A tag, a count, and that many items, each of which begins with its name.
+    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> io::Result<T>) -> io::Result<Vec<T>> {
+        self.integer(4)?;
+        (0..self.count()?).map(|_| self.skip_values(1).and_then(|()| item(self))).collect()
+    }
+
+    fn value_size(&mut self) -> io::Result<u64> {
+        match self.integer(4)? {
+            1 | 2 | 7 => Ok(1),
+            3 | 8 => Ok(2),
+            4 | 5 | 9 => Ok(4),
+            6 | 10 | 11 => Ok(8),
+            _ => Err(damaged()),
+        }
+    }
+
+    fn skip_attribute(&mut self) -> io::Result<()> {
+        let value_size = self.value_size()?;
+        self.skip_values(value_size)
+    }
+
+    /// The record dimension has the length 0.
+    fn variable(&mut self, dimensions: &[u64]) -> io::Result<Variable> {
+        let (mut values, mut has_records) = (1_u64, false);
+        for _ in 0..self.count()? {
+            match *dimensions.get(self.count()? as usize).ok_or_else(damaged)? {
+                0 => has_records = true,
+                length => values = values.saturating_mul(length),
+            }
+        }
+        self.list(Self::skip_attribute)?;
+        let size = values.saturating_mul(self.value_size()?);
+        // The stored size saturates at 4 GiB in the older formats.
+        self.count()?;
+        Ok(Variable { begin: self.integer(self.offset_width)?, size, has_records })
+    }
+}

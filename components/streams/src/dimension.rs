@@ -1,0 +1,105 @@
+//! The axes of fields, under Omega's names and MPAS's.
+
+use omega_mesh::Mesh;
+
+/// In the byte order of Omega's names, which is their order in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dimension {
+    EdgeEnds,
+    CellSides,
+    EdgeStencil,
+    Cells,
+    Edges,
+    Tracers,
+    Layers,
+    Interfaces,
+    Vertices,
+    VertexDegree,
+}
+
+impl Dimension {
+    pub const ALL: [Self; 10] = [
+        Self::EdgeEnds,
+        Self::CellSides,
+        Self::EdgeStencil,
+        Self::Cells,
+        Self::Edges,
+        Self::Tracers,
+        Self::Layers,
+        Self::Interfaces,
+        Self::Vertices,
+        Self::VertexDegree,
+    ];
+
+    /// Omega's name, then MPAS's.
+    pub fn names(self) -> [&'static str; 2] {
+        match self {
+            Self::EdgeEnds => ["MaxCellsOnEdge", "TWO"],
+            Self::CellSides => ["MaxEdges", "maxEdges"],
+            Self::EdgeStencil => ["MaxEdges2", "maxEdges2"],
+            Self::Cells => ["NCells", "nCells"],
+            Self::Edges => ["NEdges", "nEdges"],
+            Self::Tracers => ["NTracers", "nTracers"],
+            Self::Layers => ["NVertLayers", "nVertLevels"],
+            Self::Interfaces => ["NVertLayersP1", "nVertLevelsP1"],
+            Self::Vertices => ["NVertices", "nVertices"],
+            Self::VertexDegree => ["VertexDegree", "vertexDegree"],
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.names()[0]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|dimension| dimension.names().contains(&name))
+    }
+}
+
+/// The length of every dimension of a run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shape {
+    pub(crate) cells: usize,
+    pub(crate) edges: usize,
+    pub(crate) vertices: usize,
+    pub(crate) cell_sides: usize,
+    pub(crate) edge_stencil: usize,
+    pub(crate) vertex_degree: usize,
+    pub(crate) layers: usize,
+    pub(crate) tracers: usize,
+}
+
+impl Shape {
+    pub fn new(mesh: &Mesh, layers: usize, tracers: usize) -> Self {
+        let cell_sides = mesh.cells.edges.width().max(mesh.edges.neighbours.width().div_ceil(2));
+        Self {
+            cells: mesh.cells.points.count(),
+            edges: mesh.edges.points.count(),
+            vertices: mesh.vertices.points.count(),
+            cell_sides,
+            edge_stencil: 2 * cell_sides,
+            vertex_degree: mesh.vertices.cells.width(),
+            layers,
+            tracers,
+        }
+    }
+
+    pub(crate) fn length(&self, dimension: Dimension) -> usize {
+        match dimension {
+            Dimension::EdgeEnds => 2,
+            Dimension::CellSides => self.cell_sides,
+            Dimension::EdgeStencil => self.edge_stencil,
+            Dimension::Cells => self.cells,
+            Dimension::Edges => self.edges,
+            Dimension::Tracers => self.tracers,
+            Dimension::Layers => self.layers,
+            Dimension::Interfaces => self.layers + 1,
+            Dimension::Vertices => self.vertices,
+            Dimension::VertexDegree => self.vertex_degree,
+        }
+    }
+
+    pub(crate) fn size(&self, dimensions: &[Dimension]) -> usize {
+        dimensions.iter().map(|&dimension| self.length(dimension)).product()
+    }
+}

@@ -1,0 +1,57 @@
+//! Fields to and from NetCDF files: the input of a run, its history and its restarts.
+
+#![forbid(unsafe_code)]
+
+mod catalogue;
+mod classic;
+mod dimension;
+mod field;
+mod fields;
+mod files;
+mod read;
+mod template;
+mod write;
+
+pub use catalogue::{Catalogue, TracerGroup};
+pub use dimension::Shape;
+pub use field::Field;
+pub use files::{Claims, replace_text};
+pub use read::{PartialState, ReadStream, read_forcing, read_mesh, read_pointer, read_vertical_grid, restart_time};
+pub use template::Template;
+pub use write::{Encoding, Format, IfExists, Output, Precision, Timing, WriteStream, Written, write_mesh};
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// Something is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub problem: String,
+}
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+impl Error {
+    pub fn new(path: &Path, problem: impl Display) -> Self {
+        Self { path: path.to_owned(), problem: problem.to_string() }
+    }
+}
+
+/// Adds the file, and what was being done to it, to an error of the system or of the NetCDF library.
+trait Context<T> {
+    fn context(self, path: &Path, action: impl Display) -> Result<T>;
+}
+
+impl<T, E: Display> Context<T> for std::result::Result<T, E> {
+    fn context(self, path: &Path, action: impl Display) -> Result<T> {
+        self.map_err(|cause| Error::new(path, format!("{action}: {cause}")))
+    }
+}
+
+/// The global attribute that holds the time of a file's latest record, to the nearest second.
+const SIMULATION_TIME: &str = "SimulationTime";
+
+/// The global attribute that says how to read a restart file, and its value. Omega's own restarts lack it.
+const RESTART_VERSION: (&str, i32) = ("RestartFormatVersion", 1);

@@ -1,0 +1,213 @@
+//! An open NetCDF file, whose variables are checked against the dimensions of the run.
+
+use crate::dimension::{Dimension, Shape};
+use crate::field::mpas_name;
+use crate::{Context, Error, Result, classic};
+use ndarray::{Array1, Array2};
+use netcdf::{AttributeValue, Extent, NcTypeDescriptor, Variable};
+use omega_calendar::{Calendar, Instant, Interval};
+use omega_physics::FILL;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+/// `NC_EHDFERR`, which is all that the library says of a NetCDF-4 file that is cut short.
+const HDF5_ERROR: i32 = -101;
+
+pub(crate) struct Dataset {
+    pub file: netcdf::File,
+    pub path: PathBuf,
+    /// The lengths that variables must have.
+    pub shape: Shape,
+    /// Whether a variable with several records gives its last one, or its first.
+    pub last_record: bool,
+}
+
+/// A file's `time` variable.
+pub(crate) struct TimeAxis {
+    pub origin: Instant,
+    pub records: Vec<Instant>,
+}
+
+impl Dataset {
+    pub fn open(path: &Path, shape: Shape) -> Result<Self> {
+        check_length(path)?;
+        // The library takes a path that looks like a URL for one; an absolute path never does.
+        let file = match netcdf::open(path.canonicalize().context(path, "cannot read")?) {
+            Err(netcdf::Error::Netcdf(HDF5_ERROR)) => {
+                return Err(Error::new(path, "HDF5 cannot open the file: it is truncated, damaged or being written"));
+            }
+            file => file.context(path, "cannot read as NetCDF")?,
+        };
+        Ok(Self { file, path: path.to_owned(), shape, last_record: false })
+    }
+
+    pub fn error(&self, problem: impl Display) -> Error {
+        Error::new(&self.path, problem)
+    }
+
+    pub fn length(&self, dimension: Dimension) -> Result<Option<usize>> {
+        let [omega, mpas] = dimension.names();
+        match (self.file.dimension_len(omega), self.file.dimension_len(mpas)) {
+            (Some(a), Some(b)) if a != b => Err(self.error(format!("the dimension {omega} is {a} but {mpas} is {b}"))),
+            (Some(0), _) | (_, Some(0)) => Err(self.error(format!("the dimension {omega} is 0"))),
+            (a, b) => Ok(a.or(b)),
+        }
+    }
+
+    /// The first of these global attributes that the file has.
+    fn attribute(&self, names: &[&str]) -> Result<Option<AttributeValue>> {
+        let attribute = names.iter().find_map(|name| self.file.attribute(name));
+        attribute.map(|attribute| attribute.value().context(&self.path, names[0])).transpose()
+    }
+
+    pub fn text_attribute(&self, names: &[&str]) -> Result<Option<String>> {
+        let not_text = || self.error(format!("the attribute {} is not text", names.join(" or ")));
+        self.attribute(names)?.map(|value| text(value).ok_or_else(not_text)).transpose()
+    }
+
+    pub fn real_attribute(&self, names: &[&str]) -> Result<Option<f64>> {
+        let not_real = |_| self.error(format!("the attribute {} is not a number", names.join(" or ")));
+        self.attribute(names)?.map(|value| value.try_into().map_err(not_real)).transpose()
+    }
+
+    fn find(&self, name: &str) -> Option<Variable<'_>> {
+        self.file.variable(name).or_else(|| self.file.variable(&mpas_name(name)))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    fn variable(&self, name: &str) -> Result<Variable<'_>> {
+        self.find(name).ok_or_else(|| self.error(format!("no variable {name} (or {})", mpas_name(name))))
+    }
+
+    /// The part of a variable to read: one record of it, if it has a leading time dimension.
+    fn extents(&self, variable: &Variable, mut expected: &[Dimension]) -> Result<Vec<Extent>> {
+        let name = variable.name();
+        let found: Vec<(String, usize)> = variable.dimensions().iter().map(|axis| (axis.name(), axis.len())).collect();
+        // A field of one layer needs no dimension for it.
+        if let ([horizontal, Dimension::Layers], Some((last, _))) = (expected, found.last())
+            && self.shape.layers == 1
+            && Dimension::named(last) == Some(*horizontal)
+        {
+            expected = &expected[..1];
+        }
+        let (leading, axes) = found.split_at(found.len().saturating_sub(expected.len()));
+        let is_misplaced =
+            |(name, _): &(String, usize), wanted| Dimension::named(name).is_some_and(|is| Some(is) != wanted);
+        if axes.len() < expected.len()
+            || leading.len() > 1
+            || leading.iter().any(|axis| is_misplaced(axis, None))
+            || axes.iter().zip(expected).any(|(axis, &wanted)| is_misplaced(axis, Some(wanted)))
+        {
+            let found = Vec::from_iter(found.iter().map(|(name, _)| name.as_str())).join(", ");
+            let expected = Vec::from_iter(expected.iter().map(|dimension| dimension.name())).join(", ");
+            return Err(self.error(format!("{name} has the dimensions ({found}), but needs ([time,] {expected})")));
+        }
+        let mut extents = Vec::new();
+        if let [(_, records)] = *leading {
+            let last = records.checked_sub(1).ok_or_else(|| self.error(format!("{name} has no records")))?;
+            extents.push(Extent::Index(if self.last_record { last } else { 0 }));
+        }
+        for ((axis, length), &dimension) in axes.iter().zip(expected) {
+            let needed = self.shape.length(dimension);
+            if *length != needed {
+                return Err(
+                    self.error(format!("{name}: the dimension {axis} is {length} here, but {needed} in this run"))
+                );
+            }
+            extents.push((0..needed).into());
+        }
+        Ok(extents)
+    }
+
+    fn values<T: NcTypeDescriptor + Copy>(&self, variable: &Variable, dimensions: &[Dimension]) -> Result<Vec<T>> {
+        let extents = self.extents(variable, dimensions)?;
+        // A compressed or damaged file can promise more than any memory holds, and `get_values` would abort.
+        let size =
+            dimensions.iter().fold(1_usize, |size, &dimension| size.saturating_mul(self.shape.length(dimension)));
+        let action = format!("cannot read {}", variable.name());
+        Vec::<T>::new().try_reserve_exact(size).context(&self.path, &action)?;
+        variable.get_values(extents).context(&self.path, action)
+    }
+
+    pub fn integers(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<i32>> {
+        self.values(&self.variable(name)?, dimensions)
+    }
+
+    /// Unpacked as CF prescribes, and with [`FILL`] for the file's own fill value.
+    pub fn reals(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<f64>> {
+        let variable = self.variable(name)?;
+        let mut values: Vec<f64> = self.values(&variable, dimensions)?;
+        let [fill, scale, offset] = ["_FillValue", "scale_factor", "add_offset"].map(|attribute| {
+            let value = variable.attribute_value(attribute).map(|value| value.and_then(f64::try_from));
+            value.transpose().context(&self.path, format_args!("{name}:{attribute}"))
+        });
+        let (fill, scale, offset) = (fill?, scale?, offset?);
+        for value in &mut values {
+            if Some(*value) == fill {
+                *value = FILL;
+            } else if scale.is_some() || offset.is_some() {
+                *value = *value * scale.unwrap_or(1.0) + offset.unwrap_or(0.0);
+            }
+        }
+        Ok(values)
+    }
+
+    pub fn vector(&self, name: &str, dimensions: &[Dimension]) -> Result<Array1<f64>> {
+        self.reals(name, dimensions).map(Array1::from)
+    }
+
+    pub fn matrix(&self, name: &str, dimensions: &[Dimension]) -> Result<Array2<f64>> {
+        let size = (self.shape.length(dimensions[0]), self.shape.length(dimensions[1]));
+        Array2::from_shape_vec(size, self.reals(name, dimensions)?).context(&self.path, name)
+    }
+
+    /// `None` unless the file has a variable `time` in seconds since some date.
+    pub fn time_axis(&self, calendar: Calendar) -> Result<Option<TimeAxis>> {
+        let Some(variable) = self.file.variable("time") else { return Ok(None) };
+        let attribute = |name| variable.attribute_value(name)?.ok().and_then(text);
+        let units = attribute("units").unwrap_or_default();
+        let Some(origin) = units.strip_prefix("seconds since ") else { return Ok(None) };
+        if let Some(other) = attribute("calendar").filter(|name| name != calendar.attribute()) {
+            return Err(self.error(format!("its calendar is {other}, but CalendarType is {calendar}")));
+        }
+        let origin = calendar.parse(origin).context(&self.path, format_args!("time:units is \"{units}\""))?;
+        let seconds: Vec<f64> = variable.get_values(..).context(&self.path, "cannot read time")?;
+        let record = |seconds| match Interval::from_seconds(seconds) {
+            Ok(elapsed) => Ok(origin + elapsed),
+            Err(_) => Err(self.error(format!("time holds {seconds:e}, which is no time"))),
+        };
+        Ok(Some(TimeAxis { origin, records: seconds.into_iter().map(record).collect::<Result<_>>()? }))
+    }
+}
+
+/// Without the blanks and nulls that Fortran and C leave at its end.
+fn text(value: AttributeValue) -> Option<String> {
+    let text = match value {
+        AttributeValue::Str(text) => text,
+        AttributeValue::Strs(mut texts) if texts.len() == 1 => texts.remove(0),
+        _ => return None,
+    };
+    Some(text.trim_matches([' ', '\0']).to_owned())
+}
+
+fn check_length(path: &Path) -> Result {
+    let metadata = fs::metadata(path).context(path, "cannot read")?;
+    if !metadata.is_file() {
+        return Err(Error::new(path, "cannot read: not a regular file"));
+    }
+    let length = metadata.len();
+    match classic::extent(&File::open(path).context(path, "cannot read")?) {
+        Ok(Some(extent)) if length < extent.whole => {
+            Err(Error::new(path, format!("the file is truncated: it has {length} of {} bytes", extent.whole)))
+        }
+        Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
+            Err(Error::new(path, format!("the file is truncated: it ends in its header, after {length} bytes")))
+        }
+        other => other.map(drop).context(path, "cannot read"),
+    }
+}

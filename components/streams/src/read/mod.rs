@@ -1,0 +1,29 @@
+//! The input of a run.
+
+mod dataset;
+mod mesh;
+mod restart;
+mod state;
+mod vertical;
+
+pub(crate) use dataset::Dataset;
+pub use mesh::read_mesh;
+pub use restart::{read_pointer, restart_time};
+pub use state::{PartialState, read_forcing};
+pub use vertical::read_vertical_grid;
+
+use crate::Field;
+use std::path::PathBuf;
+
+/// A file, and the fields to take from it.
+#[derive(Clone, Debug)]
+pub struct ReadStream {
+    pub path: PathBuf,
+    pub contents: Vec<Field>,
+}
+
+impl ReadStream {
+    pub fn lists(&self, name: &str) -> bool {
+        self.contents.iter().any(|field| field.name == name)
+    }
+}

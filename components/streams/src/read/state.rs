@@ -1,0 +1,87 @@
+//! The state and the forcing.
+
+use super::{Dataset, ReadStream};
+use crate::dimension::Shape;
+use crate::fields::{CELL, CELL_LAYER, EDGE_LAYER, TRACER_CELL};
+use crate::{RESTART_VERSION, Result};
+use ndarray::{Array1, Array2};
+use omega_physics::{FILL, Forcing, State};
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+/// As much of a state as has been supplied. A later stream overrides an earlier one.
+#[derive(Debug, Default)]
+pub struct PartialState {
+    pub thickness: Option<Array2<f64>>,
+    pub velocity: Option<Array2<f64>>,
+    pub surface_pressure: Option<Array1<f64>>,
+    /// By the name of the tracer.
+    pub tracers: HashMap<String, Array2<f64>>,
+    pub restoring_targets: HashMap<String, Array1<f64>>,
+    /// The file that each variable came from.
+    pub files: HashMap<String, PathBuf>,
+}
+
+impl From<State> for PartialState {
+    fn from(state: State) -> Self {
+        let mut partial = Self {
+            thickness: Some(state.thickness),
+            velocity: Some(state.velocity),
+            surface_pressure: Some(state.surface_pressure),
+            ..Self::default()
+        };
+        for tracer in state.tracers {
+            partial.restoring_targets.extend(tracer.restoring_target.map(|target| (tracer.name.clone(), target)));
+            partial.tracers.insert(tracer.name, tracer.values);
+        }
+        partial
+    }
+}
+
+impl PartialState {
+    /// Takes what the stream lists from the first record of its file. `tracers` are in the order of the config.
+    pub fn read_initial(&mut self, stream: &ReadStream, shape: Shape, tracers: &[String]) -> Result {
+        self.read(&Dataset::open(&stream.path, shape)?, stream, tracers)
+    }
+
+    /// Takes what the stream lists from the last record of its file.
+    pub fn read_restart(&mut self, stream: &ReadStream, shape: Shape, tracers: &[String]) -> Result {
+        let file = Dataset { last_record: true, ..Dataset::open(&stream.path, shape)? };
+        let (attribute, known) = RESTART_VERSION;
+        if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != known.into()) {
+            return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
+        }
+        self.read(&file, stream, tracers)?;
+        // The earlier job left these tracers out.
+        self.tracers.retain(|_, values| values.iter().any(|&value| value != FILL));
+        Ok(())
+    }
+
+    fn read(&mut self, file: &Dataset, stream: &ReadStream, tracers: &[String]) -> Result {
+        for field in &stream.contents {
+            match field.name() {
+                name @ "PseudoThickness" => self.thickness = Some(file.matrix(name, CELL_LAYER)?),
+                name @ "NormalVelocity" => self.velocity = Some(file.matrix(name, EDGE_LAYER)?),
+                name @ "SurfacePressure" if file.has(name) => self.surface_pressure = Some(file.vector(name, CELL)?),
+                name @ "TracersMonthlySurfClimoCell" => {
+                    let targets = file.matrix(name, TRACER_CELL)?;
+                    self.restoring_targets =
+                        tracers.iter().cloned().zip(targets.outer_iter().map(|row| row.to_owned())).collect();
+                }
+                name if tracers.iter().any(|tracer| tracer == name) => {
+                    self.tracers.insert(name.to_owned(), file.matrix(name, CELL_LAYER)?);
+                }
+                _ => continue,
+            }
+            self.files.insert(field.name.clone(), stream.path.clone());
+        }
+        Ok(())
+    }
+}
+
+/// A component of the stress that the stream does not list is zero.
+pub fn read_forcing(stream: &ReadStream, shape: Shape) -> Result<Forcing> {
+    let file = Dataset::open(&stream.path, shape)?;
+    let component = |name| if stream.lists(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(shape.cells)) };
+    Ok(Forcing { wind_stress: Some([component("SfcStressZonal")?, component("SfcStressMeridional")?]) })
+}

@@ -1,0 +1,59 @@
+//! File names that hold the time.
+
+use omega_calendar::{Calendar, Instant, Interval};
+use std::path::PathBuf;
+
+/// A path in which the first `$Y`, `$M`, `$D`, `$h`, `$m`, `$s`, `$SimTime` and `$WallTime` stand for the time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Template(pub String);
+
+impl Template {
+    pub fn expand(&self, calendar: Calendar, time: Instant) -> PathBuf {
+        let mut name = self.0.clone();
+        // `$simtime` begins with `$s`, so the long tokens go first.
+        if let Some(token) = self.long_token("$walltime") {
+            name = name.replacen(token, &chrono::Local::now().format("%Y-%m-%d_%H.%M.%S").to_string(), 1);
+        }
+        if let Some(token) = self.long_token("$simtime") {
+            name = name.replacen(token, &calendar.date(time.rounded()).to_string(), 1);
+        }
+        let date = calendar.date(time);
+        for (token, value, width) in [
+            ("$Y", date.year, 4),
+            ("$M", date.month, 2),
+            ("$D", date.day, 2),
+            ("$h", date.hour, 2),
+            ("$m", date.minute, 2),
+            ("$s", date.second.split(Interval::SECOND).0, 2),
+        ] {
+            name = name.replacen(token, &format!("{value:0width$}"), 1);
+        }
+        name.into()
+    }
+
+    pub(crate) fn has_wall_time(&self) -> bool {
+        self.long_token("$walltime").is_some()
+    }
+
+    /// The token as it is spelt here, in any letter case.
+    fn long_token(&self, token: &str) -> Option<&str> {
+        self.0.to_ascii_lowercase().find(token).map(|start| &self.0[start..start + token.len()])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn expand(template: &str) -> String {
+        let time = Calendar::NoLeap.parse("12-3-4_5:6:7.6").unwrap();
+        Template(template.into()).expand(Calendar::NoLeap, time).display().to_string()
+    }
+
+    #[test]
+    fn the_first_use_of_each_token_is_replaced() {
+        assert_eq!(expand("h.$Y-$M-$D_$h.$m.$s.$Y"), "h.0012-03-04_05.06.07.$Y");
+        assert_eq!(expand("$simtime.$s"), "0012-03-04_05:06:08.07");
+        assert_eq!(expand("$WALLTIME").len(), "2000-01-01_00.00.00".len());
+    }
+}

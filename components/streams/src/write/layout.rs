@@ -1,0 +1,179 @@
+//! The header of an output file, and the writing of its variables.
+
+use super::{Encoding, Format, Precision};
+use crate::dimension::{Dimension, Shape};
+use crate::field::{Field, Source, Values, mpas_name};
+use crate::files::Draft;
+use crate::{Context, Result, fields};
+use netcdf::types::{FloatType, IntType, NcVariableType};
+use netcdf::{AttributeValue, Extent, FileMut, Options, VariableMut};
+use omega_calendar::{Calendar, Instant};
+use omega_mesh::{Mesh, Surface};
+use omega_physics::FILL;
+use std::path::Path;
+
+/// Readers hide what is outside `valid_min` and `valid_max`, so these exclude little but the fill value.
+const LARGEST_REAL: f64 = 1e36;
+const LARGEST_INTEGER: f64 = 2_147_483_646.0;
+const INTEGER_FILL: f64 = -2_147_483_647.0;
+
+/// What a file holds, and how.
+pub(super) struct Layout<'a> {
+    pub fields: &'a [Field],
+    pub shape: Shape,
+    pub encoding: Encoding,
+    /// The calendar and the origin of `time`. A file without it is a mesh file, and has MPAS's names.
+    pub time: Option<(Calendar, Instant)>,
+}
+
+impl Layout<'_> {
+    /// A new file with the mesh fields in it and no records.
+    pub fn create(&self, path: &Path, mesh: &Mesh, attributes: &[(&str, AttributeValue)]) -> netcdf::Result<FileMut> {
+        let format = match self.encoding.format {
+            Format::Cdf1 => Options::empty(),
+            Format::Cdf5 => Options::_64BIT_DATA,
+            Format::NetCdf4 | Format::Compressed => Options::NETCDF4,
+        };
+        let mut file = netcdf::create_with(path, format)?;
+        // NetCDF takes a dimension of length 0 for an unlimited one.
+        let is_defined = |&dimension: &Dimension| match self.time {
+            Some(_) => self.shape.length(dimension) > 0,
+            None => self.fields.iter().any(|field| field.dimensions.contains(&dimension)),
+        };
+        for dimension in Dimension::ALL.into_iter().filter(is_defined) {
+            file.add_dimension(self.dimension_name(dimension), self.shape.length(dimension))?;
+        }
+        file.add_unlimited_dimension(if self.time.is_some() { "time" } else { "Time" })?;
+        for field in self.fields {
+            let mut variable =
+                file.add_variable_with_type(&self.name(field), &self.dimensions(field), &self.kind(field))?;
+            if self.encoding.format == Format::Compressed {
+                variable.set_compression(1, true)?;
+            }
+            describe(&mut variable, field, field.units)?;
+        }
+        if let Some((calendar, origin)) = self.time {
+            let field = Field::new("time", &[], "", "time", Source::Undefined).standard("time").non_negative();
+            let mut variable = file.add_variable::<f64>("time", &["time"])?;
+            describe(&mut variable, &field, &format!("seconds since {:#}", calendar.date(origin)))?;
+            variable.put_attribute("calendar", calendar.attribute())?;
+        }
+        let has_mesh = self.fields.iter().any(|field| !field.has_records());
+        let surface = if has_mesh { surface_attributes(mesh.surface) } else { Vec::new() };
+        for (name, value) in attributes.iter().chain(&surface) {
+            file.add_attribute(name, value.clone())?;
+        }
+        file.enddef()?;
+        for field in self.fields {
+            if let Source::Mesh(values) = field.source {
+                self.put(&mut file, field, 0, &values(mesh, &self.shape))?;
+            }
+        }
+        Ok(file)
+    }
+
+    fn name(&self, field: &Field) -> String {
+        if self.time.is_some() { field.name.clone() } else { mpas_name(&field.name) }
+    }
+
+    fn dimension_name(&self, dimension: Dimension) -> &'static str {
+        dimension.names()[usize::from(self.time.is_none())]
+    }
+
+    pub fn dimensions(&self, field: &Field) -> Vec<&'static str> {
+        let time = field.has_records().then_some("time");
+        time.into_iter().chain(field.dimensions.iter().map(|&dimension| self.dimension_name(dimension))).collect()
+    }
+
+    pub fn kind(&self, field: &Field) -> NcVariableType {
+        match (field.values, self.encoding.precision) {
+            (Values::Integer, _) => NcVariableType::Int(IntType::I32),
+            (_, Precision::Single) => NcVariableType::Float(FloatType::F32),
+            (_, Precision::Double) => NcVariableType::Float(FloatType::F64),
+        }
+    }
+
+    /// One record of a field, or all of a field that has no records.
+    pub fn extents(&self, field: &Field, record: usize) -> Vec<Extent> {
+        let record = field.has_records().then_some(Extent::Index(record));
+        record
+            .into_iter()
+            .chain(field.dimensions.iter().map(|&dimension| (0..self.shape.length(dimension)).into()))
+            .collect()
+    }
+
+    pub fn put(&self, file: &mut FileMut, field: &Field, record: usize, values: &[f64]) -> netcdf::Result<()> {
+        let mut variable = variable(file, &self.name(field))?;
+        let extents = self.extents(field, record);
+        if self.kind(field) == NcVariableType::Float(FloatType::F32) {
+            // The library would fail on a value beyond the range of f32, as dry points of the input may hold.
+            variable.put_values(&Vec::from_iter(values.iter().map(|&value| value as f32)), extents)
+        } else {
+            variable.put_values(values, extents)
+        }
+    }
+}
+
+pub(super) fn variable<'a>(file: &'a mut FileMut, name: &str) -> netcdf::Result<VariableMut<'a>> {
+    file.variable_mut(name).ok_or_else(|| netcdf::Error::NotFound(name.to_owned()))
+}
+
+/// `nc_close` ignores a failure to flush a classic file, and `nc_sync` reports it (netCDF-C, `nc3internal.c`).
+pub(super) fn close(file: FileMut) -> netcdf::Result<()> {
+    file.sync()?;
+    file.close()
+}
+
+/// Each attribute goes under Omega's name and under CF's.
+fn describe(variable: &mut VariableMut, field: &Field, units: &str) -> netcdf::Result<()> {
+    let kind = variable.vartype();
+    let number = |value: f64| match kind {
+        NcVariableType::Int(_) => AttributeValue::Int(value as i32),
+        NcVariableType::Float(FloatType::F32) => AttributeValue::Float(value as f32),
+        _ => AttributeValue::Double(value),
+    };
+    let [least, most, fill] = match field.values {
+        Values::Real => [-LARGEST_REAL, LARGEST_REAL, FILL],
+        Values::NonNegative => [0.0, LARGEST_REAL, FILL],
+        Values::Integer => [-LARGEST_INTEGER, LARGEST_INTEGER, INTEGER_FILL],
+    }
+    .map(number);
+    let mut attributes = vec![("_FillValue", fill)];
+    for (names, value) in [
+        (["Name", "name"], variable.name().into()),
+        (["Description", "long_name"], field.description.into()),
+        (["Units", "units"], units.into()),
+        (["StdName", "standard_name"], field.standard_name.into()),
+        (["ValidMin", "valid_min"], least),
+        (["ValidMax", "valid_max"], most),
+    ] {
+        attributes.extend(names.map(|name| (name, value.clone())));
+    }
+    attributes.sort_by_key(|&(name, _)| name);
+    attributes.into_iter().try_for_each(|(name, value)| variable.put_attribute(name, value).map(drop))
+}
+
+fn surface_attributes(surface: Surface) -> Vec<(&'static str, AttributeValue)> {
+    let (radius, x_period, y_period) = match surface {
+        Surface::Sphere { radius } => (Some(radius), None, None),
+        Surface::Plane { x_period, y_period } => (None, x_period, y_period),
+    };
+    let answer = |yes| if yes { "YES" } else { "NO" }.into();
+    vec![
+        ("on_a_sphere", answer(radius.is_some())),
+        ("sphere_radius", radius.unwrap_or(0.0).into()),
+        ("is_periodic", answer(x_period.or(y_period).is_some())),
+        ("x_period", x_period.unwrap_or(0.0).into()),
+        ("y_period", y_period.unwrap_or(0.0).into()),
+    ]
+}
+
+/// Writes a mesh file under MPAS's names, in double precision. It replaces any file at `path`.
+pub fn write_mesh(path: &Path, mesh: &Mesh, format: Format) -> Result {
+    let encoding = Encoding { format, precision: Precision::Double };
+    let layout = Layout { fields: &fields::mesh::fields(), shape: Shape::new(mesh, 0, 0), encoding, time: None };
+    let draft = Draft::new(path).context(path, "cannot write")?;
+    let attributes = [("Conventions", "MPAS".into()), ("mesh_spec", "1.0".into())];
+    layout.create(draft.path(), mesh, &attributes).and_then(close).context(path, "cannot write")?;
+    draft.publish().context(path, "cannot write")
+}

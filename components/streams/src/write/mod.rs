@@ -1,0 +1,72 @@
+//! The output of a run.
+
+mod append;
+mod layout;
+mod output;
+mod record;
+mod schedule;
+
+pub use layout::write_mesh;
+pub use output::{Output, Written};
+
+use crate::{Field, Template};
+use omega_calendar::{Instant, Period};
+use std::ops::Range;
+use std::path::PathBuf;
+
+/// Some fields, and when and where to write them.
+#[derive(Clone, Debug)]
+pub struct WriteStream {
+    pub name: String,
+    pub filename: Template,
+    /// A file that holds the name of the latest file written.
+    pub pointer: Option<PathBuf>,
+    pub if_exists: IfExists,
+    pub encoding: Encoding,
+    pub timing: Timing,
+    /// How often a new file begins.
+    pub file_period: Option<Period>,
+    /// The stream writes only within this.
+    pub window: Option<Range<Instant>>,
+    pub contents: Vec<Field>,
+    /// Whether its files are restarts. They may replace the restart that the run began from.
+    pub is_restart: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Every(Period),
+    /// After the first step of the job.
+    OnStartup,
+    OnShutdown,
+    At(Instant),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfExists {
+    Fail,
+    Replace,
+    Append,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding {
+    pub format: Format,
+    pub precision: Precision,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Cdf1,
+    Cdf5,
+    NetCdf4,
+    /// NetCDF-4 with shuffle and deflate.
+    Compressed,
+}
+
+/// Of real fields; `time` is always double.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    Single,
+    Double,
+}
