@@ -1,0 +1,130 @@
+//! Holds every key of a document against the declarations, and reports all that is wrong at once.
+
+use super::document::{Document, STREAMS, TRACERS};
+use super::keys::KEYS;
+use super::kinds::{AnyKey, Flag, Kind, Names};
+use super::stream_keys::{FREQUENCY, Frequency, STREAM_KEYS};
+use super::yaml::{Node, Origin, Value};
+use crate::{Error, Result};
+
+/// Returns the warnings.
+pub fn check(document: &Document) -> Result<Vec<String>> {
+    let mut checker = Checker { document, errors: Vec::new(), warnings: Vec::new() };
+    for (name, node) in document.outside.entries() {
+        // Anchors may live here, so only a section that has slipped out of Omega is an error.
+        if children(KEYS, "").chain([STREAMS]).any(|section| section.eq_ignore_ascii_case(name)) {
+            checker.refuse(name, node, "must be indented, under Omega");
+        } else {
+            checker.warnings.push(document.describe(name, Some(node), "is outside Omega, and is ignored"));
+        }
+    }
+    checker.section(&document.root, KEYS, "", "");
+    if checker.errors.is_empty() { Ok(checker.warnings) } else { Err(Error::Config(checker.errors.join("\n"))) }
+}
+
+/// The candidate that `name` looks like a slip for: one within two edits, or within one if it is short.
+pub fn misspelt<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let distances = candidates.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    distances.filter(|&(distance, known)| distance <= if known.len() < 6 { 1 } else { 2 }).min().map(|(_, known)| known)
+}
+
+/// The names directly under `prefix`, which is empty or ends in a dot.
+fn children<'a>(keys: &'a [&dyn AnyKey], prefix: &'a str) -> impl Iterator<Item = &'static str> + 'a {
+    keys.iter().filter_map(move |key| key.path().strip_prefix(prefix)?.split('.').next())
+}
+
+struct Checker<'a> {
+    document: &'a Document,
+    errors: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Checker<'_> {
+    fn refuse(&mut self, path: &str, node: &Node, problem: impl std::fmt::Display) {
+        self.errors.push(self.document.describe(path, Some(node), problem));
+    }
+
+    fn entries<'n>(&mut self, node: &'n Node, typed: &str) -> &'n [(String, Node)] {
+        if matches!(node.value, Value::Text(_) | Value::List(_)) {
+            self.refuse(
+                if typed.is_empty() { "Omega" } else { typed.trim_end_matches('.') },
+                node,
+                "must be a section of keys",
+            );
+        }
+        node.entries()
+    }
+
+    /// `declared` is the section's prefix among `keys`, and `typed` is its prefix as the config spells it.
+    fn section(&mut self, section: &Node, keys: &[&dyn AnyKey], declared: &str, typed: &str) {
+        let known = || children(keys, declared).chain(typed.is_empty().then_some(STREAMS));
+        for (name, node) in self.entries(section, typed) {
+            let path = format!("{typed}{name}");
+            match known()
+                .find(|known| known.eq_ignore_ascii_case(name))
+                .map(|known| format!("{declared}{known}"))
+                .as_deref()
+            {
+                Some(STREAMS) => self.streams(node, &format!("{path}.")),
+                Some(TRACERS) => self.tracers(node, &format!("{path}.")),
+                Some(declared) => match keys.iter().find(|key| key.path() == declared) {
+                    Some(key) => key.check(node).unwrap_or_else(|problem| self.refuse(&path, node, problem)),
+                    None => self.section(node, keys, &format!("{declared}."), &format!("{path}.")),
+                },
+                None if name.contains('.') => {
+                    self.refuse(&path, node, "a key has no dots; put each part on a line of its own")
+                }
+                None => match misspelt(name, known()) {
+                    Some(meant) => self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?")),
+                    None => self.unknown(&path, node),
+                },
+            }
+        }
+    }
+
+    fn tracers(&mut self, groups: &Node, typed: &str) {
+        for (name, group) in self.entries(groups, typed) {
+            if let Err(problem) = Names.read(group) {
+                self.refuse(&format!("{typed}{name}"), group, problem);
+            }
+        }
+    }
+
+    fn streams(&mut self, streams: &Node, typed: &str) {
+        for (name, stream) in self.entries(streams, typed) {
+            if name.contains('.') {
+                self.refuse(&format!("{typed}{name}"), stream, "a stream's name has no dots");
+            } else if !matches!(self.document.stream(name).given(&FREQUENCY), Ok(Some(Frequency::Never))) {
+                self.section(stream, STREAM_KEYS, "", &format!("{typed}{name}."));
+            }
+        }
+    }
+
+    fn unknown(&mut self, path: &str, node: &Node) {
+        if !node.entries().is_empty() {
+            return node.entries().iter().for_each(|(name, child)| self.unknown(&format!("{path}.{name}"), child));
+        }
+        let name = |path: &str| path.rsplit('.').next().map(str::to_ascii_lowercase);
+        let hint = match &Vec::from_iter(KEYS.iter().map(|key| key.path()).filter(|known| name(known) == name(path)))[..]
+        {
+            [elsewhere] => format!("; did you mean {elsewhere}?"),
+            _ => String::new(),
+        };
+        if Flag.read(node) == Ok(true) {
+            self.refuse(
+                path,
+                node,
+                format_args!("unknown key, which may ask for something that this program lacks{hint}"),
+            );
+        } else if node.origin == Origin::CommandLine {
+            self.refuse(path, node, format_args!("unknown key{hint}"));
+        } else {
+            self.warnings.push(self.document.describe(
+                path,
+                Some(node),
+                format_args!("unknown key, which is ignored{hint}"),
+            ));
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! The one declaration of every key outside `IOStreams`. The defaults are those of Omega's `Default.yml`.
+
+use super::kinds::Real::{Any, Fraction, NonNegative, Positive};
+use super::kinds::*;
+use omega_calendar::{Calendar, Interval, Unit};
+use omega_cases::Workload;
+use omega_physics::{FluxThickness, Interpolation, Order, PrescribedVelocity, Stepper};
+use std::num::NonZeroU32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartType {
+    StartUp,
+    Continue,
+    Hybrid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopType {
+    AtTime,
+    AfterDuration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DragMode {
+    Implicit,
+    Explicit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EosType {
+    Teos10,
+    Linear,
+    Constant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaseName {
+    None,
+    GlobalOcean,
+    Workload(Workload),
+}
+
+const fn named(calendar: Calendar) -> (&'static str, Calendar) {
+    (calendar.name(), calendar)
+}
+
+const CALENDARS: Choice<Calendar> = Choice(&[
+    named(Calendar::NoLeap),
+    named(Calendar::Gregorian),
+    named(Calendar::Julian),
+    named(Calendar::Day360),
+    named(Calendar::JulianDay),
+    named(Calendar::ModifiedJulianDay),
+    named(Calendar::Seconds),
+]);
+const STEPPERS: Choice<Stepper> = Choice(&[
+    ("Forward-Backward", Stepper::ForwardBackward),
+    ("RungeKutta2", Stepper::RungeKutta2),
+    ("RungeKutta4", Stepper::RungeKutta4),
+]);
+const START_TYPES: Choice<StartType> = Choice(&[
+    ("StartUp", StartType::StartUp),
+    ("Continue", StartType::Continue),
+    ("Branch", StartType::Continue),
+    ("Hybrid", StartType::Hybrid),
+]);
+const VELOCITIES: Choice<Option<PrescribedVelocity>> = Choice(&[
+    ("None", None),
+    ("Init", Some(PrescribedVelocity::Initial)),
+    ("NonDivergent", Some(PrescribedVelocity::NonDivergent)),
+    ("Divergent", Some(PrescribedVelocity::Divergent)),
+]);
+const ORDERS: Choice<Order> = Choice(&[("2", Order::Second), ("3", Order::Third), ("4", Order::Fourth)]);
+const EOS_TYPES: Choice<EosType> = Choice(&[
+    ("teos10", EosType::Teos10),
+    ("teos-10", EosType::Teos10),
+    ("linear", EosType::Linear),
+    ("constant", EosType::Constant),
+]);
+const CASES: Choice<CaseName> = Choice(&[
+    ("none", CaseName::None),
+    ("global_ocean", CaseName::GlobalOcean),
+    ("layered", CaseName::Workload(Workload::Layered)),
+    ("stacked", CaseName::Workload(Workload::Stacked)),
+    ("tiny", CaseName::Workload(Workload::Tiny)),
+    ("single", CaseName::Workload(Workload::Single)),
+]);
+
+keys! { KEYS;
+    TIMING_LEVEL: u32 = "Timing.Level", Whole(0, u32::MAX), ["2"], "No effect: the same phases are always timed";
+    AUTO_FENCE: bool = "Timing.AutoFence", Flag, ["true"], "No effect: a timer always waits for the device";
+    TIMING_BARRIERS: bool = "Timing.TimingBarriers", Flag, ["false"], "No effect on one rank";
+    PRINT_ALL_RANKS: bool = "Timing.PrintAllRanks", Flag, ["false"], "No effect on one rank";
+
+    CALENDAR: Calendar = "TimeIntegration.CalendarType", Lacking(CALENDARS, &["Custom"]), ["No Leap"], "The calendar of every date";
+    STEPPER: Stepper = "TimeIntegration.TimeStepper", Lacking(STEPPERS, &["SplitExplicitRK2", "UnsplitRK2"]), ["Forward-Backward"], "The time-stepping scheme";
+    TIME_STEP: Interval = "TimeIntegration.TimeStep", Duration, ["0000_00:10:00"], "The length of every step";
+    START_TIME: String = "TimeIntegration.StartTime", INSTANT, ["0001-01-01_00:00:00"], "The origin of the time axis and of all periodic output";
+    STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
+    RUN_DURATION: Option<Interval> = "TimeIntegration.RunDuration", OrNone(Duration), ["none"], "Overrides StopTime; counts from StartTime, even after a restart";
+    START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time";
+    STOP_TYPE: StopType = "TimeIntegration.StopType", Choice(&[("AtTime", StopType::AtTime), ("AfterDuration", StopType::AfterDuration)]), [], "With StopCriterion, in place of StopTime and RunDuration";
+    STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";
+    BAROTROPIC_STEPPER: String = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Text("a name"), [], "No effect: only split steppers use it";
+    BAROTROPIC_STEP: Interval = "TimeIntegration.ModeSplitShare.BtrTimeStep", Duration, [], "No effect: only split steppers use it";
+    SPLIT_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NTimeStepIteration", Count, [], "No effect: only split steppers use it";
+    CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", Count, [], "No effect: only split steppers use it";
+    SPLIT_ANEW: bool = "TimeIntegration.ModeSplitShare.ReinitSplitVelocity", Flag, [], "No effect: only split steppers use it";
+
+    HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, u32::MAX), ["3"], "No effect on one rank";
+    DECOMP_METHOD: () = "Decomp.DecompMethod", Choice(&[("MetisKWay", ()), ("ParMetisKWay", ())]), ["MetisKWay"], "No effect on one rank";
+
+    IO_TASKS: NonZeroU32 = "IO.IOTasks", Count, ["1"], "No effect: it steers Omega's I/O library";
+    IO_STRIDE: NonZeroU32 = "IO.IOStride", Count, ["1"], "No effect: it steers Omega's I/O library";
+    IO_BASE_TASK: u32 = "IO.IOBaseTask", Whole(0, u32::MAX), ["0"], "No effect: it steers Omega's I/O library";
+    IO_REARRANGER: () = "IO.IORearranger", Choice(&[("box", ()), ("subset", ()), ("default", ())]), ["box"], "No effect: it steers Omega's I/O library";
+    IO_DEFAULT_FORMAT: String = "IO.IODefaultFormat", Text("a name"), ["pnetcdf"], "No effect, as in Omega: each stream has its own FileFormat";
+
+    TIME_LEVELS: NonZeroU32 = "State.NTimeLevels", Count, ["2"], "No effect, as in Omega";
+    PRESCRIBE_THICKNESS: bool = "State.PrescribeThicknessType", Choice(&[("None", false), ("Init", true)]), ["None"], "Init holds the thickness at its initial value";
+    PRESCRIBE_VELOCITY: Option<PrescribedVelocity> = "State.PrescribeVelocityType", VELOCITIES, ["None"], "Holds the velocity at its initial value, or sets it to a deformational flow on the sphere";
+    ABORT_ON_RANGE: bool = "State.Validation.AbortOnOOB", Flag, ["false"], "Stop, rather than warn, when thickness, kinetic energy, temperature or salinity leaves its range";
+    ABORT_ON_NAN: bool = "State.Validation.AbortOnNan", Flag, ["true"], "Stop, rather than warn, on NaN, infinity or a negative thickness";
+
+    UPWIND_WEIGHT: f64 = "Advection.Coef3rdOrder", Fraction, ["0.25"], "The upwind weight of both third-order schemes";
+    FLUX_THICKNESS: FluxThickness = "Advection.FluxThicknessType", Choice(&[("Center", FluxThickness::Center), ("Upwind", FluxThickness::Upwind)]), ["Center"], "The thickness that the velocity carries across an edge";
+    HORIZONTAL_ORDER: Order = "Advection.HorzTracerFluxOrder", ORDERS, ["2"], "The order of horizontal tracer advection";
+    HORIZONTAL_LIMITER: bool = "Advection.HorzTracerFluxLimiterEnable", Flag, ["false"], "Flux-corrected transport in the horizontal is not implemented, so true is refused";
+    VERTICAL_LIMITER: bool = "Advection.VerticalTracerFluxLimiterEnable", Flag, ["true"], "Flux-corrected transport in the vertical";
+    VERTICAL_ORDER: Order = "Advection.VerticalTracerFluxOrder", ORDERS, ["3"], "The order of vertical tracer advection";
+
+    STRESS_INTERPOLATION: Interpolation = "SfcStress.InterpType", Choice(&[("Isotropic", Interpolation::Isotropic), ("Anisotropic", Interpolation::Anisotropic)]), ["Isotropic"], "Takes the stress to an edge from the cells around its ends, or from its own two";
+
+    RESTORED_TRACERS: Vec<String> = "SurfaceRestoring.TracersToRestore", Names, ["[Temperature, Salinity]"], "The tracers that SurfaceTracerRestoringEnable acts on";
+    PISTON_VELOCITY: f64 = "SurfaceRestoring.PistonVelocity", NonNegative("m/s"), ["1.585e-5"], "The strength of surface restoring";
+
+    PRESSURE_GRADIENT_TYPE: () = "PressureGrad.PressureGradType", Lacking(Choice(&[("Centered", ())]), &["HighOrder1", "HighOrder2"]), ["Centered"], "The scheme of the pressure gradient";
+
+    THICKNESS_ADVECTION: bool = "Tendencies.ThicknessFluxTendencyEnable", Flag, ["true"], "Horizontal transport of thickness";
+    VORTICITY_FLUX: bool = "Tendencies.PVTendencyEnable", Flag, ["true"], "The flux of relative and planetary vorticity";
+    KINETIC_ENERGY_GRADIENT: bool = "Tendencies.KETendencyEnable", Flag, ["true"], "The gradient of kinetic energy";
+    SURFACE_SLOPE: bool = "Tendencies.SSHTendencyEnable", Flag, ["false"], "The shallow-water force of the surface slope, in place of the pressure gradient";
+    FRICTION: bool = "Tendencies.VelDiffTendencyEnable", Flag, ["true"], "Laplacian friction";
+    VISCOSITY: f64 = "Tendencies.ViscDel2", NonNegative("m²/s"), ["1.0e3"], "The Laplacian viscosity";
+    HYPERFRICTION: bool = "Tendencies.VelHyperDiffTendencyEnable", Flag, ["true"], "Biharmonic friction";
+    HYPERVISCOSITY: f64 = "Tendencies.ViscDel4", NonNegative("m⁴/s"), ["1.2e11"], "The biharmonic viscosity";
+    DIVERGENCE_FACTOR: f64 = "Tendencies.DivFactor", NonNegative(""), ["1.0"], "The weight of the divergent part of biharmonic friction";
+    WIND_STRESS: bool = "Tendencies.SfcStressForcingTendencyEnable", Flag, ["false"], "The surface stress of the stream Forcing";
+    RESTORING: bool = "Tendencies.SurfaceTracerRestoringEnable", Flag, ["false"], "Restores the top layer towards TracersMonthlySurfClimoCell";
+    DRAG: bool = "Tendencies.BottomDragTendency.Enable", Flag, ["true"], "Quadratic bottom drag";
+    DRAG_MODE: DragMode = "Tendencies.BottomDragTendency.Mode", Choice(&[("Implicit", DragMode::Implicit), ("Explicit", DragMode::Explicit)]), ["Implicit"], "Implicit drag is part of vertical mixing, and needs VelVertMixTendencyEnable";
+    DRAG_TYPE: () = "Tendencies.BottomDragTendency.Type", Choice(&[("Constant", ())]), ["Constant"], "How the drag coefficient varies";
+    DRAG_COEFFICIENT: f64 = "Tendencies.BottomDragTendency.BottomDragCoeff", NonNegative(""), ["1.0e-3"], "The drag coefficient";
+    TRACER_ADVECTION: bool = "Tendencies.TracerHorzAdvTendencyEnable", Flag, ["true"], "Horizontal advection of tracers";
+    DIFFUSION: bool = "Tendencies.TracerDiffTendencyEnable", Flag, ["true"], "Laplacian diffusion of tracers";
+    DIFFUSIVITY: f64 = "Tendencies.EddyDiff2", NonNegative("m²/s"), ["10.0"], "The Laplacian diffusivity";
+    HYPERDIFFUSION: bool = "Tendencies.TracerHyperDiffTendencyEnable", Flag, ["true"], "Biharmonic diffusion of tracers";
+    HYPERDIFFUSIVITY: f64 = "Tendencies.EddyDiff4", NonNegative("m⁴/s"), ["0.0"], "The biharmonic diffusivity";
+    CUSTOM_TENDENCY: bool = "Tendencies.UseCustomTendency", Flag, ["false"], "Allows ManufacturedSolutionTendency";
+    MANUFACTURED: bool = "Tendencies.ManufacturedSolutionTendency", Flag, ["false"], "The sources that sustain the wave of ManufacturedSolution";
+    THICKNESS_VERTICAL_ADVECTION: bool = "Tendencies.ThicknessVertAdvTendencyEnable", Flag, ["true"], "Vertical transport of thickness";
+    VELOCITY_VERTICAL_ADVECTION: bool = "Tendencies.VelocityVertAdvTendencyEnable", Flag, ["true"], "Vertical advection of velocity";
+    TRACER_VERTICAL_ADVECTION: bool = "Tendencies.TracerVertAdvTendencyEnable", Flag, ["true"], "Vertical advection of tracers";
+    PRESSURE_GRADIENT: bool = "Tendencies.PressureGradTendencyEnable", Flag, ["true"], "The pressure gradient, which includes the surface slope";
+    VELOCITY_MIXING: bool = "Tendencies.VelVertMixTendencyEnable", Flag, ["true"], "Implicit vertical mixing of velocity";
+    TRACER_MIXING: bool = "Tendencies.TracerVertMixTendencyEnable", Flag, ["true"], "Implicit vertical mixing of tracers";
+
+    WAVELENGTH_X: f64 = "ManufacturedSolution.WavelengthX", Positive("m"), ["5.0e6"], "The wavelength along x";
+    WAVELENGTH_Y: f64 = "ManufacturedSolution.WavelengthY", Positive("m"), ["4.33013e6"], "The wavelength along y";
+    AMPLITUDE: f64 = "ManufacturedSolution.Amplitude", Any("m"), ["1.0"], "The amplitude of the surface height";
+
+    BASE_TRACERS: Vec<String> = "Tracers.Base", Names, ["[Temperature, Salinity]"], "A group of tracers; add any groups, with any names in them";
+    DEBUG_TRACERS: Vec<String> = "Tracers.Debug", Names, ["[]"], "A second group, for passive tracers";
+
+    EOS_TYPE: EosType = "Eos.EosType", EOS_TYPES, ["teos10"], "The equation of state; constant is 1026 kg/m³";
+    DENSITY_PER_DEGREE: f64 = "Eos.Linear.DRhoDT", Any("kg/m³ per °C"), ["-0.2"], "The change of density with temperature";
+    DENSITY_PER_SALINITY: f64 = "Eos.Linear.DRhoDS", Any("kg/m³ per g/kg"), ["0.8"], "The change of density with salinity";
+    DENSITY_AT_ZERO: f64 = "Eos.Linear.RhoT0S0", Positive("kg/m³"), ["1000.0"], "The density at zero temperature and salinity";
+
+    BACKGROUND_DIFFUSIVITY: f64 = "VertMix.Background.Diffusivity", NonNegative("m²/s"), ["1.0e-5"], "The vertical diffusivity everywhere";
+    BACKGROUND_VISCOSITY: f64 = "VertMix.Background.Viscosity", NonNegative("m²/s"), ["1.0e-4"], "The vertical viscosity everywhere";
+    CONVECTION: bool = "VertMix.Convective.Enable", Flag, ["true"], "Mixing where the column is unstable";
+    CONVECTIVE_DIFFUSIVITY: f64 = "VertMix.Convective.Diffusivity", NonNegative("m²/s"), ["1.0"], "What convection adds to the diffusivity and the viscosity";
+    CONVECTIVE_TRIGGER: f64 = "VertMix.Convective.TriggerBVF", Any("1/s²"), ["0.0"], "Convection acts where the squared buoyancy frequency is below this";
+    SHEAR: bool = "VertMix.Shear.Enable", Flag, ["true"], "Mixing where the Richardson number is small";
+    SHEAR_DIFFUSIVITY: f64 = "VertMix.Shear.BaseShearValue", NonNegative("m²/s"), ["0.005"], "What shear adds at a Richardson number of 0";
+    CRITICAL_RICHARDSON: f64 = "VertMix.Shear.RiCrit", Positive(""), ["0.7"], "The Richardson number at which shear mixing ends";
+    SHEAR_EXPONENT: f64 = "VertMix.Shear.Exponent", NonNegative(""), ["3.0"], "The power of 1 - (Ri/RiCrit)²";
+    SMOOTHING_PASSES: u32 = "VertMix.Shear.RiSmoothLoops", Whole(0, 1000), ["2"], "How often the Richardson number goes through a 1-2-1 filter";
+
+    GLOBAL_STATS: bool = "Analysis.GlobalStats.Enable", Flag, ["false"], "Global statistics are not implemented, so true gives a warning and no files";
+    STATS_FIELDS: Vec<String> = "Analysis.GlobalStats.Fields", Names, ["[NormalVelocity, PseudoThickness, Temperature, Salinity]"], "No effect";
+    STATS_KINDS: Vec<String> = "Analysis.GlobalStats.SpatialStats", Names, ["[Max, Min, Mean, StdDev]"], "No effect";
+    STATS_MEAN_PERIODS: Vec<String> = "Analysis.GlobalStats.ReductionPeriod", Names, ["[1Day, 1Month]"], "No effect";
+    STATS_SNAPSHOT_PERIODS: Vec<String> = "Analysis.GlobalStats.SnapshotPeriod", Names, ["[6Hours]"], "No effect";
+    STATS_FILENAME: String = "Analysis.GlobalStats.Filename", PATH, ["global.stats.$Y"], "No effect";
+    STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", Count, ["1"], "No effect";
+    STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "No effect";
+
+    CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
+    CASE_SUBDIVISIONS: u32 = "Case.Subdivisions", Whole(2, 12), ["4"], "Of global_ocean's icosahedron: 4 gives cells of 480 km, and each one more halves them";
+    CASE_LAYERS: u32 = "Case.Layers", Whole(1, u32::MAX), ["16"], "The layers of global_ocean";
+    CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(Count), ["none"], "The cells along each side of layered, stacked, tiny or single, if not its own number";
+}

@@ -1,0 +1,270 @@
+//! What a key is, and the kinds of value that it can take.
+
+use super::yaml::{Node, Value};
+use omega_calendar::{Interval, Unit};
+use std::num::NonZeroU32;
+
+pub struct Key<T: 'static> {
+    /// `Section.Key`
+    pub path: &'static str,
+    pub kind: &'static dyn Kind<T>,
+    /// As YAML.
+    pub default: Option<&'static str>,
+    pub help: &'static str,
+}
+
+/// A [`Key`] of any type, for checking and for the manual.
+pub trait AnyKey {
+    fn path(&self) -> &'static str;
+    fn default(&self) -> Option<&'static str>;
+    fn help(&self) -> &'static str;
+    fn allowed(&self) -> String;
+    fn check(&self, node: &Node) -> Result<(), String>;
+}
+
+impl<T> AnyKey for Key<T> {
+    fn path(&self) -> &'static str {
+        self.path
+    }
+
+    fn default(&self) -> Option<&'static str> {
+        self.default
+    }
+
+    fn help(&self) -> &'static str {
+        self.help
+    }
+
+    fn allowed(&self) -> String {
+        self.kind.allowed()
+    }
+
+    fn check(&self, node: &Node) -> Result<(), String> {
+        self.kind.read(node).map(drop)
+    }
+}
+
+/// Declares a constant for each key, and a list of them all: `NAME: type = path, kind, [default], help;`
+macro_rules! keys {
+    ($all:ident; $($name:ident: $type:ty = $path:literal, $kind:expr, [$($default:literal)?], $help:literal;)*) => {
+        $(pub const $name: Key<$type> = Key { path: $path, kind: &$kind, default: keys!(@ $($default)?), help: $help };)*
+        pub const $all: &[&dyn AnyKey] = &[$(&$name),*];
+    };
+    (@) => { None };
+    (@ $default:literal) => { Some($default) };
+}
+pub(super) use keys;
+
+pub trait Kind<T> {
+    /// Completes "must be".
+    fn allowed(&self) -> String;
+
+    fn parse(&self, text: &str) -> Result<T, String>;
+
+    fn read(&self, node: &Node) -> Result<T, String> {
+        if let Value::Text(text) = &node.value { self.parse(text.trim()) } else { Err(self.refusal()) }
+    }
+
+    fn refusal(&self) -> String {
+        format!("must be {}", self.allowed())
+    }
+}
+
+pub struct Flag;
+
+impl Kind<bool> for Flag {
+    fn allowed(&self) -> String {
+        "true or false".into()
+    }
+
+    fn parse(&self, text: &str) -> Result<bool, String> {
+        match &text.to_ascii_lowercase()[..] {
+            "true" | "yes" | "on" | "y" => Ok(true),
+            "false" | "no" | "off" | "n" => Ok(false),
+            _ => Err(self.refusal()),
+        }
+    }
+}
+
+/// From the first to the second.
+pub struct Whole(pub u32, pub u32);
+
+impl Kind<u32> for Whole {
+    fn allowed(&self) -> String {
+        match *self {
+            Self(least, u32::MAX) => format!("an integer, {least} or more"),
+            Self(least, most) => format!("an integer from {least} to {most}"),
+        }
+    }
+
+    fn parse(&self, text: &str) -> Result<u32, String> {
+        text.parse().ok().filter(|value| (self.0..=self.1).contains(value)).ok_or_else(|| self.refusal())
+    }
+}
+
+pub struct Count;
+
+impl Kind<NonZeroU32> for Count {
+    fn allowed(&self) -> String {
+        Whole(1, u32::MAX).allowed()
+    }
+
+    fn parse(&self, text: &str) -> Result<NonZeroU32, String> {
+        text.parse().map_err(|_| self.refusal())
+    }
+}
+
+/// A finite number, with its unit.
+pub enum Real {
+    Any(&'static str),
+    NonNegative(&'static str),
+    Positive(&'static str),
+    /// From 0 to 1.
+    Fraction,
+}
+
+impl Kind<f64> for Real {
+    fn allowed(&self) -> String {
+        let (range, unit) = match *self {
+            Self::Any(unit) => ("a number", unit),
+            Self::NonNegative(unit) => ("a number, 0 or more", unit),
+            Self::Positive(unit) => ("a number above 0", unit),
+            Self::Fraction => ("a number from 0 to 1", ""),
+        };
+        if unit.is_empty() { range.into() } else { format!("{range} ({unit})") }
+    }
+
+    fn parse(&self, text: &str) -> Result<f64, String> {
+        let is_allowed = |&value: &f64| match self {
+            Self::Any(_) => true,
+            Self::NonNegative(_) => value >= 0.0,
+            Self::Positive(_) => value > 0.0,
+            Self::Fraction => (0.0..=1.0).contains(&value),
+        };
+        text.parse().ok().filter(|value: &f64| value.is_finite()).filter(is_allowed).ok_or_else(|| self.refusal())
+    }
+}
+
+/// One of some words, in any letter case.
+pub struct Choice<T: 'static>(pub &'static [(&'static str, T)]);
+
+impl<T: Copy> Kind<T> for Choice<T> {
+    fn allowed(&self) -> String {
+        match &Vec::from_iter(self.0.iter().map(|&(word, _)| word))[..] {
+            [only] => (*only).into(),
+            words => format!("one of {}", words.join(", ")),
+        }
+    }
+
+    fn parse(&self, text: &str) -> Result<T, String> {
+        self.0
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(text))
+            .map(|&(_, value)| value)
+            .ok_or_else(|| self.refusal())
+    }
+}
+
+/// A kind, and further words that Omega knows but this program does not implement.
+pub struct Lacking<K>(pub K, pub &'static [&'static str]);
+
+impl<T, K: Kind<T>> Kind<T> for Lacking<K> {
+    fn allowed(&self) -> String {
+        self.0.allowed()
+    }
+
+    fn parse(&self, text: &str) -> Result<T, String> {
+        if self.1.iter().any(|word| word.eq_ignore_ascii_case(text)) {
+            return Err(format!("that is not implemented; it {}", self.refusal()));
+        }
+        self.0.parse(text)
+    }
+}
+
+/// A kind, or `none`.
+pub struct OrNone<K>(pub K);
+
+impl<T, K: Kind<T>> Kind<Option<T>> for OrNone<K> {
+    fn allowed(&self) -> String {
+        format!("{}, or none", self.0.allowed())
+    }
+
+    fn parse(&self, text: &str) -> Result<Option<T>, String> {
+        if text.is_empty() || text.eq_ignore_ascii_case("none") { Ok(None) } else { self.0.parse(text).map(Some) }
+    }
+
+    fn read(&self, node: &Node) -> Result<Option<T>, String> {
+        match &node.value {
+            Value::Empty => Ok(None),
+            Value::Text(text) => self.parse(text.trim()),
+            _ => Err(self.refusal()),
+        }
+    }
+}
+
+/// Text of the sort that is described.
+pub struct Text(pub &'static str);
+
+pub const PATH: Text = Text("a path");
+/// Instants stay text until the calendar is known.
+pub const INSTANT: Text = Text("an instant");
+
+impl Kind<String> for Text {
+    fn allowed(&self) -> String {
+        self.0.into()
+    }
+
+    fn parse(&self, text: &str) -> Result<String, String> {
+        if text.is_empty() || text.contains(char::is_control) { Err(self.refusal()) } else { Ok(text.into()) }
+    }
+}
+
+pub struct Duration;
+
+impl Kind<Interval> for Duration {
+    fn allowed(&self) -> String {
+        "a duration above 0".into()
+    }
+
+    fn parse(&self, text: &str) -> Result<Interval, String> {
+        match text.parse::<Interval>() {
+            Ok(interval) if interval > Interval::ZERO => Ok(interval),
+            Err(cause) if !text.starts_with('-') => Err(cause.to_string()),
+            _ => Err(self.refusal()),
+        }
+    }
+}
+
+/// A lone name counts as a list of one.
+pub struct Names;
+
+impl Kind<Vec<String>> for Names {
+    fn allowed(&self) -> String {
+        "a list of names".into()
+    }
+
+    fn parse(&self, text: &str) -> Result<Vec<String>, String> {
+        if text.contains(',') { Err(format!("{}, such as [A, B]", self.refusal())) } else { Ok(vec![text.into()]) }
+    }
+
+    fn read(&self, node: &Node) -> Result<Vec<String>, String> {
+        match &node.value {
+            Value::Empty => Ok(Vec::new()),
+            Value::Text(text) => self.parse(text.trim()),
+            Value::List(items) => items.iter().map(|item| Text("").read(item).map_err(|_| self.refusal())).collect(),
+            Value::Map(_) => Err(self.refusal()),
+        }
+    }
+}
+
+pub struct PeriodUnit;
+
+impl Kind<Unit> for PeriodUnit {
+    fn allowed(&self) -> String {
+        "one of years, months, days, hours, minutes, seconds".into()
+    }
+
+    fn parse(&self, text: &str) -> Result<Unit, String> {
+        Unit::named(text).ok_or_else(|| self.refusal())
+    }
+}

@@ -1,0 +1,170 @@
+//! Omega's YAML configs.
+
+mod check;
+mod document;
+mod keys;
+mod kinds;
+mod physics;
+mod render;
+mod stream_keys;
+mod streams;
+mod time;
+mod tracers;
+mod yaml;
+
+pub(crate) use streams::{Location, Source};
+
+use crate::{Error, Result};
+use document::Document;
+use keys::*;
+use omega_calendar::{Calendar, Clock, Instant};
+use omega_cases::{GlobalOcean, Workload};
+use omega_physics::Settings;
+use omega_streams::{Catalogue, TracerGroup, WriteStream};
+use std::fmt::Display;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use stream_keys::{FORCING, MESH, VERTICAL_GRID};
+use streams::Streams;
+use time::{Stop, Time};
+
+const MAX_BYTES: u64 = 4 << 20;
+
+/// A config that has passed every check that needs no other file.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub settings: Settings,
+    /// In the order of the dimension NTracers.
+    pub tracers: Vec<String>,
+    pub outputs: Vec<WriteStream>,
+    pub warnings: Vec<String>,
+    /// The config's own file.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) ocean: Ocean,
+    pub(crate) initial_state: Option<Source>,
+    pub(crate) restart: Option<Source>,
+    time: Time,
+    document: Document,
+}
+
+/// Where the mesh, the vertical grid and the forcing come from.
+#[derive(Clone, Debug)]
+pub(crate) enum Ocean {
+    Files { mesh: Source, vertical_grid: Source, forcing: Option<Source> },
+    Global(GlobalOcean),
+    Workload(Workload, Option<usize>),
+}
+
+impl Config {
+    /// Each of `overrides` is `Section.Key=value`, with the value in YAML.
+    pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::Config(format!("{name}: cannot read the config: {cause}")))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(Error::Config(format!("{name}: not a config: it is larger than {} MiB", MAX_BYTES >> 20)));
+        }
+        let config = Self::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0, overrides)?;
+        Ok(Self { path: Some(path.into()), ..config })
+    }
+
+    /// As [`Self::load`], from text. Messages call it `name`.
+    pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
+        let document = Document::parse(name, text, overrides)?;
+        let mut warnings = check::check(&document)?;
+        let config = document.scope();
+        let groups = tracers::groups(&document)?;
+        let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
+        let settings = physics::settings(&config, &tracers, &mut warnings)?;
+        let time = Time::new(&config)?;
+        if config.get(&GLOBAL_STATS)? {
+            warnings.push(config.remark(&GLOBAL_STATS, "global statistics are not implemented, so none are written"));
+        }
+
+        let streams = Streams { document: &document, time, catalogue: Catalogue::new(&groups, &settings) };
+        let ocean = match config.get(&CASE)? {
+            CaseName::None => files(&streams, &settings)?,
+            CaseName::GlobalOcean => Ocean::Global(GlobalOcean {
+                subdivisions: config.get(&CASE_SUBDIVISIONS)?,
+                layers: config.get(&CASE_LAYERS)? as usize,
+            }),
+            CaseName::Workload(workload) => {
+                Ocean::Workload(workload, config.get(&CASE_SIZE)?.map(|size| size.get() as usize))
+            }
+        };
+        let [initial_state, restart] = streams.state(!matches!(ocean, Ocean::Files { .. }))?;
+        let outputs = streams.outputs(&mut warnings)?;
+        Ok(Self { settings, tracers, outputs, warnings, path: None, ocean, initial_state, restart, time, document })
+    }
+
+    /// The config as YAML, with every default filled in.
+    pub fn resolved(&self) -> String {
+        render::yaml(&self.document, false)
+    }
+
+    /// Makes the job this long, whatever the config says.
+    pub fn stop_after(&mut self, steps: u32) {
+        self.time.stop = Stop::After(self.time.step * steps.into());
+    }
+
+    pub(crate) fn calendar(&self) -> Calendar {
+        self.time.calendar
+    }
+
+    /// Whether the clock continues from the time in the restart file.
+    pub(crate) fn takes_restart_time(&self) -> Result<bool> {
+        Ok(self.document.scope().given(&START_TYPE)? != Some(StartType::Hybrid))
+    }
+
+    /// The steps of a job that begins at the time of a restart, or else at StartTime.
+    pub(crate) fn clock(&self, restart: Option<Instant>) -> Result<Clock> {
+        let (config, start) = (self.document.scope(), restart.unwrap_or(self.time.origin));
+        if start < self.time.origin {
+            let problem = format!("that is after the time of the restart, {}", self.time.calendar.date(start));
+            return Err(config.error(&START_TIME, problem));
+        }
+        self.time.clock(&config, start)
+    }
+
+    /// Blames the key or section at `path`, with its line and value.
+    pub(crate) fn error(&self, path: &str, problem: impl Display) -> Error {
+        Error::Config(self.document.describe(path, self.document.root.at(path), problem))
+    }
+}
+
+fn files(streams: &Streams, settings: &Settings) -> Result<Ocean> {
+    let forcing = if settings.momentum.wind_stress.is_some() {
+        let forcing = streams.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
+        if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
+            let problem = format!("{} is true, so list SfcStressZonal and SfcStressMeridional", WIND_STRESS.path);
+            return Err(streams.document.stream(FORCING).error(&stream_keys::CONTENTS, problem));
+        }
+        Some(forcing)
+    } else {
+        streams.source(FORCING)?
+    };
+    let reason = "every run without a Case needs this stream";
+    Ok(Ocean::Files {
+        mesh: streams.required(MESH, reason)?,
+        vertical_grid: streams.required(VERTICAL_GRID, reason)?,
+        forcing,
+    })
+}
+
+/// `configs/Default.yml`: every key with its default and its line of help.
+pub fn default_yaml() -> Result<String> {
+    Ok(render::yaml(&Document::parse("Default.yml", "Omega:", &[])?, true))
+}
+
+/// The manual's tables of keys.
+pub fn key_tables() -> String {
+    render::markdown()
+}
+
+/// The manual's tables of fields: those of the default config with RungeKutta4.
+pub fn field_tables() -> Result<String> {
+    let config = Config::parse("Default.yml", "Omega: {TimeIntegration: {TimeStepper: RungeKutta4}}", &[])?;
+    let groups: Vec<TracerGroup> = tracers::groups(&config.document)?;
+    Ok(Catalogue::new(&groups, &config.settings).markdown())
+}

@@ -1,0 +1,187 @@
+//! The section `IOStreams`.
+
+use super::check::misspelt;
+use super::document::{Document, STREAMS, Scope};
+use super::keys::{START_TYPE, StartType};
+use super::stream_keys::*;
+use super::time::{Time, instant};
+use crate::Result;
+use omega_calendar::{Instant, Period};
+use omega_streams::{Catalogue, Encoding, Field, Precision, ReadStream, Template, Timing, WriteStream, read_pointer};
+use std::ops::Range;
+use std::path::PathBuf;
+
+/// An input stream that the run reads.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: &'static str,
+    pub location: Location,
+    pub contents: Vec<Field>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    File(PathBuf),
+    Pointer(PathBuf),
+}
+
+impl Source {
+    /// Follows the pointer, if there is one.
+    pub fn locate(&self) -> Result<ReadStream> {
+        let path = match &self.location {
+            Location::File(path) => path.clone(),
+            Location::Pointer(pointer) => read_pointer(pointer)?,
+        };
+        Ok(ReadStream { path, contents: self.contents.clone() })
+    }
+}
+
+pub struct Streams<'a> {
+    pub document: &'a Document,
+    pub time: Time,
+    pub catalogue: Catalogue,
+}
+
+impl Streams<'_> {
+    /// The stream and its frequency, unless it is absent or `Never`.
+    fn enabled(&self, name: &str) -> Result<Option<(Scope<'_>, Frequency)>> {
+        if self.document.root.at(&format!("{STREAMS}.{name}")).is_none() {
+            return Ok(None);
+        }
+        let stream = self.document.stream(name);
+        let frequency = stream.get(&FREQUENCY)?;
+        Ok((frequency != Frequency::Never).then_some((stream, frequency)))
+    }
+
+    fn contents(&self, stream: &Scope) -> Result<Vec<Field>> {
+        self.catalogue.select(&stream.get(&CONTENTS)?).map_err(|unknown| {
+            let hint = misspelt(unknown, self.catalogue.names()).map(|meant| format!("; did you mean {meant}?"));
+            stream.error(&CONTENTS, format!("{unknown} is no field or group of this run{}", hint.unwrap_or_default()))
+        })
+    }
+
+    fn window(&self, stream: &Scope) -> Result<Option<Range<Instant>>> {
+        if !stream.get(&USE_WINDOW)? {
+            return Ok(None);
+        }
+        let window =
+            instant(stream, self.time.calendar, &WINDOW_START)?..instant(stream, self.time.calendar, &WINDOW_END)?;
+        if window.end < window.start {
+            Err(stream.error(&WINDOW_END, "that is before the stream's StartTime"))
+        } else {
+            Ok(Some(window))
+        }
+    }
+
+    /// One of the input streams, unless it is switched off.
+    pub fn source(&self, name: &'static str) -> Result<Option<Source>> {
+        let Some((stream, _)) = self.enabled(name)? else { return Ok(None) };
+        if stream.get(&MODE)? != Mode::Read {
+            return Err(stream.error(&MODE, format!("{name} is an input stream")));
+        }
+        let location = if stream.get(&USE_POINTER)? {
+            Location::Pointer(stream.get(&POINTER)?.into())
+        } else {
+            Location::File(Template(stream.get(&FILENAME)?).expand(self.time.calendar, self.time.origin))
+        };
+        Ok(Some(Source { name, location, contents: self.contents(&stream)? }))
+    }
+
+    pub fn required(&self, name: &'static str, reason: &str) -> Result<Source> {
+        self.source(name)?
+            .ok_or_else(|| self.document.stream(name).error(&FREQUENCY, format!("{reason}; set it to OnStartup")))
+    }
+
+    fn at_startup(&self, name: &str) -> Result<Option<Scope<'_>>> {
+        let is_due =
+            |(_, frequency): &(Scope, Frequency)| matches!(frequency, Frequency::OnStartup | Frequency::Every(_));
+        Ok(self.enabled(name)?.filter(is_due).map(|(stream, _)| stream))
+    }
+
+    /// The streams InitialState and RestartRead, each if it is read. A built-in case stands in for the first.
+    pub fn state(&self, has_case: bool) -> Result<[Option<Source>; 2]> {
+        let config = self.document.scope();
+        let (reads_initial, reads_restart) = match config.given(&START_TYPE)? {
+            Some(StartType::StartUp) => (true, false),
+            Some(StartType::Continue | StartType::Hybrid) => (false, true),
+            None => {
+                let initial = match self.at_startup(INITIAL_STATE)? {
+                    Some(stream) => self.window(&stream)?.is_none_or(|window| window.contains(&self.time.origin)),
+                    None => false,
+                };
+                // In Omega a window switches RestartRead off, whatever its times, and configs rely on that.
+                let restart = match self.at_startup(RESTART)? {
+                    Some(stream) => !initial || !stream.get(&USE_WINDOW)?,
+                    None => false,
+                };
+                (initial || !restart, restart)
+            }
+        };
+        if reads_initial
+            && !has_case
+            && config.given(&START_TYPE)?.is_none()
+            && self.at_startup(INITIAL_STATE)?.is_none()
+        {
+            let problem = "neither this stream nor RestartRead is read at start-up, so the run has no state";
+            return Err(self.document.stream(INITIAL_STATE).error(&FREQUENCY, problem));
+        }
+        let source =
+            |is_read: bool, name| is_read.then(|| self.required(name, "the run starts from this stream")).transpose();
+        Ok([source(reads_initial && !has_case, INITIAL_STATE)?, source(reads_restart, RESTART)?])
+    }
+
+    pub fn outputs(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
+        let mut outputs = Vec::new();
+        for (name, _) in self.document.root.child(STREAMS).map_or(&[][..], |streams| streams.entries()) {
+            let is_input = READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(name));
+            let Some((stream, frequency)) = self.enabled(name)?.filter(|_| !is_input) else { continue };
+            if stream.get(&MODE)? == Mode::Read {
+                let remark = format!("only the streams {} are read", READ_STREAMS.join(", "));
+                match misspelt(name, READ_STREAMS) {
+                    Some(meant) => return Err(stream.error(&MODE, format!("{remark}; did you mean {meant}?"))),
+                    None => warnings.push(stream.remark(&MODE, remark)),
+                }
+                continue;
+            }
+            let timing = match frequency {
+                Frequency::Every(unit) => Timing::Every(Period { count: stream.get(&COUNT)?, unit }),
+                Frequency::OnStartup => Timing::OnStartup,
+                Frequency::OnShutdown => Timing::OnShutdown,
+                Frequency::AtTime => Timing::At(instant(&stream, self.time.calendar, &WINDOW_START)?),
+                Frequency::OnDemand | Frequency::Never => {
+                    warnings
+                        .push(stream.remark(&FREQUENCY, "only a coupler asks for such a stream, so it is not written"));
+                    continue;
+                }
+            };
+            let output = self.output(name, &stream, timing)?;
+            if output.is_restart && output.encoding.precision == Precision::Single {
+                warnings.push(
+                    stream.remark(&PRECISION, "a double-precision run will not continue exactly from this restart"),
+                );
+            }
+            outputs.push(output);
+        }
+        Ok(outputs)
+    }
+
+    fn output(&self, name: &str, stream: &Scope, timing: Timing) -> Result<WriteStream> {
+        let file_period = match (stream.given(&FILE_COUNT)?, stream.given(&FILE_UNIT)?) {
+            (None, None) => None,
+            _ => Some(Period { count: stream.get(&FILE_COUNT)?, unit: stream.get(&FILE_UNIT)? }),
+        };
+        let lists_restart = stream.get(&CONTENTS)?.iter().any(|name| name.eq_ignore_ascii_case("Restart"));
+        Ok(WriteStream {
+            name: name.into(),
+            filename: Template(stream.get(&FILENAME)?),
+            pointer: stream.get(&USE_POINTER)?.then(|| stream.get(&POINTER).map(PathBuf::from)).transpose()?,
+            if_exists: stream.get(&IF_EXISTS)?,
+            encoding: Encoding { format: stream.get(&FORMAT)?, precision: stream.get(&PRECISION)? },
+            timing,
+            file_period,
+            window: self.window(stream)?,
+            contents: self.contents(stream)?,
+            is_restart: lists_restart || name.eq_ignore_ascii_case("RestartWrite"),
+        })
+    }
+}

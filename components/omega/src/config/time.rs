@@ -1,0 +1,78 @@
+//! When a run starts and stops.
+
+use super::document::Scope;
+use super::keys::*;
+use super::kinds::{Duration, Key, Kind};
+use crate::Result;
+use omega_calendar::{Calendar, Clock, Instant, Interval};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Time {
+    pub calendar: Calendar,
+    /// StartTime.
+    pub origin: Instant,
+    pub step: Interval,
+    pub stop: Stop,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    At(Instant),
+    /// Counted from the start of the job.
+    After(Interval),
+}
+
+pub fn instant(config: &Scope, calendar: Calendar, key: &Key<String>) -> Result<Instant> {
+    calendar.parse(&config.get(key)?).map_err(|cause| config.error(key, cause))
+}
+
+impl Time {
+    pub(super) fn new(config: &Scope) -> Result<Self> {
+        let calendar = config.get(&CALENDAR)?;
+        let origin = instant(config, calendar, &START_TIME)?;
+        let stop_time = config.get(&STOP_TIME)?.map(|text| calendar.parse(&text));
+        let stop_time = stop_time.transpose().map_err(|cause| config.error(&STOP_TIME, cause))?;
+        let stop = match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?, stop_time) {
+            (Some(StopType::AtTime), None, None) => Stop::At(instant(config, calendar, &STOP_CRITERION)?),
+            (Some(StopType::AfterDuration), None, None) => Stop::After(
+                Duration.parse(&config.get(&STOP_CRITERION)?).map_err(|cause| config.error(&STOP_CRITERION, cause))?,
+            ),
+            (Some(_), ..) => {
+                return Err(config.error(&STOP_TYPE, "StopTime or RunDuration is given too; keep one form"));
+            }
+            _ if config.given(&STOP_CRITERION)?.is_some() => {
+                return Err(config.error(&STOP_CRITERION, "it needs StopType"));
+            }
+            (None, Some(duration), _) => Stop::At(origin + duration),
+            (None, None, Some(time)) => Stop::At(time),
+            (None, None, None) => {
+                return Err(config.error(&STOP_TIME, "so is RunDuration, and the run would never end"));
+            }
+        };
+        let time = Self { calendar, origin, step: config.get(&TIME_STEP)?, stop };
+        time.clock(config, origin)?;
+        Ok(time)
+    }
+
+    /// The steps of a job that begins at `start`.
+    pub(super) fn clock(&self, config: &Scope, start: Instant) -> Result<Clock> {
+        let length = match self.stop {
+            Stop::At(time) => time - start,
+            Stop::After(duration) => duration,
+        };
+        if length <= Interval::ZERO {
+            let from = if start == self.origin { "StartTime" } else { "the time of the restart" };
+            let problem = format!("the run would end at or before {from}, which is {}", self.calendar.date(start));
+            return Err(match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?) {
+                (Some(_), _) => config.error(&STOP_CRITERION, problem),
+                (None, Some(_)) => config.error(&RUN_DURATION, format!("it counts from StartTime, so {problem}")),
+                (None, None) => config.error(&STOP_TIME, problem),
+            });
+        }
+        let steps = length
+            .div_ceil(self.step)
+            .try_into()
+            .map_err(|_| config.error(&TIME_STEP, "the run has too many steps"))?;
+        Ok(Clock { calendar: self.calendar, origin: self.origin, start, step: self.step, steps })
+    }
+}

@@ -1,0 +1,44 @@
+//! The section `Tracers`.
+
+use super::document::{Document, TRACERS};
+use super::keys::{BASE_TRACERS, DEBUG_TRACERS};
+use super::kinds::{Kind, Names};
+use crate::{Error, Result};
+use omega_physics::{SALINITY, TEMPERATURE};
+use omega_streams::{Catalogue, TracerGroup};
+use std::collections::HashSet;
+
+/// NetCDF's `NC_MAX_NAME`, in bytes.
+const LONGEST_NAME: usize = 256;
+
+/// The groups in the config's order, which is the order of the dimension NTracers.
+pub fn groups(document: &Document) -> Result<Vec<TracerGroup>> {
+    let is_reserved = Catalogue::reserved();
+    let (mut groups, mut seen) = (Vec::new(), HashSet::new());
+    for (name, node) in document.root.child(TRACERS).map_or(&[][..], |section| section.entries()) {
+        let refuse =
+            |problem: String| Error::Config(document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
+        let mut tracers = Names.read(node).map_err(refuse)?;
+        if let Some(taken) = tracers.iter().chain([name]).find(|name| is_reserved(name)) {
+            return Err(refuse(format!("{taken} is already the name of a field, a group or a dimension")));
+        }
+        for tracer in &mut tracers {
+            if let Some(active) = [TEMPERATURE, SALINITY].into_iter().find(|active| active.eq_ignore_ascii_case(tracer))
+            {
+                *tracer = active.into();
+            }
+            if !tracer.starts_with(char::is_alphanumeric) || tracer.contains('/') || tracer.len() > LONGEST_NAME {
+                let rule = format!("begins with a letter or a digit, has no / and has at most {LONGEST_NAME} bytes");
+                return Err(refuse(format!("NetCDF cannot store {tracer}; a name {rule}")));
+            }
+            if !seen.insert(tracer.to_ascii_lowercase()) {
+                return Err(refuse(format!("{tracer} is listed twice under {TRACERS}")));
+            }
+        }
+        groups.push(TracerGroup { name: name.clone(), tracers });
+    }
+    for key in [BASE_TRACERS, DEBUG_TRACERS].iter().filter(|key| document.root.at(key.path).is_none()) {
+        groups.push(TracerGroup { name: key.path[TRACERS.len() + 1..].into(), tracers: document.scope().get(key)? });
+    }
+    Ok(groups)
+}

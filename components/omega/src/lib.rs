@@ -1,0 +1,56 @@
+//! An ocean dynamical core that takes the configs and files of E3SM's Omega.
+//!
+//! ```
+//! use omega::{Config, Device, Log, Precision, Simulation};
+//!
+//! let config = Config::parse("example", "Omega: {Case: {Name: tiny}, TimeIntegration: {TimeStep: 30}}", &[])?;
+//! let space = Device::Cpu.open(Precision::F64, None)?;
+//! let mut log = Log::silent();
+//! let mut simulation = Simulation::new(&config, space, Default::default(), &mut log)?;
+//! let before = simulation.model().totals()?;
+//! simulation.advance(&mut log)?;
+//! assert!((simulation.model().totals()?.mass / before.mass - 1.0).abs() < 1e-14);
+//! # Ok::<(), omega::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+pub mod bench;
+pub mod config;
+mod device;
+mod input;
+mod log;
+mod run;
+mod simulation;
+mod summary;
+
+pub use config::Config;
+pub use device::Device;
+pub use exec_space::Precision;
+pub use log::Log;
+pub use run::run;
+pub use simulation::{Simulation, Timers};
+pub use summary::Summary;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// One problem on each line.
+    #[error("{0}")]
+    Config(String),
+    #[error(transparent)]
+    File(#[from] omega_streams::Error),
+    #[error(transparent)]
+    Device(#[from] exec_space::Error),
+    #[error(transparent)]
+    Model(#[from] omega_physics::Error),
+    /// The state has left its bounds.
+    #[error("{0}")]
+    Stopped(String),
+    #[error("{variable} says that this is one of {ranks} ranks, but this program runs as one process")]
+    SeveralRanks { variable: &'static str, ranks: u32 },
+}
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// The name and version that logs and files carry.
+pub const VERSION: &str = concat!("omega ", env!("CARGO_PKG_VERSION"));

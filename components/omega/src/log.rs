@@ -1,0 +1,115 @@
+//! The log file, and what of it reaches the terminal.
+
+use crate::{Error, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+/// Lines are held back until [`Self::begin`], so that a run that is refused leaves an earlier log whole.
+pub struct Log {
+    /// `None` if there is to be no file.
+    path: Option<PathBuf>,
+    file: Option<File>,
+    held: String,
+    shows_warnings: bool,
+    progress: ProgressBar,
+}
+
+/// How every log starts.
+const FIRST_WORDS: &str = "[info] ";
+
+impl Log {
+    /// Writes to `path`, if there is one, and shows warnings on standard error.
+    pub fn new(path: Option<PathBuf>) -> Self {
+        let held = format!("{FIRST_WORDS}{}\n", crate::VERSION);
+        Self { path, file: None, held, shows_warnings: true, progress: ProgressBar::hidden() }
+    }
+
+    pub fn silent() -> Self {
+        Self { shows_warnings: false, ..Self::new(None) }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Empties the file and starts to write it. If standard error is a terminal, it gets a bar for the `steps`.
+    pub fn begin(&mut self, steps: u64) -> Result {
+        if let Some(path) = &self.path {
+            let held = std::mem::take(&mut self.held);
+            omega_streams::replace_text(path, &held)?;
+            self.file = Some(File::options().append(true).open(path).map_err(|cause| cannot_write(path, cause))?);
+        }
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} steps, {eta} left");
+        self.progress = ProgressBar::new(steps).with_style(style.expect("the template is valid"));
+        Ok(())
+    }
+
+    fn line(&mut self, level: &str, text: impl Display) -> Result {
+        let Some(path) = &self.path else { return Ok(()) };
+        let lines = String::from_iter(text.to_string().lines().map(|line| format!("[{level}] {line}\n")));
+        match &mut self.file {
+            Some(file) => file.write_all(lines.as_bytes()).map_err(|cause| cannot_write(path, cause))?,
+            None => self.held += &lines,
+        }
+        Ok(())
+    }
+
+    pub fn info(&mut self, text: impl Display) -> Result {
+        self.line("info", text)
+    }
+
+    pub fn warn(&mut self, text: impl Display) -> Result {
+        if self.shows_warnings {
+            self.show("warning", &text);
+        }
+        self.line("warning", text)
+    }
+
+    /// Records the end of a step, counted from 1.
+    pub(crate) fn step(&mut self, step: u64, date: omega_calendar::Date) -> Result {
+        if !self.progress.is_hidden() {
+            self.progress.set_message(date.to_string());
+            self.progress.set_position(step);
+        }
+        self.info(format_args!("ocnRun: Time step {} complete, clock time: {date}", step - 1))
+    }
+
+    pub(crate) fn end_progress(&self) {
+        self.progress.finish_and_clear();
+    }
+
+    /// Reports why the run has ended, on standard error and as far as possible in the file.
+    pub fn fail(mut self, error: &Error) {
+        self.end_progress();
+        self.show("error", error);
+        // Standard error has the cause, and a failure to log it has nowhere else to go.
+        let _ = self.line("critical", error);
+        if let (Some(path), None) = (&self.path, &self.file) {
+            let _ = append_to_log(path, &self.held);
+        }
+    }
+
+    fn show(&self, level: &str, text: &impl Display) {
+        // Unlike `eprintln!`, this survives a closed pipe.
+        let write = |line: &str| drop(writeln!(std::io::stderr(), "{level}: {line}"));
+        self.progress.suspend(|| text.to_string().lines().for_each(write));
+    }
+}
+
+fn cannot_write(path: &Path, cause: std::io::Error) -> Error {
+    omega_streams::Error::new(path, format!("cannot write the log: {cause}")).into()
+}
+
+/// Leaves a file alone unless it is empty or a log: the run may have been refused for naming an input as its log.
+fn append_to_log(path: &Path, text: &str) -> std::io::Result<()> {
+    if path.exists() && !path.is_file() {
+        return Ok(());
+    }
+    let mut file = File::options().read(true).append(true).create(true).open(path)?;
+    let mut start = Vec::new();
+    (&file).take(FIRST_WORDS.len() as u64).read_to_end(&mut start)?;
+    if start.is_empty() || start == FIRST_WORDS.as_bytes() { file.write_all(text.as_bytes()) } else { Ok(()) }
+}

@@ -1,0 +1,115 @@
+//! The command line.
+
+use clap::{Args, Parser, ValueEnum};
+use exec_space::Space;
+use omega::{Config, Device, Log, bench};
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// The exit status of every refusal and failure, which is Omega's for its own checks.
+const FAILURE: u8 = 3;
+
+/// An ocean dynamical core for CPUs and GPUs that takes the configs and files of E3SM's Omega
+#[derive(Parser)]
+#[command(name = "omega", version)]
+enum Command {
+    /// Run a config
+    Run {
+        #[arg(default_value = "omega.yml")]
+        config: PathBuf,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Time a built-in workload, writing no files
+    Bench {
+        #[command(flatten)]
+        options: bench::Options,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(Args)]
+struct Common {
+    /// auto, cpu, gpu, opencl or opencl:N; auto takes a GPU if there is one, and opencl any OpenCL device
+    #[arg(long, env = "OMEGA_DEVICE", default_value = "auto")]
+    device: Device,
+    /// CPU threads [default: all that this process may use]
+    #[arg(long, env = "OMEGA_THREADS", value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The precision of the model's arithmetic
+    #[arg(long, value_enum, default_value_t = Precision::Double, ignore_case = true)]
+    precision: Precision,
+    /// Override a key of the config; may be repeated
+    #[arg(long, value_name = "Section.Key=value")]
+    set: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Precision {
+    Double,
+    Single,
+}
+
+impl Common {
+    fn space(&self) -> omega::Result<Space> {
+        let precision = match self.precision {
+            Precision::Double => omega::Precision::F64,
+            Precision::Single => omega::Precision::F32,
+        };
+        self.device.open(precision, self.threads)
+    }
+}
+
+/// Under Omega's name for its executable, no arguments mean `run`.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if matches!(&arguments[..], [program] if Path::new(program).ends_with("omega.exe")) {
+        arguments.push("run".into());
+    }
+    arguments
+}
+
+fn execute(command: &Command, log: &mut Log) -> omega::Result {
+    let text = match command {
+        Command::Run { config, common } => {
+            omega::run(&Config::load(config, &common.set)?, common.space()?, log)?.to_string()
+        }
+        Command::Bench { options, json, common } => {
+            let report = bench::bench(options, &common.set, || common.space(), log)?;
+            if *json { format!("{:#}\n", report.0) } else { report.to_string() }
+        }
+    };
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(omega_streams::Error::new(Path::new("standard output"), cause).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn main() -> ExitCode {
+    let command = match Command::try_parse_from(arguments()) {
+        Ok(command) => command,
+        Err(message) => {
+            let _ = message.print();
+            return if message.use_stderr() { FAILURE.into() } else { ExitCode::SUCCESS };
+        }
+    };
+    let log_path =
+        || std::env::var_os("OMEGA_LOG_FILE").filter(|path| !path.is_empty()).unwrap_or("omega.log".into()).into();
+    let mut log = Log::new(matches!(command, Command::Run { .. }).then(log_path));
+    match execute(&command, &mut log) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            log.fail(&error);
+            FAILURE.into()
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! A model with its clock and its output streams.
+
+use crate::input::Gathered;
+use crate::{Config, Error, Log, Result, VERSION};
+use exec_space::Space;
+use ndarray::Array2;
+use omega_calendar::Clock;
+use omega_physics::{Input, Model, Quantity, Violation, stable_time_step};
+use omega_streams::{Claims, Output};
+use std::time::{Duration, Instant};
+
+pub struct Simulation {
+    model: Model,
+    clock: Clock,
+    /// How many steps have been taken.
+    step: u64,
+    output: Output,
+    /// Without the prognostic fields, which only the model holds.
+    input: Input,
+    /// In s.
+    stable_step: f64,
+    timers: Timers,
+}
+
+/// Wall-clock time by phase.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timers {
+    /// Reading or generating the input.
+    pub input: Duration,
+    /// Checking it and copying it to the device.
+    pub model: Duration,
+    /// On OpenCL this includes compiling the kernels.
+    pub first_step: Duration,
+    pub later_steps: Duration,
+    pub output: Duration,
+}
+
+impl Simulation {
+    /// Reads the input, builds the model on `space`, and checks what the streams will write. It changes no file.
+    ///
+    /// `claims` holds any further files that the streams must leave alone.
+    pub fn new(config: &Config, space: Space, mut claims: Claims, log: &mut Log) -> Result<Self> {
+        config.warnings.iter().try_for_each(|warning| log.warn(warning))?;
+        log.info(format_args!("Device: {}", space.name()))?;
+        let started = Instant::now();
+        let gathered = Gathered::read(config, &mut claims, log)?;
+        let input_time = started.elapsed();
+
+        let clock = config.clock(gathered.restart_time)?;
+        let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
+        let output =
+            Output::plan(config.outputs.clone(), clock, &gathered.input, config.tracers.clone(), attributes, claims)?;
+        let model =
+            Model::new(space, &gathered.input, &config.settings).map_err(|error| gathered.explain(error, config))?;
+
+        let mut input = gathered.input;
+        let stable_step = stable_time_step(&input, &config.settings);
+        let tracers = input.state.tracers.iter_mut().map(|tracer| &mut tracer.values);
+        for field in tracers.chain([&mut input.state.thickness, &mut input.state.velocity]) {
+            *field = Array2::default((0, 0));
+        }
+        let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
+        let simulation = Self { model, clock, step: 0, output, input, stable_step, timers };
+        if let Some(advice) = simulation.step_advice() {
+            log.warn(advice)?;
+        }
+        Ok(simulation)
+    }
+
+    /// Takes one step, and writes the streams that are then due.
+    pub fn advance(&mut self, log: &mut Log) -> Result {
+        let started = Instant::now();
+        let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| match error {
+            omega_physics::Error::State(violation) => self.stopped(&violation),
+            other => other.into(),
+        })?;
+        self.step += 1;
+        let stepped = Instant::now();
+        *(if self.step == 1 { &mut self.timers.first_step } else { &mut self.timers.later_steps }) += stepped - started;
+
+        let date = self.clock.date(self.step);
+        findings
+            .iter()
+            .try_for_each(|finding| log.warn(format_args!("{finding}, at {date}; this is not reported again")))?;
+        let (model, time) = (&mut self.model, self.clock.seconds(self.step));
+        for written in self
+            .output
+            .write_due(self.step, &self.input, |quantities| model.read(quantities, time).map_err(Error::from))?
+        {
+            let path = written.path.display();
+            if let Some(old) = &written.old_version {
+                log.warn(format_args!(
+                    "{path} had records after the start of this job; it is kept as {}",
+                    old.display()
+                ))?;
+            }
+            log.info(format_args!("Wrote stream {} to {path}", written.stream))?;
+        }
+        self.timers.output += stepped.elapsed();
+        log.step(self.step, date)
+    }
+
+    /// Advances to the end of the job.
+    pub fn finish(&mut self, log: &mut Log) -> Result {
+        while self.step < self.clock.steps {
+            self.advance(log)?;
+        }
+        log.end_progress();
+        Ok(())
+    }
+
+    /// Quantities of the present state, each by element and layer.
+    pub fn read(&mut self, quantities: &[Quantity]) -> Result<Vec<Array2<f64>>> {
+        Ok(self.model.read(quantities, self.clock.seconds(self.step))?)
+    }
+
+    pub fn model(&mut self) -> &mut Model {
+        &mut self.model
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    pub fn timers(&self) -> Timers {
+        self.timers
+    }
+
+    /// The tracers that take part, in the order of [`Quantity::Tracer`].
+    pub fn tracers(&self) -> impl Iterator<Item = &str> {
+        self.input.state.tracers.iter().map(|tracer| tracer.name.as_str())
+    }
+
+    /// The numbers of cells and of layers.
+    pub fn size(&self) -> (usize, usize) {
+        self.input.vertical.reference_thickness.dim()
+    }
+
+    /// The mean wall-clock time of a step without its output. The first step counts only if it is the only one.
+    pub fn time_per_step(&self) -> Duration {
+        if self.step > 1 { self.timers.later_steps.div_f64((self.step - 1) as f64) } else { self.timers.first_step }
+    }
+
+    pub(crate) fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub(crate) fn writes_more(&self) -> bool {
+        !self.output.is_finished()
+    }
+
+    fn step_advice(&self) -> Option<String> {
+        let (step, stable) = (self.clock.step.seconds(), self.stable_step);
+        // Three digits, rounded down so that the step that is named is stable too.
+        let digit = (stable.log10().floor() - 2.0) as i32;
+        let named =
+            format!("{:.*}", (-digit).max(0) as usize, (stable / 10_f64.powi(digit)).floor() * 10_f64.powi(digit));
+        (step > stable)
+            .then(|| format!("TimeIntegration.TimeStep is {step} s, but the longest stable step is about {named} s"))
+    }
+
+    fn stopped(&self, violation: &Violation) -> Error {
+        let event =
+            if violation.broken { "the state blew up" } else { "the state left its range, and AbortOnOOB is true" };
+        let advice = self.step_advice().map(|advice| format!("; {advice}")).unwrap_or_default();
+        Error::Stopped(format!("{event}: {violation}, at {}{advice}", self.clock.date(self.step + 1)))
+    }
+}
