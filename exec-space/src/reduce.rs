@@ -45,7 +45,7 @@ impl Space {
     }
 }
 
-/// The sum of `values`, to within an ulp and with the same bits in any order.
+/// The sum of `values`, rounded once, and so with the same bits in any order.
 pub fn exact_sum(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut sum = Accumulator::default();
     values.into_iter().for_each(|value| sum.add(value));
@@ -55,14 +55,14 @@ pub fn exact_sum(values: impl IntoIterator<Item = f64>) -> f64 {
 /// A fixed-point number wide enough for any sum of `f64`s.
 struct Accumulator {
     /// Digit `i` counts units of 2^(32 i − 1074).
-    digits: [i128; 66],
+    digits: [i128; 68],
     /// The sum of the infinities and NaNs.
     special: f64,
 }
 
 impl Default for Accumulator {
     fn default() -> Self {
-        Self { digits: [0; 66], special: 0.0 }
+        Self { digits: [0; 68], special: 0.0 }
     }
 }
 
@@ -77,19 +77,30 @@ impl Accumulator {
         self.digits[position / 32] += if value < 0.0 { -magnitude } else { magnitude };
     }
 
-    fn value(mut self) -> f64 {
-        // Balanced carries leave the sign in the leading digit, so that the last step cancels nothing.
+    /// Leaves every digit but the last within 0..2³², so that the last has the sign.
+    fn carry(&mut self) {
         for i in 1..self.digits.len() {
-            let carry = (self.digits[i - 1] + (1 << 31)) >> 32;
-            self.digits[i - 1] -= carry << 32;
-            self.digits[i] += carry;
+            self.digits[i] += self.digits[i - 1] >> 32;
+            self.digits[i - 1] &= 0xffff_ffff;
         }
-        // The unit of a digit is applied in two halves, since it may lie outside the range of `f64`.
-        let scaled = |(digit, i): (i128, u64)| {
-            let half = f64::from_bits((1023 + 16 * i - 537) << 52);
-            digit as f64 * half * half
-        };
-        let finite: f64 = self.digits.into_iter().zip(0..).map(scaled).sum();
-        if self.special == 0.0 { finite } else { self.special }
+    }
+
+    /// The nearest `f64`.
+    fn value(mut self) -> f64 {
+        if self.special != 0.0 {
+            return self.special;
+        }
+        self.carry();
+        if self.digits[self.digits.len() - 1] < 0 {
+            self.digits = self.digits.map(|digit| -digit);
+            return -self.value();
+        }
+        // Three digits hold more bits than an `f64`. Those below can only break a tie.
+        let low = self.digits.iter().rposition(|&digit| digit != 0).unwrap_or(0).saturating_sub(2);
+        let leading = self.digits[low..low + 3].iter().rev().fold(0, |total, digit| total << 32 | digit);
+        let rest = self.digits[..low].iter().any(|&digit| digit != 0);
+        // The unit is applied in two halves, since it may lie outside the range of `f64`.
+        let half_unit = f64::from_bits((1023 + 16 * low as u64 - 537) << 52);
+        (leading | i128::from(rest)) as f64 * half_unit * half_unit
     }
 }

@@ -26,7 +26,7 @@ impl Tuning {
     pub(super) fn for_device(limits: Limits) -> Result<Self> {
         let Some(text) = std::env::var_os(VARIABLE) else {
             // A CPU's compiler takes far longer over vectors, and vectorises across items anyway.
-            return Ok(Self { lanes: if limits.gpu { 2 } else { 1 }, group: 128, columns: 8 });
+            return Ok(Self { lanes: if limits.gpu { 2 } else { 1 }, group: 128, columns: 16 });
         };
         let numbers: Option<Vec<usize>> = text.to_string_lossy().split(',').map(|n| n.trim().parse().ok()).collect();
         match numbers.as_deref() {

@@ -21,8 +21,8 @@ use std::sync::Arc;
 
 /// More programs than this for one kernel mean that a changing number is being compiled in.
 const MAX_VARIANTS: usize = 512;
-/// The most groups of one enqueue, where their scratch is in global memory.
-const GLOBAL_SCRATCH_GROUPS: usize = 1024;
+/// Scratch in global memory takes about this many bytes, which sets the groups of one enqueue.
+const GLOBAL_SCRATCH_BYTES: usize = 64 << 20;
 
 /// A built program, with all that its source depends on.
 struct Variant {
@@ -94,11 +94,13 @@ impl Engine {
         let variant = self.variant(trace, layout)?;
         let mut most_elements = usize::MAX;
         if layout.scratch == Scratch::Global {
-            let bytes = GLOBAL_SCRATCH_GROUPS * layout.scratch_len(trace) * heap.precision.bytes();
+            let for_each_group = layout.scratch_len(trace) * heap.precision.bytes();
+            let groups = GLOBAL_SCRATCH_BYTES.div_ceil(for_each_group);
+            let bytes = groups * for_each_group;
             if self.scratch.as_ref().is_none_or(|scratch| scratch.bytes < bytes) {
                 self.scratch = Some(heap.storage("scratch", bytes)?);
             }
-            most_elements = GLOBAL_SCRATCH_GROUPS * layout.columns;
+            most_elements = groups * layout.columns;
         }
 
         // In the order of `source::kernel`. The first two are the range of elements.
