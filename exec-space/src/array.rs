@@ -44,7 +44,7 @@ pub enum Contents {
     Field { domain: usize },
     /// A real for each entry of some links.
     Weights,
-    /// The first wet layer, and one past the last.
+    /// Integers that only the layer reads: wet ranges, or the entries of a route.
     Ranges,
     /// A row's length, and then its indices, which are at most `target`.
     Links { target: usize, rows: RowLengths },
@@ -64,7 +64,7 @@ pub struct RowLengths {
 }
 
 pub struct Array {
-    /// The first value in host memory, or null on a device.
+    /// The first value in host memory. It means nothing on a device.
     pub(crate) base: *mut u8,
     pub(crate) shape: Shape,
     pub(crate) contents: Contents,
@@ -114,7 +114,7 @@ impl Heap {
             (i32::MAX as u64, "the most that one array can hold"),
         )?;
         let storage = Arc::new(self.storage(name, shape.len() * size)?);
-        let base = storage.host.as_ref().map_or(std::ptr::null_mut(), |host| host.start().wrapping_add(GUARD * size));
+        let base = storage.host_start().wrapping_add(GUARD * size);
         Ok(Array { base, shape, contents, storage })
     }
 
@@ -134,6 +134,11 @@ impl Heap {
 }
 
 impl Storage {
+    /// Null on a device.
+    pub fn host_start(&self) -> *mut u8 {
+        self.host.as_ref().map_or(std::ptr::null_mut(), cpu::Memory::start)
+    }
+
     /// Takes the memory, if that is still to do. Returns the buffer if the space is a device.
     pub fn commit(&self) -> Result<Option<&opencl::Buffer>> {
         if self.committed.get().is_none() {

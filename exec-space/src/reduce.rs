@@ -2,105 +2,183 @@
 
 use crate::domain::RangePolicy;
 use crate::error::Result;
-use crate::space::Space;
+use crate::space::{Engine, Precision, Space};
 use crate::view::Field;
+use std::sync::{Arc, Mutex};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reduction {
-    /// Exact until it is rounded at the end.
-    Sum,
-    Min,
-    Max,
-}
+/// Enough for any sum of `f64`s.
+pub const DIGITS: usize = 68;
 
-impl Space {
-    /// Reduces the wet points of `field` in the policy's elements. Any NaN gives NaN.
-    ///
-    /// The values pass through the host. To move fewer, let a column kernel reduce each column to a flat field.
-    pub fn reduce<'a, L: 'a, const FLAT: bool>(
-        &self,
-        policy: impl Into<RangePolicy<'a, L>>,
-        field: &Field<L, FLAT>,
-        reduction: Reduction,
-    ) -> Result<f64> {
-        let RangePolicy { domain, ranges } = policy.into();
-        assert!(domain.extent() == field.extent(), "the field is not on the policy's elements");
-        let (mut sum, mut least, mut greatest) = (Accumulator::default(), f64::INFINITY, f64::NEG_INFINITY);
-        for range in ranges {
-            self.read_columns(field, range.clone(), |element, column| {
-                for &value in &column[field.wet_layers(element)] {
-                    sum.add(value);
-                    // The total order puts −0 below +0, where `f64::min` may return either.
-                    least = std::cmp::min_by(least, value, f64::total_cmp);
-                    greatest = std::cmp::max_by(greatest, value, f64::total_cmp);
-                }
-            })?;
-        }
-        Ok(match reduction {
-            Reduction::Sum => sum.value(),
-            _ if least.is_nan() || greatest.is_nan() => f64::NAN,
-            Reduction::Min => least,
-            Reduction::Max => greatest,
-        })
-    }
-}
-
-/// The sum of `values`, rounded once, and so with the same bits in any order.
-pub fn exact_sum(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut sum = Accumulator::default();
-    values.into_iter().for_each(|value| sum.add(value));
-    sum.value()
-}
-
-/// A fixed-point number wide enough for any sum of `f64`s.
-struct Accumulator {
+/// The exact sum, the extremes and the count of some values. Collect values or tallies to make one.
+/// Any NaN among them makes the sum and both extremes NaN.
+#[derive(Clone, Copy, Debug)]
+pub struct Tally {
     /// Digit `i` counts units of 2^(32 i − 1074).
-    digits: [i128; 68],
-    /// The sum of the infinities and NaNs.
-    special: f64,
+    digits: [i128; DIGITS],
+    /// Keys of the extremes.
+    least: i64,
+    greatest: i64,
+    count: u64,
 }
 
-impl Default for Accumulator {
+impl Default for Tally {
     fn default() -> Self {
-        Self { digits: [0; 68], special: 0.0 }
+        Self { digits: [0; DIGITS], least: key(f64::INFINITY), greatest: key(f64::NEG_INFINITY), count: 0 }
     }
 }
 
-impl Accumulator {
-    fn add(&mut self, value: f64) {
-        if !value.is_finite() {
-            return self.special += value;
-        }
+/// An integer that sorts as the number does, with −0 below +0 and NaNs beyond the infinities.
+fn key(value: f64) -> i64 {
+    let magnitude = value.abs().to_bits() as i64;
+    if value.is_sign_negative() { -1 - magnitude } else { magnitude }
+}
+
+/// The number with this key, where `magnitude` decodes its bits but for the sign.
+fn from_key(key: i64, magnitude: impl Fn(u64) -> f64) -> f64 {
+    if key < 0 { -magnitude((-1 - key) as u64) } else { magnitude(key as u64) }
+}
+
+impl Tally {
+    /// The length of [`Self::to_words`].
+    pub const WORDS: usize = DIGITS + 3;
+
+    pub fn add(&mut self, value: f64) {
         let (exponent, fraction) = ((value.to_bits() >> 52 & 0x7ff) as usize, value.to_bits() & ((1 << 52) - 1));
         let (mantissa, position) = (fraction | u64::from(exponent > 0) << 52, exponent.saturating_sub(1));
         let magnitude = i128::from(mantissa) << (position % 32);
         self.digits[position / 32] += if value < 0.0 { -magnitude } else { magnitude };
+        (self.least, self.greatest) = (self.least.min(key(value)), self.greatest.max(key(value)));
+        self.count += 1;
     }
 
-    /// Leaves every digit but the last within 0..2³², so that the last has the sign.
-    fn carry(&mut self) {
-        for i in 1..self.digits.len() {
-            self.digits[i] += self.digits[i - 1] >> 32;
-            self.digits[i - 1] &= 0xffff_ffff;
-        }
+    pub fn merge(&mut self, other: &Self) {
+        self.digits.iter_mut().zip(other.digits).for_each(|(digit, other)| *digit += other);
+        (self.least, self.greatest) = (self.least.min(other.least), self.greatest.max(other.greatest));
+        self.count += other.count;
     }
 
-    /// The nearest `f64`.
-    fn value(mut self) -> f64 {
-        if self.special != 0.0 {
-            return self.special;
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    fn extremes(&self) -> [f64; 2] {
+        let extremes = [self.least, self.greatest].map(|key| from_key(key, f64::from_bits));
+        if extremes.iter().any(|extreme| extreme.is_nan()) { [f64::NAN; 2] } else { extremes }
+    }
+
+    /// +∞ if there is no value.
+    pub fn min(&self) -> f64 {
+        self.extremes()[0]
+    }
+
+    /// −∞ if there is no value.
+    pub fn max(&self) -> f64 {
+        self.extremes()[1]
+    }
+
+    /// The `f64` nearest to the exact sum.
+    pub fn sum(&self) -> f64 {
+        let [least, greatest] = self.extremes();
+        if self.count > 0 && !(least.is_finite() && greatest.is_finite()) {
+            return least + greatest;
         }
-        self.carry();
-        if self.digits[self.digits.len() - 1] < 0 {
-            self.digits = self.digits.map(|digit| -digit);
-            return -self.value();
-        }
+        let negative = carried(self.digits)[DIGITS - 1] < 0;
+        let digits = carried(self.digits.map(|digit| if negative { -digit } else { digit }));
         // Three digits hold more bits than an `f64`. Those below can only break a tie.
-        let low = self.digits.iter().rposition(|&digit| digit != 0).unwrap_or(0).saturating_sub(2);
-        let leading = self.digits[low..low + 3].iter().rev().fold(0, |total, digit| total << 32 | digit);
-        let rest = self.digits[..low].iter().any(|&digit| digit != 0);
+        let low = digits.iter().rposition(|&digit| digit != 0).unwrap_or(0).saturating_sub(2);
+        let leading = digits[low..low + 3].iter().rev().fold(0, |total, digit| total << 32 | digit);
+        let rest = digits[..low].iter().any(|&digit| digit != 0);
         // The unit is applied in two halves, since it may lie outside the range of `f64`.
         let half_unit = f64::from_bits((1023 + 16 * low as u64 - 537) << 52);
-        (leading | i128::from(rest)) as f64 * half_unit * half_unit
+        let magnitude = (leading | i128::from(rest)) as f64 * half_unit * half_unit;
+        if negative { -magnitude } else { magnitude }
+    }
+
+    /// The digits, each of at most 32 bits and a sign, then the keys of the least and the greatest value,
+    /// then the count. So tallies can be merged as words: by sum, minimum, maximum and sum.
+    pub fn to_words(&self) -> [i64; Self::WORDS] {
+        let (digits, rest) = (carried(self.digits), [self.least, self.greatest, self.count as i64]);
+        std::array::from_fn(|i| if i < DIGITS { digits[i] as i64 } else { rest[i - DIGITS] })
+    }
+
+    pub fn from_words(words: &[i64; Self::WORDS]) -> Self {
+        let [ref digits @ .., least, greatest, count] = *words;
+        Self { digits: digits.map(i128::from), least, greatest, count: count as u64 }
+    }
+
+    /// A device's keys are those of its own precision.
+    pub(crate) fn from_device(words: &[i64; Self::WORDS], precision: Precision) -> Self {
+        let tally = Self::from_words(words);
+        let widen = |narrow| key(from_key(narrow, |bits| f32::from_bits(bits as u32).into()));
+        match precision {
+            _ if tally.count == 0 => Self::default(),
+            Precision::F32 => Self { least: widen(tally.least), greatest: widen(tally.greatest), ..tally },
+            Precision::F64 => tally,
+        }
+    }
+}
+
+/// The same number with every digit but the last within 0..2³², so that the last has the sign.
+fn carried(mut digits: [i128; DIGITS]) -> [i128; DIGITS] {
+    for i in 1..DIGITS {
+        digits[i] += digits[i - 1] >> 32;
+        digits[i - 1] &= 0xffff_ffff;
+    }
+    digits
+}
+
+impl FromIterator<f64> for Tally {
+    fn from_iter<Values: IntoIterator<Item = f64>>(values: Values) -> Self {
+        let mut tally = Self::default();
+        values.into_iter().for_each(|value| tally.add(value));
+        tally
+    }
+}
+
+impl FromIterator<Tally> for Tally {
+    fn from_iter<Tallies: IntoIterator<Item = Tally>>(tallies: Tallies) -> Self {
+        let mut tally = Self::default();
+        tallies.into_iter().for_each(|other| tally.merge(&other));
+        tally
+    }
+}
+
+impl Space {
+    /// Reduces the wet points of `field` in the policy's elements, where the field is, and waits for the result.
+    ///
+    /// An exact sum costs several times a load. For speed, let a column kernel reduce each column to a flat field.
+    ///
+    /// # Panics
+    ///
+    /// If the field is not on the policy's domain in this space.
+    pub fn reduce<'a, L: 'a, const FLAT: bool>(
+        &mut self,
+        policy: impl Into<RangePolicy<'a, L>>,
+        field: &Field<L, FLAT>,
+    ) -> Result<Tally> {
+        let RangePolicy { domain, ranges } = policy.into();
+        let here =
+            Arc::ptr_eq(&field.array.storage.heap, &self.heap) && Arc::ptr_eq(&domain.ranges.storage.heap, &self.heap);
+        assert!(here && field.is_on(&domain.wet), "`{}` is not on the policy's domain", field.array.storage.name);
+        let values = ranges.iter().map(|range| range.len()).sum::<usize>() * field.layers();
+        self.timed("tally", values * self.precision().bytes(), |space| {
+            if let Engine::OpenCl(engine) = &mut space.engine {
+                let (services, queue) = engine.services(space.heap.precision)?;
+                let tally =
+                    |range: &_| services.tally(queue, (&field.array, &domain.ranges, FLAT), Clone::clone(range));
+                return ranges.iter().filter(|range| !range.is_empty()).map(tally).collect();
+            }
+            let pieces: Vec<_> = ranges.iter().flat_map(|range| field.pieces(range.clone())).collect();
+            let total = Mutex::new(Tally::default());
+            space.workers.try_each(pieces.len(), &|piece| {
+                let mut tally = Tally::default();
+                field.visit(pieces[piece].clone(), |element, column| {
+                    column[field.wet_layers(element)].iter().for_each(|&value| tally.add(value));
+                })?;
+                total.lock().expect("merging cannot panic").merge(&tally);
+                Ok(())
+            })?;
+            Ok(total.into_inner().expect("merging cannot panic"))
+        })
     }
 }

@@ -6,14 +6,13 @@ use crate::domain::RangePolicy;
 use crate::error::{Abort, Error, Result};
 use crate::language::{At, Column, ColumnKernel, Kernel};
 use crate::opencl::{self, DeviceChoice, Tuning};
-use crate::timing::{self, KernelProfile};
+use crate::timing::KernelProfile;
 use crate::trace::{Trace, Tracer};
 use crate::{Team, array};
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
@@ -27,7 +26,7 @@ impl Precision {
     }
 }
 
-enum Engine {
+pub(crate) enum Engine {
     Cpu(cpu::Engine),
     OpenCl(Box<opencl::Engine>),
 }
@@ -37,7 +36,7 @@ pub struct Space {
     pub(crate) heap: Arc<Heap>,
     pub(crate) workers: Workers,
     pub(crate) timings: Option<Vec<KernelProfile>>,
-    engine: Engine,
+    pub(crate) engine: Engine,
     /// The stride of the last launch that could abort.
     abort_stride: usize,
 }
@@ -152,7 +151,8 @@ impl Space {
         ranges: &[Range<usize>],
         job: &(dyn Fn(&cpu::Task) + Sync),
     ) -> Result {
-        if !trace.aborts && !trace.arguments.iter().any(|argument| argument.written) {
+        let has_effect = trace.aborts || trace.arguments.iter().any(|argument| argument.written);
+        if !has_effect || ranges.iter().all(Range::is_empty) {
             return Ok(());
         }
         // An abort is kept as an offset, which means nothing without its stride.
@@ -163,21 +163,15 @@ impl Space {
         for argument in &trace.arguments {
             argument.storage.commit()?;
         }
-        let start = self.timings.is_some().then(Instant::now);
         let ranges = || ranges.iter().filter(|range| !range.is_empty()).cloned();
-        match &mut self.engine {
-            Engine::Cpu(engine) => ranges().for_each(|range| engine.launch(&self.workers, trace, wet, range, job)),
-            Engine::OpenCl(engine) => {
-                engine.launch(&self.heap, trace, ranges())?;
-                start.map(|_| engine.finish()).transpose()?;
+        let share = ranges().map(|range| range.len()).sum::<usize>() as f64 / trace.shape.extent.max(1) as f64;
+        self.timed(trace.name, (share * trace.bytes() as f64) as usize, |space| match &mut space.engine {
+            Engine::Cpu(engine) => {
+                ranges().for_each(|range| engine.launch(&space.workers, trace, wet, range, job));
+                Ok(())
             }
-        }
-        if let (Some(timings), Some(start)) = (&mut self.timings, start) {
-            let share = ranges().map(|range| range.len()).sum::<usize>() as f64 / trace.shape.extent.max(1) as f64;
-            let (seconds, bytes) = (start.elapsed().as_secs_f64(), (share * trace.bytes() as f64) as u64);
-            timing::record(timings, KernelProfile { name: trace.name, launches: 1, seconds, bytes });
-        }
-        Ok(())
+            Engine::OpenCl(engine) => engine.launch(&space.heap, trace, ranges()),
+        })
     }
 
     /// Waits for all launches. Fails with [`Error::Aborted`] if any aborted since the last fence.
@@ -186,6 +180,7 @@ impl Space {
             Engine::Cpu(engine) => engine.take_status(),
             Engine::OpenCl(engine) => engine.take_status()?,
         };
+        self.collect_device_times()?;
         let stride = self.abort_stride;
         let aborts: Vec<_> = ((0..).zip(status).filter(|&(_, offset)| offset != u32::MAX))
             .map(|(code, offset)| Abort { code, element: offset as usize / stride, layer: offset as usize % stride })

@@ -1,6 +1,8 @@
 //! The time and the bytes that each kernel takes.
 
-use crate::space::Space;
+use crate::error::Result;
+use crate::space::{Engine, Space};
+use std::time::Instant;
 
 /// The cost of all launches of one kernel.
 #[derive(Clone, Debug)]
@@ -12,7 +14,7 @@ pub struct KernelProfile {
     pub bytes: u64,
 }
 
-pub(crate) fn record(kernels: &mut Vec<KernelProfile>, launch: KernelProfile) {
+fn record(kernels: &mut Vec<KernelProfile>, launch: KernelProfile) {
     match kernels.iter_mut().find(|kernel| kernel.name == launch.name) {
         Some(kernel) => {
             kernel.launches += launch.launches;
@@ -24,12 +26,35 @@ pub(crate) fn record(kernels: &mut Vec<KernelProfile>, launch: KernelProfile) {
 }
 
 impl Space {
-    /// From now on, times each launch. This makes the host wait for every kernel.
+    /// From now on, times each launch. A device times its own, so the host does not wait for them.
     pub fn start_profile(&mut self) {
         self.timings = Some(Vec::new());
+        if let Engine::OpenCl(engine) = &mut self.engine {
+            engine.queue.start_timing();
+        }
     }
 
-    /// The launches since [`Self::start_profile`], by kernel, the slowest first.
+    /// Counts `launch` in the profile, if there is one.
+    pub(crate) fn timed<T>(&mut self, name: &'static str, bytes: usize, launch: impl FnOnce(&mut Self) -> T) -> T {
+        let start = (self.timings.is_some() && matches!(self.engine, Engine::Cpu(_))).then(Instant::now);
+        let result = launch(self);
+        if let Some(timings) = &mut self.timings {
+            let seconds = start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+            record(timings, KernelProfile { name, launches: 1, seconds, bytes: bytes as u64 });
+        }
+        result
+    }
+
+    pub(crate) fn collect_device_times(&mut self) -> Result {
+        if let (Engine::OpenCl(engine), Some(timings)) = (&mut self.engine, &mut self.timings) {
+            for (name, seconds) in engine.queue.take_times()? {
+                record(timings, KernelProfile { name, launches: 0, seconds, bytes: 0 });
+            }
+        }
+        Ok(())
+    }
+
+    /// The launches from [`Self::start_profile`] to the last [`Self::fence`], by kernel, the slowest first.
     pub fn profile(&self) -> Vec<KernelProfile> {
         let mut kernels = self.timings.clone().unwrap_or_default();
         kernels.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));

@@ -7,6 +7,7 @@ use crate::space::{Precision, Space};
 use ndarray::{Array2, ArrayView2, aview1};
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Copies between host and space go in pieces of about this many values, which stay in the cache.
 const PIECE: usize = 1 << 17;
@@ -57,8 +58,30 @@ impl<L, const FLAT: bool> Field<L, FLAT> {
         self.array.shape.layers
     }
 
+    pub(crate) fn is_on(&self, domain: &WetLayers) -> bool {
+        Arc::ptr_eq(&self.wet, domain)
+    }
+
+    pub(crate) fn visit(&self, elements: Range<usize>, mut visit: impl FnMut(usize, &[f64])) -> Result {
+        let Shape { layers, stride, .. } = self.array.shape;
+        let (mut singles, mut values) = (Vec::<f32>::new(), Vec::new());
+        for piece in self.pieces(elements) {
+            values.resize(piece.len() * stride, 0.0);
+            match self.array.storage.heap.precision {
+                Precision::F64 => self.array.read(piece.start * stride, &mut values)?,
+                Precision::F32 => {
+                    singles.resize(values.len(), 0.0);
+                    self.array.read(piece.start * stride, &mut singles)?;
+                    values.iter_mut().zip(&singles).for_each(|(double, &single)| *double = single.into());
+                }
+            }
+            piece.zip(values.chunks(stride)).for_each(|(element, column)| visit(element, &column[..layers]));
+        }
+        Ok(())
+    }
+
     /// Consecutive ranges of elements that cover `elements`.
-    fn pieces(&self, elements: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn pieces(&self, elements: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let size = PIECE.div_ceil(self.array.shape.stride);
         elements.clone().step_by(size).map(move |start| start..elements.end.min(start + size))
     }
@@ -131,22 +154,8 @@ impl Space {
         &self,
         field: &Field<L, FLAT>,
         elements: Range<usize>,
-        mut visit: impl FnMut(usize, &[f64]),
+        visit: impl FnMut(usize, &[f64]),
     ) -> Result {
-        let Shape { layers, stride, .. } = field.array.shape;
-        let (mut singles, mut values) = (Vec::<f32>::new(), Vec::new());
-        for piece in field.pieces(elements) {
-            values.resize(piece.len() * stride, 0.0);
-            match field.array.storage.heap.precision {
-                Precision::F64 => field.array.read(piece.start * stride, &mut values)?,
-                Precision::F32 => {
-                    singles.resize(values.len(), 0.0);
-                    field.array.read(piece.start * stride, &mut singles)?;
-                    values.iter_mut().zip(&singles).for_each(|(double, &single)| *double = single.into());
-                }
-            }
-            piece.zip(values.chunks(stride)).for_each(|(element, column)| visit(element, &column[..layers]));
-        }
-        Ok(())
+        field.visit(elements, visit)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::REFERENCE_DENSITY;
 use crate::model::Ocean;
-use exec_space::{Column, Field, Flat, Reduction, Result, Space, kernel};
+use exec_space::{Column, Field, Flat, Result, Space, kernel};
 use omega_mesh::Cell;
 
 /// Sums over the owned cells. They have the same bits on every space.
@@ -41,8 +41,8 @@ impl Ocean {
         let mut sums = [grid.cells.zeros(space, "signed")?, grid.cells.zeros(space, "absolute")?];
         let mut content = |tracer| -> Result<[f64; 2]> {
             space.for_columns(grid.cells.owned(), column_content(&grid.area, thickness, tracer, &mut sums))?;
-            let [signed, absolute] = sums.each_ref().map(|sum| space.reduce(grid.cells.owned(), sum, Reduction::Sum));
-            Ok([REFERENCE_DENSITY * signed?, REFERENCE_DENSITY * absolute?])
+            let [signed, absolute] = sums.each_ref().map(|sum| space.reduce(grid.cells.owned(), sum));
+            Ok([REFERENCE_DENSITY * signed?.sum(), REFERENCE_DENSITY * absolute?.sum()])
         };
         let mass = content(None)?[0];
         let tracers = self.state.tracers.iter().map(|copies| content(Some(copies.state())));

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::space::Precision;
 use ocl::enums::{DeviceInfo, DeviceInfoResult};
-use ocl::flags::{DeviceFpConfig, DeviceType};
+use ocl::flags::{CommandQueueProperties, DeviceFpConfig, DeviceType};
 use ocl::{Context, Device, Platform, Queue};
 use std::sync::Mutex;
 
@@ -100,7 +100,8 @@ pub fn open(precision: Precision, choice: DeviceChoice) -> Result<Queue> {
         let need = if precision == Precision::F64 { " with double precision" } else { "" };
         return Err(Error::NoDevice(format!("there is no {wanted}{need}. Devices found: {present}")));
     };
-    Ok(Queue::new(&Context::builder().platform(platform).devices(device).build()?, device, None)?)
+    let context = Context::builder().platform(platform).devices(device).build()?;
+    Ok(Queue::new(&context, device, Some(CommandQueueProperties::PROFILING_ENABLE))?)
 }
 
 /// A device's global memory.

@@ -2,10 +2,14 @@
 
 mod device;
 mod layout;
+mod queue;
+mod services;
 mod source;
+mod staging;
 
 pub use device::{Buffer, DeviceChoice, Memory};
 pub use layout::{ALIGNMENT, Tuning};
+pub use staging::Staging;
 
 use crate::array::{Heap, Storage};
 use crate::error::{ABORT_CODES, Error, Result};
@@ -14,7 +18,8 @@ use crate::trace::{Node, Trace};
 use device::Limits;
 use layout::{Layout, Scratch};
 use ocl::core::{self, ArgVal};
-use ocl::{Program, Queue};
+use queue::KernelQueue;
+use services::Services;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -36,7 +41,8 @@ struct Variant {
 pub struct Engine {
     pub name: String,
     pub tuning: Tuning,
-    queue: Queue,
+    pub queue: KernelQueue,
+    services: Option<Services>,
     limits: Limits,
     status: ocl::Buffer<u32>,
     scratch: Option<Storage>,
@@ -49,7 +55,11 @@ impl Engine {
         let (name, limits, memory) = (queue.device().name()?, Limits::of(queue.device()), Memory::of(&queue));
         let status = ocl::Buffer::builder().queue(queue.clone()).len(ABORT_CODES).fill_val(u32::MAX).build()?;
         let tuning = Tuning::for_device(limits)?;
-        Ok((Self { name, tuning, queue, limits, status, scratch: None, programs: HashMap::new() }, memory))
+        let queue = KernelQueue::new(queue);
+        Ok((
+            Self { name, tuning, queue, services: None, limits, status, scratch: None, programs: HashMap::new() },
+            memory,
+        ))
     }
 
     pub fn source(&self, kernel: &str) -> Option<&str> {
@@ -66,11 +76,7 @@ impl Engine {
         let source = source::kernel(trace, layout);
         let rounded = trace.heap.precision == Precision::F32 && self.limits.rounds_singles;
         let options = if rounded { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" };
-        let program = Program::builder()
-            .source(source::prelude(trace, layout) + &source)
-            .cmplr_opt(options)
-            .devices(self.queue.device())
-            .build(&self.queue.context())?;
+        let program = self.queue.build(source::prelude(trace, layout) + &source, options)?;
         let kernel = core::create_kernel(program.as_core(), source::entry(trace))?;
         Ok(Variant { nodes: trace.nodes.clone(), strides: strides(trace).collect(), layout, source, kernel })
     }
@@ -124,20 +130,18 @@ impl Engine {
         for range in ranges {
             for start in range.clone().step_by(most_elements) {
                 let count = most_elements.min(range.end - start);
-                core::set_kernel_arg(kernel, 0, ArgVal::scalar(&(start as i32)))?;
-                core::set_kernel_arg(kernel, 1, ArgVal::scalar(&((start + count) as i32)))?;
-                let (global, local) = ([layout.groups(count) * layout.group, 1, 1], Some([layout.group, 1, 1]));
+                KernelQueue::bind(kernel, 0, [start as i32, (start + count) as i32].iter().map(ArgVal::scalar))?;
                 // SAFETY: the trace has checked every access, as for the CPU.
-                unsafe {
-                    core::enqueue_kernel(&self.queue, kernel, 1, None, &global, local, None::<core::Event>, None::<()>)
-                }?;
+                unsafe { self.queue.run(trace.name, kernel, layout.groups(count), layout.group) }?;
             }
         }
         Ok(())
     }
 
-    pub fn finish(&self) -> Result {
-        Ok(self.queue.finish()?)
+    /// The layer's own kernels, which are built on first use, and the queue for them.
+    pub fn services(&mut self, precision: Precision) -> Result<(&Services, &mut KernelQueue)> {
+        let services = self.services.take().map_or_else(|| Services::build(&self.queue, precision), Ok)?;
+        Ok((self.services.insert(services), &mut self.queue))
     }
 
     /// Waits for the queue. For each code, gives the lowest offset that aborted with it, or `u32::MAX`.
@@ -148,13 +152,6 @@ impl Engine {
             self.status.write(&clear[..]).enq()?;
         }
         Ok(status)
-    }
-}
-
-impl Drop for Engine {
-    /// A driver's threads may crash if the process ends while they still compile or run a kernel.
-    fn drop(&mut self) {
-        self.queue.finish().ok();
     }
 }
 

@@ -31,7 +31,11 @@ pub fn prelude(trace: &Trace, layout: Layout) -> String {
         ("PROFILE_LEN", layout.profile_len()),
         ("SCRATCH_LEN", layout.scratch_len(trace)),
     ];
-    sizes.map(|(name, value)| format!("#define {name} {value}\n")).concat() + include_str!("prelude.cl")
+    definitions(&sizes) + include_str!("prelude.cl")
+}
+
+pub fn definitions(sizes: &[(&str, usize)]) -> String {
+    sizes.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect()
 }
 
 pub fn kernel(trace: &Trace, layout: Layout) -> String {

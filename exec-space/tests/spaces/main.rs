@@ -1,6 +1,7 @@
 //! Every kernel here runs on every space, and must give the same bits on all.
 
 mod columns;
+mod mailboxes;
 mod points;
 mod reductions;
 mod refusals;

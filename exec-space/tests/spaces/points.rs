@@ -215,7 +215,7 @@ fn a_name_never_becomes_code_and_an_unused_field_takes_no_memory() {
     let mut counts = space.field("x) { é */ \n", &nodes).unwrap();
     assert_eq!(space.peak_bytes(), before);
     space.parallel_for(&nodes, increment(&mut counts)).unwrap();
-    assert_eq!(space.reduce(&nodes, &counts, Reduction::Sum).unwrap(), 4000.0);
+    assert_eq!(space.reduce(&nodes, &counts).unwrap().sum(), 4000.0);
     assert!(space.peak_bytes() >= before + 32_000);
     assert!(!space.source("increment").unwrap().contains("*/"));
 }

@@ -11,8 +11,8 @@ fn reductions_have_the_same_bits_for_any_thread_count_and_skip_dry_points() {
         let nodes = space.domain::<Node>("nodes", 5, wet.clone()).unwrap();
         let field: Field<Node> = space.field_from("x", &nodes, value).unwrap();
         let ranges = [7..30_000, 30_001..39_999];
-        [Reduction::Sum, Reduction::Min, Reduction::Max]
-            .map(|how| space.reduce(nodes.over(&ranges), &field, how).unwrap())
+        let tally = space.reduce(nodes.over(&ranges), &field).unwrap();
+        [tally.sum(), tally.min(), tally.max()]
     });
     let values = (7..39_999).filter(|&n| n != 30_000).flat_map(|n| wet[n].clone().map(move |k| value(n, k)));
     assert_eq!(found, [values.clone().sum(), values.clone().fold(9.0, f64::min), values.fold(0.0, f64::max)]);
@@ -27,13 +27,26 @@ fn a_sum_loses_nothing_to_cancellation_or_range() {
 }
 
 #[test]
-fn nan_survives_every_reduction() {
-    let space = Space::serial(Precision::F64);
-    let nodes = space.domain::<Node>("nodes", 1, vec![0..1; 3]).unwrap();
-    let field: Field<Node> = space.field_from("x", &nodes, |n, _| if n == 1 { f64::NAN } else { 1.0 }).unwrap();
-    for how in [Reduction::Sum, Reduction::Min, Reduction::Max] {
-        assert!(space.reduce(&nodes, &field, how).unwrap().is_nan());
+fn every_space_tallies_numbers_of_any_size_and_sign() {
+    for (precision, range) in [(Precision::F64, 1070.0), (Precision::F32, 120.0)] {
+        let value = move |n: usize, _| noise(n, 1) * 2f64.powi((range * noise(n, 2)).clamp(-1060.0, 1000.0) as i32);
+        let found = everywhere(precision, |space| {
+            let nodes = space.domain::<Node>("nodes", 1, ragged(5000, 1)).unwrap();
+            let (flat, mut field): (Flat<Node>, Field<Node>) =
+                (space.field_from("x", &nodes, value).unwrap(), space.field("x", &nodes).unwrap());
+            let tally = space.reduce(&nodes, &flat).unwrap();
+            space.fill(&mut field, |n, _| if n == 55 { f64::NAN } else { 1.0 }).unwrap();
+            let spoilt = space.reduce(&nodes, &field).unwrap();
+            assert!(spoilt.sum().is_nan() && spoilt.min().is_nan() && spoilt.max().is_nan());
+            tally.to_words()
+        });
+        let wet = ragged(5000, 1).into_iter().enumerate().filter(|(_, wet)| !wet.is_empty());
+        assert_eq!(found, wet.map(|(n, _)| value(n, 0)).collect::<Tally>().to_words());
     }
+}
+
+fn exact_sum(values: impl IntoIterator<Item = f64>) -> f64 {
+    Tally::from_words(&Tally::from_iter(values).to_words()).sum()
 }
 
 proptest! {

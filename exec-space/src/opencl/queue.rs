@@ -1,0 +1,65 @@
+//! The queue that kernels run in, and the device's own timing of them.
+
+use crate::error::Result;
+use ocl::core::{self, ArgVal};
+use ocl::enums::ProfilingInfo;
+use ocl::{Event, Program, Queue};
+
+pub struct KernelQueue {
+    pub queue: Queue,
+    /// The launches whose times have not been taken yet, if they are being timed.
+    timed: Option<Vec<(&'static str, Event)>>,
+}
+
+impl KernelQueue {
+    pub fn new(queue: Queue) -> Self {
+        Self { queue, timed: None }
+    }
+
+    pub fn build(&self, source: String, options: &str) -> Result<Program> {
+        Ok(Program::builder()
+            .source(source)
+            .cmplr_opt(options)
+            .devices(self.queue.device())
+            .build(&self.queue.context())?)
+    }
+
+    /// Sets the arguments from the one at `first` on.
+    pub fn bind<'a>(kernel: &core::Kernel, first: u32, arguments: impl IntoIterator<Item = ArgVal<'a>>) -> Result {
+        Ok((first..).zip(arguments).try_for_each(|(position, value)| core::set_kernel_arg(kernel, position, value))?)
+    }
+
+    /// # Safety
+    ///
+    /// With its arguments, the kernel must stay within its buffers.
+    pub unsafe fn run(&mut self, name: &'static str, kernel: &core::Kernel, groups: usize, group: usize) -> Result {
+        let (global, local) = ([groups * group, 1, 1], Some([group, 1, 1]));
+        let mut event = self.timed.as_ref().map(|_| Event::empty());
+        unsafe { core::enqueue_kernel(&self.queue, kernel, 1, None, &global, local, None::<Event>, event.as_mut()) }?;
+        self.timed.iter_mut().zip(event).for_each(|(timed, event)| timed.push((name, event)));
+        Ok(())
+    }
+
+    pub fn start_timing(&mut self) {
+        self.timed = Some(Vec::new());
+    }
+
+    /// The seconds of each launch since the last call. All must have ended.
+    pub fn take_times(&mut self) -> Result<Vec<(&'static str, f64)>> {
+        let seconds = |(name, event): (_, Event)| {
+            let nanoseconds = |moment| -> Result<u64> { Ok(event.profiling_info(moment)?.time()?) };
+            Ok((
+                name,
+                nanoseconds(ProfilingInfo::End)?.saturating_sub(nanoseconds(ProfilingInfo::Start)?) as f64 * 1e-9,
+            ))
+        };
+        self.timed.iter_mut().flat_map(|timed| timed.drain(..)).map(seconds).collect()
+    }
+}
+
+impl Drop for KernelQueue {
+    /// A driver's threads may crash if the process ends while they still compile or run a kernel.
+    fn drop(&mut self) {
+        self.queue.finish().ok();
+    }
+}
