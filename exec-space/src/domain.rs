@@ -39,7 +39,7 @@ impl<L> Domain<L> {
         self.wet[element].start as usize..self.wet[element].end as usize
     }
 
-    /// A launch covers the ranges in turn.
+    /// A launch covers the ranges in turn, and takes those that adjoin as one.
     ///
     /// # Panics
     ///
@@ -48,6 +48,12 @@ impl<L> Domain<L> {
         assert!(ranges.iter().all(|range| range.end <= self.extent()), "a range is longer than its domain");
         RangePolicy { domain: self, ranges }
     }
+}
+
+/// The same elements in as few ranges as their order allows.
+pub(crate) fn joined(ranges: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+    let runs = ranges.chunk_by(|a, b| a.end == b.start && a.start <= a.end && b.start <= b.end);
+    runs.map(|run| run[0].start..run[run.len() - 1].end).filter(|range| !range.is_empty())
 }
 
 impl<'a, L> From<&'a Domain<L>> for RangePolicy<'a, L> {

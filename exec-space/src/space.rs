@@ -163,7 +163,7 @@ impl Space {
         for argument in &trace.arguments {
             argument.storage.commit()?;
         }
-        let ranges = || ranges.iter().filter(|range| !range.is_empty()).cloned();
+        let ranges = || crate::domain::joined(ranges);
         let share = ranges().map(|range| range.len()).sum::<usize>() as f64 / trace.shape.extent.max(1) as f64;
         self.timed(trace.name, (share * trace.bytes() as f64) as usize, |space| match &mut space.engine {
             Engine::Cpu(engine) => {
