@@ -31,16 +31,20 @@ impl Log {
         Self { shows_warnings: false, ..Self::new(None) }
     }
 
-    pub fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
+    /// The log's path, unless it has none or goes to a device or a pipe, such as `/dev/stdout`.
+    pub(crate) fn file_path(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| !path.exists() || path.is_file() || path.is_dir())
     }
 
     /// Empties the file and starts to write it. If standard error is a terminal, it gets a bar for the `steps`.
     pub fn begin(&mut self, steps: u64) -> Result {
         if let Some(path) = &self.path {
-            let held = std::mem::take(&mut self.held);
-            omega_streams::replace_text(path, &held)?;
-            self.file = Some(File::options().append(true).open(path).map_err(|cause| cannot_write(path, cause))?);
+            let create = || {
+                path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+                let mut file = File::create(path)?;
+                file.write_all(self.held.as_bytes()).map(|()| file)
+            };
+            self.file = Some(create().map_err(|cause| cannot_write(path, cause))?);
         }
         let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} steps, {eta} left");
         self.progress = ProgressBar::new(steps).with_style(style.expect("the template is valid"));
@@ -87,7 +91,7 @@ impl Log {
         self.show("error", error);
         // Standard error has the cause, and a failure to log it has nowhere else to go.
         let _ = self.line("critical", error);
-        if let (Some(path), None) = (&self.path, &self.file) {
+        if let (Some(path), None) = (self.file_path(), &self.file) {
             let _ = append_to_log(path, &self.held);
         }
     }
@@ -105,9 +109,6 @@ fn cannot_write(path: &Path, cause: std::io::Error) -> Error {
 
 /// Leaves a file alone unless it is empty or a log: the run may have been refused for naming an input as its log.
 fn append_to_log(path: &Path, text: &str) -> std::io::Result<()> {
-    if path.exists() && !path.is_file() {
-        return Ok(());
-    }
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
     let mut start = Vec::new();
     (&file).take(FIRST_WORDS.len() as u64).read_to_end(&mut start)?;

@@ -47,14 +47,14 @@ pub fn run(config: &Config, space: Space, log: &mut Log) -> Result<Summary> {
     Ok(summary)
 }
 
-/// Also returns where the resolved config goes, which is nowhere if that is the config being run.
+/// Also returns where the resolved config goes, which is beside the log unless that is the config being run.
 fn claim_own_files(config: &Config, log: &Log) -> Result<(Claims, Option<PathBuf>)> {
     let mut claims = Claims::default();
     if let Some(path) = &config.path {
         claims.read(path, "the config")?;
     }
-    let resolved = log.path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
-    log.path().map_or(Ok(()), |path| claims.write(path, "the log"))?;
+    let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
+    log.file_path().map_or(Ok(()), |path| claims.write(path, "the log"))?;
     resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
     TIMING_FILES.iter().try_for_each(|name| claims.write(Path::new(name), "the timers"))?;
     Ok((claims, resolved))

@@ -152,7 +152,7 @@ impl Simulation {
     fn step_advice(&self) -> Option<String> {
         let (step, stable) = (self.clock.step.seconds(), self.stable_step);
         // Three digits, rounded down so that the step that is named is stable too.
-        let digit = (stable.log10().floor() - 2.0) as i32;
+        let digit = (stable.log10().floor() - 2.0).clamp(-12.0, 12.0) as i32;
         let named =
             format!("{:.*}", (-digit).max(0) as usize, (stable / 10_f64.powi(digit)).floor() * 10_f64.powi(digit));
         (step > stable)

@@ -20,7 +20,7 @@ use keys::*;
 use omega_calendar::{Calendar, Clock, Instant};
 use omega_cases::{GlobalOcean, Workload};
 use omega_physics::Settings;
-use omega_streams::{Catalogue, TracerGroup, WriteStream};
+use omega_streams::{Catalogue, WriteStream};
 use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -165,6 +165,6 @@ pub fn key_tables() -> String {
 /// The manual's tables of fields: those of the default config with RungeKutta4.
 pub fn field_tables() -> Result<String> {
     let config = Config::parse("Default.yml", "Omega: {TimeIntegration: {TimeStepper: RungeKutta4}}", &[])?;
-    let groups: Vec<TracerGroup> = tracers::groups(&config.document)?;
+    let groups = tracers::groups(&config.document)?;
     Ok(Catalogue::new(&groups, &config.settings).markdown())
 }

@@ -63,7 +63,8 @@ impl Output {
     ) -> Result<Self> {
         let shape = Shape::new(&input.mesh, input.vertical.layers(), tracers.len());
         let job = Job { clock, shape, tracers, attributes };
-        streams.sort_by(|a, b| a.name.cmp(&b.name));
+        // Restarts go last, so that a job that continues from one never lacks a record of that time.
+        streams.sort_by(|a, b| (a.is_restart, &a.name).cmp(&(b.is_restart, &b.name)));
         let writers = streams.into_iter().map(|mut stream| {
             stream.contents.retain(|field| shape.size(field.dimensions) > 0);
             let schedule = Schedule::new(&stream, clock)?;
@@ -79,7 +80,7 @@ impl Output {
         self.writers.iter().all(|writer| writer.next_step.is_none())
     }
 
-    /// Writes the streams that are due at the end of `step`, in byte order of their names. Call it after each step.
+    /// Writes the streams that are due at the end of `step`. Call it after each step.
     ///
     /// `compute` gives quantities of the present state; the fields that never change come from `input`.
     pub fn write_due<E: From<Error>>(
