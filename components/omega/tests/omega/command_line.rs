@@ -1,0 +1,70 @@
+//! The commands, their options and their surroundings.
+
+use crate::folder::{Folder, OMEGA, finish, stderr};
+use serde_json::Value;
+
+#[test]
+fn omega_exe_runs_without_arguments() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink(OMEGA, folder.path("omega.exe")).unwrap();
+    let output = finish(&mut folder.command(folder.path("omega.exe")), 0);
+    assert_eq!(folder.times("history.nc").len(), 3);
+    let summary = String::from_utf8(output.stdout).unwrap();
+    let drifts = summary.split_once("Relative drift").unwrap().1.split(',');
+    let drifts = Vec::from_iter(drifts.map(|drift| drift.split_whitespace().last().unwrap().parse::<f64>().unwrap()));
+    assert!(drifts.len() == 3 && drifts.iter().all(|drift| drift.abs() < 1e-14), "{summary}");
+}
+
+#[test]
+fn closed_pipes_do_not_fail_a_run() {
+    let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let warns = "Analysis.GlobalStats.Enable=true";
+    finish(folder.omega(&[warns]).stdout(writer.try_clone().unwrap()).stderr(writer), 0);
+    assert_eq!(folder.times("history.nc").len(), 3);
+}
+
+#[test]
+fn the_log_goes_where_it_is_sent_but_not_over_an_input() {
+    let folder = Folder::new();
+    let before = folder.files();
+    let message = stderr(&finish(folder.omega(&[]).env("OMEGA_LOG_FILE", "OmegaMesh.nc"), 3));
+    assert_eq!(message, "error: OmegaMesh.nc: the log would write over the file of stream HorzMeshIn\n");
+    assert!(folder.files() == before);
+    finish(folder.omega(&[]).env("OMEGA_LOG_FILE", "logs/ocean.log"), 0);
+    assert!(folder.text("logs/ocean.log").ends_with("OMEGA successfully completed\n"));
+}
+
+#[test]
+fn bad_options_and_several_ranks_are_refused() {
+    let folder = Folder::new();
+    for (options, cause) in
+        [(["--device", "tpu"], "opencl:N"), (["--threads", "0"], "--threads"), (["--device", "opencl:99"], "99")]
+    {
+        assert!(stderr(&finish(folder.omega(&[]).args(options), 3)).contains(cause));
+    }
+    assert!(stderr(&finish(folder.omega(&[]).env("PMI_SIZE", "4"), 3)).contains("one of 4 ranks"));
+}
+
+#[test]
+fn bench_reports_a_workload_and_writes_nothing() {
+    let folder = Folder::new();
+    let before = folder.files();
+    let bench = |options: &[&str]| -> Value {
+        let output = finish(
+            folder.command(OMEGA).args(["bench", "stacked", "--size=8", "--steps=3", "--json"]).args(options),
+            0,
+        );
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+    let (plain, profiled) = (bench(&[]), bench(&["--profile", "--threads=2"]));
+    for figure in ["ms_per_step", "ns_per_cell_layer_step", "triad_gb_per_s", "bytes_per_cell_layer", "startup_s"] {
+        assert!(plain[figure].as_f64().unwrap() > 0.0, "{figure}");
+    }
+    assert_eq!((plain["cells"].as_u64(), plain["ranges"].as_object().unwrap().len()), (Some(64), 7));
+    assert_eq!(plain["state_hash"], profiled["state_hash"]);
+    assert_ne!(plain["state_hash"], bench(&["--precision=single"])["state_hash"]);
+    let shares = profiled["kernels"].as_array().unwrap().iter().map(|kernel| kernel["percent"].as_f64().unwrap());
+    assert!((shares.sum::<f64>() - 100.0).abs() < 1e-9);
+    assert!(folder.files() == before);
+}

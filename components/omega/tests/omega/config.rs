@@ -1,0 +1,109 @@
+//! What a config's text means.
+
+use crate::folder::CONFIG;
+use omega::Config;
+use omega_cases::GlobalOcean;
+use omega_physics::{BottomDrag, Settings};
+use proptest::prelude::*;
+
+fn parse(text: &str) -> Config {
+    Config::parse("omega.yml", text, &[]).unwrap()
+}
+
+fn with(settings: &[&str]) -> Config {
+    Config::parse("omega.yml", "Omega:", &Vec::from_iter(settings.iter().map(|&setting| setting.into()))).unwrap()
+}
+
+#[test]
+fn the_defaults_are_the_models_and_the_cases() {
+    let (empty, default) = (parse("Omega:"), parse(include_str!("../../../../configs/Default.yml")));
+    assert_eq!(empty.settings, Settings::default());
+    assert_eq!(default.resolved(), empty.resolved());
+    assert_eq!(default.warnings, [""; 0]);
+    let GlobalOcean { subdivisions, layers } = GlobalOcean::default();
+    assert!(empty.resolved().contains(&format!("Subdivisions: {subdivisions}\n    Layers: {layers}\n")));
+}
+
+#[test]
+fn the_showcase_is_a_clean_config() {
+    assert_eq!(parse(include_str!("../../../../configs/showcase.yml")).warnings, [""; 0]);
+}
+
+#[test]
+fn a_resolved_config_resolves_to_itself() {
+    let config = with(&[
+        "TimeIntegration={StopType: AfterDuration, StopCriterion: 2 h}",
+        "Tracers={Dyes: [red, 'a: b'], Active: [Salinity]}",
+        "IOStreams.History.Filename='out #1.nc'",
+    ]);
+    let again = parse(&config.resolved());
+    assert_eq!(again.resolved(), config.resolved());
+    assert_eq!(again.tracers, ["Temperature", "red", "a: b", "Salinity"]);
+}
+
+#[test]
+fn a_term_that_is_off_has_no_coefficient() {
+    let settings = with(&["Tendencies.VelDiffTendencyEnable=no", "Tendencies.BottomDragTendency.Enable=OFF"]).settings;
+    assert_eq!((settings.momentum.viscosity, settings.momentum.bottom_drag), (0.0, None));
+    let settings = with(&["omega.tendencies.bottomdragtendency={mode: explicit, BottomDragCoeff: 2.e-3}"]).settings;
+    assert_eq!(settings.momentum.bottom_drag, Some(BottomDrag::Explicit(2e-3)));
+}
+
+#[test]
+fn integers_are_decimal() {
+    assert_eq!(with(&["VertMix.Shear.RiSmoothLoops=020"]).settings.mixing.shear.unwrap().smoothing_passes, 20);
+}
+
+#[test]
+fn anchors_and_merges_are_followed() {
+    let config = parse(
+        "Omega:
+          VertMix: {Background: {Diffusivity: &both 0.5, Viscosity: *both}}
+          IOStreams:
+            A: &daily {Filename: a.$D, FreqUnits: days, Contents: State}
+            B: {<<: *daily, Filename: b.$D}",
+    );
+    assert_eq!(config.settings.mixing.background_viscosity, 0.5);
+    let [a, b] = &config.outputs[..] else { panic!("only the streams that are named are written") };
+    assert_eq!((a.timing, b.filename.0.as_str()), (b.timing, "b.$D"));
+}
+
+#[test]
+fn what_cannot_change_the_answer_is_only_warned_of() {
+    let config = parse(
+        "Omega:
+          VertCoord: {Density0: 1026.0}
+          Tendencies: {BottomDragCoeff: 0.01, TracerHorzAdvTendencyEnable: false, ManufacturedSolutionTendency: true}
+          Analysis: {GlobalStats: {Enable: true}}
+          IOStreams:
+            Off: {FreqUnits: never, Contents: [NoSuchField], IfExists: whatever}
+            Coupled: {FreqUnits: OnDemand}
+            Tides: {Mode: read, FreqUnits: OnStartup}",
+    );
+    insta::assert_snapshot!(config.warnings.join("\n"));
+}
+
+#[test]
+fn aliases_and_nesting_are_bounded() {
+    let doubling = String::from_iter((1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)));
+    for text in [format!("a0: &a0 x\n{doubling}Omega:"), format!("Omega: {}{}", "[".repeat(99), "]".repeat(99))] {
+        assert!(Config::parse("omega.yml", &text, &[]).unwrap_err().to_string().contains("more than 100000 values"));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn a_damaged_config_is_read_or_refused_by_name(
+        start in 0..CONFIG.len(), length in 0..8_usize, junk in "[-a-zA-Z0-9 :.,_&*!|>$'\"\\[\\]{}#\t\né]{0,6}",
+    ) {
+        let text = format!("{}{junk}{}", &CONFIG[..start], &CONFIG[(start + length).min(CONFIG.len())..]);
+        match Config::parse("omega.yml", &text, &[]) {
+            Ok(config) => prop_assert_eq!(parse(&config.resolved()).settings, config.settings),
+            Err(error) => prop_assert!(error.to_string().starts_with("omega.yml"), "{}", error),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! A run directory with a small ocean in it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+use std::{fs, iter};
+use tempfile::TempDir;
+
+pub const OMEGA: &str = env!("CARGO_BIN_EXE_omega");
+
+/// Six steps, with a record after every second one and a restart at the end.
+pub const CONFIG: &str = "\
+Omega:
+  TimeIntegration:
+    TimeStepper: RungeKutta4
+    TimeStep: 0000_00:00:30
+    StopTime: 0001-01-01_00:03:00
+  Tendencies:
+    ViscDel2: 1.0e3
+  IOStreams:
+    History:
+      Filename: history.nc
+      IfExists: append
+      Freq: 1
+      FreqUnits: minutes
+      Contents: [State, Tracers, SshCell]
+    RestartWrite:
+      Filename: restart.nc
+      IfExists: replace
+      FreqUnits: OnShutdown
+";
+
+const CELLS: usize = 6 * 6;
+const LAYERS: usize = 20;
+/// Of the history: thickness, two tracers and the velocity on three edges; pressure and height; the time.
+const RECORD_BYTES: usize = 8 * (CELLS * (6 * LAYERS + 2) + 1);
+
+/// The mesh, the vertical grid and the state in one file, as the program writes them for a built-in case.
+static INPUT: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let folder = Folder(TempDir::new().unwrap());
+    let config = "Omega:
+      Case: {Name: tiny, Size: 6}
+      TimeIntegration: {TimeStep: 30, RunDuration: 30}
+      IOStreams:
+        Input:
+          Filename: input.nc
+          FreqUnits: OnShutdown
+          Contents: [Mesh, BottomGeomDepth, RefPseudoThickness, State, Tracers]";
+    folder.write("omega.yml", config);
+    folder.run(&[]);
+    folder.read("input.nc")
+});
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("omega.yml", CONFIG);
+        folder.write("OmegaMesh.nc", &*INPUT);
+        folder
+    }
+
+    /// A folder in which the config has been run.
+    pub fn after(settings: &[&str]) -> Self {
+        let folder = Self::new();
+        folder.run(settings);
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// Replaces the last occurrence of some bytes in a file.
+    pub fn patch(&self, name: &str, old: &[u8], new: &[u8]) {
+        let mut bytes = self.read(name);
+        let start = bytes.windows(old.len()).rposition(|window| window == old).expect("the bytes are in the file");
+        bytes.splice(start..start + old.len(), new.iter().copied());
+        self.write(name, bytes);
+    }
+
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        let entries = fs::read_dir(self.0.path()).unwrap().map(Result::unwrap);
+        let contents = |entry: fs::DirEntry| {
+            (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap_or_default())
+        };
+        entries.map(contents).collect()
+    }
+
+    /// The records of a history file. They end a CDF-5 file, whose bytes 4 to 11 count them.
+    pub fn records(&self, name: &str) -> Vec<Vec<u8>> {
+        let bytes = self.read(name);
+        let count = u64::from_be_bytes(bytes[4..12].try_into().unwrap()) as usize;
+        bytes[bytes.len() - count * RECORD_BYTES..].chunks(RECORD_BYTES).map(<[u8]>::to_vec).collect()
+    }
+
+    /// The variable `time`, which ends each record.
+    pub fn times(&self, name: &str) -> Vec<f64> {
+        self.records(name).iter().map(|record| f64::from_be_bytes(*record.last_chunk().unwrap())).collect()
+    }
+
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.0.path())
+            .env("OMEGA_DEVICE", "cpu")
+            .env("OMEGA_THREADS", "1")
+            .env_remove("OMEGA_LOG_FILE");
+        command
+    }
+
+    /// `omega run`, with `--set` before each of the settings.
+    pub fn omega(&self, settings: &[&str]) -> Command {
+        let mut command = self.command(OMEGA);
+        command.args(iter::once("run").chain(settings.iter().flat_map(|setting| ["--set", setting])));
+        command
+    }
+
+    /// Returns the warnings.
+    pub fn run(&self, settings: &[&str]) -> String {
+        stderr(&finish(&mut self.omega(settings), 0))
+    }
+
+    /// Checks that the run is refused and changes nothing but the end of the log, and returns the message.
+    pub fn refusal(&self, settings: &[&str]) -> String {
+        let mut before = self.files();
+        let message = stderr(&finish(&mut self.omega(settings), 3));
+        let mut after = self.files();
+        let (old_log, log) = (before.remove("omega.log").unwrap_or_default(), after.remove("omega.log").unwrap());
+        assert!(before == after, "a refused run changed a file: {message}");
+        let added = String::from_utf8_lossy(log.strip_prefix(&old_log[..]).expect("the earlier log is kept"));
+        assert!(added.contains(message.lines().last().unwrap().strip_prefix("error: ").unwrap()), "{added}");
+        message
+    }
+}
+
+pub fn finish(command: &mut Command, status: i32) -> Output {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(status), "{command:?}: {}", stderr(&output));
+    output
+}
+
+pub fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}

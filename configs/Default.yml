@@ -1,0 +1,210 @@
+# Every key with its default. A config need hold only what differs; docs/config.md has the units and ranges.
+# Generated from components/omega/src/config by `OMEGA_UPDATE_DOCS=1 cargo test -p omega-ocean manual`.
+Omega:
+  Timing:
+    Level: 2                                 # No effect: the same phases are always timed
+    AutoFence: true                          # No effect: a timer always waits for the device
+    TimingBarriers: false                    # No effect on one rank
+    PrintAllRanks: false                     # No effect on one rank
+  TimeIntegration:
+    CalendarType: No Leap                    # The calendar of every date
+    TimeStepper: Forward-Backward            # The time-stepping scheme
+    TimeStep: 0000_00:10:00                  # The length of every step
+    StartTime: 0001-01-01_00:00:00           # The origin of the time axis and of all periodic output
+    StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
+    RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart
+    # StartType:                             # StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time
+    # StopType:                              # With StopCriterion, in place of StopTime and RunDuration
+    # StopCriterion:                         # When to stop; a duration counts from the start of this job
+    # ModeSplitShare:
+      # BtrTimeStepper:                      # No effect: only split steppers use it
+      # BtrTimeStep:                         # No effect: only split steppers use it
+      # NTimeStepIteration:                  # No effect: only split steppers use it
+      # NBclCoriolisIteration:               # No effect: only split steppers use it
+      # ReinitSplitVelocity:                 # No effect: only split steppers use it
+  Decomp:
+    HaloWidth: 3                             # No effect on one rank
+    DecompMethod: MetisKWay                  # No effect on one rank
+  IO:
+    IOTasks: 1                               # No effect: it steers Omega's I/O library
+    IOStride: 1                              # No effect: it steers Omega's I/O library
+    IOBaseTask: 0                            # No effect: it steers Omega's I/O library
+    IORearranger: box                        # No effect: it steers Omega's I/O library
+    IODefaultFormat: pnetcdf                 # No effect, as in Omega: each stream has its own FileFormat
+  State:
+    NTimeLevels: 2                           # No effect, as in Omega
+    PrescribeThicknessType: None             # Init holds the thickness at its initial value
+    PrescribeVelocityType: None              # Holds the velocity at its initial value, or sets it to a deformational flow on the sphere
+    Validation:
+      AbortOnOOB: false                      # Stop, rather than warn, when thickness, kinetic energy, temperature or salinity leaves its range
+      AbortOnNan: true                       # Stop, rather than warn, on NaN, infinity or a negative thickness
+  Advection:
+    Coef3rdOrder: 0.25                       # The upwind weight of both third-order schemes
+    FluxThicknessType: Center                # The thickness that the velocity carries across an edge
+    HorzTracerFluxOrder: 2                   # The order of horizontal tracer advection
+    HorzTracerFluxLimiterEnable: false       # Flux-corrected transport in the horizontal is not implemented, so true is refused
+    VerticalTracerFluxLimiterEnable: true    # Flux-corrected transport in the vertical
+    VerticalTracerFluxOrder: 3               # The order of vertical tracer advection
+  SfcStress:
+    InterpType: Isotropic                    # Takes the stress to an edge from the cells around its ends, or from its own two
+  SurfaceRestoring:
+    TracersToRestore: [Temperature, Salinity] # The tracers that SurfaceTracerRestoringEnable acts on
+    PistonVelocity: 1.585e-5                 # The strength of surface restoring
+  PressureGrad:
+    PressureGradType: Centered               # The scheme of the pressure gradient
+  Tendencies:
+    ThicknessFluxTendencyEnable: true        # Horizontal transport of thickness
+    PVTendencyEnable: true                   # The flux of relative and planetary vorticity
+    KETendencyEnable: true                   # The gradient of kinetic energy
+    SSHTendencyEnable: false                 # The shallow-water force of the surface slope, in place of the pressure gradient
+    VelDiffTendencyEnable: true              # Laplacian friction
+    ViscDel2: 1.0e3                          # The Laplacian viscosity
+    VelHyperDiffTendencyEnable: true         # Biharmonic friction
+    ViscDel4: 1.2e11                         # The biharmonic viscosity
+    DivFactor: 1.0                           # The weight of the divergent part of biharmonic friction
+    SfcStressForcingTendencyEnable: false    # The surface stress of the stream Forcing
+    SurfaceTracerRestoringEnable: false      # Restores the top layer towards TracersMonthlySurfClimoCell
+    BottomDragTendency:
+      Enable: true                           # Quadratic bottom drag
+      Mode: Implicit                         # Implicit drag is part of vertical mixing, and needs VelVertMixTendencyEnable
+      Type: Constant                         # How the drag coefficient varies
+      BottomDragCoeff: 1.0e-3                # The drag coefficient
+    TracerHorzAdvTendencyEnable: true        # Horizontal advection of tracers
+    TracerDiffTendencyEnable: true           # Laplacian diffusion of tracers
+    EddyDiff2: 10.0                          # The Laplacian diffusivity
+    TracerHyperDiffTendencyEnable: true      # Biharmonic diffusion of tracers
+    EddyDiff4: 0.0                           # The biharmonic diffusivity
+    UseCustomTendency: false                 # Allows ManufacturedSolutionTendency
+    ManufacturedSolutionTendency: false      # The sources that sustain the wave of ManufacturedSolution
+    ThicknessVertAdvTendencyEnable: true     # Vertical transport of thickness
+    VelocityVertAdvTendencyEnable: true      # Vertical advection of velocity
+    TracerVertAdvTendencyEnable: true        # Vertical advection of tracers
+    PressureGradTendencyEnable: true         # The pressure gradient, which includes the surface slope
+    VelVertMixTendencyEnable: true           # Implicit vertical mixing of velocity
+    TracerVertMixTendencyEnable: true        # Implicit vertical mixing of tracers
+  ManufacturedSolution:
+    WavelengthX: 5.0e6                       # The wavelength along x
+    WavelengthY: 4.33013e6                   # The wavelength along y
+    Amplitude: 1.0                           # The amplitude of the surface height
+  Tracers:
+    Base: [Temperature, Salinity]            # A group of tracers; add any groups, with any names in them
+    Debug: []                                # A second group, for passive tracers
+  Eos:
+    EosType: teos10                          # The equation of state; constant is 1026 kg/m³
+    Linear:
+      DRhoDT: -0.2                           # The change of density with temperature
+      DRhoDS: 0.8                            # The change of density with salinity
+      RhoT0S0: 1000.0                        # The density at zero temperature and salinity
+  VertMix:
+    Background:
+      Diffusivity: 1.0e-5                    # The vertical diffusivity everywhere
+      Viscosity: 1.0e-4                      # The vertical viscosity everywhere
+    Convective:
+      Enable: true                           # Mixing where the column is unstable
+      Diffusivity: 1.0                       # What convection adds to the diffusivity and the viscosity
+      TriggerBVF: 0.0                        # Convection acts where the squared buoyancy frequency is below this
+    Shear:
+      Enable: true                           # Mixing where the Richardson number is small
+      BaseShearValue: 0.005                  # What shear adds at a Richardson number of 0
+      RiCrit: 0.7                            # The Richardson number at which shear mixing ends
+      Exponent: 3.0                          # The power of 1 - (Ri/RiCrit)²
+      RiSmoothLoops: 2                       # How often the Richardson number goes through a 1-2-1 filter
+  Analysis:
+    GlobalStats:
+      Enable: false                          # Global statistics are not implemented, so true gives a warning and no files
+      Fields: [NormalVelocity, PseudoThickness, Temperature, Salinity] # No effect
+      SpatialStats: [Max, Min, Mean, StdDev] # No effect
+      ReductionPeriod: [1Day, 1Month]        # No effect
+      SnapshotPeriod: [6Hours]               # No effect
+      Filename: global.stats.$Y              # No effect
+      Stream:
+        FileFreq: 1                          # No effect
+        FileFreqUnits: years                 # No effect
+  Case:
+    Name: none                               # A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing
+    Subdivisions: 4                          # Of global_ocean's icosahedron: 4 gives cells of 480 km, and each one more halves them
+    Layers: 16                               # The layers of global_ocean
+    Size: none                               # The cells along each side of layered, stacked, tiny or single, if not its own number
+  IOStreams:
+    HorzMeshIn:
+      UsePointerFile: false
+      Filename: OmegaMesh.nc
+      Mode: read
+      Precision: double
+      Freq: 1
+      FreqUnits: OnStartup
+      UseStartEnd: false
+      Contents: [HorzMeshIn]
+    InitialVertCoord:
+      UsePointerFile: false
+      Filename: OmegaMesh.nc
+      Mode: read
+      Precision: double
+      Freq: 1
+      FreqUnits: OnStartup
+      UseStartEnd: false
+      Contents: [InitVertCoord]
+    InitialState:
+      UsePointerFile: false
+      Filename: OmegaMesh.nc
+      Mode: read
+      Precision: double
+      Freq: 1
+      FreqUnits: OnStartup
+      UseStartEnd: false
+      Contents: [State, Base]
+    Forcing:
+      UsePointerFile: false
+      Filename: forcing.nc
+      Mode: read
+      Precision: double
+      Freq: 1
+      FreqUnits: Never
+      UseStartEnd: false
+      Contents: [Forcing]
+    RestartRead:
+      UsePointerFile: true
+      PointerFilename: ocn.pointer
+      Mode: read
+      Precision: double
+      Freq: 1
+      FreqUnits: OnStartup
+      UseStartEnd: true
+      StartTime: 0001-01-01_00:00:01
+      EndTime: 99999-12-31_00:00:00
+      Contents: [Restart]
+    RestartWrite:
+      UsePointerFile: true
+      PointerFilename: ocn.pointer
+      Filename: ocn.restart.$Y-$M-$D_$h.$m.$s
+      Mode: write
+      IfExists: replace
+      Precision: double
+      Freq: 6
+      FreqUnits: months
+      UseStartEnd: false
+      Contents: [Restart]
+    History:
+      UsePointerFile: false
+      Filename: ocn.hist.$Y-$M-$D_$h.$m.$s
+      Mode: write
+      IfExists: replace
+      Precision: double
+      Freq: 1
+      FreqUnits: months
+      UseStartEnd: false
+      Contents: [Tracers, State, SshCell]
+    Highfreq:
+      UsePointerFile: false
+      Filename: ocn.hifreq.$Y-$M
+      Mode: write
+      IfExists: append
+      Precision: single
+      Freq: 10
+      FreqUnits: days
+      FileFreq: 1
+      FileFreqUnits: months
+      UseStartEnd: true
+      StartTime: 0001-06-01_00:00:00
+      EndTime: 0001-07-31_00:00:00
+      Contents: [Tracers]
