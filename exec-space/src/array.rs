@@ -1,6 +1,7 @@
 //! The memory behind fields, domains and links, and how values are laid out in it.
 
 use crate::error::{Error, Result};
+use crate::opencl::OnDevice;
 use crate::space::Precision;
 use crate::{cpu, opencl};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -87,18 +88,23 @@ pub struct Storage {
 /// A space's memory, and its identity.
 pub struct Heap {
     pub precision: Precision,
-    pub device: Option<opencl::Memory>,
+    pub device: Option<Arc<opencl::Device>>,
     held: AtomicU64,
     peak: AtomicU64,
 }
 
 impl Heap {
-    pub fn new(precision: Precision, device: Option<opencl::Memory>) -> Arc<Self> {
+    pub fn new(precision: Precision, device: Option<Arc<opencl::Device>>) -> Arc<Self> {
         Arc::new(Self { precision, device, held: 0.into(), peak: 0.into() })
     }
 
     pub fn peak(&self) -> u64 {
         self.peak.load(Ordering::Relaxed)
+    }
+
+    /// The outcome of an OpenCL call on this heap's device.
+    pub fn report<T>(&self, outcome: ocl::Result<T>) -> Result<T> {
+        outcome.on(self.device.as_ref().expect("only a device has buffers"))
     }
 
     pub fn storage(self: &Arc<Self>, name: &'static str, bytes: usize) -> Result<Storage> {
@@ -144,7 +150,7 @@ impl Storage {
         if self.committed.get().is_none() {
             let Heap { device, held, peak, .. } = &*self.heap;
             let allocate =
-                |device: &opencl::Memory| device.allocate(self.name, self.bytes, held.load(Ordering::Relaxed));
+                |device: &Arc<opencl::Device>| device.allocate(self.name, self.bytes, held.load(Ordering::Relaxed));
             if self.committed.set(device.as_ref().map(allocate).transpose()?).is_ok() {
                 let bytes = self.bytes as u64;
                 peak.fetch_max(held.fetch_add(bytes, Ordering::Relaxed) + bytes, Ordering::Relaxed);
@@ -179,7 +185,7 @@ impl Array {
         let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) };
         match self.storage.commit()? {
             Some(_) if bytes.is_empty() => {}
-            Some(buffer) => buffer.write(bytes).offset(start).enq()?,
+            Some(buffer) => self.storage.heap.report(buffer.write(bytes).offset(start).enq())?,
             // SAFETY: `locate` checked the range, and the caller has it to itself.
             None => unsafe { self.base.cast::<T>().add(offset).copy_from(values.as_ptr(), values.len()) },
         }
@@ -192,7 +198,7 @@ impl Array {
         let bytes = unsafe { std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), size_of_val(values)) };
         match self.storage.commit()? {
             Some(_) if bytes.is_empty() => {}
-            Some(buffer) => buffer.read(bytes).offset(start).enq()?,
+            Some(buffer) => self.storage.heap.report(buffer.read(bytes).offset(start).enq())?,
             // SAFETY: `locate` checked the range, and a launch that writes it borrows its field exclusively.
             None => unsafe { self.base.add(offset * size_of::<T>()).copy_to(bytes.as_mut_ptr(), bytes.len()) },
         }

@@ -26,8 +26,8 @@ pub enum Error {
     Threads(String),
     #[error("{0}")]
     Tuning(String),
-    #[error("OpenCL: {0}")]
-    OpenCl(String),
+    #[error("OpenCL on {device}: {cause}")]
+    OpenCl { device: String, cause: String },
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -40,17 +40,5 @@ impl Error {
         (available, limit): (u64, &'static str),
     ) -> Result {
         if needed > available.into() { Err(Self::TooLarge { name, needed, unit, limit, available }) } else { Ok(()) }
-    }
-}
-
-impl From<ocl::Error> for Error {
-    fn from(error: ocl::Error) -> Self {
-        Self::OpenCl(error.to_string().trim().into())
-    }
-}
-
-impl From<ocl::core::Error> for Error {
-    fn from(error: ocl::core::Error) -> Self {
-        ocl::Error::from(error).into()
     }
 }

@@ -27,7 +27,9 @@ pub use exec_space_macros::{device, kernel};
 pub use language::{At, Column, ColumnKernel, Kernel, Level, Mask, Param, Profile, Real, Slot, Total, sort_by_key};
 pub use links::{Links, Weights};
 pub use mailbox::{Mailbox, Route};
-pub use opencl::{DeviceChoice, Tuning};
+pub use opencl::{
+    Assignment, DeviceChoice, DeviceDescription, DeviceKind, Share, Tuning, assign, device_masks, devices,
+};
 pub use reduce::Tally;
 pub use space::{Precision, Space};
 pub use timing::KernelProfile;

@@ -36,7 +36,7 @@ impl Mailbox {
     pub fn bytes(&mut self) -> Result<&mut [u8]> {
         let bytes = self.len * self.storage.heap.precision.bytes();
         Ok(match &mut self.staging {
-            Some(staging) => &mut staging.host()?[..bytes],
+            Some(staging) => &mut self.storage.heap.report(staging.host())?[..bytes],
             // SAFETY: the storage has that many bytes, and this borrows it exclusively.
             None => unsafe { std::slice::from_raw_parts_mut(self.storage.host_start(), bytes) },
         })
@@ -49,12 +49,12 @@ impl Mailbox {
 
     /// Starts to bring what has been packed to the host. Later launches do not wait for that.
     pub fn fetch(&mut self) -> Result {
-        self.staging.as_mut().map_or(Ok(()), |staging| staging.copy(true))
+        self.staging.as_mut().map_or(Ok(()), |staging| self.storage.heap.report(staging.copy(true)))
     }
 
     /// Starts to take the host's bytes to where they are unpacked, without waiting for earlier launches.
     pub fn deliver(&mut self) -> Result {
-        self.staging.as_mut().map_or(Ok(()), |staging| staging.copy(false))
+        self.staging.as_mut().map_or(Ok(()), |staging| self.storage.heap.report(staging.copy(false)))
     }
 }
 
@@ -64,7 +64,9 @@ impl Space {
         Error::check_size(name, (len as u128, "values"), (i32::MAX as u64, "the most that a mailbox can hold"))?;
         let storage = self.heap.storage(name, len.max(1) * self.precision().bytes())?;
         let staging = match (storage.commit()?, &self.engine) {
-            (Some(buffer), Engine::OpenCl(engine)) => Some(Staging::new(&engine.queue.queue, buffer.clone())?),
+            (Some(buffer), Engine::OpenCl(engine)) => {
+                Some(self.heap.report(Staging::new(&engine.device.queue, buffer.clone()))?)
+            }
             _ => None,
         };
         Ok(Mailbox { storage, staging, len })
@@ -122,7 +124,7 @@ impl Space {
                 let (services, queue) = engine.services(space.heap.precision)?;
                 // SAFETY: checked above.
                 unsafe { services.carry(queue, (array, &staging.device), (entries, slot), outward) }?;
-                return staging.mark_use();
+                return space.heap.report(staging.mark_use());
             }
             // SAFETY: a route is never written, and has three numbers for each column.
             let columns = unsafe { std::slice::from_raw_parts(entries.base.cast::<[u32; 3]>(), entries.shape.extent) };

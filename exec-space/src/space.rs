@@ -5,7 +5,7 @@ use crate::cpu::{self, Instructions, Workers};
 use crate::domain::RangePolicy;
 use crate::error::{Abort, Error, Result};
 use crate::language::{At, Column, ColumnKernel, Kernel};
-use crate::opencl::{self, DeviceChoice, Tuning};
+use crate::opencl::{self, Assignment, DeviceChoice, Share, Tuning};
 use crate::timing::KernelProfile;
 use crate::trace::{Trace, Tracer};
 use crate::{Team, array};
@@ -68,9 +68,26 @@ impl Space {
         Ok(Self::new(Heap::new(precision, None), Workers::new(threads)?, Engine::Cpu(cpu::Engine::new(instructions))))
     }
 
+    /// An OpenCL device, for a process that is alone on its node.
     pub fn opencl(precision: Precision, choice: DeviceChoice) -> Result<Self> {
-        let (engine, memory) = opencl::Engine::open(precision, choice)?;
-        Ok(Self::new(Heap::new(precision, Some(memory)), Workers::new(None)?, Engine::OpenCl(Box::new(engine))))
+        Self::opencl_shared(precision, choice, Share::ALONE, None)
+    }
+
+    /// The device or tile that [`crate::assign`] gives this process. The host's threads fill fields.
+    pub fn opencl_shared(
+        precision: Precision,
+        choice: DeviceChoice,
+        share: Share,
+        host_threads: Option<NonZeroUsize>,
+    ) -> Result<Self> {
+        let device = Arc::new(opencl::Device::open(precision, choice, share)?);
+        let engine = Engine::OpenCl(Box::new(opencl::Engine::new(device.clone())?));
+        Ok(Self::new(Heap::new(precision, Some(device)), Workers::new(host_threads)?, engine))
+    }
+
+    /// What an OpenCL space runs on.
+    pub fn assignment(&self) -> Option<&Assignment> {
+        Some(&self.heap.device.as_ref()?.assignment)
     }
 
     /// Such as "CPU, 2 threads, AVX2" or "NVIDIA H100 80GB HBM3 (OpenCL)".
@@ -78,7 +95,7 @@ impl Space {
         match (&self.engine, self.workers.count()) {
             (Engine::Cpu(engine), 1) => format!("CPU, 1 thread, {}", engine.instructions),
             (Engine::Cpu(engine), threads) => format!("CPU, {threads} threads, {}", engine.instructions),
-            (Engine::OpenCl(engine), _) => format!("{} (OpenCL)", engine.name),
+            (Engine::OpenCl(engine), _) => format!("{} (OpenCL)", engine.device.description.name),
         }
     }
 

@@ -1,132 +1,118 @@
-//! Finding a device, and its limits and memory.
+//! Listing the devices, opening one, and its memory.
 
+use super::binding::{Assignment, DeviceChoice, Share, assign, device_masks};
+use super::description::DeviceDescription;
 use crate::error::{Error, Result};
 use crate::space::Precision;
-use ocl::enums::{DeviceInfo, DeviceInfoResult};
-use ocl::flags::{CommandQueueProperties, DeviceFpConfig, DeviceType};
-use ocl::{Context, Device, Platform, Queue};
+use ocl::core::{self, DeviceId};
+use ocl::flags::CommandQueueProperties;
+use ocl::{Context, Platform, Queue, ffi};
+use std::fmt::Display;
+use std::ptr::null_mut;
 use std::sync::Mutex;
 
 pub type Buffer = ocl::Buffer<u8>;
 
-/// Which OpenCL device to open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DeviceChoice {
-    /// The first GPU that has the precision.
-    Gpu,
-    /// That GPU if there is one, or else the first device of any type that has the precision.
-    Any,
-    /// The device at this position, counting over all platforms.
-    Index(usize),
+/// Started from two threads at once, PoCL 3.1 can hand out a device that refuses all buffers.
+static STARTING: Mutex<()> = Mutex::new(());
+
+/// The OpenCL devices of all platforms. There are none where no driver is installed.
+pub fn devices() -> Vec<DeviceDescription> {
+    let _one_at_a_time = STARTING.lock();
+    survey().0
 }
 
-/// The value of one of a device's properties, if it tells.
-macro_rules! query {
-    ($device:expr, $property:ident) => {
-        match $device.info(DeviceInfo::$property) {
-            Ok(DeviceInfoResult::$property(value)) => Some(value),
-            _ => None,
-        }
-    };
+fn answer(device: ocl::Device, query: u32) -> Option<Vec<u8>> {
+    core::get_device_info_raw(device, query).ok()
 }
 
-/// Where the device does not say, these are the least that OpenCL 1.2 allows.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    pub gpu: bool,
-    pub group: usize,
-    pub local_bytes: usize,
-    pub argument_bytes: usize,
-    /// Without this, single-precision division and roots may be a few ulp off.
-    pub rounds_singles: bool,
-}
-
-impl Limits {
-    pub fn of(device: Device) -> Self {
-        let rounding = DeviceFpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT;
-        Self {
-            gpu: is_gpu(device),
-            group: query!(device, MaxWorkGroupSize).unwrap_or(1),
-            local_bytes: query!(device, LocalMemSize).map_or(32 << 10, |bytes| bytes as usize),
-            argument_bytes: query!(device, MaxParameterSize).unwrap_or(1024),
-            rounds_singles: query!(device, SingleFpConfig).is_some_and(|config| config.contains(rounding)),
-        }
-    }
-}
-
-fn is_gpu(device: Device) -> bool {
-    query!(device, Type).is_some_and(|kind| kind.contains(DeviceType::GPU))
-}
-
-fn has(device: Device, precision: Precision) -> bool {
-    precision == Precision::F32 || query!(device, DoubleFpConfig).is_some_and(|config| !config.is_empty())
-}
-
-/// The devices of all platforms. With no driver installed, the loader fails or reports no platform.
-fn all_devices() -> Vec<(Platform, Device)> {
-    use ocl::ffi::{CL_SUCCESS, clGetPlatformIDs};
-    let mut count = 0;
+fn survey() -> (Vec<DeviceDescription>, Vec<(Platform, ocl::Device)>) {
+    let (mut descriptions, mut handles, mut count) = (Vec::new(), Vec::new(), 0);
     // `ocl` would retry for seconds where there is no platform, as on any machine without a GPU.
     // SAFETY: with no list to fill, the call writes the count alone.
-    if unsafe { clGetPlatformIDs(0, std::ptr::null_mut(), &mut count) } != CL_SUCCESS || count == 0 {
-        return Vec::new();
+    if unsafe { ffi::clGetPlatformIDs(0, null_mut(), &mut count) } != ffi::CL_SUCCESS || count == 0 {
+        return (descriptions, handles);
     }
-    let platforms = Platform::list_from_core(ocl::core::get_platform_ids().unwrap_or_default());
-    let devices = |platform| Device::list_all(platform).unwrap_or_default().into_iter().map(move |d| (platform, d));
-    platforms.into_iter().flat_map(devices).collect()
-}
-
-pub fn open(precision: Precision, choice: DeviceChoice) -> Result<Queue> {
-    // Opened from two threads at once, PoCL 3.1 can hand out a device that refuses all buffers.
-    static OPENING: Mutex<()> = Mutex::new(());
-    let _one_at_a_time = OPENING.lock();
-    let devices = all_devices();
-    let suits = |&&(_, device): &&(Platform, Device)| has(device, precision);
-    // PoCL is often listed before the real GPU.
-    let gpu = devices.iter().filter(suits).find(|&&(_, device)| is_gpu(device));
-    let (found, wanted) = match choice {
-        DeviceChoice::Gpu => (gpu, "OpenCL GPU".into()),
-        DeviceChoice::Any => (gpu.or_else(|| devices.iter().find(suits)), "OpenCL device".into()),
-        DeviceChoice::Index(index) => (devices.get(index).filter(suits), format!("OpenCL device {index}")),
-    };
-    let Some(&(platform, device)) = found else {
-        let describe = |(index, &(_, device)): (usize, &(Platform, Device))| {
-            let kind = if is_gpu(device) { "GPU" } else { "not a GPU" };
-            let lack = if has(device, precision) { "" } else { ", no double precision" };
-            format!("{index}: {} ({kind}{lack})", device.name().unwrap_or_default())
-        };
-        let present: Vec<_> = devices.iter().enumerate().map(describe).collect();
-        let present = if present.is_empty() { "none".into() } else { present.join("; ") };
-        let need = if precision == Precision::F64 { " with double precision" } else { "" };
-        return Err(Error::NoDevice(format!("there is no {wanted}{need}. Devices found: {present}")));
-    };
-    let context = Context::builder().platform(platform).devices(device).build()?;
-    Ok(Queue::new(&context, device, Some(CommandQueueProperties::PROFILING_ENABLE))?)
-}
-
-/// A device's global memory.
-pub struct Memory {
-    queue: Queue,
-    largest_buffer: u64,
-    capacity: u64,
-}
-
-impl Memory {
-    pub fn of(queue: &Queue) -> Self {
-        Self {
-            queue: queue.clone(),
-            largest_buffer: query!(queue.device(), MaxMemAllocSize).unwrap_or(u64::MAX),
-            capacity: query!(queue.device(), GlobalMemSize).unwrap_or(u64::MAX),
+    let platforms = Platform::list_from_core(core::get_platform_ids().unwrap_or_default());
+    for (position, platform) in platforms.into_iter().enumerate() {
+        let name = platform.name().unwrap_or_else(|_| "unknown".into());
+        for device in ocl::Device::list_all(platform).unwrap_or_default() {
+            let answers = |query| answer(device, query);
+            descriptions.push(DeviceDescription::from_answers(handles.len(), (position, &name), &answers));
+            handles.push((platform, device));
         }
+    }
+    (descriptions, handles)
+}
+
+/// One of the `tiles` of a card, for the life of the process. `ocl` does not wrap this call.
+fn split(card: ocl::Device, tiles: usize, tile: usize) -> ocl::Result<ocl::Device> {
+    let by_memory = [ffi::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _, ffi::CL_DEVICE_AFFINITY_DOMAIN_NUMA as _, 0];
+    let mut parts = vec![null_mut(); tiles];
+    // SAFETY: the properties end with zero, and the list has room for `tiles` handles.
+    let status = unsafe {
+        ffi::clCreateSubDevices(card.as_raw(), by_memory.as_ptr(), tiles as _, parts.as_mut_ptr(), null_mut())
+    };
+    if status != ffi::CL_SUCCESS || parts[tile].is_null() {
+        return Err(format!("clCreateSubDevices gave no such tile, with status {status}").into());
+    }
+    // SAFETY: the driver has just made this handle, and it is never released.
+    Ok(unsafe { DeviceId::from_raw(parts[tile]) }.into())
+}
+
+/// Turns a failed OpenCL call into an error of this crate. It is the only way, so each names its device.
+pub trait OnDevice<T> {
+    fn on(self, device: &Assignment) -> Result<T>;
+}
+
+impl<T, E: Display> OnDevice<T> for std::result::Result<T, E> {
+    fn on(self, device: &Assignment) -> Result<T> {
+        self.map_err(|cause| Error::OpenCl { device: device.label(), cause: cause.to_string().trim().into() })
+    }
+}
+
+/// An open device or tile.
+pub struct Device {
+    pub assignment: Assignment,
+    /// Of what was opened. A tile has less memory than its card.
+    pub description: DeviceDescription,
+    /// For kernels, and for the copies that are ordered with them.
+    pub queue: Queue,
+}
+
+impl Device {
+    pub fn open(precision: Precision, choice: DeviceChoice, share: Share) -> Result<Self> {
+        let _one_at_a_time = STARTING.lock();
+        let (descriptions, handles) = survey();
+        let assignment = assign(&descriptions, choice, precision, share)
+            .map_err(|error| Error::NoDevice(format!("{error}. Masks: {}", device_masks())))?;
+        let (whole, (platform, card)) = (&assignment.device, handles[assignment.device.index]);
+        let device = assignment.tile.map_or(Ok(card), |tile| split(card, whole.tiles, tile)).on(&assignment)?;
+        let answers = |query| answer(device, query);
+        let description =
+            DeviceDescription::from_answers(whole.index, (whole.platform_index, &whole.platform), &answers);
+        let context = Context::builder().platform(platform).devices(device).build().on(&assignment)?;
+        let queue = Queue::new(&context, device, Some(CommandQueueProperties::PROFILING_ENABLE)).on(&assignment)?;
+        Ok(Self { assignment, description, queue })
     }
 
     /// A zeroed buffer, if it fits beside the bytes that are `held`.
     pub fn allocate(&self, name: &'static str, bytes: usize, held: u64) -> Result<Buffer> {
+        let [largest, capacity] =
+            [self.description.largest_buffer_bytes, self.description.memory_bytes].map(|n| n.unwrap_or(u64::MAX));
         let needed = (bytes as u128, "bytes");
-        Error::check_size(name, needed, (self.largest_buffer, "the device's largest buffer"))?;
-        Error::check_size(name, needed, (self.capacity.saturating_sub(held), "what is left of the device's memory"))?;
-        let buffer = Buffer::builder().queue(self.queue.clone()).len(bytes).build()?;
-        buffer.cmd().fill(0, None).enq()?;
+        Error::check_size(name, needed, (largest, "the device's largest buffer"))?;
+        Error::check_size(name, needed, (capacity.saturating_sub(held), "what is left of the device's memory"))?;
+        let buffer = Buffer::builder().queue(self.queue.clone()).len(bytes).build().on(self)?;
+        buffer.cmd().fill(0, None).enq().on(self)?;
         Ok(buffer)
+    }
+}
+
+impl std::ops::Deref for Device {
+    type Target = Assignment;
+
+    fn deref(&self) -> &Assignment {
+        &self.assignment
     }
 }

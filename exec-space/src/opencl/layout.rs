@@ -1,6 +1,6 @@
 //! How a launch's points are dealt out to work-items and work-groups. It never changes a result.
 
-use super::device::Limits;
+use super::description::{DeviceDescription, DeviceKind};
 use crate::array::MAX_SHIFT;
 use crate::error::{Error, Result};
 use crate::trace::Trace;
@@ -10,6 +10,24 @@ pub const ALIGNMENT: usize = 4;
 /// Groups are a multiple of this many items, which is a whole number of sub-groups on most devices.
 const GRAIN: usize = 32;
 const VARIABLE: &str = "EXEC_SPACE_TUNING";
+
+/// What a layout must fit. Where the device does not say, these are the least that OpenCL 1.2 allows.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub group: usize,
+    pub local_bytes: usize,
+    pub argument_bytes: usize,
+}
+
+impl Limits {
+    pub fn of(device: &DeviceDescription) -> Self {
+        Self {
+            group: device.largest_team.unwrap_or(1),
+            local_bytes: device.scratch_bytes.map_or(32 << 10, |bytes| bytes as usize),
+            argument_bytes: device.argument_bytes.unwrap_or(1024),
+        }
+    }
+}
 
 /// Preferences for the layout. The environment variable `EXEC_SPACE_TUNING` sets them as `lanes,group,columns`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +41,10 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    pub(super) fn for_device(limits: Limits) -> Result<Self> {
+    pub(super) fn for_device(device: &DeviceDescription) -> Result<Self> {
         let Some(text) = std::env::var_os(VARIABLE) else {
             // A CPU's compiler takes far longer over vectors, and vectorises across items anyway.
-            return Ok(Self { lanes: if limits.gpu { 2 } else { 1 }, group: 128, columns: 16 });
+            return Ok(Self { lanes: if device.kind == DeviceKind::Gpu { 2 } else { 1 }, group: 128, columns: 16 });
         };
         let numbers: Option<Vec<usize>> = text.to_string_lossy().split(',').map(|n| n.trim().parse().ok()).collect();
         match numbers.as_deref() {

@@ -1,5 +1,7 @@
 //! The OpenCL back end: builds, caches and enqueues the programs that traces are printed as.
 
+mod binding;
+mod description;
 mod device;
 mod layout;
 mod queue;
@@ -7,7 +9,9 @@ mod services;
 mod source;
 mod staging;
 
-pub use device::{Buffer, DeviceChoice, Memory};
+pub use binding::{Assignment, DeviceChoice, Share, assign, device_masks};
+pub use description::{DeviceDescription, DeviceKind};
+pub use device::{Buffer, Device, OnDevice, devices};
 pub use layout::{ALIGNMENT, Tuning};
 pub use staging::Staging;
 
@@ -15,8 +19,7 @@ use crate::array::{Heap, Storage};
 use crate::error::{ABORT_CODES, Error, Result};
 use crate::space::Precision;
 use crate::trace::{Node, Trace};
-use device::Limits;
-use layout::{Layout, Scratch};
+use layout::{Layout, Limits, Scratch};
 use ocl::core::{self, ArgVal};
 use queue::KernelQueue;
 use services::Services;
@@ -39,7 +42,7 @@ struct Variant {
 }
 
 pub struct Engine {
-    pub name: String,
+    pub device: Arc<Device>,
     pub tuning: Tuning,
     pub queue: KernelQueue,
     services: Option<Services>,
@@ -50,16 +53,18 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn open(precision: Precision, choice: DeviceChoice) -> Result<(Self, Memory)> {
-        let queue = device::open(precision, choice)?;
-        let (name, limits, memory) = (queue.device().name()?, Limits::of(queue.device()), Memory::of(&queue));
-        let status = ocl::Buffer::builder().queue(queue.clone()).len(ABORT_CODES).fill_val(u32::MAX).build()?;
-        let tuning = Tuning::for_device(limits)?;
-        let queue = KernelQueue::new(queue);
-        Ok((
-            Self { name, tuning, queue, services: None, limits, status, scratch: None, programs: HashMap::new() },
-            memory,
-        ))
+    pub fn new(device: Arc<Device>) -> Result<Self> {
+        let status = ocl::Buffer::builder().queue(device.queue.clone()).len(ABORT_CODES).fill_val(u32::MAX).build();
+        Ok(Self {
+            tuning: Tuning::for_device(&device.description)?,
+            queue: KernelQueue::new(device.clone()),
+            services: None,
+            limits: Limits::of(&device.description),
+            status: status.on(&device)?,
+            scratch: None,
+            programs: HashMap::new(),
+            device,
+        })
     }
 
     pub fn source(&self, kernel: &str) -> Option<&str> {
@@ -74,10 +79,10 @@ impl Engine {
             (self.limits.argument_bytes as u64, "the device's limit"),
         )?;
         let source = source::kernel(trace, layout);
-        let rounded = trace.heap.precision == Precision::F32 && self.limits.rounds_singles;
+        let rounded = trace.heap.precision == Precision::F32 && self.device.description.rounds_singles;
         let options = if rounded { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" };
         let program = self.queue.build(source::prelude(trace, layout) + &source, options)?;
-        let kernel = core::create_kernel(program.as_core(), source::entry(trace))?;
+        let kernel = core::create_kernel(program.as_core(), source::entry(trace)).on(&self.device)?;
         Ok(Variant { nodes: trace.nodes.clone(), strides: strides(trace).collect(), layout, source, kernel })
     }
 
@@ -112,7 +117,7 @@ impl Engine {
         // In the order of `source::kernel`. The first two are the range of elements.
         let kernel = &self.programs[trace.name][variant].kernel;
         let mut positions = 2..;
-        let mut pass = |value: ArgVal| core::set_kernel_arg(kernel, positions.next().unwrap_or_default(), value);
+        let mut pass = |value: ArgVal| self.queue.bind(kernel, positions.next().unwrap_or_default(), [value]);
         let scratch = self.scratch.as_ref().filter(|_| layout.scratch == Scratch::Global);
         for storage in trace.arguments.iter().map(|argument| &*argument.storage).chain(scratch) {
             pass(ArgVal::mem(storage.commit()?.expect("the trace checked the space")))?;
@@ -130,7 +135,7 @@ impl Engine {
         for range in ranges {
             for start in range.clone().step_by(most_elements) {
                 let count = most_elements.min(range.end - start);
-                KernelQueue::bind(kernel, 0, [start as i32, (start + count) as i32].iter().map(ArgVal::scalar))?;
+                self.queue.bind(kernel, 0, [start as i32, (start + count) as i32].iter().map(ArgVal::scalar))?;
                 // SAFETY: the trace has checked every access, as for the CPU.
                 unsafe { self.queue.run(trace.name, kernel, layout.groups(count), layout.group) }?;
             }
@@ -147,9 +152,9 @@ impl Engine {
     /// Waits for the queue. For each code, gives the lowest offset that aborted with it, or `u32::MAX`.
     pub fn take_status(&self) -> Result<[u32; ABORT_CODES]> {
         let (mut status, clear) = ([0; ABORT_CODES], [u32::MAX; ABORT_CODES]);
-        self.status.read(&mut status[..]).enq()?;
+        self.status.read(&mut status[..]).enq().on(&self.device)?;
         if status != clear {
-            self.status.write(&clear[..]).enq()?;
+            self.status.write(&clear[..]).enq().on(&self.device)?;
         }
         Ok(status)
     }

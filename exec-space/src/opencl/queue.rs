@@ -1,32 +1,42 @@
 //! The queue that kernels run in, and the device's own timing of them.
 
+use super::{Device, OnDevice};
 use crate::error::Result;
 use ocl::core::{self, ArgVal};
 use ocl::enums::ProfilingInfo;
-use ocl::{Event, Program, Queue};
+use ocl::{Event, Program};
+use std::sync::Arc;
 
 pub struct KernelQueue {
-    pub queue: Queue,
+    pub device: Arc<Device>,
     /// The launches whose times have not been taken yet, if they are being timed.
     timed: Option<Vec<(&'static str, Event)>>,
 }
 
 impl KernelQueue {
-    pub fn new(queue: Queue) -> Self {
-        Self { queue, timed: None }
+    pub fn new(device: Arc<Device>) -> Self {
+        Self { device, timed: None }
     }
 
     pub fn build(&self, source: String, options: &str) -> Result<Program> {
-        Ok(Program::builder()
+        let queue = &self.device.queue;
+        Program::builder()
             .source(source)
             .cmplr_opt(options)
-            .devices(self.queue.device())
-            .build(&self.queue.context())?)
+            .devices(queue.device())
+            .build(&queue.context())
+            .on(&self.device)
     }
 
     /// Sets the arguments from the one at `first` on.
-    pub fn bind<'a>(kernel: &core::Kernel, first: u32, arguments: impl IntoIterator<Item = ArgVal<'a>>) -> Result {
-        Ok((first..).zip(arguments).try_for_each(|(position, value)| core::set_kernel_arg(kernel, position, value))?)
+    pub fn bind<'a>(
+        &self,
+        kernel: &core::Kernel,
+        first: u32,
+        arguments: impl IntoIterator<Item = ArgVal<'a>>,
+    ) -> Result {
+        let set = |(position, value)| core::set_kernel_arg(kernel, position, value);
+        (first..).zip(arguments).try_for_each(set).on(&self.device)
     }
 
     /// # Safety
@@ -35,7 +45,10 @@ impl KernelQueue {
     pub unsafe fn run(&mut self, name: &'static str, kernel: &core::Kernel, groups: usize, group: usize) -> Result {
         let (global, local) = ([groups * group, 1, 1], Some([group, 1, 1]));
         let mut event = self.timed.as_ref().map(|_| Event::empty());
-        unsafe { core::enqueue_kernel(&self.queue, kernel, 1, None, &global, local, None::<Event>, event.as_mut()) }?;
+        unsafe {
+            core::enqueue_kernel(&self.device.queue, kernel, 1, None, &global, local, None::<Event>, event.as_mut())
+        }
+        .on(&self.device)?;
         self.timed.iter_mut().zip(event).for_each(|(timed, event)| timed.push((name, event)));
         Ok(())
     }
@@ -47,7 +60,7 @@ impl KernelQueue {
     /// The seconds of each launch since the last call. All must have ended.
     pub fn take_times(&mut self) -> Result<Vec<(&'static str, f64)>> {
         let seconds = |(name, event): (_, Event)| {
-            let nanoseconds = |moment| -> Result<u64> { Ok(event.profiling_info(moment)?.time()?) };
+            let nanoseconds = |moment| event.profiling_info(moment).on(&self.device)?.time().on(&self.device);
             Ok((
                 name,
                 nanoseconds(ProfilingInfo::End)?.saturating_sub(nanoseconds(ProfilingInfo::Start)?) as f64 * 1e-9,
@@ -60,6 +73,6 @@ impl KernelQueue {
 impl Drop for KernelQueue {
     /// A driver's threads may crash if the process ends while they still compile or run a kernel.
     fn drop(&mut self) {
-        self.queue.finish().ok();
+        self.device.queue.finish().ok();
     }
 }

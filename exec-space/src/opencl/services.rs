@@ -1,5 +1,6 @@
 //! Launches the layer's own kernels, those of `services.cl`.
 
+use super::OnDevice;
 use super::queue::KernelQueue;
 use crate::array::{Array, GUARD};
 use crate::error::Result;
@@ -30,9 +31,13 @@ impl Services {
         let sizes = [("BITS", 8 * precision.bytes()), ("GUARD", GUARD), ("DIGITS", DIGITS), ("GROUP", GROUP)];
         let program = queue.build(super::source::definitions(&sizes) + include_str!("services.cl"), "-w")?;
         Ok(Self {
-            carry: core::create_kernel(program.as_core(), "carry")?,
-            tally: core::create_kernel(program.as_core(), "tally")?,
-            results: ocl::Buffer::builder().queue(queue.queue.clone()).len(MOST_GROUPS * Tally::WORDS).build()?,
+            carry: core::create_kernel(program.as_core(), "carry").on(&queue.device)?,
+            tally: core::create_kernel(program.as_core(), "tally").on(&queue.device)?,
+            results: ocl::Buffer::builder()
+                .queue(queue.device.queue.clone())
+                .len(MOST_GROUPS * Tally::WORDS)
+                .build()
+                .on(&queue.device)?,
         })
     }
 
@@ -47,11 +52,11 @@ impl Services {
         let numbers =
             [elements.start, elements.end, field.shape.stride, ranges.shape.block, flat.into()].map(|n| n as i32);
         let buffers = [buffer(field)?, buffer(ranges)?, ArgVal::mem(&self.results)];
-        KernelQueue::bind(&self.tally, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
+        queue.bind(&self.tally, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
         // SAFETY: the elements are the field's and the ranges', and the results hold the most groups.
         unsafe { queue.run("tally", &self.tally, groups, GROUP) }?;
         let mut words = vec![0; groups * Tally::WORDS];
-        self.results.read(&mut words).enq()?;
+        self.results.read(&mut words).enq().on(&queue.device)?;
         let precision = field.storage.heap.precision;
         Ok(words.as_chunks().0.iter().map(|words| Tally::from_device(words, precision)).collect())
     }
@@ -69,7 +74,7 @@ impl Services {
         let (entries, layers) = (route.shape.extent, field.shape.layers);
         let numbers = [entries, layers, slot, outward.into()].map(|n| n as i32);
         let buffers = [buffer(field)?, ArgVal::mem(mailbox), buffer(route)?];
-        KernelQueue::bind(&self.carry, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
+        queue.bind(&self.carry, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
         let groups = (entries * layers).div_ceil(CARRY_GROUP);
         unsafe { queue.run(if outward { "pack" } else { "unpack" }, &self.carry, groups, CARRY_GROUP) }
     }

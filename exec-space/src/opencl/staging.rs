@@ -1,10 +1,9 @@
 //! A device buffer with a pinned twin on the host, copied in a queue of its own while kernels run.
 
 use super::Buffer;
-use crate::error::Result;
 use ocl::core::{self, MemMap};
 use ocl::flags::{MapFlags, MemFlags};
-use ocl::{Event, Queue};
+use ocl::{Event, Queue, Result};
 
 pub struct Staging {
     pub device: Buffer,
@@ -54,13 +53,13 @@ impl Staging {
     }
 
     /// Makes the next copy wait for the kernels launched so far, and for no later one.
-    pub fn mark_use(&mut self) -> Result {
+    pub fn mark_use(&mut self) -> Result<()> {
         self.last_use = Some(self.kernels.enqueue_marker(None::<&Event>)?);
         Ok(())
     }
 
     /// Starts a copy. Later kernels wait for one that is to the device.
-    pub fn copy(&mut self, to_host: bool) -> Result {
+    pub fn copy(&mut self, to_host: bool) -> Result<()> {
         let (queue, device, last_use) = (self.copies.clone(), self.device.clone(), self.last_use.take());
         let (host, mut copy) = (self.host()?, Event::empty());
         // SAFETY: the host's bytes are not touched or unmapped until `pending` has been waited for.

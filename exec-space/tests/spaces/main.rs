@@ -1,8 +1,10 @@
 //! Every kernel here runs on every space, and must give the same bits on all.
 
 mod columns;
+mod devices;
 mod mailboxes;
 mod points;
+mod recorded;
 mod reductions;
 mod refusals;
 
@@ -10,6 +12,7 @@ use exec_space::{DeviceChoice, Instructions, Precision, Space, Tuning};
 use std::fmt::Debug;
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::process::Command;
 
 pub enum Node {}
 
@@ -42,6 +45,13 @@ pub fn agreed<T: Debug>(spaces: impl IntoIterator<Item = Space>, run: impl Fn(&m
         assert!(format!("{found:#?}") == format!("{expected:#?}"), "{name} gives {found:?}, not {expected:?}");
     }
     expected
+}
+
+/// A process that runs one ignored test of this binary, for what depends on the environment.
+pub fn child(test: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--ignored", "--exact", "--nocapture", test]);
+    command
 }
 
 /// Columns that are dry, full, or start and end at any layer.
