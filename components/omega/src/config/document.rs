@@ -32,6 +32,8 @@ pub struct Scope<'a> {
 impl Document {
     /// Each of `overrides` is `Section.Key=value`.
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
+        // Text that was pasted from a web page has no-break spaces, which look like blanks but are none to YAML.
+        let text = &text.replace('\u{a0}', " ");
         let top = Node::parse(text, Origin::Line).map_err(|problem| {
             let line = problem.marker().line();
             let has_tab = text

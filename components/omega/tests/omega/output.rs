@@ -21,7 +21,12 @@ fn a_config_gives_the_same_records_however_it_is_saved_or_spelt() {
     let clean = Folder::after(&[]).records("history.nc");
     let utf16 = format!("\u{feff}{CONFIG}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let respelt = CONFIG.replace("0000_00:00:30", "0.5 min").replace("_00:03", " 00:03").replace("1.0e3", "1000");
-    let others = [format!("\u{feff}{}", CONFIG.replace('\n', "\r\n")), CONFIG.to_lowercase(), respelt];
+    let others = [
+        format!("\u{feff}{}", CONFIG.replace('\n', "\r\n")),
+        CONFIG.to_lowercase(),
+        CONFIG.replace(": ", ":\u{a0}"),
+        respelt,
+    ];
     for text in others.map(String::into_bytes).into_iter().chain([utf16]) {
         let folder = Folder::new();
         folder.write("omega.yml", text);
