@@ -8,7 +8,7 @@ Omega:
   TimeIntegration:
     TimeStepper: RungeKutta4
     TimeStep: 30 min
-    RunDuration: 30 days
+    RunDuration: 20 days
   Tendencies:
     SfcStressForcingTendencyEnable: true
     ViscDel2: 5.0e5    # Makes the western boundary currents about a cell wide.
