@@ -40,7 +40,7 @@ struct Common {
     /// auto, cpu, gpu, opencl or opencl:N; auto takes a GPU if there is one, and opencl any OpenCL device
     #[arg(long, env = "OMEGA_DEVICE", default_value = "auto")]
     device: Device,
-    /// CPU threads [default: all that this process may use]
+    /// CPU threads [default: OMP_NUM_THREADS, or else all that this process may use]
     #[arg(long, env = "OMEGA_THREADS", value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// The precision of the model's arithmetic
@@ -63,8 +63,14 @@ impl Common {
             Precision::Double => omega::Precision::F64,
             Precision::Single => omega::Precision::F32,
         };
-        self.device.open(precision, self.threads)
+        self.device.open(precision, self.threads.or_else(openmp_threads))
     }
+}
+
+/// The threads that a job script written for Omega asks for: the first of a list is the outermost level of
+/// parallelism. Other programs read the variable too, so a value that names no count is passed over, not refused.
+fn openmp_threads() -> Option<NonZeroUsize> {
+    std::env::var("OMP_NUM_THREADS").ok()?.split(',').next()?.trim().parse().ok()
 }
 
 /// Under Omega's name for its executable, no arguments mean `run`.

@@ -16,6 +16,23 @@ fn omega_exe_runs_without_arguments() {
 }
 
 #[test]
+fn threads_follow_openmp_unless_they_are_named() {
+    let folder = Folder::new();
+    let threads = |variables: &[(&str, &str)], options: &[&str]| -> usize {
+        let mut command = folder.omega(&["IOStreams.History.IfExists=replace"]);
+        command.env_remove("OMEGA_THREADS").env_remove("OMP_NUM_THREADS").envs(variables.iter().copied());
+        let summary = String::from_utf8(finish(command.args(options), 0).stdout).unwrap();
+        summary.split_once("CPU, ").unwrap().1.split(' ').next().unwrap().parse().unwrap()
+    };
+    let all = threads(&[], &[]);
+    for (value, expected) in [("1", 1), ("3", 3), (" 5, 2", 5), ("", all), ("0", all), ("many", all)] {
+        assert_eq!(threads(&[("OMP_NUM_THREADS", value)], &[]), expected, "{value:?}");
+    }
+    assert_eq!(threads(&[("OMP_NUM_THREADS", "3"), ("OMEGA_THREADS", "2")], &[]), 2);
+    assert_eq!(threads(&[("OMP_NUM_THREADS", "3")], &["--threads=1"]), 1);
+}
+
+#[test]
 fn closed_pipes_do_not_fail_a_run() {
     let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
     drop(reader);
