@@ -6,5 +6,6 @@ mod faults;
 mod folder;
 mod manual;
 mod output;
+mod polaris;
 mod refusals;
 mod restart;
