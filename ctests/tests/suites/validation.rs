@@ -1,0 +1,124 @@
+//! The check after each step, and what it says of a value that it finds.
+
+use crate::support::case::Case;
+use crate::support::spaces::{device, threads};
+use exec_space::{Precision, Space};
+use ndarray::Array2;
+use omega_mesh::{Id, generate};
+use omega_physics::{Error, Restoring, SALINITY, TEMPERATURE, Violation};
+
+/// Its number in the file is not its position in the mesh.
+const CELL: usize = 17;
+const GLOBAL_CELL: usize = 36 - CELL;
+
+/// Three layers in which nothing happens.
+fn calm() -> Case {
+    let mut case = Case::at_rest(generate::hexagons(6, 6, 1e3).unwrap(), 3, 10.0);
+    case.input.mesh.cells.points.global = (0..36).rev().map(Id::new).collect();
+    for (name, value) in [(TEMPERATURE, 10.0), (SALINITY, 35.0), ("Age", 1e6), ("Dye", -1e6)] {
+        case.add_tracer(name, Array2::from_elem((36, 3), value));
+    }
+    case
+}
+
+/// The warnings of some steps, and the finding that stopped them.
+fn findings(case: &Case, steps: usize, on_device: bool) -> (Vec<Violation>, Option<Violation>) {
+    let run = |space: Space| {
+        let (mut model, mut warnings) = (case.model(space), Vec::new());
+        for step in 0..steps {
+            match model.step(step as f64 * case.settings.time_step) {
+                Ok(found) => warnings.extend(found),
+                Err(Error::State(violation)) => return (warnings, Some(violation)),
+                Err(other) => panic!("{other}"),
+            }
+        }
+        (warnings, None)
+    };
+    let expected = run(threads(Precision::F64));
+    for space in [Space::serial(Precision::F64)].into_iter().chain(on_device.then(|| device(Precision::F64))) {
+        // As text, in which NaN equals NaN.
+        assert_eq!(format!("{:?}", run(space)), format!("{expected:?}"));
+    }
+    expected
+}
+
+#[test]
+fn the_bounds_themselves_pass() {
+    let mut case = calm();
+    let state = &mut case.input.state;
+    (state.thickness[[0, 0]], state.thickness[[1, 2]]) = (1e-10, 1000.0);
+    (state.tracers[0].values[[2, 0]], state.tracers[0].values[[3, 1]]) = (-10.0, 50.0);
+    (state.tracers[1].values[[4, 2]], state.tracers[1].values[[5, 1]]) = (-2.0, 60.0);
+    assert_eq!(findings(&case, 2, false), (Vec::new(), None));
+}
+
+#[test]
+fn an_outlier_warns_once_or_stops_the_run() {
+    let fields = ["PseudoThickness", TEMPERATURE, SALINITY];
+    for (position, value) in [(0, 1e-11), (0, 1000.5), (1, -10.5), (1, 50.5), (2, -2.5), (2, 60.5)] {
+        let mut case = calm();
+        let state = &mut case.input.state;
+        let values = if position == 0 { &mut state.thickness } else { &mut state.tracers[position - 1].values };
+        values[[CELL, 1]] = value;
+        let field = fields[position].into();
+        let expected = Violation { field, value, cell: GLOBAL_CELL, layer: 2, step: 1, broken: false };
+        assert_eq!(findings(&case, 3, value == 60.5), (vec![expected.clone()], None));
+        case.settings.validation.abort_on_out_of_range = true;
+        assert_eq!(findings(&case, 3, false), (Vec::new(), Some(expected)));
+    }
+}
+
+/// On regular hexagons K = Σ u²/6.
+#[test]
+fn kinetic_energy_is_that_of_the_final_velocity() {
+    let mut case = calm();
+    for edge in &case.input.mesh.cells.edges[CELL] {
+        case.input.state.velocity[[edge.index(), 2]] = 4.0;
+    }
+    let (warnings, stop) = findings(&case, 1, false);
+    let ([Violation { field, value, cell, layer, .. }], None) = (&warnings[..], stop) else { panic!("{warnings:?}") };
+    assert_eq!((field.as_str(), *cell, *layer), ("KineticEnergyCell", GLOBAL_CELL, 3));
+    assert!((value - 16.0).abs() < 1e-13);
+}
+
+/// Restoring that is far too strong multiplies one value by −10¹⁰⁰ in each step, until it overflows in the fourth.
+fn exploding() -> Case {
+    let mut case = calm();
+    case.input.vertical.wet[CELL] = 1..3;
+    let dye = &mut case.input.state.tracers[3];
+    dye.restoring_target = Some(dye.values.column(0).into_owned());
+    dye.values[[CELL, 1]] = 0.0;
+    case.settings.time_step = 10.0;
+    case.settings.tracers.restoring = Some(Restoring { tracers: vec!["Dye".into()], piston_velocity: 1e100 });
+    case
+}
+
+#[test]
+fn the_message_names_field_cell_layer_and_step() {
+    let (warnings, stop) = findings(&exploding(), 10, true);
+    assert_eq!(warnings, []);
+    assert_eq!(stop.unwrap().to_string(), format!("Dye is inf at cell {GLOBAL_CELL}, layer 2, after step 4"));
+}
+
+#[test]
+fn a_broken_value_may_be_let_pass() {
+    let mut case = exploding();
+    case.settings.validation.abort_on_nan = false;
+    let (warnings, stop) = findings(&case, 10, false);
+    assert!(matches!((&warnings[..], stop), ([Violation { broken: true, step: 4, .. }], None)), "{warnings:?}");
+}
+
+#[test]
+fn a_cell_that_runs_dry_stops_the_run() {
+    let mut case = calm();
+    case.settings.thickness.horizontal_advection = true;
+    let mesh = &case.input.mesh;
+    for &edge in &mesh.cells.edges[CELL] {
+        case.input.state.velocity[[edge.index(), 0]] = mesh.edges.outward_sign(Id::new(CELL), edge);
+    }
+    case.input.state.tracers.clear();
+    let Violation { field, value, cell, layer, step, broken } = findings(&case, 3, false).1.unwrap();
+    assert_eq!((field.as_str(), cell, layer, step, broken), ("PseudoThickness", GLOBAL_CELL, 1, 1, true));
+    // h (1 − 4 u Δt / d)
+    assert!((value + 14.0).abs() < 1e-12);
+}
