@@ -1,5 +1,6 @@
 //! The three kinds of mesh element, and indices that cannot be mixed up between them.
 
+use serde::{Deserialize, Serialize};
 use std::marker::PhantomData;
 
 /// A Voronoi polygon. It holds thickness and tracers.
@@ -15,7 +16,8 @@ pub enum Edge {}
 pub enum Vertex {}
 
 /// The position, from 0, of an element of kind `L`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct Id<L>(u32, PhantomData<L>);
 
 impl<L> Id<L> {

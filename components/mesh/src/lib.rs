@@ -18,7 +18,9 @@ pub mod generate;
 mod id;
 mod mesh;
 mod ordering;
+mod rings;
 pub mod sphere;
+mod subset;
 mod table;
 mod validate;
 
@@ -26,4 +28,6 @@ pub use error::{Error, require_memory};
 pub use id::{Cell, Edge, Id, Vertex};
 pub use mesh::{Cells, EARTH_RADIUS, EARTH_ROTATION_RATE, Edges, Mesh, Points, Surface, Vertices};
 pub use ordering::Ordering;
+pub use rings::Rings;
+pub use subset::Subset;
 pub use table::Table;

@@ -3,6 +3,7 @@
 use crate::{Cell, Edge, Id, Table, Vertex};
 use glam::DVec3;
 use ndarray::Array1;
+use serde::{Deserialize, Serialize};
 
 /// The mean radius of the Earth, in m.
 pub const EARTH_RADIUS: f64 = 6_371_008.771_4;
@@ -10,7 +11,7 @@ pub const EARTH_RADIUS: f64 = 6_371_008.771_4;
 pub const EARTH_ROTATION_RATE: f64 = 7.292_115e-5;
 
 /// A whole mesh, or one rank's part of it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
     pub surface: Surface,
     pub cells: Cells,
@@ -19,14 +20,15 @@ pub struct Mesh {
 }
 
 /// Lengths are in m.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Surface {
     Plane { x_period: Option<f64>, y_period: Option<f64> },
     Sphere { radius: f64 },
 }
 
 /// What cells, edges and vertices have in common.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct Points<L> {
     /// Each element's position in the mesh file.
     pub global: Vec<Id<L>>,
@@ -43,7 +45,7 @@ pub struct Points<L> {
     pub coriolis: Array1<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cells {
     pub points: Points<Cell>,
     /// `areaCell`, in m².
@@ -58,7 +60,7 @@ pub struct Cells {
     pub vertices: Table<Id<Vertex>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edges {
     pub points: Points<Edge>,
     /// `dcEdge`, the distance between the two cells, in m.
@@ -75,7 +77,7 @@ pub struct Edges {
     pub neighbours: Table<(Id<Edge>, f64)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vertices {
     pub points: Points<Vertex>,
     /// `areaTriangle`, in m².

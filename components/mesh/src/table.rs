@@ -1,9 +1,11 @@
 //! Lists of neighbours.
 
+use crate::Id;
+use serde::{Deserialize, Serialize};
 use std::ops::Index;
 
 /// One row of any length for each element.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table<T> {
     /// Row `i` is `entries[starts[i]..starts[i + 1]]`.
     starts: Vec<usize>,
@@ -29,6 +31,16 @@ impl<T> Table<T> {
     /// The length of the longest row.
     pub fn width(&self) -> usize {
         self.rows().map(<[T]>::len).max().unwrap_or(0)
+    }
+}
+
+impl<T: Copy + Ord> Table<T> {
+    /// The entries of these rows, in ascending order and each once.
+    pub fn union<L: Copy>(&self, rows: &[Id<L>]) -> Vec<T> {
+        let mut entries: Vec<_> = rows.iter().flat_map(|row| &self[row.index()]).copied().collect();
+        entries.sort_unstable();
+        entries.dedup();
+        entries
     }
 }
 

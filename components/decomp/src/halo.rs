@@ -1,0 +1,130 @@
+//! The exchange of halo columns: one message to each neighbour for all fields, packed where the
+//! fields are, and in flight while other work goes on.
+
+use crate::ranks::LONGEST_MESSAGE;
+use crate::{Ranks, Source};
+use exec_space::{Domain, Field, Mailbox, Result, Route, Space};
+use mpi::traits::{Communicator, Destination, Source as _};
+use omega_mesh::{Cell, Edge, Id};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// What a rank wants of one kind of element.
+pub struct Wanted<'a, L> {
+    pub domain: &'a Domain<L>,
+    /// How many fields on them are exchanged.
+    pub fields: usize,
+    /// The elements to fill, each with its source.
+    pub halo: Vec<(usize, Source<L>)>,
+    /// The element of an owned global number.
+    pub element: &'a dyn Fn(Id<L>) -> usize,
+}
+
+/// One direction of the exchange.
+struct Traffic {
+    cells: Route<Cell>,
+    edges: Route<Edge>,
+    mailbox: Mailbox,
+    /// For each message in the order of the mailbox, the other rank and its bytes.
+    messages: Vec<(i32, Range<usize>)>,
+}
+
+pub struct Halo {
+    ranks: Ranks,
+    outgoing: Traffic,
+    incoming: Traffic,
+}
+
+/// Cells and edges, by the other rank.
+type Lists<C, E> = BTreeMap<usize, (Vec<C>, Vec<E>)>;
+
+impl Traffic {
+    fn new(space: &Space, cells: &Wanted<Cell>, edges: &Wanted<Edge>, lists: Lists<usize, usize>) -> Result<Self> {
+        let (mut cell_columns, mut edge_columns, mut messages, mut len) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let size = space.precision().bytes();
+        for (rank, (cell_list, edge_list)) in lists {
+            let start = len;
+            let mut place = |element: usize, values: usize| {
+                len += values;
+                (element, len - values)
+            };
+            cell_columns.extend(cell_list.into_iter().map(|c| place(c, cells.fields * cells.domain.wet_layers(c).len())));
+            edge_columns.extend(edge_list.into_iter().map(|e| place(e, edges.fields * edges.domain.wet_layers(e).len())));
+            let pieces = (start * size..len * size).step_by(LONGEST_MESSAGE);
+            messages.extend(pieces.map(|first| (rank as i32, first..(first + LONGEST_MESSAGE).min(len * size))));
+        }
+        Ok(Self {
+            cells: space.route("halo cells", (cells.domain, cells.fields), cell_columns)?,
+            edges: space.route("halo edges", (edges.domain, edges.fields), edge_columns)?,
+            mailbox: space.mailbox("halo", len)?,
+            messages,
+        })
+    }
+}
+
+impl Halo {
+    /// Tells each rank what the others want of it. Collective.
+    pub fn new(space: &Space, ranks: &Ranks, cells: &Wanted<Cell>, edges: &Wanted<Edge>) -> Result<Self> {
+        let (mut incoming, mut requests) = (Lists::new(), Lists::new());
+        for &(element, Source { rank, id }) in &cells.halo {
+            incoming.entry(rank as usize).or_default().0.push(element);
+            requests.entry(rank as usize).or_default().0.push(id);
+        }
+        for &(element, Source { rank, id }) in &edges.halo {
+            incoming.entry(rank as usize).or_default().1.push(element);
+            requests.entry(rank as usize).or_default().1.push(id);
+        }
+        let outgoing = ranks.trade(requests.into_iter().collect()).into_iter().map(|(rank, (cell_ids, edge_ids))| {
+            (rank, (cell_ids.into_iter().map(cells.element).collect(), edge_ids.into_iter().map(edges.element).collect()))
+        });
+        Ok(Self {
+            ranks: ranks.clone(),
+            outgoing: Traffic::new(space, cells, edges, outgoing.collect())?,
+            incoming: Traffic::new(space, cells, edges, incoming)?,
+        })
+    }
+
+    /// The messages and the bytes that one exchange sends.
+    pub fn traffic(&self) -> (usize, usize) {
+        (self.outgoing.messages.len(), self.outgoing.messages.last().map_or(0, |(_, bytes)| bytes.end))
+    }
+
+    /// The first of an exchange's three parts.
+    pub fn pack(&mut self, space: &mut Space, cells: &[&Field<Cell>], edges: &[&Field<Edge>]) -> Result {
+        let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = &mut self.outgoing;
+        cells.iter().enumerate().try_for_each(|(slot, field)| space.pack(field, cell_route, slot, mailbox))?;
+        edges.iter().enumerate().try_for_each(|(slot, field)| space.pack(field, edge_route, slot, mailbox))?;
+        mailbox.fetch()
+    }
+
+    /// Sends what was packed and receives the neighbours', while `meanwhile` launches work that needs no halo. Collective.
+    pub fn transfer(&mut self, meanwhile: impl FnOnce() -> Result) -> Result {
+        let Self { ranks, outgoing, incoming } = self;
+        let peer = |rank: i32| ranks.communicator().expect("a halo needs MPI").process_at_rank(rank);
+        // A device is given its work first, since the host must then wait for the packed bytes. A CPU's
+        // work takes the host itself, so its messages go first.
+        let mut meanwhile = Some(meanwhile);
+        meanwhile.take_if(|_| outgoing.mailbox.is_staged()).map_or(Ok(()), |work| work())?;
+        let (mut free, packed) = (incoming.mailbox.bytes()?, &*outgoing.mailbox.bytes()?);
+        mpi::request::scope(|scope| {
+            let mut requests = Vec::new();
+            for (rank, bytes) in &incoming.messages {
+                let place = free.split_off_mut(..bytes.len()).expect("the mailbox holds every message");
+                requests.push(peer(*rank).immediate_receive_into(scope, place));
+            }
+            for (rank, bytes) in &outgoing.messages {
+                requests.push(peer(*rank).immediate_send(scope, &packed[bytes.clone()]));
+            }
+            let worked = meanwhile.map_or(Ok(()), |work| work());
+            requests.into_iter().for_each(|request| request.wait_without_status());
+            worked
+        })?;
+        incoming.mailbox.deliver()
+    }
+
+    pub fn unpack(&mut self, space: &mut Space, cells: &mut [&mut Field<Cell>], edges: &mut [&mut Field<Edge>]) -> Result {
+        let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = &mut self.incoming;
+        cells.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, cell_route, slot, mailbox))?;
+        edges.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, edge_route, slot, mailbox))
+    }
+}

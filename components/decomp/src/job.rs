@@ -1,0 +1,154 @@
+//! Starting MPI, and ending it: all together, or at once with one message when a rank fails.
+//!
+//! A rank that fails cannot wait for the others, which may be anywhere. It sends its message to a
+//! thread on the root that does nothing but listen. That reports the first to arrive, and aborts.
+
+use crate::{Error, Ranks};
+use mpi::environment::{Threading, Universe};
+use mpi::traits::*;
+use std::fmt::Display;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+/// What Open MPI, MPICH's Hydra, Cray PALS and PMI, and Slurm's `srun` tell their ranks.
+const RANK_VARIABLES: [&str; 4] = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"];
+/// Slurm's is last, since another launcher inside a Slurm job may inherit it.
+const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+
+const POLL: Duration = Duration::from_millis(50);
+/// Where all ranks meet the same fault, this lets the root's own account of it come first.
+const GRACE: Duration = Duration::from_millis(500);
+/// How long a failed rank waits for the root before it reports by itself.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+type Report = Box<dyn Fn(&str) + Send>;
+
+/// This process's part in a job. Dropping it before [`Self::finish`] is a failure.
+pub struct Job {
+    ranks: Ranks,
+    mpi: Option<Session>,
+}
+
+struct Session {
+    universe: Universe,
+    alarm: Arc<Alarm>,
+    /// On the root: the thread that listens, which ends when the sender is dropped.
+    listener: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+}
+
+struct Alarm {
+    ranks: Ranks,
+    exit_status: i32,
+    /// Whoever locks this reports, and never unlocks it.
+    report: Mutex<Report>,
+}
+
+/// The number of ranks that a launcher says it has started, with the variable that says so.
+fn launched() -> Option<(&'static str, usize)> {
+    SIZE_VARIABLES.into_iter().find_map(|name| Some((name, std::env::var(name).ok()?.parse().ok()?)))
+}
+
+impl Job {
+    /// Starts MPI if a launcher started this process. If another rank fails, the root calls `report`
+    /// with the message, and all end with `exit_status`.
+    pub fn start(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<Self, Error> {
+        let has_rank = RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
+        if !has_rank && launched().is_none_or(|(_, ranks)| ranks <= 1) {
+            return Ok(Self { ranks: Ranks::default(), mpi: None });
+        }
+        Self::start_mpi(exit_status, report)
+    }
+
+    /// Like [`Self::start`], but starts MPI even without a launcher.
+    pub fn start_mpi(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<Self, Error> {
+        let (universe, threading) = mpi::initialize_with_threading(Threading::Multiple).ok_or(Error::Started)?;
+        let world = universe.world();
+        if threading != Threading::Multiple {
+            return Err(Error::Threads);
+        }
+        // Each process would run the whole ocean, and all would write the same files.
+        if let Some((variable, launched)) = launched().filter(|&(_, ranks)| ranks > 1 && world.size() == 1) {
+            let version = mpi::environment::library_version().unwrap_or_default();
+            let library = version.split([',', '\n', '\0']).next().unwrap_or_default().into();
+            return Err(Error::WrongLauncher { variable, launched, found: 1, library });
+        }
+        let (ranks, report) = (Ranks::new(world.duplicate()), Mutex::new(Box::new(report) as Report));
+        let alarm = Arc::new(Alarm { ranks: ranks.duplicate(), exit_status: exit_status.into(), report });
+        let listener = (ranks.is_root() && ranks.count() > 1).then(|| {
+            let (alarm, (running, stopped)) = (alarm.clone(), mpsc::channel());
+            (running, thread::spawn(move || alarm.listen(&stopped)))
+        });
+        Ok(Self { ranks, mpi: Some(Session { universe, alarm, listener }) })
+    }
+
+    pub fn ranks(&self) -> &Ranks {
+        &self.ranks
+    }
+
+    /// Waits for all ranks to succeed, and ends MPI. No [`Ranks`] may be used after it.
+    pub fn finish(mut self) {
+        let Some(Session { universe, listener, .. }) = self.mpi.take() else { return };
+        universe.world().barrier();
+        if let Some((running, thread)) = listener {
+            drop(running);
+            thread.join().ok();
+        }
+    }
+
+    /// Ends the job because of `cause`. On the root, `report` is given the message unless another came first.
+    /// It returns only if there is no other rank.
+    pub fn fail(mut self, cause: impl Display, report: impl FnOnce(&str)) {
+        match self.mpi.take() {
+            Some(session) if self.ranks.count() > 1 => session.alarm.raise(cause, report),
+            _ => report(&cause.to_string()),
+        }
+    }
+}
+
+impl Drop for Job {
+    /// `MPI_Finalize` would wait for ranks that are waiting for this one.
+    fn drop(&mut self) {
+        if let Some(Session { alarm, .. }) = self.mpi.as_ref().filter(|_| self.ranks.count() > 1) {
+            alarm.raise("it panicked", |message| eprintln!("error: {message}"));
+        }
+    }
+}
+
+impl Alarm {
+    fn world(&self) -> &impl Communicator {
+        self.ranks.communicator().expect("an alarm exists only under MPI")
+    }
+
+    fn abort(&self, announce: impl FnOnce(&Report)) -> ! {
+        let report = self.report.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        announce(&report);
+        self.world().abort(self.exit_status)
+    }
+
+    fn raise(&self, cause: impl Display, report: impl FnOnce(&str)) -> ! {
+        let message = format!("rank {} of {}: {cause}", self.ranks.rank(), self.ranks.count());
+        if self.ranks.is_root() {
+            self.abort(|_| report(&message));
+        }
+        mpi::request::scope(|scope| {
+            let mut sending = Some(self.world().process_at_rank(0).immediate_send(scope, message.as_bytes()));
+            for _ in 0..PATIENCE.div_duration_f64(POLL) as u32 {
+                sending = sending.and_then(|request| request.test().err());
+                thread::sleep(POLL);
+            }
+            self.abort(|report| report(&message))
+        })
+    }
+
+    fn listen(&self, stopped: &mpsc::Receiver<()>) {
+        while stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+            if let Some(found) = self.world().any_process().immediate_matched_probe() {
+                let (message, _) = found.matched_receive_vec::<u8>();
+                thread::sleep(GRACE);
+                self.abort(|report| report(&String::from_utf8_lossy(&message)));
+            }
+        }
+    }
+}

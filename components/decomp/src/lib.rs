@@ -1,0 +1,32 @@
+//! One ocean on many MPI ranks. Without a launcher there is one rank, and MPI is never started.
+//!
+//! A method that is called *collective* must be called by every rank, in the same order.
+
+mod binding;
+mod halo;
+mod job;
+mod partition;
+mod ranks;
+mod rows;
+
+pub use binding::{Placement, describe_cores};
+pub use halo::{Halo, Wanted};
+pub use job::Job;
+pub use partition::{Part, Partition, Source};
+pub use ranks::Ranks;
+pub use rows::gather_rows;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "{variable} says that there are {launched} ranks, but MPI has {found}: the launcher belongs to another \
+         MPI library than the one that this program was built with, which is {library}"
+    )]
+    WrongLauncher { variable: &'static str, launched: usize, found: usize, library: String },
+    #[error("the MPI library does not offer MPI_THREAD_MULTIPLE, which this program needs")]
+    Threads,
+    #[error("MPI has already been started in this process")]
+    Started,
+    #[error("METIS cannot partition {cells} cells among {ranks} ranks: {cause}")]
+    Partition { cells: usize, ranks: usize, cause: String },
+}
