@@ -48,8 +48,10 @@ impl Traffic {
                 len += values;
                 (element, len - values)
             };
-            cell_columns.extend(cell_list.into_iter().map(|c| place(c, cells.fields * cells.domain.wet_layers(c).len())));
-            edge_columns.extend(edge_list.into_iter().map(|e| place(e, edges.fields * edges.domain.wet_layers(e).len())));
+            cell_columns
+                .extend(cell_list.into_iter().map(|c| place(c, cells.fields * cells.domain.wet_layers(c).len())));
+            edge_columns
+                .extend(edge_list.into_iter().map(|e| place(e, edges.fields * edges.domain.wet_layers(e).len())));
             let pieces = (start * size..len * size).step_by(LONGEST_MESSAGE);
             messages.extend(pieces.map(|first| (rank as i32, first..(first + LONGEST_MESSAGE).min(len * size))));
         }
@@ -75,7 +77,10 @@ impl Halo {
             requests.entry(rank as usize).or_default().1.push(id);
         }
         let outgoing = ranks.trade(requests.into_iter().collect()).into_iter().map(|(rank, (cell_ids, edge_ids))| {
-            (rank, (cell_ids.into_iter().map(cells.element).collect(), edge_ids.into_iter().map(edges.element).collect()))
+            (
+                rank,
+                (cell_ids.into_iter().map(cells.element).collect(), edge_ids.into_iter().map(edges.element).collect()),
+            )
         });
         Ok(Self {
             ranks: ranks.clone(),
@@ -122,7 +127,12 @@ impl Halo {
         incoming.mailbox.deliver()
     }
 
-    pub fn unpack(&mut self, space: &mut Space, cells: &mut [&mut Field<Cell>], edges: &mut [&mut Field<Edge>]) -> Result {
+    pub fn unpack(
+        &mut self,
+        space: &mut Space,
+        cells: &mut [&mut Field<Cell>],
+        edges: &mut [&mut Field<Edge>],
+    ) -> Result {
         let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = &mut self.incoming;
         cells.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, cell_route, slot, mailbox))?;
         edges.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, edge_route, slot, mailbox))

@@ -95,7 +95,8 @@ impl Partition {
     pub fn parts<'a>(&'a self, mesh: &'a Mesh, rings: usize) -> impl FnMut(usize) -> (Mesh, Part) + 'a {
         let cell_owner = |cell: Id<Cell>| self.owners[cell.index()];
         let edge_owner = |edge: Id<Edge>| self.owner(mesh.edges.cells[edge.index()]);
-        let vertex_owner = |vertex: Id<Vertex>| self.owner(mesh.vertices.cells[vertex.index()].iter().map(|kite| kite.0));
+        let vertex_owner =
+            |vertex: Id<Vertex>| self.owner(mesh.vertices.cells[vertex.index()].iter().map(|kite| kite.0));
         let owned_cells = self.by_rank(self.owners.iter().copied());
         let owned_edges = self.by_rank(mesh.edges.points.ids().map(edge_owner));
         let owned_vertices = self.by_rank(mesh.vertices.points.ids().map(vertex_owner));

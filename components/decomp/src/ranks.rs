@@ -95,7 +95,9 @@ impl Ranks {
         const LEAST: usize = Tally::WORDS - 3;
         let mut words: Vec<_> = tallies.iter().map(Tally::to_words).collect();
         // The complement turns the least key into a greatest one.
-        let take_keys = |words: &mut [i64; Tally::WORDS]| [!std::mem::take(&mut words[LEAST]), std::mem::take(&mut words[LEAST + 1])];
+        let take_keys = |words: &mut [i64; Tally::WORDS]| {
+            [!std::mem::take(&mut words[LEAST]), std::mem::take(&mut words[LEAST + 1])]
+        };
         let mut keys: Vec<_> = words.iter_mut().map(take_keys).collect();
         self.reduce(words.as_flattened_mut(), SystemOperation::sum());
         self.reduce(keys.as_flattened_mut(), SystemOperation::max());
@@ -147,7 +149,9 @@ impl Ranks {
             bytes.chunks_mut(LONGEST_MESSAGE).for_each(|chunk| _ = root.receive_into(chunk));
             return decode(&bytes);
         };
-        for (world, rank) in self.communicator().into_iter().flat_map(|world| (1..world.size()).map(move |rank| (world, rank))) {
+        for (world, rank) in
+            self.communicator().into_iter().flat_map(|world| (1..world.size()).map(move |rank| (world, rank)))
+        {
             let (peer, bytes) = (world.process_at_rank(rank), encode(&make(rank as usize)));
             peer.send(&(bytes.len() as u64));
             bytes.chunks(LONGEST_MESSAGE).for_each(|chunk| peer.send(chunk));
@@ -164,7 +168,8 @@ impl Ranks {
         world.all_to_all_into(&sending[..], &mut receiving[..]);
         let peer = |rank: usize| world.process_at_rank(rank as i32);
         mpi::request::scope(|scope| {
-            let sends: Vec<_> = outgoing.iter().map(|(rank, bytes)| peer(*rank).immediate_send(scope, &bytes[..])).collect();
+            let sends: Vec<_> =
+                outgoing.iter().map(|(rank, bytes)| peer(*rank).immediate_send(scope, &bytes[..])).collect();
             let senders = (0..self.count()).filter(|&rank| receiving[rank] == 1);
             let incoming = senders.map(|rank| (rank, decode(&peer(rank).receive_vec::<u8>().0))).collect();
             sends.into_iter().for_each(|send| send.wait_without_status());

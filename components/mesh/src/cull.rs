@@ -17,7 +17,11 @@ impl Mesh {
         renumber(&mut mesh.vertices.points);
         mesh.turn_coast_to_land();
 
-        let kites = mesh.vertices.cells.rows().map(|kites| kites.iter().map(|&(cell, area)| (cell, cell.map_or(0.0, |_| area))));
+        let kites = mesh
+            .vertices
+            .cells
+            .rows()
+            .map(|kites| kites.iter().map(|&(cell, area)| (cell, cell.map_or(0.0, |_| area))));
         mesh.vertices.cells = kites.collect();
         for (area, kites) in mesh.vertices.area.iter_mut().zip(mesh.vertices.cells.rows()) {
             if kites.iter().any(|kite| kite.0.is_none()) {

@@ -44,7 +44,9 @@ impl Rings {
         let (edges, vertices) = (mesh.edges.cells.iter().enumerate(), mesh.vertices.cells.rows().enumerate());
         Self {
             edges: edges.map(|(e, sides)| lowest(&mut sides.iter().copied(), e < mesh.edges.points.owned)).collect(),
-            vertices: vertices.map(|(v, kites)| lowest(&mut kites.iter().map(|kite| kite.0), v < mesh.vertices.points.owned)).collect(),
+            vertices: vertices
+                .map(|(v, kites)| lowest(&mut kites.iter().map(|kite| kite.0), v < mesh.vertices.points.owned))
+                .collect(),
             cells,
         }
     }

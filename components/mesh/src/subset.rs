@@ -14,7 +14,12 @@ pub struct Subset<'a> {
 impl<'a> Subset<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
         let Mesh { cells, edges, vertices, .. } = mesh;
-        Self { mesh, cells: Selection::of(&cells.points), edges: Selection::of(&edges.points), vertices: Selection::of(&vertices.points) }
+        Self {
+            mesh,
+            cells: Selection::of(&cells.points),
+            edges: Selection::of(&edges.points),
+            vertices: Selection::of(&vertices.points),
+        }
     }
 
     /// These elements in this order, all owned, with their global numbers and their geometry. Others become missing.
@@ -23,10 +28,13 @@ impl<'a> Subset<'a> {
     ///
     /// If an edge or a vertex of one of the cells is left out, or an end of one of the edges.
     pub fn take(&mut self, cells: &[Id<Cell>], edges: &[Id<Edge>], vertices: &[Id<Vertex>]) -> Mesh {
-        let (cells, edges, vertices) = (self.cells.select(cells), self.edges.select(edges), self.vertices.select(vertices));
+        let (cells, edges, vertices) =
+            (self.cells.select(cells), self.edges.select(edges), self.vertices.select(vertices));
         let whole = self.mesh;
         let stencil = |edge: Id<Edge>| {
-            whole.edges.neighbours[edge.index()].iter().filter_map(|&(other, weight)| Some((edges.renumber(other)?, weight)))
+            whole.edges.neighbours[edge.index()]
+                .iter()
+                .filter_map(|&(other, weight)| Some((edges.renumber(other)?, weight)))
         };
         Mesh {
             surface: whole.surface,
@@ -51,7 +59,8 @@ impl<'a> Subset<'a> {
                 points: vertices.points(&whole.vertices.points),
                 area: vertices.values(&whole.vertices.area),
                 edges: vertices.rows(&whole.vertices.edges, |edge| edges.renumber(edge?)),
-                cells: vertices.rows(&whole.vertices.cells, |(cell, area)| (cell.and_then(|cell| cells.renumber(cell)), area)),
+                cells: vertices
+                    .rows(&whole.vertices.cells, |(cell, area)| (cell.and_then(|cell| cells.renumber(cell)), area)),
             },
         }
     }

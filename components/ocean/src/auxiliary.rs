@@ -1,5 +1,6 @@
 //! The fields that follow from a state and that the tendencies need at neighbouring points.
 
+use crate::band::Band;
 use crate::grid::Grid;
 use crate::hydrostatics::{ColumnFields, Coordinate, diagnose_columns};
 use crate::operators::Flow;
@@ -132,7 +133,8 @@ impl Auxiliary {
     }
 
     /// Computes the fields that are needed, in one sweep for each kind of element and level of dependency.
-    pub fn evaluate(&mut self, space: &mut Space, state: &Snapshot, needs: Needs) -> Result {
+    /// They are right on `band`, but for ζ₂, which is one ring short.
+    pub fn evaluate(&mut self, space: &mut Space, state: &Snapshot, needs: Needs, band: Band) -> Result {
         let (flow, grid, friction) = (&state.flow, state.flow.grid, needs.friction || needs.hyperfriction);
         let columns = ColumnFields {
             kinetic_energy: wanted(needs.kinetic_energy, &mut self.kinetic_energy),
@@ -145,16 +147,18 @@ impl Auxiliary {
             ascent: wanted(needs.ascent.is_some(), &mut self.ascent),
         };
         let relaxation = Param(needs.ascent.map_or(0.0, f64::recip));
-        space.for_columns(&grid.cells.domain, diagnose_columns(state, &columns, relaxation))?;
+        // L needs δ one ring further out. The other fields are not right there, so the next band does it again.
+        let columns_band = band.widened(0, needs.hyperfriction.into());
+        space.for_columns(grid.cells.within(columns_band), diagnose_columns(state, &columns, relaxation))?;
 
         let vorticity = wanted(friction, &mut self.vorticity);
         let potential = wanted(needs.vorticity_flux, &mut self.vertex_potential_vorticity);
-        space.parallel_for(&grid.vertices.domain, diagnose_vertices(flow, vorticity, potential))?;
-        self.evaluate_edges(space, flow, needs)
+        space.parallel_for(grid.vertices.within(band), diagnose_vertices(flow, vorticity, potential))?;
+        self.evaluate_edges(space, flow, needs, band)
     }
 
     /// The part of [`Self::evaluate`] that starts from δ, ζ and the vertices' q.
-    pub fn evaluate_edges(&mut self, space: &mut Space, flow: &Flow, needs: Needs) -> Result {
+    pub fn evaluate_edges(&mut self, space: &mut Space, flow: &Flow, needs: Needs, band: Band) -> Result {
         let grid = flow.grid;
         let fields = EdgeFields {
             divergence: &self.divergence,
@@ -164,13 +168,16 @@ impl Auxiliary {
             flux: wanted(needs.vorticity_flux, &mut self.flux),
             laplacian: wanted(needs.hyperfriction, &mut self.laplacian),
         };
-        space.parallel_for(&grid.edges.domain, diagnose_edges(flow, &fields))?;
+        space.parallel_for(grid.edges.within(band), diagnose_edges(flow, &fields))?;
         if needs.hyperfriction {
             space.parallel_for(
-                &grid.cells.domain,
+                grid.cells.within(band),
                 divergence_of(grid, &self.laplacian, &mut self.laplacian_divergence),
             )?;
-            space.parallel_for(&grid.vertices.domain, curl_of(grid, &self.laplacian, &mut self.laplacian_vorticity))?;
+            space.parallel_for(
+                grid.vertices.within(band.further(-1)),
+                curl_of(grid, &self.laplacian, &mut self.laplacian_vorticity),
+            )?;
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! The mesh on an execution space: renumbered for locality, with its wet layers and its stencils.
 
 use crate::VerticalGrid;
+use crate::band::Band;
 use crate::diagnostics::Hull;
 use exec_space::{Domain, Field, Flat, Links, RangePolicy, Result, Space, Weights};
 use ndarray::{Array2, ArrayView2};
-use omega_mesh::{Cell, Edge, Id, Mesh, Ordering, Points, Vertex};
+use omega_mesh::{Cell, Edge, Id, Mesh, Ordering, Points, Rings, Vertex};
 use std::ops::Range;
 
 /// The cells, the edges or the vertices. An *element* is a position on the space, an [`Id`] one in the mesh.
@@ -13,24 +14,45 @@ pub struct Elements<L> {
     order: Vec<Id<L>>,
     positions: Vec<u32>,
     owned: Range<usize>,
+    /// The elements of each ring, from the innermost.
+    rings: Vec<Range<usize>>,
 }
 
 impl<L: Copy + Sync> Elements<L> {
     fn new(
         space: &Space,
         (name, layers): (&'static str, usize),
-        (points, order): (&Points<L>, Vec<Id<L>>),
+        (points, mut order, rings): (&Points<L>, Vec<Id<L>>, &[i32]),
         wet: impl Fn(usize) -> Range<usize>,
     ) -> Result<Self> {
+        // The sort is stable, so each ring keeps the order of the curve, and ring 0 has its owned elements first.
+        let ring = |id: &Id<L>| rings[id.index()];
+        order.sort_by_key(ring);
+        let end = |last: i32| order.partition_point(|id| ring(id) <= last);
+        let rings = (Rings::INNERMOST..=order.last().map_or(0, ring)).map(|ring| end(ring - 1)..end(ring)).collect();
         let mut positions = vec![0; order.len()];
         (0..).zip(&order).for_each(|(element, id)| positions[id.index()] = element);
         let domain = space.domain(name, layers, order.iter().map(|id| wet(id.index())))?;
-        Ok(Self { domain, order, positions, owned: 0..points.owned })
+        Ok(Self { domain, order, positions, owned: 0..points.owned, rings })
     }
 
     /// The owned elements, without the halo.
     pub fn owned(&self) -> RangePolicy<'_, L> {
         self.domain.over(std::slice::from_ref(&self.owned))
+    }
+
+    fn rings_of(&self, Band { after, through }: Band) -> &[Range<usize>] {
+        let position = |ring: i32| ((ring + 1 - Rings::INNERMOST).max(0) as usize).min(self.rings.len());
+        &self.rings[position(after)..position(through)]
+    }
+
+    pub fn within(&self, band: Band) -> RangePolicy<'_, L> {
+        self.domain.over(self.rings_of(band))
+    }
+
+    pub(crate) fn span(&self, band: Band) -> Range<usize> {
+        let rings = self.rings_of(band);
+        rings.first().zip(rings.last()).map_or(0..0, |(first, last)| first.start..last.end)
     }
 
     /// Where `element` is in the mesh.
@@ -124,16 +146,20 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(space: &Space, mesh: &Mesh, vertical: &VerticalGrid) -> Result<Self> {
-        let (order, layers) = (Ordering::hilbert(mesh), vertical.layers());
-        let cells =
-            Elements::new(space, ("cells", layers), (&mesh.cells.points, order.cells), |c| vertical.wet[c].clone())?;
-        let edges = Elements::new(space, ("edges", layers), (&mesh.edges.points, order.edges), |e| {
+        let (order, rings, layers) = (Ordering::hilbert(mesh), Rings::of(mesh), vertical.layers());
+        let cells = Elements::new(space, ("cells", layers), (&mesh.cells.points, order.cells, &rings.cells), |c| {
+            vertical.wet[c].clone()
+        })?;
+        let edges = Elements::new(space, ("edges", layers), (&mesh.edges.points, order.edges, &rings.edges), |e| {
             vertical.wet_in_all(mesh.edges.cells[e])
         })?;
         let vertex_hull = Hull::new(vertical, mesh.vertices.cells.rows().map(|kites| kites.iter().map(|kite| kite.0)));
-        let vertices = Elements::new(space, ("vertices", layers), (&mesh.vertices.points, order.vertices), |v| {
-            vertex_hull.span(v)
-        })?;
+        let vertices = Elements::new(
+            space,
+            ("vertices", layers),
+            (&mesh.vertices.points, order.vertices, &rings.vertices),
+            |v| vertex_hull.span(v),
+        )?;
         let (spacing, length) = (&mesh.edges.spacing, &mesh.edges.length);
         let (cell_domain, edge_domain, vertex_domain) = (&cells.domain, &edges.domain, &vertices.domain);
         let (edge_list, cell_list) = (&edges, &cells);

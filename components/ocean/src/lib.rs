@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod auxiliary;
+pub mod band;
 pub mod eos;
 pub mod forcing;
 pub mod grid;
@@ -21,6 +22,7 @@ mod angle;
 mod checks;
 mod diagnostics;
 mod error;
+mod exchange;
 mod input;
 mod model;
 
@@ -33,6 +35,7 @@ mod totals;
 mod validation;
 
 pub use error::Error;
+pub use exchange::Traffic;
 pub use input::*;
 pub use model::Model;
 pub use quantity::{FILL, Quantity};

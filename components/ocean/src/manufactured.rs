@@ -6,6 +6,7 @@ use crate::angle::{Angles, Turn};
 use crate::grid::Grid;
 use crate::{GRAVITY, Input, Manufactured, MomentumTerms};
 use exec_space::{At, Flat, Real, Result, Space, device};
+use omega_decomp::Ranks;
 use omega_mesh::{Cell, Edge};
 use std::f64::consts::TAU;
 
@@ -35,12 +36,19 @@ pub struct Sources<'a> {
 }
 
 impl Wave {
-    pub fn new(space: &Space, grid: &Grid, input: &Input, shape: Manufactured, terms: &MomentumTerms) -> Result<Self> {
+    pub fn new(
+        space: &Space,
+        (grid, input, ranks): (&Grid, &Input, &Ranks),
+        shape: Manufactured,
+        terms: &MomentumTerms,
+    ) -> Result<Self> {
         let (cells, edges) = (&input.mesh.cells.points, &input.mesh.edges.points);
         let (kx, ky) = (TAU / shape.wavelength_x, TAU / shape.wavelength_y);
         // The depth is meant to be uniform. That of a dry cell is arbitrary.
-        let first_wet = input.vertical.wet.iter().position(|wet| !wet.is_empty());
-        let (depth, squared) = (first_wet.map_or(0.0, |cell| input.vertical.bottom_depth[cell]), kx * kx + ky * ky);
+        let first_wet = input.vertical.wet[..cells.owned].iter().position(|wet| !wet.is_empty());
+        let firsts = ranks.share(first_wet.map(|cell| (cells.global[cell], input.vertical.bottom_depth[cell])));
+        let depth = firsts.into_iter().flatten().min_by_key(|first| first.0).map_or(0.0, |first| first.1);
+        let squared = kx * kx + ky * ky;
         Ok(Self {
             amplitude: shape.amplitude,
             depth,

@@ -1,6 +1,7 @@
 //! A model on an execution space, and how it is put together.
 
 use crate::auxiliary::{Auxiliary, Snapshot};
+use crate::exchange::{Exchange, Traffic};
 use crate::grid::Grid;
 use crate::hydrostatics::Coordinate;
 use crate::manufactured::Wave;
@@ -16,12 +17,14 @@ use crate::{
 use crate::{checks, forcing};
 use exec_space::{Field, Flat, Space};
 use ndarray::Array2;
+use omega_decomp::{Part, Ranks};
 use omega_mesh::{Cell, Edge};
 
 /// The state stays on the space until it is read.
 pub struct Model {
     space: Space,
     ocean: Ocean,
+    exchange: Exchange,
     validator: Validator,
 }
 
@@ -60,9 +63,15 @@ pub(crate) struct Prognostic {
 
 impl Model {
     /// Checks the input and the settings, and copies the input to the space. The mesh must be valid.
-    pub fn new(mut space: Space, input: &Input, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(space: Space, input: &Input, settings: &Settings) -> Result<Self, Error> {
+        Self::on_part(space, input, settings, &Part::default())
+    }
+
+    /// One rank's share of a model, from the input on its `part` of the mesh, halo included. This and
+    /// the methods that compute are then collective, and what is read is right on the owned elements.
+    pub fn on_part(mut space: Space, input: &Input, settings: &Settings, part: &Part) -> Result<Self, Error> {
         checks::check(input, settings)?;
-        let fixed = Fixed::new(&mut space, input, settings)?;
+        let fixed = Fixed::new(&mut space, input, settings, &part.ranks)?;
         let Grid { cells, edges, .. } = &fixed.grid;
         let tracers =
             input.state.tracers.iter().map(|tracer| Copies::new(&space, cells, "tracer", tracer.values.view()));
@@ -77,15 +86,16 @@ impl Model {
             tracers_on_edges: (0..BATCH).map(|_| edges.zeros(&space, "tracer_on_edges")).collect::<Result<_, _>>()?,
             fixed,
         };
-        Ok(Self { space, ocean, validator: Validator::new(input, settings.validation) })
+        let exchange = Exchange::new(&space, &ocean, input, part)?;
+        Ok(Self { space, ocean, exchange, validator: Validator::new(input, settings.validation) })
     }
 
     /// Advances from `time`, in seconds since the start time, by one step, and waits for it.
     /// Returns the findings that do not stop the run; each kind is returned once in the model's life.
     pub fn step(&mut self, time: f64) -> Result<Vec<Violation>, Error> {
         self.space.batch(|space| {
-            self.ocean.step(space, time)?;
-            self.validator.check(space, &mut self.ocean)
+            self.ocean.step(space, &mut self.exchange, time)?;
+            self.validator.check(space, &mut self.ocean, &self.exchange.ranks)
         })
     }
 
@@ -93,11 +103,20 @@ impl Model {
     /// order of the mesh, with [`crate::FILL`] where undefined. Interface fields have one more column;
     /// `SshCell` has one. Reading never changes what later steps give.
     pub fn read(&mut self, quantities: &[Quantity], time: f64) -> Result<Vec<Array2<f64>>, Error> {
-        Ok(self.space.batch(|space| self.ocean.read(space, quantities, time))?)
+        Ok(self.space.batch(|space| {
+            if !quantities.iter().all(|quantity| quantity.is_local()) {
+                self.exchange.refresh(space, &mut self.ocean)?;
+            }
+            self.ocean.read(space, quantities, time)
+        })?)
     }
 
     pub fn totals(&mut self) -> Result<Totals, Error> {
-        Ok(self.space.batch(|space| self.ocean.totals(space))?)
+        Ok(self.space.batch(|space| self.ocean.totals(space, &self.exchange.ranks))?)
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        self.exchange.traffic()
     }
 
     pub fn space(&mut self) -> &mut Space {
@@ -106,7 +125,7 @@ impl Model {
 }
 
 impl Fixed {
-    fn new(space: &mut Space, input: &Input, settings: &Settings) -> Result<Self, Error> {
+    fn new(space: &mut Space, input: &Input, settings: &Settings, ranks: &Ranks) -> Result<Self, Error> {
         let Input { mesh, vertical, state, .. } = input;
         let (grid, terms) = (Grid::new(space, mesh, vertical)?, &settings.tracers);
         let upwind_weight = match terms.horizontal_order {
@@ -126,7 +145,8 @@ impl Fixed {
             .map(|(stress, interpolation)| forcing::normal_stress(space, &grid, input, stress, interpolation));
         let deformation = (settings.prescribed.velocity.filter(|&flow| flow != PrescribedVelocity::Initial))
             .map(|flow| Deformation::new(space, &grid, mesh, flow == PrescribedVelocity::Divergent));
-        let wave = settings.manufactured.map(|shape| Wave::new(space, &grid, input, shape, &settings.momentum));
+        let wave =
+            settings.manufactured.map(|shape| Wave::new(space, (&grid, input, ranks), shape, &settings.momentum));
         let thickness =
             settings.prescribed.thickness.then(|| grid.cells.upload(space, "thickness", state.thickness.view()));
         let water = state.tracer_position(TEMPERATURE).zip(state.tracer_position(SALINITY));

@@ -1,6 +1,7 @@
 //! The momentum equation. A term that is switched off returns `None`.
 
 use crate::auxiliary::Auxiliary;
+use crate::band::Band;
 use crate::manufactured::Sources;
 use crate::operators::Flow;
 use crate::stage::Target;
@@ -120,7 +121,7 @@ fn advance_velocity(e: At<Edge>, momentum: &Momentum<'_>, target: &Target<'_, Ed
 
 impl Momentum<'_> {
     /// Evaluates the tendency and moves the target on by `step` seconds of it, in one sweep.
-    pub fn advance(&self, space: &mut Space, target: &Target<Edge>, step: f64) -> Result {
-        space.parallel_for(&self.flow.grid.edges.domain, advance_velocity(self, target, Param(step)))
+    pub fn advance(&self, space: &mut Space, target: &Target<Edge>, step: f64, band: Band) -> Result {
+        space.parallel_for(self.flow.grid.edges.within(band), advance_velocity(self, target, Param(step)))
     }
 }

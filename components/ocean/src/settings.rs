@@ -16,6 +16,8 @@ pub struct Settings {
     pub manufactured: Option<Manufactured>,
     pub prescribed: Prescribed,
     pub validation: Validation,
+    /// The least width of the halo, in cells. A wider one is exchanged less often. It changes no answer.
+    pub halo_width: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -232,6 +234,7 @@ impl Default for Settings {
             manufactured: None,
             prescribed: Prescribed::default(),
             validation: Validation { abort_on_nan: true, abort_on_out_of_range: false },
+            halo_width: 3,
         }
     }
 }

@@ -29,6 +29,17 @@ pub enum Stage {
     Tendency,
 }
 
+impl Stage {
+    /// The number of the copy at which it evaluates the tendency.
+    pub(crate) fn current(self) -> usize {
+        match self {
+            Self::First | Self::Fourth | Self::Tendency => 0,
+            Self::Midpoint | Self::Second => 1,
+            Self::Third => 2,
+        }
+    }
+}
+
 /// The copies of one variable. Between steps the first is the state.
 pub struct Copies<L>([Field<L>; 3]);
 
@@ -63,13 +74,17 @@ impl<L: Copy + Sync> Copies<L> {
         self.0.swap(0, 1);
     }
 
+    pub(crate) fn copy(&self, copy: usize) -> &Field<L> {
+        &self.0[copy]
+    }
+
+    pub(crate) fn copy_mut(&mut self, copy: usize) -> &mut Field<L> {
+        &mut self.0[copy]
+    }
+
     /// The copy at which `stage` evaluates the tendency.
     pub fn current(&self, stage: Stage) -> &Field<L> {
-        match stage {
-            Stage::First | Stage::Fourth | Stage::Tendency => &self.0[0],
-            Stage::Midpoint | Stage::Second => &self.0[1],
-            Stage::Third => &self.0[2],
-        }
+        &self.0[stage.current()]
     }
 
     /// [`Self::current`], and what the stage writes.

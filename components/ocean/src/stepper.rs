@@ -1,6 +1,8 @@
 //! The time steppers. None carries anything from step to step but h, u and the tracers.
 
 use crate::auxiliary::Needs;
+use crate::band::Band;
+use crate::exchange::Exchange;
 use crate::mixing::Mixer;
 use crate::model::Ocean;
 use crate::momentum::Momentum;
@@ -22,49 +24,67 @@ const RUNGE_KUTTA_4: &Tableau = &[
     (Stage::Fourth, [1.0, 1.0 / 6.0, 1.0]),
 ];
 
+/// What vertical mixing has to do.
+#[derive(Clone, Copy)]
+pub(crate) struct MixingPlan {
+    velocity: bool,
+    tracers: bool,
+    /// The rings that the coefficients depend on, unless there is no interface.
+    coefficients: Option<i32>,
+}
+
+impl MixingPlan {
+    pub fn reach(self) -> i32 {
+        i32::from(self.velocity) + self.coefficients.unwrap_or(0)
+    }
+}
+
 impl Ocean {
-    pub fn step(&mut self, space: &mut Space, time: f64) -> Result {
+    pub fn step(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64) -> Result {
         match self.fixed.settings.stepper {
-            Stepper::ForwardBackward => self.forward_backward(space, time)?,
-            Stepper::RungeKutta2 => self.runge_kutta(space, time, RUNGE_KUTTA_2)?,
-            Stepper::RungeKutta4 => self.runge_kutta(space, time, RUNGE_KUTTA_4)?,
+            Stepper::ForwardBackward => self.forward_backward(space, exchange, time)?,
+            Stepper::RungeKutta2 => self.runge_kutta(space, exchange, time, RUNGE_KUTTA_2)?,
+            Stepper::RungeKutta4 => self.runge_kutta(space, exchange, time, RUNGE_KUTTA_4)?,
         }
         if let Some(thickness) = &self.fixed.thickness {
             space.parallel_for(&self.fixed.grid.cells.domain, copy(thickness, self.state.thickness.state_mut()))?;
         }
-        self.mix(space)
+        let Some(plan) = self.mixing_plan() else { return Ok(()) };
+        exchange.update((space, self), plan.reach(), &|ocean, space, band| ocean.mix(space, plan, band))
     }
 
-    fn runge_kutta(&mut self, space: &mut Space, time: f64, tableau: &Tableau) -> Result {
+    fn runge_kutta(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64, tableau: &Tableau) -> Result {
         let time_step = self.fixed.settings.time_step;
         for &(stage, fractions) in tableau {
             let [elapsed, step, projection_interval] = fractions.map(|fraction| fraction * time_step);
             self.prescribe_velocity(space, time + elapsed)?;
-            self.diagnose(space, stage, projection_interval)?;
-            if self.computes_velocity() {
-                self.advance_velocity(space, stage, time + elapsed, step)?;
-            }
-            self.advance_cells(space, stage, time + elapsed, step)?;
+            exchange.stage((space, self), stage, &|ocean, space, band| {
+                ocean.diagnose(space, stage, projection_interval, band)?;
+                if ocean.computes_velocity() {
+                    ocean.advance_velocity(space, stage, [time + elapsed, step], band)?;
+                }
+                ocean.advance_cells(space, stage, [time + elapsed, step], band)
+            })?;
             if stage == Stage::Fourth {
-                self.accept_velocity();
-                self.accept_cells();
+                self.accept(exchange);
             }
         }
         self.prescribe_velocity(space, time + time_step)
     }
 
     /// The velocity goes first, and then carries thickness and tracers. W stays that of the old velocity.
-    fn forward_backward(&mut self, space: &mut Space, time: f64) -> Result {
+    fn forward_backward(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64) -> Result {
         let time_step = self.fixed.settings.time_step;
-        self.prescribe_velocity(space, time)?;
-        self.diagnose(space, Stage::First, time_step)?;
-        if self.computes_velocity() {
-            self.advance_velocity(space, Stage::First, time + time_step, time_step)?;
-        }
-        self.accept_velocity();
-        self.prescribe_velocity(space, time + time_step)?;
-        self.advance_cells(space, Stage::First, time, time_step)?;
-        self.accept_cells();
+        exchange.stage((space, self), Stage::First, &|ocean, space, band| {
+            ocean.prescribe_velocity(space, time)?;
+            ocean.diagnose(space, Stage::First, time_step, band)?;
+            if ocean.computes_velocity() {
+                ocean.advance_velocity(space, Stage::First, [time + time_step, time_step], band)?;
+            }
+            ocean.prescribe_velocity(space, time + time_step)?;
+            ocean.advance_cells(space, Stage::First, [time, time_step], band)
+        })?;
+        self.accept(exchange);
         Ok(())
     }
 
@@ -72,15 +92,13 @@ impl Ocean {
         self.fixed.settings.prescribed.velocity.is_none()
     }
 
-    fn accept_velocity(&mut self) {
+    fn accept(&mut self, exchange: &mut Exchange) {
         if self.computes_velocity() {
             self.state.velocity.accept();
         }
-    }
-
-    fn accept_cells(&mut self) {
         self.state.thickness.accept();
         self.state.tracers.iter_mut().for_each(Copies::accept);
+        exchange.accept();
     }
 
     fn prescribe_velocity(&mut self, space: &mut Space, time: f64) -> Result {
@@ -88,14 +106,14 @@ impl Ocean {
         flow.impose(space, &self.fixed.grid, time, self.state.velocity.state_mut())
     }
 
-    /// Computes the auxiliary fields that the tendencies of `stage` need.
-    pub fn diagnose(&mut self, space: &mut Space, stage: Stage, projection_interval: f64) -> Result {
+    /// Computes the auxiliary fields that the tendencies of `stage` need on `band`.
+    pub fn diagnose(&mut self, space: &mut Space, stage: Stage, projection_interval: f64, band: Band) -> Result {
         let momentum = self.computes_velocity() || stage == Stage::Tendency;
         let needs = Needs::of_tendencies(&self.fixed.settings, self.fixed.grid.layers(), momentum, projection_interval);
-        self.auxiliary.evaluate(space, &self.fixed.snapshot(&self.state, stage), needs)
+        self.auxiliary.evaluate(space, &self.fixed.snapshot(&self.state, stage), needs, band.further(momentum.into()))
     }
 
-    pub fn advance_velocity(&mut self, space: &mut Space, stage: Stage, time: f64, step: f64) -> Result {
+    pub fn advance_velocity(&mut self, space: &mut Space, stage: Stage, [time, step]: [f64; 2], band: Band) -> Result {
         let (fixed, (velocity, target)) = (&self.fixed, self.state.velocity.split(stage));
         let momentum = Momentum {
             terms: fixed.settings.momentum,
@@ -104,13 +122,16 @@ impl Ocean {
             wind_stress: fixed.wind_stress.as_ref(),
             sources: fixed.wave.as_ref().map(|wave| wave.at_time(time)),
         };
-        momentum.advance(space, &target, step)
+        momentum.advance(space, &target, step, band)
     }
 
-    pub fn advance_cells(&mut self, space: &mut Space, stage: Stage, time: f64, step: f64) -> Result {
+    pub fn advance_cells(&mut self, space: &mut Space, stage: Stage, [time, step]: [f64; 2], band: Band) -> Result {
         let (fixed, settings, grid) = (&self.fixed, &self.fixed.settings, &self.fixed.grid);
         let (thickness, thickness_target) = self.state.thickness.split(stage);
-        let flow = fixed.flow(thickness, fixed.velocity(&self.state.velocity, stage));
+        let backward = settings.stepper == Stepper::ForwardBackward && stage != Stage::Tendency;
+        // Forward-Backward transports with the velocity that it has just found.
+        let flow =
+            fixed.flow(thickness, fixed.velocity(&self.state.velocity, if backward { Stage::Second } else { stage }));
         let transport = Transport {
             thickness_terms: settings.thickness,
             terms: &settings.tracers,
@@ -118,10 +139,10 @@ impl Ocean {
             ascent: (grid.layers() > 1).then_some(&self.auxiliary.ascent),
             sources: fixed.wave.as_ref().map(|wave| wave.at_time(time)),
             time_step: settings.time_step,
-            interpolate_with_next: settings.stepper == Stepper::ForwardBackward && stage != Stage::Tendency,
+            interpolate_with_next: backward,
         };
         if self.state.tracers.is_empty() {
-            return transport.advance(space, &thickness_target, &[], step, true);
+            return transport.advance(space, &thickness_target, &[], (step, true), band);
         }
 
         let (count, hyperdiffusion) = (self.state.tracers.len(), settings.tracers.hyperdiffusivity != 0.0);
@@ -129,10 +150,23 @@ impl Ocean {
         for (first, batch) in (0..).step_by(size).zip(self.state.tracers.chunks_mut(size)) {
             let values: Vec<_> = batch.iter().map(|copies| copies.current(stage)).collect();
             if hyperdiffusion {
-                tracer_laplacians(space, grid, flow.thickness, &values, &mut self.tracer_laplacians)?;
+                tracer_laplacians(
+                    space,
+                    grid,
+                    flow.thickness,
+                    &values,
+                    &mut self.tracer_laplacians,
+                    band.widened(1, 1),
+                )?;
             }
             if let Some(scheme) = &fixed.high_order {
-                scheme.interpolate(space, (grid, flow.velocity), &values, &mut self.tracers_on_edges)?;
+                scheme.interpolate(
+                    space,
+                    (grid, flow.velocity),
+                    &values,
+                    &mut self.tracers_on_edges,
+                    band.widened(1, 0),
+                )?;
             }
             let tracers =
                 batch.iter_mut().map(|copies| copies.split(stage)).enumerate().map(|(n, (values, target))| Tracer {
@@ -142,33 +176,50 @@ impl Ocean {
                     restoring_target: fixed.restoring_targets[first + n].as_ref(),
                     target,
                 });
-            transport.advance(space, &thickness_target, &tracers.collect::<Vec<_>>(), step, first + size >= count)?;
+            transport.advance(
+                space,
+                &thickness_target,
+                &tracers.collect::<Vec<_>>(),
+                (step, first + size >= count),
+                band,
+            )?;
         }
         Ok(())
     }
 
-    /// Both solves use the coefficients, α and K from before either.
-    fn mix(&mut self, space: &mut Space) -> Result {
-        let (fixed, settings) = (&self.fixed, &self.fixed.settings);
-        let (drag, layered) = (settings.momentum.bottom_drag, fixed.grid.layers() > 1);
-        let implicit_drag = matches!(drag, Some(BottomDrag::Implicit(_)));
+    pub(crate) fn mixing_plan(&self) -> Option<MixingPlan> {
+        let (settings, layered) = (&self.fixed.settings, self.fixed.grid.layers() > 1);
+        let implicit_drag = matches!(settings.momentum.bottom_drag, Some(BottomDrag::Implicit(_)));
         let velocity = settings.mixing.velocity && self.computes_velocity() && (layered || implicit_drag);
         let tracers = settings.mixing.tracers && layered && !self.state.tracers.is_empty();
-        if !velocity && !tracers {
-            return Ok(());
-        }
+        (velocity || tracers).then_some(MixingPlan {
+            velocity,
+            tracers,
+            coefficients: layered.then(|| settings.mixing.reach()),
+        })
+    }
+
+    /// Both solves use the coefficients, α and K from before either. What they change lies too far
+    /// inside `band` for the next band to read it.
+    fn mix(&mut self, space: &mut Space, plan: MixingPlan, band: Band) -> Result {
+        let (fixed, settings, drag) = (&self.fixed, &self.fixed.settings, self.fixed.settings.momentum.bottom_drag);
         let snapshot = fixed.snapshot(&self.state, Stage::First);
-        self.auxiliary.evaluate(space, &snapshot, settings.mixing.needs(settings.eos, drag))?;
+        self.auxiliary.evaluate(
+            space,
+            &snapshot,
+            settings.mixing.needs(settings.eos, drag),
+            band.further(plan.reach()),
+        )?;
         let mut mixer = Mixer::new(settings.mixing, &fixed.grid, self.state.thickness.state(), &mut self.auxiliary);
-        if layered {
-            mixer.find_coefficients(space, &snapshot, None)?;
+        if plan.coefficients.is_some() {
+            mixer.find_coefficients(space, &snapshot, None, band.further(plan.velocity.into()))?;
         }
-        if velocity {
-            mixer.mix_velocity(space, self.state.velocity.state_mut(), drag, settings.time_step)?;
+        if plan.velocity {
+            mixer.mix_velocity(space, self.state.velocity.state_mut(), drag, settings.time_step, band)?;
         }
-        if tracers {
+        if plan.tracers {
             let tracers: Vec<_> = self.state.tracers.iter_mut().map(|copies| Output::new(copies.state_mut())).collect();
-            mixer.mix_tracers(space, &tracers, settings.time_step)?;
+            mixer.mix_tracers(space, &tracers, settings.time_step, band)?;
         }
         Ok(())
     }

@@ -3,9 +3,10 @@
 use crate::REFERENCE_DENSITY;
 use crate::model::Ocean;
 use exec_space::{Column, Field, Flat, Result, Space, kernel};
+use omega_decomp::Ranks;
 use omega_mesh::Cell;
 
-/// Sums over the owned cells. They have the same bits on every space.
+/// Sums over the whole ocean. They have the same bits on every space and for any number of ranks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Totals {
     /// ρ₀ Σ A h, in kg.
@@ -36,13 +37,15 @@ fn column_content(
 }
 
 impl Ocean {
-    pub fn totals(&self, space: &mut Space) -> Result<Totals> {
+    pub fn totals(&self, space: &mut Space, ranks: &Ranks) -> Result<Totals> {
         let (grid, thickness) = (&self.fixed.grid, self.state.thickness.state());
         let mut sums = [grid.cells.zeros(space, "signed")?, grid.cells.zeros(space, "absolute")?];
         let mut content = |tracer| -> Result<[f64; 2]> {
             space.for_columns(grid.cells.owned(), column_content(&grid.area, thickness, tracer, &mut sums))?;
             let [signed, absolute] = sums.each_ref().map(|sum| space.reduce(grid.cells.owned(), sum));
-            Ok([REFERENCE_DENSITY * signed?.sum(), REFERENCE_DENSITY * absolute?.sum()])
+            let mut tallies = [signed?, absolute?];
+            ranks.merge(&mut tallies);
+            Ok(tallies.map(|tally| REFERENCE_DENSITY * tally.sum()))
         };
         let mass = content(None)?[0];
         let tracers = self.state.tracers.iter().map(|copies| content(Some(copies.state())));

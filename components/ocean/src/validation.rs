@@ -1,15 +1,18 @@
 //! The check of the state after each step. The kernel aborts with a code; the host says what and where.
 
 use crate::auxiliary::Needs;
+use crate::band::Band;
 use crate::model::Ocean;
 use crate::operators::Flow;
 use crate::stage::Stage;
 use crate::{Error, Input, SALINITY, TEMPERATURE, Validation};
 use exec_space::{Abort, At, Field, Real, Space, device, kernel};
+use omega_decomp::Ranks;
 use omega_mesh::{Cell, Id};
+use serde::{Deserialize, Serialize};
 
 /// A value that the check after a step found. Cells and layers count from 1, as in files.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[error("{field} is {value:?} at cell {cell}, layer {layer}, after step {step}")]
 pub struct Violation {
     pub field: String,
@@ -19,6 +22,8 @@ pub struct Violation {
     pub step: u64,
     /// NaN, infinite or a negative thickness, as against merely out of range.
     pub broken: bool,
+    /// The rank that owns the cell.
+    pub rank: usize,
 }
 
 /// The kinds of field. A kind's number is the code for a broken value, and that plus [`KINDS`] the
@@ -91,8 +96,8 @@ impl Validator {
         }
     }
 
-    /// Waits for the step, and fails with the first finding that is to stop the run.
-    pub fn check(&mut self, space: &mut Space, ocean: &mut Ocean) -> Result<Vec<Violation>, Error> {
+    /// Waits for the step, and fails with the first finding that is to stop the run. All ranks have the same findings.
+    pub fn check(&mut self, space: &mut Space, ocean: &mut Ocean, ranks: &Ranks) -> Result<Vec<Violation>, Error> {
         self.steps += 1;
         let flow = ocean.fixed.snapshot(&ocean.state, Stage::First).flow;
         let tracers: Vec<_> =
@@ -107,27 +112,44 @@ impl Validator {
 
         let aborts = match space.fence() {
             Err(exec_space::Error::Aborted(aborts)) => aborts,
-            other => return Ok(other.map(|()| Vec::new())?),
+            other => other.map(|()| Vec::new())?,
         };
+        if !ranks.any(!aborts.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let describe = |abort: Abort| Ok((abort.code, self.describe(space, ocean, abort, ranks.rank())?));
+        let mut findings = ranks.share(aborts.into_iter().map(describe).collect::<Result<Vec<_>, Error>>()?).concat();
+        findings.sort_by_key(|(code, violation)| (*code, violation.cell));
+        findings.dedup_by_key(|(code, _)| *code);
         let mut warnings = Vec::new();
-        for abort in aborts {
-            let violation = self.describe(space, ocean, abort)?;
+        for (code, violation) in findings {
             if if violation.broken { self.policy.abort_on_nan } else { self.policy.abort_on_out_of_range } {
                 return Err(Error::State(violation));
             }
-            self.watched.0[usize::from(abort.code)] = false;
+            self.watched.0[usize::from(code)] = false;
             warnings.push(violation);
         }
         Ok(warnings)
     }
 
-    fn describe(&self, space: &mut Space, ocean: &mut Ocean, abort: Abort) -> exec_space::Result<Violation> {
+    fn describe(
+        &self,
+        space: &mut Space,
+        ocean: &mut Ocean,
+        abort: Abort,
+        rank: usize,
+    ) -> exec_space::Result<Violation> {
         let (Abort { code, element, layer }, kind) = (abort, abort.code % KINDS);
         let snapshot = ocean.fixed.snapshot(&ocean.state, Stage::First);
         let candidates: Vec<(&str, _)> = match kind {
             THICKNESS => vec![("PseudoThickness", snapshot.flow.thickness)],
             KINETIC_ENERGY => {
-                ocean.auxiliary.evaluate(space, &snapshot, Needs { kinetic_energy: true, ..Needs::default() })?;
+                ocean.auxiliary.evaluate(
+                    space,
+                    &snapshot,
+                    Needs { kinetic_energy: true, ..Needs::default() },
+                    Band::ALL,
+                )?;
                 vec![("KineticEnergyCell", &ocean.auxiliary.kinetic_energy)]
             }
             _ => (self.tracers.iter().zip(&ocean.state.tracers))
@@ -143,6 +165,14 @@ impl Validator {
             }
         }
         let cell = self.global_cells[ocean.fixed.grid.cells.index(element)].index() + 1;
-        Ok(Violation { field: field.into(), value, cell, layer: layer + 1, step: self.steps, broken: code < KINDS })
+        Ok(Violation {
+            field: field.into(),
+            value,
+            cell,
+            layer: layer + 1,
+            step: self.steps,
+            broken: code < KINDS,
+            rank,
+        })
     }
 }

@@ -7,6 +7,7 @@ mod layout;
 pub use layout::Hull;
 
 use crate::auxiliary::Needs;
+use crate::band::Band;
 use crate::mixing::{CALM, Mixer};
 use crate::model::Ocean;
 use crate::operators::Flow;
@@ -30,6 +31,27 @@ enum Group {
 }
 
 impl Quantity {
+    /// Whether it depends on ring 0 alone, and so needs no halo.
+    pub(crate) fn is_local(self) -> bool {
+        use Quantity::*;
+        matches!(
+            self,
+            NormalVelocity
+                | PseudoThickness
+                | Tracer(_)
+                | PressureInterface
+                | PressureMid
+                | GeomZInterface
+                | GeomZMid
+                | SshCell
+                | PseudoThicknessTarget
+                | SpecVol
+                | BruntVaisalaFreqSq
+                | KineticEnergyCell
+                | VelocityDivCell
+        )
+    }
+
     fn group(self) -> Group {
         match self {
             Self::VerticalPseudoVelocity => Group::Continuity,
@@ -81,7 +103,12 @@ impl Ocean {
                 Group::Auxiliary | Group::Continuity => {
                     let mut needs = Needs::default();
                     wanted.iter().for_each(|quantity| quantity.add_needs(&mut needs, time_step));
-                    self.auxiliary.evaluate(space, &self.fixed.snapshot(&self.state, Stage::First), needs)?;
+                    self.auxiliary.evaluate(
+                        space,
+                        &self.fixed.snapshot(&self.state, Stage::First),
+                        needs,
+                        Band::ALL,
+                    )?;
                     wanted.iter().map(|&quantity| self.report(space, quantity)).collect::<Result<_>>()?
                 }
                 Group::Tendencies => self.report_tendencies(space, &wanted, time)?,
@@ -145,7 +172,7 @@ impl Ocean {
             Quantity::NormPlanetVortEdge => report_normalised(space, &flow, None, true),
             Quantity::Del2TracerCell(n) => {
                 let mut laplacian = [grid.cells.zeros(space, "output")?];
-                tracer_laplacians(space, grid, flow.thickness, &[tracer(n)], &mut laplacian)?;
+                tracer_laplacians(space, grid, flow.thickness, &[tracer(n)], &mut laplacian, Band::ALL)?;
                 grid.read_cells(space, &laplacian[0])
             }
             Quantity::VertFlux(n) => {
@@ -163,9 +190,9 @@ impl Ocean {
 
     fn report_tendencies(&mut self, space: &mut Space, wanted: &[Quantity], time: f64) -> Result<Vec<Array2<f64>>> {
         let time_step = self.fixed.settings.time_step;
-        self.diagnose(space, Stage::Tendency, time_step)?;
-        self.advance_velocity(space, Stage::Tendency, time, time_step)?;
-        self.advance_cells(space, Stage::Tendency, time, time_step)?;
+        self.diagnose(space, Stage::Tendency, time_step, Band::ALL)?;
+        self.advance_velocity(space, Stage::Tendency, [time, time_step], Band::ALL)?;
+        self.advance_cells(space, Stage::Tendency, [time, time_step], Band::ALL)?;
         let (grid, state) = (&self.fixed.grid, &self.state);
         let read = |&quantity| match quantity {
             Quantity::NormalVelocityTend => grid.read_edges(space, state.velocity.result(), 0.0),
@@ -180,14 +207,14 @@ impl Ocean {
         let state = self.fixed.snapshot(&self.state, Stage::First);
         let needs =
             Needs { pressure: settings.eos == Eos::Teos10, height: true, specific_volume: true, ..Needs::default() };
-        self.auxiliary.evaluate(space, &state, needs)?;
+        self.auxiliary.evaluate(space, &state, needs, Band::ALL)?;
         let mut mixer = Mixer::new(settings.mixing, grid, state.flow.thickness, &mut self.auxiliary);
-        mixer.find_stratification(space, &state)?;
+        mixer.find_stratification(space, &state, Band::ALL)?;
         let calm = || space.field_from("richardson", &grid.cells.domain, |_, _| CALM);
         let mut richardson = None;
         if wanted != [Quantity::BruntVaisalaFreqSq] {
             let fields: &mut [Field<Cell>; 2] = richardson.insert([calm()?, calm()?]);
-            mixer.find_coefficients(space, &state, Some(fields.each_mut().map(Output::new)))?;
+            mixer.find_coefficients(space, &state, Some(fields.each_mut().map(Output::new)), Band::ALL)?;
         }
 
         // The surface and the sea floor take the value of the interface next to them, if there is one.

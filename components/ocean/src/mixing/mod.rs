@@ -4,6 +4,7 @@ mod coefficients;
 mod implicit;
 
 use crate::auxiliary::{Auxiliary, Needs, Snapshot};
+use crate::band::Band;
 use crate::grid::Grid;
 use crate::{BottomDrag, Eos, Mixing};
 use coefficients::{Coefficients, diagnose_richardson, diagnose_stratification, mixing_coefficients};
@@ -39,6 +40,11 @@ impl Mixing {
         self.convection.is_some() || self.shear.is_some()
     }
 
+    /// The rings around a cell that its coefficients depend on.
+    pub fn reach(self) -> i32 {
+        self.shear.is_some().into()
+    }
+
     /// What a [`Mixer`] takes from the auxiliary fields.
     pub fn needs(self, eos: Eos, drag: Option<BottomDrag>) -> Needs {
         let stratification = self.needs_stratification();
@@ -70,9 +76,9 @@ impl<'a> Mixer<'a> {
         }
     }
 
-    pub fn find_stratification(&mut self, space: &mut Space, state: &Snapshot) -> Result {
+    pub fn find_stratification(&mut self, space: &mut Space, state: &Snapshot, band: Band) -> Result {
         let layers = [self.pressure, self.specific_volume, self.height];
-        space.parallel_for(&self.grid.cells.domain, diagnose_stratification(state, layers, self.stratification))
+        space.parallel_for(self.grid.cells.within(band), diagnose_stratification(state, layers, self.stratification))
     }
 
     /// Finds κ and ν. With shear mixing, `richardson` receives Ri before and after smoothing.
@@ -81,19 +87,22 @@ impl<'a> Mixer<'a> {
         space: &mut Space,
         state: &Snapshot,
         richardson: Option<[&Output<Field<Cell>>; 2]>,
+        band: Band,
     ) -> Result {
         let (grid, settings) = (self.grid, self.settings);
         if settings.needs_stratification() {
-            self.find_stratification(space, state)?;
+            self.find_stratification(space, state, band.further(settings.reach()))?;
         }
         if settings.shear.is_some() {
             let kernel = diagnose_richardson(&state.flow, self.height, self.stratification, self.edge_richardson);
-            space.for_columns(&grid.edges.domain, kernel)?;
+            space.for_columns(grid.edges.within(band), kernel)?;
         }
         let inputs =
             Coefficients { settings, grid, stratification: self.stratification, richardson: self.edge_richardson };
-        space
-            .for_columns(&grid.cells.domain, mixing_coefficients(&inputs, self.diffusivity, self.viscosity, richardson))
+        space.for_columns(
+            grid.cells.within(band),
+            mixing_coefficients(&inputs, self.diffusivity, self.viscosity, richardson),
+        )
     }
 
     fn layers(&self, time_step: f64) -> Layers<'_> {
@@ -106,17 +115,26 @@ impl<'a> Mixer<'a> {
         velocity: &mut Field<Edge>,
         drag: Option<BottomDrag>,
         time_step: f64,
+        band: Band,
     ) -> Result {
         let drag = if let Some(BottomDrag::Implicit(drag)) = drag { Some((drag, self.kinetic_energy)) } else { None };
-        space
-            .for_columns(&self.grid.edges.domain, mix_velocity(&self.layers(time_step), self.viscosity, drag, velocity))
+        space.for_columns(
+            self.grid.edges.within(band),
+            mix_velocity(&self.layers(time_step), self.viscosity, drag, velocity),
+        )
     }
 
-    pub fn mix_tracers(&self, space: &mut Space, tracers: &[&Output<Field<Cell>>], time_step: f64) -> Result {
+    pub fn mix_tracers(
+        &self,
+        space: &mut Space,
+        tracers: &[&Output<Field<Cell>>],
+        time_step: f64,
+        band: Band,
+    ) -> Result {
         let layers = self.layers(time_step);
         let mut batches = tracers.chunks(BATCH);
         batches.try_for_each(|batch| {
-            space.for_columns(&self.grid.cells.domain, mix_tracers(&layers, self.diffusivity, batch))
+            space.for_columns(self.grid.cells.within(band), mix_tracers(&layers, self.diffusivity, batch))
         })
     }
 }

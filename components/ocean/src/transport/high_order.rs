@@ -7,6 +7,7 @@
 
 use super::BATCH;
 use super::quadratic::{FEWEST_NEIGHBOURS, second_derivatives};
+use crate::band::Band;
 use crate::grid::Grid;
 use crate::{Error, Input};
 use exec_space::{At, Domain, Field, Links, Precision, Real, Space, Weights, kernel, sort_by_key};
@@ -60,9 +61,10 @@ impl HighOrder {
         (grid, velocity): (&Grid, &Field<Edge>),
         tracers: &[&Field<Cell>],
         on_edges: &mut [Field<Edge>],
+        band: Band,
     ) -> exec_space::Result {
         let kernel = interpolate_tracers(self, grid, velocity, tracers, &mut on_edges[..tracers.len()]);
-        space.parallel_for(&grid.edges.domain, kernel)
+        space.parallel_for(grid.edges.within(band), kernel)
     }
 }
 

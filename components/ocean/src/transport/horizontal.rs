@@ -2,6 +2,7 @@
 
 use super::{BATCH, Tracer, Transport};
 use crate::TracerTerms;
+use crate::band::Band;
 use crate::grid::Grid;
 use exec_space::{At, Field, Real, Result, Slot, Space, device, kernel};
 use omega_mesh::Cell;
@@ -70,6 +71,10 @@ pub fn tracer_laplacians(
     thickness: &Field<Cell>,
     tracers: &[&Field<Cell>],
     laplacians: &mut [Field<Cell>],
+    band: Band,
 ) -> Result {
-    space.parallel_for(&grid.cells.domain, diagnose_tracers(grid, thickness, tracers, &mut laplacians[..tracers.len()]))
+    space.parallel_for(
+        grid.cells.within(band),
+        diagnose_tracers(grid, thickness, tracers, &mut laplacians[..tracers.len()]),
+    )
 }

@@ -13,6 +13,7 @@ mod limiter;
 mod quadratic;
 pub mod vertical;
 
+use crate::band::Band;
 use crate::manufactured::Sources;
 use crate::operators::Flow;
 use crate::stage::{Mass, Target};
@@ -150,9 +151,9 @@ impl Transport<'_> {
         space: &mut Space,
         thickness: &Target<Cell>,
         tracers: &[Tracer],
-        step: f64,
-        last: bool,
+        (step, last): (f64, bool),
+        band: Band,
     ) -> Result {
-        space.for_columns(&self.flow.grid.cells.domain, advance_cells(self, thickness, tracers, Param(step), last))
+        space.for_columns(self.flow.grid.cells.within(band), advance_cells(self, thickness, tracers, Param(step), last))
     }
 }
