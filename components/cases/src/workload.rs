@@ -4,7 +4,7 @@ use crate::layer::{EVEN, Layer, STRETCHED};
 use crate::{Error, field, require_room};
 use libm::{cos, exp, sin};
 use ndarray::Array1;
-use omega_mesh::{Points, generate};
+use omega_mesh::{Mesh, Points, Surface, generate};
 use omega_physics::{Forcing, Input, SALINITY, State, TEMPERATURE, Tracer, VerticalGrid};
 use std::f64::consts::TAU;
 
@@ -26,7 +26,34 @@ pub enum Workload {
 }
 
 impl Workload {
-    /// The workload on `size` × `size` cells, or at its own size. With a = 2πx/Lx, b = 2πy/Ly, the depth z of a
+    /// The workload on `size` × `size` cells, or at its own size.
+    pub fn input(self, size: Option<usize>) -> Result<Input, Error> {
+        self.input_on(self.mesh(size)?)
+    }
+
+    /// Its own numbers of columns and rows, its depth, its layers, and its passive tracers.
+    fn design(self) -> ((usize, usize), f64, Vec<Layer>, usize) {
+        let (size, depth, layers, surface_share, passive_tracers) = match self {
+            Self::Layered => ((128, 128), 4000.0, 64, STRETCHED, 0),
+            Self::Stacked => ((128, 128), 960.0, 96, EVEN, 3),
+            Self::Tiny => ((16, 50), 4000.0, 20, STRETCHED, 0),
+            Self::Single => ((200, 200), 960.0, 1, EVEN, 0),
+        };
+        (size, depth, Layer::stack(layers, depth, surface_share), passive_tracers)
+    }
+
+    pub fn layers(self) -> usize {
+        self.design().2.len()
+    }
+
+    pub fn mesh(self, size: Option<usize>) -> Result<Mesh, Error> {
+        let (nx, ny) = size.map_or(self.design().0, |size| (size, size));
+        let mut mesh = generate::hexagons(nx, ny, SPACING)?;
+        mesh.set_coriolis(|_| CORIOLIS);
+        Ok(mesh)
+    }
+
+    /// The workload on its [`Self::mesh`], or on a part of that. With a = 2πx/Lx, b = 2πy/Ly, the depth z of a
     /// layer's middle and s = (k + ½)/K:
     ///
     /// ```text
@@ -36,20 +63,13 @@ impl Workload {
     /// S = 35 − (0.5 + 0.1 cos a sin b) exp(−z/1000)
     /// Debug n = 1 + 0.5 sin na sin nb (1 − s/2)
     /// ```
-    pub fn input(self, size: Option<usize>) -> Result<Input, Error> {
-        let (default_size, depth, layers, surface_share, passive_tracers) = match self {
-            Self::Layered => ((128, 128), 4000.0, 64, STRETCHED, 0),
-            Self::Stacked => ((128, 128), 960.0, 96, EVEN, 3),
-            Self::Tiny => ((16, 50), 4000.0, 20, STRETCHED, 0),
-            Self::Single => ((200, 200), 960.0, 1, EVEN, 0),
+    pub fn input_on(self, mesh: Mesh) -> Result<Input, Error> {
+        let ((_, depth, layers, passive_tracers), cells) = (self.design(), mesh.cells.points.count());
+        require_room(cells as f64, layers.len(), 2 + passive_tracers)?;
+        let Surface::Plane { x_period: Some(x_period), y_period: Some(y_period) } = mesh.surface else {
+            return Err(omega_mesh::Error::parameter("the mesh", "not periodic", "a workload's own").into());
         };
-        let layers = Layer::stack(layers, depth, surface_share);
-        let (nx, ny) = size.map_or(default_size, |size| (size, size));
-        require_room(nx as f64 * ny as f64, layers.len(), 2 + passive_tracers)?;
-        let mut mesh = generate::hexagons(nx, ny, SPACING)?;
-        mesh.set_coriolis(|_| CORIOLIS);
-
-        let periods = [nx as f64 * SPACING, ny as f64 * SPACING * 3_f64.sqrt() / 2.0];
+        let periods = [x_period, y_period];
         let cell_phases = phases(&mesh.cells.points, periods);
         let pattern = |shape: &dyn Fn(f64, f64) -> f64| Vec::from_iter(cell_phases.iter().map(|&[a, b]| shape(a, b)));
         let profile = |shape: fn(&Layer) -> f64| Vec::from_iter(layers.iter().map(shape));
@@ -73,7 +93,6 @@ impl Workload {
         });
         let tracers = active.into_iter().chain(passive);
 
-        let cells = nx * ny;
         let state = State {
             thickness: field(&swell, &at_rest, |swell, at_rest| swell * at_rest),
             velocity: field(&Vec::from_iter(flow), &shear, |flow, shear| flow * shear),

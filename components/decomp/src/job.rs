@@ -97,11 +97,11 @@ impl Job {
         }
     }
 
-    /// Ends the job because of `cause`. On the root, `report` is given the message unless another came first.
+    /// Ends the job because of `cause`, which arose on `rank`. On the root, `report` is given the message unless another came first.
     /// It returns only if there is no other rank.
-    pub fn fail(mut self, cause: impl Display, report: impl FnOnce(&str)) {
+    pub fn fail(mut self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) {
         match self.mpi.take() {
-            Some(session) if self.ranks.count() > 1 => session.alarm.raise(cause, report),
+            Some(session) if self.ranks.count() > 1 => session.alarm.raise((rank, cause), report),
             _ => report(&cause.to_string()),
         }
     }
@@ -111,7 +111,7 @@ impl Drop for Job {
     /// `MPI_Finalize` would wait for ranks that are waiting for this one.
     fn drop(&mut self) {
         if let Some(Session { alarm, .. }) = self.mpi.as_ref().filter(|_| self.ranks.count() > 1) {
-            alarm.raise("it panicked", |message| eprintln!("error: {message}"));
+            alarm.raise((self.ranks.rank(), "it panicked"), |message| eprintln!("error: {message}"));
         }
     }
 }
@@ -127,8 +127,8 @@ impl Alarm {
         self.world().abort(self.exit_status)
     }
 
-    fn raise(&self, cause: impl Display, report: impl FnOnce(&str)) -> ! {
-        let message = format!("rank {} of {}: {cause}", self.ranks.rank(), self.ranks.count());
+    fn raise(&self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) -> ! {
+        let message = format!("rank {rank} of {}: {cause}", self.ranks.count());
         if self.ranks.is_root() {
             self.abort(|_| report(&message));
         }

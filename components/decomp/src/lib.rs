@@ -14,7 +14,7 @@ pub use halo::{Halo, Wanted};
 pub use job::Job;
 pub use partition::{Part, Partition, Source};
 pub use ranks::Ranks;
-pub use rows::gather_rows;
+pub use rows::{gather_rows, slabs};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

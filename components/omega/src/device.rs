@@ -1,7 +1,9 @@
 //! Where a run computes.
 
-use crate::Result;
-use exec_space::{DeviceChoice, Precision, Space};
+use crate::{Log, Result};
+use exec_space::{DeviceChoice, DeviceKind, Precision, Share, Space, device_masks};
+use omega_decomp::{Placement, Ranks, describe_cores};
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,14 +15,84 @@ pub enum Device {
 }
 
 impl Device {
-    /// `threads` applies to the CPU; `None` takes all that the process may use.
+    /// For a process that is alone. `threads` applies to the CPU; `None` takes all that the process may use.
     pub fn open(self, precision: Precision, threads: Option<NonZeroUsize>) -> Result<Space> {
-        Ok(match self {
-            Self::Auto => Space::opencl(precision, DeviceChoice::Gpu).or_else(|_| Space::threads(precision, threads)),
-            Self::Cpu => Space::threads(precision, threads),
-            Self::OpenCl(choice) => Space::opencl(precision, choice),
-        }?)
+        self.bind(precision, threads, &Ranks::default(), &mut Log::silent())
     }
+
+    /// Opens this rank's device, by default with its fair share of the cores, and logs where every rank runs. Collective.
+    pub fn bind(
+        self,
+        precision: Precision,
+        threads: Option<NonZeroUsize>,
+        ranks: &Ranks,
+        log: &mut Log,
+    ) -> Result<Space> {
+        let place = Placement::find(ranks);
+        let (threads, share) = (Some(threads.unwrap_or(place.threads)), share(&place));
+        let space = match self {
+            Self::Cpu => Space::threads(precision, threads),
+            Self::OpenCl(choice) => Space::opencl_shared(precision, choice, share, threads),
+            Self::Auto => match Space::opencl_shared(precision, DeviceChoice::Gpu, share, threads) {
+                Err(absent @ exec_space::Error::NoDevice(_)) => {
+                    // A mask says that a GPU was meant to be there.
+                    let is_masked = device_masks().contains('=');
+                    let remark = format!("running on the CPU, since {absent}");
+                    if is_masked { log.warn(remark) } else { log.info(remark) }?;
+                    Space::threads(precision, threads)
+                }
+                opened => opened,
+            },
+        }?;
+        if ranks.count() > 1 {
+            report(&space, &place, ranks, log)?;
+        }
+        Ok(space)
+    }
+}
+
+fn share(place: &Placement) -> Share {
+    Share { local_rank: place.node.rank(), local_ranks: place.node.count() }
+}
+
+/// The map from rank to host, device and cores, and a warning for ranks that share a GPU.
+fn report(space: &Space, place: &Placement, ranks: &Ranks, log: &mut Log) -> Result {
+    let device = space.assignment().map_or_else(
+        || space.name(),
+        |taken| format!("{} [{}; {}]", taken.label(), taken.identity().as_deref().unwrap_or("no UUID"), device_masks()),
+    );
+    let gpu =
+        space.assignment().filter(|taken| taken.device.kind == DeviceKind::Gpu).and_then(|taken| taken.identity());
+    let mut users = HashMap::<_, Vec<_>>::new();
+    for (rank, (host, line, gpu)) in ranks
+        .share((place.host.clone(), format!("{device}, cores {}", describe_cores(&place.cores)), gpu))
+        .into_iter()
+        .enumerate()
+    {
+        log.info(format_args!("Rank {rank}: {host}, {line}"))?;
+        gpu.into_iter().for_each(|gpu| users.entry((host.clone(), gpu)).or_default().push(rank));
+    }
+    match users.into_iter().filter(|(_, ranks)| ranks.len() > 1).min_by_key(|(_, ranks)| ranks[0]) {
+        Some(((host, _), sharing)) => log.warn(format_args!(
+            "ranks {} share one GPU on {host}; if another is idle, check the launcher's binding against the log",
+            describe_cores(&sharing)
+        )),
+        None => Ok(()),
+    }
+}
+
+/// What `omega devices` prints on the root: the CPU and each OpenCL device, and which rank would take which. Collective.
+pub fn describe_devices(precision: Precision, ranks: &Ranks) -> String {
+    let (place, devices) = (Placement::find(ranks), exec_space::devices());
+    let cpu = format!("CPU, {} threads, {}", place.threads, exec_space::Instructions::available()[0]);
+    let taken = exec_space::assign(&devices, DeviceChoice::Gpu, precision, share(&place))
+        .map_or(cpu.clone(), |gpu| gpu.label());
+    let takers = ranks.share(format!("on {}, cores {}, would take {taken}", place.host, describe_cores(&place.cores)));
+    let mut lines = vec![cpu];
+    lines.extend(devices.iter().map(ToString::to_string));
+    lines.push(device_masks());
+    lines.extend(takers.iter().enumerate().map(|(rank, taker)| format!("Rank {rank}, {taker}")));
+    lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
 }
 
 impl std::str::FromStr for Device {

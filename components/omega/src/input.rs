@@ -1,12 +1,16 @@
 //! Gathers a model's input from the streams or the case that a config names.
 
 use crate::config::{Location, Ocean, Source};
+use crate::parts::{Share, share};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
+use omega_decomp::{Part, Ranks};
+use omega_mesh::Mesh;
 use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer};
 use omega_streams::{
-    Claims, PartialState, ReadStream, Shape, read_forcing, read_mesh, read_vertical_grid, restart_time,
+    Claims, Holding, PartialState, ReadStream, read_forcing, read_mesh, read_vertical_grid, read_wet_layers,
+    restart_time,
 };
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,7 +18,12 @@ use std::path::{Path, PathBuf};
 const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
 
 pub struct Gathered {
+    /// On this rank's part of the mesh.
     pub input: Input,
+    pub part: Part,
+    pub holding: Holding,
+    /// On the root, if a stream is to write any of it.
+    pub whole_mesh: Option<Mesh>,
     /// The time of the restart that the run continues.
     pub restart_time: Option<Instant>,
     /// The file that each variable came from.
@@ -22,35 +31,55 @@ pub struct Gathered {
 }
 
 impl Gathered {
-    /// Reads everything, and enters each file in `claims`.
-    pub fn read(config: &Config, claims: &mut Claims, log: &mut Log) -> Result<Self> {
+    /// Reads this rank's rows of everything, and enters each file in `claims`. Collective.
+    pub fn read(config: &Config, ranks: &Ranks, claims: &mut Claims, log: &mut Log) -> Result<Self> {
         let mut reader = Reader { claims, log, files: HashMap::new() };
-        let of_case = |input: std::result::Result<Input, omega_cases::Error>| -> Result<_> {
-            let Input { mesh, vertical, state, forcing } = input.map_err(|problem| config.error("Case", problem))?;
-            Ok((mesh, vertical, PartialState::from(state), forcing))
+        let refused = |problem: omega_cases::Error| config.error("Case", problem);
+        let streams = match &config.ocean {
+            Ocean::Files { mesh, vertical_grid, .. } => {
+                Some([reader.open(mesh, Claims::read)?, reader.open(vertical_grid, Claims::read)?])
+            }
+            _ => None,
         };
+        let streams = || streams.as_ref().expect("opened above");
+        let Share { mesh, part, holding, whole_mesh } = share(config, ranks, || match &config.ocean {
+            Ocean::Global(ocean) => {
+                let mesh = ocean.mesh().map_err(refused)?;
+                let wet = ocean.wet_layers(&mesh).map_err(refused)?;
+                Ok((mesh, ocean.layers, wet))
+            }
+            Ocean::Workload(workload, size) => {
+                let mesh = workload.mesh(*size).map_err(refused)?;
+                let wet = vec![0..workload.layers(); mesh.cells.points.count()];
+                Ok((mesh, workload.layers(), wet))
+            }
+            Ocean::Files { .. } => {
+                let mesh = read_mesh(&streams()[0].path)?;
+                let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
+                Ok((mesh, layers, wet))
+            }
+        })?;
+        let of_case = |Input { mesh, vertical, state, forcing }| (mesh, vertical, PartialState::from(state), forcing);
         let (mesh, vertical, mut state, forcing) = match &config.ocean {
-            Ocean::Global(ocean) => of_case(ocean.input(config.settings.eos))?,
-            Ocean::Workload(workload, size) => of_case(workload.input(*size))?,
-            Ocean::Files { mesh, vertical_grid, forcing } => {
-                let mesh = read_mesh(&reader.open(mesh, Claims::read)?.path)?;
-                let vertical = read_vertical_grid(&reader.open(vertical_grid, Claims::read)?, &mesh)?;
+            Ocean::Global(ocean) => of_case(ocean.input_on(mesh, config.settings.eos).map_err(refused)?),
+            Ocean::Workload(workload, _) => of_case(workload.input_on(mesh).map_err(refused)?),
+            Ocean::Files { forcing, .. } => {
+                let vertical = read_vertical_grid(&streams()[1], &holding)?;
                 let forcing = match forcing {
-                    Some(source) => read_forcing(&reader.open(source, Claims::read)?, Shape::new(&mesh, 0, 0))?,
+                    Some(source) => read_forcing(&reader.open(source, Claims::read)?, &holding)?,
                     None => Forcing::default(),
                 };
                 (mesh, vertical, PartialState::default(), forcing)
             }
         };
 
-        let shape = Shape::new(&mesh, vertical.layers(), config.tracers.len());
         if let Some(source) = &config.initial_state {
-            state.read_initial(&reader.open(source, Claims::read)?, shape, &config.tracers)?;
+            state.read_initial(&reader.open(source, Claims::read)?, &holding, &config.tracers)?;
         }
         let mut time = None;
         if let Some(source) = &config.restart {
             let stream = reader.open(source, Claims::read_restart)?;
-            state.read_restart(&stream, shape, &config.tracers)?;
+            state.read_restart(&stream, &holding, &config.tracers)?;
             if config.takes_restart_time()? {
                 time = restart_time(&stream.path, config.calendar())?;
                 if time.is_none() {
@@ -64,7 +93,14 @@ impl Gathered {
         let mut files = reader.files;
         files.extend(std::mem::take(&mut state.files));
         let state = complete(state, mesh.cells.points.count(), config, log)?;
-        Ok(Self { input: Input { mesh, vertical, state, forcing }, restart_time: time, files })
+        Ok(Self {
+            input: Input { mesh, vertical, state, forcing },
+            part,
+            holding,
+            whole_mesh,
+            restart_time: time,
+            files,
+        })
     }
 
     /// Adds the file, or the config's line, to a refusal by the model.

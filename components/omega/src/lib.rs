@@ -20,14 +20,16 @@ pub mod config;
 mod device;
 mod input;
 mod log;
+mod parts;
 mod run;
 mod simulation;
 mod summary;
 
 pub use config::Config;
-pub use device::Device;
+pub use device::{Device, describe_devices};
 pub use exec_space::Precision;
 pub use log::Log;
+pub use omega_decomp::{Job, Ranks};
 pub use run::run;
 pub use simulation::{Simulation, Timers};
 pub use summary::Summary;
@@ -43,11 +45,11 @@ pub enum Error {
     Device(#[from] exec_space::Error),
     #[error(transparent)]
     Model(#[from] omega_physics::Error),
-    /// The state has left its bounds.
-    #[error("{0}")]
-    Stopped(String),
-    #[error("{variable} says that this is one of {ranks} ranks, but this program runs as one process")]
-    SeveralRanks { variable: &'static str, ranks: u32 },
+    /// The state has left its bounds in a cell of this rank. All ranks stop with the same account of it.
+    #[error("{account}")]
+    Stopped { rank: usize, account: String },
+    #[error(transparent)]
+    Ranks(#[from] omega_decomp::Error),
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;

@@ -1,6 +1,6 @@
 //! The log file, and what of it reaches the terminal.
 
-use crate::{Error, Result};
+use crate::{Error, Ranks, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 use std::fs::File;
@@ -13,7 +13,7 @@ pub struct Log {
     path: Option<PathBuf>,
     file: Option<File>,
     held: String,
-    shows_warnings: bool,
+    has_terminal: bool,
     progress: ProgressBar,
 }
 
@@ -24,11 +24,36 @@ impl Log {
     /// Writes to `path`, if there is one, and shows warnings on standard error.
     pub fn new(path: Option<PathBuf>) -> Self {
         let held = format!("{FIRST_WORDS}{}\n", crate::VERSION);
-        Self { path, file: None, held, shows_warnings: true, progress: ProgressBar::hidden() }
+        Self { path, file: None, held, has_terminal: true, progress: ProgressBar::hidden() }
+    }
+
+    /// One rank's log. `tasks` says which ranks keep one, as Omega's `OMEGA_LOG_TASKS` does: `master`, `*`, or a
+    /// list such as `0,2,4-7`. Where several do, each has its rank in the file's name. The root alone has the terminal.
+    pub fn of_rank(path: Option<PathBuf>, tasks: &str, ranks: &Ranks) -> Result<Self> {
+        let bad =
+            || Error::Config(format!("OMEGA_LOG_TASKS is \"{tasks}\", but must be master, * or ranks such as 0,2,4-7"));
+        let span = |item: &str| match item.trim().to_ascii_lowercase().as_str() {
+            "" | "m" | "master" => Some(0..=0),
+            "*" => Some(0..=usize::MAX),
+            item => {
+                let (first, last) = item.split_once('-').unwrap_or((item, item));
+                Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
+            }
+        };
+        let spans: Vec<_> = tasks.split(',').map(span).collect::<Option<_>>().ok_or_else(bad)?;
+        let logs = |rank: &usize| spans.iter().any(|span| span.contains(rank));
+        let several = (0..ranks.count()).filter(logs).count() > 1;
+        let path = path.filter(|_| logs(&ranks.rank())).map(|path| {
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("_{}", ranks.rank()));
+            path.extension().into_iter().for_each(|extension| name.extend([".".as_ref(), extension]));
+            if several { path.with_file_name(name) } else { path }
+        });
+        Ok(Self { has_terminal: ranks.is_root(), ..Self::new(path) })
     }
 
     pub fn silent() -> Self {
-        Self { shows_warnings: false, ..Self::new(None) }
+        Self { has_terminal: false, ..Self::new(None) }
     }
 
     /// The log's path, unless it has none or goes to a device or a pipe, such as `/dev/stdout`.
@@ -47,7 +72,9 @@ impl Log {
             self.file = Some(create().map_err(|cause| cannot_write(path, cause))?);
         }
         let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} steps, {eta} left");
-        self.progress = ProgressBar::new(steps).with_style(style.expect("the template is valid"));
+        if self.has_terminal {
+            self.progress = ProgressBar::new(steps).with_style(style.expect("the template is valid"));
+        }
         Ok(())
     }
 
@@ -66,7 +93,7 @@ impl Log {
     }
 
     pub fn warn(&mut self, text: impl Display) -> Result {
-        if self.shows_warnings {
+        if self.has_terminal {
             self.show("warning", &text);
         }
         self.line("warning", text)
@@ -86,9 +113,9 @@ impl Log {
     }
 
     /// Reports why the run has ended, on standard error and as far as possible in the file.
-    pub fn fail(mut self, error: &Error) {
+    pub fn fail(mut self, error: &str) {
         self.end_progress();
-        self.show("error", error);
+        self.show("error", &error);
         // Standard error has the cause, and a failure to log it has nowhere else to go.
         let _ = self.line("critical", error);
         if let (Some(path), None) = (self.file_path(), &self.file) {

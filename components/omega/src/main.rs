@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, ValueEnum};
 use exec_space::Space;
-use omega::{Config, Device, Log, bench};
+use omega::{Config, Device, Error, Job, Log, Ranks, bench};
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
@@ -33,6 +33,12 @@ enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// List the devices with their limits, and which rank would take which
+    Devices {
+        /// The precision that a device must have to be taken
+        #[arg(long, value_enum, default_value_t = Precision::Double, ignore_case = true)]
+        precision: Precision,
+    },
 }
 
 #[derive(Args)]
@@ -40,7 +46,7 @@ struct Common {
     /// auto, cpu, gpu, opencl or opencl:N; auto takes a GPU if there is one, and opencl any OpenCL device
     #[arg(long, env = "OMEGA_DEVICE", default_value = "auto")]
     device: Device,
-    /// CPU threads [default: OMP_NUM_THREADS, or else all that this process may use]
+    /// CPU threads [default: OMP_NUM_THREADS, or else this rank's share of the cores that it may use]
     #[arg(long, env = "OMEGA_THREADS", value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// The precision of the model's arithmetic
@@ -57,13 +63,25 @@ enum Precision {
     Single,
 }
 
+impl From<Precision> for omega::Precision {
+    fn from(precision: Precision) -> Self {
+        match precision {
+            Precision::Double => Self::F64,
+            Precision::Single => Self::F32,
+        }
+    }
+}
+
+impl Command {
+    fn log_path(&self) -> Option<PathBuf> {
+        let path = std::env::var_os("OMEGA_LOG_FILE").filter(|path| !path.is_empty()).unwrap_or("omega.log".into());
+        matches!(self, Self::Run { .. }).then(|| path.into())
+    }
+}
+
 impl Common {
-    fn space(&self) -> omega::Result<Space> {
-        let precision = match self.precision {
-            Precision::Double => omega::Precision::F64,
-            Precision::Single => omega::Precision::F32,
-        };
-        self.device.open(precision, self.threads.or_else(openmp_threads))
+    fn space(&self, ranks: &Ranks, log: &mut Log) -> omega::Result<Space> {
+        self.device.bind(self.precision.into(), self.threads.or_else(openmp_threads), ranks, log)
     }
 }
 
@@ -82,16 +100,22 @@ fn arguments() -> Vec<OsString> {
     arguments
 }
 
-fn execute(command: &Command, log: &mut Log) -> omega::Result {
+fn execute(command: &Command, ranks: &Ranks, log: &mut Log) -> omega::Result {
+    let tasks = std::env::var("OMEGA_LOG_TASKS").unwrap_or_default();
+    *log = Log::of_rank(command.log_path(), &tasks, ranks)?;
     let text = match command {
         Command::Run { config, common } => {
-            omega::run(&Config::load(config, &common.set)?, common.space()?, log)?.to_string()
+            omega::run(&Config::load(config, &common.set)?, common.space(ranks, log)?, ranks, log)?.to_string()
         }
         Command::Bench { options, json, common } => {
-            let report = bench::bench(options, &common.set, || common.space(), log)?;
+            let report = bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?;
             if *json { format!("{:#}\n", report.0) } else { report.to_string() }
         }
+        Command::Devices { precision } => omega::describe_devices((*precision).into(), ranks),
     };
+    if !ranks.is_root() {
+        return Ok(());
+    }
     match std::io::stdout().write_all(text.as_bytes()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(omega_streams::Error::new(Path::new("standard output"), cause).into())
@@ -108,14 +132,24 @@ fn main() -> ExitCode {
             return if message.use_stderr() { FAILURE.into() } else { ExitCode::SUCCESS };
         }
     };
-    let log_path =
-        || std::env::var_os("OMEGA_LOG_FILE").filter(|path| !path.is_empty()).unwrap_or("omega.log".into()).into();
-    let mut log = Log::new(matches!(command, Command::Run { .. }).then(log_path));
-    match execute(&command, &mut log) {
-        Ok(()) => ExitCode::SUCCESS,
+    let (path, mut log) = (command.log_path(), Log::new(command.log_path()));
+    let report = move |message: &str| Log::new(path.clone()).fail(message);
+    let started = match &command {
+        Command::Bench { options, .. } if options.halo => Job::start_mpi(FAILURE, report),
+        _ => Job::start(FAILURE, report),
+    };
+    let job = match started {
+        Ok(job) => job,
         Err(error) => {
-            log.fail(&error);
-            FAILURE.into()
+            log.fail(&error.to_string());
+            return FAILURE.into();
         }
-    }
+    };
+    let Err(error) = execute(&command, job.ranks(), &mut log) else {
+        job.finish();
+        return ExitCode::SUCCESS;
+    };
+    let rank = if let Error::Stopped { rank, .. } = error { rank } else { job.ranks().rank() };
+    job.fail((rank, error), |message| log.fail(message));
+    FAILURE.into()
 }

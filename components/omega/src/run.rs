@@ -1,6 +1,6 @@
 //! A whole job, with the files that it leaves beside its output.
 
-use crate::{Config, Error, Log, Result, Simulation, Summary};
+use crate::{Config, Log, Ranks, Result, Simulation, Summary};
 use exec_space::Space;
 use omega_streams::{Claims, replace_text};
 use std::path::{Path, PathBuf};
@@ -9,18 +9,17 @@ use std::time::Instant;
 const TIMING_FILES: [&str; 2] = ["omega.summary", "omega.timing.0"];
 const RESOLVED_CONFIG: &str = "omega.resolved.yml";
 
-/// Runs a config from start to end. Nothing is overwritten until every check has passed.
-pub fn run(config: &Config, space: Space, log: &mut Log) -> Result<Summary> {
-    refuse_several_ranks()?;
+/// Runs a config from start to end. Nothing is overwritten until every check has passed. Collective.
+pub fn run(config: &Config, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Summary> {
     let started = Instant::now();
     let (claims, resolved) = claim_own_files(config, log)?;
-    let mut simulation = Simulation::new(config, space, claims, log)?;
+    let mut simulation = Simulation::on_ranks(config, space, ranks, claims, log)?;
     if !simulation.writes_more() {
         log.warn("no output stream falls due in this run")?;
     }
     let before = simulation.model().totals()?;
     log.begin(simulation.clock().steps)?;
-    if let Some(path) = resolved {
+    if let Some(path) = resolved.filter(|_| ranks.is_root()) {
         replace_text(&path, &config.resolved())?;
     }
 
@@ -41,7 +40,7 @@ pub fn run(config: &Config, space: Space, log: &mut Log) -> Result<Summary> {
         ("Omega:Finalize", finished.elapsed()),
     ];
     let table = String::from_iter(phases.map(|(name, time)| format!("{name:16}{:12.6} s\n", time.as_secs_f64())));
-    TIMING_FILES.iter().try_for_each(|name| replace_text(Path::new(name), &table))?;
+    TIMING_FILES.iter().filter(|_| ranks.is_root()).try_for_each(|name| replace_text(Path::new(name), &table))?;
     log.info(&summary)?;
     log.info("OMEGA successfully completed")?;
     Ok(summary)
@@ -58,14 +57,4 @@ fn claim_own_files(config: &Config, log: &Log) -> Result<(Claims, Option<PathBuf
     resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
     TIMING_FILES.iter().try_for_each(|name| claims.write(Path::new(name), "the timers"))?;
     Ok((claims, resolved))
-}
-
-/// Under an MPI launcher every process would run the whole ocean and write the same files.
-fn refuse_several_ranks() -> Result {
-    for variable in ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"] {
-        if let Some(ranks @ 2..) = std::env::var(variable).ok().and_then(|value| value.parse().ok()) {
-            return Err(Error::SeveralRanks { variable, ranks });
-        }
-    }
-    Ok(())
 }

@@ -5,8 +5,9 @@ use crate::{Config, Error, Log, Result, VERSION};
 use exec_space::Space;
 use ndarray::Array2;
 use omega_calendar::Clock;
+use omega_decomp::Ranks;
 use omega_physics::{Input, Model, Quantity, Violation, stable_time_step};
-use omega_streams::{Claims, Output};
+use omega_streams::{Claims, Holding, Output, Written};
 use std::time::{Duration, Instant};
 
 pub struct Simulation {
@@ -15,6 +16,7 @@ pub struct Simulation {
     /// How many steps have been taken.
     step: u64,
     output: Output,
+    holding: Holding,
     /// Without the prognostic fields, which only the model holds.
     input: Input,
     /// In s.
@@ -39,35 +41,46 @@ impl Simulation {
     /// Reads the input, builds the model on `space`, and checks what the streams will write. It changes no file.
     ///
     /// `claims` holds any further files that the streams must leave alone.
-    pub fn new(config: &Config, space: Space, mut claims: Claims, log: &mut Log) -> Result<Self> {
+    pub fn new(config: &Config, space: Space, claims: Claims, log: &mut Log) -> Result<Self> {
+        Self::on_ranks(config, space, &Ranks::default(), claims, log)
+    }
+
+    /// One rank's share of a simulation. This and the methods that compute are then collective.
+    pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, mut claims: Claims, log: &mut Log) -> Result<Self> {
         config.warnings.iter().try_for_each(|warning| log.warn(warning))?;
         log.info(format_args!("Device: {}", space.name()))?;
         let started = Instant::now();
-        let gathered = Gathered::read(config, &mut claims, log)?;
+        let mut gathered = Gathered::read(config, ranks, &mut claims, log)?;
         let input_time = started.elapsed();
 
         let clock = config.clock(gathered.restart_time)?;
         let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
-        let output =
-            Output::plan(config.outputs.clone(), clock, &gathered.input, config.tracers.clone(), attributes, claims)?;
-        let model =
-            Model::new(space, &gathered.input, &config.settings).map_err(|error| gathered.explain(error, config))?;
+        let output = Output::plan(
+            config.outputs.clone(),
+            clock,
+            (gathered.holding.clone(), gathered.whole_mesh.take()),
+            config.tracers.clone(),
+            attributes,
+            claims,
+        )?;
+        let model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
+            .map_err(|error| gathered.explain(error, config))?;
 
         let mut input = gathered.input;
-        let stable_step = stable_time_step(&input, &config.settings);
+        let stable_step = ranks.tally(stable_time_step(&input, &config.settings)).min();
         let tracers = input.state.tracers.iter_mut().map(|tracer| &mut tracer.values);
         for field in tracers.chain([&mut input.state.thickness, &mut input.state.velocity]) {
             *field = Array2::default((0, 0));
         }
         let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
-        let simulation = Self { model, clock, step: 0, output, input, stable_step, timers };
+        let simulation = Self { model, clock, step: 0, output, holding: gathered.holding, input, stable_step, timers };
         if let Some(advice) = simulation.step_advice() {
             log.warn(advice)?;
         }
         Ok(simulation)
     }
 
-    /// Takes one step, and writes the streams that are then due.
+    /// Takes one step, and starts to write the streams that are then due.
     pub fn advance(&mut self, log: &mut Log) -> Result {
         let started = Instant::now();
         let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| match error {
@@ -83,19 +96,11 @@ impl Simulation {
             .iter()
             .try_for_each(|finding| log.warn(format_args!("{finding}, at {date}; this is not reported again")))?;
         let (model, time) = (&mut self.model, self.clock.seconds(self.step));
-        for written in self
-            .output
-            .write_due(self.step, &self.input, |quantities| model.read(quantities, time).map_err(Error::from))?
-        {
-            let path = written.path.display();
-            if let Some(old) = &written.old_version {
-                log.warn(format_args!(
-                    "{path} had records after the start of this job; it is kept as {}",
-                    old.display()
-                ))?;
-            }
-            log.info(format_args!("Wrote stream {} to {path}", written.stream))?;
-        }
+        report(
+            self.output
+                .write_due(self.step, &self.input, |quantities| model.read(quantities, time).map_err(Error::from))?,
+            log,
+        )?;
         self.timers.output += stepped.elapsed();
         log.step(self.step, date)
     }
@@ -106,6 +111,14 @@ impl Simulation {
             self.advance(log)?;
         }
         log.end_progress();
+        self.flush(log)
+    }
+
+    /// Waits until every record that has fallen due is in its file.
+    pub fn flush(&mut self, log: &mut Log) -> Result {
+        let started = Instant::now();
+        report(self.output.flush()?, log)?;
+        self.timers.output += started.elapsed();
         Ok(())
     }
 
@@ -131,9 +144,22 @@ impl Simulation {
         self.input.state.tracers.iter().map(|tracer| tracer.name.as_str())
     }
 
-    /// The numbers of cells and of layers.
+    /// The numbers of cells and of layers in the whole ocean.
     pub fn size(&self) -> (usize, usize) {
-        self.input.vertical.reference_thickness.dim()
+        let [cells, _, layers] = self.holding.shape.extents();
+        (cells, layers)
+    }
+
+    pub(crate) fn holding(&self) -> &Holding {
+        &self.holding
+    }
+
+    /// The space, and how many ranks there are if there are several.
+    pub fn device(&mut self) -> String {
+        match (self.model.space().name(), self.holding.ranks.count()) {
+            (name, 1) => name,
+            (name, ranks) => format!("{ranks} ranks, the first on {name}"),
+        }
     }
 
     /// The mean wall-clock time of a step without its output. The first step counts only if it is the only one.
@@ -163,6 +189,20 @@ impl Simulation {
         let event =
             if violation.broken { "the state blew up" } else { "the state left its range, and AbortOnOOB is true" };
         let advice = self.step_advice().map(|advice| format!("; {advice}")).unwrap_or_default();
-        Error::Stopped(format!("{event}: {violation}, at {}{advice}", self.clock.date(self.step + 1)))
+        Error::Stopped {
+            rank: violation.rank,
+            account: format!("{event}: {violation}, at {}{advice}", self.clock.date(self.step + 1)),
+        }
     }
+}
+
+fn report(records: Vec<Written>, log: &mut Log) -> Result {
+    for Written { stream, path, old_version } in records {
+        let path = path.display();
+        if let Some(old) = old_version {
+            log.warn(format_args!("{path} had records after the start of this job; it is kept as {}", old.display()))?;
+        }
+        log.info(format_args!("Wrote stream {stream} to {path}"))?;
+    }
+    Ok(())
 }

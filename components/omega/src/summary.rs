@@ -32,7 +32,7 @@ impl Summary {
         drifts.extend(simulation.tracers().map(str::to_owned).zip(tracer_drifts));
         let ((cells, layers), clock) = (simulation.size(), *simulation.clock());
         Ok(Self {
-            device: simulation.model().space().name(),
+            device: simulation.device(),
             cells,
             layers,
             steps: clock.steps,

@@ -57,7 +57,7 @@ impl Dimension {
 }
 
 /// The length of every dimension of a run.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Shape {
     pub(crate) cells: usize,
     pub(crate) edges: usize,
@@ -82,6 +82,11 @@ impl Shape {
             layers,
             tracers,
         }
+    }
+
+    /// The numbers of cells, of edges and of layers.
+    pub fn extents(&self) -> [usize; 3] {
+        [self.cells, self.edges, self.layers]
     }
 
     pub(crate) fn length(&self, dimension: Dimension) -> usize {

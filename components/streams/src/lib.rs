@@ -8,6 +8,7 @@ mod dimension;
 mod field;
 mod fields;
 mod files;
+mod holding;
 mod read;
 mod template;
 mod write;
@@ -16,7 +17,10 @@ pub use catalogue::{Catalogue, TracerGroup};
 pub use dimension::Shape;
 pub use field::Field;
 pub use files::{Claims, replace_text};
-pub use read::{PartialState, ReadStream, read_forcing, read_mesh, read_pointer, read_vertical_grid, restart_time};
+pub use holding::Holding;
+pub use read::{
+    PartialState, ReadStream, read_forcing, read_mesh, read_pointer, read_vertical_grid, read_wet_layers, restart_time,
+};
 pub use template::Template;
 pub use write::{Encoding, Format, IfExists, Output, Precision, Timing, WriteStream, Written, write_mesh};
 

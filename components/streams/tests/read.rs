@@ -3,7 +3,7 @@
 use netcdf::{FileMut, Options};
 use omega_mesh::{EARTH_RADIUS, Mesh, generate};
 use omega_physics::{FILL, Settings};
-use omega_streams::{Catalogue, Format, PartialState, ReadStream, Shape, read_mesh, read_vertical_grid, write_mesh};
+use omega_streams::{Catalogue, Format, PartialState, ReadStream, Shape, read_mesh, read_wet_layers, write_mesh};
 use proptest::prelude::*;
 use std::path::Path;
 use tempfile::NamedTempFile;
@@ -108,7 +108,7 @@ fn thickness(layers: usize, fill: impl FnOnce(&mut FileMut)) -> Result<Vec<f64>,
     let (_file, stream) = data_file(&[("Time", 2), ("nCells", 16), ("nVertLevels", 16)], fill);
     let mut state = PartialState::default();
     let shape = Shape::new(&generate::hexagons(4, 4, 1e3).unwrap(), layers, 0);
-    state.read_initial(&stream, shape, &[]).map_err(|error| error.problem)?;
+    state.read_initial(&stream, &shape.into(), &[]).map_err(|error| error.problem)?;
     Ok(state.thickness.unwrap().into_iter().collect())
 }
 
@@ -158,8 +158,8 @@ fn wet_layers_count_from_one() {
             put(file, "minLevelCell", &top.repeat(4));
             put(file, "MaxLayerCell", &bottom.repeat(4));
         });
-        let grid = read_vertical_grid(&stream, &generate::hexagons(4, 4, 1e3).unwrap());
-        grid.map(|grid| grid.wet[..4].to_vec()).map_err(|error| error.problem)
+        let grid = read_wet_layers(&stream, &generate::hexagons(4, 4, 1e3).unwrap());
+        grid.map(|(_, wet)| wet[..4].to_vec()).map_err(|error| error.problem)
     };
     assert_eq!(wet([1, 2, 1, 0], [3, 2, 0, 0]), Ok(vec![0..3, 1..2, 0..0, 0..0]));
     assert_eq!(wet([0; 4], [2; 4]), Err("MinLayerCell is 0 at cell 1, outside 1 to 3".into()));

@@ -33,14 +33,33 @@ impl Default for GlobalOcean {
 }
 
 impl GlobalOcean {
-    /// The surface is level under `eos`. The restoring targets are the initial values of the top layer.
     pub fn input(&self, eos: Eos) -> Result<Input, Error> {
-        let layers = self.reference_layers()?;
-        require_room(generate::icosahedral_cells(self.subdivisions)? as f64, layers.len(), 2)?;
+        self.input_on(self.mesh()?, eos)
+    }
+
+    pub fn mesh(&self) -> Result<Mesh, Error> {
+        self.reference_layers()?;
         let globe = generate::icosahedral(self.subdivisions, EARTH_RADIUS)?;
         let is_sea = Vec::from_iter(directions(&globe).map(geography::is_sea));
-        let mesh = globe.cull(|cell| is_sea[cell.index()]).largest_sea();
+        Ok(globe.cull(|cell| is_sea[cell.index()]).largest_sea())
+    }
 
+    /// Layers are whole, so that they are level and the steps of the bottom drive no spurious flow.
+    pub fn wet_layers(&self, mesh: &Mesh) -> Result<Vec<std::ops::Range<usize>>, Error> {
+        let layers = self.reference_layers()?;
+        let full_depth: f64 = layers.iter().map(|layer| layer.thickness).sum();
+        let wet = directions(mesh).map(|point| {
+            let depth = full_depth * geography::relative_depth(point);
+            0..layers.partition_point(|layer| layer.depth < depth).max(1)
+        });
+        Ok(wet.collect())
+    }
+
+    /// The ocean on its [`Self::mesh`], or on a part of that. The surface is level under `eos`. The
+    /// restoring targets are the initial values of the top layer.
+    pub fn input_on(&self, mesh: Mesh, eos: Eos) -> Result<Input, Error> {
+        let layers = self.reference_layers()?;
+        require_room(mesh.cells.points.count() as f64, layers.len(), 2)?;
         let latitudes = Vec::from_iter(mesh.cells.points.latitude.iter().map(|latitude| latitude.to_degrees()));
         let stratified = |at_surface: fn(f64) -> f64, in_abyss: f64| {
             let surface = Vec::from_iter(latitudes.iter().copied().map(at_surface));
@@ -50,13 +69,7 @@ impl GlobalOcean {
         let temperature = stratified(climate::surface_temperature, climate::ABYSSAL_TEMPERATURE);
         let salinity = stratified(climate::surface_salinity, climate::ABYSSAL_SALINITY);
 
-        // Layers are whole, so that they are level and the steps of the bottom drive no spurious flow.
-        let heights = Vec::from_iter(layers.iter().map(|layer| layer.thickness));
-        let full_depth: f64 = heights.iter().sum();
-        let wet = Vec::from_iter(directions(&mesh).map(|point| {
-            let depth = full_depth * geography::relative_depth(point);
-            0..layers.partition_point(|layer| layer.depth < depth).max(1)
-        }));
+        let (heights, wet) = (Vec::from_iter(layers.iter().map(|layer| layer.thickness)), self.wet_layers(&mesh)?);
         let mut thickness = Array2::zeros(temperature.dim());
         for (cell, wet) in wet.iter().enumerate() {
             let column = pseudo_thickness(eos, &heights[wet.clone()], temperature.row(cell), salinity.row(cell));

@@ -107,8 +107,8 @@ keys! { KEYS;
     CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", Count, [], "No effect: only split steppers use it";
     SPLIT_ANEW: bool = "TimeIntegration.ModeSplitShare.ReinitSplitVelocity", Flag, [], "No effect: only split steppers use it";
 
-    HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, u32::MAX), ["3"], "No effect on one rank";
-    DECOMP_METHOD: () = "Decomp.DecompMethod", Choice(&[("MetisKWay", ()), ("ParMetisKWay", ())]), ["MetisKWay"], "No effect on one rank";
+    HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, 64), ["3"], "The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often";
+    DECOMP_METHOD: () = "Decomp.DecompMethod", Choice(&[("MetisKWay", ()), ("ParMetisKWay", ())]), ["MetisKWay"], "Both mean k-way METIS, weighted by wet layers";
 
     IO_TASKS: NonZeroU32 = "IO.IOTasks", Count, ["1"], "No effect: it steers Omega's I/O library";
     IO_STRIDE: NonZeroU32 = "IO.IOStride", Count, ["1"], "No effect: it steers Omega's I/O library";

@@ -43,6 +43,8 @@ pub struct Config {
     pub(crate) ocean: Ocean,
     pub(crate) initial_state: Option<Source>,
     pub(crate) restart: Option<Source>,
+    /// Whether a lone rank exchanges halos with itself across the periodic boundary.
+    pub(crate) wraps_around: bool,
     time: Time,
     document: Document,
 }
@@ -95,7 +97,19 @@ impl Config {
         };
         let [initial_state, restart] = streams.state(!matches!(ocean, Ocean::Files { .. }))?;
         let outputs = streams.outputs(&mut warnings)?;
-        Ok(Self { settings, tracers, outputs, warnings, path: None, ocean, initial_state, restart, time, document })
+        Ok(Self {
+            settings,
+            tracers,
+            outputs,
+            warnings,
+            path: None,
+            ocean,
+            initial_state,
+            restart,
+            wraps_around: false,
+            time,
+            document,
+        })
     }
 
     /// The config as YAML, with every default filled in.

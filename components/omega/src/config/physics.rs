@@ -36,6 +36,7 @@ pub fn settings(config: &Scope, tracers: &[String], warnings: &mut Vec<String>) 
             abort_on_nan: config.get(&ABORT_ON_NAN)?,
             abort_on_out_of_range: config.get(&ABORT_ON_RANGE)?,
         },
+        halo_width: config.get(&HALO_WIDTH)? as usize,
     })
 }
 

@@ -1,11 +1,12 @@
 //! An open NetCDF file, whose variables are checked against the dimensions of the run.
 
-use crate::dimension::{Dimension, Shape};
+use crate::dimension::Dimension;
 use crate::field::mpas_name;
-use crate::{Context, Error, Result, classic};
+use crate::{Context, Error, Holding, Result, classic};
 use ndarray::{Array1, Array2};
 use netcdf::{AttributeValue, Extent, NcTypeDescriptor, Variable};
 use omega_calendar::{Calendar, Instant, Interval};
+use omega_decomp::slabs;
 use omega_physics::FILL;
 use std::fmt::Display;
 use std::fs::{self, File};
@@ -18,8 +19,8 @@ const HDF5_ERROR: i32 = -101;
 pub(crate) struct Dataset {
     pub file: netcdf::File,
     pub path: PathBuf,
-    /// The lengths that variables must have.
-    pub shape: Shape,
+    /// The lengths that variables must have, and the rows of them that are read.
+    pub holding: Holding,
     /// Whether a variable with several records gives its last one, or its first.
     pub last_record: bool,
 }
@@ -31,7 +32,7 @@ pub(crate) struct TimeAxis {
 }
 
 impl Dataset {
-    pub fn open(path: &Path, shape: Shape) -> Result<Self> {
+    pub fn open(path: &Path, holding: impl Into<Holding>) -> Result<Self> {
         check_length(path)?;
         // The library takes a path that looks like a URL for one; an absolute path never does.
         let file = match netcdf::open(path.canonicalize().context(path, "cannot read")?) {
@@ -40,7 +41,7 @@ impl Dataset {
             }
             file => file.context(path, "cannot read as NetCDF")?,
         };
-        Ok(Self { file, path: path.to_owned(), shape, last_record: false })
+        Ok(Self { file, path: path.to_owned(), holding: holding.into(), last_record: false })
     }
 
     pub fn error(&self, problem: impl Display) -> Error {
@@ -90,7 +91,7 @@ impl Dataset {
         let found: Vec<(String, usize)> = variable.dimensions().iter().map(|axis| (axis.name(), axis.len())).collect();
         // A field of one layer needs no dimension for it.
         if let ([horizontal, Dimension::Layers], Some((last, _))) = (expected, found.last())
-            && self.shape.layers == 1
+            && self.holding.shape.layers == 1
             && Dimension::named(last) == Some(*horizontal)
         {
             expected = &expected[..1];
@@ -113,7 +114,7 @@ impl Dataset {
             extents.push(Extent::Index(if self.last_record { last } else { 0 }));
         }
         for ((axis, length), &dimension) in axes.iter().zip(expected) {
-            let needed = self.shape.length(dimension);
+            let needed = self.holding.shape.length(dimension);
             if *length != needed {
                 return Err(
                     self.error(format!("{name}: the dimension {axis} is {length} here, but {needed} in this run"))
@@ -124,14 +125,44 @@ impl Dataset {
         Ok(extents)
     }
 
-    fn values<T: NcTypeDescriptor + Copy>(&self, variable: &Variable, dimensions: &[Dimension]) -> Result<Vec<T>> {
-        let extents = self.extents(variable, dimensions)?;
+    /// The rows that this rank holds.
+    fn values<T: NcTypeDescriptor + Copy + Default>(
+        &self,
+        variable: &Variable,
+        dimensions: &[Dimension],
+    ) -> Result<Vec<T>> {
+        let mut extents = self.extents(variable, dimensions)?;
         // A compressed or damaged file can promise more than any memory holds, and `get_values` would abort.
         let size =
-            dimensions.iter().fold(1_usize, |size, &dimension| size.saturating_mul(self.shape.length(dimension)));
-        let action = format!("cannot read {}", variable.name());
-        Vec::<T>::new().try_reserve_exact(size).context(&self.path, &action)?;
-        variable.get_values(extents).context(&self.path, action)
+            dimensions.iter().fold(1_usize, |size, &dimension| size.saturating_mul(self.holding.length(dimension)));
+        let (action, mut values) = (format!("cannot read {}", variable.name()), Vec::new());
+        values.try_reserve_exact(size).context(&self.path, &action)?;
+        let held =
+            dimensions.iter().enumerate().find_map(|(axis, &dimension)| Some((axis, self.holding.rows(dimension)?)));
+        let Some((axis, rows)) = held else { return variable.get_values(extents).context(&self.path, action) };
+
+        let (width, count) = (self.holding.shape.size(&dimensions[axis + 1..]), rows.all.len());
+        let records = usize::from(matches!(extents[0], Extent::Index(_)));
+
+        let mut wanted: Vec<_> = rows.all.iter().map(|&row| row as usize).zip(0_usize..).collect();
+        wanted.sort_unstable();
+        values.resize(size, T::default());
+        let mut rest = &wanted[..];
+        for bounds in slabs(self.holding.shape.length(dimensions[axis]), width) {
+            let slab = rest.split_off(..rest.partition_point(|&(row, _)| row < bounds.end)).unwrap_or_default();
+            if slab.is_empty() {
+                continue;
+            }
+            let span = slab[0].0..slab[slab.len() - 1].0 + 1;
+            extents[records + axis] = span.clone().into();
+            let read: Vec<T> = variable.get_values(&extents[..]).context(&self.path, &action)?;
+            for (block, place) in read.chunks(span.len() * width).zip(values.chunks_mut(count * width)) {
+                for &(row, position) in slab {
+                    place[position * width..][..width].copy_from_slice(&block[(row - span.start) * width..][..width]);
+                }
+            }
+        }
+        Ok(values)
     }
 
     pub fn integers(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<i32>> {
@@ -162,7 +193,7 @@ impl Dataset {
     }
 
     pub fn matrix(&self, name: &str, dimensions: &[Dimension]) -> Result<Array2<f64>> {
-        let size = (self.shape.length(dimensions[0]), self.shape.length(dimensions[1]));
+        let size = (self.holding.length(dimensions[0]), self.holding.length(dimensions[1]));
         Array2::from_shape_vec(size, self.reals(name, dimensions)?).context(&self.path, name)
     }
 

@@ -17,7 +17,7 @@ pub fn read_mesh(path: &Path) -> Result<Mesh> {
         let length = file.length(dimension)?;
         length.ok_or_else(|| file.error(format!("not an MPAS mesh: it has no dimension {omega} (or {mpas})")))
     };
-    file.shape = Shape {
+    file.holding.shape = Shape {
         cells: length(Dimension::Cells)?,
         edges: length(Dimension::Edges)?,
         vertices: length(Dimension::Vertices)?,
@@ -63,7 +63,7 @@ fn surface(file: &Dataset) -> Result<Surface> {
 
 fn points<L>(file: &Dataset, kind: &str, dimensions: &[Dimension]) -> Result<Points<L>> {
     let read = |prefix| file.vector(&format!("{prefix}{kind}"), dimensions);
-    let count = file.shape.size(dimensions);
+    let count = file.holding.shape.size(dimensions);
     Ok(Points {
         x: read("X")?,
         y: read("Y")?,
@@ -85,7 +85,7 @@ fn cells(file: &Dataset) -> Result<Cells> {
     Ok(Cells {
         points: points(file, "Cell", CELL)?,
         area: file.vector("AreaCell", CELL)?,
-        density: if has_density { file.vector("MeshDensity", CELL)? } else { Array1::ones(file.shape.cells) },
+        density: if has_density { file.vector("MeshDensity", CELL)? } else { Array1::ones(file.holding.shape.cells) },
         edges: gather(&sides, |slot| edges.required(slot).map(Some))?,
         neighbours: gather(&sides, |slot| neighbours.optional(slot).map(Some))?,
         vertices: gather(&sides, |slot| vertices.required(slot).map(Some))?,
@@ -97,7 +97,7 @@ fn edges(file: &Dataset) -> Result<Edges> {
     let vertices = Links::read(file, "VerticesOnEdge", EDGE_END, Dimension::Vertices)?;
     let neighbours = Links::read(file, "EdgesOnEdge", EDGE_STENCIL, Dimension::Edges)?;
     let weights = file.reals("WeightsOnEdge", EDGE_STENCIL)?;
-    let first_slots = (0..2 * file.shape.edges).step_by(2);
+    let first_slots = (0..2 * file.holding.shape.edges).step_by(2);
     Ok(Edges {
         points: points(file, "Edge", EDGE)?,
         spacing: file.vector("DcEdge", EDGE)?,
@@ -160,7 +160,7 @@ impl<'a, L> Links<'a, L> {
         dimensions: &'static [Dimension],
         target: Dimension,
     ) -> Result<Self> {
-        let (width, targets) = (file.shape.length(dimensions[1]), file.shape.length(target));
+        let (width, targets) = (file.holding.shape.length(dimensions[1]), file.holding.shape.length(target));
         Ok(Self {
             file,
             name,

@@ -10,7 +10,7 @@ pub(crate) use dataset::Dataset;
 pub use mesh::read_mesh;
 pub use restart::{read_pointer, restart_time};
 pub use state::{PartialState, read_forcing};
-pub use vertical::read_vertical_grid;
+pub use vertical::{read_vertical_grid, read_wet_layers};
 
 use crate::Field;
 use std::path::PathBuf;

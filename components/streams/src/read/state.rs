@@ -1,9 +1,9 @@
 //! The state and the forcing.
 
 use super::{Dataset, ReadStream};
-use crate::dimension::Shape;
+use crate::dimension::Dimension;
 use crate::fields::{CELL, CELL_LAYER, EDGE_LAYER, TRACER_CELL};
-use crate::{RESTART_VERSION, Result};
+use crate::{Holding, RESTART_VERSION, Result};
 use ndarray::{Array1, Array2};
 use omega_physics::{FILL, Forcing, State};
 use std::collections::HashMap;
@@ -40,20 +40,27 @@ impl From<State> for PartialState {
 
 impl PartialState {
     /// Takes what the stream lists from the first record of its file. `tracers` are in the order of the config.
-    pub fn read_initial(&mut self, stream: &ReadStream, shape: Shape, tracers: &[String]) -> Result {
-        self.read(&Dataset::open(&stream.path, shape)?, stream, tracers)
+    pub fn read_initial(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
+        self.read(&Dataset::open(&stream.path, holding.clone())?, stream, tracers)
     }
 
-    /// Takes what the stream lists from the last record of its file.
-    pub fn read_restart(&mut self, stream: &ReadStream, shape: Shape, tracers: &[String]) -> Result {
-        let file = Dataset { last_record: true, ..Dataset::open(&stream.path, shape)? };
+    /// Takes what the stream lists from the last record of its file. Collective.
+    pub fn read_restart(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
+        let file = Dataset { last_record: true, ..Dataset::open(&stream.path, holding.clone())? };
         let (attribute, known) = RESTART_VERSION;
         if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != known.into()) {
             return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
         }
         self.read(&file, stream, tracers)?;
         // The earlier job left these tracers out.
-        self.tracers.retain(|_, values| values.iter().any(|&value| value != FILL));
+        for name in tracers {
+            if !holding
+                .ranks
+                .any(self.tracers.get(name).is_some_and(|values| values.iter().any(|&value| value != FILL)))
+            {
+                self.tracers.remove(name);
+            }
+        }
         Ok(())
     }
 
@@ -80,8 +87,10 @@ impl PartialState {
 }
 
 /// A component of the stress that the stream does not list is zero.
-pub fn read_forcing(stream: &ReadStream, shape: Shape) -> Result<Forcing> {
-    let file = Dataset::open(&stream.path, shape)?;
-    let component = |name| if stream.lists(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(shape.cells)) };
+pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<Forcing> {
+    let file = Dataset::open(&stream.path, holding.clone())?;
+    let component = |name| {
+        if stream.lists(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(holding.length(Dimension::Cells))) }
+    };
     Ok(Forcing { wind_stress: Some([component("SfcStressZonal")?, component("SfcStressMeridional")?]) })
 }

@@ -1,19 +1,27 @@
 //! The vertical grid.
 
 use super::{Dataset, ReadStream};
-use crate::Result;
 use crate::dimension::{Dimension, Shape};
 use crate::fields::{CELL, CELL_LAYER, LAYER};
+use crate::{Holding, Result};
 use ndarray::Array1;
 use omega_mesh::Mesh;
 use omega_physics::VerticalGrid;
+use std::ops::Range;
 
-pub fn read_vertical_grid(stream: &ReadStream, mesh: &Mesh) -> Result<VerticalGrid> {
+/// The number of layers, and the wet ones of every cell of the whole `mesh`.
+pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<Range<usize>>)> {
     let mut file = Dataset::open(&stream.path, Shape::new(mesh, 1, 0))?;
-    file.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
-    let Shape { cells, layers, .. } = file.shape;
-    let reference_thickness = file.matrix("RefPseudoThickness", CELL_LAYER)?;
+    file.holding.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
+    let wet = wet_layers(&file, stream)?;
+    if wet.iter().all(|layers| layers.is_empty()) {
+        return Err(file.error("MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet"));
+    }
+    Ok((file.holding.shape.layers, wet))
+}
 
+fn wet_layers(file: &Dataset, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
+    let (cells, layers) = (file.holding.length(Dimension::Cells), file.holding.shape.layers);
     let has = |name| stream.lists(name) && file.has(name);
     let bound = |name, default| if has(name) { file.integers(name, CELL) } else { Ok(vec![default; cells]) };
     let bounds = bound("MinLayerCell", 1)?.into_iter().zip(bound("MaxLayerCell", layers as i32)?);
@@ -29,15 +37,22 @@ pub fn read_vertical_grid(stream: &ReadStream, mesh: &Mesh) -> Result<VerticalGr
             Ok(top as usize - 1..bottom as usize)
         }
     });
-    let wet: Vec<_> = wet.collect::<Result<_>>()?;
-    if wet.iter().all(|layers| layers.is_empty()) {
-        return Err(file.error("MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet"));
-    }
+    wet.collect()
+}
+
+/// [`read_wet_layers`] must have passed, and given the holding its layers.
+pub fn read_vertical_grid(stream: &ReadStream, holding: &Holding) -> Result<VerticalGrid> {
+    let (file, layers) = (Dataset::open(&stream.path, holding.clone())?, holding.shape.layers);
+    let reference_thickness = file.matrix("RefPseudoThickness", CELL_LAYER)?;
     let weights = "VertCoordMovementWeights";
     Ok(VerticalGrid {
-        wet,
+        wet: wet_layers(&file, stream)?,
         bottom_depth: file.vector("BottomGeomDepth", CELL)?,
         reference_thickness,
-        movement_weights: if has(weights) { file.vector(weights, LAYER)? } else { Array1::ones(layers) },
+        movement_weights: if stream.lists(weights) && file.has(weights) {
+            file.vector(weights, LAYER)?
+        } else {
+            Array1::ones(layers)
+        },
     })
 }

@@ -1,6 +1,6 @@
 //! Adding records to a file that exists.
 
-use super::layout::{Layout, close, variable};
+use super::layout::{Layout, Slab, close, variable};
 use crate::read::Dataset;
 use crate::{Context, Result, SIMULATION_TIME, classic};
 use netcdf::FileMut;
@@ -73,7 +73,9 @@ impl Series {
         let source = |name: &str| old.variable(name).ok_or_else(|| netcdf::Error::NotFound(name.to_owned()));
         for record in 0..self.records {
             for field in layout.fields.iter().filter(|field| field.has_records()) {
-                layout.put(file, field, record, &source(&field.name)?.get_values(layout.extents(field, record))?)?;
+                for extents in Slab::all(field, &layout.shape).map(|slab| layout.extents(field, record, &slab)) {
+                    layout.put(file, field, &extents[..], &source(&field.name)?.get_values(&extents[..])?)?;
+                }
             }
             variable(file, "time")?.put_value(source("time")?.get_value::<f64, _>(record)?, record)?;
         }

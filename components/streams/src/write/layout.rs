@@ -6,10 +6,12 @@ use crate::field::{Field, Source, Values, mpas_name};
 use crate::files::Draft;
 use crate::{Context, Result, fields};
 use netcdf::types::{FloatType, IntType, NcVariableType};
-use netcdf::{AttributeValue, Extent, FileMut, Options, VariableMut};
+use netcdf::{AttributeValue, Extent, Extents, FileMut, Options, VariableMut};
 use omega_calendar::{Calendar, Instant};
+use omega_decomp::slabs;
 use omega_mesh::{Mesh, Surface};
 use omega_physics::FILL;
+use std::ops::Range;
 use std::path::Path;
 
 /// Readers hide what is outside `valid_min` and `valid_max`, so these exclude little but the fill value.
@@ -26,9 +28,36 @@ pub(super) struct Layout<'a> {
     pub time: Option<(Calendar, Instant)>,
 }
 
+/// Consecutive rows of a field, or of one tracer's part of it. No whole field is needed in one place.
+pub(super) struct Slab {
+    pub tracer: Option<usize>,
+    pub rows: Range<usize>,
+}
+
+impl Slab {
+    /// Whether the field has a part for each tracer, the dimension of its rows, and the values in each.
+    pub fn axes(field: &Field, shape: &Shape) -> (bool, Dimension, usize) {
+        let rest = field.dimensions.strip_prefix(&[Dimension::Tracers]).unwrap_or(field.dimensions);
+        (rest.len() < field.dimensions.len(), rest[0], shape.size(&rest[1..]))
+    }
+
+    pub fn all(field: &Field, shape: &Shape) -> impl Iterator<Item = Self> + use<> {
+        let ((by_tracer, axis, width), shape) = (Self::axes(field, shape), *shape);
+        let of_tracer = move |tracer| {
+            slabs(shape.length(axis), width).map(move |rows| Self { tracer: by_tracer.then_some(tracer), rows })
+        };
+        (0..if by_tracer { shape.tracers } else { 1 }).flat_map(of_tracer)
+    }
+}
+
 impl Layout<'_> {
-    /// A new file with the mesh fields in it and no records.
-    pub fn create(&self, path: &Path, mesh: &Mesh, attributes: &[(&str, AttributeValue)]) -> netcdf::Result<FileMut> {
+    /// A new file with the mesh fields in it and no records. It needs the whole `mesh` if it has any.
+    pub fn create(
+        &self,
+        path: &Path,
+        mesh: Option<&Mesh>,
+        attributes: &[(&str, AttributeValue)],
+    ) -> netcdf::Result<FileMut> {
         let format = match self.encoding.format {
             Format::Cdf1 => Options::empty(),
             Format::Cdf5 => Options::_64BIT_DATA,
@@ -58,15 +87,15 @@ impl Layout<'_> {
             describe(&mut variable, &field, &format!("seconds since {:#}", calendar.date(origin)))?;
             variable.put_attribute("calendar", calendar.attribute())?;
         }
-        let has_mesh = self.fields.iter().any(|field| !field.has_records());
-        let surface = if has_mesh { surface_attributes(mesh.surface) } else { Vec::new() };
+        let mesh = mesh.filter(|_| self.fields.iter().any(|field| !field.has_records()));
+        let surface = mesh.map_or_else(Vec::new, |mesh| surface_attributes(mesh.surface));
         for (name, value) in attributes.iter().chain(&surface) {
             file.add_attribute(name, value.clone())?;
         }
         file.enddef()?;
         for field in self.fields {
-            if let Source::Mesh(values) = field.source {
-                self.put(&mut file, field, 0, &values(mesh, &self.shape))?;
+            if let (Source::Mesh(values), Some(mesh)) = (field.source, mesh) {
+                self.put(&mut file, field, .., &values(mesh, &self.shape))?;
             }
         }
         Ok(file)
@@ -93,18 +122,23 @@ impl Layout<'_> {
         }
     }
 
-    /// One record of a field, or all of a field that has no records.
-    pub fn extents(&self, field: &Field, record: usize) -> Vec<Extent> {
-        let record = field.has_records().then_some(Extent::Index(record));
-        record
-            .into_iter()
-            .chain(field.dimensions.iter().map(|&dimension| (0..self.shape.length(dimension)).into()))
-            .collect()
+    /// Where a slab of one record of a field lies.
+    pub fn extents(&self, field: &Field, record: usize, slab: &Slab) -> Vec<Extent> {
+        let inner = &field.dimensions[usize::from(slab.tracer.is_some()) + 1..];
+        let leading = [record].into_iter().chain(slab.tracer).map(Extent::Index);
+        let ranges =
+            [slab.rows.clone()].into_iter().chain(inner.iter().map(|&dimension| 0..self.shape.length(dimension)));
+        leading.chain(ranges.map(Extent::from)).collect()
     }
 
-    pub fn put(&self, file: &mut FileMut, field: &Field, record: usize, values: &[f64]) -> netcdf::Result<()> {
-        let mut variable = variable(file, &self.name(field))?;
-        let extents = self.extents(field, record);
+    pub fn put(
+        &self,
+        file: &mut FileMut,
+        field: &Field,
+        extents: impl Into<Extents>,
+        values: &[f64],
+    ) -> netcdf::Result<()> {
+        let (mut variable, extents) = (variable(file, &self.name(field))?, extents.into());
         if self.kind(field) == NcVariableType::Float(FloatType::F32) {
             // The library would fail on a value beyond the range of f32, as dry points of the input may hold.
             variable.put_values(&Vec::from_iter(values.iter().map(|&value| value as f32)), extents)
@@ -174,6 +208,6 @@ pub fn write_mesh(path: &Path, mesh: &Mesh, format: Format) -> Result {
     let layout = Layout { fields: &fields::mesh::fields(), shape: Shape::new(mesh, 0, 0), encoding, time: None };
     let draft = Draft::new(path).context(path, "cannot write")?;
     let attributes = [("Conventions", "MPAS".into()), ("mesh_spec", "1.0".into())];
-    layout.create(draft.path(), mesh, &attributes).and_then(close).context(path, "cannot write")?;
+    layout.create(draft.path(), Some(mesh), &attributes).and_then(close).context(path, "cannot write")?;
     draft.publish().context(path, "cannot write")
 }

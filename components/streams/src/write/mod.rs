@@ -5,9 +5,11 @@ mod layout;
 mod output;
 mod record;
 mod schedule;
+mod scribe;
 
 pub use layout::write_mesh;
-pub use output::{Output, Written};
+pub use output::Output;
+pub use scribe::Written;
 
 use crate::{Field, Template};
 use omega_calendar::{Instant, Period};
@@ -31,6 +33,12 @@ pub struct WriteStream {
     pub contents: Vec<Field>,
     /// Whether its files are restarts. They may replace the restart that the run began from.
     pub is_restart: bool,
+}
+
+impl WriteStream {
+    pub fn holds_mesh(&self) -> bool {
+        self.contents.iter().any(|field| !field.has_records())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

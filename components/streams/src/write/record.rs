@@ -1,37 +1,50 @@
 //! The values of a stream's fields at one time.
 
-use super::layout::{Layout, variable};
+use super::layout::{Layout, Slab, variable};
+use crate::Holding;
 use crate::field::{Field, Source};
 use ndarray::Array2;
 use netcdf::FileMut;
+use omega_decomp::{gather_rows, slabs};
 use omega_physics::{FILL, Input, Quantity};
-use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
-pub(super) struct Record<'a> {
-    pub input: &'a Input,
+/// This rank's rows of a field, or of one tracer's part of it. `None` is fill.
+type Values = Option<Arc<Vec<f64>>>;
+
+/// For each of a stream's fields that has records, its values: for each tracer, or once.
+pub(super) struct Record(Vec<Vec<Values>>);
+
+/// What the records of one moment are made from.
+pub(super) struct Moment<'a> {
+    input: &'a Input,
     /// The tracers of the config. Those that the input lacks are written as fill.
     tracers: &'a [String],
-    computed: HashMap<Quantity, Array2<f64>>,
+    computed: HashMap<Quantity, Arc<Vec<f64>>>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> Moment<'a> {
     /// Asks `compute` once for all that the fields need of the model.
-    pub fn new<E>(
-        fields: &[Field],
+    pub fn new<'f, E>(
+        fields: impl Iterator<Item = &'f Field>,
         input: &'a Input,
         tracers: &'a [String],
         compute: impl FnOnce(&[Quantity]) -> Result<Vec<Array2<f64>>, E>,
     ) -> Result<Self, E> {
-        let mut record = Self { input, tracers, computed: HashMap::new() };
+        let mut moment = Self { input, tracers, computed: HashMap::new() };
         let mut quantities = Vec::new();
-        for quantity in fields.iter().flat_map(|field| record.slabs(field)).flatten() {
+        for quantity in fields.flat_map(|field| moment.quantities(field)).flatten() {
             if !quantities.contains(&quantity) {
                 quantities.push(quantity);
             }
         }
-        record.computed = quantities.iter().copied().zip(compute(&quantities)?).collect();
-        Ok(record)
+        let flat = |array: Array2<f64>| {
+            let array = if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() };
+            Arc::new(array.into_raw_vec_and_offset().0)
+        };
+        moment.computed = quantities.iter().copied().zip(compute(&quantities)?.into_iter().map(flat)).collect();
+        Ok(moment)
     }
 
     fn position(&self, tracer: &str) -> Option<usize> {
@@ -39,7 +52,7 @@ impl<'a> Record<'a> {
     }
 
     /// The model's quantities that make up a field, one after another.
-    fn slabs(&self, field: &Field) -> Vec<Option<Quantity>> {
+    fn quantities(&self, field: &Field) -> Vec<Option<Quantity>> {
         match field.source {
             Source::Model(quantity) => vec![Some(quantity)],
             Source::Tracer => vec![self.position(&field.name).map(Quantity::Tracer)],
@@ -50,31 +63,61 @@ impl<'a> Record<'a> {
         }
     }
 
-    fn values(&self, field: &Field, size: usize) -> Cow<'_, [f64]> {
-        let mut slabs: Vec<Option<Cow<[f64]>>> = match field.source {
-            Source::Input(values) => return values(self.input).into(),
+    fn values(&self, field: &Field) -> Vec<Values> {
+        match field.source {
+            Source::Input(values) => vec![Some(values(self.input).into())],
             Source::InputByTracer(values) => {
-                let slab = |name: &String| values(&self.input.state.tracers[self.position(name)?]).map(Cow::from);
-                self.tracers.iter().map(slab).collect()
+                let of_tracer = |name: &String| values(&self.input.state.tracers[self.position(name)?]).map(Arc::new);
+                self.tracers.iter().map(of_tracer).collect()
             }
-            _ => self.slabs(field).into_iter().map(|quantity| Some(flat(&self.computed[&quantity?]))).collect(),
-        };
-        let slab_size = size / slabs.len();
-        let mut slabs = slabs.drain(..).map(|slab| slab.unwrap_or_else(|| vec![FILL; slab_size].into()));
-        let mut values = slabs.next().unwrap_or_default();
-        slabs.for_each(|slab| values.to_mut().extend_from_slice(&slab));
-        values
+            _ => self.quantities(field).into_iter().map(|quantity| Some(self.computed[&quantity?].clone())).collect(),
+        }
     }
 
-    /// Writes this as record `index`, `seconds` after the origin of the file's time axis.
-    pub fn put(&self, file: &mut FileMut, layout: &Layout, index: usize, seconds: f64) -> netcdf::Result<()> {
-        for field in layout.fields.iter().filter(|field| field.has_records()) {
-            layout.put(file, field, index, &self.values(field, layout.shape.size(field.dimensions)))?;
-        }
-        variable(file, "time")?.put_value(seconds, index)
+    pub fn record(&self, fields: &[Field]) -> Record {
+        Record(fields.iter().filter(|field| field.has_records()).map(|field| self.values(field)).collect())
     }
 }
 
-fn flat(array: &Array2<f64>) -> Cow<'_, [f64]> {
-    array.as_slice().map_or_else(|| array.iter().copied().collect(), Cow::from)
+impl Record {
+    /// Brings the values to the root slab by slab, and shows them to `visit` there. Collective.
+    pub fn gather(
+        &self,
+        fields: &[Field],
+        holding: &Holding,
+        mut visit: impl FnMut(&Field, Slab, &[f64]) -> netcdf::Result<()>,
+    ) -> netcdf::Result<()> {
+        for (field, parts) in fields.iter().filter(|field| field.has_records()).zip(&self.0) {
+            let (by_tracer, axis, width) = Slab::axes(field, &holding.shape);
+            for (tracer, values) in parts.iter().enumerate() {
+                let mut put =
+                    |rows, values: &[f64]| visit(field, Slab { tracer: by_tracer.then_some(tracer), rows }, values);
+                let total = holding.shape.length(axis);
+                match (values, holding.rows(axis)) {
+                    (Some(values), Some(held)) => {
+                        gather_rows(&holding.ranks, (&held.all[..held.owned], total), (values, width), put)?;
+                    }
+                    (Some(values), None) => put(0..total, values)?,
+                    (None, _) => {
+                        slabs(total, width).try_for_each(|rows| put(rows.clone(), &vec![FILL; rows.len() * width]))?
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes this as record `index`, `seconds` after the origin of the file's time axis. The root's part of [`Self::gather`].
+    pub fn put(
+        &self,
+        file: &mut FileMut,
+        layout: &Layout,
+        holding: &Holding,
+        (index, seconds): (usize, f64),
+    ) -> netcdf::Result<()> {
+        self.gather(layout.fields, holding, |field, slab, values| {
+            layout.put(file, field, layout.extents(field, index, &slab), values)
+        })?;
+        variable(file, "time")?.put_value(seconds, index)
+    }
 }

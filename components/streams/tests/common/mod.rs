@@ -29,8 +29,15 @@ pub fn write(path: &Path, contents: &[&str], encoding: Encoding, steps: std::ops
     let start = origin + Interval::HOUR * steps.start.into();
     let clock =
         Clock { calendar: Calendar::NoLeap, origin, start, step: Interval::HOUR, steps: steps.end - steps.start };
-    let mut output =
-        Output::plan(vec![stream], clock, &input, tracers, vec![("source", "test".into())], Claims::default()).unwrap();
+    let mut output = Output::plan(
+        vec![stream],
+        clock,
+        (Shape::new(&input.mesh, 1, 3).into(), Some(input.mesh.clone())),
+        tracers,
+        vec![("source", "test".into())],
+        Claims::default(),
+    )
+    .unwrap();
     for step in 1..=clock.steps {
         let value = |quantity: &Quantity| {
             let tracer =
@@ -39,6 +46,7 @@ pub fn write(path: &Path, contents: &[&str], encoding: Encoding, steps: std::ops
         };
         output.write_due(step, &input, |quantities| Ok::<_, Error>(quantities.iter().map(value).collect())).unwrap();
     }
+    output.flush().unwrap();
     netcdf::open(path).unwrap()
 }
 

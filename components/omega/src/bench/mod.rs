@@ -1,8 +1,13 @@
 //! Times a built-in workload in the loop of an ordinary run.
 
-use crate::{Config, Log, Result, Simulation};
-use exec_space::Space;
+mod wrap;
+
+pub(crate) use wrap::wrap;
+
+use crate::{Config, Log, Ranks, Result, Simulation};
+use exec_space::{Space, Tally};
 use ndarray::Array2;
+use omega_decomp::gather_rows;
 use omega_physics::{FILL, Input, Quantity};
 use serde_json::{Map, Value, json};
 use std::hash::Hasher;
@@ -37,16 +42,19 @@ pub struct Options {
     /// Also time each kernel, in a few further steps
     #[arg(long)]
     pub profile: bool,
+    /// On one rank, exchange halos with itself through MPI across the periodic boundary
+    #[arg(long)]
+    pub halo: bool,
 }
 
 impl Workload {
     /// The name, and the config.
     fn source(self) -> (&'static str, &'static str) {
         match self {
-            Self::Layered => ("layered", include_str!("../../../configs/bench/layered.yml")),
-            Self::Stacked => ("stacked", include_str!("../../../configs/bench/stacked.yml")),
-            Self::Tiny => ("tiny", include_str!("../../../configs/bench/tiny.yml")),
-            Self::Single => ("single", include_str!("../../../configs/bench/single.yml")),
+            Self::Layered => ("layered", include_str!("../../../../configs/bench/layered.yml")),
+            Self::Stacked => ("stacked", include_str!("../../../../configs/bench/stacked.yml")),
+            Self::Tiny => ("tiny", include_str!("../../../../configs/bench/tiny.yml")),
+            Self::Single => ("single", include_str!("../../../../configs/bench/single.yml")),
         }
     }
 }
@@ -59,7 +67,8 @@ pub struct Report(pub Value);
 pub fn bench(
     options: &Options,
     overrides: &[String],
-    space: impl FnOnce() -> Result<Space>,
+    space: impl FnOnce(&mut Log) -> Result<Space>,
+    ranks: &Ranks,
     log: &mut Log,
 ) -> Result<Report> {
     let started = Instant::now();
@@ -68,8 +77,9 @@ pub fn bench(
         Vec::from_iter(options.size.map(|size| format!("Case.Size={size}")).into_iter().chain(overrides.to_vec()));
     let mut config = Config::parse(name, text, &overrides)?;
     config.outputs.clear();
+    config.wraps_around = options.halo;
     config.stop_after(options.steps);
-    let mut simulation = Simulation::new(&config, space()?, Default::default(), log)?;
+    let mut simulation = Simulation::on_ranks(&config, space(log)?, ranks, Default::default(), log)?;
     let startup = started.elapsed();
     log.begin(options.steps.into())?;
     simulation.finish(log)?;
@@ -78,26 +88,34 @@ pub fn bench(
     let (points, seconds) = ((cells * layers) as f64, simulation.time_per_step().as_secs_f64());
     let first_step = simulation.timers().first_step;
     // Before reading the state and the triad, which both allocate.
-    let peak_bytes = simulation.model().space().peak_bytes();
+    let peak_bytes = ranks.tally(simulation.model().space().peak_bytes() as f64).sum();
+    let traffic = simulation.model().traffic();
     let (ranges, hash) = final_state(&mut simulation)?;
     let kernels = options.profile.then(|| profile(&mut simulation, log)).transpose()?;
-    let space = simulation.model().space();
+    // The other ranks are idle meanwhile.
+    let triad = ranks.is_root().then(|| simulation.model().space().triad_bandwidth()).transpose()?;
     let mut report = json!({
         "workload": name,
-        "device": space.name(),
+        "device": simulation.device(),
         "cells": cells,
         "layers": layers,
         "steps": options.steps,
         "ms_per_step": 1e3 * seconds,
         "ns_per_cell_layer_step": 1e9 * seconds / points,
-        "triad_gb_per_s": space.triad_bandwidth()?,
-        "bytes_per_cell_layer": peak_bytes as f64 / points,
+        "triad_gb_per_s": triad,
+        "bytes_per_cell_layer": peak_bytes / points,
         "startup_s": startup.as_secs_f64(),
         "first_step_s": first_step.as_secs_f64(),
         "state_hash": hash,
         "ranges": ranges,
     });
-    if let Some(kernels) = kernels {
+    if traffic.depth > 0 {
+        report["exchanges_per_step"] = json!(traffic.exchanges as f64 / f64::from(options.steps));
+        report["messages_per_exchange"] = json!(traffic.messages);
+        report["bytes_per_exchange"] = json!(traffic.bytes);
+    }
+    if let Some((kernels, idle)) = kernels {
+        report["idle_percent"] = json!(100.0 * idle);
         report["kernels"] = kernels;
     }
     Ok(Report(report))
@@ -113,14 +131,28 @@ fn final_state(simulation: &mut Simulation) -> Result<(Map<String, Value>, Strin
     let (mut ranges, mut hash) = (Map::new(), fnv::FnvHasher::default());
     for (name, quantity) in fields {
         let mut values = simulation.read(&[quantity])?.remove(0);
-        values.iter().for_each(|value| hash.write(&value.to_le_bytes()));
-        if quantity == Quantity::NormalVelocity {
+        let (mesh, holding) = (&simulation.input().mesh, simulation.holding());
+        let ([cells, edges, layers], on_edges) = (holding.shape.extents(), quantity == Quantity::NormalVelocity);
+        let (owned, total) =
+            if on_edges { (rows(&mesh.edges.points), edges) } else { (rows(&mesh.cells.points), cells) };
+        let flat = values.as_slice().expect("the model's arrays are contiguous");
+        gather_rows(&holding.ranks, (&owned, total), (flat, layers), |_, slab| -> Result {
+            slab.iter().for_each(|value| hash.write(&value.to_le_bytes()));
+            Ok(())
+        })?;
+        if on_edges {
             hide_walls(&mut values, simulation.input());
         }
-        let wet = values.iter().copied().filter(|&value| value != FILL);
-        ranges.insert(name, json!({"min": wet.clone().reduce(f64::min), "max": wet.reduce(f64::max)}));
+        let mut wet =
+            [Tally::from_iter(values.iter().take(owned.len() * layers).copied().filter(|&value| value != FILL))];
+        holding.ranks.merge(&mut wet);
+        ranges.insert(name, json!({"min": wet[0].min(), "max": wet[0].max()}));
     }
     Ok((ranges, format!("{:016x}", hash.finish())))
+}
+
+fn rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
+    points.global[..points.owned].iter().map(|id| id.index() as u32).collect()
 }
 
 fn hide_walls(velocity: &mut Array2<f64>, input: &Input) {
@@ -132,10 +164,12 @@ fn hide_walls(velocity: &mut Array2<f64>, input: &Input) {
     }
 }
 
-fn profile(simulation: &mut Simulation, log: &mut Log) -> Result<Value> {
+/// The table of kernels, and the fraction of the time in which none ran.
+fn profile(simulation: &mut Simulation, log: &mut Log) -> Result<(Value, f64)> {
     simulation.model().space().start_profile();
+    let started = Instant::now();
     (0..PROFILED_STEPS).try_for_each(|_| simulation.advance(log))?;
-    let kernels = simulation.model().space().profile();
+    let (elapsed, kernels) = (started.elapsed().as_secs_f64(), simulation.model().space().profile());
     let (total, steps) = (kernels.iter().map(|kernel| kernel.seconds).sum::<f64>(), f64::from(PROFILED_STEPS));
     let rows = kernels.iter().map(|kernel| {
         json!({
@@ -146,7 +180,7 @@ fn profile(simulation: &mut Simulation, log: &mut Log) -> Result<Value> {
             "gb_per_s": 1e-9 * kernel.bytes as f64 / kernel.seconds,
         })
     });
-    Ok(rows.collect())
+    Ok((rows.collect(), 1.0 - total / elapsed))
 }
 
 /// The same figures as the JSON, for a person.

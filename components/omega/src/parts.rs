@@ -1,0 +1,38 @@
+//! Gives each rank its part of a mesh that the root alone has read or made.
+
+use crate::{Config, Result};
+use omega_decomp::{Part, Ranks};
+use omega_mesh::Mesh;
+use omega_streams::{Holding, Shape, WriteStream};
+use std::ops::Range;
+
+/// A whole mesh with its number of layers and each cell's wet ones.
+pub(crate) type Whole = (Mesh, usize, Vec<Range<usize>>);
+
+pub(crate) struct Share {
+    pub mesh: Mesh,
+    pub part: Part,
+    pub holding: Holding,
+    /// On the root, if a stream is to write any of it.
+    pub whole_mesh: Option<Mesh>,
+}
+
+/// Calls `whole` on the root. Collective.
+pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Result<Whole>) -> Result<Share> {
+    let whole = ranks.is_root().then(whole).transpose()?;
+    let shape = whole.as_ref().map(|(mesh, layers, _)| Shape::new(mesh, *layers, config.tracers.len()));
+    let shape = ranks.scatter(shape.map(|shape| move |_| shape));
+    let is_written = config.outputs.iter().any(WriteStream::holds_mesh);
+    if ranks.count() == 1 {
+        let (mesh, ..) = whole.expect("a lone rank is the root");
+        let whole_mesh = is_written.then(|| mesh.clone());
+        let (mesh, part) =
+            if config.wraps_around { crate::bench::wrap(&mesh, config, ranks)? } else { (mesh, Part::default()) };
+        return Ok(Share { mesh, part, holding: shape.into(), whole_mesh });
+    }
+    let work = whole.as_ref().map(|(.., wet)| Vec::from_iter(wet.iter().map(|layers| layers.len())));
+    let to_split = whole.as_ref().zip(work.as_deref()).map(|((mesh, ..), work)| (mesh, work));
+    let (mesh, part) = Part::distribute(ranks, to_split, config.settings.halo_rings())?;
+    let whole_mesh = whole.filter(|_| is_written).map(|(mesh, ..)| mesh);
+    Ok(Share { holding: Holding::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
+}
