@@ -61,7 +61,7 @@ fn an_outlier_warns_once_or_stops_the_run() {
         let values = if position == 0 { &mut state.thickness } else { &mut state.tracers[position - 1].values };
         values[[CELL, 1]] = value;
         let field = fields[position].into();
-        let expected = Violation { field, value, cell: GLOBAL_CELL, layer: 2, step: 1, broken: false };
+        let expected = Violation { field, value, cell: GLOBAL_CELL, layer: 2, step: 1, broken: false, rank: 0 };
         assert_eq!(findings(&case, 3, value == 60.5), (vec![expected.clone()], None));
         case.settings.validation.abort_on_out_of_range = true;
         assert_eq!(findings(&case, 3, false), (Vec::new(), Some(expected)));
@@ -117,7 +117,7 @@ fn a_cell_that_runs_dry_stops_the_run() {
         case.input.state.velocity[[edge.index(), 0]] = mesh.edges.outward_sign(Id::new(CELL), edge);
     }
     case.input.state.tracers.clear();
-    let Violation { field, value, cell, layer, step, broken } = findings(&case, 3, false).1.unwrap();
+    let Violation { field, value, cell, layer, step, broken, .. } = findings(&case, 3, false).1.unwrap();
     assert_eq!((field.as_str(), cell, layer, step, broken), ("PseudoThickness", GLOBAL_CELL, 1, 1, true));
     // h (1 − 4 u Δt / d)
     assert!((value + 14.0).abs() < 1e-12);

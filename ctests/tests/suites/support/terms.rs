@@ -10,6 +10,7 @@ use super::spaces::On;
 use exec_space::{Output, Precision, Space};
 use ndarray::Array2;
 use omega_physics::auxiliary::{Auxiliary, Needs};
+use omega_physics::band::Band;
 use omega_physics::grid::Grid;
 use omega_physics::momentum::Momentum;
 use omega_physics::operators::Flow;
@@ -44,7 +45,7 @@ pub fn velocity_laplacians() -> [Array2<f64>; 3] {
     with_flow(Precision::F64, |space, flow, fields| {
         let grid = flow.grid;
         set_derivatives(space, grid, fields);
-        fields.evaluate_edges(space, &flow, Needs { hyperfriction: true, ..Needs::default() }).unwrap();
+        fields.evaluate_edges(space, &flow, Needs { hyperfriction: true, ..Needs::default() }, Band::ALL).unwrap();
         [
             grid.edges.download(space, &fields.laplacian, (0.0, 0)).unwrap(),
             grid.cells.download(space, &fields.laplacian_divergence, (0.0, 0)).unwrap(),
@@ -73,7 +74,7 @@ impl Terms {
             set(space, flow.grid, fields);
             let mut tendency = flow.grid.edges.zeros(space, "tendency").unwrap();
             let momentum = Momentum { terms, flow, fields, wind_stress: None, sources: None };
-            momentum.advance(space, &Target::Tendency(Output::new(&mut tendency)), 1.0).unwrap();
+            momentum.advance(space, &Target::Tendency(Output::new(&mut tendency)), 1.0, Band::ALL).unwrap();
             [flow.grid.edges.download(space, &tendency, (0.0, 0)).unwrap()]
         });
         tendency
