@@ -1,6 +1,7 @@
 //! A model on an execution space, and how it is put together.
 
 use crate::auxiliary::{Auxiliary, Snapshot};
+use crate::diagnostics::Normals;
 use crate::exchange::{Exchange, Traffic};
 use crate::grid::Grid;
 use crate::hydrostatics::Coordinate;
@@ -43,6 +44,7 @@ pub(crate) struct Fixed {
     pub settings: Settings,
     pub grid: Grid,
     pub coordinate: Coordinate,
+    pub normals: Normals,
     /// The positions of Θ and S among the tracers, unless the density is constant.
     pub water: Option<[usize; 2]>,
     pub wind_stress: Option<Flat<Edge>>,
@@ -153,6 +155,7 @@ impl Fixed {
         Ok(Self {
             settings: settings.clone(),
             coordinate: Coordinate::new(space, &grid, input)?,
+            normals: Normals::new(space, &grid, mesh)?,
             water: water.filter(|_| settings.eos != Eos::Constant).map(Into::into),
             wind_stress: wind_stress.transpose()?,
             restoring_targets: state.tracers.iter().map(restoring_target).collect::<Result<_, _>>()?,

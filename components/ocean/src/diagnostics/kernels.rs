@@ -1,5 +1,6 @@
 //! Fields that only output needs.
 
+use super::Normals;
 use crate::auxiliary::{Auxiliary, Snapshot};
 use crate::grid::Grid;
 use crate::operators::Flow;
@@ -9,6 +10,8 @@ use exec_space::{At, Field, Real, kernel};
 use omega_mesh::{Cell, Edge, Vertex};
 
 pub enum OnCells<'a> {
+    /// Eastward for 0, northward for 1.
+    Velocity(&'a Normals, usize),
     TopPressure,
     BottomPressure,
     TopHeight,
@@ -26,6 +29,7 @@ pub fn report_cells(c: At<Cell>, state: &Snapshot<'_>, fields: &Auxiliary, what:
     let (Snapshot { flow, coordinate, .. }, thickness) = (state, state.flow.thickness.at(c));
     let half_weight = 0.5 * GRAVITY * REFERENCE_DENSITY * thickness;
     let value = match what {
+        OnCells::Velocity(normals, axis) => normals.reconstruct(flow.grid, flow.velocity, c)[*axis],
         OnCells::TopPressure => {
             c.is_top().select(coordinate.surface_pressure.at(c), fields.pressure.at(c) - half_weight)
         }

@@ -3,8 +3,10 @@
 
 mod kernels;
 mod layout;
+mod velocity;
 
 pub use layout::Hull;
+pub use velocity::Normals;
 
 use crate::auxiliary::Needs;
 use crate::band::Band;
@@ -37,6 +39,8 @@ impl Quantity {
         matches!(
             self,
             NormalVelocity
+                | VelocityZonal
+                | VelocityMeridional
                 | PseudoThickness
                 | Tracer(_)
                 | PressureInterface
@@ -141,6 +145,11 @@ impl Ocean {
             (|n: usize| self.state.tracers[n].state(), OnCells::Provisional(settings.time_step));
         match quantity {
             Quantity::NormalVelocity => grid.read_edges(space, flow.velocity, 0.0),
+            Quantity::VelocityZonal | Quantity::VelocityMeridional => {
+                let what =
+                    OnCells::Velocity(&self.fixed.normals, usize::from(quantity == Quantity::VelocityMeridional));
+                self.derive(space, what).and_then(|field| grid.read_cells(space, &field))
+            }
             Quantity::PseudoThickness => grid.read_cells(space, flow.thickness),
             Quantity::Tracer(n) => grid.read_cells(space, tracer(n)),
             Quantity::PressureMid => grid.read_cells(space, &fields.pressure),

@@ -6,9 +6,10 @@ use omega_physics::{Input, Quantity, SALINITY, TEMPERATURE};
 
 /// The groups of these fields, in the order of the manual.
 pub(crate) fn fields() -> Vec<Field> {
-    let groups: [(&[&str], Vec<Field>); 9] = [
+    let groups: [(&[&str], Vec<Field>); 10] = [
         (&["InitVertCoord"], vertical_grid()),
         (&["State", "Restart"], state()),
+        (&["CellVelocity"], cell_velocity()),
         (&["Forcing"], forcing()),
         (&["VertCoord"], vertical_coordinate()),
         (&["Eos"], equation_of_state()),
@@ -80,6 +81,14 @@ fn state() -> Vec<Field> {
         computed!(NormalVelocity, EDGE_LAYER, "m/s", "Velocity along the edge's normal").standard("sea_water_velocity"),
         computed!(PseudoThickness, CELL_LAYER, "m", "Mass of the layer per area, over the reference density").standard("cell_thickness").non_negative(),
         given("SurfacePressure", CELL, "Pa", "Gauge pressure on the top of the column", |input| input.state.surface_pressure.to_vec()),
+    ]
+}
+
+#[rustfmt::skip]
+fn cell_velocity() -> Vec<Field> {
+    vec![
+        computed!(VelocityZonal, CELL_LAYER, "m s-1", "Eastward velocity at the cell's centre; along x on a plane").standard("eastward_sea_water_velocity"),
+        computed!(VelocityMeridional, CELL_LAYER, "m s-1", "Northward velocity at the cell's centre; along y on a plane").standard("northward_sea_water_velocity"),
     ]
 }
 
