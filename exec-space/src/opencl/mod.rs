@@ -1,6 +1,8 @@
 //! The OpenCL back end: builds, caches and enqueues the programs that traces are printed as.
 
 mod binding;
+mod cache;
+mod compiler;
 mod description;
 mod device;
 mod layout;
@@ -19,6 +21,7 @@ use crate::array::{Heap, Storage};
 use crate::error::{ABORT_CODES, Error, Result};
 use crate::space::Precision;
 use crate::trace::{Node, Trace};
+use compiler::Compiler;
 use layout::{Layout, Limits, Scratch};
 use ocl::core::{self, ArgVal};
 use queue::KernelQueue;
@@ -45,6 +48,7 @@ pub struct Engine {
     pub device: Arc<Device>,
     pub tuning: Tuning,
     pub queue: KernelQueue,
+    compiler: Compiler,
     services: Option<Services>,
     limits: Limits,
     status: ocl::Buffer<u32>,
@@ -58,6 +62,7 @@ impl Engine {
         Ok(Self {
             tuning: Tuning::for_device(&device.description)?,
             queue: KernelQueue::new(device.clone()),
+            compiler: Compiler::new(device.clone()),
             services: None,
             limits: Limits::of(&device.description),
             status: status.on(&device)?,
@@ -81,7 +86,7 @@ impl Engine {
         let source = source::kernel(trace, layout);
         let rounded = trace.heap.precision == Precision::F32 && self.device.description.rounds_singles;
         let options = if rounded { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" };
-        let program = self.queue.build(source::prelude(trace, layout) + &source, options)?;
+        let program = self.compiler.build(&(source::prelude(trace, layout) + &source), options)?;
         let kernel = core::create_kernel(program.as_core(), source::entry(trace)).on(&self.device)?;
         Ok(Variant { nodes: trace.nodes.clone(), strides: strides(trace).collect(), layout, source, kernel })
     }
@@ -145,7 +150,8 @@ impl Engine {
 
     /// The layer's own kernels, which are built on first use, and the queue for them.
     pub fn services(&mut self, precision: Precision) -> Result<(&Services, &mut KernelQueue)> {
-        let services = self.services.take().map_or_else(|| Services::build(&self.queue, precision), Ok)?;
+        let services =
+            self.services.take().map_or_else(|| Services::build(&self.compiler, &self.queue, precision), Ok)?;
         Ok((self.services.insert(services), &mut self.queue))
     }
 

@@ -2,9 +2,9 @@
 
 use super::{Device, OnDevice};
 use crate::error::Result;
+use ocl::Event;
 use ocl::core::{self, ArgVal};
 use ocl::enums::ProfilingInfo;
-use ocl::{Event, Program};
 use std::sync::Arc;
 
 pub struct KernelQueue {
@@ -16,16 +16,6 @@ pub struct KernelQueue {
 impl KernelQueue {
     pub fn new(device: Arc<Device>) -> Self {
         Self { device, timed: None }
-    }
-
-    pub fn build(&self, source: String, options: &str) -> Result<Program> {
-        let queue = &self.device.queue;
-        Program::builder()
-            .source(source)
-            .cmplr_opt(options)
-            .devices(queue.device())
-            .build(&queue.context())
-            .on(&self.device)
     }
 
     /// Sets the arguments from the one at `first` on.

@@ -1,6 +1,7 @@
 //! Launches the layer's own kernels, those of `services.cl`.
 
 use super::OnDevice;
+use super::compiler::Compiler;
 use super::queue::KernelQueue;
 use crate::array::{Array, GUARD};
 use crate::error::Result;
@@ -27,9 +28,9 @@ fn buffer(array: &Array) -> Result<ArgVal<'_>> {
 }
 
 impl Services {
-    pub fn build(queue: &KernelQueue, precision: Precision) -> Result<Self> {
+    pub fn build(compiler: &Compiler, queue: &KernelQueue, precision: Precision) -> Result<Self> {
         let sizes = [("BITS", 8 * precision.bytes()), ("GUARD", GUARD), ("DIGITS", DIGITS), ("GROUP", GROUP)];
-        let program = queue.build(super::source::definitions(&sizes) + include_str!("services.cl"), "-w")?;
+        let program = compiler.build(&(super::source::definitions(&sizes) + include_str!("services.cl")), "-w")?;
         Ok(Self {
             carry: core::create_kernel(program.as_core(), "carry").on(&queue.device)?,
             tally: core::create_kernel(program.as_core(), "tally").on(&queue.device)?,

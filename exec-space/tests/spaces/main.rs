@@ -1,5 +1,6 @@
 //! Every kernel here runs on every space, and must give the same bits on all.
 
+mod cache;
 mod columns;
 mod devices;
 mod mailboxes;
