@@ -1,11 +1,11 @@
-//! The memory behind fields, domains and links, and how values are laid out in it.
+//! The arrays behind fields, domains and links, and how values are laid out in them.
 
 use crate::error::{Error, Result};
-use crate::opencl::OnDevice;
-use crate::space::Precision;
-use crate::{cpu, opencl};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use crate::opencl::Buffer;
+use crate::storage::{Heap, Storage};
+use std::ops::Range;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
+use std::sync::Arc;
 
 /// Spare values at both ends of every array. Reads above or below a column may land there.
 pub const GUARD: usize = 32;
@@ -34,8 +34,9 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn len(self) -> usize {
-        (self.extent + 1).next_multiple_of(BLOCK).saturating_mul(self.stride).saturating_add(2 * GUARD)
+    /// The elements that are stored, ghosts included.
+    fn padded(self) -> usize {
+        (self.extent + 1).next_multiple_of(BLOCK)
     }
 }
 
@@ -55,6 +56,11 @@ impl Contents {
     pub fn is_real(self) -> bool {
         matches!(self, Self::Field { .. } | Self::Weights)
     }
+
+    /// The bytes of one value.
+    fn size(self, heap: &Heap) -> usize {
+        if self.is_real() { heap.precision.bytes() } else { size_of::<u32>() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,10 +70,18 @@ pub struct RowLengths {
     pub longest: usize,
 }
 
+/// Each buffer of an array has guards of its own, and `elements` elements unless it is the last.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Parts {
+    pub count: usize,
+    pub elements: usize,
+}
+
 pub struct Array {
     /// The first value in host memory. It means nothing on a device.
     pub(crate) base: *mut u8,
     pub(crate) shape: Shape,
+    pub(crate) parts: Parts,
     pub(crate) contents: Contents,
     pub(crate) storage: Arc<Storage>,
 }
@@ -76,52 +90,22 @@ pub struct Array {
 unsafe impl Send for Array {}
 unsafe impl Sync for Array {}
 
-/// Zeroed memory that is taken when it is first used, so a field that no kernel touches costs nothing.
-pub struct Storage {
-    pub name: &'static str,
-    pub bytes: usize,
-    pub heap: Arc<Heap>,
-    host: Option<cpu::Memory>,
-    committed: OnceLock<Option<opencl::Buffer>>,
-}
-
-/// A space's memory, and its identity.
-pub struct Heap {
-    pub precision: Precision,
-    pub device: Option<Arc<opencl::Device>>,
-    held: AtomicU64,
-    peak: AtomicU64,
-}
-
 impl Heap {
-    pub fn new(precision: Precision, device: Option<Arc<opencl::Device>>) -> Arc<Self> {
-        Arc::new(Self { precision, device, held: 0.into(), peak: 0.into() })
-    }
-
-    pub fn peak(&self) -> u64 {
-        self.peak.load(Ordering::Relaxed)
-    }
-
-    /// The outcome of an OpenCL call on this heap's device.
-    pub fn report<T>(&self, outcome: ocl::Result<T>) -> Result<T> {
-        outcome.on(self.device.as_ref().expect("only a device has buffers"))
-    }
-
-    pub fn storage(self: &Arc<Self>, name: &'static str, bytes: usize) -> Result<Storage> {
-        let host = if self.device.is_none() { Some(cpu::Memory::new(name, bytes)?) } else { None };
-        Ok(Storage { name, bytes, heap: self.clone(), host, committed: OnceLock::new() })
-    }
-
+    /// An array of zeros. On a device it is split between columns into as many buffers as it takes.
     pub fn array(self: &Arc<Self>, name: &'static str, shape: Shape, contents: Contents) -> Result<Array> {
-        let size = if contents.is_real() { self.precision.bytes() } else { size_of::<u32>() };
-        Error::check_size(
-            name,
-            (shape.len() as u128, "values"),
-            (i32::MAX as u64, "the most that one array can hold"),
-        )?;
-        let storage = Arc::new(self.storage(name, shape.len() * size)?);
+        let size = contents.size(self);
+        let padded = shape.padded();
+        Error::check_size(name, (padded as u128, "elements"), (i32::MAX as u64, "the most that one array can hold"))?;
+        // Generated code counts the values of a buffer in 32 bits.
+        let room = (self.largest_buffer() / size).min(i32::MAX as usize).saturating_sub(2 * GUARD);
+        let fitting = (room / shape.stride / shape.block).max(1) * shape.block;
+        let elements = if self.device.is_some() { fitting } else { padded };
+        let bytes = |first: usize| (elements.min(padded - first) * shape.stride + 2 * GUARD) * size;
+        let sizes: Vec<_> = (0..padded).step_by(elements).map(bytes).collect();
+        let parts = Parts { count: sizes.len(), elements };
+        let storage = Arc::new(self.storage_in_parts(name, sizes)?);
         let base = storage.host_start().wrapping_add(GUARD * size);
-        Ok(Array { base, shape, contents, storage })
+        Ok(Array { base, shape, parts, contents, storage })
     }
 
     /// An array that holds `values`, which start with the first element.
@@ -139,69 +123,72 @@ impl Heap {
     }
 }
 
-impl Storage {
-    /// Null on a device.
-    pub fn host_start(&self) -> *mut u8 {
-        self.host.as_ref().map_or(std::ptr::null_mut(), cpu::Memory::start)
-    }
-
-    /// Takes the memory, if that is still to do. Returns the buffer if the space is a device.
-    pub fn commit(&self) -> Result<Option<&opencl::Buffer>> {
-        if self.committed.get().is_none() {
-            let Heap { device, held, peak, .. } = &*self.heap;
-            let allocate =
-                |device: &Arc<opencl::Device>| device.allocate(self.name, self.bytes, held.load(Ordering::Relaxed));
-            if self.committed.set(device.as_ref().map(allocate).transpose()?).is_ok() {
-                let bytes = self.bytes as u64;
-                peak.fetch_max(held.fetch_add(bytes, Ordering::Relaxed) + bytes, Ordering::Relaxed);
-            }
-        }
-        Ok(self.committed.get().and_then(Option::as_ref))
-    }
-}
-
-impl Drop for Storage {
-    fn drop(&mut self) {
-        if self.committed.get().is_some() {
-            self.heap.held.fetch_sub(self.bytes as u64, Ordering::Relaxed);
-        }
-    }
+/// Cuts `range` at the multiples of `size`. Each piece has the number of its part, and its place in that.
+fn cut(range: Range<usize>, size: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let piece = move |part: usize| (part, range.start.saturating_sub(part * size)..size.min(range.end - part * size));
+    (range.start / size..range.end.div_ceil(size)).map(piece).filter(|(_, piece)| !piece.is_empty())
 }
 
 impl Array {
-    /// The byte at which `values` lie if they start `offset` values after the first element.
-    fn locate<T>(&self, offset: usize, values: &[T]) -> usize {
-        let start = (GUARD + offset) * size_of::<T>();
-        assert!(start + size_of_val(values) <= self.storage.bytes, "a copy overruns `{}`", self.storage.name);
-        start
+    /// The device's buffers that hold some `elements`, each with its first element and those that it holds,
+    /// counted from that.
+    pub(crate) fn buffers(
+        &self,
+        elements: Range<usize>,
+    ) -> Result<impl Iterator<Item = (&Buffer, usize, Range<usize>)>> {
+        let (buffers, size) = (self.storage.commit()?, self.parts.elements);
+        Ok(cut(elements, size).map(move |(part, within)| (&buffers[part], part * size, within)))
+    }
+
+    /// Calls `copy` for each run of some values, with the number of its part, the byte at which it starts there,
+    /// and its place among the values. They start `offset` values after the first element.
+    fn copy_runs<T>(
+        &self,
+        (offset, len): (usize, usize),
+        mut copy: impl FnMut(usize, usize, Range<usize>) -> ocl::Result<()>,
+    ) -> Result {
+        let (name, stride) = (self.storage.name, self.shape.stride);
+        let fits =
+            size_of::<T>() == self.contents.size(&self.storage.heap) && offset + len <= self.shape.padded() * stride;
+        assert!(fits, "a copy overruns `{name}`");
+        let mut done = 0;
+        for (part, within) in cut(offset..offset + len, self.parts.elements * stride) {
+            let start = (GUARD + within.start) * size_of::<T>();
+            self.storage.heap.report(copy(part, start, done..done + within.len()))?;
+            done += within.len();
+        }
+        Ok(())
     }
 
     /// # Safety
     ///
     /// Nothing else may be reading or writing these values.
     pub(crate) unsafe fn write<T: ocl::OclScl>(&self, offset: usize, values: &[T]) -> Result {
-        let start = self.locate(offset, values);
-        // SAFETY: OpenCL scalars have no padding.
-        let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) };
-        match self.storage.commit()? {
-            Some(_) if bytes.is_empty() => {}
-            Some(buffer) => self.storage.heap.report(buffer.write(bytes).offset(start).enq())?,
-            // SAFETY: `locate` checked the range, and the caller has it to itself.
-            None => unsafe { self.base.cast::<T>().add(offset).copy_from(values.as_ptr(), values.len()) },
-        }
-        Ok(())
+        let buffers = self.storage.commit()?;
+        self.copy_runs::<T>((offset, values.len()), |part, start, run| {
+            // SAFETY: OpenCL scalars have no padding.
+            let bytes = unsafe { from_raw_parts(values[run.clone()].as_ptr().cast(), run.len() * size_of::<T>()) };
+            match buffers.get(part) {
+                Some(buffer) => buffer.write(bytes).offset(start).enq()?,
+                // SAFETY: `copy_runs` checked the range, and the caller has it to itself.
+                None => unsafe { self.storage.host_start().add(start).copy_from(bytes.as_ptr(), bytes.len()) },
+            }
+            Ok(())
+        })
     }
 
     pub(crate) fn read<T: ocl::OclScl>(&self, offset: usize, values: &mut [T]) -> Result {
-        let start = self.locate(offset, values);
-        // SAFETY: any bits are a valid OpenCL scalar.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), size_of_val(values)) };
-        match self.storage.commit()? {
-            Some(_) if bytes.is_empty() => {}
-            Some(buffer) => self.storage.heap.report(buffer.read(bytes).offset(start).enq())?,
-            // SAFETY: `locate` checked the range, and a launch that writes it borrows its field exclusively.
-            None => unsafe { self.base.add(offset * size_of::<T>()).copy_to(bytes.as_mut_ptr(), bytes.len()) },
-        }
-        Ok(())
+        let buffers = self.storage.commit()?;
+        self.copy_runs::<T>((offset, values.len()), |part, start, run| {
+            // SAFETY: any bits are a valid OpenCL scalar.
+            let bytes =
+                unsafe { from_raw_parts_mut(values[run.clone()].as_mut_ptr().cast(), run.len() * size_of::<T>()) };
+            match buffers.get(part) {
+                Some(buffer) => buffer.read(bytes).offset(start).enq()?,
+                // SAFETY: `copy_runs` checked the range, and a launch that writes it borrows its field exclusively.
+                None => unsafe { self.storage.host_start().add(start).copy_to(bytes.as_mut_ptr(), bytes.len()) },
+            }
+            Ok(())
+        })
     }
 }

@@ -15,6 +15,7 @@ mod mailbox;
 mod opencl;
 mod reduce;
 mod space;
+mod storage;
 mod timing;
 mod trace;
 mod view;

@@ -2,18 +2,19 @@
 //!
 //! On a device the buffer has a pinned twin on the host, and copies between the two run beside the kernels.
 
-use crate::array::{Array, Contents, Shape, Storage};
+use crate::array::{Array, Contents, Shape};
 use crate::domain::{Domain, WetLayers};
 use crate::error::{Error, Result};
 use crate::opencl::Staging;
 use crate::space::{Engine, Space};
+use crate::storage::Storage;
 use crate::view::Field;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 /// Which columns go where in a mailbox. Each takes its wet layers from every one of some fields in turn.
 pub struct Route<L> {
-    /// For each column, the offset of its first wet value in a field, their number, and its offset in the mailbox.
+    /// For each column, its element, its first wet layer, the number of those, and its offset in the mailbox.
     entries: Array,
     fields: usize,
     /// The values of one field.
@@ -63,7 +64,7 @@ impl Space {
     pub fn mailbox(&self, name: &'static str, len: usize) -> Result<Mailbox> {
         Error::check_size(name, (len as u128, "values"), (i32::MAX as u64, "the most that a mailbox can hold"))?;
         let storage = self.heap.storage(name, len.max(1) * self.precision().bytes())?;
-        let staging = match (storage.commit()?, &self.engine) {
+        let staging = match (storage.commit()?.first(), &self.engine) {
             (Some(buffer), Engine::OpenCl(engine)) => {
                 Some(self.heap.report(Staging::new(&engine.device.queue, buffer.clone()))?)
             }
@@ -83,9 +84,9 @@ impl Space {
         for (element, offset) in columns {
             let wet = domain.wet_layers(element);
             (points, reach) = (points + wet.len(), reach.max(offset + fields * wet.len()));
-            entries.extend([element * domain.shape.stride + wet.start, wet.len(), offset].map(|n| n as u32));
+            entries.extend([element, wet.start, wet.len(), offset].map(|n| n as u32));
         }
-        let shape = Shape { extent: entries.len() / 3, layers: 1, stride: 3, block: 1 };
+        let shape = Shape { extent: entries.len() / 4, layers: 1, stride: 4, block: 1 };
         let entries = self.heap.array_of(name, shape, Contents::Ranges, &entries)?;
         Ok(Route { entries, fields, points, reach, wet: domain.wet.clone(), location: PhantomData })
     }
@@ -126,9 +127,10 @@ impl Space {
                 unsafe { services.carry(queue, (array, &staging.device), (entries, slot), outward) }?;
                 return space.heap.report(staging.mark_use());
             }
-            // SAFETY: a route is never written, and has three numbers for each column.
-            let columns = unsafe { std::slice::from_raw_parts(entries.base.cast::<[u32; 3]>(), entries.shape.extent) };
-            for [first, count, offset] in columns.iter().map(|column| column.map(|n| n as usize * size)) {
+            // SAFETY: a route is never written, and has four numbers for each column.
+            let columns = unsafe { std::slice::from_raw_parts(entries.base.cast::<[u32; 4]>(), entries.shape.extent) };
+            for [element, layer, count, offset] in columns.iter().map(|column| column.map(|n| n as usize)) {
+                let [first, count, offset] = [element * array.shape.stride + layer, count, offset].map(|n| n * size);
                 let (here, there) =
                     (array.base.wrapping_add(first), mailbox.storage.host_start().wrapping_add(offset + slot * count));
                 // SAFETY: checked above, and what is written is borrowed exclusively.

@@ -1,11 +1,11 @@
 //! Where arrays live and kernels run.
 
-use crate::array::Heap;
 use crate::cpu::{self, Instructions, Workers};
 use crate::domain::RangePolicy;
 use crate::error::{Abort, Error, Result};
 use crate::language::{At, Column, ColumnKernel, Kernel};
 use crate::opencl::{self, Assignment, DeviceChoice, Share, Tuning};
+use crate::storage::Heap;
 use crate::timing::KernelProfile;
 use crate::trace::{Trace, Tracer};
 use crate::{Team, array};
@@ -116,6 +116,12 @@ impl Space {
         Ok(())
     }
 
+    /// Makes an OpenCL space treat its device as one with no larger buffers than this, for later arrays.
+    /// It changes no result: use it to try what a smaller device would do.
+    pub fn limit_buffers(&mut self, bytes: usize) {
+        self.heap.limit_buffers(bytes);
+    }
+
     /// The OpenCL C last generated for a kernel, without its prelude.
     pub fn source(&self, kernel: &str) -> Option<&str> {
         if let Engine::OpenCl(engine) = &self.engine { engine.source(kernel) } else { None }
@@ -172,7 +178,11 @@ impl Space {
         if !has_effect || ranges.iter().all(Range::is_empty) {
             return Ok(());
         }
-        // An abort is kept as an offset, which means nothing without its stride.
+        // An abort is kept as an offset of 32 bits, which means nothing without its stride.
+        if trace.aborts {
+            let points = ((trace.shape.extent * trace.shape.stride) as u128, "points");
+            Error::check_size(trace.name, points, (u32::MAX.into(), "the most for a kernel that can abort"))?;
+        }
         if trace.aborts && self.abort_stride != trace.shape.stride {
             self.fence()?;
             self.abort_stride = trace.shape.stride;

@@ -96,13 +96,7 @@ impl Device {
         Ok(Self { assignment, description, queue })
     }
 
-    /// A zeroed buffer, if it fits beside the bytes that are `held`.
-    pub fn allocate(&self, name: &'static str, bytes: usize, held: u64) -> Result<Buffer> {
-        let [largest, capacity] =
-            [self.description.largest_buffer_bytes, self.description.memory_bytes].map(|n| n.unwrap_or(u64::MAX));
-        let needed = (bytes as u128, "bytes");
-        Error::check_size(name, needed, (largest, "the device's largest buffer"))?;
-        Error::check_size(name, needed, (capacity.saturating_sub(held), "what is left of the device's memory"))?;
+    pub fn zeros(&self, bytes: usize) -> Result<Buffer> {
         let buffer = Buffer::builder().queue(self.queue.clone()).len(bytes).build().on(self)?;
         buffer.cmd().fill(0, None).enq().on(self)?;
         Ok(buffer)

@@ -17,9 +17,10 @@ pub use device::{Buffer, Device, OnDevice, devices};
 pub use layout::{ALIGNMENT, Tuning};
 pub use staging::Staging;
 
-use crate::array::{Heap, Storage};
+use crate::array::Parts;
 use crate::error::{ABORT_CODES, Error, Result};
 use crate::space::Precision;
+use crate::storage::{Heap, Storage};
 use crate::trace::{Node, Trace};
 use compiler::Compiler;
 use layout::{Layout, Limits, Scratch};
@@ -38,7 +39,7 @@ const GLOBAL_SCRATCH_BYTES: usize = 64 << 20;
 /// A built program, with all that its source depends on.
 struct Variant {
     nodes: Vec<Node>,
-    strides: Vec<usize>,
+    arrays: Vec<(usize, Parts)>,
     layout: Layout,
     source: String,
     kernel: core::Kernel,
@@ -77,7 +78,8 @@ impl Engine {
     }
 
     fn build(&self, trace: &Trace, layout: Layout) -> Result<Variant> {
-        let bytes = 8 * (trace.arguments.len() + trace.parameters.len() + 3) as u128;
+        let buffers: usize = trace.arguments.iter().map(|argument| argument.parts.count).sum();
+        let bytes = 8 * (buffers + trace.parameters.len() + 3) as u128;
         Error::check_size(
             trace.name,
             (bytes, "bytes of arguments"),
@@ -88,14 +90,14 @@ impl Engine {
         let options = if rounded { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" };
         let program = self.compiler.build(&(source::prelude(trace, layout) + &source), options)?;
         let kernel = core::create_kernel(program.as_core(), source::entry(trace)).on(&self.device)?;
-        Ok(Variant { nodes: trace.nodes.clone(), strides: strides(trace).collect(), layout, source, kernel })
+        Ok(Variant { nodes: trace.nodes.clone(), arrays: arrays(trace).collect(), layout, source, kernel })
     }
 
     /// The position of the program for `trace` among its kernel's variants. It is built on first use.
     fn variant(&mut self, trace: &Trace, layout: Layout) -> Result<usize> {
         let variants = self.programs.get(trace.name).map_or(&[][..], Vec::as_slice);
         let same =
-            |v: &Variant| v.layout == layout && v.nodes == trace.nodes && v.strides.iter().copied().eq(strides(trace));
+            |v: &Variant| v.layout == layout && v.nodes == trace.nodes && v.arrays.iter().copied().eq(arrays(trace));
         if let Some(position) = variants.iter().position(same) {
             return Ok(position);
         }
@@ -108,7 +110,8 @@ impl Engine {
     pub fn launch(&mut self, heap: &Arc<Heap>, trace: &Trace, ranges: impl Iterator<Item = Range<usize>>) -> Result {
         let layout = Layout::choose(trace, self.tuning, self.limits);
         let variant = self.variant(trace, layout)?;
-        let mut most_elements = usize::MAX;
+        // Generated code counts the items of one enqueue in 32 bits.
+        let mut most_elements = i32::MAX as usize / layout.stride;
         if layout.scratch == Scratch::Global {
             let for_each_group = layout.scratch_len(trace) * heap.precision.bytes();
             let groups = GLOBAL_SCRATCH_BYTES.div_ceil(for_each_group);
@@ -125,7 +128,7 @@ impl Engine {
         let mut pass = |value: ArgVal| self.queue.bind(kernel, positions.next().unwrap_or_default(), [value]);
         let scratch = self.scratch.as_ref().filter(|_| layout.scratch == Scratch::Global);
         for storage in trace.arguments.iter().map(|argument| &*argument.storage).chain(scratch) {
-            pass(ArgVal::mem(storage.commit()?.expect("the trace checked the space")))?;
+            storage.commit()?.iter().try_for_each(|buffer| pass(ArgVal::mem(buffer)))?;
         }
         for &value in &trace.parameters {
             match heap.precision {
@@ -166,6 +169,7 @@ impl Engine {
     }
 }
 
-fn strides(trace: &Trace) -> impl Iterator<Item = usize> {
-    trace.arguments.iter().map(|argument| argument.shape.stride)
+/// The stride and the parts of each argument.
+fn arrays(trace: &Trace) -> impl Iterator<Item = (usize, Parts)> {
+    trace.arguments.iter().map(|argument| (argument.shape.stride, argument.parts))
 }

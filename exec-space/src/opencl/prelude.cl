@@ -45,25 +45,25 @@ typedef int mask;
 #define FMA(a, b, c) fma((pack)(a), (pack)(b), (pack)(c))
 #define ANY(m) ANY_LANE(m)
 
-// Memory.
-#define ENTRY(a, slots, i, slot) a[GUARD + ((uint)i / BLOCK * slots + slot) * BLOCK + (uint)i % BLOCK]
+// Memory. `a, i` is a buffer and an element within it.
+#define ENTRY(a, i, slots, slot) a[GUARD + ((uint)i / BLOCK * slots + slot) * BLOCK + (uint)i % BLOCK]
 #define POINTER(a, i) (a + (uint)(i * STRIDE + k) + GUARD)
 #define AT(a, i) (*(global const pack *)POINTER(a, i))
 #define LANE_AT(lane, pointer, shift) (pointer)[lane + shift]
 #define SHIFTED(a, i, shift) ((pack)(EACH(LANE_AT, POINTER(a, i), shift)))
 #define FLAT(a, i) a[GUARD + i]
-#define SET(a, v) *(global pack *)POINTER(a, own) = SELECT(WITHIN(first, end), v, 0)
-#define SET_TOP(lane, a, unused, v) if (k + lane == first) a[GUARD + own] = v;
-#define SET_FLAT(a, v) { const pack value = v; FOR_EACH(SET_TOP, a, 0, value) }
+#define SET(a, i, v) *(global pack *)POINTER(a, i) = SELECT(WITHIN(first, end), v, 0)
+#define SET_TOP(lane, a, i, v) if (k + lane == first) a[GUARD + i] = v;
+#define SET_FLAT(a, i, v) { const pack value = v; FOR_EACH(SET_TOP, a, i, value) }
 
 // Wet layers. WET is right for the lanes that are wet themselves.
 #define LANE_WITHIN(lane, top, stop) TRUTH(k + lane >= top && k + lane < stop)
 #define WITHIN(top, stop) ((mask)(EACH(LANE_WITHIN, (top), (stop))))
 #define LANE_WET(lane, shift, unused) TRUTH(shift < 0 ? k + lane + shift >= first : k + lane + shift < end)
 #define WET(shift) ((mask)(EACH(LANE_WET, shift, 0)))
-#define WET_IN(ranges, i, shift) WITHIN(ENTRY(ranges, 2, i, 0) - (shift), ENTRY(ranges, 2, i, 1) - (shift))
+#define WET_IN(ranges, i, shift) WITHIN(ENTRY(ranges, i, 2, 0) - (shift), ENTRY(ranges, i, 2, 1) - (shift))
 
-#define ABORT_LANE(lane, code, unused, hit) if (hit) atomic_min(status + code, (uint)(own * STRIDE + k + lane));
+#define ABORT_LANE(lane, code, unused, hit) if (hit) atomic_min(status + code, (uint)own * STRIDE + k + lane);
 #define ABORT_IF(m, code) { const mask hits = m & WITHIN(first, end); FOR_EACH(ABORT_LANE, code, 0, hits) }
 
 // Scratch. The layers of a column are dealt into LANES rows, so that neighbouring items use neighbouring
@@ -78,15 +78,15 @@ typedef int mask;
 #define SET_PROFILE(place, v) { const pack value = v; FOR_EACH(SET_LANE, place, 0, value) }
 
 // Phases. Elements from `stop` on count as dry.
-#define BIND_RANGE(ranges) \
-    const int first = own < stop ? ENTRY(ranges, 2, own, 0) : 0, end = own < stop ? ENTRY(ranges, 2, own, 1) : 0;
-#define BIND_PACK(ranges) \
+#define BIND_RANGE(ranges, i) \
+    const int first = own < stop ? ENTRY(ranges, i, 2, 0) : 0, end = own < stop ? ENTRY(ranges, i, 2, 1) : 0;
+#define BIND_PACK(ranges, i) \
     typedef wide pack; \
     typedef wide_mask mask; \
-    BIND_RANGE(ranges) \
+    BIND_RANGE(ranges, i) \
     const int k = item % PACKS * LANES; \
     if (first < k + LANES && k < end)
-#define FOR_POINT(ranges) { const uint item = get_global_id(0); const int own = start + item / PACKS; BIND_PACK(ranges)
+#define FOR_POINT(ranges, i) { const uint item = get_global_id(0); const int own = start + item / PACKS; BIND_PACK(ranges, i)
 
 // A group holds COLUMNS columns. All its items share their layers; one item sweeps each.
 #define BIND_COLUMN(n) const int column = n, own = start + get_group_id(0) * COLUMNS + column;
@@ -95,8 +95,8 @@ typedef int mask;
 #else
 #define FOR_ITEMS for (uint item = get_local_id(0); item < COLUMNS * PACKS; item += GROUP) {
 #endif
-#define FOR_LAYERS(ranges) FOR_ITEMS BIND_COLUMN(item / PACKS) BIND_PACK(ranges)
-#define FOR_COLUMN(ranges) if (get_local_id(0) < COLUMNS) { BIND_COLUMN(get_local_id(0)) BIND_RANGE(ranges)
+#define FOR_LAYERS(ranges, i) FOR_ITEMS BIND_COLUMN(item / PACKS) BIND_PACK(ranges, i)
+#define FOR_COLUMN(ranges, i) if (get_local_id(0) < COLUMNS) { BIND_COLUMN(get_local_id(0)) BIND_RANGE(ranges, i)
 
 // A sweep takes RUN layers at a time without a branch, so that their loads need not wait for the carry.
 #define BIND_LEVEL(n) const int level = n; const bool wet = k + level >= first && k + level < end;

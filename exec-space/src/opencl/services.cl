@@ -10,31 +10,34 @@ typedef int bits;
 #endif
 #define MAGNITUDE (((ulong)1 << (BITS - 1)) - 1)
 
-// An entry of a route is a column's first wet value in the field, their number, and its place in the mailbox.
+// An entry of a route is a column's element, its first wet layer, the number of those, and its place in the
+// mailbox. `field` is the part of a field that holds `elements` elements from `origin` on.
 kernel void carry(
     global bits *field, global bits *mailbox, global const int *route,
-    const int entries, const int layers, const int slot, const int outward
+    const int entries, const int layers, const int stride, const int origin, const int elements,
+    const int slot, const int outward
 ) {
-    const uint entry = get_global_id(0) / layers, layer = get_global_id(0) % layers;
+    const size_t entry = get_global_id(0) / layers, layer = get_global_id(0) % layers;
     if (entry >= entries) return;
-    global const int *own = route + GUARD + 3 * entry;
-    if (layer >= own[1]) return;
-    global bits *here = field + GUARD + own[0] + layer, *there = mailbox + own[2] + slot * own[1] + layer;
+    global const int *own = route + GUARD + 4 * entry;
+    const uint element = own[0] - origin;
+    if (element >= elements || layer >= own[2]) return;
+    global bits *here = field + GUARD + element * stride + own[1] + layer, *there = mailbox + own[3] + slot * own[2] + layer;
     if (outward) *there = *here; else *here = *there;
 }
 
 // Each group leaves the digits of its exact sum, its least and its greatest key, and its count.
-// Each element's wet layers are in `ranges`, which is stored in blocks.
+// Each element's wet layers are in `ranges`, which is stored in blocks and has it `shift` elements later.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tally(
     global const bits *field, global const int *ranges, global long *results,
-    const int start, const int stop, const int stride, const int block, const int flat
+    const int start, const int stop, const int shift, const int stride, const int block, const int flat
 ) {
     local long rows[DIGITS + 3][GROUP];
     const int own = get_local_id(0);
     for (int digit = 0; digit < DIGITS; digit++) rows[digit][own] = 0;
     long least = LONG_MAX, greatest = LONG_MIN, count = 0;
     for (uint point = (uint)start * stride + get_global_id(0); point < (uint)stop * stride; point += get_global_size(0)) {
-        const int element = point / stride, layer = point % stride;
+        const int element = (int)(point / stride) + shift, layer = point % stride;
         global const int *range = ranges + GUARD + element / block * 2 * block + element % block;
         const bits value = field[GUARD + point];
         if (flat ? range[0] == range[block] : layer < range[0] || layer >= range[block]) continue;

@@ -3,7 +3,7 @@
 use super::OnDevice;
 use super::compiler::Compiler;
 use super::queue::KernelQueue;
-use crate::array::{Array, GUARD};
+use crate::array::{Array, GUARD, Shape};
 use crate::error::Result;
 use crate::reduce::{DIGITS, Tally};
 use crate::space::Precision;
@@ -21,10 +21,6 @@ pub struct Services {
     carry: core::Kernel,
     tally: core::Kernel,
     results: ocl::Buffer<i64>,
-}
-
-fn buffer(array: &Array) -> Result<ArgVal<'_>> {
-    Ok(ArgVal::mem(array.storage.commit()?.expect("the caller checked the space")))
 }
 
 impl Services {
@@ -49,17 +45,23 @@ impl Services {
         (field, ranges, flat): (&Array, &Array, bool),
         elements: Range<usize>,
     ) -> Result<Tally> {
-        let groups = (elements.len() * field.shape.stride).div_ceil(GROUP * VALUES_PER_ITEM).clamp(1, MOST_GROUPS);
-        let numbers =
-            [elements.start, elements.end, field.shape.stride, ranges.shape.block, flat.into()].map(|n| n as i32);
-        let buffers = [buffer(field)?, buffer(ranges)?, ArgVal::mem(&self.results)];
-        queue.bind(&self.tally, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
-        // SAFETY: the elements are the field's and the ranges', and the results hold the most groups.
-        unsafe { queue.run("tally", &self.tally, groups, GROUP) }?;
-        let mut words = vec![0; groups * Tally::WORDS];
-        self.results.read(&mut words).enq().on(&queue.device)?;
-        let precision = field.storage.heap.precision;
-        Ok(words.as_chunks().0.iter().map(|words| Tally::from_device(words, precision)).collect())
+        let (stride, precision, mut total) = (field.shape.stride, field.storage.heap.precision, Tally::default());
+        for (values, origin, held) in field.buffers(elements)? {
+            for (bounds, bounds_origin, within) in ranges.buffers(origin + held.start..origin + held.end)? {
+                let groups = (within.len() * stride).div_ceil(GROUP * VALUES_PER_ITEM).clamp(1, MOST_GROUPS);
+                let shift = origin as i32 - bounds_origin as i32;
+                let [start, stop] = [within.start, within.end].map(|element| element as i32 - shift);
+                let numbers = [start, stop, shift, stride as i32, ranges.shape.block as i32, flat.into()];
+                let buffers = [ArgVal::mem(values), ArgVal::mem(bounds), ArgVal::mem(&self.results)];
+                queue.bind(&self.tally, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
+                // SAFETY: both buffers hold these elements, and the results hold the most groups.
+                unsafe { queue.run("tally", &self.tally, groups, GROUP) }?;
+                let mut words = vec![0; groups * Tally::WORDS];
+                self.results.read(&mut words).enq().on(&queue.device)?;
+                words.as_chunks().0.iter().for_each(|words| total.merge(&Tally::from_device(words, precision)));
+            }
+        }
+        Ok(total)
     }
 
     /// # Safety
@@ -72,11 +74,18 @@ impl Services {
         (route, slot): (&Array, usize),
         outward: bool,
     ) -> Result {
-        let (entries, layers) = (route.shape.extent, field.shape.layers);
-        let numbers = [entries, layers, slot, outward.into()].map(|n| n as i32);
-        let buffers = [buffer(field)?, ArgVal::mem(mailbox), buffer(route)?];
-        queue.bind(&self.carry, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
-        let groups = (entries * layers).div_ceil(CARRY_GROUP);
-        unsafe { queue.run(if outward { "pack" } else { "unpack" }, &self.carry, groups, CARRY_GROUP) }
+        let (Shape { layers, stride, .. }, name) = (field.shape, if outward { "pack" } else { "unpack" });
+        for (columns, _, entries) in route.buffers(0..route.shape.extent)? {
+            for (values, origin, held) in field.buffers(0..field.shape.extent)? {
+                let numbers =
+                    [entries.len(), layers, stride, origin, held.len(), slot, outward.into()].map(|n| n as i32);
+                let buffers = [values, mailbox, columns].map(|buffer| ArgVal::mem(buffer));
+                queue.bind(&self.carry, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
+                let groups = (entries.len() * layers).div_ceil(CARRY_GROUP);
+                // SAFETY: the caller's promise, and the kernel passes over the columns of other parts.
+                unsafe { queue.run(name, &self.carry, groups, CARRY_GROUP) }?;
+            }
+        }
+        Ok(())
     }
 }

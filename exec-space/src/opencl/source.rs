@@ -3,7 +3,7 @@
 use super::layout::{ALIGNMENT, Layout, Scratch};
 use crate::array::{GUARD, MAX_SHIFT};
 use crate::space::Precision;
-use crate::trace::{Block, Node, Operator, Symbol, Trace};
+use crate::trace::{Argument, Block, Node, OWN, Operator, Symbol, Trace};
 
 /// A name reduced to what C allows in one.
 fn identifier(name: &str) -> String {
@@ -99,13 +99,28 @@ impl Printer<'_> {
         self.text += &format!("{}{line}\n", "    ".repeat(1 + self.blocks.len()));
     }
 
-    fn array(&self, position: u32) -> String {
-        format!("a{position}_{}", identifier(self.trace.arguments[position as usize].storage.name))
+    /// The names of an array's buffers.
+    fn buffers(&self, position: u32) -> Vec<String> {
+        let Argument { storage, parts, .. } = &self.trace.arguments[position as usize];
+        let name = format!("a{position}_{}", identifier(storage.name));
+        if parts.count == 1 { vec![name] } else { (0..parts.count).map(|part| format!("{name}_{part}")).collect() }
     }
 
-    /// An array of lists, with the length of each.
-    fn list(&self, position: u32) -> String {
-        format!("{}, {}", self.array(position), self.trace.arguments[position as usize].shape.stride)
+    /// The buffer of an array that holds `element`, and then the element's position in it.
+    fn place(&self, position: u32, element: Symbol) -> String {
+        let (buffers, element) = (self.buffers(position), self.name(element));
+        let size = self.trace.arguments[position as usize].parts.elements;
+        let (last, others) = buffers.split_last().expect("an array has a buffer");
+        if others.is_empty() {
+            return format!("{last}, {element}");
+        }
+        let choice = |(part, buffer)| format!("{element} < {} ? {buffer} : ", part * size);
+        format!("({}{last}), ((uint){element} % {size})", (1..).zip(others).map(choice).collect::<String>())
+    }
+
+    /// The place of an element's list, and the length of all lists.
+    fn list(&self, position: u32, element: Symbol) -> String {
+        format!("{}, {}", self.place(position, element), self.trace.arguments[position as usize].shape.stride)
     }
 
     fn header(&mut self) {
@@ -113,7 +128,8 @@ impl Printer<'_> {
         for (position, argument) in (0..).zip(&self.trace.arguments) {
             let access = if argument.written { "" } else { "const " };
             let kind = if argument.contents.is_real() { "real" } else { "int" };
-            arguments.push(format!("global {access}{kind} *restrict {}", self.array(position)));
+            arguments
+                .extend(self.buffers(position).iter().map(|name| format!("global {access}{kind} *restrict {name}")));
         }
         arguments.extend((self.layout.scratch == Scratch::Global).then(|| "global real *scratch".into()));
         arguments.extend((0..self.trace.parameters.len()).map(|position| format!("const real p{position}")));
@@ -153,32 +169,28 @@ impl Printer<'_> {
                 define(kind, value)
             }
             Node::Neighbour { array, element, slot } => {
-                define("int", format!("ENTRY({}, {}, {} + 1)", self.list(array), name(element), name(slot)))
+                define("int", format!("ENTRY({}, {} + 1)", self.list(array, element), name(slot)))
             }
             Node::Weight { array, element, slot } => {
-                define("pack", format!("ENTRY({}, {}, {})", self.list(array), name(element), name(slot)))
+                define("pack", format!("ENTRY({}, {})", self.list(array, element), name(slot)))
             }
             Node::Wet { shift } => define("mask", format!("WET({shift})")),
             Node::WetIn { array, element, shift } => {
-                define("mask", format!("WET_IN({}, {}, {shift})", self.array(array), name(element)))
+                define("mask", format!("WET_IN({}, {shift})", self.place(array, element)))
             }
-            Node::Load { array, element, shift: 0 } => {
-                define("pack", format!("AT({}, {})", self.array(array), name(element)))
-            }
+            Node::Load { array, element, shift: 0 } => define("pack", format!("AT({})", self.place(array, element))),
             Node::Load { array, element, shift } => {
-                define("pack", format!("SHIFTED({}, {}, {shift})", self.array(array), name(element)))
+                define("pack", format!("SHIFTED({}, {shift})", self.place(array, element)))
             }
-            Node::LoadFlat { array, element } => {
-                define("pack", format!("FLAT({}, {})", self.array(array), name(element)))
-            }
+            Node::LoadFlat { array, element } => define("pack", format!("FLAT({})", self.place(array, element))),
             Node::LoadProfile { profile, shift } => match self.places[profile as usize] {
                 None => define("pack", format!("profile{profile}")),
                 Some(place) if sweeping => define("pack", format!("SCRATCH({place}, level)")),
                 Some(place) => define("pack", format!("PROFILE({place}, {shift})")),
             },
             Node::LoadTotal(total) => define("pack", format!("TOTAL({total})")),
-            Node::Store { array, value } => format!("SET({}, {});", self.array(array), name(value)),
-            Node::StoreFlat { array, value } => format!("SET_FLAT({}, {});", self.array(array), name(value)),
+            Node::Store { array, value } => format!("SET({}, {});", self.place(array, OWN), name(value)),
+            Node::StoreFlat { array, value } => format!("SET_FLAT({}, {});", self.place(array, OWN), name(value)),
             Node::StoreProfile { profile, value } => match self.places[profile as usize] {
                 None => format!("profile{profile} = {};", name(value)),
                 Some(place) if sweeping => format!("SCRATCH({place}, level) = {};", name(value)),
@@ -207,16 +219,15 @@ impl Printer<'_> {
 
     fn opening(&self, symbol: Symbol, block: Block) -> String {
         match block {
-            Block::Layers if self.layout.scratch == Scratch::Unused => format!("FOR_POINT({})", self.array(0)),
-            Block::Layers => format!("FOR_LAYERS({})", self.array(0)),
-            Block::Columns => format!("FOR_COLUMN({})", self.array(0)),
+            Block::Layers if self.layout.scratch == Scratch::Unused => format!("FOR_POINT({})", self.place(0, OWN)),
+            Block::Layers => format!("FOR_LAYERS({})", self.place(0, OWN)),
+            Block::Columns => format!("FOR_COLUMN({})", self.place(0, OWN)),
             Block::Sweep { downward } => if downward { "SWEEP_DOWN" } else { "SWEEP_UP" }.into(),
             Block::Where(mask) => format!("{{ if (ANY({}))", self.name(mask)),
             Block::Neighbours { array, element, rows } => format!(
-                "FOR_NEIGHBOURS({}, ENTRY({}, {}, 0), {}, {}, {})",
+                "FOR_NEIGHBOURS({}, ENTRY({}, 0), {}, {}, {})",
                 self.name(symbol),
-                self.list(array),
-                self.name(element),
+                self.list(array, element),
                 rows.shortest,
                 rows.median,
                 rows.longest

@@ -5,14 +5,18 @@ mod tracer;
 
 pub use tracer::Tracer;
 
-use crate::array::{Contents, Heap, RowLengths, Shape, Storage};
+use crate::array::{Contents, Parts, RowLengths, Shape};
 use crate::domain::Domain;
+use crate::storage::{Heap, Storage};
 use std::cell::RefCell;
 use std::sync::Arc;
 
 /// The node at this position in the trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Symbol(pub u32);
+
+/// The first node of every trace.
+pub const OWN: Symbol = Symbol(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
@@ -134,6 +138,7 @@ pub enum Block {
 pub struct Argument {
     pub storage: Arc<Storage>,
     pub shape: Shape,
+    pub parts: Parts,
     pub contents: Contents,
     pub read: bool,
     pub written: bool,

@@ -2,16 +2,13 @@
 //!
 //! Nothing here is inlined into kernels, which keeps their symbolic copies quick to compile.
 
-use super::{Argument, Block, Node, Operator, ProfileUse, Symbol, Trace, with};
+use super::{Argument, Block, Node, OWN, Operator, ProfileUse, Symbol, Trace, with};
 use crate::array::{Array, Contents, MAX_SHIFT};
 use crate::backend::{Backend, Lanes, Scratch, Team};
 use crate::error::ABORT_CODES;
 use crate::language::Real;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 use std::sync::Arc;
-
-/// The first node of every trace.
-const OWN: Symbol = Symbol(0);
 
 #[derive(Clone, Copy)]
 pub struct Tracer(());
@@ -40,8 +37,8 @@ impl Trace {
         assert!(flat || shape.layers == self.shape.layers, "`{name}` lacks the launch's {} layers", self.shape.layers);
         let known = self.arguments.iter().position(|argument| Arc::ptr_eq(&argument.storage, &array.storage));
         known.unwrap_or_else(|| {
-            let (storage, contents) = (array.storage.clone(), array.contents);
-            self.arguments.push(Argument { storage, shape, contents, read: false, written: false });
+            let (storage, parts, contents) = (array.storage.clone(), array.parts, array.contents);
+            self.arguments.push(Argument { storage, shape, parts, contents, read: false, written: false });
             self.arguments.len() - 1
         }) as u32
     }

@@ -4,6 +4,7 @@ mod cache;
 mod columns;
 mod devices;
 mod mailboxes;
+mod parts;
 mod points;
 mod recorded;
 mod reductions;

@@ -92,14 +92,6 @@ fn a_launch_hidden_in_host_code() {
 }
 
 #[test]
-fn an_array_beyond_32_bit_offsets() {
-    let space = Space::serial(Precision::F64);
-    let nodes = space.domain::<Node>("nodes", 1 << 20, vec![0..1; 4095]).unwrap();
-    let error = space.field::<Node, false>("huge", &nodes).err().unwrap().to_string();
-    assert_eq!(error, "`huge` needs 4294967360 values, but the most that one array can hold is 2147483647");
-}
-
-#[test]
 fn a_device_that_does_not_exist() {
     let error = Space::opencl(Precision::F64, DeviceChoice::Index(999)).err().unwrap().to_string();
     assert!(error.starts_with("there is no OpenCL device 999 with double precision. Devices found: 0: "), "{error}");
