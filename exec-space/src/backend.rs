@@ -43,6 +43,11 @@ pub trait Backend: Scratch {
     type Slot: Copy;
 
     fn own(self) -> Self::Element;
+    /// This and the next two serve teams only, which on a device have one lane to a work-item.
+    fn element_number(self) -> Self::Value;
+    fn layer_number(self) -> Self::Value;
+    /// The value in the wet layer nearest to `layer` rounded down, or in the top one for NaN.
+    fn pick_profile(self, profile: usize, layer: Self::Value) -> Self::Value;
     /// Whether the layer `shift` below a wet point is wet too.
     fn is_wet(self, shift: isize) -> MaskOf<Self>;
     fn is_wet_in(self, ranges: &Array, element: Self::Element, shift: isize) -> MaskOf<Self>;
@@ -69,7 +74,7 @@ pub trait Backend: Scratch {
 }
 
 /// A few whole columns with fast scratch memory: a SIMD tile, or an OpenCL work-group.
-pub trait Team: Copy {
+pub trait Columns: Copy {
     type Value: Lanes;
     /// Independent points of the columns.
     type Layers: Backend<Value = Self::Value>;
@@ -77,6 +82,9 @@ pub trait Team: Copy {
     type Sweep: Scratch<Value = Self::Value>;
 
     fn new_profile(self) -> usize;
+    /// Only the trace counts these: a launch ends at each.
+    #[inline(always)]
+    fn note_league_barrier(self) {}
     fn for_layers(self, body: impl Fn(Self::Layers));
     /// Keeps the last values of the carry as `N` consecutive totals, and returns the first's number.
     fn sweep<const N: usize>(

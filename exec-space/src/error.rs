@@ -20,6 +20,8 @@ pub enum Error {
     NoDevice(String),
     #[error("`{name}` needs {needed} {unit}, but {limit} is {available}")]
     TooLarge { name: &'static str, needed: u128, unit: &'static str, limit: &'static str, available: u64 },
+    #[error("`{name}` {reason}")]
+    Refused { name: &'static str, reason: String },
     #[error("cannot allocate {bytes} bytes for `{name}`: {cause}")]
     Memory { name: &'static str, bytes: usize, cause: std::io::Error },
     #[error("cannot start the threads: {0}")]

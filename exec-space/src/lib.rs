@@ -16,22 +16,28 @@ mod opencl;
 mod reduce;
 mod space;
 mod storage;
+mod teams;
 mod timing;
 mod trace;
 mod view;
 
-pub use backend::{Backend, Lanes, Team};
+pub use backend::{Backend, Columns, Lanes};
 pub use cpu::Instructions;
 pub use domain::{Domain, RangePolicy};
 pub use error::{Abort, Error, Result};
 pub use exec_space_macros::{device, kernel};
-pub use language::{At, Column, ColumnKernel, Kernel, Level, Mask, Param, Profile, Real, Slot, Total, sort_by_key};
+pub use language::{
+    At, Column, ColumnKernel, Combine, Kernel, Level, Mask, Param, Profile, Real, Slot, Team, TeamKernel, Total,
+    sort_by_key,
+};
 pub use links::{Links, Weights};
 pub use mailbox::{Mailbox, Route};
 pub use opencl::{
-    Assignment, DeviceChoice, DeviceDescription, DeviceKind, Share, Tuning, assign, device_masks, devices,
+    Assignment, DeviceChoice, DeviceDescription, DeviceKind, KernelAttributes, Share, TeamNeeds, Tuning, assign,
+    device_masks, devices,
 };
 pub use reduce::Tally;
 pub use space::{Precision, Space};
+pub use teams::TeamPolicy;
 pub use timing::KernelProfile;
 pub use view::{Field, Flat, Output};

@@ -4,11 +4,11 @@ use crate::cpu::{self, Instructions, Workers};
 use crate::domain::RangePolicy;
 use crate::error::{Abort, Error, Result};
 use crate::language::{At, Column, ColumnKernel, Kernel};
-use crate::opencl::{self, Assignment, DeviceChoice, Share, Tuning};
+use crate::opencl::{self, Assignment, DeviceChoice, KernelAttributes, Share, Tuning};
 use crate::storage::Heap;
 use crate::timing::KernelProfile;
 use crate::trace::{Trace, Tracer};
-use crate::{Team, array};
+use crate::{Columns, array};
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::ops::Range;
@@ -111,7 +111,7 @@ impl Space {
     /// Changes how later launches are laid out on an OpenCL device. Other spaces ignore it.
     pub fn tune(&mut self, tuning: Tuning) -> Result {
         if let Engine::OpenCl(engine) = &mut self.engine {
-            engine.tuning = tuning.checked()?;
+            engine.programs.tuning = tuning.checked()?;
         }
         Ok(())
     }
@@ -122,9 +122,25 @@ impl Space {
         self.heap.limit_buffers(bytes);
     }
 
+    /// Like [`Self::limit_buffers`], for the largest team of each built kernel and the scratch that it may use.
+    pub fn limit_kernels(&mut self, team: usize, scratch_bytes: u64) {
+        if let Engine::OpenCl(engine) = &mut self.engine {
+            engine.limit_kernels(team, scratch_bytes);
+        }
+    }
+
     /// The OpenCL C last generated for a kernel, without its prelude.
     pub fn source(&self, kernel: &str) -> Option<&str> {
-        if let Engine::OpenCl(engine) = &self.engine { engine.source(kernel) } else { None }
+        Some(&self.last_built(kernel)?.source)
+    }
+
+    /// Those of the OpenCL program last built for a kernel.
+    pub fn attributes(&self, kernel: &str) -> Option<KernelAttributes> {
+        Some(self.last_built(kernel)?.attributes)
+    }
+
+    fn last_built(&self, kernel: &str) -> Option<&opencl::Variant> {
+        if let Engine::OpenCl(engine) = &self.engine { engine.programs.last(kernel) } else { None }
     }
 
     /// Columns are padded to a multiple of this many layers.
@@ -167,7 +183,7 @@ impl Space {
         self.launch(&trace, &domain.ranges, ranges, &|task| cpu::ColumnJob::<L>::dispatch(&kernel, task))
     }
 
-    fn launch(
+    pub(crate) fn launch(
         &mut self,
         trace: &Trace,
         wet: &array::Array,

@@ -38,7 +38,7 @@ impl VisitMut for Rewrite {
         }
         match self.scope {
             Scope::Point => parameters.push(parse_quote!(B: ::exec_space::Backend<Value = V>)),
-            Scope::Column => parameters.push(parse_quote!(B: ::exec_space::Team<Value = V>)),
+            Scope::Column => parameters.push(parse_quote!(B: ::exec_space::Columns<Value = V>)),
             Scope::Host | Scope::Values => {}
         }
     }
@@ -53,11 +53,12 @@ impl VisitMut for Rewrite {
                 segment.arguments = PathArguments::AngleBracketed(parse_quote!(<V>));
                 Scope::Values
             }
-            ("At" | "Slot" | "Column", PathArguments::AngleBracketed(list)) if list.args.len() == 1 => {
-                let in_column = self.scope == Scope::Column && name != "Column";
+            ("At" | "Slot" | "Column" | "Team", PathArguments::AngleBracketed(list)) if list.args.len() == 1 => {
+                let whole = name == "Column" || name == "Team";
+                let in_column = self.scope == Scope::Column && !whole;
                 let backend = if in_column { parse_quote!(B::Layers) } else { parse_quote!(B) };
                 list.args.insert(0, GenericArgument::Type(backend));
-                if name == "Column" { Scope::Column } else { Scope::Point }
+                if whole { Scope::Column } else { Scope::Point }
             }
             _ => return,
         };

@@ -13,7 +13,7 @@ use syn::{FnArg, Item, ItemFn, Type, parse_macro_input, parse_quote};
 ///
 /// Functions and closures become `#[inline(always)]`, without which they would be compiled outside
 /// the kernel's instruction set. A function whose signature has a bare `Real`, `Mask`, `At<L>`,
-/// `Slot<L>` or `Column<L>` becomes generic over the values `V` and the back end `B`.
+/// `Slot<L>`, `Column<L>` or `Team<L>` becomes generic over the values `V` and the back end `B`.
 ///
 /// Code that prints, launches a kernel or calls itself is refused.
 #[proc_macro_attribute]
@@ -26,8 +26,8 @@ pub fn device(_: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Turns `fn f(point, arguments..)` into `fn f(arguments..) -> impl Kernel`, ready to be launched.
 ///
-/// `point` is an `At<L>` or a `Column<L>`. The body is device code, and sees each `&mut` argument as
-/// an `Output`.
+/// `point` is an `At<L>`, a `Column<L>` or a `Team<L>`. The body is device code, and sees each `&mut`
+/// argument as an `Output`.
 #[proc_macro_attribute]
 pub fn kernel(_: TokenStream, item: TokenStream) -> TokenStream {
     let function = parse_macro_input!(item as ItemFn);
@@ -43,7 +43,7 @@ fn expand_kernel(function: ItemFn) -> syn::Result<proc_macro2::TokenStream> {
     });
     let point = inputs.next();
     let kernel_trait = point.and_then(|point| kernel_trait(&point.ty)).ok_or_else(|| {
-        syn::Error::new_spanned(&sig, "a kernel's first argument must be an `At<L>` or a `Column<L>`")
+        syn::Error::new_spanned(&sig, "a kernel's first argument must be an `At<L>`, a `Column<L>` or a `Team<L>`")
     })?;
     let inputs: Vec<_> = inputs.collect();
     let names = inputs.iter().map(|input| &input.pat);
@@ -82,6 +82,7 @@ fn kernel_trait(point: &Type) -> Option<syn::Path> {
     match ident.to_string().as_str() {
         "At" => Some(parse_quote!(::exec_space::Kernel #arguments)),
         "Column" => Some(parse_quote!(::exec_space::ColumnKernel #arguments)),
+        "Team" => Some(parse_quote!(::exec_space::TeamKernel #arguments)),
         _ => None,
     }
 }

@@ -4,7 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Error, Expr, Ident, ImplItem, Item};
 
 const PRINTERS: [&str; 7] = ["print", "println", "eprint", "eprintln", "dbg", "write", "writeln"];
-const LAUNCHERS: [&str; 2] = ["parallel_for", "for_columns"];
+const LAUNCHERS: [&str; 3] = ["parallel_for", "for_columns", "for_teams"];
 
 /// Checks a function, or the functions of an `impl` together.
 pub fn check(item: &Item) -> syn::Result<()> {
@@ -121,6 +121,7 @@ mod tests {
         assert!(verdict("fn f() { std::eprintln!(\"x\"); }").starts_with("device code cannot print"));
         assert!(verdict("fn f(x: Real) -> Real { 2.0 * dbg!(x) }").starts_with("device code cannot print"));
         assert_eq!(verdict("fn f() { Space::serial(p).parallel_for(a, b); }"), "device code cannot launch a kernel");
+        assert_eq!(verdict("fn f() { space.for_teams(a, b); }"), "device code cannot launch a kernel");
         assert_eq!(verdict("fn f() { Space::for_columns(s, a, b); }"), "device code cannot launch a kernel");
     }
 }

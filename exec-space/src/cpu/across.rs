@@ -3,7 +3,7 @@
 use super::job::{Taken, Task};
 use super::pack::{Pack, WIDTH};
 use crate::array::{Array, BLOCK, Contents, position};
-use crate::backend::{Backend, Scratch, Team};
+use crate::backend::{Backend, Columns, Scratch};
 use crate::device;
 use crate::language::Real;
 
@@ -66,7 +66,7 @@ impl<'a, V: Pack> Across<'a, V> {
 }
 
 #[device]
-impl<V: Pack> Team for Across<'_, V> {
+impl<V: Pack> Columns for Across<'_, V> {
     type Value = V;
     type Layers = Self;
     type Sweep = Self;
@@ -103,6 +103,15 @@ impl<V: Pack> Backend for Across<'_, V> {
 
     fn own(self) -> Elements {
         Elements::Consecutive(self.start)
+    }
+    fn element_number(self) -> V {
+        V::build(|lane| V::integer((self.start + lane) as i32))
+    }
+    fn layer_number(self) -> V {
+        V::constant(0.0)
+    }
+    fn pick_profile(self, profile: usize, _: V) -> V {
+        self.load_profile(profile, 0)
     }
     fn is_wet(self, shift: isize) -> V::Mask {
         V::constant(shift as f64).equal(V::constant(0.0))

@@ -3,7 +3,7 @@
 use super::job::{Taken, Task};
 use super::pack::Pack;
 use crate::array::Array;
-use crate::backend::{Backend, Scratch, Team};
+use crate::backend::{Backend, Columns, Scratch};
 use crate::device;
 use crate::language::Real;
 
@@ -69,7 +69,7 @@ fn layer_numbers<V: Pack>(k: usize) -> V {
 }
 
 #[device]
-impl<'a, V: Pack> Team for Tile<'a, V> {
+impl<'a, V: Pack> Columns for Tile<'a, V> {
     type Value = V;
     type Layers = Along<'a, V>;
     type Sweep = Sweep<'a, V>;
@@ -154,6 +154,17 @@ impl<V: Pack> Backend for Along<'_, V> {
 
     fn own(self) -> usize {
         self.own
+    }
+    fn element_number(self) -> V {
+        V::number(self.own as i32)
+    }
+    fn layer_number(self) -> V {
+        layer_numbers(self.k)
+    }
+    fn pick_profile(self, profile: usize, layer: V) -> V {
+        let wet = |lane| V::index(layer.lane(lane)).max(self.first).min(self.end - 1);
+        // SAFETY: a wet layer lies within its column's scratch.
+        V::build(|lane| unsafe { *self.tile.scratch(profile, self.own - self.tile.start, wet(lane)) })
     }
     fn is_wet(self, shift: isize) -> V::Mask {
         V::constant(shift.unsigned_abs() as f64).less_or_equal(self.room[usize::from(shift > 0)])

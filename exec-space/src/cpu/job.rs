@@ -4,7 +4,7 @@ use super::across::Across;
 use super::along::Tile;
 use super::pack::{Detected, Pack, WIDTH};
 use crate::array::{Array, MAX_SHIFT};
-use crate::backend::Team;
+use crate::backend::Columns;
 use crate::error::ABORT_CODES;
 use crate::language::{At, Column, ColumnKernel, Kernel};
 use crate::space::Precision;
@@ -76,9 +76,9 @@ pub struct Taken {
     pub totals: Cell<usize>,
 }
 
-/// Runs `$body` with `$team` bound to each tile of `$task`.
+/// Runs `$body` with `$columns` bound to each tile of `$task`.
 macro_rules! for_tiles {
-    ($task:ident, $V:ty, |$team:ident| $body:expr) => {{
+    ($task:ident, $V:ty, |$columns:ident| $body:expr) => {{
         let (stride, profiles, totals) = ($task.trace.shape.stride, $task.trace.profiles.len(), $task.trace.totals);
         // The gap after each column takes shifted reads, and spreads the columns over the cache's sets.
         let pitch = stride + MAX_SHIFT;
@@ -89,13 +89,13 @@ macro_rules! for_tiles {
         if <$V>::LEN > 1 && stride == 1 {
             for tile in tiles {
                 let taken = Taken::default();
-                let $team = Across::new($task, tile * <$V>::LEN, profiles_at, totals_at, &taken);
+                let $columns = Across::new($task, tile * <$V>::LEN, profiles_at, totals_at, &taken);
                 $body
             }
         } else {
             for tile in tiles {
                 let taken = Taken::default();
-                let $team = Tile::new($task, tile * <$V>::LEN, (profiles_at, pitch), totals_at, &taken);
+                let $columns = Tile::new($task, tile * <$V>::LEN, (profiles_at, pitch), totals_at, &taken);
                 $body
             }
         }
@@ -105,12 +105,12 @@ macro_rules! for_tiles {
 /// The jobs are traits of the kernel's own type, because rustc then compiles each with the kernel's
 /// module, and so in parallel with the others.
 macro_rules! job {
-    ($Job:ident for $Kernel:ident: |$kernel:ident, $team:ident| $body:expr) => {
+    ($Job:ident for $Kernel:ident: |$kernel:ident, $columns:ident| $body:expr) => {
         pub trait $Job<L>: $Kernel<L> + Sized {
             #[inline(always)]
             fn tiles<V: Pack>(&self, task: &Task) {
                 let $kernel = self;
-                for_tiles!(task, V, |$team| $body)
+                for_tiles!(task, V, |$columns| $body)
             }
 
             #[inline(never)]
@@ -151,5 +151,5 @@ macro_rules! job {
     };
 }
 
-job!(PointJob for Kernel: |kernel, team| team.for_layers(#[inline(always)] |point| kernel.run(At::new(point))));
-job!(ColumnJob for ColumnKernel: |kernel, team| kernel.run(Column(team, PhantomData)));
+job!(PointJob for Kernel: |kernel, columns| columns.for_layers(#[inline(always)] |point| kernel.run(At::new(point))));
+job!(ColumnJob for ColumnKernel: |kernel, columns| kernel.run(Column(columns, PhantomData)));

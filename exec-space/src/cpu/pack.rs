@@ -15,6 +15,8 @@ pub trait Pack: Lanes {
     fn build(lane: impl Fn(usize) -> Self::Scalar) -> Self;
     fn lane(self, i: usize) -> Self::Scalar;
     fn integer(value: i32) -> Self::Scalar;
+    /// Rounds towards zero and saturates. NaN gives 0.
+    fn index(value: Self::Scalar) -> usize;
     fn bits(mask: Self::Mask) -> u64;
 
     /// # Safety
@@ -85,6 +87,7 @@ macro_rules! packs {
             }
             fn lane(self, i: usize) -> $Scalar { self[i] }
             fn integer(value: i32) -> $Scalar { value as $Scalar }
+            fn index(value: $Scalar) -> usize { value as usize }
             fn bits(mask: $Mask<S>) -> u64 { mask.to_bitmask() }
         }
 
@@ -113,6 +116,7 @@ macro_rules! packs {
             fn build(f: impl Fn(usize) -> Self) -> Self { f(0) }
             fn lane(self, _: usize) -> Self { self }
             fn integer(value: i32) -> Self { value as $Scalar }
+            fn index(value: Self) -> usize { value as usize }
             fn bits(mask: bool) -> u64 { mask.into() }
         }
     )*};

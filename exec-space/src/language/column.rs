@@ -1,14 +1,14 @@
 //! Columns: phases of independent layers, sweeps along them, and the scratch memory between the two.
 
 use super::{At, Real};
-use crate::backend::{Backend, Lanes, Scratch, Team};
+use crate::backend::{Backend, Columns, Lanes, Scratch};
 use crate::device;
 use std::marker::PhantomData;
 
 /// One column of kind `L`. Work on it is a series of phases, each of which sees all that came before.
-pub struct Column<B: Team, L>(pub(crate) B, pub(crate) PhantomData<fn(L)>);
+pub struct Column<B: Columns, L>(pub(crate) B, pub(crate) PhantomData<fn(L)>);
 
-copy_for_any_location!(Team: Column);
+copy_for_any_location!(Columns: Column);
 
 /// The layer that a sweep has reached. It can use profiles, but no fields.
 #[derive(Clone, Copy)]
@@ -16,14 +16,14 @@ pub struct Level<S>(S);
 
 /// Scratch values for the layers of a [`Column`], in the L1 cache, registers or OpenCL local memory.
 #[derive(Clone, Copy)]
-pub struct Profile(usize);
+pub struct Profile(pub(super) usize);
 
 /// What a sweep carried out of a column's last layer.
 #[derive(Clone, Copy)]
-pub struct Total(usize);
+pub struct Total(pub(super) usize);
 
 #[device]
-impl<B: Team, L> Column<B, L> {
+impl<B: Columns, L> Column<B, L> {
     /// Runs `body` on each wet layer, in any order.
     pub fn for_layers(self, body: impl Fn(At<B::Layers, L>)) {
         self.0.for_layers(|backend| body(At::new(backend)));

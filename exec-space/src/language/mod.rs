@@ -19,13 +19,16 @@ mod column;
 mod point;
 mod real;
 mod sort;
+mod team;
 
 pub use column::{Column, Level, Profile, Total};
 pub use point::{At, Slot};
 pub use real::{Mask, Param, Real};
 pub use sort::sort_by_key;
+pub(crate) use team::Stage;
+pub use team::{Combine, Team};
 
-use crate::backend::{Backend, Lanes, Team};
+use crate::backend::{Backend, Columns, Lanes};
 
 /// Code for one point. Write it with [`crate::kernel`].
 pub trait Kernel<L>: Sync {
@@ -33,8 +36,14 @@ pub trait Kernel<L>: Sync {
     fn run<V: Lanes, B: Backend<Value = V>>(&self, point: At<B, L>);
 }
 
+/// Code for one team. Write it with [`crate::kernel`].
+pub trait TeamKernel<L>: Sync {
+    const NAME: &'static str;
+    fn run<V: Lanes, B: Columns<Value = V>>(&self, team: Team<B, L>);
+}
+
 /// Code for one column. Write it with [`crate::kernel`].
 pub trait ColumnKernel<L>: Sync {
     const NAME: &'static str;
-    fn run<V: Lanes, B: Team<Value = V>>(&self, column: Column<B, L>);
+    fn run<V: Lanes, B: Columns<Value = V>>(&self, column: Column<B, L>);
 }

@@ -90,6 +90,10 @@ impl<L> Output<Field<L>> {
     pub fn set(&self, point: At<L>, value: Real) {
         point.owner().store(&self.0.array, value.0);
     }
+    /// The value at any point, as of the last league barrier. The field cannot be set again before the next.
+    pub fn published(&self, point: At<L>) -> Real {
+        self.0.at(point)
+    }
 }
 
 #[device]
@@ -97,6 +101,10 @@ impl<L> Output<Flat<L>> {
     /// Gives the element the value that its top wet layer has.
     pub fn set(&self, point: At<L>, value: Real) {
         point.owner().store_flat(&self.0.array, value.0);
+    }
+    /// The value of any element, as of the last league barrier. The field cannot be set again before the next.
+    pub fn published(&self, point: At<L>) -> Real {
+        self.0.at(point)
     }
 }
 

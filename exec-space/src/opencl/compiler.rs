@@ -1,21 +1,56 @@
-//! Builds programs, or takes them from the disk cache.
+//! Builds programs or takes them from the disk cache, and asks what became of their kernels.
 
 use super::cache::Cache;
-use super::{Device, OnDevice};
+use super::{Device, DeviceDescription, KernelAttributes, OnDevice};
 use crate::error::Result;
 use ocl::Program;
 use ocl::builders::ProgramBuilder;
-use ocl::enums::{ProgramInfo, ProgramInfoResult};
+use ocl::core;
+use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
 use std::sync::Arc;
 
 pub struct Compiler {
     device: Arc<Device>,
     cache: Option<Cache>,
+    /// What built kernels are checked against. [`Self::limit_kernels`] can make it less than the device.
+    pub target: DeviceDescription,
+    largest_team: usize,
 }
 
 impl Compiler {
     pub fn new(device: Arc<Device>) -> Self {
-        Self { cache: Cache::for_device(&device.description), device }
+        let target = device.description.clone();
+        Self { device, cache: Cache::for_device(&target), target, largest_team: usize::MAX }
+    }
+
+    pub fn limit_kernels(&mut self, team: usize, scratch_bytes: u64) {
+        self.largest_team = self.largest_team.min(team);
+        self.target.scratch_bytes = Some(self.target.scratch_bytes.unwrap_or(u64::MAX).min(scratch_bytes));
+    }
+
+    /// The kernel called `name`, whose source asks for the sub-group width `requested` if any.
+    pub fn kernel(
+        &self,
+        program: &Program,
+        name: &str,
+        requested: Option<usize>,
+    ) -> Result<(core::Kernel, KernelAttributes)> {
+        let kernel = core::create_kernel(program.as_core(), name).on(&self.device)?;
+        let ask = |query| match core::get_kernel_work_group_info(&kernel, self.device.queue.device(), query).ok()? {
+            KernelWorkGroupInfoResult::WorkGroupSize(size)
+            | KernelWorkGroupInfoResult::PreferredWorkGroupSizeMultiple(size) => (size > 0).then_some(size),
+            KernelWorkGroupInfoResult::LocalMemSize(bytes) => Some(bytes as usize),
+            _ => None,
+        };
+        let only_width =
+            self.target.sub_group_widths.as_ref().filter(|widths| widths.len() == 1).map(|widths| widths[0]);
+        let attributes = KernelAttributes {
+            largest_team: ask(KernelWorkGroupInfo::WorkGroupSize).map(|size| size.min(self.largest_team)),
+            scratch_bytes: ask(KernelWorkGroupInfo::LocalMemSize).unwrap_or(0) as u64,
+            sub_group_width: requested.or(only_width),
+            preferred_multiple: ask(KernelWorkGroupInfo::PreferredWorkGroupSizeMultiple),
+        };
+        Ok((kernel, attributes))
     }
 
     pub fn build(&self, source: &str, options: &str) -> Result<Program> {

@@ -1,14 +1,17 @@
 //! How a launch's points are dealt out to work-items and work-groups. It never changes a result.
 
 use super::description::{DeviceDescription, DeviceKind};
+use super::fit::{KernelAttributes, TeamNeeds};
 use crate::array::MAX_SHIFT;
 use crate::error::{Error, Result};
-use crate::trace::Trace;
+use crate::trace::{Teams, Trace};
 
 /// Columns are padded to a multiple of this many layers: 32 bytes of doubles, a GPU's smallest transfer.
 pub const ALIGNMENT: usize = 4;
 /// Groups are a multiple of this many items, which is a whole number of sub-groups on most devices.
 const GRAIN: usize = 32;
+/// Some compilers keep a little local memory for themselves.
+const RESERVED_BYTES: usize = 256;
 const VARIABLE: &str = "EXEC_SPACE_TUNING";
 
 /// What a layout must fit. Where the device does not say, these are the least that OpenCL 1.2 allows.
@@ -26,6 +29,16 @@ impl Limits {
             local_bytes: device.scratch_bytes.map_or(32 << 10, |bytes| bytes as usize),
             argument_bytes: device.argument_bytes.unwrap_or(1024),
         }
+    }
+
+    /// The limits for another try, once a layout with these `needs` has been `built`.
+    pub fn narrowed(self, needs: &TeamNeeds, device: &DeviceDescription, built: &KernelAttributes) -> Self {
+        let local_bytes = match built.scratch_bytes.saturating_sub(device.scratch_bytes.unwrap_or(u64::MAX)) {
+            0 => self.local_bytes,
+            excess => (needs.scratch_bytes as usize + RESERVED_BYTES).saturating_sub(excess as usize),
+        };
+        let group = built.largest_team.map_or(self.group, |largest| largest.clamp(1, self.group));
+        Self { group, local_bytes: local_bytes.min(self.local_bytes), ..self }
     }
 }
 
@@ -85,13 +98,19 @@ pub struct Layout {
     /// The columns of a group, if it holds whole ones.
     pub columns: usize,
     pub scratch: Scratch,
+    /// For teams, what their policy asks, and the profiles that they declare.
+    teams: Option<(Teams, usize)>,
 }
 
 impl Layout {
     pub fn choose(trace: &Trace, tuning: Tuning, limits: Limits) -> Self {
         let (stride, block) = (trace.shape.stride, trace.shape.block);
         let (lanes, group) = (tuning.lanes.min(stride), tuning.group.min(limits.group));
-        let layout = Self { stride, block, lanes, group, columns: 1, scratch: Scratch::Unused };
+        let layout = Self { stride, block, lanes, group, columns: 1, scratch: Scratch::Unused, teams: None };
+        if let Some(teams) = trace.teams {
+            let teams = Some((teams, trace.profiles.len()));
+            return Self { lanes: 1, group: trace.shape.layers, scratch: Scratch::Local, teams, ..layout };
+        }
         if !trace.profiles.iter().any(|usage| usage.shared) && trace.totals == 0 {
             return layout;
         }
@@ -104,10 +123,23 @@ impl Layout {
             let group = items.div_ceil(passes).max(columns).next_multiple_of(GRAIN).min(limits.group);
             Self { columns, group, scratch: Scratch::Local, ..layout }
         };
-        // Some compilers keep a little local memory for themselves.
-        let fits = |layout: &Self| layout.scratch_len(trace) * trace.heap.precision.bytes() + 256 <= limits.local_bytes;
+        let fits = |layout: &Self| layout.local_bytes(trace) + RESERVED_BYTES <= limits.local_bytes;
         let global = Self { scratch: Scratch::Global, ..with_columns(1) };
         (1..=wanted.clamp(1, group)).rev().map(with_columns).find(fits).unwrap_or(global)
+    }
+
+    fn local_bytes(self, trace: &Trace) -> usize {
+        if self.scratch == Scratch::Local { self.scratch_len(trace) * trace.heap.precision.bytes() } else { 0 }
+    }
+
+    pub fn needs(self, trace: &Trace) -> TeamNeeds {
+        let sub_group_width = self.teams.and_then(|(teams, _)| teams.sub_group_width);
+        TeamNeeds {
+            kernel: trace.name,
+            size: self.group,
+            scratch_bytes: self.local_bytes(trace) as u64,
+            sub_group_width,
+        }
     }
 
     /// The work-items that one column takes.
@@ -125,10 +157,11 @@ impl Layout {
         self.columns * (self.stride | 1) + 2 * MAX_SHIFT
     }
 
-    /// For each profile, its position among those in scratch memory, unless it is in registers.
+    /// For each profile, its position among those in scratch memory, unless it is in registers. A team's never is.
     pub fn places(self, trace: &Trace) -> impl Iterator<Item = Option<usize>> {
         let mut positions = 0..;
-        trace.profiles.iter().map(move |usage| if usage.shared || !self.one_pass() { positions.next() } else { None })
+        let all = self.teams.is_some() || !self.one_pass();
+        trace.profiles.iter().map(move |usage| if usage.shared || all { positions.next() } else { None })
     }
 
     /// The values of a group's scratch memory: the totals, then the profiles.

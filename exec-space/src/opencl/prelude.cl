@@ -39,7 +39,12 @@ typedef JOIN(INTEGER, LANES) wide_mask;
 typedef real pack;
 typedef int mask;
 
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#if WIDTH
+#define WIDTH_ATTRIBUTE __attribute__((intel_reqd_sub_group_size(WIDTH)))
+#else
+#define WIDTH_ATTRIBUTE
+#endif
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) WIDTH_ATTRIBUTE void
 #define COMPARE(a, operator, b) ((pack)(a) operator (pack)(b))
 #define SELECT(m, a, b) ((m) ? (pack)(a) : (pack)(b))
 #define FMA(a, b, c) fma((pack)(a), (pack)(b), (pack)(c))
@@ -74,6 +79,8 @@ typedef int mask;
     + ((offset) + MAX_SHIFT) % LANES * PACKS + ((offset) + MAX_SHIFT) / LANES - MAX_SHIFT / LANES + (int)((uint)k / LANES)]
 #define LANE_PROFILE(lane, place, shift) SCRATCH(place, lane + shift)
 #define PROFILE(place, shift) ((pack)(EACH(LANE_PROFILE, place, shift)))
+// For teams, which have one lane. `fmax` passes over a NaN.
+#define PICK(place, layer) SCRATCH(place, (int)fmin(fmax((real)(layer), (real)first), (real)(end - 1)) - k)
 #define SET_LANE(lane, place, unused, v) SCRATCH(place, lane) = v;
 #define SET_PROFILE(place, v) { const pack value = v; FOR_EACH(SET_LANE, place, 0, value) }
 

@@ -1,17 +1,17 @@
 //! Launches the layer's own kernels, those of `services.cl`.
 
-use super::OnDevice;
 use super::compiler::Compiler;
 use super::queue::KernelQueue;
+use super::{OnDevice, TeamNeeds};
 use crate::array::{Array, GUARD, Shape};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::reduce::{DIGITS, Tally};
 use crate::space::Precision;
 use ocl::core::{self, ArgVal};
 use std::ops::Range;
 
 /// Each item of a tally has its own digits in local memory.
-const GROUP: usize = 32;
+const TALLY_GROUP: usize = 32;
 const MOST_GROUPS: usize = 1024;
 /// A group's sum is worth reading back once each item has this many values.
 const VALUES_PER_ITEM: usize = 64;
@@ -19,23 +19,36 @@ const CARRY_GROUP: usize = 64;
 
 pub struct Services {
     carry: core::Kernel,
+    carry_group: usize,
     tally: core::Kernel,
+    tally_group: usize,
     results: ocl::Buffer<i64>,
 }
 
 impl Services {
+    /// Groups shrink until they fit.
     pub fn build(compiler: &Compiler, queue: &KernelQueue, precision: Precision) -> Result<Self> {
-        let sizes = [("BITS", 8 * precision.bytes()), ("GUARD", GUARD), ("DIGITS", DIGITS), ("GROUP", GROUP)];
-        let program = compiler.build(&(super::source::definitions(&sizes) + include_str!("services.cl")), "-w")?;
-        Ok(Self {
-            carry: core::create_kernel(program.as_core(), "carry").on(&queue.device)?,
-            tally: core::create_kernel(program.as_core(), "tally").on(&queue.device)?,
-            results: ocl::Buffer::builder()
-                .queue(queue.device.queue.clone())
-                .len(MOST_GROUPS * Tally::WORDS)
-                .build()
-                .on(&queue.device)?,
-        })
+        let buffer = ocl::Buffer::builder().queue(queue.device.queue.clone()).len(MOST_GROUPS * Tally::WORDS).build();
+        let results = buffer.on(&queue.device)?;
+        let build = |group: usize| {
+            let scratch_bytes = (Tally::WORDS * group * size_of::<i64>()) as u64;
+            let needs = TeamNeeds { kernel: "tally", size: group, scratch_bytes, sub_group_width: None };
+            needs.check_device(&compiler.target)?;
+            let sizes = [("BITS", 8 * precision.bytes()), ("GUARD", GUARD), ("DIGITS", DIGITS), ("GROUP", group)];
+            let program = compiler.build(&(super::source::definitions(&sizes) + include_str!("services.cl")), "-w")?;
+            let (tally, built) = compiler.kernel(&program, "tally", None)?;
+            needs.check_kernel(&compiler.target, &built)?;
+            let (carry, built) = compiler.kernel(&program, "carry", None)?;
+            let carry_group = built.largest_team.unwrap_or(group).min(CARRY_GROUP);
+            Ok(Self { carry, carry_group, tally, tally_group: group, results: results.clone() })
+        };
+        let mut group = TALLY_GROUP;
+        loop {
+            match build(group) {
+                Err(Error::TooLarge { .. }) if group > 1 => group /= 2,
+                outcome => return outcome,
+            }
+        }
     }
 
     /// `ranges` are those of the field's domain.
@@ -48,14 +61,14 @@ impl Services {
         let (stride, precision, mut total) = (field.shape.stride, field.storage.heap.precision, Tally::default());
         for (values, origin, held) in field.buffers(elements)? {
             for (bounds, bounds_origin, within) in ranges.buffers(origin + held.start..origin + held.end)? {
-                let groups = (within.len() * stride).div_ceil(GROUP * VALUES_PER_ITEM).clamp(1, MOST_GROUPS);
+                let groups = (within.len() * stride).div_ceil(self.tally_group * VALUES_PER_ITEM).clamp(1, MOST_GROUPS);
                 let shift = origin as i32 - bounds_origin as i32;
                 let [start, stop] = [within.start, within.end].map(|element| element as i32 - shift);
                 let numbers = [start, stop, shift, stride as i32, ranges.shape.block as i32, flat.into()];
                 let buffers = [ArgVal::mem(values), ArgVal::mem(bounds), ArgVal::mem(&self.results)];
                 queue.bind(&self.tally, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
                 // SAFETY: both buffers hold these elements, and the results hold the most groups.
-                unsafe { queue.run("tally", &self.tally, groups, GROUP) }?;
+                unsafe { queue.run("tally", &self.tally, groups, self.tally_group) }?;
                 let mut words = vec![0; groups * Tally::WORDS];
                 self.results.read(&mut words).enq().on(&queue.device)?;
                 words.as_chunks().0.iter().for_each(|words| total.merge(&Tally::from_device(words, precision)));
@@ -81,9 +94,9 @@ impl Services {
                     [entries.len(), layers, stride, origin, held.len(), slot, outward.into()].map(|n| n as i32);
                 let buffers = [values, mailbox, columns].map(|buffer| ArgVal::mem(buffer));
                 queue.bind(&self.carry, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
-                let groups = (entries.len() * layers).div_ceil(CARRY_GROUP);
+                let groups = (entries.len() * layers).div_ceil(self.carry_group);
                 // SAFETY: the caller's promise, and the kernel passes over the columns of other parts.
-                unsafe { queue.run(name, &self.carry, groups, CARRY_GROUP) }?;
+                unsafe { queue.run(name, &self.carry, groups, self.carry_group) }?;
             }
         }
         Ok(())

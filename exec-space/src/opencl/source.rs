@@ -15,7 +15,7 @@ pub fn entry(trace: &Trace) -> String {
     format!("run_{}", identifier(trace.name))
 }
 
-pub fn prelude(trace: &Trace, layout: Layout) -> String {
+pub fn prelude(trace: &Trace, layout: Layout, requested_width: Option<usize>) -> String {
     let Layout { stride, block, lanes, group, columns, .. } = layout;
     let sizes = [
         ("DOUBLE", usize::from(trace.heap.precision == Precision::F64)),
@@ -25,6 +25,7 @@ pub fn prelude(trace: &Trace, layout: Layout) -> String {
         ("BLOCK", block),
         ("LANES", lanes),
         ("GROUP", group),
+        ("WIDTH", requested_width.unwrap_or(0)),
         ("COLUMNS", columns),
         ("RUN", ALIGNMENT.min(stride)),
         ("TOTALS", trace.totals),
@@ -63,7 +64,9 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
                 Node::WetIn { element, .. } | Node::Load { element, .. } | Node::LoadFlat { element, .. } => {
                     (false, &[element])
                 }
-                Node::Variable(source) | Node::Read(source) => (false, &[source]),
+                Node::Variable(source) | Node::Read(source) | Node::PickProfile { layer: source, .. } => {
+                    (false, &[source])
+                }
                 Node::Assign { variable, value } => (needed[variable.0 as usize], &[value]),
                 Node::Store { value, .. }
                 | Node::StoreFlat { value, .. }
@@ -173,6 +176,12 @@ impl Printer<'_> {
             }
             Node::Weight { array, element, slot } => {
                 define("pack", format!("ENTRY({}, {})", self.list(array, element), name(slot)))
+            }
+            Node::ElementNumber => define("pack", "(real)own".into()),
+            Node::LayerNumber => define("pack", "(real)k".into()),
+            Node::PickProfile { profile, layer } => {
+                let place = self.places[profile as usize].expect("a profile that is picked from is shared");
+                define("pack", format!("PICK({place}, {})", name(layer)))
             }
             Node::Wet { shift } => define("mask", format!("WET({shift})")),
             Node::WetIn { array, element, shift } => {

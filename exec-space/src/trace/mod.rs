@@ -1,6 +1,7 @@
 //! Every launch first runs its kernel on symbols. That checks each access once, so the back ends need
 //! no bounds checks, and it records what the kernel does, which is the source of the OpenCL program.
 
+mod symbol;
 mod tracer;
 
 pub use tracer::Tracer;
@@ -17,6 +18,8 @@ pub struct Symbol(pub u32);
 
 /// The first node of every trace.
 pub const OWN: Symbol = Symbol(0);
+/// Stands for a total from before a league barrier. A trace that loads it is never run.
+pub const LOST_TOTAL: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
@@ -48,6 +51,8 @@ pub enum Node {
 
     /// The kernel's own element.
     Own,
+    ElementNumber,
+    LayerNumber,
     Slot(u32),
     Neighbour {
         array: u32,
@@ -79,6 +84,10 @@ pub enum Node {
     LoadProfile {
         profile: u32,
         shift: i32,
+    },
+    PickProfile {
+        profile: u32,
+        layer: Symbol,
     },
     LoadTotal(u32),
 
@@ -142,6 +151,8 @@ pub struct Argument {
     pub contents: Contents,
     pub read: bool,
     pub written: bool,
+    /// Whether a point reads a value that another point would write.
+    gathered: bool,
 }
 
 /// How a kernel uses a profile.
@@ -154,6 +165,12 @@ pub struct ProfileUse {
     shifted_in: Option<u32>,
 }
 
+/// What a team policy asks beyond the size of its teams.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Teams {
+    pub sub_group_width: Option<usize>,
+}
+
 /// A traced launch. The first argument is the domain's wet ranges.
 pub struct Trace {
     pub name: &'static str,
@@ -163,6 +180,9 @@ pub struct Trace {
     pub profiles: Vec<ProfileUse>,
     pub totals: usize,
     pub aborts: bool,
+    pub league_barriers: usize,
+    /// Set if the columns are teams.
+    pub teams: Option<Teams>,
     /// That of the domain's fields.
     pub shape: Shape,
     pub heap: Arc<Heap>,
@@ -193,6 +213,8 @@ impl Trace {
             profiles: Vec::new(),
             totals: 0,
             aborts: false,
+            league_barriers: 0,
+            teams: None,
             shape: domain.shape,
             heap: heap.clone(),
             domain: domain.wet.as_ptr().addr(),
@@ -201,7 +223,27 @@ impl Trace {
         let _clear = ClearOnPanic;
         assert!(outer.is_none(), "a kernel cannot launch another");
         kernel(Tracer::start(&domain.ranges));
-        CURRENT.take().expect("set above")
+        let trace = CURRENT.take().expect("set above");
+        if let Some(argument) = trace.arguments.iter().find(|argument| argument.written && argument.gathered) {
+            panic!(
+                "`{name}` sets `{}` and reads other points of it with no league barrier between",
+                argument.storage.name
+            );
+        }
+        trace
+    }
+
+    /// Whether it reads a profile or a total that it has not set.
+    pub fn reads_unset_scratch(&self) -> bool {
+        let mut set = vec![false; self.profiles.len()];
+        self.nodes.iter().any(|&node| match node {
+            Node::StoreProfile { profile, .. } => {
+                set[profile as usize] = true;
+                false
+            }
+            Node::LoadProfile { profile, .. } | Node::PickProfile { profile, .. } => !set[profile as usize],
+            _ => node == Node::LoadTotal(LOST_TOTAL),
+        })
     }
 
     /// The least that a launch over the whole domain must move if no point is dry.

@@ -2,12 +2,11 @@
 //!
 //! Nothing here is inlined into kernels, which keeps their symbolic copies quick to compile.
 
-use super::{Argument, Block, Node, OWN, Operator, ProfileUse, Symbol, Trace, with};
+use super::{Argument, Block, LOST_TOTAL, Node, OWN, ProfileUse, Symbol, Teams, Trace, with};
 use crate::array::{Array, Contents, MAX_SHIFT};
-use crate::backend::{Backend, Lanes, Scratch, Team};
+use crate::backend::{Backend, Columns, Scratch};
 use crate::error::ABORT_CODES;
 use crate::language::Real;
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -17,7 +16,7 @@ pub struct Tracer(());
 type Index = (Symbol, usize);
 
 impl Trace {
-    fn push(&mut self, node: Node) -> Symbol {
+    pub(super) fn push(&mut self, node: Node) -> Symbol {
         self.nodes.push(node);
         Symbol(self.nodes.len() as u32 - 1)
     }
@@ -38,7 +37,15 @@ impl Trace {
         let known = self.arguments.iter().position(|argument| Arc::ptr_eq(&argument.storage, &array.storage));
         known.unwrap_or_else(|| {
             let (storage, parts, contents) = (array.storage.clone(), array.parts, array.contents);
-            self.arguments.push(Argument { storage, shape, parts, contents, read: false, written: false });
+            self.arguments.push(Argument {
+                storage,
+                shape,
+                parts,
+                contents,
+                read: false,
+                written: false,
+                gathered: false,
+            });
             self.arguments.len() - 1
         }) as u32
     }
@@ -46,6 +53,7 @@ impl Trace {
     fn input(&mut self, array: &Array, element: Index, flat: bool) -> u32 {
         let position = self.bind(array, element, flat);
         self.arguments[position as usize].read = true;
+        self.arguments[position as usize].gathered |= flat || element.0 != OWN;
         position
     }
 
@@ -71,20 +79,12 @@ impl Trace {
 }
 
 #[inline(never)]
-fn push(node: Node) -> Symbol {
+pub(super) fn push(node: Node) -> Symbol {
     with(|trace| trace.push(node))
 }
 
 #[inline(never)]
-fn apply(operator: Operator, operands: [Symbol; 3]) -> Symbol {
-    with(|trace| {
-        assert!(!trace.blocks.is_empty(), "`{}` computes outside `for_layers`, `down` and `up`", trace.name);
-        trace.push(Node::Apply(operator, operands))
-    })
-}
-
-#[inline(never)]
-fn begin(block: Block) -> Symbol {
+pub(super) fn begin(block: Block) -> Symbol {
     with(|trace| {
         let phase = matches!(block, Block::Layers | Block::Columns);
         assert!(
@@ -99,7 +99,7 @@ fn begin(block: Block) -> Symbol {
 }
 
 #[inline(never)]
-fn end() {
+pub(super) fn end() {
     with(|trace| {
         trace.blocks.pop();
         trace.push(Node::End);
@@ -128,65 +128,6 @@ fn checked(shift: isize) -> i32 {
     shift as i32
 }
 
-macro_rules! operators {
-    ($($Op:ident $op:ident($($right:ident)?) $operator:ident,)*) => {$(
-        impl $Op for Symbol {
-            type Output = Self;
-            fn $op(self $(, $right: Self)?) -> Self {
-                let operands = [self $(, $right)?, self];
-                apply(Operator::$operator, [self, operands[1], self])
-            }
-        }
-    )*};
-}
-operators! {
-    Add add(right) Add, Sub sub(right) Subtract, Mul mul(right) Multiply, Div div(right) Divide, Neg neg() Negate,
-    BitAnd bitand(right) And, BitOr bitor(right) Or, Not not() Not,
-}
-
-impl Lanes for Symbol {
-    type Mask = Self;
-
-    fn constant(value: f64) -> Self {
-        push(Node::Constant(value.to_bits()))
-    }
-    #[inline(never)]
-    fn parameter(value: f64) -> Self {
-        with(|trace| {
-            trace.parameters.push(value);
-            trace.push(Node::Parameter(trace.parameters.len() as u32 - 1))
-        })
-    }
-    fn root(self) -> Self {
-        apply(Operator::Root, [self; 3])
-    }
-    fn magnitude(self) -> Self {
-        apply(Operator::Magnitude, [self; 3])
-    }
-    fn fused(self, factor: Self, term: Self) -> Self {
-        apply(Operator::Fused, [self, factor, term])
-    }
-    fn less(self, other: Self) -> Self {
-        apply(Operator::Less, [self, other, self])
-    }
-    fn less_or_equal(self, other: Self) -> Self {
-        apply(Operator::LessOrEqual, [self, other, self])
-    }
-    fn equal(self, other: Self) -> Self {
-        apply(Operator::Equal, [self, other, self])
-    }
-    fn choose(mask: Self, then: Self, otherwise: Self) -> Self {
-        apply(Operator::Select, [mask, then, otherwise])
-    }
-    fn when(mask: Self, then: impl FnOnce() -> Self, otherwise: Self) -> Self {
-        let variable = push(Node::Variable(otherwise));
-        begin(Block::Where(mask));
-        push(Node::Assign { variable, value: then() });
-        end();
-        push(Node::Read(variable))
-    }
-}
-
 impl Tracer {
     pub(super) fn start(ranges: &Array) -> Self {
         with(|trace| {
@@ -194,6 +135,12 @@ impl Tracer {
             trace.input(ranges, (own, trace.shape.extent), false);
         });
         Self(())
+    }
+
+    /// Makes the columns of this trace teams.
+    pub fn with_teams(self, teams: Teams) -> Self {
+        with(|trace| trace.teams = Some(teams));
+        self
     }
 
     #[inline(never)]
@@ -231,6 +178,17 @@ impl Backend for Tracer {
         fn own(self) -> Index {
             (OWN, with(|trace| trace.shape.extent))
         }
+        fn element_number(self) -> Symbol {
+            push(Node::ElementNumber)
+        }
+        fn layer_number(self) -> Symbol {
+            push(Node::LayerNumber)
+        }
+        fn pick_profile(self, profile: usize, layer: Symbol) -> Symbol {
+            // It is as much another layer as the next one is.
+            let profile = with(|trace| trace.use_profile(profile, 1, false));
+            push(Node::PickProfile { profile, layer })
+        }
         fn is_wet(self, shift: isize) -> Symbol {
             push(Node::Wet { shift: checked(shift) })
         }
@@ -247,13 +205,15 @@ impl Backend for Tracer {
         }
         fn load(self, array: &Array, element: Index, shift: isize) -> Symbol {
             let array = with(|trace| trace.input(array, element, false));
+            with(|trace| trace.arguments[array as usize].gathered |= shift != 0);
             push(Node::Load { array, element: element.0, shift: checked(shift) })
         }
         fn load_flat(self, array: &Array, element: Index) -> Symbol {
             push(Node::LoadFlat { array: with(|trace| trace.input(array, element, true)), element: element.0 })
         }
         fn load_total(self, total: usize) -> Symbol {
-            assert!(total < with(|trace| trace.totals), "this total belongs to another launch");
+            let known = with(|trace| total < trace.totals || total == LOST_TOTAL as usize && trace.teams.is_some());
+            assert!(known, "this total belongs to another launch");
             push(Node::LoadTotal(total as u32))
         }
         fn store(self, array: &Array, value: Symbol) {
@@ -295,7 +255,7 @@ impl Backend for Tracer {
     }
 }
 
-impl Team for Tracer {
+impl Columns for Tracer {
     type Value = Symbol;
     type Layers = Self;
     type Sweep = Self;
@@ -307,6 +267,9 @@ impl Team for Tracer {
             trace.profiles.push(ProfileUse::default());
             trace.profiles.len() - 1
         })
+    }
+    fn note_league_barrier(self) {
+        with(|trace| trace.league_barriers += 1);
     }
     fn for_layers(self, body: impl Fn(Self)) {
         begin(Block::Layers);

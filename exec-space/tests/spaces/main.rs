@@ -3,12 +3,14 @@
 mod cache;
 mod columns;
 mod devices;
+mod limits;
 mod mailboxes;
 mod parts;
 mod points;
 mod recorded;
 mod reductions;
 mod refusals;
+mod teams;
 
 use exec_space::{DeviceChoice, Instructions, Precision, Space, Tuning};
 use std::fmt::Debug;

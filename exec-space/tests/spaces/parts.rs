@@ -26,7 +26,7 @@ fn everything(
 }
 
 /// Computes, tallies, and sends columns from all over one field to others.
-fn exercise(space: &mut Space, layers: usize) -> impl std::fmt::Debug + use<> {
+pub fn exercise(space: &mut Space, layers: usize) -> impl std::fmt::Debug + use<> {
     let extent = 300;
     let nodes = space.domain("nodes", layers, ragged(extent, layers)).unwrap();
     let row = |n: usize| (0..n % 5).map(move |j| (j != 2).then_some((n * 13 + j * 97) % extent));
