@@ -151,6 +151,7 @@ impl Array {
         let fits =
             size_of::<T>() == self.contents.size(&self.storage.heap) && offset + len <= self.shape.padded() * stride;
         assert!(fits, "a copy overruns `{name}`");
+        let _in_turn = self.storage.heap.device.as_ref().map(|device| device.copying.lock());
         let mut done = 0;
         for (part, within) in cut(offset..offset + len, self.parts.elements * stride) {
             let start = (GUARD + within.start) * size_of::<T>();

@@ -78,6 +78,9 @@ pub struct Device {
     pub description: DeviceDescription,
     /// For kernels, and for the copies that are ordered with them.
     pub queue: Queue,
+    /// Held for each copy by the host's threads. The queue takes them in turn anyway, and Oclgrind crashes
+    /// if two threads use it at once.
+    pub copying: Mutex<()>,
 }
 
 impl Device {
@@ -93,7 +96,7 @@ impl Device {
             DeviceDescription::from_answers(whole.index, (whole.platform_index, &whole.platform), &answers);
         let context = Context::builder().platform(platform).devices(device).build().on(&assignment)?;
         let queue = Queue::new(&context, device, Some(CommandQueueProperties::PROFILING_ENABLE)).on(&assignment)?;
-        Ok(Self { assignment, description, queue })
+        Ok(Self { assignment, description, queue, copying: Mutex::new(()) })
     }
 
     pub fn zeros(&self, bytes: usize) -> Result<Buffer> {

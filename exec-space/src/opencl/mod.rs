@@ -33,7 +33,7 @@ use services::Services;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Scratch in global memory takes about this many bytes, which sets the groups of one enqueue.
+/// Scratch in global memory takes up to about this many bytes, which sets the groups of one enqueue.
 const GLOBAL_SCRATCH_BYTES: usize = 64 << 20;
 
 pub struct Engine {
@@ -70,7 +70,7 @@ impl Engine {
         let mut most_elements = i32::MAX as usize / layout.stride;
         if layout.scratch == Scratch::Global {
             let for_each_group = layout.scratch_len(trace) * heap.precision.bytes();
-            let groups = GLOBAL_SCRATCH_BYTES.div_ceil(for_each_group);
+            let groups = GLOBAL_SCRATCH_BYTES.div_ceil(for_each_group).min(layout.groups(trace.shape.extent));
             let bytes = groups * for_each_group;
             if self.scratch.as_ref().is_none_or(|scratch| scratch.bytes < bytes) {
                 self.scratch = Some(heap.storage("scratch", bytes)?);
