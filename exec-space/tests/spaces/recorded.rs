@@ -1,5 +1,7 @@
-//! Drivers' answers to `clGetDeviceInfo`, transcribed from published device listings and from Intel's
-//! driver source. A query that is not listed fails. Bus numbers and serial numbers are made up.
+//! Drivers' answers to `clGetDeviceInfo`. A query that is not listed fails.
+//!
+//! PoCL's are from `clinfo`. The others are put together from published listings and Intel's driver source,
+//! not captured whole: their sizes are typical, and their bus and serial numbers are made up.
 
 use exec_space::DeviceDescription;
 use ocl::ffi::*;
