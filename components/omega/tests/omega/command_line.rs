@@ -53,14 +53,13 @@ fn the_log_goes_where_it_is_sent_but_not_over_an_input() {
 }
 
 #[test]
-fn bad_options_and_several_ranks_are_refused() {
+fn bad_options_are_refused() {
     let folder = Folder::new();
     for (options, cause) in
         [(["--device", "tpu"], "opencl:N"), (["--threads", "0"], "--threads"), (["--device", "opencl:99"], "99")]
     {
         assert!(stderr(&finish(folder.omega(&[]).args(options), 3)).contains(cause));
     }
-    assert!(stderr(&finish(folder.omega(&[]).env("PMI_SIZE", "4"), 3)).contains("one of 4 ranks"));
 }
 
 #[test]

@@ -1,0 +1,124 @@
+//! Each rank steps its part of an ocean and also the whole of it, and compares the bits.
+
+use crate::on_ranks;
+use exec_space::{DeviceChoice, Precision, Space};
+use ndarray::s;
+use omega::Ranks;
+use omega_cases::GlobalOcean;
+use omega_decomp::Part;
+use omega_mesh::{Mesh, Points};
+use omega_physics::*;
+
+const OCEAN: GlobalOcean = GlobalOcean { subdivisions: 3, layers: 6 };
+const STEPS: u64 = 4;
+
+/// With a flow and passive tracers that are rough at the grid scale, so that a stale halo shows.
+fn input(mesh: Mesh, passive: usize) -> Input {
+    let mut input = OCEAN.input_on(mesh, Eos::Teos10).unwrap();
+    let noise = |id: usize, layer: usize| ((id * 7919 + layer * 104_729) % 1009) as f64 / 1009.0 - 0.5;
+    let (cells, edges, state) = (&input.mesh.cells.points, &input.mesh.edges.points, &mut input.state);
+    state.velocity.indexed_iter_mut().for_each(|((edge, k), u)| *u = 6.0 * noise(edges.global[edge].index(), k));
+    for n in 0..passive {
+        let mut values = state.thickness.clone();
+        values.indexed_iter_mut().for_each(|((cell, k), value)| *value = noise(cells.global[cell].index() + n, k));
+        state.tracers.push(Tracer { name: format!("Dye{n}"), values, restoring_target: None });
+    }
+    input
+}
+
+/// Returns the exchanges in each step.
+fn assert_same_bits(ranks: &Ranks, space: Space, settings: &Settings, passive: usize) -> f64 {
+    let whole = OCEAN.mesh().unwrap();
+    let work = vec![1; whole.cells.points.count()];
+    let (mesh, part) =
+        Part::distribute(ranks, ranks.is_root().then_some((&whole, &work[..])), settings.halo_rings()).unwrap();
+    let (cells, edges, vertices) = (owned(&mesh.cells.points), owned(&mesh.edges.points), owned(&mesh.vertices.points));
+    let mut share = Model::on_part(space, &input(mesh, passive), settings, &part).unwrap();
+    let mut alone = Model::new(Space::serial(Precision::F64), &input(whole, passive), settings).unwrap();
+    for time in (0..STEPS).map(|step| step as f64 * settings.time_step) {
+        assert_eq!(share.step(time).unwrap().len(), alone.step(time).unwrap().len());
+    }
+    let exchanges = share.traffic().exchanges as f64 / STEPS as f64;
+
+    assert_eq!(share.totals().unwrap(), alone.totals().unwrap());
+    let last = 1 + passive;
+    let quantities = [
+        (Quantity::PseudoThickness, &cells),
+        (Quantity::NormalVelocity, &edges),
+        (Quantity::Tracer(last), &cells),
+        (Quantity::NormalVelocityTend, &edges),
+        (Quantity::TracerTend(last), &cells),
+        (Quantity::VertVisc, &cells),
+        (Quantity::VelDel2RelVortVertex, &vertices),
+    ];
+    for (quantity, rows) in quantities {
+        let [found, expected] = [&mut share, &mut alone].map(|model| model.read(&[quantity], 0.0).unwrap().remove(0));
+        let same =
+            rows.iter().enumerate().all(|(row, &global)| found.slice(s![row, ..]) == expected.slice(s![global, ..]));
+        assert!(same, "{quantity:?} differs with {settings:?}");
+    }
+    exchanges
+}
+
+fn owned<L: Copy>(points: &Points<L>) -> Vec<usize> {
+    points.global[..points.owned].iter().map(|id| id.index()).collect()
+}
+
+fn cpu() -> Space {
+    Space::threads(Precision::F64, 1.try_into().ok()).unwrap()
+}
+
+/// Every term that reads a neighbour, each strong enough to matter.
+fn everything(stepper: Stepper, halo_width: usize) -> Settings {
+    let mut settings = Settings { stepper, halo_width, ..Settings::default() };
+    settings.thickness.flux_thickness = FluxThickness::Upwind;
+    (settings.momentum.viscosity, settings.momentum.hyperviscosity) = (1e6, 1e17);
+    settings.momentum.wind_stress = Some(Interpolation::Isotropic);
+    (settings.tracers.diffusivity, settings.tracers.hyperdiffusivity) = (1e5, 1e16);
+    settings.tracers.horizontal_order = Order::Third;
+    settings
+}
+
+#[test]
+fn every_stepper_gives_the_bits_of_one_rank_with_any_halo() {
+    on_ranks(3, |ranks| {
+        for (stepper, stages) in
+            [(Stepper::ForwardBackward, 1.0), (Stepper::RungeKutta2, 2.0), (Stepper::RungeKutta4, 4.0)]
+        {
+            // Seven tracers take two batches. The first sweep has the halo of the input.
+            let exchanges = [1, 4, 5, 8].map(|width| assert_same_bits(ranks, cpu(), &everything(stepper, width), 5));
+            assert_eq!(exchanges[0], stages + 1.0 - 1.0 / STEPS as f64);
+            assert!(exchanges[2] <= 0.75 * exchanges[0] && exchanges[3] < exchanges[2], "{stepper:?}: {exchanges:?}");
+        }
+    });
+}
+
+#[test]
+fn the_halo_is_as_narrow_as_the_terms_allow() {
+    on_ranks(2, |ranks| {
+        for (stepper, velocity) in [
+            (Stepper::RungeKutta4, PrescribedVelocity::Divergent),
+            (Stepper::ForwardBackward, PrescribedVelocity::NonDivergent),
+            (Stepper::RungeKutta2, PrescribedVelocity::Initial),
+        ] {
+            let prescribed = Prescribed { velocity: Some(velocity), thickness: stepper == Stepper::RungeKutta4 };
+            let mut settings = Settings { stepper, prescribed, time_step: 10.0, ..Settings::default() };
+            let [one_ring, two_rings] = [2, 3].map(|halo_width| {
+                settings.halo_width = halo_width;
+                assert_same_bits(ranks, cpu(), &settings, 1)
+            });
+            assert!(two_rings < 0.75 * one_ring, "{stepper:?}: {one_ring} and {two_rings} exchanges");
+        }
+        let mut settings = Settings::default();
+        (settings.mixing.shear, settings.momentum.hyperviscosity) = (None, 0.0);
+        assert_same_bits(ranks, cpu(), &settings, 0);
+    });
+}
+
+#[test]
+fn a_device_and_a_cpu_can_be_neighbours() {
+    on_ranks(2, |ranks| {
+        let space = if ranks.is_root() { Space::opencl(Precision::F64, DeviceChoice::Any).unwrap() } else { cpu() };
+        assert_same_bits(ranks, space, &everything(Stepper::ForwardBackward, 3), 0);
+    });
+}

@@ -1,0 +1,54 @@
+//! The suites that need an MPI launcher: `mpiexec`, or the command in `MPIEXEC`.
+
+#![allow(non_snake_case, reason = "the suites have the names of Omega's")]
+
+#[path = "messages.rs"]
+mod BROADCAST_TEST;
+#[path = "partition.rs"]
+mod DECOMP_TEST;
+#[path = "halo.rs"]
+mod HALO_TEST;
+#[path = "placement.rs"]
+mod MACHINE_ENV_TEST;
+#[path = "runs.rs"]
+mod MPIEXEC_TEST;
+#[path = "sums.rs"]
+mod REDUCTIONS_TEST;
+#[path = "../omega/folder.rs"]
+#[allow(dead_code, reason = "it also serves the tests on one rank")]
+mod folder;
+
+use omega::{Job, Ranks};
+use std::process::Command;
+
+/// Tells a test that it is one of the ranks that it has launched.
+const LAUNCHED: &str = "OMEGA_TEST_IS_RANK";
+
+/// The launcher's name and arguments for `count` ranks.
+fn launcher(count: usize) -> Vec<String> {
+    let launcher = std::env::var("MPIEXEC").unwrap_or("mpiexec".into());
+    launcher.split_whitespace().map(String::from).chain(["-n".into(), count.to_string()]).collect()
+}
+
+/// Lets Open MPI run in a container, with more ranks than cores.
+fn permit(command: &mut Command) -> &mut Command {
+    let permissions = ["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"];
+    command.envs(permissions.map(|name| (name, "1"))).env("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+}
+
+/// Runs `body` on `count` ranks, by launching this program for the calling test alone.
+fn on_ranks(count: usize, body: impl FnOnce(&Ranks)) {
+    if std::env::var_os(LAUNCHED).is_some() {
+        let job = Job::start_mpi(1, |message| eprintln!("{message}")).unwrap();
+        assert_eq!(job.ranks().count(), count);
+        body(job.ranks());
+        return job.finish();
+    }
+    let (launcher, thread) = (launcher(count), std::thread::current());
+    let mut command = Command::new(&launcher[0]);
+    command.args(&launcher[1..]).arg(std::env::current_exe().unwrap());
+    let output =
+        permit(command.args(["--exact", thread.name().unwrap(), "--nocapture"]).env(LAUNCHED, "1")).output().unwrap();
+    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}{stderr}");
+}

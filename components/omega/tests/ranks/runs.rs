@@ -1,0 +1,100 @@
+//! The program under a launcher.
+
+use crate::folder::{Folder, OMEGA, finish, stderr};
+use crate::{launcher, permit};
+use std::process::Command;
+
+fn launch(folder: &Folder, ranks: usize, arguments: &[&str]) -> Command {
+    let launcher = launcher(ranks);
+    let mut command = folder.command(&launcher[0]);
+    permit(command.args(&launcher[1..]).arg(OMEGA).args(arguments));
+    command
+}
+
+fn run(folder: &Folder, ranks: usize, settings: &[&str]) -> Command {
+    let settings = settings.iter().flat_map(|&setting| ["--set", setting]);
+    launch(folder, ranks, &Vec::from_iter(["run"].into_iter().chain(settings)))
+}
+
+/// The one message of a run that must fail.
+fn failure(command: &mut Command) -> String {
+    let text = stderr(&finish(command, 3));
+    let messages = Vec::from_iter(text.lines().filter(|line| line.starts_with("error: ")));
+    assert_eq!(messages.len(), 1, "{text}");
+    messages[0].into()
+}
+
+#[test]
+fn files_do_not_depend_on_the_number_of_ranks() {
+    let contents = [
+        "IOStreams.History.Contents=[Mesh, InitVertCoord, State, Tracers, AuxiliaryState, VertAdv, VertMix, Tendencies]",
+    ];
+    let (alone, shared) = (Folder::after(&contents), Folder::new());
+    let output = finish(run(&shared, 7, &contents).env("OMEGA_LOG_TASKS", "0,5-6"), 0);
+    assert!(["history.nc", "restart.nc"].iter().all(|name| alone.read(name) == shared.read(name)));
+    assert_eq!(String::from_utf8_lossy(&output.stdout).matches("Relative drift").count(), 1);
+    let logs = Vec::from_iter(shared.files().into_keys().filter(|name| name.ends_with(".log")));
+    assert_eq!(logs, ["omega_0.log", "omega_5.log", "omega_6.log"]);
+    assert!(shared.text("omega_0.log").contains("Rank 6: "));
+}
+
+#[test]
+fn a_restart_continues_on_another_number_of_ranks() {
+    let (unbroken, broken) = (Folder::after(&[]), Folder::new());
+    finish(&mut run(&broken, 3, &["TimeIntegration.StopTime=0001-01-01_00:01:30"]), 0);
+    finish(&mut run(&broken, 2, &["TimeIntegration.StartType=Continue"]), 0);
+    assert!(unbroken.records("history.nc") == broken.records("history.nc"));
+}
+
+#[test]
+fn a_fault_that_all_ranks_meet_is_reported_once() {
+    let message = failure(&mut run(&Folder::new(), 3, &["Tendencies.ViscDell2=1"]));
+    assert!(message.starts_with("error: rank ") && message.ends_with("did you mean ViscDel2?"), "{message}");
+}
+
+#[test]
+fn a_fault_on_one_rank_ends_them_all() {
+    let (folder, launcher) = (Folder::new(), launcher(2));
+    let mut command = folder.command(&launcher[0]);
+    command.args(&launcher[1..]).args([OMEGA, "run", ":", "-n", "1", OMEGA, "run", "--device", "opencl:999"]);
+    let message = failure(permit(&mut command));
+    assert!(message.starts_with("error: rank 2 of 3: there is no OpenCL device 999"), "{message}");
+    assert!(folder.text("omega.log").contains("rank 2 of 3") && !folder.path("history.nc").exists());
+}
+
+#[test]
+fn a_blow_up_stops_every_rank_at_the_same_step() {
+    let settings = ["TimeIntegration.TimeStep=60000", "TimeIntegration.StopTime=0001-02-01"];
+    let alone = failure(&mut Folder::new().omega(&settings));
+    let shared = failure(&mut run(&Folder::new(), 3, &settings));
+    let step = |message: &str| message.split_once("after step").unwrap().1.to_owned();
+    assert!(shared.contains(" of 3: the state blew up") && step(&shared) == step(&alone), "{shared}");
+}
+
+#[test]
+fn a_launcher_of_another_mpi_is_refused() {
+    let folder = Folder::new();
+    let message = failure(permit(folder.omega(&[]).env("SLURM_STEP_NUM_TASKS", "4")));
+    assert!(message.contains("SLURM_STEP_NUM_TASKS says that there are 4 ranks, but MPI has 1"), "{message}");
+}
+
+#[test]
+fn a_rank_that_is_its_own_neighbour_gives_the_bits_of_the_periodic_mesh() {
+    let folder = Folder::new();
+    let bench = |ranks, extra: &[&str]| -> serde_json::Value {
+        let arguments = [&["bench", "tiny", "--size", "10", "--steps", "3", "--json"], extra].concat();
+        serde_json::from_slice(&finish(&mut launch(&folder, ranks, &arguments), 0).stdout).unwrap()
+    };
+    let (plain, wrapped, shared) = (bench(1, &[]), bench(1, &["--halo"]), bench(2, &[]));
+    assert!(wrapped["exchanges_per_step"].as_f64().unwrap() > 4.0 && plain["exchanges_per_step"].is_null());
+    for other in [wrapped, shared] {
+        assert_eq!((&other["state_hash"], &other["ranges"]), (&plain["state_hash"], &plain["ranges"]));
+    }
+}
+
+#[test]
+fn devices_says_what_each_rank_would_take() {
+    let text = String::from_utf8(finish(&mut launch(&Folder::new(), 2, &["devices"]), 0).stdout).unwrap();
+    assert!(text.starts_with("CPU, ") && text.contains("ZE_AFFINITY_MASK"), "{text}");
+    assert_eq!(text.matches("would take").count(), 2, "{text}");
+}
