@@ -3,8 +3,9 @@
 use crate::array::{Array, BLOCK, Contents, RowLengths, Shape, position};
 use crate::domain::Domain;
 use crate::error::Result;
-use crate::space::{Precision, Space};
+use crate::space::Space;
 use std::marker::PhantomData;
+use std::ops::Range;
 
 /// For each `From` element, a list of `To` elements. A missing one is dry, and zero in every field.
 pub struct Links<From, To> {
@@ -31,26 +32,29 @@ impl Space {
         &self,
         name: &'static str,
         (from, to): (&Domain<From>, &Domain<To>),
-        row: impl Fn(usize) -> Row,
+        row: impl Fn(usize) -> Row + Sync,
     ) -> Result<Links<From, To>> {
         let (extent, ghost, block) = (from.extent(), to.extent(), from.shape.block);
-        let lengths: Vec<u32> = (0..extent).map(|element| row(element).into_iter().count() as u32).collect();
+        let lengths: Vec<u32> = self.workers.map(extent, &|element| row(element).into_iter().count() as u32);
         let rows = row_lengths(&lengths);
         // `pair` is always allowed.
         let slots = 1 + rows.longest.max(2);
-        let padded = (extent + 1).next_multiple_of(BLOCK);
-        let mut values = vec![ghost as u32; padded * slots];
-        for element in 0..padded {
-            values[position(block, slots, element, 0)] = lengths.get(element).copied().unwrap_or(0);
-        }
-        for element in 0..extent {
-            for (slot, index) in (1..slots).zip(row(element)) {
-                assert!(index.is_none_or(|index| index < ghost), "`{name}` has an index out of range");
-                values[position(block, slots, element, slot)] = index.unwrap_or(ghost) as u32;
+        let piece = |elements: Range<usize>| {
+            let mut values = vec![ghost as u32; elements.len() * slots];
+            for (n, element) in elements.enumerate() {
+                values[position(block, slots, n, 0)] = lengths.get(element).copied().unwrap_or(0);
+                for (slot, index) in (1..slots).zip((element < extent).then(|| row(element)).into_iter().flatten()) {
+                    assert!(index.is_none_or(|index| index < ghost), "`{name}` has an index out of range");
+                    values[position(block, slots, n, slot)] = index.unwrap_or(ghost) as u32;
+                }
             }
-        }
-        let (shape, contents) = (Shape { stride: slots, ..from.shape }, Contents::Links { target: ghost, rows });
-        Ok(Links { array: self.heap.array_of(name, shape, contents, &values)?, lengths, locations: PhantomData })
+            values
+        };
+        let array =
+            self.heap.array(name, Shape { stride: slots, ..from.shape }, Contents::Links { target: ghost, rows })?;
+        // SAFETY: nothing else can reach the new array.
+        unsafe { self.write_pieces(&array, (extent + 1).next_multiple_of(BLOCK), &piece) }?;
+        Ok(Links { array, lengths, locations: PhantomData })
     }
 
     /// Gives the entries of each row of `links` the weights `row(element)`.
@@ -62,25 +66,25 @@ impl Space {
         &self,
         name: &'static str,
         links: &Links<From, To>,
-        row: impl Fn(usize) -> Row,
+        row: impl Fn(usize) -> Row + Sync,
     ) -> Result<Weights<From>> {
         let shape = Shape { stride: links.array.shape.stride - 1, ..links.array.shape };
-        let mut values = vec![0.0; shape.extent.next_multiple_of(BLOCK) * shape.stride];
-        for (element, &length) in links.lengths.iter().enumerate() {
-            let mut weights = row(element).into_iter();
-            for slot in 0..length as usize {
-                let weight = weights.next().unwrap_or_else(|| panic!("row {element} of `{name}` is too short"));
-                values[position(shape.block, shape.stride, element, slot)] = weight;
+        let lengths = &links.lengths;
+        let piece = |elements: Range<usize>| {
+            let mut values = vec![0.0; elements.len() * shape.stride];
+            for (n, element) in elements.take_while(|&element| element < shape.extent).enumerate() {
+                let mut weights = row(element).into_iter();
+                for slot in 0..lengths[element] as usize {
+                    let weight = weights.next().unwrap_or_else(|| panic!("row {element} of `{name}` is too short"));
+                    values[position(shape.block, shape.stride, n, slot)] = weight;
+                }
             }
-        }
-        let array = match self.precision() {
-            Precision::F64 => self.heap.array_of(name, shape, Contents::Weights, &values),
-            Precision::F32 => {
-                let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
-                self.heap.array_of(name, shape, Contents::Weights, &values)
-            }
+            values
         };
-        Ok(Weights { array: array?, location: PhantomData })
+        let array = self.heap.array(name, shape, Contents::Weights)?;
+        // SAFETY: nothing else can reach the new array.
+        unsafe { self.write_reals(&array, shape.extent.next_multiple_of(BLOCK), &piece) }?;
+        Ok(Weights { array, location: PhantomData })
     }
 }
 

@@ -82,9 +82,14 @@ impl<L, const FLAT: bool> Field<L, FLAT> {
 
     /// Consecutive ranges of elements that cover `elements`.
     pub(crate) fn pieces(&self, elements: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let size = PIECE.div_ceil(self.array.shape.stride);
-        elements.clone().step_by(size).map(move |start| start..elements.end.min(start + size))
+        pieces(self.array.shape, elements)
     }
+}
+
+/// Each is whole blocks, if the first is.
+fn pieces(shape: Shape, elements: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let size = PIECE.div_ceil(shape.stride).next_multiple_of(shape.block);
+    elements.clone().step_by(size).map(move |start| start..elements.end.min(start + size))
 }
 
 impl Space {
@@ -114,22 +119,50 @@ impl Space {
         value: impl Fn(usize, usize) -> f64 + Sync,
     ) -> Result {
         let (field, stride) = (&*field, field.array.shape.stride);
-        let pieces: Vec<_> = field.pieces(0..field.extent()).collect();
-        field.array.storage.commit()?;
-        self.workers.try_each(pieces.len(), &|piece| {
-            let elements = pieces[piece].clone();
-            let (offset, mut values) = (elements.start * stride, vec![0.0; elements.len() * stride]);
+        let piece = |elements: Range<usize>| {
+            let mut values = vec![0.0; elements.len() * stride];
             for (element, column) in elements.zip(values.chunks_mut(stride)) {
                 field.wet_layers(element).for_each(|layer| column[layer] = value(element, layer));
             }
-            // SAFETY: the field is borrowed exclusively, and pieces do not overlap.
-            match field.array.storage.heap.precision {
-                Precision::F64 => unsafe { field.array.write(offset, &values) },
-                Precision::F32 => unsafe {
-                    field.array.write(offset, &values.iter().map(|&value| value as f32).collect::<Vec<_>>())
-                },
-            }
+            values
+        };
+        // SAFETY: the field is borrowed exclusively.
+        unsafe { self.write_reals(&field.array, field.extent(), &piece) }
+    }
+
+    /// Sets the first `extent` elements of `array` to what `piece` gives for ranges of them, on all threads.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else may be reading or writing the array.
+    pub(crate) unsafe fn write_pieces<T: ocl::OclScl>(
+        &self,
+        array: &Array,
+        extent: usize,
+        piece: &(dyn Fn(Range<usize>) -> Vec<T> + Sync),
+    ) -> Result {
+        let pieces: Vec<_> = pieces(array.shape, 0..extent).collect();
+        array.storage.commit()?;
+        self.workers.try_each(pieces.len(), &|n| {
+            let values = piece(pieces[n].clone());
+            assert!(values.len() == pieces[n].len() * array.shape.stride, "a piece has the values of its elements");
+            // SAFETY: pieces do not overlap.
+            unsafe { array.write(pieces[n].start * array.shape.stride, &values) }
         })
+    }
+
+    /// [`Self::write_pieces`] in the array's precision, and as unsafe.
+    pub(crate) unsafe fn write_reals(
+        &self,
+        array: &Array,
+        extent: usize,
+        piece: &(dyn Fn(Range<usize>) -> Vec<f64> + Sync),
+    ) -> Result {
+        let narrowed = |elements| piece(elements).into_iter().map(|value| value as f32).collect();
+        match array.storage.heap.precision {
+            Precision::F64 => unsafe { self.write_pieces(array, extent, piece) },
+            Precision::F32 => unsafe { self.write_pieces::<f32>(array, extent, &narrowed) },
+        }
     }
 
     /// Copies the wet points of a host mirror, by element and layer, to the field.

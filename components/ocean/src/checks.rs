@@ -54,7 +54,13 @@ impl<L: Copy> Wet<'_, L> {
     fn layered(&self, variable: &str, values: ArrayView2<f64>, allowed: Allowed) -> Result<(), Error> {
         expect_shape(variable, values.shape(), &[self.points.count(), self.layers])?;
         for (element, column) in values.axis_iter(Axis(0)).enumerate() {
-            if let Some(layer) = (self.range)(element).find(|&layer| !allowed.admits(column[layer])) {
+            let wet = (self.range)(element);
+            // Without an early exit this loop is vectorised. Most columns end here.
+            let all_fine = |values: &[f64]| values.iter().fold(true, |fine, &value| fine & allowed.admits(value));
+            if column.as_slice().and_then(|column| column.get(wet.clone())).is_some_and(all_fine) {
+                continue;
+            }
+            if let Some(layer) = wet.into_iter().find(|&layer| !allowed.admits(column[layer])) {
                 let place = format!("{}, layer {} is wet and", self.name(element), layer + 1);
                 return Err(Error::input(variable, allowed.refusal(column[layer], place)));
             }

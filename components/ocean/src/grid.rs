@@ -13,6 +13,8 @@ pub struct Elements<L> {
     pub domain: Domain<L>,
     order: Vec<Id<L>>,
     positions: Vec<u32>,
+    /// For each [`Id`], whether it has a wet layer.
+    wet: Vec<bool>,
     owned: Range<usize>,
     /// The elements of each ring, from the innermost.
     rings: Vec<Range<usize>>,
@@ -33,7 +35,8 @@ impl<L: Copy + Sync> Elements<L> {
         let mut positions = vec![0; order.len()];
         (0..).zip(&order).for_each(|(element, id)| positions[id.index()] = element);
         let domain = space.domain(name, layers, order.iter().map(|id| wet(id.index())))?;
-        Ok(Self { domain, order, positions, owned: 0..points.owned, rings })
+        let wet = (0..order.len()).map(|index| !wet(index).is_empty()).collect();
+        Ok(Self { domain, order, positions, wet, owned: 0..points.owned, rings })
     }
 
     /// The owned elements, without the halo.
@@ -65,7 +68,7 @@ impl<L: Copy + Sync> Elements<L> {
     }
 
     pub fn is_wet(&self, id: Id<L>) -> bool {
-        !self.domain.wet_layers(self.element(id)).is_empty()
+        self.wet[id.index()]
     }
 
     pub fn zeros<const FLAT: bool>(&self, space: &Space, name: &'static str) -> Result<Field<L, FLAT>> {
@@ -175,7 +178,7 @@ impl Grid {
         };
         let edges_on_cell =
             space.links("edges_on_cell", (cell_domain, edge_domain), |c| faces(c).map(|f| Some(edges.element(f.0))))?;
-        let face_weights = |name, weight: &dyn Fn(usize, f64) -> f64| {
+        let face_weights = |name, weight: &(dyn Fn(usize, f64) -> f64 + Sync)| {
             space.weights(name, &edges_on_cell, |c| faces(c).map(|(edge, scale, _)| weight(edge.index(), scale)))
         };
 

@@ -37,6 +37,14 @@ impl Workers {
         }
     }
 
+    /// `value` of each number below `count`.
+    pub fn map(&self, count: usize, value: &(dyn Fn(usize) -> u32 + Sync)) -> Vec<u32> {
+        match &self.0 {
+            Some(pool) => pool.install(|| (0..count).into_par_iter().with_min_len(1 << 14).map(value).collect()),
+            None => (0..count).map(value).collect(),
+        }
+    }
+
     pub fn each(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
         let infallible = |n| {
             task(n);
