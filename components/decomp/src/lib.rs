@@ -4,17 +4,21 @@
 
 mod binding;
 mod halo;
+mod host_halo;
 mod job;
 mod partition;
 mod ranks;
 mod rows;
+mod signals;
 
 pub use binding::{Placement, describe_cores};
 pub use halo::{Halo, Wanted};
+pub use host_halo::HostHalo;
 pub use job::Job;
 pub use partition::{Part, Partition, Source};
 pub use ranks::Ranks;
 pub use rows::{gather_rows, slabs};
+pub use signals::{STOP_SIGNALS, catch_stop_signals};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -10,6 +10,11 @@ const LARGEST: f64 = 1e30;
 /// Each pass is a phase of a kernel.
 const MAX_SMOOTHING_PASSES: usize = 100;
 
+/// Whether a value is finite and no fill value.
+pub fn is_number(value: f64) -> bool {
+    value.abs() < LARGEST
+}
+
 #[derive(Clone, Copy)]
 enum Allowed {
     Any,
@@ -19,7 +24,7 @@ enum Allowed {
 
 impl Allowed {
     fn admits(self, value: f64) -> bool {
-        value.abs() < LARGEST
+        is_number(value)
             && match self {
                 Self::Any => true,
                 Self::NotNegative => value >= 0.0,

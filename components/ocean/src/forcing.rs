@@ -1,7 +1,7 @@
 //! The wind stress on edges, from its components on cells.
 
 use crate::grid::Grid;
-use crate::{Input, Interpolation, VerticalGrid};
+use crate::{Input, Interpolation, Settings, VerticalGrid};
 use exec_space::{Flat, Result, Space};
 use ndarray::Array1;
 use omega_mesh::{Edge, Mesh};
@@ -26,17 +26,16 @@ impl Interpolation {
     }
 }
 
-/// τ·n̂, in Pa, from the eastward and the northward stress.
-pub fn normal_stress(
-    space: &Space,
-    grid: &Grid,
-    Input { mesh, vertical, .. }: &Input,
-    [eastward, northward]: &[Array1<f64>; 2],
-    interpolation: Interpolation,
-) -> Result<Flat<Edge>> {
-    grid.edges.flat(space, "wind_stress", |edge| {
+/// τ·n̂, in Pa, from the eastward and the northward stress, if that term is on.
+pub fn normal_stress(space: &Space, grid: &Grid, input: &Input, settings: &Settings) -> Result<Option<Flat<Edge>>> {
+    let (Input { mesh, vertical, forcing, .. }, interpolation) = (input, settings.momentum.wind_stress);
+    let Some(([eastward, northward], interpolation)) = forcing.wind_stress.as_ref().zip(interpolation) else {
+        return Ok(None);
+    };
+    let stress = grid.edges.flat(space, "wind_stress", |edge| {
         let (sine, cosine) = libm::sincos(mesh.edges.angle[edge]);
         cosine * interpolation.at_edge(mesh, vertical, eastward, edge)
             + sine * interpolation.at_edge(mesh, vertical, northward, edge)
-    })
+    });
+    stress.map(Some)
 }

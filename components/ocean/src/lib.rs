@@ -31,9 +31,11 @@ mod quantity;
 mod settings;
 mod stability;
 mod stepper;
+mod surface;
 mod totals;
 mod validation;
 
+pub use checks::is_number;
 pub use error::Error;
 pub use exchange::Traffic;
 pub use input::*;
@@ -41,6 +43,7 @@ pub use model::Model;
 pub use quantity::{FILL, Quantity};
 pub use settings::*;
 pub use stability::stable_time_step;
+pub use surface::{SurfaceMeans, SurfaceSums};
 pub use totals::Totals;
 pub use validation::Violation;
 

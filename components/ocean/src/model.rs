@@ -15,7 +15,7 @@ use crate::validation::Validator;
 use crate::{
     Eos, Error, Input, Order, PrescribedVelocity, Quantity, SALINITY, Settings, TEMPERATURE, Totals, Violation,
 };
-use crate::{checks, forcing};
+use crate::{SurfaceMeans, SurfaceSums, checks, forcing};
 use exec_space::{Field, Flat, Space};
 use ndarray::Array2;
 use omega_decomp::{Part, Ranks};
@@ -117,6 +117,28 @@ impl Model {
         Ok(self.space.batch(|space| self.ocean.totals(space, &self.exchange.ranks))?)
     }
 
+    /// Takes the forcing anew from `input`, whose mesh and vertical grid must be those that the model was built from.
+    pub fn set_forcing(&mut self, input: &Input) -> Result<(), Error> {
+        let fixed = &mut self.ocean.fixed;
+        fixed.wind_stress = forcing::normal_stress(&self.space, &fixed.grid, input, &fixed.settings)?;
+        Ok(())
+    }
+
+    /// Empty sums of the surface fields, for the `input` that the model was built from.
+    pub fn surface_sums(&self, input: &Input) -> Result<SurfaceSums, Error> {
+        SurfaceSums::new(&self.space, &self.ocean, input)
+    }
+
+    /// Adds the present state to the sums, and does not wait for that.
+    pub fn add_surface(&mut self, sums: &mut SurfaceSums) -> Result<(), Error> {
+        Ok(self.space.batch(|space| sums.add(space, &self.ocean))?)
+    }
+
+    /// The means of the states that were added. The sums are then empty.
+    pub fn take_surface_means(&mut self, sums: &mut SurfaceSums) -> Result<SurfaceMeans, Error> {
+        Ok(sums.take(&self.space, &self.ocean)?)
+    }
+
     pub fn traffic(&self) -> Traffic {
         self.exchange.traffic()
     }
@@ -143,8 +165,6 @@ impl Fixed {
             let target = tracer.restoring_target.as_ref().filter(|_| restored);
             target.map(|target| grid.cells.flat(space, "restoring_target", |cell| target[cell])).transpose()
         };
-        let wind_stress = (input.forcing.wind_stress.as_ref().zip(settings.momentum.wind_stress))
-            .map(|(stress, interpolation)| forcing::normal_stress(space, &grid, input, stress, interpolation));
         let deformation = (settings.prescribed.velocity.filter(|&flow| flow != PrescribedVelocity::Initial))
             .map(|flow| Deformation::new(space, &grid, mesh, flow == PrescribedVelocity::Divergent));
         let wave =
@@ -157,7 +177,7 @@ impl Fixed {
             coordinate: Coordinate::new(space, &grid, input)?,
             normals: Normals::new(space, &grid, mesh)?,
             water: water.filter(|_| settings.eos != Eos::Constant).map(Into::into),
-            wind_stress: wind_stress.transpose()?,
+            wind_stress: forcing::normal_stress(space, &grid, input, settings)?,
             restoring_targets: state.tracers.iter().map(restoring_target).collect::<Result<_, _>>()?,
             high_order,
             wave: wave.transpose()?,

@@ -36,6 +36,11 @@ pub struct WriteStream {
 }
 
 impl WriteStream {
+    /// Whether it writes restarts that may be of any time. One that is tied to a moment must not be overwritten.
+    pub fn takes_any_restart(&self) -> bool {
+        self.is_restart && !matches!(self.timing, Timing::OnStartup | Timing::At(_))
+    }
+
     pub fn holds_mesh(&self) -> bool {
         self.contents.iter().any(|field| !field.has_records())
     }
@@ -48,6 +53,8 @@ pub enum Timing {
     OnStartup,
     OnShutdown,
     At(Instant),
+    /// Only through [`Output::demand`].
+    OnDemand,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

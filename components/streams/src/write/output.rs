@@ -3,7 +3,7 @@
 use super::record::Moment;
 use super::schedule::Schedule;
 use super::scribe::{Due, Scribe, Written};
-use super::{IfExists, WriteStream};
+use super::{IfExists, Timing, WriteStream};
 use crate::{Claims, Error, Holding, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
@@ -104,6 +104,22 @@ impl Output {
             records.into_iter().map(|due| scribe.write(due)).collect()
         }));
         Ok(written)
+    }
+
+    /// Makes the restarts and the `OnDemand` streams due at `step`, for which [`Self::write_due`] is still to be called.
+    pub fn demand(&mut self, step: u64) {
+        let is_wanted = |stream: &WriteStream| stream.takes_any_restart() || stream.timing == Timing::OnDemand;
+        self.writers
+            .iter_mut()
+            .filter(|writer| is_wanted(&writer.stream))
+            .for_each(|writer| writer.next_step = Some(step));
+    }
+
+    /// Checks the files that the `OnDemand` streams would write at `step`.
+    pub fn foresee_demands(&mut self, step: u64) -> Result {
+        let Some(claims) = &mut self.claims else { return Ok(()) };
+        let mut writers = self.writers.iter().filter(|writer| writer.stream.timing == Timing::OnDemand);
+        writers.try_for_each(|writer| writer.claim(&writer.schedule.path(&writer.stream, step), claims))
     }
 
     /// Waits for the records that are being written.

@@ -18,6 +18,7 @@ pub(super) struct Schedule {
 enum Trigger {
     Periodic(Alarm),
     Once(Instant),
+    Never,
 }
 
 impl Schedule {
@@ -36,6 +37,7 @@ impl Schedule {
             Timing::OnShutdown => Trigger::Once(clock.end()),
             Timing::At(time) if time <= clock.origin => Trigger::Once(clock.origin + clock.step),
             Timing::At(time) => Trigger::Once(time),
+            Timing::OnDemand => Trigger::Never,
         };
         Ok(Self {
             clock,
@@ -49,6 +51,7 @@ impl Schedule {
     pub fn next(&self, step: u64) -> Option<u64> {
         let now = self.clock.time(step);
         let due = match &self.trigger {
+            Trigger::Never => return None,
             Trigger::Once(time) => *time,
             // What falls due before the window is written as it opens.
             Trigger::Periodic(alarm) if now < self.window.start => alarm.due(1).ok()?.max(self.window.start),
