@@ -2,10 +2,10 @@
 # Generated from components/omega/src/config by `OMEGA_UPDATE_DOCS=1 cargo test -p omega-ocean manual`.
 Omega:
   Timing:
-    Level: 2                                 # No effect: the same phases are always timed
+    Level: 2                                 # 0 times the start, the loop and the end; 1 adds their parts; 2 or more adds each kernel
     AutoFence: true                          # No effect: a timer always waits for the device
-    TimingBarriers: false                    # No effect on one rank
-    PrintAllRanks: false                     # No effect on one rank
+    TimingBarriers: false                    # No effect: no timer makes a rank wait for the others
+    PrintAllRanks: false                     # Every rank writes its own omega.timing file, and not only the first
   TimeIntegration:
     CalendarType: No Leap                    # The calendar of every date
     TimeStepper: Forward-Backward            # The time-stepping scheme
@@ -13,6 +13,7 @@ Omega:
     StartTime: 0001-01-01_00:00:00           # The origin of the time axis and of all periodic output
     StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
     RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart
+    WallClockLimit: none                     # The first step that ends this long after the program started writes a restart and ends the job
     # StartType:                             # StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time
     # StopType:                              # With StopCriterion, in place of StopTime and RunDuration
     # StopCriterion:                         # When to stop; a duration counts from the start of this job
@@ -23,8 +24,8 @@ Omega:
       # NBclCoriolisIteration:               # No effect: only split steppers use it
       # ReinitSplitVelocity:                 # No effect: only split steppers use it
   Decomp:
-    HaloWidth: 3                             # No effect on one rank
-    DecompMethod: MetisKWay                  # No effect on one rank
+    HaloWidth: 3                             # The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often
+    DecompMethod: MetisKWay                  # Both mean k-way METIS, weighted by wet layers
   IO:
     IOTasks: 1                               # No effect: it steers Omega's I/O library
     IOStride: 1                              # No effect: it steers Omega's I/O library

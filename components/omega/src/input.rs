@@ -60,7 +60,7 @@ impl Gathered {
             }
         })?;
         let of_case = |Input { mesh, vertical, state, forcing }| (mesh, vertical, PartialState::from(state), forcing);
-        let (mesh, vertical, mut state, forcing) = match &config.ocean {
+        let (mesh, vertical, mut state, mut forcing) = match &config.ocean {
             Ocean::Global(ocean) => of_case(ocean.input_on(mesh, config.settings.eos).map_err(refused)?),
             Ocean::Workload(workload, _) => of_case(workload.input_on(mesh).map_err(refused)?),
             Ocean::Files { forcing, .. } => {
@@ -72,6 +72,9 @@ impl Gathered {
                 (mesh, vertical, PartialState::default(), forcing)
             }
         };
+        if config.coupling.is_some() {
+            forcing.wind_stress.get_or_insert_with(|| [(); 2].map(|()| Array1::zeros(mesh.cells.points.count())));
+        }
 
         if let Some(source) = &config.initial_state {
             state.read_initial(&reader.open(source, Claims::read)?, &holding, &config.tracers)?;

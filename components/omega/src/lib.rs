@@ -1,5 +1,8 @@
 //! An ocean dynamical core that takes the configs and files of E3SM's Omega.
 //!
+//! [`CoupledOcean`] is the ocean as a coupler drives it. [`run()`] is the whole of `omega run`, and a [`Simulation`]
+//! takes one step at a time:
+//!
 //! ```
 //! use omega::{Config, Device, Log, Precision, Simulation};
 //!
@@ -17,19 +20,26 @@
 
 pub mod bench;
 pub mod config;
+mod coupled;
 mod device;
 mod input;
+mod interrupt;
 mod log;
 mod parts;
 mod run;
 mod simulation;
 mod summary;
+mod timing;
 
-pub use config::Config;
+pub use config::{Config, CoupledConfig, Coupling, StartFrom};
+pub use coupled::{CoupledOcean, Exports, Imports, OwnedCells};
 pub use device::{Device, describe_devices};
-pub use exec_space::Precision;
+pub use exec_space::{Precision, Space, Tally};
+pub use interrupt::{Interruption, Interrupts};
 pub use log::Log;
+pub use omega_calendar::{Calendar, Instant, Interval};
 pub use omega_decomp::{Job, Ranks};
+pub use omega_physics::Quantity;
 pub use run::run;
 pub use simulation::{Simulation, Timers};
 pub use summary::Summary;
@@ -39,6 +49,11 @@ pub enum Error {
     /// One problem on each line.
     #[error("{0}")]
     Config(String),
+    /// The coupler has asked for what cannot be done.
+    #[error("{0}")]
+    Coupling(String),
+    #[error("cannot listen for signals: {0}")]
+    Signals(std::io::Error),
     #[error(transparent)]
     File(#[from] omega_streams::Error),
     #[error(transparent)]

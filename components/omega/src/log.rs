@@ -2,9 +2,11 @@
 
 use crate::{Error, Ranks, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use omega_calendar::{Date, Interval};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{Read, Write};
+use std::panic::Location;
 use std::path::{Path, PathBuf};
 
 /// Lines are held back until [`Self::begin`], so that a run that is refused leaves an earlier log whole.
@@ -23,7 +25,7 @@ const FIRST_WORDS: &str = "[info] ";
 impl Log {
     /// Writes to `path`, if there is one, and shows warnings on standard error.
     pub fn new(path: Option<PathBuf>) -> Self {
-        let held = format!("{FIRST_WORDS}{}\n", crate::VERSION);
+        let held = entry("info", crate::VERSION);
         Self { path, file: None, held, has_terminal: true, progress: ProgressBar::hidden() }
     }
 
@@ -78,9 +80,10 @@ impl Log {
         Ok(())
     }
 
+    #[track_caller]
     fn line(&mut self, level: &str, text: impl Display) -> Result {
         let Some(path) = &self.path else { return Ok(()) };
-        let lines = String::from_iter(text.to_string().lines().map(|line| format!("[{level}] {line}\n")));
+        let lines = entry(level, text);
         match &mut self.file {
             Some(file) => file.write_all(lines.as_bytes()).map_err(|cause| cannot_write(path, cause))?,
             None => self.held += &lines,
@@ -88,10 +91,12 @@ impl Log {
         Ok(())
     }
 
+    #[track_caller]
     pub fn info(&mut self, text: impl Display) -> Result {
         self.line("info", text)
     }
 
+    #[track_caller]
     pub fn warn(&mut self, text: impl Display) -> Result {
         if self.has_terminal {
             self.show("warning", &text);
@@ -100,12 +105,25 @@ impl Log {
     }
 
     /// Records the end of a step, counted from 1.
-    pub(crate) fn step(&mut self, step: u64, date: omega_calendar::Date) -> Result {
+    #[track_caller]
+    pub(crate) fn step(&mut self, step: u64, date: Date) -> Result {
         if !self.progress.is_hidden() {
             self.progress.set_message(date.to_string());
             self.progress.set_position(step);
         }
-        self.info(format_args!("ocnRun: Time step {} complete, clock time: {date}", step - 1))
+        let Date { year, month, day, hour, minute, second } = date;
+        let (whole, rest) = second.split(Interval::SECOND);
+        let fraction = (rest * 10_000).split(Interval::SECOND).0;
+        self.info(format_args!(
+            "ocnRun: Time step {} complete, clock time: {year:04}-{month:02}-{day:02}-{hour:02}:{minute:02}:{whole:02}.{fraction:04}",
+            step - 1
+        ))
+    }
+
+    /// The last line of a job that has reached its stop time, which scripts look for.
+    #[track_caller]
+    pub(crate) fn completed(&mut self) -> Result {
+        self.info("OMEGA successfully completed")
     }
 
     pub(crate) fn end_progress(&self) {
@@ -113,6 +131,7 @@ impl Log {
     }
 
     /// Reports why the run has ended, on standard error and as far as possible in the file.
+    #[track_caller]
     pub fn fail(mut self, error: &str) {
         self.end_progress();
         self.show("error", &error);
@@ -128,6 +147,14 @@ impl Log {
         let write = |line: &str| drop(writeln!(std::io::stderr(), "{level}: {line}"));
         self.progress.suspend(|| text.to_string().lines().for_each(write));
     }
+}
+
+/// `[level] [file:line] text` for each line of the text, as in Omega's logs.
+#[track_caller]
+fn entry(level: &str, text: impl Display) -> String {
+    let caller = Location::caller();
+    let (file, number) = (Path::new(caller.file()).file_name().unwrap_or_default().display(), caller.line());
+    text.to_string().lines().map(|line| format!("[{level}] [{file}:{number}] {line}\n")).collect()
 }
 
 fn cannot_write(path: &Path, cause: std::io::Error) -> Error {

@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, ValueEnum};
 use exec_space::Space;
-use omega::{Config, Device, Error, Job, Log, Ranks, bench};
+use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench};
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
@@ -100,12 +100,17 @@ fn arguments() -> Vec<OsString> {
     arguments
 }
 
-fn execute(command: &Command, ranks: &Ranks, log: &mut Log) -> omega::Result {
+/// Returns the exit status.
+fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> omega::Result<u8> {
     let tasks = std::env::var("OMEGA_LOG_TASKS").unwrap_or_default();
     *log = Log::of_rank(command.log_path(), &tasks, ranks)?;
+    let mut status = 0;
     let text = match command {
         Command::Run { config, common } => {
-            omega::run(&Config::load(config, &common.set)?, common.space(ranks, log)?, ranks, log)?.to_string()
+            let config = Config::load(config, &common.set)?;
+            let summary = omega::run(&config, common.space(ranks, log)?, ranks, interrupts, log)?;
+            status = summary.interruption.map_or(0, Interruption::exit_status);
+            summary.to_string()
         }
         Command::Bench { options, json, common } => {
             let report = bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?;
@@ -114,14 +119,22 @@ fn execute(command: &Command, ranks: &Ranks, log: &mut Log) -> omega::Result {
         Command::Devices { precision } => omega::describe_devices((*precision).into(), ranks),
     };
     if !ranks.is_root() {
-        return Ok(());
+        return Ok(status);
     }
     match std::io::stdout().write_all(text.as_bytes()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(omega_streams::Error::new(Path::new("standard output"), cause).into())
         }
-        _ => Ok(()),
+        _ => Ok(status),
     }
+}
+
+fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Result<(Interrupts, Job)> {
+    Ok(match command {
+        Command::Run { .. } => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
+        Command::Bench { options, .. } if options.halo => (Interrupts::default(), Job::start_mpi(FAILURE, report)?),
+        _ => (Interrupts::default(), Job::start(FAILURE, report)?),
+    })
 }
 
 fn main() -> ExitCode {
@@ -134,20 +147,19 @@ fn main() -> ExitCode {
     };
     let (path, mut log) = (command.log_path(), Log::new(command.log_path()));
     let report = move |message: &str| Log::new(path.clone()).fail(message);
-    let started = match &command {
-        Command::Bench { options, .. } if options.halo => Job::start_mpi(FAILURE, report),
-        _ => Job::start(FAILURE, report),
-    };
-    let job = match started {
-        Ok(job) => job,
+    let (interrupts, job) = match start(&command, report) {
+        Ok(started) => started,
         Err(error) => {
             log.fail(&error.to_string());
             return FAILURE.into();
         }
     };
-    let Err(error) = execute(&command, job.ranks(), &mut log) else {
-        job.finish();
-        return ExitCode::SUCCESS;
+    let error = match execute(&command, job.ranks(), &interrupts, &mut log) {
+        Ok(status) => {
+            job.finish();
+            return status.into();
+        }
+        Err(error) => error,
     };
     let rank = if let Error::Stopped { rank, .. } = error { rank } else { job.ranks().rank() };
     job.fail((rank, error), |message| log.fail(message));

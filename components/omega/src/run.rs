@@ -1,49 +1,76 @@
 //! A whole job, with the files that it leaves beside its output.
 
-use crate::{Config, Log, Ranks, Result, Simulation, Summary};
+use crate::{Config, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
 use exec_space::Space;
 use omega_streams::{Claims, replace_text};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
-const TIMING_FILES: [&str; 2] = ["omega.summary", "omega.timing.0"];
 const RESOLVED_CONFIG: &str = "omega.resolved.yml";
 
-/// Runs a config from start to end. Nothing is overwritten until every check has passed. Collective.
-pub fn run(config: &Config, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Summary> {
+/// Runs a config until its stop time or an interruption. Nothing is overwritten until every check has passed. Collective.
+pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Summary> {
     let started = Instant::now();
-    let (claims, resolved) = claim_own_files(config, log)?;
+    let (mut claims, resolved) = claim_own_files(config, log)?;
+    config.timing.claim(&mut claims, ranks)?;
     let mut simulation = Simulation::on_ranks(config, space, ranks, claims, log)?;
     if !simulation.writes_more() {
         log.warn("no output stream falls due in this run")?;
     }
     let before = simulation.model().totals()?;
+    interrupts.begin_stepping();
     log.begin(simulation.clock().steps)?;
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
         replace_text(&path, &config.resolved())?;
     }
+    if config.timing.times_kernels() {
+        simulation.model().space().start_profile();
+    }
 
     let initialised = Instant::now();
-    simulation.finish(log)?;
-    let finished = Instant::now();
+    let interruption = step_to_the_end(&mut simulation, log, || interrupts.poll(config.wall_clock_limit, ranks))?;
+    simulation.model().space().fence()?;
+    let (finished, kernels) = (Instant::now(), simulation.model().space().profile());
 
-    let summary = Summary::new(&mut simulation, &before, finished - initialised)?;
+    let summary = Summary::new(&mut simulation, &before, finished - initialised, interruption)?;
     let timers = simulation.timers();
     let phases = [
-        ("Omega:Init", initialised - started),
-        ("  Input", timers.input),
-        ("  Model", timers.model),
-        ("Omega:RunLoop", finished - initialised),
-        ("  FirstStep", timers.first_step),
-        ("  LaterSteps", timers.later_steps),
-        ("  Output", timers.output),
-        ("Omega:Finalize", finished.elapsed()),
+        (0, "Omega:Init", initialised - started),
+        (1, "Input", timers.input),
+        (1, "Model", timers.model),
+        (0, "Omega:RunLoop", finished - initialised),
+        (1, "FirstStep", timers.first_step),
+        (1, "LaterSteps", timers.later_steps),
+        (1, "Output", timers.output),
+        (0, "Omega:Finalize", finished.elapsed()),
     ];
-    let table = String::from_iter(phases.map(|(name, time)| format!("{name:16}{:12.6} s\n", time.as_secs_f64())));
-    TIMING_FILES.iter().filter(|_| ranks.is_root()).try_for_each(|name| replace_text(Path::new(name), &table))?;
+    config.timing.write(&phases, &kernels, ranks)?;
     log.info(&summary)?;
-    log.info("OMEGA successfully completed")?;
+    match interruption {
+        Some(cause) => log.warn(format_args!("OMEGA stopped at {} because of {cause}, with a restart", summary.end)),
+        None => log.completed(),
+    }?;
     Ok(summary)
+}
+
+/// Steps until the stop time, or else until `poll` finds a reason to write a restart and end.
+fn step_to_the_end(
+    simulation: &mut Simulation,
+    log: &mut Log,
+    poll: impl Fn() -> Option<Interruption>,
+) -> Result<Option<Interruption>> {
+    let (last, mut interruption) = (simulation.clock().steps, None);
+    while simulation.steps_taken() < last && interruption.is_none() {
+        simulation.advance_and(log, |simulation| {
+            interruption = (simulation.steps_taken() < last).then(&poll).flatten();
+            if interruption.is_some() {
+                simulation.demand_restart();
+            }
+            Ok(())
+        })?;
+    }
+    log.end_progress();
+    simulation.flush(log).map(|()| interruption)
 }
 
 /// Also returns where the resolved config goes, which is beside the log unless that is the config being run.
@@ -55,6 +82,5 @@ fn claim_own_files(config: &Config, log: &Log) -> Result<(Claims, Option<PathBuf
     let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
     log.file_path().map_or(Ok(()), |path| claims.write(path, "the log"))?;
     resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
-    TIMING_FILES.iter().try_for_each(|name| claims.write(Path::new(name), "the timers"))?;
     Ok((claims, resolved))
 }

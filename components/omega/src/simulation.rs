@@ -5,7 +5,7 @@ use crate::{Config, Error, Log, Result, VERSION};
 use exec_space::Space;
 use ndarray::Array2;
 use omega_calendar::Clock;
-use omega_decomp::Ranks;
+use omega_decomp::{Part, Ranks};
 use omega_physics::{Input, Model, Quantity, Violation, stable_time_step};
 use omega_streams::{Claims, Holding, Output, Written};
 use std::time::{Duration, Instant};
@@ -17,6 +17,7 @@ pub struct Simulation {
     step: u64,
     output: Output,
     holding: Holding,
+    part: Part,
     /// Without the prognostic fields, which only the model holds.
     input: Input,
     /// In s.
@@ -56,7 +57,7 @@ impl Simulation {
         let clock = config.clock(gathered.restart_time)?;
         let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
         let output = Output::plan(
-            config.outputs.clone(),
+            config.outputs.iter().chain(&config.spare_restart).cloned().collect(),
             clock,
             (gathered.holding.clone(), gathered.whole_mesh.take()),
             config.tracers.clone(),
@@ -73,7 +74,8 @@ impl Simulation {
             *field = Array2::default((0, 0));
         }
         let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
-        let simulation = Self { model, clock, step: 0, output, holding: gathered.holding, input, stable_step, timers };
+        let (holding, part) = (gathered.holding, Part { ranks: ranks.clone(), ..gathered.part });
+        let simulation = Self { model, clock, step: 0, output, holding, part, input, stable_step, timers };
         if let Some(advice) = simulation.step_advice() {
             log.warn(advice)?;
         }
@@ -82,12 +84,18 @@ impl Simulation {
 
     /// Takes one step, and starts to write the streams that are then due.
     pub fn advance(&mut self, log: &mut Log) -> Result {
+        self.advance_and(log, |_| Ok(()))
+    }
+
+    /// As [`Self::advance`], with a call between the step and its output.
+    pub(crate) fn advance_and(&mut self, log: &mut Log, after_step: impl FnOnce(&mut Self) -> Result) -> Result {
         let started = Instant::now();
         let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| match error {
             omega_physics::Error::State(violation) => self.stopped(&violation),
             other => other.into(),
         })?;
         self.step += 1;
+        after_step(self)?;
         let stepped = Instant::now();
         *(if self.step == 1 { &mut self.timers.first_step } else { &mut self.timers.later_steps }) += stepped - started;
 
@@ -165,6 +173,27 @@ impl Simulation {
     /// The mean wall-clock time of a step without its output. The first step counts only if it is the only one.
     pub fn time_per_step(&self) -> Duration {
         if self.step > 1 { self.timers.later_steps.div_f64((self.step - 1) as f64) } else { self.timers.first_step }
+    }
+
+    pub fn steps_taken(&self) -> u64 {
+        self.step
+    }
+
+    /// Within [`Self::advance_and`], makes a restart due.
+    pub(crate) fn demand_restart(&mut self) {
+        self.output.demand(self.step);
+    }
+
+    pub(crate) fn output(&mut self) -> &mut Output {
+        &mut self.output
+    }
+
+    pub(crate) fn part(&self) -> &Part {
+        &self.part
+    }
+
+    pub(crate) fn model_and_input(&mut self) -> (&mut Model, &mut Input) {
+        (&mut self.model, &mut self.input)
     }
 
     pub(crate) fn input(&self) -> &Input {

@@ -1,6 +1,6 @@
 //! What a finished run reports.
 
-use crate::{Result, Simulation};
+use crate::{Interruption, Result, Simulation};
 use omega_calendar::Date;
 use omega_physics::Totals;
 use std::fmt;
@@ -14,6 +14,8 @@ pub struct Summary {
     pub steps: u64,
     pub start: Date,
     pub end: Date,
+    /// Why the job ended before its stop time, if it did.
+    pub interruption: Option<Interruption>,
     /// Without output.
     pub time_per_step: Duration,
     /// Years of 365 days for each day of the run loop, output included.
@@ -23,23 +25,29 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(crate) fn new(simulation: &mut Simulation, before: &Totals, run_loop: Duration) -> Result<Self> {
+    pub(crate) fn new(
+        simulation: &mut Simulation,
+        before: &Totals,
+        run_loop: Duration,
+        interruption: Option<Interruption>,
+    ) -> Result<Self> {
         let after = simulation.model().totals()?;
         let relative = |change: f64, scale: f64| if change == 0.0 { 0.0 } else { change / scale };
         let contents = before.tracers.iter().zip(&after.tracers);
         let tracer_drifts = contents.map(|(before, after)| relative(after[0] - before[0], before[1].max(after[1])));
         let mut drifts = vec![("mass".to_owned(), relative(after.mass - before.mass, before.mass))];
         drifts.extend(simulation.tracers().map(str::to_owned).zip(tracer_drifts));
-        let ((cells, layers), clock) = (simulation.size(), *simulation.clock());
+        let ((cells, layers), clock, steps) = (simulation.size(), *simulation.clock(), simulation.steps_taken());
         Ok(Self {
             device: simulation.device(),
             cells,
             layers,
-            steps: clock.steps,
+            steps,
             start: clock.date(0),
-            end: clock.date(clock.steps),
+            end: clock.date(steps),
+            interruption,
             time_per_step: simulation.time_per_step(),
-            simulated_years_per_day: (clock.end() - clock.start).seconds() / run_loop.as_secs_f64() / 365.0,
+            simulated_years_per_day: (clock.time(steps) - clock.start).seconds() / run_loop.as_secs_f64() / 365.0,
             drifts,
         })
     }

@@ -87,10 +87,10 @@ const CASES: Choice<CaseName> = Choice(&[
 ]);
 
 keys! { KEYS;
-    TIMING_LEVEL: u32 = "Timing.Level", Whole(0, u32::MAX), ["2"], "No effect: the same phases are always timed";
+    TIMING_LEVEL: u32 = "Timing.Level", Whole(0, u32::MAX), ["2"], "0 times the start, the loop and the end; 1 adds their parts; 2 or more adds each kernel";
     AUTO_FENCE: bool = "Timing.AutoFence", Flag, ["true"], "No effect: a timer always waits for the device";
-    TIMING_BARRIERS: bool = "Timing.TimingBarriers", Flag, ["false"], "No effect on one rank";
-    PRINT_ALL_RANKS: bool = "Timing.PrintAllRanks", Flag, ["false"], "No effect on one rank";
+    TIMING_BARRIERS: bool = "Timing.TimingBarriers", Flag, ["false"], "No effect: no timer makes a rank wait for the others";
+    PRINT_ALL_RANKS: bool = "Timing.PrintAllRanks", Flag, ["false"], "Every rank writes its own omega.timing file, and not only the first";
 
     CALENDAR: Calendar = "TimeIntegration.CalendarType", Lacking(CALENDARS, &["Custom"]), ["No Leap"], "The calendar of every date";
     STEPPER: Stepper = "TimeIntegration.TimeStepper", Lacking(STEPPERS, &["SplitExplicitRK2", "UnsplitRK2"]), ["Forward-Backward"], "The time-stepping scheme";
@@ -98,6 +98,7 @@ keys! { KEYS;
     START_TIME: String = "TimeIntegration.StartTime", INSTANT, ["0001-01-01_00:00:00"], "The origin of the time axis and of all periodic output";
     STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
     RUN_DURATION: Option<Interval> = "TimeIntegration.RunDuration", OrNone(Duration), ["none"], "Overrides StopTime; counts from StartTime, even after a restart";
+    WALL_CLOCK_LIMIT: Option<Interval> = "TimeIntegration.WallClockLimit", OrNone(Duration), ["none"], "The first step that ends this long after the program started writes a restart and ends the job";
     START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time";
     STOP_TYPE: StopType = "TimeIntegration.StopType", Choice(&[("AtTime", StopType::AtTime), ("AfterDuration", StopType::AfterDuration)]), [], "With StopCriterion, in place of StopTime and RunDuration";
     STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";

@@ -1,6 +1,7 @@
 //! Omega's YAML configs.
 
 mod check;
+mod coupled;
 mod document;
 mod keys;
 mod kinds;
@@ -12,8 +13,10 @@ mod time;
 mod tracers;
 mod yaml;
 
+pub use coupled::{CoupledConfig, Coupling, StartFrom};
 pub(crate) use streams::{Location, Source};
 
+use crate::timing::Timing;
 use crate::{Error, Result};
 use document::Document;
 use keys::*;
@@ -45,6 +48,11 @@ pub struct Config {
     pub(crate) restart: Option<Source>,
     /// Whether a lone rank exchanges halos with itself across the periodic boundary.
     pub(crate) wraps_around: bool,
+    /// Writes the restart that is demanded, if none of the `outputs` does.
+    pub(crate) spare_restart: Option<WriteStream>,
+    pub(crate) timing: Timing,
+    pub(crate) wall_clock_limit: Option<std::time::Duration>,
+    pub(crate) coupling: Option<Coupling>,
     time: Time,
     document: Document,
 }
@@ -60,20 +68,16 @@ pub(crate) enum Ocean {
 impl Config {
     /// Each of `overrides` is `Section.Key=value`, with the value in YAML.
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::Config(format!("{name}: cannot read the config: {cause}")))?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::Config(format!("{name}: not a config: it is larger than {} MiB", MAX_BYTES >> 20)));
-        }
-        let config = Self::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0, overrides)?;
+        let config = Self::parse(&path.display().to_string(), &read_text(path)?, overrides)?;
         Ok(Self { path: Some(path.into()), ..config })
     }
 
     /// As [`Self::load`], from text. Messages call it `name`.
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
-        let document = Document::parse(name, text, overrides)?;
+        Self::of_document(Document::parse(name, text, overrides)?, None)
+    }
+
+    fn of_document(document: Document, coupling: Option<Coupling>) -> Result<Self> {
         let mut warnings = check::check(&document)?;
         let config = document.scope();
         let groups = tracers::groups(&document)?;
@@ -84,7 +88,12 @@ impl Config {
             warnings.push(config.remark(&GLOBAL_STATS, "global statistics are not implemented, so none are written"));
         }
 
-        let streams = Streams { document: &document, time, catalogue: Catalogue::new(&groups, &settings) };
+        let streams = Streams {
+            document: &document,
+            time,
+            catalogue: Catalogue::new(&groups, &settings),
+            is_coupled: coupling.is_some(),
+        };
         let ocean = match config.get(&CASE)? {
             CaseName::None => files(&streams, &settings)?,
             CaseName::GlobalOcean => Ocean::Global(GlobalOcean {
@@ -98,6 +107,12 @@ impl Config {
         let [initial_state, restart] = streams.state(!matches!(ocean, Ocean::Files { .. }))?;
         let outputs = streams.outputs(&mut warnings)?;
         Ok(Self {
+            spare_restart: streams.spare_restart(&outputs)?,
+            timing: Timing { level: config.get(&TIMING_LEVEL)?, all_ranks: config.get(&PRINT_ALL_RANKS)? },
+            wall_clock_limit: config
+                .get(&WALL_CLOCK_LIMIT)?
+                .map(|limit| std::time::Duration::from_secs_f64(limit.seconds())),
+            coupling,
             settings,
             tracers,
             outputs,
@@ -133,7 +148,8 @@ impl Config {
 
     /// The steps of a job that begins at the time of a restart, or else at StartTime.
     pub(crate) fn clock(&self, restart: Option<Instant>) -> Result<Clock> {
-        let (config, start) = (self.document.scope(), restart.unwrap_or(self.time.origin));
+        let lagged = self.coupling.and_then(|coupling| coupling.lagged_start());
+        let (config, start) = (self.document.scope(), restart.or(lagged).unwrap_or(self.time.origin));
         if start < self.time.origin {
             let problem = format!("that is after the time of the restart, {}", self.time.calendar.date(start));
             return Err(config.error(&START_TIME, problem));
@@ -147,8 +163,19 @@ impl Config {
     }
 }
 
+fn read_text(path: &Path) -> Result<String> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::Config(format!("{name}: cannot read the config: {cause}")))?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Error::Config(format!("{name}: not a config: it is larger than {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
 fn files(streams: &Streams, settings: &Settings) -> Result<Ocean> {
-    let forcing = if settings.momentum.wind_stress.is_some() {
+    let forcing = if settings.momentum.wind_stress.is_some() && !streams.is_coupled {
         let forcing = streams.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
         if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
             let problem = format!("{} is true, so list SfcStressZonal and SfcStressMeridional", WIND_STRESS.path);

@@ -75,6 +75,7 @@ pub const VERTICAL_GRID: &str = "InitialVertCoord";
 pub const INITIAL_STATE: &str = "InitialState";
 pub const FORCING: &str = "Forcing";
 pub const RESTART: &str = "RestartRead";
+pub const RESTART_OUTPUT: &str = "RestartWrite";
 /// No other stream is ever read.
 pub const READ_STREAMS: [&str; 5] = [MESH, VERTICAL_GRID, INITIAL_STATE, FORCING, RESTART];
 

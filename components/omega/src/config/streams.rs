@@ -40,6 +40,7 @@ pub struct Streams<'a> {
     pub document: &'a Document,
     pub time: Time,
     pub catalogue: Catalogue,
+    pub is_coupled: bool,
 }
 
 impl Streams<'_> {
@@ -148,6 +149,7 @@ impl Streams<'_> {
                 Frequency::OnStartup => Timing::OnStartup,
                 Frequency::OnShutdown => Timing::OnShutdown,
                 Frequency::AtTime => Timing::At(instant(&stream, self.time.calendar, &WINDOW_START)?),
+                Frequency::OnDemand if self.is_coupled => Timing::OnDemand,
                 Frequency::OnDemand | Frequency::Never => {
                     warnings
                         .push(stream.remark(&FREQUENCY, "only a coupler asks for such a stream, so it is not written"));
@@ -163,6 +165,20 @@ impl Streams<'_> {
             outputs.push(output);
         }
         Ok(outputs)
+    }
+
+    /// The default stream RestartWrite, written on demand only, unless one of the `outputs` can take a restart at any time.
+    pub fn spare_restart(&self, outputs: &[WriteStream]) -> Result<Option<WriteStream>> {
+        if outputs.iter().any(WriteStream::takes_any_restart) {
+            return Ok(None);
+        }
+        let defaults = Document::parse("Default.yml", "Omega:", &[])?;
+        let mut spare = self.output(RESTART_OUTPUT, &defaults.stream(RESTART_OUTPUT), Timing::OnDemand)?;
+        // Only streams of one name may share a pointer.
+        if let Some(other) = outputs.iter().find(|other| other.pointer == spare.pointer) {
+            spare.name = other.name.clone();
+        }
+        Ok(Some(spare))
     }
 
     fn output(&self, name: &str, stream: &Scope, timing: Timing) -> Result<WriteStream> {
@@ -181,7 +197,7 @@ impl Streams<'_> {
             file_period,
             window: self.window(stream)?,
             contents: self.contents(stream)?,
-            is_restart: lists_restart || name.eq_ignore_ascii_case("RestartWrite"),
+            is_restart: lists_restart || name.eq_ignore_ascii_case(RESTART_OUTPUT),
         })
     }
 }

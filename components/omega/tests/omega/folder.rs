@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 use std::{fs, iter};
 use tempfile::TempDir;
 
@@ -113,6 +114,11 @@ impl Folder {
         self.records(name).iter().map(|record| f64::from_be_bytes(*record.last_chunk().unwrap())).collect()
     }
 
+    /// The steps in a log that may still be growing, or not have begun.
+    pub fn steps_logged(&self, name: &str) -> usize {
+        fs::read_to_string(self.path(name)).unwrap_or_default().matches("Time step").count()
+    }
+
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command
@@ -145,6 +151,26 @@ impl Folder {
         let added = String::from_utf8_lossy(log.strip_prefix(&old_log[..]).expect("the earlier log is kept"));
         assert!(added.contains(message.lines().last().unwrap().strip_prefix("error: ").unwrap()), "{added}");
         message
+    }
+}
+
+/// The device that is compared with the CPU.
+pub fn test_device() -> String {
+    std::env::var("OMEGA_TEST_DEVICE").unwrap_or("opencl".into())
+}
+
+/// Sends a process the signals with these names, one right after another.
+pub fn signal(process: u32, names: &[&str]) {
+    let script = Vec::from_iter(names.iter().map(|name| format!("kill -s {name} {process}"))).join("; ");
+    Command::new("sh").args(["-c", &script]).output().unwrap();
+}
+
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(300), "waited in vain");
+        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -2,10 +2,14 @@
 
 mod command_line;
 mod config;
+mod coupling;
 mod faults;
 mod folder;
+mod interrupts;
+mod logging;
 mod manual;
 mod output;
 mod polaris;
 mod refusals;
 mod restart;
+mod single_precision;

@@ -1,6 +1,6 @@
 //! What a run writes.
 
-use crate::folder::{CONFIG, Folder, finish};
+use crate::folder::{CONFIG, Folder, finish, test_device};
 
 #[test]
 fn files_are_the_same_for_any_threads_and_on_opencl() {
@@ -13,7 +13,7 @@ fn files_are_the_same_for_any_threads_and_on_opencl() {
     };
     let one_thread = files(["--threads", "1"]);
     assert!(files(["--threads", "2"]) == one_thread);
-    assert!(files(["--device", "opencl"]) == one_thread);
+    assert!(files(["--device", &test_device()]) == one_thread);
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_run_leaves_its_files_and_no_others() {
         "OmegaMesh.nc history.nc ocn.pointer omega.log omega.resolved.yml omega.summary omega.timing.0 omega.yml restart.nc"
     );
     let log = folder.text("omega.log");
-    assert!(log.contains("ocnRun: Time step 0 complete, clock time: 0001-01-01_00:00:30\n"));
+    assert!(log.contains("ocnRun: Time step 0 complete, clock time: 0001-01-01-00:00:30.0000\n"));
     assert!(log.ends_with("OMEGA successfully completed\n"));
 }
 

@@ -14,6 +14,8 @@ mod MACHINE_ENV_TEST;
 mod MPIEXEC_TEST;
 #[path = "sums.rs"]
 mod REDUCTIONS_TEST;
+#[path = "coupling.rs"]
+mod SFCCOUPLING_TEST;
 #[path = "../omega/folder.rs"]
 #[allow(dead_code, reason = "it also serves the tests on one rank")]
 mod folder;

@@ -1,8 +1,8 @@
 //! The program under a launcher.
 
-use crate::folder::{Folder, OMEGA, finish, stderr};
+use crate::folder::{Folder, OMEGA, finish, signal, stderr, wait_until};
 use crate::{launcher, permit};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 fn launch(folder: &Folder, ranks: usize, arguments: &[&str]) -> Command {
     let launcher = launcher(ranks);
@@ -97,4 +97,24 @@ fn devices_says_what_each_rank_would_take() {
     let text = String::from_utf8(finish(&mut launch(&Folder::new(), 2, &["devices"]), 0).stdout).unwrap();
     assert!(text.starts_with("CPU, ") && text.contains("ZE_AFFINITY_MASK"), "{text}");
     assert_eq!(text.matches("would take").count(), 2, "{text}");
+}
+
+#[test]
+fn a_signal_to_one_rank_ends_them_all_at_one_step_with_their_timers() {
+    let (folder, launcher) = (Folder::new(), launcher(2));
+    let settings = ["run", "--set", "TimeIntegration.StopTime=0002-01-01", "--set", "Timing.PrintAllRanks=true"];
+    let mut command = folder.command(&launcher[0]);
+    command.args(&launcher[1..]).arg(OMEGA).args(settings);
+    command.args([":", "-n", "1", "sh", "-c", r#"echo $$ >process && exec "$@""#, "sh", OMEGA]).args(settings);
+    let child = permit(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until(|| folder.steps_logged("omega.log") > 0);
+    signal(folder.text("process").trim().parse().unwrap(), &["USR1"]);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(138), "{}", stderr(&output));
+    assert!((0..3).all(|rank| folder.text(&format!("omega.timing.{rank}")).contains("unpack")));
+    assert!(folder.text("omega.summary").starts_with("Wall-clock seconds on 3 rank"));
+
+    let stop = format!("TimeIntegration.RunDuration={}", 30 * (folder.steps_logged("omega.log") + 3));
+    folder.run(&["TimeIntegration.StartType=Continue", &stop]);
+    assert!(folder.records("history.nc") == Folder::after(&[&stop]).records("history.nc"));
 }
