@@ -20,6 +20,10 @@ mod EOS_TEST;
 mod FILL_VALUE_TEST;
 #[path = "forcing.rs"]
 mod FORCING_PLANE_TEST;
+#[path = "forcing_sphere.rs"]
+mod FORCING_SPHERE_TEST;
+#[path = "generated.rs"]
+mod GENERATED_KERNELS_TEST;
 #[path = "operators_plane.rs"]
 mod HORZOPERATORS_PLANE_TEST;
 #[path = "operators_sphere.rs"]
@@ -28,8 +32,12 @@ mod HORZOPERATORS_SPHERE_TEST;
 mod INPUT_TEST;
 #[path = "pressure_gradient.rs"]
 mod PGRAD_TEST;
+#[path = "surface.rs"]
+mod SFCCOUPLING_TEST;
 #[path = "validation.rs"]
 mod STATE_VALIDATION_TEST;
+#[path = "tendencies.rs"]
+mod TENDENCIES_TEST;
 #[path = "tendencies_single.rs"]
 mod TEND_PLANE_SINGLE_PRECISION_TEST;
 #[path = "tendencies_plane.rs"]
@@ -40,6 +48,8 @@ mod TEND_SPHERE_TEST;
 mod TIMESTEPPER_TEST;
 #[path = "vertical_advection.rs"]
 mod VERTADV_TEST;
+#[path = "vertical_coordinate_single.rs"]
+mod VERTCOORD_SINGLE_PRECISION_TEST;
 #[path = "vertical_coordinate.rs"]
 mod VERTCOORD_TEST;
 #[path = "vertical_mixing.rs"]

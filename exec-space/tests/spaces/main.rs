@@ -28,8 +28,10 @@ pub fn cpu_spaces(precision: Precision) -> Vec<Space> {
 
 /// One for each layout that a GPU or a CPU device takes, and one that no size divides.
 pub fn opencl_spaces(precision: Precision) -> Vec<Space> {
+    let index = std::env::var("OMEGA_TEST_DEVICE").ok().and_then(|name| name.strip_prefix("opencl:")?.parse().ok());
+    let choice = index.map_or(DeviceChoice::Any, DeviceChoice::Index);
     let tuned = |(lanes, group, columns)| {
-        let mut space = Space::opencl(precision, DeviceChoice::Any).expect("the tests need an OpenCL device");
+        let mut space = Space::opencl(precision, choice).expect("the tests need an OpenCL device");
         space.tune(Tuning { lanes, group, columns }).unwrap();
         space
     };
