@@ -223,7 +223,7 @@ impl Space {
             Engine::Cpu(engine) => engine.take_status(),
             Engine::OpenCl(engine) => engine.take_status()?,
         };
-        self.collect_device_times()?;
+        self.collect_device_times();
         let stride = self.abort_stride;
         let aborts: Vec<_> = ((0..).zip(status).filter(|&(_, offset)| offset != u32::MAX))
             .map(|(code, offset)| Abort { code, element: offset as usize / stride, layer: offset as usize % stride })

@@ -1,8 +1,9 @@
 //! The time and the bytes that each kernel takes.
 
-use crate::error::Result;
 use crate::space::{Engine, Space};
 use std::time::Instant;
+
+const MOST_ON_RECORD: usize = 4096;
 
 /// The cost of all launches of one kernel.
 #[derive(Clone, Debug)]
@@ -45,18 +46,23 @@ impl Space {
         result
     }
 
-    pub(crate) fn collect_device_times(&mut self) -> Result {
-        if let (Engine::OpenCl(engine), Some(timings)) = (&mut self.engine, &mut self.timings) {
-            for (name, seconds) in engine.queue.take_times()? {
-                record(timings, KernelProfile { name, launches: 0, seconds, bytes: 0 });
-            }
+    /// After a fence, frees the device's records of its launches if there are many. It idles meanwhile.
+    pub(crate) fn collect_device_times(&mut self) {
+        if matches!(&self.engine, Engine::OpenCl(engine) if engine.queue.launches_on_record() > MOST_ON_RECORD) {
+            let so_far = self.profile();
+            self.start_profile();
+            self.timings = Some(so_far);
         }
-        Ok(())
     }
 
     /// The launches from [`Self::start_profile`] to the last [`Self::fence`], by kernel, the slowest first.
     pub fn profile(&self) -> Vec<KernelProfile> {
         let mut kernels = self.timings.clone().unwrap_or_default();
+        if let Engine::OpenCl(engine) = &self.engine {
+            for (name, seconds) in engine.queue.times() {
+                record(&mut kernels, KernelProfile { name, launches: 0, seconds, bytes: 0 });
+            }
+        }
         kernels.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
         kernels
     }

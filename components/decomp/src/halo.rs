@@ -29,6 +29,9 @@ struct Traffic {
     messages: Vec<(i32, Range<usize>)>,
 }
 
+/// The neighbours' columns, ready to be unpacked.
+pub struct Arrival<'a>(&'a mut Traffic);
+
 pub struct Halo {
     ranks: Ranks,
     outgoing: Traffic,
@@ -94,7 +97,7 @@ impl Halo {
         (self.outgoing.messages.len(), self.outgoing.messages.last().map_or(0, |(_, bytes)| bytes.end))
     }
 
-    /// The first of an exchange's three parts.
+    /// Starts an exchange. [`Self::transfer`] must follow.
     pub fn pack(&mut self, space: &mut Space, cells: &[&Field<Cell>], edges: &[&Field<Edge>]) -> Result {
         let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = &mut self.outgoing;
         cells.iter().enumerate().try_for_each(|(slot, field)| space.pack(field, cell_route, slot, mailbox))?;
@@ -102,38 +105,49 @@ impl Halo {
         mailbox.fetch()
     }
 
-    /// Sends what was packed and receives the neighbours', while `meanwhile` launches work that needs no halo. Collective.
-    pub fn transfer(&mut self, meanwhile: impl FnOnce() -> Result) -> Result {
+    /// Sends what was packed and receives the neighbours'. `work` is called twice: without an [`Arrival`] to
+    /// launch what needs no halo while the messages are in flight, and then with one. Collective.
+    pub fn transfer(&mut self, mut work: impl FnMut(Option<Arrival>) -> Result) -> Result {
         let Self { ranks, outgoing, incoming } = self;
         let peer = |rank: i32| ranks.communicator().expect("a halo needs MPI").process_at_rank(rank);
         // A device is given its work first, since the host must then wait for the packed bytes. A CPU's
         // work takes the host itself, so its messages go first.
-        let mut meanwhile = Some(meanwhile);
-        meanwhile.take_if(|_| outgoing.mailbox.is_staged()).map_or(Ok(()), |work| work())?;
-        let (mut free, packed) = (incoming.mailbox.bytes()?, &*outgoing.mailbox.bytes()?);
-        mpi::request::scope(|scope| {
-            let mut requests = Vec::new();
-            for (rank, bytes) in &incoming.messages {
-                let place = free.split_off_mut(..bytes.len()).expect("the mailbox holds every message");
-                requests.push(peer(*rank).immediate_receive_into(scope, place));
-            }
-            for (rank, bytes) in &outgoing.messages {
-                requests.push(peer(*rank).immediate_send(scope, &packed[bytes.clone()]));
-            }
-            let worked = meanwhile.map_or(Ok(()), |work| work());
-            requests.into_iter().for_each(|request| request.wait_without_status());
-            worked
-        })?;
-        incoming.mailbox.deliver()
+        let is_staged = outgoing.mailbox.is_staged();
+        if is_staged {
+            work(None)?;
+        }
+        let packed = &*outgoing.mailbox.bytes()?;
+        mpi::request::scope(|sending| {
+            let mut sends = Vec::new();
+            let mut exchange = || {
+                let mut free = incoming.mailbox.bytes()?;
+                mpi::request::scope(|receiving| {
+                    let mut receives = Vec::new();
+                    for (rank, bytes) in &incoming.messages {
+                        let place = free.split_off_mut(..bytes.len()).expect("the mailbox holds every message");
+                        receives.push(peer(*rank).immediate_receive_into(receiving, place));
+                    }
+                    for (rank, bytes) in &outgoing.messages {
+                        sends.push(peer(*rank).immediate_send(sending, &packed[bytes.clone()]));
+                    }
+                    let worked = if is_staged { Ok(()) } else { work(None) };
+                    receives.into_iter().for_each(|receive| receive.wait_without_status());
+                    worked
+                })?;
+                incoming.mailbox.deliver()?;
+                work(Some(Arrival(incoming)))
+            };
+            let exchanged = exchange();
+            // Only now, so that a neighbour that is late to receive holds up nothing.
+            sends.into_iter().for_each(|send| send.wait_without_status());
+            exchanged
+        })
     }
+}
 
-    pub fn unpack(
-        &mut self,
-        space: &mut Space,
-        cells: &mut [&mut Field<Cell>],
-        edges: &mut [&mut Field<Edge>],
-    ) -> Result {
-        let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = &mut self.incoming;
+impl Arrival<'_> {
+    pub fn unpack(self, space: &mut Space, cells: &mut [&mut Field<Cell>], edges: &mut [&mut Field<Edge>]) -> Result {
+        let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = self.0;
         cells.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, cell_route, slot, mailbox))?;
         edges.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, edge_route, slot, mailbox))
     }

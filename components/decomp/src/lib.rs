@@ -12,7 +12,7 @@ mod rows;
 mod signals;
 
 pub use binding::{Placement, describe_cores};
-pub use halo::{Halo, Wanted};
+pub use halo::{Arrival, Halo, Wanted};
 pub use host_halo::HostHalo;
 pub use job::Job;
 pub use partition::{Part, Partition, Source};

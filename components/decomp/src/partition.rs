@@ -8,6 +8,9 @@ use std::collections::HashSet;
 /// With fewer cells than this for each rank, METIS leaves parts empty and prints complaints.
 const FEWEST_CELLS: usize = 16;
 
+/// METIS cuts about this many cells in a tenth of a second.
+const TRIAL_CELLS: usize = 200_000;
+
 /// The rank of each cell. An edge or a vertex goes with its first cell, or to rank 0 if it has none.
 pub struct Partition {
     owners: Vec<u32>,
@@ -64,6 +67,8 @@ impl Partition {
         let graph = metis::Graph::new(1, ranks as metis::Idx, &starts, &links).map_err(|cause| failure(&cause))?;
         // Within 0.5% of an even load, where the default allows 3%.
         let graph = graph.set_vwgt(&weights).set_option(metis::option::UFactor(5));
+        // Small parts have the most to gain from a short border, and are quick to cut several times.
+        let graph = graph.set_option(metis::option::NCuts((TRIAL_CELLS / cells).clamp(1, 8) as metis::Idx));
         graph.part_kway(&mut owners).map_err(|cause| failure(&cause))?;
         Ok(Self { owners: owners.into_iter().map(|owner| owner as u32).collect(), ranks })
     }

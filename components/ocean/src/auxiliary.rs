@@ -147,9 +147,14 @@ impl Auxiliary {
             ascent: wanted(needs.ascent.is_some(), &mut self.ascent),
         };
         let relaxation = Param(needs.ascent.map_or(0.0, f64::recip));
-        // L needs δ one ring further out. The other fields are not right there, so the next band does it again.
-        let columns_band = band.widened(0, needs.hyperfriction.into());
-        space.for_columns(grid.cells.within(columns_band), diagnose_columns(state, &columns, relaxation))?;
+        space.for_columns(grid.cells.within(band), diagnose_columns(state, &columns, relaxation))?;
+        if needs.hyperfriction {
+            // L needs δ one ring further out.
+            space.parallel_for(
+                grid.cells.within(band.next_ring()),
+                divergence_of(grid, flow.velocity, &mut self.divergence),
+            )?;
+        }
 
         let vorticity = wanted(friction, &mut self.vorticity);
         let potential = wanted(needs.vorticity_flux, &mut self.vertex_potential_vorticity);

@@ -26,6 +26,11 @@ impl Band {
         Self { after: self.after + rings, through: self.through + rings }
     }
 
+    /// The one ring beyond this band.
+    pub fn next_ring(self) -> Self {
+        Self { after: self.through, through: self.through + 1 }
+    }
+
     /// For what this band needs from around it, where nothing is left of the band before.
     pub fn widened(self, inward: i32, outward: i32) -> Self {
         Self { after: self.after - inward, through: self.through + outward }

@@ -139,13 +139,17 @@ impl Exchange {
         let Prognostic { thickness, velocity, tracers } = &ocean.state;
         let cells: Vec<_> = [thickness].into_iter().chain(tracers).map(|copies| copies.copy(copy)).collect();
         halo.pack(space, &cells, &[velocity.copy(copy)][..moving])?;
-        halo.transfer(|| sweep(ocean, space, Band::up_to(interior)))?;
-        let Prognostic { thickness, velocity, tracers } = &mut ocean.state;
-        let mut cells: Vec<_> = [thickness].into_iter().chain(tracers).map(|copies| copies.copy_mut(copy)).collect();
-        halo.unpack(space, &mut cells, &mut [velocity.copy_mut(copy)][..moving])?;
-        (self.valid[copy], self.exchanges) = (self.depth, self.exchanges + 1);
         let through = self.depth - reach;
-        sweep(ocean, space, Band { after: interior, through }).map(|()| through)
+        halo.transfer(|arrival| {
+            let Some(arrival) = arrival else { return sweep(ocean, space, Band::up_to(interior)) };
+            let Prognostic { thickness, velocity, tracers } = &mut ocean.state;
+            let mut cells: Vec<_> =
+                [thickness].into_iter().chain(tracers).map(|copies| copies.copy_mut(copy)).collect();
+            arrival.unpack(space, &mut cells, &mut [velocity.copy_mut(copy)][..moving])?;
+            sweep(ocean, space, Band { after: interior, through })
+        })?;
+        (self.valid[copy], self.exchanges) = (self.depth, self.exchanges + 1);
+        Ok(through)
     }
 
     /// Runs one stage of a step.

@@ -107,6 +107,9 @@ pub fn device_masks() -> String {
     let setting = |name: &str| std::env::var_os(name).map(|value| format!("{name}={}", value.display()));
     let intel = ["ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY"]
         .map(|name| setting(name).unwrap_or_else(|| format!("{name} unset")));
-    let others = ["CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"].into_iter().filter_map(setting);
+    let others =
+        ["CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS"]
+            .into_iter()
+            .filter_map(setting);
     intel.into_iter().chain(others).collect::<Vec<_>>().join(", ")
 }

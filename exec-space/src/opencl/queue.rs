@@ -47,16 +47,17 @@ impl KernelQueue {
         self.timed = Some(Vec::new());
     }
 
-    /// The seconds of each launch since the last call. All must have ended.
-    pub fn take_times(&mut self) -> Result<Vec<(&'static str, f64)>> {
-        let seconds = |(name, event): (_, Event)| {
-            let nanoseconds = |moment| event.profiling_info(moment).on(&self.device)?.time().on(&self.device);
-            Ok((
-                name,
-                nanoseconds(ProfilingInfo::End)?.saturating_sub(nanoseconds(ProfilingInfo::Start)?) as f64 * 1e-9,
-            ))
-        };
-        self.timed.iter_mut().flat_map(|timed| timed.drain(..)).map(seconds).collect()
+    /// The seconds of each launch that is on record. One that has not ended counts as none.
+    pub fn times(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        self.timed.iter().flatten().map(|(name, event)| {
+            let nanoseconds = |moment| event.profiling_info(moment).ok()?.time().ok();
+            let span = nanoseconds(ProfilingInfo::End).zip(nanoseconds(ProfilingInfo::Start));
+            (*name, span.map_or(0.0, |(end, start)| end.saturating_sub(start) as f64 * 1e-9))
+        })
+    }
+
+    pub fn launches_on_record(&self) -> usize {
+        self.timed.as_ref().map_or(0, Vec::len)
     }
 }
 

@@ -15,7 +15,7 @@ use std::num::NonZeroU32;
 use std::time::Instant;
 
 /// How many further steps `--profile` takes.
-const PROFILED_STEPS: u32 = 5;
+const PROFILED_STEPS: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Workload {
