@@ -3,7 +3,7 @@
 //! A rank that fails cannot wait for the others, which may be anywhere. It sends its message to a
 //! thread on the root that does nothing but listen. That reports the first to arrive, and aborts.
 
-use crate::{Error, Ranks};
+use crate::{Error, Ranks, launcher};
 use mpi::environment::{Threading, Universe};
 use mpi::traits::*;
 use std::fmt::Display;
@@ -11,11 +11,6 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-
-/// What Open MPI, MPICH's Hydra, Cray PALS and PMI, and Slurm's `srun` tell their ranks.
-const RANK_VARIABLES: [&str; 4] = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"];
-/// Slurm's is last, since another launcher inside a Slurm job may inherit it.
-const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
 
 const POLL: Duration = Duration::from_millis(50);
 /// Where all ranks meet the same fault, this lets the root's own account of it come first.
@@ -45,18 +40,17 @@ struct Alarm {
     report: Mutex<Report>,
 }
 
-/// The number of ranks that a launcher says it has started, with the variable that says so.
-fn launched() -> Option<(&'static str, usize)> {
-    SIZE_VARIABLES.into_iter().find_map(|name| Some((name, std::env::var(name).ok()?.parse().ok()?)))
-}
-
 impl Job {
     /// Starts MPI if a launcher started this process. If another rank fails, the root calls `report`
     /// with the message, and all end with `exit_status`.
     pub fn start(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<Self, Error> {
-        let has_rank = RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some());
-        if !has_rank && launched().is_none_or(|(_, ranks)| ranks <= 1) {
+        if !launcher::is_launched() {
             return Ok(Self { ranks: Ranks::default(), mpi: None });
+        }
+        let is_alone = || std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
+        if let Some((name, drivers)) = launcher::drivers_withheld().filter(|_| is_alone()) {
+            // SAFETY: there is no other thread to read the environment meanwhile.
+            unsafe { std::env::set_var(name, drivers) };
         }
         Self::start_mpi(exit_status, report)
     }
@@ -69,7 +63,9 @@ impl Job {
             return Err(Error::Threads);
         }
         // Each process would run the whole ocean, and all would write the same files.
-        if let Some((variable, launched)) = launched().filter(|&(_, ranks)| ranks > 1 && world.size() == 1) {
+        if let Some((variable, launched)) =
+            launcher::ranks_launched().filter(|&(_, ranks)| ranks > 1 && world.size() == 1)
+        {
             let version = mpi::environment::library_version().unwrap_or_default();
             let library = version.split([',', '\n', '\0']).next().unwrap_or_default().into();
             return Err(Error::WrongLauncher { variable, launched, found: 1, library });

@@ -6,6 +6,7 @@ mod binding;
 mod halo;
 mod host_halo;
 mod job;
+mod launcher;
 mod partition;
 mod ranks;
 mod rows;

@@ -1,0 +1,50 @@
+//! What a launcher leaves in the environment.
+
+/// What Open MPI, MPICH's Hydra, Cray PALS and PMI, and Slurm's `srun` tell their ranks.
+const RANK_VARIABLES: [&str; 4] = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"];
+/// Slurm's is last, since another launcher inside a Slurm job may inherit it.
+const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+/// The OpenCL drivers to load, with colons between them.
+const DRIVERS: &str = "OCL_ICD_FILENAMES";
+
+/// The number of ranks that a launcher says it has started, with the variable that says so.
+pub fn ranks_launched() -> Option<(&'static str, usize)> {
+    SIZE_VARIABLES.into_iter().find_map(|name| Some((name, std::env::var(name).ok()?.parse().ok()?)))
+}
+
+pub fn is_launched() -> bool {
+    RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
+        || ranks_launched().is_some_and(|(_, ranks)| ranks > 1)
+}
+
+/// The list of OpenCL drivers that the launcher was given, if it has passed on only the first.
+///
+/// A launcher that surveys the hardware starts the OpenCL loader. NVIDIA's loader splits that list where
+/// it lies in the environment, so the ranks inherit its first entry and may see no GPU. The rest is
+/// still in the launcher's own environment, as entries without a name.
+pub fn drivers_withheld() -> Option<(&'static str, String)> {
+    let inherited = std::env::var(DRIVERS).ok()?;
+    let environment = std::fs::read(format!("/proc/{}/environ", std::os::unix::process::parent_id())).ok()?;
+    Some((DRIVERS, rejoin(&String::from_utf8_lossy(&environment), &inherited)?))
+}
+
+fn rejoin(environment: &str, first: &str) -> Option<String> {
+    let entry = format!("{DRIVERS}={first}");
+    let after = environment.split('\0').skip_while(|other| *other != entry).skip(1);
+    let rest = Vec::from_iter(after.take_while(|other| !other.is_empty() && !other.contains('=')));
+    (!rest.is_empty()).then(|| format!("{first}:{}", rest.join(":")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rejoin;
+
+    #[test]
+    fn a_list_of_drivers_that_was_split_in_place_is_joined_again() {
+        assert_eq!(rejoin("A=1\0OCL_ICD_FILENAMES=a.so\0b.so\0c.so\0B=2\0", "a.so").as_deref(), Some("a.so:b.so:c.so"));
+        assert_eq!(rejoin("OCL_ICD_FILENAMES=a.so\0b.so\0", "a.so").as_deref(), Some("a.so:b.so"));
+        // The user asked for one driver, or gave the ranks a list of their own.
+        assert_eq!(rejoin("OCL_ICD_FILENAMES=a.so\0B=2\0", "a.so"), None);
+        assert_eq!(rejoin("OCL_ICD_FILENAMES=a.so\0b.so\0", "c.so"), None);
+    }
+}

@@ -1,0 +1,18 @@
+#!/bin/bash
+# A rank on each of the 8 GPU dies of a Frontier node. NOT YET RUN ON FRONTIER.
+#
+#     OMEGA=/path/to/omega CONFIG=omega.yml sbatch -A PROJECT scripts/frontier.slurm
+#
+#SBATCH --nodes=2
+#SBATCH --time=01:00:00
+set -euo pipefail
+
+# AMD's OpenCL driver.
+module load rocm
+# Halos go through host memory.
+export MPICH_GPU_SUPPORT_ENABLED=0
+export EXEC_SPACE_CACHE=/tmp/exec-space-$USER
+
+# 56 of a node's 64 cores are the job's.
+srun --ntasks-per-node=8 --cpus-per-task=7 --gpus-per-task=1 --gpu-bind=closest \
+    "${OMEGA:-omega}" run "${CONFIG:-omega.yml}" --device gpu
