@@ -47,11 +47,6 @@ impl Job {
         if !launcher::is_launched() {
             return Ok(Self { ranks: Ranks::default(), mpi: None });
         }
-        let is_alone = || std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
-        if let Some((name, drivers)) = launcher::drivers_withheld().filter(|_| is_alone()) {
-            // SAFETY: there is no other thread to read the environment meanwhile.
-            unsafe { std::env::set_var(name, drivers) };
-        }
         Self::start_mpi(exit_status, report)
     }
 

@@ -17,15 +17,22 @@ pub fn is_launched() -> bool {
         || ranks_launched().is_some_and(|(_, ranks)| ranks > 1)
 }
 
-/// The list of OpenCL drivers that the launcher was given, if it has passed on only the first.
+/// Gives a rank the whole list of OpenCL drivers that its launcher had. It acts only while the process has one thread.
 ///
 /// A launcher that surveys the hardware starts the OpenCL loader. NVIDIA's loader splits that list where
 /// it lies in the environment, so the ranks inherit its first entry and may see no GPU. The rest is
 /// still in the launcher's own environment, as entries without a name.
-pub fn drivers_withheld() -> Option<(&'static str, String)> {
-    let inherited = std::env::var(DRIVERS).ok()?;
-    let environment = std::fs::read(format!("/proc/{}/environ", std::os::unix::process::parent_id())).ok()?;
-    Some((DRIVERS, rejoin(&String::from_utf8_lossy(&environment), &inherited)?))
+pub fn restore_opencl_drivers() {
+    let whole_list = || {
+        let inherited = std::env::var(DRIVERS).ok().filter(|_| is_launched())?;
+        let environment = std::fs::read(format!("/proc/{}/environ", std::os::unix::process::parent_id())).ok()?;
+        let is_alone = std::fs::read_dir("/proc/self/task").ok()?.count() == 1;
+        rejoin(&String::from_utf8_lossy(&environment), &inherited).filter(|_| is_alone)
+    };
+    if let Some(drivers) = whole_list() {
+        // SAFETY: there is no other thread to read the environment meanwhile.
+        unsafe { std::env::set_var(DRIVERS, drivers) };
+    }
 }
 
 fn rejoin(environment: &str, first: &str) -> Option<String> {

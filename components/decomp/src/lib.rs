@@ -16,6 +16,7 @@ pub use binding::{Placement, describe_cores};
 pub use halo::{Arrival, Halo, Wanted};
 pub use host_halo::HostHalo;
 pub use job::Job;
+pub use launcher::restore_opencl_drivers;
 pub use partition::{Part, Partition, Source};
 pub use ranks::Ranks;
 pub use rows::{gather_rows, slabs};

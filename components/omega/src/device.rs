@@ -84,7 +84,8 @@ fn report(space: &Space, place: &Placement, ranks: &Ranks, log: &mut Log) -> Res
 /// What `omega devices` prints on the root: the CPU and each OpenCL device, and which rank would take which. Collective.
 pub fn describe_devices(precision: Precision, ranks: &Ranks) -> String {
     let (place, devices) = (Placement::find(ranks), exec_space::devices());
-    let cpu = format!("CPU, {} threads, {}", place.threads, exec_space::Instructions::available()[0]);
+    let cpu =
+        Space::threads(precision, Some(place.threads)).map_or_else(|error| error.to_string(), |space| space.name());
     let taken = exec_space::assign(&devices, DeviceChoice::Gpu, precision, share(&place))
         .map_or(cpu.clone(), |gpu| gpu.label());
     let takers = ranks.share(format!("on {}, cores {}, would take {taken}", place.host, describe_cores(&place.cores)));
