@@ -1,8 +1,10 @@
 //! Starting MPI, and ending it: all together, or at once with one message when a rank fails.
 //!
 //! A rank that fails cannot wait for the others, which may be anywhere. It sends its message to a
-//! thread on the root that does nothing but listen. That reports the first to arrive, and aborts.
+//! thread on the root that does nothing but listen. That lets any write finish, reports the first
+//! message to arrive, and aborts.
 
+use crate::writing::was_writing_within;
 use crate::{Error, Ranks, launcher};
 use mpi::environment::{Threading, Universe};
 use mpi::traits::*;
@@ -10,13 +12,17 @@ use std::fmt::Display;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const POLL: Duration = Duration::from_millis(50);
 /// Where all ranks meet the same fault, this lets the root's own account of it come first.
 const GRACE: Duration = Duration::from_millis(500);
 /// How long a failed rank waits for the root before it reports by itself.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// A write that has waited so long for other ranks' rows will not get them.
+const STARVED: Duration = Duration::from_secs(2);
+/// How long the root's write may delay the end, in case the file system hangs.
+const LONGEST_WRITE: Duration = Duration::from_secs(300);
 
 type Report = Box<dyn Fn(&str) + Send>;
 
@@ -124,22 +130,31 @@ impl Alarm {
             self.abort(|_| report(&message));
         }
         mpi::request::scope(|scope| {
-            let mut sending = Some(self.world().process_at_rank(0).immediate_send(scope, message.as_bytes()));
-            for _ in 0..PATIENCE.div_duration_f64(POLL) as u32 {
-                sending = sending.and_then(|request| request.test().err());
+            let (root, started) = (self.world().process_at_rank(0), Instant::now());
+            let mut unheard = Some(root.immediate_synchronous_send(scope, message.as_bytes()));
+            while started.elapsed() < if unheard.is_some() { PATIENCE } else { PATIENCE + LONGEST_WRITE } {
+                unheard = unheard.and_then(|request| request.test().err());
                 thread::sleep(POLL);
             }
             self.abort(|report| report(&message))
         })
     }
 
+    fn receive(&self) -> Option<String> {
+        let (message, _) = self.world().any_process().immediate_matched_probe()?.matched_receive_vec::<u8>();
+        Some(String::from_utf8_lossy(&message).into_owned())
+    }
+
     fn listen(&self, stopped: &mpsc::Receiver<()>) {
         while stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-            if let Some(found) = self.world().any_process().immediate_matched_probe() {
-                let (message, _) = found.matched_receive_vec::<u8>();
-                thread::sleep(GRACE);
-                self.abort(|report| report(&String::from_utf8_lossy(&message)));
+            let Some(message) = self.receive() else { continue };
+            let heard = Instant::now();
+            while heard.elapsed() < if was_writing_within(STARVED) { LONGEST_WRITE } else { GRACE } {
+                // Ranks that are not heard would end the job themselves.
+                while self.receive().is_some() {}
+                thread::sleep(POLL);
             }
+            self.abort(|report| report(&message));
         }
     }
 }

@@ -11,6 +11,7 @@ mod partition;
 mod ranks;
 mod rows;
 mod signals;
+mod writing;
 
 pub use binding::{Placement, describe_cores};
 pub use halo::{Arrival, Halo, Wanted};
@@ -21,11 +22,12 @@ pub use partition::{Part, Partition, Source};
 pub use ranks::Ranks;
 pub use rows::{gather_rows, slabs};
 pub use signals::{STOP_SIGNALS, catch_stop_signals};
+pub use writing::Writing;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "{variable} says that there are {launched} ranks, but MPI has {found}: the launcher belongs to another \
+        "{variable} says that there are at least {launched} ranks, but MPI has {found}: the launcher belongs to another \
          MPI library than the one that this program was built with, which is {library}"
     )]
     WrongLauncher { variable: &'static str, launched: usize, found: usize, library: String },

@@ -1,7 +1,7 @@
 //! Bringing a distributed array to the root in the order of the file, a slab at a time.
 
 use crate::Ranks;
-
+use crate::writing::while_waiting;
 use std::ops::Range;
 
 /// About the most values that the root holds at once.
@@ -30,7 +30,8 @@ pub fn gather_rows<E>(
     for rows in slabs(total, width) {
         let count = owned[sent..].partition_point(|&row| (row as usize) < rows.end);
         let places: Vec<_> = owned[sent..][..count].iter().map(|row| row - rows.start as u32).collect();
-        let (places, gathered) = (ranks.gather(&places), ranks.gather(&values[sent * width..][..count * width]));
+        let own = &values[sent * width..][..count * width];
+        let (places, gathered) = while_waiting(|| (ranks.gather(&places), ranks.gather(own)));
         sent += count;
         if ranks.is_root() {
             slab.resize(rows.len() * width, 0.0);

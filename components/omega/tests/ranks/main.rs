@@ -6,6 +6,8 @@
 mod BROADCAST_TEST;
 #[path = "partition.rs"]
 mod DECOMP_TEST;
+#[path = "failure.rs"]
+mod ERROR_TEST;
 #[path = "halo.rs"]
 mod HALO_TEST;
 #[path = "placement.rs"]
@@ -21,7 +23,7 @@ mod SFCCOUPLING_TEST;
 mod folder;
 
 use omega::{Job, Ranks};
-use std::process::Command;
+use std::process::{Command, Output};
 
 /// Tells a test that it is one of the ranks that it has launched.
 const LAUNCHED: &str = "OMEGA_TEST_IS_RANK";
@@ -38,19 +40,24 @@ fn permit(command: &mut Command) -> &mut Command {
     command.envs(permissions.map(|name| (name, "1"))).env("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
 }
 
-/// Runs `body` on `count` ranks, by launching this program for the calling test alone.
+/// Launches this program on `count` ranks for the calling test alone. `None` in those ranks.
+fn launch_this_test(count: usize) -> Option<Output> {
+    std::env::var_os(LAUNCHED).is_none().then(|| {
+        let (launcher, thread) = (launcher(count), std::thread::current());
+        let mut command = Command::new(&launcher[0]);
+        command.args(&launcher[1..]).arg(std::env::current_exe().unwrap());
+        permit(command.args(["--exact", thread.name().unwrap(), "--nocapture"]).env(LAUNCHED, "1")).output().unwrap()
+    })
+}
+
+/// Runs `body` on `count` ranks.
 fn on_ranks(count: usize, body: impl FnOnce(&Ranks)) {
-    if std::env::var_os(LAUNCHED).is_some() {
+    let Some(output) = launch_this_test(count) else {
         let job = Job::start_mpi(1, |message| eprintln!("{message}")).unwrap();
         assert_eq!(job.ranks().count(), count);
         body(job.ranks());
         return job.finish();
-    }
-    let (launcher, thread) = (launcher(count), std::thread::current());
-    let mut command = Command::new(&launcher[0]);
-    command.args(&launcher[1..]).arg(std::env::current_exe().unwrap());
-    let output =
-        permit(command.args(["--exact", thread.name().unwrap(), "--nocapture"]).env(LAUNCHED, "1")).output().unwrap();
+    };
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}{stderr}");
 }

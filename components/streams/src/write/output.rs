@@ -98,9 +98,9 @@ impl Output {
             });
             writer.next_step = writer.schedule.next(step);
         }
-        let scribe = self.scribe.clone();
+        let (scribe, writing) = (self.scribe.clone(), omega_decomp::Writing::begin());
         self.writing = Some(thread::spawn(move || {
-            let mut scribe = scribe.lock().expect("a panic ends the run");
+            let (mut scribe, _writing) = (scribe.lock().expect("a panic ends the run"), writing);
             records.into_iter().map(|due| scribe.write(due)).collect()
         }));
         Ok(written)
