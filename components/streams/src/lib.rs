@@ -1,6 +1,6 @@
 //! Fields to and from NetCDF files: the input of a run, its history and its restarts.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod catalogue;
 mod classic;
@@ -8,6 +8,7 @@ mod dimension;
 mod field;
 mod fields;
 mod files;
+mod hdf5;
 mod holding;
 mod read;
 mod template;

@@ -1,5 +1,4 @@
-//! NetCDF-4 has one test, in a program of its own, because the library silences HDF5's diagnostics only on the
-//! thread that calls it first.
+//! The formats that go through HDF5.
 
 mod common;
 

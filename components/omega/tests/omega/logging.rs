@@ -52,3 +52,10 @@ fn kernels_are_counted_and_fit_in_the_run_loop() {
     let total = |column: usize| kernels.iter().map(|(_, numbers)| numbers[column]).sum::<f64>();
     assert!(0.0 < total(0) && total(0) < of(&timers, "Omega:RunLoop")[0] && (total(2) - 100.0).abs() < 1.0, "{text}");
 }
+
+#[test]
+fn a_healthy_run_prints_nothing_on_standard_error_in_any_format() {
+    for format in ["pnetcdf", "netcdf4", "netcdf4c"] {
+        assert_eq!(Folder::new().run(&[&format!("IOStreams.History.FileFormat={format}")]), "");
+    }
+}

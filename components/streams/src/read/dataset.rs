@@ -35,6 +35,7 @@ impl Dataset {
     pub fn open(path: &Path, holding: impl Into<Holding>) -> Result<Self> {
         check_length(path)?;
         // The library takes a path that looks like a URL for one; an absolute path never does.
+        crate::hdf5::silence();
         let file = match netcdf::open(path.canonicalize().context(path, "cannot read")?) {
             Err(netcdf::Error::Netcdf(HDF5_ERROR)) => {
                 return Err(Error::new(path, "HDF5 cannot open the file: it is truncated, damaged or being written"));

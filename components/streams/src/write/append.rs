@@ -69,6 +69,7 @@ impl Series {
         if self.records == 0 {
             return Ok(());
         }
+        crate::hdf5::silence();
         let old = netcdf::open(crate::files::resolve(&self.path))?;
         let source = |name: &str| old.variable(name).ok_or_else(|| netcdf::Error::NotFound(name.to_owned()));
         for record in 0..self.records {
@@ -94,6 +95,7 @@ impl Series {
         let mut header = vec![0; extent.as_ref().map_or(0, |extent| extent.header as usize)];
         bytes.read_exact_at(&mut header, 0).context(path, "cannot append")?;
 
+        crate::hdf5::silence();
         let written = netcdf::append(crate::files::resolve(path)).and_then(|mut file| {
             write(&mut file)?;
             close(file)

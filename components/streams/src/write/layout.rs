@@ -63,6 +63,7 @@ impl Layout<'_> {
             Format::Cdf5 => Options::_64BIT_DATA,
             Format::NetCdf4 | Format::Compressed => Options::NETCDF4,
         };
+        crate::hdf5::silence();
         let mut file = netcdf::create_with(path, format)?;
         // NetCDF takes a dimension of length 0 for an unlimited one.
         let is_defined = |&dimension: &Dimension| match self.time {
