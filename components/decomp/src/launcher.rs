@@ -3,13 +3,15 @@
 /// What Open MPI, MPICH's Hydra, Cray PALS and PMI, and Slurm's `srun` tell their ranks.
 const RANK_VARIABLES: [&str; 4] = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"];
 /// Slurm's is last, since another launcher inside a Slurm job may inherit it.
-const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+const SIZE_VARIABLES: [&str; 4] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PALS_LOCAL_SIZE", "SLURM_STEP_NUM_TASKS"];
 /// The OpenCL drivers to load, with colons between them.
 const DRIVERS: &str = "OCL_ICD_FILENAMES";
 
-/// The number of ranks that a launcher says it has started, with the variable that says so.
+/// The fewest ranks that a launcher can have started, with the variable that says so.
 pub fn ranks_launched() -> Option<(&'static str, usize)> {
-    SIZE_VARIABLES.into_iter().find_map(|name| Some((name, std::env::var(name).ok()?.parse().ok()?)))
+    let read = |name| Some((name, std::env::var(name).ok()?.parse::<usize>().ok()?));
+    let up_to_this = RANK_VARIABLES.into_iter().filter_map(read).map(|(name, rank)| (name, rank.saturating_add(1)));
+    up_to_this.chain(SIZE_VARIABLES.into_iter().find_map(read)).max_by_key(|&(_, ranks)| ranks)
 }
 
 pub fn is_launched() -> bool {

@@ -30,20 +30,19 @@ impl Device {
     ) -> Result<Space> {
         let place = Placement::find(ranks);
         let (threads, share) = (Some(threads.unwrap_or(place.threads)), share(&place));
+        let mut fallback = None;
         let space = match self {
             Self::Cpu => Space::threads(precision, threads),
             Self::OpenCl(choice) => Space::opencl_shared(precision, choice, share, threads),
             Self::Auto => match Space::opencl_shared(precision, DeviceChoice::Gpu, share, threads) {
                 Err(absent @ exec_space::Error::NoDevice(_)) => {
-                    // A mask says that a GPU was meant to be there.
-                    let is_masked = device_masks().contains('=');
-                    let remark = format!("running on the CPU, since {absent}");
-                    if is_masked { log.warn(remark) } else { log.info(remark) }?;
+                    fallback = Some((absent.to_string(), device_masks().contains('=')));
                     Space::threads(precision, threads)
                 }
                 opened => opened,
             },
         }?;
+        report_fallbacks(fallback, ranks, log)?;
         if ranks.count() > 1 {
             report(&space, &place, ranks, log)?;
         }
@@ -55,11 +54,31 @@ fn share(place: &Placement) -> Share {
     Share { local_rank: place.node.rank(), local_ranks: place.node.count() }
 }
 
+/// Says which ranks found no GPU. Each of those passes the cause, and whether its devices are masked.
+fn report_fallbacks(own: Option<(String, bool)>, ranks: &Ranks, log: &mut Log) -> Result {
+    let all = ranks.share(own);
+    let without = Vec::from_iter(all.iter().enumerate().filter_map(|(rank, cause)| cause.as_ref().map(|_| rank)));
+    let Some((cause, is_masked)) = all.iter().flatten().min_by_key(|(_, is_masked)| !is_masked) else { return Ok(()) };
+    let is_some = without.len() < all.len();
+    let who = if is_some { format!("rank(s) {} ", describe_cores(&without)) } else { String::new() };
+    let remark = format!("{who}running on the CPU, since {cause}");
+    // A mask, or another rank's GPU, says that one was meant to be there.
+    if *is_masked || is_some { log.warn(remark) } else { log.info(remark) }
+}
+
 /// The map from rank to host, device and cores, and a warning for ranks that share a GPU.
 fn report(space: &Space, place: &Placement, ranks: &Ranks, log: &mut Log) -> Result {
     let device = space.assignment().map_or_else(
         || space.name(),
-        |taken| format!("{} [{}; {}]", taken.label(), taken.identity().as_deref().unwrap_or("no UUID"), device_masks()),
+        |taken| {
+            let address = taken.identity().or_else(|| taken.device.pci_address.clone());
+            format!(
+                "{} [{}; {}]",
+                taken.label(),
+                address.as_deref().unwrap_or("no UUID or PCI address"),
+                device_masks()
+            )
+        },
     );
     let gpu =
         space.assignment().filter(|taken| taken.device.kind == DeviceKind::Gpu).and_then(|taken| taken.identity());

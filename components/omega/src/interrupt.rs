@@ -3,6 +3,7 @@
 use crate::{Error, Ranks, Result};
 use omega_decomp::{STOP_SIGNALS, catch_stop_signals};
 use std::fmt;
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -65,7 +66,12 @@ impl Interrupts {
         catch_stop_signals(move |number| {
             let (_, arrival) = shared.first_signal.get_or_init(|| (number, Instant::now()));
             let is_urgent = !shared.is_stepping.load(Ordering::Relaxed) || arrival.elapsed() > ECHO;
-            is_urgent.then(|| Interruption::Signal(number).exit_status())
+            let signal = Interruption::Signal(number);
+            // The other two speak for themselves, and launchers send them to every rank once one has failed.
+            if is_urgent && signal.to_string() == "SIGUSR1" {
+                _ = writeln!(std::io::stderr(), "error: {signal} ends process {} with no restart", std::process::id());
+            }
+            is_urgent.then(|| signal.exit_status())
         })
         .map_err(Error::Signals)?;
         Ok(this)

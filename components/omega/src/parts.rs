@@ -1,6 +1,6 @@
 //! Gives each rank its part of a mesh that the root alone has read or made.
 
-use crate::{Config, Result};
+use crate::{Config, Error, Precision, Result, VERSION};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
 use omega_streams::{Holding, Shape, WriteStream};
@@ -15,6 +15,19 @@ pub(crate) struct Share {
     pub holding: Holding,
     /// On the root, if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
+}
+
+/// Refuses a rank that would not take the same steps as the root, and so would hang it. Collective.
+pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Result {
+    let own = format!("{VERSION}\nprecision {precision:?}\n{}", config.resolved());
+    let roots: String = ranks.scatter(ranks.is_root().then_some(|_| own.clone()));
+    let lines = |text| str::lines(text).map(str::trim).chain(["nothing more"]);
+    match lines(&own).zip(lines(&roots)).find(|(own, roots)| own != roots) {
+        Some((own, roots)) => Err(Error::Config(format!(
+            "all ranks need the same settings, but this has \"{own}\" where rank 0 has \"{roots}\""
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// Calls `whole` on the root. Collective.

@@ -48,6 +48,7 @@ impl Simulation {
 
     /// One rank's share of a simulation. This and the methods that compute are then collective.
     pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, mut claims: Claims, log: &mut Log) -> Result<Self> {
+        crate::parts::agree(config, space.precision(), ranks)?;
         config.warnings.iter().try_for_each(|warning| log.warn(warning))?;
         log.info(format_args!("Device: {}", space.name()))?;
         let started = Instant::now();

@@ -16,6 +16,11 @@ fn run(folder: &Folder, ranks: usize, settings: &[&str]) -> Command {
     launch(folder, ranks, &Vec::from_iter(["run"].into_iter().chain(settings)))
 }
 
+/// Two ranks of a plain run, and a third that runs `odd`.
+fn with_odd_rank(folder: &Folder, odd: &[&str]) -> Command {
+    launch(folder, 2, &[&["run", ":", "-n", "1"], odd].concat())
+}
+
 /// The one message of a run that must fail.
 fn failure(command: &mut Command) -> String {
     let text = stderr(&finish(command, 3));
@@ -54,10 +59,8 @@ fn a_fault_that_all_ranks_meet_is_reported_once() {
 
 #[test]
 fn a_fault_on_one_rank_ends_them_all() {
-    let (folder, launcher) = (Folder::new(), launcher(2));
-    let mut command = folder.command(&launcher[0]);
-    command.args(&launcher[1..]).args([OMEGA, "run", ":", "-n", "1", OMEGA, "run", "--device", "opencl:999"]);
-    let message = failure(permit(&mut command));
+    let folder = Folder::new();
+    let message = failure(&mut with_odd_rank(&folder, &[OMEGA, "run", "--device", "opencl:999"]));
     assert!(message.starts_with("error: rank 2 of 3: there is no OpenCL device 999"), "{message}");
     assert!(folder.text("omega.log").contains("rank 2 of 3") && !folder.path("history.nc").exists());
 }
@@ -73,9 +76,40 @@ fn a_blow_up_stops_every_rank_at_the_same_step() {
 
 #[test]
 fn a_launcher_of_another_mpi_is_refused() {
+    for (variable, value) in [("SLURM_STEP_NUM_TASKS", "4"), ("PALS_LOCAL_SIZE", "4"), ("PALS_RANKID", "3")] {
+        let message = failure(permit(Folder::new().omega(&[]).env(variable, value)));
+        assert!(
+            message.contains(&format!("{variable} says that there are at least 4 ranks, but MPI has 1")),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn ranks_with_different_settings_are_refused() {
+    for (odd, named) in [(["--set", "TimeIntegration.TimeStep=15"], "TimeStep"), (["--precision", "single"], "F32")] {
+        let message = failure(&mut with_odd_rank(&Folder::new(), &[&[OMEGA, "run"], &odd[..]].concat()));
+        assert!(
+            message.starts_with("error: rank 2 of 3: all ranks need the same") && message.contains(named),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_rank_whose_mask_hides_every_gpu_is_named() {
     let folder = Folder::new();
-    let message = failure(permit(folder.omega(&[]).env("SLURM_STEP_NUM_TASKS", "4")));
-    assert!(message.contains("SLURM_STEP_NUM_TASKS says that there are 4 ranks, but MPI has 1"), "{message}");
+    let odd = [
+        "env",
+        "OMEGA_DEVICE=auto",
+        "ZE_AFFINITY_MASK=9.9",
+        "CUDA_VISIBLE_DEVICES=",
+        "ROCR_VISIBLE_DEVICES=",
+        OMEGA,
+        "run",
+    ];
+    let text = stderr(&finish(with_odd_rank(&folder, &odd).env("OMEGA_DEVICE", "cpu"), 0));
+    assert!(text.contains("rank(s) 2 running on the CPU") && text.contains("ZE_AFFINITY_MASK=9.9"), "{text}");
 }
 
 #[test]
