@@ -53,7 +53,7 @@ impl Calendar {
     pub fn attribute(self) -> &'static str {
         match self {
             Self::NoLeap => "noleap",
-            Self::Gregorian => "gregorian",
+            Self::Gregorian => "proleptic_gregorian",
             Self::Julian => "julian",
             Self::Day360 => "360_day",
             Self::JulianDay => "julian_day",
@@ -62,7 +62,12 @@ impl Calendar {
         }
     }
 
-    pub(crate) fn has_months(self) -> bool {
+    /// Whether a file's `calendar` is this one. Omega writes `gregorian`, which to CF is Julian before 1582.
+    pub fn answers_to(self, attribute: &str) -> bool {
+        attribute == self.attribute() || self == Self::Gregorian && attribute == "gregorian"
+    }
+
+    pub fn has_months(self) -> bool {
         matches!(self, Self::NoLeap | Self::Gregorian | Self::Julian | Self::Day360)
     }
 

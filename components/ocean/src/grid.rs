@@ -111,7 +111,8 @@ pub struct Grid {
     /// A vertex is wet where any of its cells is.
     pub vertices: Elements<Vertex>,
     pub(crate) edge_hull: Hull,
-    pub(crate) vertex_hull: Hull,
+    /// The edges, wet within their hull.
+    pub(crate) edges_with_walls: Domain<Edge>,
 
     pub edges_on_cell: Links<Cell, Edge>,
     /// Across those edges.
@@ -156,6 +157,7 @@ impl Grid {
         let edges = Elements::new(space, ("edges", layers), (&mesh.edges.points, order.edges, &rings.edges), |e| {
             vertical.wet_in_all(mesh.edges.cells[e])
         })?;
+        let edge_hull = Hull::new(vertical, mesh.edges.cells.iter().copied());
         let vertex_hull = Hull::new(vertical, mesh.vertices.cells.rows().map(|kites| kites.iter().map(|kite| kite.0)));
         let vertices = Elements::new(
             space,
@@ -234,8 +236,8 @@ impl Grid {
             kite_share: space.weights("kite_share", &cells_on_vertex, |v| kites(v).map(|kite| kite.1))?,
             coriolis: vertices.flat(space, "coriolis", |v| mesh.vertices.points.coriolis[v])?,
 
-            edge_hull: Hull::new(vertical, mesh.edges.cells.iter().copied()),
-            vertex_hull,
+            edges_with_walls: space.domain("edges", layers, edges.order.iter().map(|id| edge_hull.span(id.index())))?,
+            edge_hull,
             edges_on_cell,
             edges_on_edge,
             edges_on_vertex,

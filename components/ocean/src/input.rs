@@ -86,7 +86,7 @@ impl VerticalGrid {
 }
 
 impl State {
-    pub(crate) fn tracer_position(&self, name: &str) -> Option<usize> {
+    pub fn tracer_position(&self, name: &str) -> Option<usize> {
         self.tracers.iter().position(|tracer| tracer.name == name)
     }
 }

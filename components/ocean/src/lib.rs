@@ -18,6 +18,7 @@ pub mod operators;
 pub mod stage;
 pub mod transport;
 
+mod analysis;
 mod angle;
 mod checks;
 mod diagnostics;
@@ -32,9 +33,9 @@ mod settings;
 mod stability;
 mod stepper;
 mod surface;
-mod totals;
 mod validation;
 
+pub use analysis::{Location, RunningSum, Statistic, Totals};
 pub use checks::is_number;
 pub use error::Error;
 pub use exchange::Traffic;
@@ -44,7 +45,6 @@ pub use quantity::{FILL, Quantity};
 pub use settings::*;
 pub use stability::stable_time_step;
 pub use surface::{SurfaceMeans, SurfaceSums};
-pub use totals::Totals;
 pub use validation::Violation;
 
 /// g, in m/s².

@@ -1,5 +1,6 @@
 //! A model on an execution space, and how it is put together.
 
+use crate::analysis::Workspace;
 use crate::auxiliary::{Auxiliary, Snapshot};
 use crate::diagnostics::Normals;
 use crate::exchange::{Exchange, Traffic};
@@ -12,20 +13,18 @@ use crate::stage::{Copies, Stage};
 use crate::transport::BATCH;
 use crate::transport::high_order::HighOrder;
 use crate::validation::Validator;
-use crate::{
-    Eos, Error, Input, Order, PrescribedVelocity, Quantity, SALINITY, Settings, TEMPERATURE, Totals, Violation,
-};
+use crate::{Eos, Error, Input, Order, PrescribedVelocity, SALINITY, Settings, TEMPERATURE, Violation};
 use crate::{SurfaceMeans, SurfaceSums, checks, forcing};
 use exec_space::{Field, Flat, Space};
-use ndarray::Array2;
 use omega_decomp::{Part, Ranks};
 use omega_mesh::{Cell, Edge};
 
 /// The state stays on the space until it is read.
 pub struct Model {
-    space: Space,
-    ocean: Ocean,
-    exchange: Exchange,
+    pub(crate) space: Space,
+    pub(crate) ocean: Ocean,
+    pub(crate) exchange: Exchange,
+    pub(crate) workspace: Workspace,
     validator: Validator,
 }
 
@@ -89,7 +88,8 @@ impl Model {
             fixed,
         };
         let exchange = Exchange::new(&space, &ocean, input, part)?;
-        Ok(Self { space, ocean, exchange, validator: Validator::new(input, settings.validation) })
+        let workspace = Workspace::new(&space, &ocean.fixed.grid, &input.mesh)?;
+        Ok(Self { space, ocean, exchange, workspace, validator: Validator::new(input, settings.validation) })
     }
 
     /// Advances from `time`, in seconds since the start time, by one step, and waits for it.
@@ -99,22 +99,6 @@ impl Model {
             self.ocean.step(space, &mut self.exchange, time)?;
             self.validator.check(space, &mut self.ocean, &self.exchange.ranks)
         })
-    }
-
-    /// The quantities of the present state, which is that of `time`, each by element and layer in the
-    /// order of the mesh, with [`crate::FILL`] where undefined. Interface fields have one more column;
-    /// `SshCell` has one. Reading never changes what later steps give.
-    pub fn read(&mut self, quantities: &[Quantity], time: f64) -> Result<Vec<Array2<f64>>, Error> {
-        Ok(self.space.batch(|space| {
-            if !quantities.iter().all(|quantity| quantity.is_local()) {
-                self.exchange.refresh(space, &mut self.ocean)?;
-            }
-            self.ocean.read(space, quantities, time)
-        })?)
-    }
-
-    pub fn totals(&mut self) -> Result<Totals, Error> {
-        Ok(self.space.batch(|space| self.ocean.totals(space, &self.exchange.ranks))?)
     }
 
     /// Takes the forcing anew from `input`, whose mesh and vertical grid must be those that the model was built from.

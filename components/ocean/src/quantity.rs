@@ -46,4 +46,6 @@ pub enum Quantity {
     PseudoThicknessTend,
     NormalVelocityTend,
     TracerTend(usize),
+    /// What [`crate::Model::store`] or [`crate::RunningSum::terms`] gives.
+    Stored(usize, usize),
 }

@@ -26,6 +26,8 @@ pub struct Gathered {
     pub whole_mesh: Option<Mesh>,
     /// The time of the restart that the run continues.
     pub restart_time: Option<Instant>,
+    /// The file of that restart.
+    pub restart: Option<PathBuf>,
     /// The file that each variable came from.
     files: HashMap<String, PathBuf>,
 }
@@ -79,12 +81,13 @@ impl Gathered {
         if let Some(source) = &config.initial_state {
             state.read_initial(&reader.open(source, Claims::read)?, &holding, &config.tracers)?;
         }
-        let mut time = None;
+        let (mut time, mut restart) = (None, None);
         if let Some(source) = &config.restart {
             let stream = reader.open(source, Claims::read_restart)?;
             state.read_restart(&stream, &holding, &config.tracers)?;
             if config.takes_restart_time()? {
                 time = restart_time(&stream.path, config.calendar())?;
+                restart = time.map(|_| stream.path.clone());
                 if time.is_none() {
                     reader.log.warn(format_args!(
                         "{} gives no time, so the clock starts at StartTime",
@@ -102,6 +105,7 @@ impl Gathered {
             holding,
             whole_mesh,
             restart_time: time,
+            restart,
             files,
         })
     }

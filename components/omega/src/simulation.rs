@@ -6,8 +6,8 @@ use exec_space::Space;
 use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_decomp::{Part, Ranks};
-use omega_physics::{Input, Model, Quantity, Violation, stable_time_step};
-use omega_streams::{Claims, Holding, Output, Written};
+use omega_physics::{Input, Model, Quantity, RunningSum, Violation, stable_time_step};
+use omega_streams::{Analysis, Claims, Holding, Output, Subject, Written, carry_running_sums};
 use std::time::{Duration, Instant};
 
 pub struct Simulation {
@@ -16,6 +16,7 @@ pub struct Simulation {
     /// How many steps have been taken.
     step: u64,
     output: Output,
+    analysis: Analysis,
     holding: Holding,
     part: Part,
     /// Without the prognostic fields, which only the model holds.
@@ -57,16 +58,23 @@ impl Simulation {
 
         let clock = config.clock(gathered.restart_time)?;
         let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
+        let mut streams = Vec::from_iter(config.outputs.iter().chain(&config.spare_restart).cloned());
+        streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
+        carry_running_sums(&mut streams, RunningSum::term_count(space.precision()));
         let output = Output::plan(
-            config.outputs.iter().chain(&config.spare_restart).cloned().collect(),
+            streams,
             clock,
             (gathered.holding.clone(), gathered.whole_mesh.take()),
             config.tracers.clone(),
             attributes,
             claims,
         )?;
-        let model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
+        let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
             .map_err(|error| gathered.explain(error, config))?;
+        let subject =
+            Subject { model: &mut model, input: &gathered.input, holding: &gathered.holding, tracers: &config.tracers };
+        let analysis = Analysis::new::<Error>(&config.outputs, clock, subject, gathered.restart.as_deref())?;
+        analysis.warnings.iter().try_for_each(|warning| log.warn(warning))?;
 
         let mut input = gathered.input;
         let stable_step = ranks.tally(stable_time_step(&input, &config.settings)).min();
@@ -76,7 +84,7 @@ impl Simulation {
         }
         let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
         let (holding, part) = (gathered.holding, Part { ranks: ranks.clone(), ..gathered.part });
-        let simulation = Self { model, clock, step: 0, output, holding, part, input, stable_step, timers };
+        let simulation = Self { model, clock, step: 0, output, analysis, holding, part, input, stable_step, timers };
         if let Some(advice) = simulation.step_advice() {
             log.warn(advice)?;
         }
@@ -90,6 +98,9 @@ impl Simulation {
 
     /// As [`Self::advance`], with a call between the step and its output.
     pub(crate) fn advance_and(&mut self, log: &mut Log, after_step: impl FnOnce(&mut Self) -> Result) -> Result {
+        if self.step == 0 {
+            self.write_due(log)?;
+        }
         let started = Instant::now();
         let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| match error {
             omega_physics::Error::State(violation) => self.stopped(&violation),
@@ -104,14 +115,18 @@ impl Simulation {
         findings
             .iter()
             .try_for_each(|finding| log.warn(format_args!("{finding}, at {date}; this is not reported again")))?;
-        let (model, time) = (&mut self.model, self.clock.seconds(self.step));
-        report(
-            self.output
-                .write_due(self.step, &self.input, |quantities| model.read(quantities, time).map_err(Error::from))?,
-            log,
-        )?;
+        self.analysis.sample(&mut self.model, self.step)?;
+        self.write_due(log)?;
         self.timers.output += stepped.elapsed();
         log.step(self.step, date)
+    }
+
+    fn write_due(&mut self, log: &mut Log) -> Result {
+        let Self { model, analysis, output, input, step, .. } = self;
+        report(
+            output.write_due(*step, input, |requests| analysis.read(model, requests, *step).map_err(Error::from))?,
+            log,
+        )
     }
 
     /// Advances to the end of the job.

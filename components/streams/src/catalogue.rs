@@ -1,7 +1,7 @@
 //! The fields and groups of one run.
 
 use crate::dimension::Dimension;
-use crate::field::{Field, Values};
+use crate::field::{Field, Source, Values};
 use crate::fields;
 use omega_physics::{Settings, Stepper};
 
@@ -47,6 +47,14 @@ impl Catalogue {
     /// Every name that a stream may list, some of them more than once.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().flat_map(names_of).chain(self.empty_names.iter().map(String::as_str))
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    pub(crate) fn tracers(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(|field| matches!(field.source, Source::Tracer)).map(Field::name)
     }
 
     /// The fields of the given names and groups, each once and in byte order, or else the first unknown name.

@@ -14,11 +14,12 @@ pub(crate) enum Dimension {
     Layers,
     Interfaces,
     Vertices,
+    Scalar,
     VertexDegree,
 }
 
 impl Dimension {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::EdgeEnds,
         Self::CellSides,
         Self::EdgeStencil,
@@ -28,6 +29,7 @@ impl Dimension {
         Self::Layers,
         Self::Interfaces,
         Self::Vertices,
+        Self::Scalar,
         Self::VertexDegree,
     ];
 
@@ -43,6 +45,7 @@ impl Dimension {
             Self::Layers => ["NVertLayers", "nVertLevels"],
             Self::Interfaces => ["NVertLayersP1", "nVertLevelsP1"],
             Self::Vertices => ["NVertices", "nVertices"],
+            Self::Scalar => ["Scalar", "scalar"],
             Self::VertexDegree => ["VertexDegree", "vertexDegree"],
         }
     }
@@ -67,6 +70,8 @@ pub struct Shape {
     pub(crate) vertex_degree: usize,
     pub(crate) layers: usize,
     pub(crate) tracers: usize,
+    /// 1 in a run with analysis, and otherwise 0.
+    pub(crate) scalar: usize,
 }
 
 impl Shape {
@@ -81,6 +86,7 @@ impl Shape {
             vertex_degree: mesh.vertices.cells.width(),
             layers,
             tracers,
+            scalar: 0,
         }
     }
 
@@ -100,6 +106,7 @@ impl Shape {
             Dimension::Layers => self.layers,
             Dimension::Interfaces => self.layers + 1,
             Dimension::Vertices => self.vertices,
+            Dimension::Scalar => self.scalar,
             Dimension::VertexDegree => self.vertex_degree,
         }
     }

@@ -1,21 +1,30 @@
 //! What is known of a field: enough to read it, write it and document it.
 
+use crate::Holding;
 use crate::dimension::{Dimension, Shape};
+use crate::fields::analysis::Derivation;
 use omega_mesh::Mesh;
 use omega_physics::{Input, Quantity, Tracer};
+use std::sync::Arc;
 
 /// A variable that a stream can hold.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub(crate) name: String,
-    pub(crate) description: &'static str,
+    pub(crate) description: String,
+    /// Omega's texts.
     pub(crate) units: &'static str,
     pub(crate) standard_name: &'static str,
+    /// What UDUNITS parses and what CF's table lists, or empty.
+    pub(crate) cf_units: &'static str,
+    pub(crate) cf_name: &'static str,
     /// Without `time`.
     pub(crate) dimensions: &'static [Dimension],
     pub(crate) groups: Vec<String>,
     pub(crate) values: Values,
     pub(crate) source: Source,
+    /// The field that analysis makes this one of, and how.
+    pub(crate) derivation: Option<Arc<(Field, Derivation)>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +47,8 @@ pub(crate) enum Source {
     /// One slab for each tracer.
     ModelByTracer(fn(usize) -> Quantity),
     InputByTracer(fn(&Tracer) -> Option<Vec<f64>>),
+    /// What [`crate::Analysis`] has under the field's name.
+    Analysis,
     /// A name of Omega's that holds fill values there too.
     Undefined,
 }
@@ -47,15 +58,32 @@ impl Field {
         name: &str,
         dimensions: &'static [Dimension],
         units: &'static str,
-        description: &'static str,
+        description: &str,
         source: Source,
     ) -> Self {
-        let (name, groups) = (name.to_owned(), Vec::new());
-        Self { name, description, units, standard_name: "", dimensions, groups, values: Values::Real, source }
+        Self {
+            name: name.into(),
+            description: description.into(),
+            units,
+            standard_name: "",
+            cf_units: units,
+            cf_name: "",
+            dimensions,
+            groups: Vec::new(),
+            values: Values::Real,
+            source,
+            derivation: None,
+        }
     }
 
-    pub(crate) fn standard(self, standard_name: &'static str) -> Self {
-        Self { standard_name, ..self }
+    /// Omega's standard name, then CF's.
+    pub(crate) fn standard(self, standard_name: &'static str, cf_name: &'static str) -> Self {
+        Self { standard_name, cf_name, ..self }
+    }
+
+    /// For a field whose units in Omega are none to UDUNITS, or are wrong.
+    pub(crate) fn cf_units(self, cf_units: &'static str) -> Self {
+        Self { cf_units, ..self }
     }
 
     pub(crate) fn non_negative(self) -> Self {
@@ -77,6 +105,31 @@ impl Field {
 
     pub(crate) fn has_records(&self) -> bool {
         !matches!(self.source, Source::Mesh(_))
+    }
+
+    /// The dimensions of one tracer's part of the field, or of all of it if it has no such parts.
+    pub(crate) fn part_dimensions(&self) -> &'static [Dimension] {
+        self.dimensions.strip_prefix(&[Dimension::Tracers]).unwrap_or(self.dimensions)
+    }
+
+    /// The rows of such a part that a rank holds, and the values in each.
+    pub(crate) fn part_shape(&self, holding: &Holding) -> (usize, usize) {
+        match self.part_dimensions() {
+            [] | [Dimension::Scalar] => (1, 1),
+            [rows, inner @ ..] => (holding.length(*rows), holding.shape.size(inner)),
+        }
+    }
+
+    /// The model's quantity for each part. `tracers` are those of the config, some of which the `input` may lack.
+    pub(crate) fn quantities(&self, tracers: &[String], input: &Input) -> Vec<Option<Quantity>> {
+        let position = |name: &str| input.state.tracer_position(name);
+        match self.source {
+            Source::Model(quantity) => vec![Some(quantity)],
+            Source::Tracer => vec![position(&self.name).map(Quantity::Tracer)],
+            Source::ModelByTracer(quantity) => tracers.iter().map(|name| position(name).map(quantity)).collect(),
+            _ if self.part_dimensions() != self.dimensions => vec![None; tracers.len()],
+            _ => vec![None],
+        }
     }
 }
 

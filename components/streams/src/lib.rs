@@ -1,7 +1,8 @@
-//! Fields to and from NetCDF files: the input of a run, its history and its restarts.
+//! Fields to and from NetCDF files: the input of a run, its history, its statistics and its restarts.
 
 #![deny(unsafe_code)]
 
+mod analysis;
 mod catalogue;
 mod classic;
 mod dimension;
@@ -14,16 +15,18 @@ mod read;
 mod template;
 mod write;
 
+pub use analysis::{Analysis, Subject, carry_running_sums};
 pub use catalogue::{Catalogue, TracerGroup};
 pub use dimension::Shape;
 pub use field::Field;
+pub use fields::analysis::{NamedPeriod, Total};
 pub use files::{Claims, replace_text};
 pub use holding::Holding;
 pub use read::{
     PartialState, ReadStream, read_forcing, read_mesh, read_pointer, read_vertical_grid, read_wet_layers, restart_time,
 };
 pub use template::Template;
-pub use write::{Encoding, Format, IfExists, Output, Precision, Timing, WriteStream, Written, write_mesh};
+pub use write::{Encoding, Format, IfExists, Output, Precision, Request, Timing, WriteStream, Written, write_mesh};
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

@@ -99,7 +99,11 @@ impl Document {
     }
 
     pub fn stream(&self, name: &str) -> Scope<'_> {
-        Scope { document: self, prefix: format!("{STREAMS}.{name}.") }
+        self.section(&format!("{STREAMS}.{name}"))
+    }
+
+    pub fn section(&self, path: &str) -> Scope<'_> {
+        Scope { document: self, prefix: format!("{path}.") }
     }
 
     /// `file:line: Section.Key is value: problem`

@@ -1,10 +1,13 @@
 //! The one declaration of every key outside `IOStreams`. The defaults are those of Omega's `Default.yml`.
 
+use super::analysis::{CountAndUnit, STATISTICS, TOTALS};
 use super::kinds::Real::{Any, Fraction, NonNegative, Positive};
 use super::kinds::*;
+use super::stream_keys as stream;
 use omega_calendar::{Calendar, Interval, Unit};
 use omega_cases::Workload;
-use omega_physics::{FluxThickness, Interpolation, Order, PrescribedVelocity, Stepper};
+use omega_physics::{FluxThickness, Interpolation, Order, PrescribedVelocity, Statistic, Stepper};
+use omega_streams::{Format, IfExists, NamedPeriod, Precision, Total};
 use std::num::NonZeroU32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,14 +192,25 @@ keys! { KEYS;
     SHEAR_EXPONENT: f64 = "VertMix.Shear.Exponent", NonNegative(""), ["3.0"], "The power of 1 - (Ri/RiCrit)²";
     SMOOTHING_PASSES: u32 = "VertMix.Shear.RiSmoothLoops", Whole(0, 1000), ["2"], "How often the Richardson number goes through a 1-2-1 filter";
 
-    GLOBAL_STATS: bool = "Analysis.GlobalStats.Enable", Flag, ["false"], "Global statistics are not implemented, so true gives a warning and no files";
-    STATS_FIELDS: Vec<String> = "Analysis.GlobalStats.Fields", Names, ["[NormalVelocity, PseudoThickness, Temperature, Salinity]"], "No effect";
-    STATS_KINDS: Vec<String> = "Analysis.GlobalStats.SpatialStats", Names, ["[Max, Min, Mean, StdDev]"], "No effect";
-    STATS_MEAN_PERIODS: Vec<String> = "Analysis.GlobalStats.ReductionPeriod", Names, ["[1Day, 1Month]"], "No effect";
-    STATS_SNAPSHOT_PERIODS: Vec<String> = "Analysis.GlobalStats.SnapshotPeriod", Names, ["[6Hours]"], "No effect";
-    STATS_FILENAME: String = "Analysis.GlobalStats.Filename", PATH, ["global.stats.$Y"], "No effect";
-    STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", Count, ["1"], "No effect";
-    STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "No effect";
+    GLOBAL_STATS: bool = "Analysis.GlobalStats.Enable", Flag, ["false"], "Writes statistics of the whole ocean";
+    STATS_FIELDS: Vec<String> = "Analysis.GlobalStats.Fields", Names, ["[NormalVelocity, PseudoThickness, Temperature, Salinity]"], "Fields on cells, edges or vertices";
+    STATS_KINDS: Vec<Statistic> = "Analysis.GlobalStats.SpatialStats", Each(STATISTICS), ["[Max, Min, Mean, StdDev]"], "The statistics of each field; Mean and StdDev are not weighted";
+    STATS_TOTALS: Vec<Total> = "Analysis.GlobalStats.Totals", Each(TOTALS), ["[]"], "Integrals over the ocean: Mass, Volume, Energy, Tracers";
+    STATS_MEAN_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.ReductionPeriod", Each(CountAndUnit), ["[1Day, 1Month]"], "The periods of time means, each with a file";
+    STATS_SNAPSHOT_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.SnapshotPeriod", Each(CountAndUnit), ["[6Hours]"], "The periods of snapshots, each with a file";
+    STATS_FILENAME: String = "Analysis.GlobalStats.Filename", PATH, ["global.stats.$Y"], "The period and Instants or TimeStats go before the first token";
+    STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", Count, ["1"], "How many FileFreqUnits each file covers";
+    STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "The unit of FileFreq";
+    STATS_MODE: stream::Mode = "Analysis.GlobalStats.Stream.Mode", As(stream::MODE), [], "Can only be write";
+    STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", As(stream::IF_EXISTS), [], "As for a stream, but append if it is not given";
+    STATS_FORMAT: Format = "Analysis.GlobalStats.Stream.FileFormat", As(stream::FORMAT), [], "As for a stream";
+    STATS_PRECISION: Precision = "Analysis.GlobalStats.Stream.Precision", As(stream::PRECISION), [], "As for a stream";
+    STATS_USE_POINTER: bool = "Analysis.GlobalStats.Stream.UsePointerFile", Flag, [], "As for a stream; it needs a single period";
+    STATS_POINTER: String = "Analysis.GlobalStats.Stream.PointerFilename", PATH, [], "As for a stream";
+    STATS_USE_WINDOW: bool = "Analysis.GlobalStats.Stream.UseStartEnd", Flag, [], "As for a stream";
+    STATS_WINDOW_START: String = "Analysis.GlobalStats.Stream.StartTime", INSTANT, [], "As for a stream";
+    STATS_WINDOW_END: String = "Analysis.GlobalStats.Stream.EndTime", INSTANT, [], "As for a stream";
+    STATS_INITIAL_STATE: bool = "Analysis.GlobalStats.Stream.WriteInitialState", Flag, [], "As for a stream, in the files of snapshots";
 
     CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
     CASE_SUBDIVISIONS: u32 = "Case.Subdivisions", Whole(2, 12), ["4"], "Of global_ocean's icosahedron: 4 gives cells of 480 km, and each one more halves them";

@@ -257,6 +257,43 @@ impl Kind<Vec<String>> for Names {
     }
 }
 
+/// A list of values of a kind, in which repeats merge.
+pub struct Each<K>(pub K);
+
+impl<T: PartialEq, K: Kind<T>> Kind<Vec<T>> for Each<K> {
+    fn allowed(&self) -> String {
+        format!("a list, each {}", self.0.allowed())
+    }
+
+    fn parse(&self, text: &str) -> Result<Vec<T>, String> {
+        self.0.parse(text).map(|value| vec![value]).map_err(|_| self.refusal())
+    }
+
+    fn read(&self, node: &Node) -> Result<Vec<T>, String> {
+        let mut values = Vec::new();
+        for name in Names.read(node).map_err(|_| self.refusal())? {
+            let value = self.0.parse(&name).map_err(|problem| format!("{name} {problem}"))?;
+            if !values.contains(&value) {
+                values.push(value);
+            }
+        }
+        Ok(values)
+    }
+}
+
+/// The kind of another key.
+pub struct As<T: 'static>(pub Key<T>);
+
+impl<T> Kind<T> for As<T> {
+    fn allowed(&self) -> String {
+        self.0.kind.allowed()
+    }
+
+    fn parse(&self, text: &str) -> Result<T, String> {
+        self.0.kind.parse(text)
+    }
+}
+
 pub struct PeriodUnit;
 
 impl Kind<Unit> for PeriodUnit {

@@ -1,5 +1,6 @@
 //! Omega's YAML configs.
 
+mod analysis;
 mod check;
 mod coupled;
 mod document;
@@ -84,9 +85,6 @@ impl Config {
         let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
         let settings = physics::settings(&config, &tracers, &mut warnings)?;
         let time = Time::new(&config)?;
-        if config.get(&GLOBAL_STATS)? {
-            warnings.push(config.remark(&GLOBAL_STATS, "global statistics are not implemented, so none are written"));
-        }
 
         let streams = Streams {
             document: &document,
@@ -105,7 +103,7 @@ impl Config {
             }
         };
         let [initial_state, restart] = streams.state(!matches!(ocean, Ocean::Files { .. }))?;
-        let outputs = streams.outputs(&mut warnings)?;
+        let outputs = [streams.outputs(&mut warnings)?, streams.global_stats(&mut warnings)?].concat();
         Ok(Self {
             spare_restart: streams.spare_restart(&outputs)?,
             timing: Timing { level: config.get(&TIMING_LEVEL)?, all_ranks: config.get(&PRINT_ALL_RANKS)? },

@@ -67,6 +67,8 @@ keys! { STREAM_KEYS;
     USE_WINDOW: bool = "UseStartEnd", Flag, ["false"], "Limits the stream to the time from StartTime until before EndTime";
     WINDOW_START: String = "StartTime", INSTANT, [], "The start of that window, and the time of AtTime";
     WINDOW_END: String = "EndTime", INSTANT, [], "The end of that window";
+    WRITE_INITIAL_STATE: bool = "WriteInitialState", Flag, ["false"], "Also writes the state before the first step, unless the job continues from a restart";
+    TIME_MEAN: bool = "TimeMean", Flag, ["false"], "Writes each field's mean over the steps since the previous record";
     CONTENTS: Vec<String> = "Contents", Names, [], "Fields and groups";
 }
 

@@ -3,6 +3,7 @@
 use super::check::misspelt;
 use super::document::{Document, STREAMS, Scope};
 use super::keys::{START_TYPE, StartType};
+use super::kinds::Key;
 use super::stream_keys::*;
 use super::time::{Time, instant};
 use crate::Result;
@@ -54,10 +55,11 @@ impl Streams<'_> {
         Ok((frequency != Frequency::Never).then_some((stream, frequency)))
     }
 
-    fn contents(&self, stream: &Scope) -> Result<Vec<Field>> {
-        self.catalogue.select(&stream.get(&CONTENTS)?).map_err(|unknown| {
+    /// The fields and groups that `key` lists.
+    pub(super) fn fields(&self, scope: &Scope, key: &Key<Vec<String>>) -> Result<Vec<Field>> {
+        self.catalogue.select(&scope.get(key)?).map_err(|unknown| {
             let hint = misspelt(unknown, self.catalogue.names()).map(|meant| format!("; did you mean {meant}?"));
-            stream.error(&CONTENTS, format!("{unknown} is no field or group of this run{}", hint.unwrap_or_default()))
+            scope.error(key, format!("{unknown} is no field or group of this run{}", hint.unwrap_or_default()))
         })
     }
 
@@ -85,7 +87,7 @@ impl Streams<'_> {
         } else {
             Location::File(Template(stream.get(&FILENAME)?).expand(self.time.calendar, self.time.origin))
         };
-        Ok(Some(Source { name, location, contents: self.contents(&stream)? }))
+        Ok(Some(Source { name, location, contents: self.fields(&stream, &CONTENTS)? }))
     }
 
     pub fn required(&self, name: &'static str, reason: &str) -> Result<Source> {
@@ -187,17 +189,48 @@ impl Streams<'_> {
             _ => Some(Period { count: stream.get(&FILE_COUNT)?, unit: stream.get(&FILE_UNIT)? }),
         };
         let lists_restart = stream.get(&CONTENTS)?.iter().any(|name| name.eq_ignore_ascii_case("Restart"));
+        let (filename, contents) = (Template(stream.get(&FILENAME)?), self.fields(stream, &CONTENTS)?);
+        let is_restart = lists_restart || name.eq_ignore_ascii_case(RESTART_OUTPUT);
+        let mut output = WriteStream {
+            file_period,
+            is_restart,
+            ..self.plain_output(name.into(), filename, stream, timing, contents)?
+        };
+        if stream.get(&TIME_MEAN)? {
+            let period = match timing {
+                _ if is_restart => Err("a restart holds the state, not its mean"),
+                _ if output.writes_initial_state => Err("so is WriteInitialState, but the initial state has no mean"),
+                Timing::Every(period) => Ok(period.into()),
+                _ => Err("a mean needs a period; set FreqUnits to a unit of time"),
+            };
+            let period = period.map_err(|problem| stream.error(&TIME_MEAN, problem))?;
+            output.contents.iter_mut().for_each(|field| *field = field.time_mean(&period));
+            output.contents.sort_by(|a, b| a.name().cmp(b.name()));
+        }
+        Ok(output)
+    }
+
+    /// With the keys that streams and analysis have in common.
+    pub(super) fn plain_output(
+        &self,
+        name: String,
+        filename: Template,
+        stream: &Scope,
+        timing: Timing,
+        contents: Vec<Field>,
+    ) -> Result<WriteStream> {
         Ok(WriteStream {
-            name: name.into(),
-            filename: Template(stream.get(&FILENAME)?),
+            name,
+            filename,
             pointer: stream.get(&USE_POINTER)?.then(|| stream.get(&POINTER).map(PathBuf::from)).transpose()?,
             if_exists: stream.get(&IF_EXISTS)?,
             encoding: Encoding { format: stream.get(&FORMAT)?, precision: stream.get(&PRECISION)? },
             timing,
-            file_period,
+            file_period: None,
             window: self.window(stream)?,
-            contents: self.contents(stream)?,
-            is_restart: lists_restart || name.eq_ignore_ascii_case(RESTART_OUTPUT),
+            writes_initial_state: stream.get(&WRITE_INITIAL_STATE)?,
+            contents,
+            is_restart: false,
         })
     }
 }

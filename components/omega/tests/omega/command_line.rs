@@ -36,7 +36,7 @@ fn threads_follow_openmp_unless_they_are_named() {
 fn closed_pipes_do_not_fail_a_run() {
     let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
     drop(reader);
-    let warns = "Analysis.GlobalStats.Enable=true";
+    let warns = "Analysis.GlobalStats={Enable: true, ReductionPeriod: [], SnapshotPeriod: []}";
     finish(folder.omega(&[warns]).stdout(writer.try_clone().unwrap()).stderr(writer), 0);
     assert_eq!(folder.times("history.nc").len(), 3);
 }

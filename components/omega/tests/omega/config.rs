@@ -74,7 +74,7 @@ fn what_cannot_change_the_answer_is_only_warned_of() {
         "Omega:
           VertCoord: {Density0: 1026.0}
           Tendencies: {BottomDragCoeff: 0.01, TracerHorzAdvTendencyEnable: false, ManufacturedSolutionTendency: true}
-          Analysis: {GlobalStats: {Enable: true}}
+          Analysis: {GlobalStats: {Enable: true, ReductionPeriod: [], SnapshotPeriod: []}}
           IOStreams:
             Off: {FreqUnits: never, Contents: [NoSuchField], IfExists: whatever}
             Coupled: {FreqUnits: OnDemand}

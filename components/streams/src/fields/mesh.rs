@@ -16,7 +16,7 @@ macro_rules! points {
     ($kind:literal, $dimensions:expr, $elements:ident) => {{
         let field = |prefix, units, description, standard_name, values| {
             Field::new(&format!("{prefix}{}", $kind), $dimensions, units, description, Source::Mesh(values))
-                .standard(standard_name)
+                .standard(standard_name, "")
         };
         [
             field("X", "m", "Cartesian x", "x", |mesh, _| mesh.$elements.points.x.to_vec()),
@@ -26,7 +26,9 @@ macro_rules! points {
             field("Lon", "radians", "Longitude", "longitude", |mesh, _| mesh.$elements.points.longitude.to_vec()),
             field("F", "radians s-1", "Coriolis parameter", "coriolis_parameter", |mesh, _| {
                 mesh.$elements.points.coriolis.to_vec()
-            }),
+            })
+            .standard("coriolis_parameter", "coriolis_parameter")
+            .cf_units("s-1"),
         ]
     }};
 }
@@ -35,8 +37,8 @@ macro_rules! points {
 fn geometry() -> Vec<Field> {
     let field = |name, dimensions, units, description, values| Field::new(name, dimensions, units, description, Source::Mesh(values));
     let measures = [
-        field("AreaCell", CELL, "m2", "Area of the cell", |mesh, _| mesh.cells.area.to_vec()).standard("cell_area").non_negative(),
-        field("AreaTriangle", VERTEX, "m2", "Area of the dual cell around the vertex", |mesh, _| mesh.vertices.area.to_vec()).standard("cell_area").non_negative(),
+        field("AreaCell", CELL, "m2", "Area of the cell", |mesh, _| mesh.cells.area.to_vec()).standard("cell_area", "cell_area").non_negative(),
+        field("AreaTriangle", VERTEX, "m2", "Area of the dual cell around the vertex", |mesh, _| mesh.vertices.area.to_vec()).standard("cell_area", "cell_area").non_negative(),
         field("KiteAreasOnVertex", VERTEX_SIDE, "m2", "Part of the dual cell that lies in each cell of CellsOnVertex",
             |mesh, shape| padded(&mesh.vertices.cells, shape.vertex_degree, |&(_, area)| area)),
         field("DcEdge", EDGE, "m", "Distance between the centres of the edge's cells", |mesh, _| mesh.edges.spacing.to_vec()).non_negative(),

@@ -24,9 +24,12 @@ pub(crate) fn fields() -> Vec<Field> {
 pub(crate) fn tracer(name: &str) -> Field {
     let field = |units, description| Field::new(name, CELL_LAYER, units, description, Source::Tracer);
     let field = match name {
-        TEMPERATURE => field("degree_C", "Conservative temperature").standard("sea_water_conservative_temperature"),
-        SALINITY => field("g kg-1", "Absolute salinity").standard("sea_water_absolute_salinity"),
-        _ => field("none", "Passive tracer").standard("none"),
+        TEMPERATURE => field("degree_C", "Conservative temperature")
+            .standard("sea_water_conservative_temperature", "sea_water_conservative_temperature"),
+        SALINITY => {
+            field("g kg-1", "Absolute salinity").standard("sea_water_absolute_salinity", "sea_water_absolute_salinity")
+        }
+        _ => field("none", "Passive tracer").standard("none", "").cf_units(""),
     };
     field.in_groups(&["Tracers", "Restart"])
 }
@@ -34,8 +37,12 @@ pub(crate) fn tracer(name: &str) -> Field {
 /// Omega does not continue with RungeKutta4 unless a restart has these, although it uses neither.
 pub(crate) fn provisional_state() -> impl Iterator<Item = Field> {
     state().into_iter().filter(|field| matches!(field.source, Source::Model(_))).map(|field| {
-        Field { name: field.name + "ProvisDefault", description: "Copy of the state, for Omega's RungeKutta4", ..field }
-            .in_groups(&["Restart"])
+        Field {
+            name: field.name + "ProvisDefault",
+            description: "Copy of the state, for Omega's RungeKutta4".into(),
+            ..field
+        }
+        .in_groups(&["Restart"])
     })
 }
 
@@ -67,7 +74,7 @@ fn vertical_grid() -> Vec<Field> {
         given("MaxLayerCell", CELL, "", "Bottom wet layer, counted from 0 on output and from 1 on input",
             |input| input.vertical.wet.iter().map(|wet| wet.end as f64 - 1.0).collect()).integer(),
         given("BottomGeomDepth", CELL, "m", "Depth of the sea floor, positive down",
-            |input| input.vertical.bottom_depth.to_vec()).standard("sea_floor_depth_below_geoid"),
+            |input| input.vertical.bottom_depth.to_vec()).standard("sea_floor_depth_below_geoid", "sea_floor_depth_below_geoid"),
         given("RefPseudoThickness", CELL_LAYER, "m", "Pseudo-thickness of the ocean at rest",
             |input| input.vertical.reference_thickness.iter().copied().collect()).non_negative(),
         given("VertCoordMovementWeights", LAYER, "", "Share of the layer in a change of the column's mass",
@@ -78,8 +85,8 @@ fn vertical_grid() -> Vec<Field> {
 #[rustfmt::skip]
 fn state() -> Vec<Field> {
     vec![
-        computed!(NormalVelocity, EDGE_LAYER, "m/s", "Velocity along the edge's normal").standard("sea_water_velocity"),
-        computed!(PseudoThickness, CELL_LAYER, "m", "Mass of the layer per area, over the reference density").standard("cell_thickness").non_negative(),
+        computed!(NormalVelocity, EDGE_LAYER, "m/s", "Velocity along the edge's normal").standard("sea_water_velocity", ""),
+        computed!(PseudoThickness, CELL_LAYER, "m", "Mass of the layer per area, over the reference density").standard("cell_thickness", "cell_thickness").non_negative(),
         given("SurfacePressure", CELL, "Pa", "Gauge pressure on the top of the column", |input| input.state.surface_pressure.to_vec()),
     ]
 }
@@ -87,31 +94,34 @@ fn state() -> Vec<Field> {
 #[rustfmt::skip]
 fn cell_velocity() -> Vec<Field> {
     vec![
-        computed!(VelocityZonal, CELL_LAYER, "m s-1", "Eastward velocity at the cell's centre; along x on a plane").standard("eastward_sea_water_velocity"),
-        computed!(VelocityMeridional, CELL_LAYER, "m s-1", "Northward velocity at the cell's centre; along y on a plane").standard("northward_sea_water_velocity"),
+        computed!(VelocityZonal, CELL_LAYER, "m s-1", "Eastward velocity at the cell's centre; along x on a plane").standard("eastward_sea_water_velocity", "eastward_sea_water_velocity"),
+        computed!(VelocityMeridional, CELL_LAYER, "m s-1", "Northward velocity at the cell's centre; along y on a plane").standard("northward_sea_water_velocity", "northward_sea_water_velocity"),
     ]
 }
 
+#[rustfmt::skip]
 fn forcing() -> Vec<Field> {
     fn stress(input: &Input, component: usize) -> Vec<f64> {
         let calm = || vec![0.0; input.mesh.cells.points.count()];
         input.forcing.wind_stress.as_ref().map_or_else(calm, |stress| stress[component].to_vec())
     }
     vec![
-        given("SfcStressZonal", CELL, "N m^{-2}", "Eastward stress on the surface", |input| stress(input, 0)),
-        given("SfcStressMeridional", CELL, "N m^{-2}", "Northward stress on the surface", |input| stress(input, 1)),
+        given("SfcStressZonal", CELL, "N m^{-2}", "Eastward stress on the surface", |input| stress(input, 0))
+            .standard("", "surface_downward_eastward_stress").cf_units("Pa"),
+        given("SfcStressMeridional", CELL, "N m^{-2}", "Northward stress on the surface", |input| stress(input, 1))
+            .standard("", "surface_downward_northward_stress").cf_units("Pa"),
     ]
 }
 
 #[rustfmt::skip]
 fn vertical_coordinate() -> Vec<Field> {
     vec![
-        computed!(PressureInterface, CELL_INTERFACE, "Pa", "Gauge pressure at layer interfaces").standard("sea_water_pressure"),
-        computed!(PressureMid, CELL_LAYER, "Pa", "Gauge pressure in the middle of the layer").standard("sea_water_pressure"),
-        computed!(GeomZInterface, CELL_INTERFACE, "m", "Height of layer interfaces").standard("height"),
-        computed!(GeomZMid, CELL_LAYER, "m", "Height of the middle of the layer").standard("height"),
-        computed!(SshCell, CELL, "m", "Height of the top of the column").standard("sea_surface_height"),
-        Field::new("GeopotentialMid", CELL_LAYER, "m^2 s^-2", "Not computed; holds the fill value", Source::Undefined).standard("geopotential"),
+        computed!(PressureInterface, CELL_INTERFACE, "Pa", "Gauge pressure at layer interfaces").standard("sea_water_pressure", ""),
+        computed!(PressureMid, CELL_LAYER, "Pa", "Gauge pressure in the middle of the layer").standard("sea_water_pressure", ""),
+        computed!(GeomZInterface, CELL_INTERFACE, "m", "Height of layer interfaces").standard("height", "altitude"),
+        computed!(GeomZMid, CELL_LAYER, "m", "Height of the middle of the layer").standard("height", "altitude"),
+        computed!(SshCell, CELL, "m", "Height of the top of the column").standard("sea_surface_height", "sea_surface_height_above_geoid"),
+        Field::new("GeopotentialMid", CELL_LAYER, "m^2 s^-2", "Not computed; holds the fill value", Source::Undefined).standard("geopotential", "geopotential"),
         computed!(PseudoThicknessTarget, CELL_LAYER, "m", "Pseudo-thickness that vertical transport moves the layer towards"),
     ]
 }
@@ -119,22 +129,22 @@ fn vertical_coordinate() -> Vec<Field> {
 #[rustfmt::skip]
 fn equation_of_state() -> Vec<Field> {
     vec![
-        computed!(SpecVol, CELL_LAYER, "m3 kg-1", "Specific volume").standard("sea_water_specific_volume").non_negative(),
+        computed!(SpecVol, CELL_LAYER, "m3 kg-1", "Specific volume").standard("sea_water_specific_volume", "").non_negative(),
         Field::new("SpecVolDisplaced", CELL_LAYER, "m3 kg-1", "Not computed; holds the fill value", Source::Undefined)
-            .standard("sea_water_specific_volume_displaced").non_negative(),
-        computed!(BruntVaisalaFreqSq, CELL_INTERFACE, "s-2", "Square of the buoyancy frequency").standard("sea_water_brunt_vaisala_frequency_squared"),
+            .standard("sea_water_specific_volume_displaced", "").non_negative(),
+        computed!(BruntVaisalaFreqSq, CELL_INTERFACE, "s-2", "Square of the buoyancy frequency").standard("sea_water_brunt_vaisala_frequency_squared", "square_of_brunt_vaisala_frequency_in_sea_water"),
     ]
 }
 
 #[rustfmt::skip]
 fn auxiliary() -> Vec<Field> {
     vec![
-        computed!(KineticEnergyCell, CELL_LAYER, "m^2 s^-2", "Kinetic energy per mass").standard("specific_kinetic_energy_of_sea_water").non_negative(),
+        computed!(KineticEnergyCell, CELL_LAYER, "m^2 s^-2", "Kinetic energy per mass").standard("specific_kinetic_energy_of_sea_water", "specific_kinetic_energy_of_sea_water").non_negative(),
         computed!(VelocityDivCell, CELL_LAYER, "s^-1", "Horizontal divergence of the velocity"),
         computed!(FluxPseudoThickEdge, EDGE_LAYER, "m", "Pseudo-thickness that the velocity carries across the edge").non_negative(),
         computed!(MeanPseudoThickEdge, EDGE_LAYER, "m", "Mean pseudo-thickness of the edge's cells").non_negative(),
         computed!(ProvPseudoThickness, CELL_LAYER, "m", "Pseudo-thickness after a step of horizontal transport alone"),
-        computed!(RelVortVertex, VERTEX_LAYER, "s^-1", "Relative vorticity").standard("ocean_relative_vorticity"),
+        computed!(RelVortVertex, VERTEX_LAYER, "s^-1", "Relative vorticity").standard("ocean_relative_vorticity", "ocean_relative_vorticity"),
         computed!(NormRelVortVertex, VERTEX_LAYER, "m^-1 s^-1", "Relative vorticity over pseudo-thickness"),
         computed!(NormPlanetVortVertex, VERTEX_LAYER, "m^-1 s^-1", "Coriolis parameter over pseudo-thickness"),
         computed!(NormRelVortEdge, EDGE_LAYER, "m^-1 s^-1", "Mean of NormRelVortVertex over the edge's ends"),
@@ -144,7 +154,7 @@ fn auxiliary() -> Vec<Field> {
         computed!(VelDel2RelVortVertex, VERTEX_LAYER, "m^-2 s^-1", "Curl of VelDel2Edge"),
         computed!(each Del2TracerCell, TRACER_CELL_LAYER, "", "Laplacian of each tracer, weighted by pseudo-thickness"),
         Field::new("TracersMonthlySurfClimoCell", TRACER_CELL, "tracer units", "Surface value that restoring pulls each tracer towards",
-            Source::InputByTracer(|tracer| tracer.restoring_target.as_ref().map(|target| target.to_vec()))),
+            Source::InputByTracer(|tracer| tracer.restoring_target.as_ref().map(|target| target.to_vec()))).cf_units(""),
     ]
 }
 
@@ -161,19 +171,19 @@ fn vertical_advection() -> Vec<Field> {
 #[rustfmt::skip]
 fn vertical_mixing() -> Vec<Field> {
     vec![
-        computed!(VertDiff, CELL_INTERFACE, "m2 s-1", "Vertical diffusivity").standard("vertical_diffusivity").non_negative(),
-        computed!(VertVisc, CELL_INTERFACE, "m2 s-1", "Vertical viscosity").standard("vertical_viscosity").non_negative(),
-        computed!(GradRichNum, CELL_INTERFACE, "dimensionless", "Gradient Richardson number").standard("sea_water_gradient_richardson_number"),
+        computed!(VertDiff, CELL_INTERFACE, "m2 s-1", "Vertical diffusivity").standard("vertical_diffusivity", "ocean_vertical_tracer_diffusivity").non_negative(),
+        computed!(VertVisc, CELL_INTERFACE, "m2 s-1", "Vertical viscosity").standard("vertical_viscosity", "ocean_vertical_momentum_diffusivity").non_negative(),
+        computed!(GradRichNum, CELL_INTERFACE, "dimensionless", "Gradient Richardson number").standard("sea_water_gradient_richardson_number", "richardson_number_in_sea_water").cf_units("1"),
         computed!(GradRichNumSmoothed, CELL_INTERFACE, "dimensionless", "Gradient Richardson number after the 1-2-1 filter")
-            .standard("sea_water_gradient_richardson_number_smoothed"),
+            .standard("sea_water_gradient_richardson_number_smoothed", "richardson_number_in_sea_water").cf_units("1"),
     ]
 }
 
 #[rustfmt::skip]
 fn tendencies() -> Vec<Field> {
     vec![
-        computed!(PseudoThicknessTend, CELL_LAYER, "m/s", "Rate of change of the pseudo-thickness").standard("cell_thickness_tendency"),
-        computed!(NormalVelocityTend, EDGE_LAYER, "m/s^2", "Rate of change of the velocity, without implicit terms").standard("sea_water_velocity_tendency"),
-        computed!(each TracerTend, TRACER_CELL_LAYER, "kg/m^3/s", "Rate of change of pseudo-thickness times each tracer, in m/s times the tracer's unit").standard("tracer_tendency"),
+        computed!(PseudoThicknessTend, CELL_LAYER, "m/s", "Rate of change of the pseudo-thickness").standard("cell_thickness_tendency", ""),
+        computed!(NormalVelocityTend, EDGE_LAYER, "m/s^2", "Rate of change of the velocity, without implicit terms").standard("sea_water_velocity_tendency", ""),
+        computed!(each TracerTend, TRACER_CELL_LAYER, "kg/m^3/s", "Rate of change of pseudo-thickness times each tracer, in m/s times the tracer's unit").standard("tracer_tendency", "").cf_units(""),
     ]
 }

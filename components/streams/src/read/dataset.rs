@@ -202,9 +202,10 @@ impl Dataset {
     pub fn time_axis(&self, calendar: Calendar) -> Result<Option<TimeAxis>> {
         let Some(variable) = self.file.variable("time") else { return Ok(None) };
         let attribute = |name| variable.attribute_value(name)?.ok().and_then(text);
-        let units = attribute("units").unwrap_or_default();
+        let in_seconds = |name| attribute(name).filter(|units| units.starts_with("seconds since "));
+        let units = in_seconds("units").or_else(|| in_seconds("Units")).unwrap_or_default();
         let Some(origin) = units.strip_prefix("seconds since ") else { return Ok(None) };
-        if let Some(other) = attribute("calendar").filter(|name| name != calendar.attribute()) {
+        if let Some(other) = attribute("calendar").filter(|name| !calendar.answers_to(name)) {
             return Err(self.error(format!("its calendar is {other}, but CalendarType is {calendar}")));
         }
         let origin = calendar.parse(origin).context(&self.path, format_args!("time:units is \"{units}\""))?;

@@ -26,8 +26,9 @@ pub(super) struct Series {
 }
 
 impl Series {
-    /// Checks that an earlier job's file holds what `layout` would write.
-    pub fn inspect(path: &Path, layout: &Layout, clock: &Clock) -> Result<Self> {
+    /// Checks that an earlier job's file holds what `layout` would write. A job that `writes_start` supersedes
+    /// the record of its start too.
+    pub fn inspect(path: &Path, layout: &Layout, clock: &Clock, writes_start: bool) -> Result<Self> {
         let file = Dataset::open(path, layout.shape)?;
         let refuse = |problem: String| file.error(format!("cannot append: {problem}; move the file, or name another"));
         let is_growing = file.file.dimension("time").is_some_and(|time| time.is_unlimited());
@@ -54,7 +55,8 @@ impl Series {
         if let Some(other) = file.file.variables().map(|variable| variable.name()).find(|name| !is_written(name)) {
             return Err(refuse(format!("it holds {other}, which Contents does not list")));
         }
-        let records = axis.records.iter().take_while(|&&time| (time - clock.start).seconds() <= SAME_TIME).count();
+        let latest = if writes_start { -SAME_TIME } else { SAME_TIME };
+        let records = axis.records.iter().take_while(|&&time| (time - clock.start).seconds() <= latest).count();
         Ok(Self {
             path: path.to_owned(),
             origin: if records > 0 { axis.origin } else { clock.origin },

@@ -1,5 +1,6 @@
 //! The header of an output file, and the writing of its variables.
 
+use super::attributes::{describe, describe_time};
 use super::{Encoding, Format, Precision};
 use crate::dimension::{Dimension, Shape};
 use crate::field::{Field, Source, Values, mpas_name};
@@ -10,14 +11,8 @@ use netcdf::{AttributeValue, Extent, Extents, FileMut, Options, VariableMut};
 use omega_calendar::{Calendar, Instant};
 use omega_decomp::slabs;
 use omega_mesh::{Mesh, Surface};
-use omega_physics::FILL;
 use std::ops::Range;
 use std::path::Path;
-
-/// Readers hide what is outside `valid_min` and `valid_max`, so these exclude little but the fill value.
-const LARGEST_REAL: f64 = 1e36;
-const LARGEST_INTEGER: f64 = 2_147_483_646.0;
-const INTEGER_FILL: f64 = -2_147_483_647.0;
 
 /// What a file holds, and how.
 pub(super) struct Layout<'a> {
@@ -37,7 +32,7 @@ pub(super) struct Slab {
 impl Slab {
     /// Whether the field has a part for each tracer, the dimension of its rows, and the values in each.
     pub fn axes(field: &Field, shape: &Shape) -> (bool, Dimension, usize) {
-        let rest = field.dimensions.strip_prefix(&[Dimension::Tracers]).unwrap_or(field.dimensions);
+        let rest = field.part_dimensions();
         (rest.len() < field.dimensions.len(), rest[0], shape.size(&rest[1..]))
     }
 
@@ -80,13 +75,10 @@ impl Layout<'_> {
             if self.encoding.format == Format::Compressed {
                 variable.set_compression(1, true)?;
             }
-            describe(&mut variable, field, field.units)?;
+            describe(&mut variable, field)?;
         }
         if let Some((calendar, origin)) = self.time {
-            let field = Field::new("time", &[], "", "time", Source::Undefined).standard("time").non_negative();
-            let mut variable = file.add_variable::<f64>("time", &["time"])?;
-            describe(&mut variable, &field, &format!("seconds since {:#}", calendar.date(origin)))?;
-            variable.put_attribute("calendar", calendar.attribute())?;
+            describe_time(&mut file.add_variable::<f64>("time", &["time"])?, calendar, origin)?;
         }
         let mesh = mesh.filter(|_| self.fields.iter().any(|field| !field.has_records()));
         let surface = mesh.map_or_else(Vec::new, |mesh| surface_attributes(mesh.surface));
@@ -157,35 +149,6 @@ pub(super) fn variable<'a>(file: &'a mut FileMut, name: &str) -> netcdf::Result<
 pub(super) fn close(file: FileMut) -> netcdf::Result<()> {
     file.sync()?;
     file.close()
-}
-
-/// Each attribute goes under Omega's name and under CF's.
-fn describe(variable: &mut VariableMut, field: &Field, units: &str) -> netcdf::Result<()> {
-    let kind = variable.vartype();
-    let number = |value: f64| match kind {
-        NcVariableType::Int(_) => AttributeValue::Int(value as i32),
-        NcVariableType::Float(FloatType::F32) => AttributeValue::Float(value as f32),
-        _ => AttributeValue::Double(value),
-    };
-    let [least, most, fill] = match field.values {
-        Values::Real => [-LARGEST_REAL, LARGEST_REAL, FILL],
-        Values::NonNegative => [0.0, LARGEST_REAL, FILL],
-        Values::Integer => [-LARGEST_INTEGER, LARGEST_INTEGER, INTEGER_FILL],
-    }
-    .map(number);
-    let mut attributes = vec![("_FillValue", fill)];
-    for (names, value) in [
-        (["Name", "name"], variable.name().into()),
-        (["Description", "long_name"], field.description.into()),
-        (["Units", "units"], units.into()),
-        (["StdName", "standard_name"], field.standard_name.into()),
-        (["ValidMin", "valid_min"], least),
-        (["ValidMax", "valid_max"], most),
-    ] {
-        attributes.extend(names.map(|name| (name, value.clone())));
-    }
-    attributes.sort_by_key(|&(name, _)| name);
-    attributes.into_iter().try_for_each(|(name, value)| variable.put_attribute(name, value).map(drop))
 }
 
 fn surface_attributes(surface: Surface) -> Vec<(&'static str, AttributeValue)> {

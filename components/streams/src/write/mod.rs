@@ -1,6 +1,7 @@
 //! The output of a run.
 
 mod append;
+mod attributes;
 mod layout;
 mod output;
 mod record;
@@ -9,6 +10,7 @@ mod scribe;
 
 pub use layout::write_mesh;
 pub use output::Output;
+pub use record::Request;
 pub use scribe::Written;
 
 use crate::{Field, Template};
@@ -30,6 +32,8 @@ pub struct WriteStream {
     pub file_period: Option<Period>,
     /// The stream writes only within this.
     pub window: Option<Range<Instant>>,
+    /// Whether it also writes at the start of the job, before the first step.
+    pub writes_initial_state: bool,
     pub contents: Vec<Field>,
     /// Whether its files are restarts. They may replace the restart that the run began from.
     pub is_restart: bool,
@@ -39,6 +43,10 @@ impl WriteStream {
     /// Whether it writes restarts that may be of any time. One that is tied to a moment must not be overwritten.
     pub fn takes_any_restart(&self) -> bool {
         self.is_restart && !matches!(self.timing, Timing::OnStartup | Timing::At(_))
+    }
+
+    pub(crate) fn holds_means(&self) -> bool {
+        self.contents.iter().any(|field| field.averaged().is_some())
     }
 
     pub fn holds_mesh(&self) -> bool {

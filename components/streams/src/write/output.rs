@@ -1,14 +1,15 @@
 //! All the write streams of a job.
 
-use super::record::Moment;
+use super::record::{Moment, Request};
 use super::schedule::Schedule;
 use super::scribe::{Due, Scribe, Written};
 use super::{IfExists, Timing, WriteStream};
+use crate::fields::SCALAR;
 use crate::{Claims, Error, Holding, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_mesh::Mesh;
-use omega_physics::{Input, Quantity};
+use omega_physics::Input;
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 use std::path::Path;
@@ -48,6 +49,8 @@ impl Output {
         claims: Claims,
     ) -> Result<Self> {
         holding.ranks = holding.ranks.duplicate();
+        let mut fields = streams.iter().flat_map(|stream| &stream.contents);
+        holding.shape.scalar = fields.any(|field| field.dimensions == SCALAR).into();
         let mut claims = holding.ranks.is_root().then_some(claims);
         let scribe = Scribe { clock, holding, mesh, attributes, series: HashMap::new() };
         // Restarts go last, so that a job that continues from one never lacks a record of that time.
@@ -55,7 +58,7 @@ impl Output {
         let writers = streams.into_iter().map(|mut stream| {
             stream.contents.retain(|field| scribe.holding.shape.size(field.dimensions) > 0);
             let schedule = Schedule::new(&stream, clock)?;
-            let writer = Writer { next_step: schedule.next(0), stream: stream.into(), schedule };
+            let writer = Writer { next_step: schedule.first(&stream), stream: stream.into(), schedule };
             claims.iter_mut().try_for_each(|claims| writer.foresee(&scribe, claims))?;
             Ok(writer)
         });
@@ -68,15 +71,16 @@ impl Output {
         self.writers.iter().all(|writer| writer.next_step.is_none())
     }
 
-    /// Starts to write the streams that are due at the end of `step`. Call it after each step, on every rank.
+    /// Starts to write the streams that are due at the end of `step`. Call it on every rank, with 0 before the
+    /// first step and then after each.
     /// Returns the earlier records that have reached their files since the last call, or why one has not.
     ///
-    /// `compute` gives quantities of the present state; the fields that never change come from `input`.
+    /// `compute` gives values of the present state; the fields that never change come from `input`.
     pub fn write_due<E: From<Error>>(
         &mut self,
         step: u64,
         input: &Input,
-        compute: impl FnOnce(&[Quantity]) -> std::result::Result<Vec<Array2<f64>>, E>,
+        compute: impl FnOnce(&[Request]) -> std::result::Result<Vec<Array2<f64>>, E>,
     ) -> std::result::Result<Vec<Written>, E> {
         let is_due = |writer: &Writer| writer.next_step == Some(step);
         let any_due = self.writers.iter().any(is_due);

@@ -13,6 +13,14 @@ use std::sync::Arc;
 /// This rank's rows of a field, or of one tracer's part of it. `None` is fill.
 type Values = Option<Arc<Vec<f64>>>;
 
+/// Values that a stream needs of the running model.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Request {
+    Model(Quantity),
+    /// The name of a field of [`crate::Analysis`], and the position in the config of the tracer whose part is meant.
+    Analysed(String, usize),
+}
+
 /// For each of a stream's fields that has records, its values: for each tracer, or once.
 pub(super) struct Record(Vec<Vec<Values>>);
 
@@ -21,7 +29,7 @@ pub(super) struct Moment<'a> {
     input: &'a Input,
     /// The tracers of the config. Those that the input lacks are written as fill.
     tracers: &'a [String],
-    computed: HashMap<Quantity, Arc<Vec<f64>>>,
+    computed: HashMap<Request, Arc<Vec<f64>>>,
 }
 
 impl<'a> Moment<'a> {
@@ -30,47 +38,41 @@ impl<'a> Moment<'a> {
         fields: impl Iterator<Item = &'f Field>,
         input: &'a Input,
         tracers: &'a [String],
-        compute: impl FnOnce(&[Quantity]) -> Result<Vec<Array2<f64>>, E>,
+        compute: impl FnOnce(&[Request]) -> Result<Vec<Array2<f64>>, E>,
     ) -> Result<Self, E> {
         let mut moment = Self { input, tracers, computed: HashMap::new() };
-        let mut quantities = Vec::new();
-        for quantity in fields.flat_map(|field| moment.quantities(field)).flatten() {
-            if !quantities.contains(&quantity) {
-                quantities.push(quantity);
+        let mut requests = Vec::new();
+        for request in fields.flat_map(|field| moment.requests(field)).flatten() {
+            if !requests.contains(&request) {
+                requests.push(request);
             }
         }
         let flat = |array: Array2<f64>| {
             let array = if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() };
             Arc::new(array.into_raw_vec_and_offset().0)
         };
-        moment.computed = quantities.iter().copied().zip(compute(&quantities)?.into_iter().map(flat)).collect();
+        moment.computed = requests.iter().cloned().zip(compute(&requests)?.into_iter().map(flat)).collect();
         Ok(moment)
     }
 
-    fn position(&self, tracer: &str) -> Option<usize> {
-        self.input.state.tracers.iter().position(|active| active.name == tracer)
-    }
-
-    /// The model's quantities that make up a field, one after another.
-    fn quantities(&self, field: &Field) -> Vec<Option<Quantity>> {
-        match field.source {
-            Source::Model(quantity) => vec![Some(quantity)],
-            Source::Tracer => vec![self.position(&field.name).map(Quantity::Tracer)],
-            Source::ModelByTracer(quantity) => {
-                self.tracers.iter().map(|name| self.position(name).map(quantity)).collect()
-            }
-            Source::Mesh(_) | Source::Input(_) | Source::InputByTracer(_) | Source::Undefined => vec![None],
-        }
+    /// What makes up a field, one part after another.
+    fn requests(&self, field: &Field) -> Vec<Option<Request>> {
+        let request = |(part, quantity): (usize, Option<Quantity>)| match field.source {
+            Source::Analysis => Some(Request::Analysed(field.name.clone(), part)),
+            _ => quantity.map(Request::Model),
+        };
+        field.quantities(self.tracers, self.input).into_iter().enumerate().map(request).collect()
     }
 
     fn values(&self, field: &Field) -> Vec<Values> {
         match field.source {
             Source::Input(values) => vec![Some(values(self.input).into())],
             Source::InputByTracer(values) => {
-                let of_tracer = |name: &String| values(&self.input.state.tracers[self.position(name)?]).map(Arc::new);
+                let state = &self.input.state;
+                let of_tracer = |name: &String| values(&state.tracers[state.tracer_position(name)?]).map(Arc::new);
                 self.tracers.iter().map(of_tracer).collect()
             }
-            _ => self.quantities(field).into_iter().map(|quantity| Some(self.computed[&quantity?].clone())).collect(),
+            _ => self.requests(field).into_iter().map(|request| Some(self.computed[&request?].clone())).collect(),
         }
     }
 

@@ -39,12 +39,26 @@ impl Schedule {
             Timing::At(time) => Trigger::Once(time),
             Timing::OnDemand => Trigger::Never,
         };
+        let mut window = stream.window.clone().unwrap_or(clock.origin..clock.end() + clock.step);
+        // A mean exists at the end of its period only, so it cannot be written as the window opens.
+        if let Trigger::Periodic(alarm) = &trigger
+            && stream.holds_means()
+        {
+            let count = alarm.count(window.start);
+            let is_due = alarm.due(count).is_ok_and(|due| due >= window.start);
+            window.start = alarm.due(count + i128::from(!is_due)).unwrap_or(window.end);
+        }
         Ok(Self {
             clock,
             trigger,
-            window: stream.window.clone().unwrap_or(clock.origin..clock.end() + clock.step),
+            window,
             new_file: stream.file_period.map(|period| alarm(period, "FileFreqUnits")).transpose()?,
         })
+    }
+
+    /// The first step at which the stream writes, which is 0 for the initial state.
+    pub fn first(&self, stream: &WriteStream) -> Option<u64> {
+        if stream.writes_initial_state && self.window.contains(&self.clock.start) { Some(0) } else { self.next(0) }
     }
 
     /// The first step after `step` at which the stream writes.
@@ -64,7 +78,7 @@ impl Schedule {
     /// When the stream last wrote before `step`, in this job or an earlier one.
     fn previous_write(&self, step: u64) -> Option<Instant> {
         let Trigger::Periodic(alarm) = &self.trigger else { return None };
-        let before = self.clock.time(step - 1);
+        let before = self.clock.time(step.checked_sub(1)?);
         let count = alarm.count(before);
         let due = alarm.due(count).ok()?.max(self.window.start);
         (count > 0 && due <= before).then(|| self.clock.start + self.clock.step * self.clock.step_reaching(due))
@@ -109,6 +123,7 @@ mod tests {
             timing,
             file_period: None,
             window: None,
+            writes_initial_state: false,
             contents: Vec::new(),
             is_restart: false,
         }

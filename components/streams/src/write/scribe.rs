@@ -3,6 +3,7 @@
 //! The root's thread writes. Those of the other ranks send it their rows.
 
 use super::append::Series;
+use super::attributes::CONVENTIONS;
 use super::layout::{Layout, close};
 use super::record::Record;
 use super::{IfExists, WriteStream};
@@ -55,7 +56,8 @@ impl Scribe {
         if stream.if_exists != IfExists::Append || !path.exists() {
             return Ok(None);
         }
-        Series::inspect(path, &self.layout(stream, self.clock.origin), &self.clock).map(Some)
+        Series::inspect(path, &self.layout(stream, self.clock.origin), &self.clock, stream.writes_initial_state)
+            .map(Some)
     }
 
     /// Collective.
@@ -96,6 +98,7 @@ impl Scribe {
                 let mut attributes: Vec<(&str, AttributeValue)> = vec![(SIMULATION_TIME, stamp.as_str().into())];
                 attributes.extend(stream.is_restart.then(|| (RESTART_VERSION.0, RESTART_VERSION.1.into())));
                 attributes.extend(self.attributes.iter().map(|(name, text)| (*name, text.as_str().into())));
+                attributes.push((CONVENTIONS.0, CONVENTIONS.1.into()));
                 let draft = Draft::new(path).context(path, "cannot write")?;
                 let written = layout.create(draft.path(), self.mesh.as_ref(), &attributes).and_then(|mut file| {
                     series.iter().try_for_each(|series| series.copy_to(&mut file, &layout))?;

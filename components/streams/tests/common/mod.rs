@@ -22,6 +22,7 @@ pub fn write(path: &Path, contents: &[&str], encoding: Encoding, steps: std::ops
         timing: Timing::Every(Period { count: 1.try_into().unwrap(), unit: Unit::Hour }),
         file_period: None,
         window: None,
+        writes_initial_state: false,
         contents: catalogue.select(&Vec::from_iter(contents.iter().map(|&name| name.into()))).unwrap(),
         is_restart: false,
     };
@@ -39,12 +40,12 @@ pub fn write(path: &Path, contents: &[&str], encoding: Encoding, steps: std::ops
     )
     .unwrap();
     for step in 1..=clock.steps {
-        let value = |quantity: &Quantity| {
+        let value = |request: &Request| {
             let tracer =
-                if let Quantity::Tracer(tracer) | Quantity::TracerTend(tracer) = *quantity { tracer } else { 0 };
+                if let Request::Model(Quantity::Tracer(n) | Quantity::TracerTend(n)) = *request { n } else { 0 };
             Array2::from_elem((16, 1), (steps.start + step) as f64 + 100.0 * tracer as f64)
         };
-        output.write_due(step, &input, |quantities| Ok::<_, Error>(quantities.iter().map(value).collect())).unwrap();
+        output.write_due(step, &input, |requests| Ok::<_, Error>(requests.iter().map(value).collect())).unwrap();
     }
     output.flush().unwrap();
     netcdf::open(path).unwrap()

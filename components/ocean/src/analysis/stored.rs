@@ -1,0 +1,207 @@
+//! Fields that stay on the space for analysis: running sums of quantities, and data that a driver hands over.
+
+use super::Workspace;
+use crate::diagnostics::{Parts, Sample, Walls};
+use crate::grid::{Elements, Grid};
+use crate::{Error, FILL, Model, Quantity};
+use exec_space::{At, Domain, Field, Flat, Param, Precision, Real, Result, Space, device, kernel};
+use ndarray::Array2;
+use omega_mesh::{Cell, Edge, Vertex};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Cells,
+    Edges,
+    Vertices,
+}
+
+/// The sum of a quantity over some steps. A point at which it once held [`FILL`] goes on holding it.
+#[derive(Clone, Copy, Debug)]
+pub struct RunningSum {
+    quantity: Quantity,
+    number: usize,
+    terms: usize,
+}
+
+impl RunningSum {
+    /// How many fields make up a sum. In single precision a second one holds what the first has lost to
+    /// rounding (Kahan's summation), which over a month of steps would be half its digits.
+    pub fn term_count(precision: Precision) -> usize {
+        if precision == Precision::F32 { 2 } else { 1 }
+    }
+
+    /// The fields that add up to the sum, for [`Model::read`].
+    pub fn terms(self) -> impl Iterator<Item = Quantity> {
+        (0..self.terms).map(move |term| Quantity::Stored(self.number, term))
+    }
+}
+
+pub enum Stored {
+    Cells(Terms<Cell>),
+    Edges(Terms<Edge>, Walls),
+    Vertices(Terms<Vertex>),
+}
+
+/// The [`Parts`] of each term. A list is empty if the quantity lacks that part.
+pub struct Terms<L> {
+    layers: Vec<Field<L>>,
+    flats: Vec<Flat<L>>,
+    /// A kernel cannot read the flat field that it writes.
+    next_flats: Vec<Flat<L>>,
+}
+
+/// The form of a stored field, and its terms as output has them. Those that are missing are zero.
+struct Contents<'a> {
+    has_layers: bool,
+    has_flat: bool,
+    terms: usize,
+    values: &'a [Array2<f64>],
+}
+
+impl<'a> Contents<'a> {
+    fn like<L>(parts: &Parts<L>, terms: usize, values: &'a [Array2<f64>]) -> Self {
+        Self { has_layers: parts.layers.is_some(), has_flat: parts.flat.is_some(), terms, values }
+    }
+}
+
+impl<L: Copy + Sync> Terms<L> {
+    fn new(space: &Space, on: &Elements<L>, domain: &Domain<L>, contents: Contents) -> Result<Self> {
+        let mut new = Self { layers: Vec::new(), flats: Vec::new(), next_flats: Vec::new() };
+        for term in 0..contents.terms {
+            let value = |element, column| contents.values.get(term).map_or(0.0, |all| all[[on.index(element), column]]);
+            if contents.has_layers {
+                new.layers.push(space.field_from("stored", domain, value)?);
+            }
+            if contents.has_flat {
+                let parts = new.parts(term);
+                let flat =
+                    space.field_from("stored", domain, |element, _| value(element, parts.flat_column(element)))?;
+                new.flats.push(flat);
+                new.next_flats.push(space.field("stored", domain)?);
+            }
+        }
+        Ok(new)
+    }
+
+    fn parts(&self, term: usize) -> Parts<'_, L> {
+        Parts { layers: self.layers.get(term), flat: self.flats.get(term) }
+    }
+
+    fn add(&mut self, space: &mut Space, domain: &Domain<L>, parts: &Parts<L>, afresh: bool) -> Result {
+        let afresh = Param(u8::from(afresh).into());
+        if let Some(values) = parts.layers {
+            space.parallel_for(domain, add_layers(values, afresh, &mut self.layers))?;
+        }
+        if let Some(values) = parts.flat {
+            space.parallel_for(domain, add_flat(values, afresh, &self.flats, &mut self.next_flats))?;
+            std::mem::swap(&mut self.flats, &mut self.next_flats);
+        }
+        Ok(())
+    }
+}
+
+impl Stored {
+    pub fn sample(&self, term: usize) -> Sample<'_> {
+        match self {
+            Self::Cells(terms) => Sample::Cells(terms.parts(term)),
+            Self::Edges(terms, walls) => Sample::Edges(terms.parts(term), *walls),
+            Self::Vertices(terms) => Sample::Vertices(terms.parts(term)),
+        }
+    }
+}
+
+impl Model {
+    /// Copies values to the space, so that they can have statistics. They have a row for each element of the
+    /// mesh, and one column or one for each layer.
+    pub fn store(&mut self, location: Location, values: Array2<f64>) -> std::result::Result<Quantity, Error> {
+        let (space, Grid { cells, edges, vertices, .. }) = (&self.space, &self.ocean.fixed.grid);
+        let has_layers = values.ncols() > 1;
+        let contents = Contents { has_layers, has_flat: !has_layers, terms: 1, values: &[values] };
+        self.workspace.stored.push(match location {
+            Location::Cells => Stored::Cells(Terms::new(space, cells, &cells.domain, contents)?),
+            Location::Edges => Stored::Edges(Terms::new(space, edges, &edges.domain, contents)?, Walls::Undefined),
+            Location::Vertices => Stored::Vertices(Terms::new(space, vertices, &vertices.domain, contents)?),
+        });
+        Ok(Quantity::Stored(self.workspace.stored.len() - 1, 0))
+    }
+
+    /// A sum of a quantity that the model computes, which starts from the `saved` terms of an earlier one.
+    pub fn start_sum(&mut self, quantity: Quantity, saved: &[Array2<f64>]) -> std::result::Result<RunningSum, Error> {
+        let Self { space, ocean, workspace: Workspace { scratch, stored, .. }, .. } = self;
+        let (number, terms) = (stored.len(), RunningSum::term_count(space.precision()));
+        // Only the form of the sample counts, so neither the halo nor the time does.
+        ocean.observe((space, scratch), &[quantity], 0.0, &mut |space, flow, _, sample| {
+            let Grid { cells, edges, vertices, .. } = flow.grid;
+            stored.push(match sample {
+                Sample::Cells(parts) => {
+                    Stored::Cells(Terms::new(space, cells, &cells.domain, Contents::like(&parts, terms, saved))?)
+                }
+                Sample::Edges(parts, walls) => {
+                    let contents = Contents::like(&parts, terms, saved);
+                    Stored::Edges(Terms::new(space, edges, walls.domain(flow.grid), contents)?, walls)
+                }
+                Sample::Vertices(parts) => {
+                    let contents = Contents::like(&parts, terms, saved);
+                    Stored::Vertices(Terms::new(space, vertices, &vertices.domain, contents)?)
+                }
+            });
+            Ok(())
+        })?;
+        Ok(RunningSum { quantity, number, terms })
+    }
+
+    /// Adds the present state, which is that of `time`, to each sum, or with its flag starts the sum afresh.
+    pub fn add_to_sums(&mut self, sums: &[(RunningSum, bool)], time: f64) -> std::result::Result<(), Error> {
+        let quantities = Vec::from_iter(sums.iter().map(|(sum, _)| sum.quantity));
+        self.refresh_halo(&quantities)?;
+        let Self { space, ocean, workspace: Workspace { scratch, stored, .. }, .. } = self;
+        Ok(space.batch(|space| {
+            ocean.observe((space, scratch), &quantities, time, &mut |space, flow, position, sample| {
+                let ((sum, afresh), grid) = (sums[position], flow.grid);
+                match (&mut stored[sum.number], sample) {
+                    (Stored::Cells(terms), Sample::Cells(parts)) => {
+                        terms.add(space, &grid.cells.domain, &parts, afresh)
+                    }
+                    (Stored::Edges(terms, _), Sample::Edges(parts, walls)) => {
+                        terms.add(space, walls.domain(grid), &parts, afresh)
+                    }
+                    (Stored::Vertices(terms), Sample::Vertices(parts)) => {
+                        terms.add(space, &grid.vertices.domain, &parts, afresh)
+                    }
+                    _ => unreachable!("a sum has the form of its quantity"),
+                }
+            })
+        })?)
+    }
+}
+
+/// A sum, and what it has lost to rounding, after one more `value`.
+#[device]
+fn added(terms: [Real; 2], value: Real, afresh: Param) -> [Real; 2] {
+    let afresh = Real::from(afresh).gt(0.0);
+    let (sum, corrected) = (afresh.select(0.0, terms[0]), value + afresh.select(0.0, terms[1]));
+    let (next, undefined) = (sum + corrected, value.equals(FILL) | sum.equals(FILL));
+    [undefined.select(FILL, next), undefined.select(0.0, corrected - (next - sum))]
+}
+
+#[kernel]
+fn add_layers<L>(point: At<L>, values: &Field<L>, afresh: Param, terms: &mut [Field<L>]) {
+    let mut old = [Real::zero(); 2];
+    for (old, term) in old.iter_mut().zip(terms.each()) {
+        *old = term.at(point);
+    }
+    for (term, new) in terms.each().iter().zip(added(old, values.at(point), afresh)) {
+        term.set(point, new);
+    }
+}
+
+#[kernel]
+fn add_flat<L>(point: At<L>, values: &Flat<L>, afresh: Param, terms: &[Flat<L>], next_terms: &mut [Flat<L>]) {
+    let mut old = [Real::zero(); 2];
+    for (old, term) in old.iter_mut().zip(terms) {
+        *old = term.at(point);
+    }
+    for (term, new) in next_terms.each().iter().zip(added(old, values.at(point), afresh)) {
+        term.set(point, new);
+    }
+}

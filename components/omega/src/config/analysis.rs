@@ -1,0 +1,117 @@
+//! The section `Analysis`, as the streams that it writes.
+
+use super::document::Scope;
+use super::keys::*;
+use super::kinds::{Choice, Key, Kind};
+use super::stream_keys::{IF_EXISTS, MODE, Mode};
+use super::streams::Streams;
+use crate::Result;
+use omega_calendar::{Alarm, Period, Unit};
+use omega_physics::Statistic;
+use omega_streams::{Field, IfExists, NamedPeriod, Template, Timing, Total, WriteStream};
+
+pub const STATISTICS: Choice<Statistic> = Choice(&[
+    ("Max", Statistic::Max),
+    ("Min", Statistic::Min),
+    ("Mean", Statistic::Mean),
+    ("StdDev", Statistic::StdDev),
+    ("AreaMean", Statistic::AreaMean),
+    ("VolumeMean", Statistic::VolumeMean),
+    ("MassMean", Statistic::MassMean),
+]);
+
+pub const TOTALS: Choice<Total> =
+    Choice(&[("Mass", Total::Mass), ("Volume", Total::Volume), ("Energy", Total::Energy), ("Tracers", Total::Tracers)]);
+
+pub struct CountAndUnit;
+
+impl Kind<NamedPeriod> for CountAndUnit {
+    fn allowed(&self) -> String {
+        "a count and a unit from seconds to years, such as 6Hours".into()
+    }
+
+    fn parse(&self, text: &str) -> std::result::Result<NamedPeriod, String> {
+        let unit = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let count = text[..text.len() - unit.len()].parse().ok();
+        let (count, unit) = count.zip(Unit::named(unit)).ok_or_else(|| self.refusal())?;
+        Ok(NamedPeriod { period: Period { count, unit }, name: text.into() })
+    }
+}
+
+impl Streams<'_> {
+    /// One stream for each period of snapshots and of time means.
+    pub fn global_stats(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
+        let config = self.document.scope();
+        if !config.get(&GLOBAL_STATS)? {
+            return Ok(Vec::new());
+        }
+        let (statistics, mut streams) = (self.statistics(&config)?, Vec::new());
+        for period in self.periods(&config, &STATS_SNAPSHOT_PERIODS)? {
+            streams.push(self.product(&config, &period, "Instants", statistics.clone())?);
+        }
+        for period in self.periods(&config, &STATS_MEAN_PERIODS)? {
+            let means = statistics.iter().map(|statistic| statistic.time_mean(&period)).collect();
+            streams.push(WriteStream {
+                writes_initial_state: false,
+                ..self.product(&config, &period, "TimeStats", means)?
+            });
+        }
+        if streams.is_empty() {
+            warnings
+                .push(config.remark(&STATS_SNAPSHOT_PERIODS, "so is ReductionPeriod, and no statistics are written"));
+        }
+        Ok(streams)
+    }
+
+    fn statistics(&self, config: &Scope) -> Result<Vec<Field>> {
+        let mut fields =
+            Vec::from_iter(config.get(&STATS_TOTALS)?.into_iter().flat_map(|it| self.catalogue.totals(it)));
+        for field in self.fields(config, &STATS_FIELDS)? {
+            for statistic in config.get(&STATS_KINDS)? {
+                fields.push(field.statistic(statistic).ok_or_else(|| {
+                    let problem = format!("{} is not one field on cells, edges or vertices", field.name());
+                    config.error(&STATS_FIELDS, problem)
+                })?);
+            }
+        }
+        if fields.is_empty() {
+            return Err(config.error(&GLOBAL_STATS, "it needs Fields and SpatialStats, or Totals"));
+        }
+        Ok(fields)
+    }
+
+    fn periods(&self, config: &Scope, key: &Key<Vec<NamedPeriod>>) -> Result<Vec<NamedPeriod>> {
+        let (periods, origin) = (config.get(key)?, self.time.origin);
+        for NamedPeriod { period, .. } in &periods {
+            Alarm::new(self.time.calendar, origin, *period, origin).map_err(|cause| config.error(key, cause))?;
+        }
+        Ok(periods)
+    }
+
+    /// The file is `<prefix>_<period><kind><template>`.
+    fn product(
+        &self,
+        config: &Scope,
+        period: &NamedPeriod,
+        kind: &str,
+        mut contents: Vec<Field>,
+    ) -> Result<WriteStream> {
+        let filename = config.get(&STATS_FILENAME)?;
+        let prefix =
+            filename.split_once('$').map_or(&filename[..], |(text, _)| text.strip_suffix(['.', '_']).unwrap_or(text));
+        let (product, template) = (format!("_{}{kind}", period.name), &filename[prefix.len()..]);
+        contents.sort_by(|a, b| a.name().cmp(b.name()));
+
+        let stream = self.document.section("Analysis.GlobalStats.Stream");
+        if stream.get(&MODE)? == Mode::Read {
+            return Err(stream.error(&MODE, "statistics are output"));
+        }
+        let file_period = Period { count: config.get(&STATS_FILE_COUNT)?, unit: config.get(&STATS_FILE_UNIT)? };
+        let (name, filename) = (format!("GlobalStats{product}"), Template(format!("{prefix}{product}{template}")));
+        Ok(WriteStream {
+            if_exists: stream.given(&IF_EXISTS)?.unwrap_or(IfExists::Append),
+            file_period: Some(file_period),
+            ..self.plain_output(name, filename, &stream, Timing::Every(period.period), contents)?
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Running sums in restart files. They are further variables, which a reader that does not know them passes over.
+
+use crate::fields::SCALAR;
+use crate::read::Dataset;
+use crate::{Field, Holding, NamedPeriod, Result, WriteStream};
+use ndarray::Array2;
+use std::path::Path;
+
+/// Adds the running sums of all the streams' time means to the restarts among them. The sum of a whole field
+/// has `terms` terms.
+pub fn carry_running_sums(streams: &mut [WriteStream], terms: usize) {
+    let mut sums = Vec::new();
+    for mean in streams.iter().flat_map(|stream| &stream.contents) {
+        if let Some((_, period)) = mean.averaged() {
+            sums.extend(period.progress());
+            sums.extend((0..if mean.dimensions == SCALAR { 1 } else { terms }).map(|term| mean.running_sum(term)));
+        }
+    }
+    for stream in streams.iter_mut().filter(|stream| stream.is_restart) {
+        stream.contents.extend(sums.iter().cloned());
+        stream.contents.sort_by(|a, b| a.name.cmp(&b.name));
+        stream.contents.dedup_by(|a, b| a.name == b.name);
+    }
+}
+
+/// The restart that a job continues from.
+pub struct Saved(Dataset);
+
+impl Saved {
+    pub fn open(path: &Path, holding: &Holding) -> Result<Self> {
+        let mut file = Dataset::open(path, holding.clone())?;
+        (file.last_record, file.holding.shape.scalar) = (true, 1);
+        Ok(Self(file))
+    }
+
+    /// The values of [`NamedPeriod::progress`], if the file has them.
+    pub fn progress(&self, period: &NamedPeriod) -> Result<Option<[f64; 3]>> {
+        let (fields, mut values) = (period.progress(), [0.0; 3]);
+        if !fields.iter().all(|field| self.0.has(&field.name)) {
+            return Ok(None);
+        }
+        for (field, value) in fields.iter().zip(&mut values) {
+            *value = self.0.reals(&field.name, SCALAR)?[0];
+            if !(0.0..1e30).contains(value) {
+                return Err(self.0.error(format!("{} is {value:e}, which is no count or time", field.name)));
+            }
+        }
+        Ok(Some(values))
+    }
+
+    /// The terms that the file has of the running sum of one tracer's part of a `mean`.
+    pub fn terms(&self, mean: &Field, tracer: usize) -> Result<Vec<Array2<f64>>> {
+        let (rows, width) = mean.part_shape(&self.0.holding);
+        let read = |term: Field| {
+            let values = self.0.reals(&term.name, term.dimensions)?;
+            Ok(Array2::from_shape_fn((rows, width), |(row, column)| values[(tracer * rows + row) * width + column]))
+        };
+        (0..2).map(|term| mean.running_sum(term)).take_while(|term| self.0.has(&term.name)).map(read).collect()
+    }
+}
