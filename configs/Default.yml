@@ -112,15 +112,26 @@ Omega:
       RiSmoothLoops: 2                       # How often the Richardson number goes through a 1-2-1 filter
   Analysis:
     GlobalStats:
-      Enable: false                          # Global statistics are not implemented, so true gives a warning and no files
-      Fields: [NormalVelocity, PseudoThickness, Temperature, Salinity] # No effect
-      SpatialStats: [Max, Min, Mean, StdDev] # No effect
-      ReductionPeriod: [1Day, 1Month]        # No effect
-      SnapshotPeriod: [6Hours]               # No effect
-      Filename: global.stats.$Y              # No effect
+      Enable: false                          # Writes statistics of the whole ocean
+      Fields: [NormalVelocity, PseudoThickness, Temperature, Salinity] # Fields on cells, edges or vertices
+      SpatialStats: [Max, Min, Mean, StdDev] # The statistics of each field; Mean and StdDev are not weighted
+      Totals: []                             # Integrals over the ocean: Mass, Volume, Energy, Tracers
+      ReductionPeriod: [1Day, 1Month]        # The periods of time means, each with a file
+      SnapshotPeriod: [6Hours]               # The periods of snapshots, each with a file
+      Filename: global.stats.$Y              # The period and Instants or TimeStats go before the first token
       Stream:
-        FileFreq: 1                          # No effect
-        FileFreqUnits: years                 # No effect
+        FileFreq: 1                          # How many FileFreqUnits each file covers
+        FileFreqUnits: years                 # The unit of FileFreq
+        # Mode:                              # Can only be write
+        # IfExists:                          # As for a stream, but append if it is not given
+        # FileFormat:                        # As for a stream
+        # Precision:                         # As for a stream
+        # UsePointerFile:                    # As for a stream; it needs a single period
+        # PointerFilename:                   # As for a stream
+        # UseStartEnd:                       # As for a stream
+        # StartTime:                         # As for a stream
+        # EndTime:                           # As for a stream
+        # WriteInitialState:                 # As for a stream, in the files of snapshots
   Case:
     Name: none                               # A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing
     Subdivisions: 4                          # Of global_ocean's icosahedron: 4 gives cells of 480 km, and each one more halves them

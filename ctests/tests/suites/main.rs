@@ -8,10 +8,14 @@
 
 mod support;
 
+#[path = "analysis.rs"]
+mod ANALYSIS_OP_TEST;
 #[path = "auxiliary_plane.rs"]
 mod AUXVARS_PLANE_TEST;
 #[path = "auxiliary_sphere.rs"]
 mod AUXVARS_SPHERE_TEST;
+#[path = "cell_velocity.rs"]
+mod CELL_VELOCITY_TEST;
 #[path = "conservation.rs"]
 mod CONSERVATION_TEST;
 #[path = "eos.rs"]

@@ -76,7 +76,10 @@ impl CoupledConfig {
     /// Why the model cannot take a surface stress, if it cannot.
     pub(crate) fn stress_refusal(&self) -> Option<String> {
         let remark = || self.config.document.scope().remark(&WIND_STRESS, "the imported stress would have no effect");
-        self.config.settings.momentum.wind_stress.is_none().then(remark)
+        let mut fields = self.config.outputs.iter().flat_map(|stream| &stream.contents).map(|field| field.name());
+        let has_statistics = fields.any(|name| name.starts_with("SfcStress") && name.contains("_Spatial"));
+        let stale = || self.config.document.scope().remark(&STATS_FIELDS, "an imported stress can have no statistics");
+        self.config.settings.momentum.wind_stress.is_none().then(remark).or_else(|| has_statistics.then(stale))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Tests of the binary and its configs, as one program so that it is linked once.
 
+mod analysis;
+mod any_restart;
 mod command_line;
 mod config;
 mod coupling;

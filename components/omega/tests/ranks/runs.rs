@@ -52,6 +52,23 @@ fn a_restart_continues_on_another_number_of_ranks() {
 }
 
 #[test]
+fn statistics_and_running_means_continue_on_another_number_of_ranks() {
+    let analysis = [
+        "Analysis.GlobalStats={Enable: true, Filename: stats, SnapshotPeriod: [], ReductionPeriod: [2Minutes],
+            Fields: [State, SshCell, RelVortVertex, VertDiff], SpatialStats: [Min, StdDev, VolumeMean], Totals: [Energy]}",
+        "IOStreams.Means={Filename: means, Freq: 2, FreqUnits: minutes, TimeMean: true, Contents: [State, VertAdv]}",
+    ];
+    let (unbroken, broken) = (Folder::after(&analysis), Folder::new());
+    finish(&mut run(&broken, 3, &[analysis[0], analysis[1], "TimeIntegration.RunDuration=90"]), 0);
+    finish(&mut run(&broken, 2, &[analysis[0], analysis[1], "TimeIntegration.StartType=Continue"]), 0);
+    let values = |folder: &Folder, name| {
+        let file = netcdf::open(folder.path(name)).unwrap();
+        Vec::from_iter(file.variables().map(|variable| variable.get_values::<f64, _>(..).unwrap()))
+    };
+    assert!(["stats_2MinutesTimeStats", "means"].iter().all(|name| values(&unbroken, name) == values(&broken, name)));
+}
+
+#[test]
 fn a_fault_that_all_ranks_meet_is_reported_once() {
     let message = failure(&mut run(&Folder::new(), 3, &["Tendencies.ViscDell2=1"]));
     assert!(message.starts_with("error: rank ") && message.ends_with("did you mean ViscDel2?"), "{message}");

@@ -54,7 +54,9 @@ impl Averaging {
                 let weight = if agree(saved_step, step) { 1.0 } else { saved_step / step };
                 (new.samples, new.saved_weight) = (weight * samples, Some(weight));
             }
-            _ => new.samples = (elapsed / step).floor(),
+            _ if saved.is_some() => new.samples = (elapsed / step).floor(),
+            // A simulation that begins within a period has no earlier steps.
+            _ => {}
         }
         Ok(new)
     }
