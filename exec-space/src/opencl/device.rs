@@ -101,7 +101,11 @@ impl Device {
 
     pub fn zeros(&self, bytes: usize) -> Result<Buffer> {
         let buffer = Buffer::builder().queue(self.queue.clone()).len(bytes).build().on(self)?;
-        buffer.cmd().fill(0, None).enq().on(self)?;
+        // NVIDIA's driver faults on a fill of 2 GiB or more.
+        const PIECE: usize = 1 << 30;
+        for start in (0..bytes).step_by(PIECE) {
+            buffer.cmd().offset(start).fill(0, Some(PIECE.min(bytes - start))).enq().on(self)?;
+        }
         Ok(buffer)
     }
 }

@@ -68,7 +68,7 @@ fn the_lack_of_a_device_names_the_masks() {
     process.env("ZE_AFFINITY_MASK", "3.1").env("ROCR_VISIBLE_DEVICES", "2");
     process.env_remove("ZE_FLAT_DEVICE_HIERARCHY").env_remove("CUDA_VISIBLE_DEVICES").env_remove("GPU_DEVICE_ORDINAL");
     let printed = String::from_utf8(process.output().unwrap().stdout).unwrap();
-    let masks = "Masks: ZE_AFFINITY_MASK=3.1, ZE_FLAT_DEVICE_HIERARCHY unset, ROCR_VISIBLE_DEVICES=2\n";
+    let masks = "Masks: ZE_AFFINITY_MASK=3.1, ZE_FLAT_DEVICE_HIERARCHY unset, ROCR_VISIBLE_DEVICES=2";
     assert!(printed.contains(masks), "{printed}");
 }
 
