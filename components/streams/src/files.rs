@@ -137,14 +137,19 @@ pub fn replace_text(path: &Path, text: &str) -> Result {
     write().context(path, "cannot write")
 }
 
+/// The first of `NAME`, `NAME.2` and so on that no file has.
+pub(crate) fn first_free(path: &Path) -> PathBuf {
+    let (mut free, mut number) = (path.to_owned(), 1);
+    while free.symlink_metadata().is_ok() {
+        number += 1;
+        free = format!("{}.{number}", path.display()).into();
+    }
+    free
+}
+
 /// Gives a file a second name, the first free one of `NAME.old`, `NAME.old.2` and so on.
 pub(crate) fn keep_old(path: &Path) -> Result<PathBuf> {
-    let mut old = PathBuf::from(format!("{}.old", path.display()));
-    let mut number = 1;
-    while old.symlink_metadata().is_ok() {
-        number += 1;
-        old = format!("{}.old.{number}", path.display()).into();
-    }
+    let old = first_free(Path::new(&format!("{}.old", path.display())));
     // Not every file system has hard links.
     fs::hard_link(resolve(path), &old).or_else(|_| fs::copy(path, &old).map(drop)).context(&old, "cannot write")?;
     Ok(old)

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Template(pub String);
 
+const SHORT_TOKENS: [&str; 6] = ["$Y", "$M", "$D", "$h", "$m", "$s"];
+
 impl Template {
     pub fn expand(&self, calendar: Calendar, time: Instant) -> PathBuf {
         let mut name = self.0.clone();
@@ -29,6 +31,25 @@ impl Template {
             name = name.replacen(token, &format!("{value:0width$}"), 1);
         }
         name.into()
+    }
+
+    /// The name with the whole time added, before the ending `.nc` if it has that.
+    pub(crate) fn expand_and_stamp(&self, calendar: Calendar, time: Instant) -> PathBuf {
+        let name = self.expand(calendar, time).display().to_string();
+        let (stem, ending) = name.split_at(name.strip_suffix(".nc").unwrap_or(&name).len());
+        let stamp = Self("$Y-$M-$D_$h.$m.$s".into()).expand(calendar, time);
+        format!("{stem}.{}{ending}", stamp.display()).into()
+    }
+
+    pub(crate) fn has_time(&self) -> bool {
+        self.has_whole_time() || SHORT_TOKENS.iter().any(|token| self.0.contains(token))
+    }
+
+    /// Whether each second has a name of its own.
+    pub(crate) fn has_whole_time(&self) -> bool {
+        self.has_wall_time()
+            || self.long_token("$simtime").is_some()
+            || SHORT_TOKENS.iter().all(|token| self.0.contains(token))
     }
 
     pub(crate) fn has_wall_time(&self) -> bool {

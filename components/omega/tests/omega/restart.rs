@@ -3,6 +3,8 @@
 use crate::folder::Folder;
 
 const FROM_RESTART: &str = "IOStreams.InitialState.FreqUnits=Never";
+const CONTINUE: &str = "TimeIntegration.StartType=Continue";
+const AFTER_ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.001";
 
 /// Stops after `first` and continues with `second`, and compares the history with an unbroken run's.
 fn assert_unbroken(common: &[&str], first: &[&str], second: &[&str]) {
@@ -80,4 +82,32 @@ fn a_restart_of_a_later_format_is_refused() {
         folder.refusal(&[FROM_RESTART]),
         "error: restart.nc: RestartFormatVersion is 2, but this program reads version 1\n"
     );
+}
+
+#[test]
+fn an_unscheduled_restart_leaves_the_scheduled_ones_alone() {
+    for if_exists in ["fail", "replace", "append"] {
+        let stream = format!("IOStreams.RestartWrite={{Filename: r.$m.nc, FreqUnits: minutes, IfExists: {if_exists}}}");
+        let folder = Folder::after(&[&stream, AFTER_ONE_STEP]);
+        for (name, time) in [("r.01.nc", 60.0), ("r.01.0001-01-01_00.01.30.nc", 90.0)] {
+            folder.run(&[&stream, CONTINUE, AFTER_ONE_STEP]);
+            assert_eq!(folder.text("ocn.pointer").trim(), name);
+            assert_eq!(folder.variable(name, "time"), [[time]]);
+        }
+        folder.run(&[&stream, CONTINUE]);
+        assert_eq!(folder.variable("r.01.nc", "time"), [[60.0]]);
+        assert!(folder.records("history.nc") == Folder::after(&[]).records("history.nc"));
+    }
+}
+
+#[test]
+fn an_unscheduled_restart_takes_no_name_that_may_be_written_only_once() {
+    let stream = "IOStreams.RestartWrite={Filename: r.nc, FreqUnits: OnShutdown}";
+    let folder = Folder::new();
+    for name in ["r.0001-01-01_00.00.30.nc\n", "r.0001-01-01_00.00.30.nc.2\n"] {
+        folder.run(&[stream, AFTER_ONE_STEP]);
+        assert_eq!(folder.text("ocn.pointer"), name);
+    }
+    folder.run(&[stream, CONTINUE]);
+    assert_eq!(folder.variable("r.nc", "time"), [[180.0]]);
 }

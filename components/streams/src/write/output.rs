@@ -5,6 +5,7 @@ use super::schedule::Schedule;
 use super::scribe::{Due, Scribe, Written};
 use super::{IfExists, Timing, WriteStream};
 use crate::fields::SCALAR;
+use crate::files::first_free;
 use crate::{Claims, Error, Holding, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
@@ -12,7 +13,7 @@ use omega_mesh::Mesh;
 use omega_physics::Input;
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -33,6 +34,8 @@ struct Writer {
     stream: Arc<WriteStream>,
     schedule: Schedule,
     next_step: Option<u64>,
+    /// The latest step at which a restart was demanded that the schedule does not have.
+    extra_step: Option<u64>,
 }
 
 impl Output {
@@ -58,7 +61,8 @@ impl Output {
         let writers = streams.into_iter().map(|mut stream| {
             stream.contents.retain(|field| scribe.holding.shape.size(field.dimensions) > 0);
             let schedule = Schedule::new(&stream, clock)?;
-            let writer = Writer { next_step: schedule.first(&stream), stream: stream.into(), schedule };
+            let writer =
+                Writer { next_step: schedule.first(&stream), extra_step: None, stream: stream.into(), schedule };
             claims.iter_mut().try_for_each(|claims| writer.foresee(&scribe, claims))?;
             Ok(writer)
         });
@@ -92,7 +96,7 @@ impl Output {
         let fields = self.writers.iter().filter(|writer| is_due(writer)).flat_map(|writer| &writer.stream.contents);
         let (moment, mut records) = (Moment::new(fields, input, &self.tracers, compute)?, Vec::new());
         for writer in self.writers.iter_mut().filter(|writer| is_due(writer)) {
-            let path = writer.schedule.path(&writer.stream, step);
+            let path = writer.path(step, self.claims.is_some());
             self.claims.iter_mut().try_for_each(|claims| writer.claim(&path, claims))?;
             records.push(Due {
                 stream: writer.stream.clone(),
@@ -113,10 +117,12 @@ impl Output {
     /// Makes the restarts and the `OnDemand` streams due at `step`, for which [`Self::write_due`] is still to be called.
     pub fn demand(&mut self, step: u64) {
         let is_wanted = |stream: &WriteStream| stream.takes_any_restart() || stream.timing == Timing::OnDemand;
-        self.writers
-            .iter_mut()
-            .filter(|writer| is_wanted(&writer.stream))
-            .for_each(|writer| writer.next_step = Some(step));
+        for writer in self.writers.iter_mut().filter(|writer| is_wanted(&writer.stream)) {
+            if writer.next_step != Some(step) && writer.stream.timing != Timing::OnDemand {
+                writer.extra_step = Some(step);
+            }
+            writer.next_step = Some(step);
+        }
     }
 
     /// Checks the files that the `OnDemand` streams would write at `step`.
@@ -141,6 +147,15 @@ impl Drop for Output {
 }
 
 impl Writer {
+    /// Only the root looks at the disk, as only its name is used for the file and the pointer.
+    fn path(&self, step: u64, is_root: bool) -> PathBuf {
+        if self.extra_step != Some(step) {
+            return self.schedule.path(&self.stream, step);
+        }
+        let path = self.schedule.extra_path(&self.stream, step);
+        if is_root && self.stream.if_exists == IfExists::Fail { first_free(&path) } else { path }
+    }
+
     fn foresee(&self, scribe: &Scribe, claims: &mut Claims) -> Result {
         let mut paths = HashSet::new();
         for step in successors(self.next_step, |&step| self.schedule.next(step)).take(WRITES_FORESEEN) {

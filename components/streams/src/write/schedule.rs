@@ -2,7 +2,7 @@
 //!
 //! Both follow from the clock alone, so a restarted job writes just what an unbroken run would.
 
-use super::{Timing, WriteStream};
+use super::{IfExists, Timing, WriteStream};
 use crate::{Error, Result};
 use omega_calendar::{Alarm, Clock, Instant};
 use std::ops::Range;
@@ -95,12 +95,23 @@ impl Schedule {
         });
         stream.filename.expand(self.clock.calendar, period_start.unwrap_or(now))
     }
+
+    /// The name of a record that is not on the schedule. It is none that the schedule uses, unless the stream has
+    /// just one file and may write to it again.
+    pub fn extra_path(&self, stream: &WriteStream, step: u64) -> PathBuf {
+        let (name, now) = (&stream.filename, self.clock.time(step));
+        if name.has_whole_time() || (!name.has_time() && stream.if_exists != IfExists::Fail) {
+            name.expand(self.clock.calendar, now)
+        } else {
+            name.expand_and_stamp(self.clock.calendar, now)
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Encoding, Format, IfExists, Precision, Template};
+    use crate::{Encoding, Format, Precision, Template};
     use omega_calendar::{Calendar, Interval, Period, Unit};
     use proptest::prelude::*;
     use std::iter::successors;
