@@ -176,6 +176,11 @@ impl Streams<'_> {
         }
         let defaults = Document::parse("Default.yml", "Omega:", &[])?;
         let mut spare = self.output(RESTART_OUTPUT, &defaults.stream(RESTART_OUTPUT), Timing::OnDemand)?;
+        // The next job looks there, even if this one has the stream switched off.
+        let reader = self.document.stream(RESTART);
+        if let (Ok(true), Ok(pointer)) = (reader.get(&USE_POINTER), reader.get(&POINTER)) {
+            spare.pointer = Some(pointer.into());
+        }
         // Only streams of one name may share a pointer.
         if let Some(other) = outputs.iter().find(|other| other.pointer == spare.pointer) {
             spare.name = other.name.clone();

@@ -111,3 +111,13 @@ fn an_unscheduled_restart_takes_no_name_that_may_be_written_only_once() {
     folder.run(&[stream, CONTINUE]);
     assert_eq!(folder.variable("r.nc", "time"), [[180.0]]);
 }
+
+#[test]
+fn the_spare_restart_is_named_in_the_pointer_that_is_read() {
+    let streams = ["IOStreams.RestartWrite.FreqUnits=Never", "IOStreams.RestartRead={PointerFilename: mine}"];
+    let start = ["IOStreams.InitialState={}", "TimeIntegration.StartType=StartUp", AFTER_ONE_STEP];
+    let folder = Folder::after(&[&streams[..], &start].concat());
+    assert_eq!(folder.text("mine"), "ocn.restart.0001-01-01_00.00.30\n");
+    folder.run(&[streams[0], streams[1], CONTINUE]);
+    assert_eq!(folder.times("history.nc"), [60.0, 120.0, 180.0]);
+}
