@@ -1,6 +1,6 @@
 //! Gathers a model's input from the streams or the case that a config names.
 
-use crate::config::{Location, Ocean, Source};
+use crate::config::{Location, Ocean, RESTORING_TARGET, Source};
 use crate::parts::{Share, share};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
@@ -14,8 +14,6 @@ use omega_streams::{
 };
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-
-const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
 
 pub struct Gathered {
     /// On this rank's part of the mesh.

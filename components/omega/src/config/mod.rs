@@ -15,7 +15,7 @@ mod tracers;
 mod yaml;
 
 pub use coupled::{CoupledConfig, Coupling, StartFrom};
-pub(crate) use streams::{Location, Source};
+pub(crate) use streams::{Location, RESTORING_TARGET, Source};
 
 use crate::timing::Timing;
 use crate::{Error, Result};
@@ -45,6 +45,7 @@ pub struct Config {
     /// The config's own file.
     pub(crate) path: Option<PathBuf>,
     pub(crate) ocean: Ocean,
+    /// In a job that starts from a restart, this may hold the restoring target alone.
     pub(crate) initial_state: Option<Source>,
     pub(crate) restart: Option<Source>,
     /// Whether a lone rank exchanges halos with itself across the periodic boundary.
@@ -102,7 +103,14 @@ impl Config {
                 Ocean::Workload(workload, config.get(&CASE_SIZE)?.map(|size| size.get() as usize))
             }
         };
-        let [initial_state, restart] = streams.state(!matches!(ocean, Ocean::Files { .. }))?;
+        let has_case = !matches!(ocean, Ocean::Files { .. });
+        let [mut initial_state, restart] = streams.state(has_case)?;
+        if let (None, Some(restart)) = (&initial_state, &restart)
+            && settings.tracers.restoring.is_some()
+            && !has_case
+        {
+            initial_state = streams.restoring_target(restart)?;
+        }
         let outputs = [streams.outputs(&mut warnings)?, streams.global_stats(&mut warnings)?].concat();
         Ok(Self {
             spare_restart: streams.spare_restart(&outputs)?,

@@ -12,6 +12,8 @@ use omega_streams::{Catalogue, Encoding, Field, Precision, ReadStream, Template,
 use std::ops::Range;
 use std::path::PathBuf;
 
+pub const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
+
 /// An input stream that the run reads.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -82,12 +84,28 @@ impl Streams<'_> {
         if stream.get(&MODE)? != Mode::Read {
             return Err(stream.error(&MODE, format!("{name} is an input stream")));
         }
-        let location = if stream.get(&USE_POINTER)? {
+        Ok(Some(Source { name, location: self.location(&stream)?, contents: self.fields(&stream, &CONTENTS)? }))
+    }
+
+    fn location(&self, stream: &Scope) -> Result<Location> {
+        Ok(if stream.get(&USE_POINTER)? {
             Location::Pointer(stream.get(&POINTER)?.into())
         } else {
             Location::File(Template(stream.get(&FILENAME)?).expand(self.time.calendar, self.time.origin))
-        };
-        Ok(Some(Source { name, location, contents: self.fields(&stream, &CONTENTS)? }))
+        })
+    }
+
+    /// InitialState for the restoring target alone, if it lists that and the `restart` does not.
+    /// The stream may be switched off, since that is one way to ask for a restart.
+    pub fn restoring_target(&self, restart: &Source) -> Result<Option<Source>> {
+        let is_target = |field: &Field| field.name() == RESTORING_TARGET;
+        if restart.contents.iter().any(is_target) {
+            return Ok(None);
+        }
+        let stream = self.document.stream(INITIAL_STATE);
+        let listed = self.fields(&stream, &CONTENTS).unwrap_or_default();
+        let Some(target) = listed.into_iter().find(is_target) else { return Ok(None) };
+        Ok(Some(Source { name: INITIAL_STATE, location: self.location(&stream)?, contents: vec![target] }))
     }
 
     pub fn required(&self, name: &'static str, reason: &str) -> Result<Source> {

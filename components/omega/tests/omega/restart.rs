@@ -121,3 +121,34 @@ fn the_spare_restart_is_named_in_the_pointer_that_is_read() {
     folder.run(&[streams[0], streams[1], CONTINUE]);
     assert_eq!(folder.times("history.nc"), [60.0, 120.0, 180.0]);
 }
+
+#[test]
+fn with_the_restoring_target_of_the_initial_state() {
+    let restoring = [
+        "Tendencies.SurfaceTracerRestoringEnable=true",
+        "IOStreams.InitialState={Contents: [State, Tracers, TracersMonthlySurfClimoCell]}",
+    ];
+    let folder_with_target = || {
+        let folder = Folder::new();
+        let mut file = netcdf::append(folder.path("OmegaMesh.nc")).unwrap();
+        file.redef().unwrap();
+        if file.dimension("NTracers").is_none() {
+            file.add_dimension("NTracers", 2).unwrap();
+        }
+        file.add_variable::<f64>("TracersMonthlySurfClimoCell", &["NTracers", "NCells"]).unwrap();
+        file.enddef().unwrap();
+        let mut target = file.variable_mut("TracersMonthlySurfClimoCell").unwrap();
+        target.put_values(&vec![25.0; target.len()], ..).unwrap();
+        folder
+    };
+    let unbroken = folder_with_target();
+    unbroken.run(&restoring);
+    assert!(unbroken.records("history.nc") != Folder::after(&[]).records("history.nc"));
+    for start in [CONTINUE, FROM_RESTART] {
+        let folder = folder_with_target();
+        for setting in [AFTER_ONE_STEP, start] {
+            folder.run(&[restoring[0], restoring[1], setting]);
+        }
+        assert!(folder.records("history.nc") == unbroken.records("history.nc"), "{start}");
+    }
+}
