@@ -131,6 +131,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
 
 fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Result<(Interrupts, Job)> {
     omega_decomp::restore_opencl_drivers();
+    omega_streams::disable_file_locks();
     Ok(match command {
         Command::Run { .. } => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
         Command::Bench { options, .. } if options.halo => (Interrupts::default(), Job::start_mpi(FAILURE, report)?),

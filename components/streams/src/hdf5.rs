@@ -1,4 +1,4 @@
-//! The one call that goes past NetCDF to the library beneath it.
+//! The calls that go past NetCDF to the library beneath it.
 
 use hdf5_metno_sys::LOCK;
 use hdf5_metno_sys::h5e::{H5E_DEFAULT, H5Eset_auto2};
@@ -10,4 +10,17 @@ pub(crate) fn silence() {
     let _alone = LOCK.lock();
     // SAFETY: the default stack always exists, and no callback is given that could use the pointer.
     unsafe { H5Eset_auto2(H5E_DEFAULT, None, std::ptr::null_mut()) };
+}
+
+/// Lets records be appended to a NetCDF-4 file that another program has open for reading, unless the user has
+/// chosen otherwise. HDF5 reads the variable as it starts, so call this before any file is opened.
+/// It acts only while the process has one thread.
+#[allow(unsafe_code, reason = "NetCDF passes on no such setting, so it must go through the environment")]
+pub fn disable_file_locks() {
+    const LOCKING: &str = "HDF5_USE_FILE_LOCKING";
+    let is_alone = std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
+    if is_alone && std::env::var_os(LOCKING).is_none() {
+        // SAFETY: there is no other thread to read the environment meanwhile.
+        unsafe { std::env::set_var(LOCKING, "FALSE") };
+    }
 }

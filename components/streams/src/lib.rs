@@ -21,6 +21,7 @@ pub use dimension::Shape;
 pub use field::Field;
 pub use fields::analysis::{NamedPeriod, Total};
 pub use files::{Claims, replace_text};
+pub use hdf5::disable_file_locks;
 pub use holding::Holding;
 pub use read::{
     PartialState, ReadStream, read_forcing, read_mesh, read_pointer, read_vertical_grid, read_wet_layers, restart_time,

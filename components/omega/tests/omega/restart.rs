@@ -1,6 +1,6 @@
 //! A run that is stopped and continued gives the bits of an unbroken one.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, finish};
 
 const FROM_RESTART: &str = "IOStreams.InitialState.FreqUnits=Never";
 const CONTINUE: &str = "TimeIntegration.StartType=Continue";
@@ -151,4 +151,14 @@ fn with_the_restoring_target_of_the_initial_state() {
         }
         assert!(folder.records("history.nc") == unbroken.records("history.nc"), "{start}");
     }
+}
+
+#[test]
+fn while_a_reader_has_the_netcdf4_history_open() {
+    let format = "IOStreams.History.FileFormat=netcdf4";
+    let folder = Folder::after(&[format, "TimeIntegration.RunDuration=60"]);
+    let reader = netcdf::open(folder.path("history.nc")).unwrap();
+    finish(folder.omega(&[format, CONTINUE]).env_remove("HDF5_USE_FILE_LOCKING"), 0);
+    drop(reader);
+    assert_eq!(folder.variable("history.nc", "time"), [[60.0], [120.0], [180.0]]);
 }
