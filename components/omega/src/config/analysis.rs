@@ -66,12 +66,16 @@ impl Streams<'_> {
     fn statistics(&self, config: &Scope) -> Result<Vec<Field>> {
         let mut fields =
             Vec::from_iter(config.get(&STATS_TOTALS)?.into_iter().flat_map(|it| self.catalogue.totals(it)));
+        let names = config.get(&STATS_FIELDS)?;
         for field in self.fields(config, &STATS_FIELDS)? {
             for statistic in config.get(&STATS_KINDS)? {
-                fields.push(field.statistic(statistic).ok_or_else(|| {
+                let statistic = field.statistic(statistic);
+                // A member of a group is passed over.
+                if statistic.is_none() && names.iter().any(|name| name.eq_ignore_ascii_case(field.name())) {
                     let problem = format!("{} is not one field on cells, edges or vertices", field.name());
-                    config.error(&STATS_FIELDS, problem)
-                })?);
+                    return Err(config.error(&STATS_FIELDS, problem));
+                }
+                fields.extend(statistic);
             }
         }
         if fields.is_empty() {

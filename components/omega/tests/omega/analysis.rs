@@ -166,3 +166,11 @@ fn bad_analysis_is_refused() {
     ];
     insta::assert_snapshot!(refusals.map(|setting| folder.refusal(&[STATISTICS, MEANS, setting])).concat());
 }
+
+#[test]
+fn a_group_gives_those_of_its_fields_that_can_have_statistics() {
+    let with = |fields| Folder::after(&[STATISTICS, &format!("Analysis.GlobalStats.Fields=[{fields}]")]);
+    let (group, name) = (with("AuxiliaryState"), "KineticEnergyCell_SpatialMax");
+    assert_eq!(group.series(SNAPSHOT_FILE, name), with("KineticEnergyCell").series(SNAPSHOT_FILE, name));
+    assert!(netcdf::open(group.path(SNAPSHOT_FILE)).unwrap().variable("Del2TracerCell_SpatialMax").is_none());
+}
