@@ -2,11 +2,11 @@
 
 use super::document::Scope;
 use super::keys::*;
-use super::kinds::{Choice, Key, Kind};
+use super::kinds::{Choice, Kind};
 use super::stream_keys::{IF_EXISTS, MODE, Mode};
 use super::streams::Streams;
 use crate::Result;
-use omega_calendar::{Alarm, Period, Unit};
+use omega_calendar::{Alarm, Clock, Period, Unit};
 use omega_physics::Statistic;
 use omega_streams::{Field, IfExists, NamedPeriod, Template, Timing, Total, WriteStream};
 
@@ -38,6 +38,22 @@ impl Kind<NamedPeriod> for CountAndUnit {
     }
 }
 
+fn file_period(config: &Scope) -> Result<Period> {
+    Ok(Period { count: config.get(&STATS_FILE_COUNT)?, unit: config.get(&STATS_FILE_UNIT)? })
+}
+
+/// Refuses a period that the calendar cannot keep until the end of the job.
+pub fn check_periods(config: &Scope, clock: &Clock) -> Result {
+    if !config.get(&GLOBAL_STATS)? {
+        return Ok(());
+    }
+    let alarm = |period| Alarm::new(clock.calendar, clock.origin, period, clock.end()).map(drop);
+    for key in [&STATS_SNAPSHOT_PERIODS, &STATS_MEAN_PERIODS] {
+        config.get(key)?.iter().try_for_each(|named| alarm(named.period)).map_err(|cause| config.error(key, cause))?;
+    }
+    alarm(file_period(config)?).map_err(|cause| config.error(&STATS_FILE_UNIT, cause))
+}
+
 impl Streams<'_> {
     /// One stream for each period of snapshots and of time means.
     pub fn global_stats(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
@@ -46,10 +62,10 @@ impl Streams<'_> {
             return Ok(Vec::new());
         }
         let (statistics, mut streams) = (self.statistics(&config)?, Vec::new());
-        for period in self.periods(&config, &STATS_SNAPSHOT_PERIODS)? {
+        for period in config.get(&STATS_SNAPSHOT_PERIODS)? {
             streams.push(self.product(&config, &period, "Instants", statistics.clone())?);
         }
-        for period in self.periods(&config, &STATS_MEAN_PERIODS)? {
+        for period in config.get(&STATS_MEAN_PERIODS)? {
             let means = statistics.iter().map(|statistic| statistic.time_mean(&period)).collect();
             streams.push(WriteStream {
                 writes_initial_state: false,
@@ -84,14 +100,6 @@ impl Streams<'_> {
         Ok(fields)
     }
 
-    fn periods(&self, config: &Scope, key: &Key<Vec<NamedPeriod>>) -> Result<Vec<NamedPeriod>> {
-        let (periods, origin) = (config.get(key)?, self.time.origin);
-        for NamedPeriod { period, .. } in &periods {
-            Alarm::new(self.time.calendar, origin, *period, origin).map_err(|cause| config.error(key, cause))?;
-        }
-        Ok(periods)
-    }
-
     /// The file is `<prefix>_<period><kind><template>`.
     fn product(
         &self,
@@ -110,11 +118,10 @@ impl Streams<'_> {
         if stream.get(&MODE)? == Mode::Read {
             return Err(stream.error(&MODE, "statistics are output"));
         }
-        let file_period = Period { count: config.get(&STATS_FILE_COUNT)?, unit: config.get(&STATS_FILE_UNIT)? };
         let (name, filename) = (format!("GlobalStats{product}"), Template(format!("{prefix}{product}{template}")));
         Ok(WriteStream {
             if_exists: stream.given(&IF_EXISTS)?.unwrap_or(IfExists::Append),
-            file_period: Some(file_period),
+            file_period: Some(file_period(config)?),
             ..self.plain_output(name, filename, &stream, Timing::Every(period.period), contents)?
         })
     }

@@ -160,7 +160,8 @@ impl Config {
             let problem = format!("that is after the time of the restart, {}", self.time.calendar.date(start));
             return Err(config.error(&START_TIME, problem));
         }
-        self.time.clock(&config, start)
+        let clock = self.time.clock(&config, start)?;
+        analysis::check_periods(&config, &clock).map(|()| clock)
     }
 
     /// Blames the key or section at `path`, with its line and value.

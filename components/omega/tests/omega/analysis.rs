@@ -174,3 +174,10 @@ fn a_group_gives_those_of_its_fields_that_can_have_statistics() {
     assert_eq!(group.series(SNAPSHOT_FILE, name), with("KineticEnergyCell").series(SNAPSHOT_FILE, name));
     assert!(netcdf::open(group.path(SNAPSHOT_FILE)).unwrap().variable("Del2TracerCell_SpatialMax").is_none());
 }
+
+#[test]
+fn a_period_that_the_calendar_cannot_keep_is_refused_by_its_key() {
+    let clock = "TimeIntegration={TimeStep: 30, StartTime: 1-1-31, StopTime: 1-4-1}";
+    let message = Folder::new().refusal(&[STATISTICS, clock, "Analysis.GlobalStats.ReductionPeriod=[1Month]"]);
+    assert!(message.starts_with("error: --set: Analysis.GlobalStats.ReductionPeriod is [1Month]: "), "{message}");
+}
