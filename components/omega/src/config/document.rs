@@ -33,7 +33,8 @@ impl Document {
     /// Each of `overrides` is `Section.Key=value`.
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
         // Text that was pasted from a web page has no-break spaces, which look like blanks but are none to YAML.
-        let text = &text.replace('\u{a0}', " ");
+        // A tab after a colon is valid, but the parser refuses it.
+        let text = &text.replace('\u{a0}', " ").replace(":\t", ": ");
         let top = Node::parse(text, Origin::Line).map_err(|problem| {
             let line = problem.marker().line();
             let has_tab = text

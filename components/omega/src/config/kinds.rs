@@ -141,6 +141,8 @@ impl Kind<f64> for Real {
             Self::Positive(_) => value > 0.0,
             Self::Fraction => (0.0..=1.0).contains(&value),
         };
+        // Fortran, and so MPAS's namelists, write the exponent of a double with a d.
+        let text = text.replace(['d', 'D'], "e");
         text.parse().ok().filter(|value: &f64| value.is_finite()).filter(is_allowed).ok_or_else(|| self.refusal())
     }
 }

@@ -55,6 +55,11 @@ fn integers_are_decimal() {
 }
 
 #[test]
+fn an_exponent_may_be_fortrans_and_a_tab_may_follow_a_colon() {
+    assert_eq!(parse("Omega:\n  Tendencies:\n    ViscDel2:\t2.0d3").settings.momentum.viscosity, 2e3);
+}
+
+#[test]
 fn anchors_and_merges_are_followed() {
     let config = parse(
         "Omega:
