@@ -3,9 +3,12 @@
 use super::document::{Document, STREAMS, TRACERS};
 use super::keys::KEYS;
 use super::kinds::{AnyKey, Flag, Kind, Names};
-use super::stream_keys::{FREQUENCY, Frequency, STREAM_KEYS};
+use super::stream_keys::{DEFAULT_STREAMS, FREQUENCY, Frequency, STREAM_KEYS};
 use super::yaml::{Node, Origin, Value};
 use crate::{Error, Result};
+
+/// Polaris writes this key here, where Omega ignores it.
+const STRAY: &str = "Tendencies.BottomDragCoeff";
 
 /// Returns the warnings.
 pub fn check(document: &Document) -> Result<Vec<String>> {
@@ -32,6 +35,21 @@ pub fn misspelt<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -
 /// The names directly under `prefix`, which is empty or ends in a dot.
 fn children<'a>(keys: &'a [&dyn AnyKey], prefix: &'a str) -> impl Iterator<Item = &'static str> + 'a {
     keys.iter().filter_map(move |key| key.path().strip_prefix(prefix)?.split('.').next())
+}
+
+/// The path of every key, section and default stream that has this name.
+fn places(name: &str) -> Vec<String> {
+    let mut paths = Vec::from_iter(KEYS.iter().map(|key| key.path().to_owned()));
+    paths.extend(STREAM_KEYS.iter().map(|key| format!("{STREAMS}.<stream>.{}", key.path())));
+    paths.extend(Node::builtin(DEFAULT_STREAMS).entries().iter().map(|(stream, _)| format!("{STREAMS}.{stream}")));
+    let up_to_name = |path: &String| {
+        let parts = Vec::from_iter(path.split('.'));
+        parts.iter().position(|part| part.eq_ignore_ascii_case(name)).map(|last| parts[..=last].join("."))
+    };
+    let mut places = Vec::from_iter(paths.iter().filter_map(up_to_name));
+    places.sort();
+    places.dedup();
+    places
 }
 
 struct Checker<'a> {
@@ -75,9 +93,12 @@ impl Checker<'_> {
                 None if name.contains('.') => {
                     self.refuse(&path, node, "a key has no dots; put each part on a line of its own")
                 }
-                None => match misspelt(name, known()) {
-                    Some(meant) => self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?")),
-                    None => self.unknown(&path, node),
+                None => match (misspelt(name, known()), places(name).join(" or ")) {
+                    (Some(meant), _) => self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?")),
+                    (None, places) if places.is_empty() || path.eq_ignore_ascii_case(STRAY) => {
+                        self.unknown(&path, node)
+                    }
+                    (None, places) => self.refuse(&path, node, format_args!("is misplaced; did you mean {places}?")),
                 },
             }
         }

@@ -89,6 +89,22 @@ fn what_cannot_change_the_answer_is_only_warned_of() {
 }
 
 #[test]
+fn a_known_name_in_the_wrong_place_is_refused() {
+    for (text, place) in [
+        ("ViscDel2: 2.0e3", "Tendencies.ViscDel2"),
+        ("PVTendencyEnable: false", "Tendencies.PVTendencyEnable"),
+        ("Tendencies: {VertMix: {Shear: {Enable: false}}}", "VertMix"),
+        ("VertMix: {Shear: {Background: {Viscosity: 1}}}", "VertMix.Background"),
+        ("History: {Freq: 2}", "IOStreams.History"),
+        ("Freq: 2", "IOStreams.<stream>.Freq"),
+    ] {
+        let message = Config::parse("omega.yml", &format!("Omega: {{{text}}}"), &[]).unwrap_err().to_string();
+        assert!(message.ends_with(&format!(": is misplaced; did you mean {place}?")), "{message}");
+    }
+    assert_eq!(parse("Omega: {Analysis: {Moc: {Enable: false, Filename: moc}}}").warnings.len(), 2);
+}
+
+#[test]
 fn aliases_and_nesting_are_bounded() {
     let doubling = String::from_iter((1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)));
     for text in [format!("a0: &a0 x\n{doubling}Omega:"), format!("Omega: {}{}", "[".repeat(99), "]".repeat(99))] {
