@@ -67,7 +67,16 @@ pub trait OnDevice<T> {
 
 impl<T, E: Display> OnDevice<T> for std::result::Result<T, E> {
     fn on(self, device: &Assignment) -> Result<T> {
-        self.map_err(|cause| Error::OpenCl { device: device.label(), cause: cause.to_string().trim().into() })
+        self.map_err(|cause| Error::OpenCl { device: device.label(), cause: without_banner(&cause.to_string()) })
+    }
+}
+
+/// `ocl` frames a failed call's name and status in eleven lines.
+fn without_banner(text: &str) -> String {
+    let after = |label| text.lines().find_map(|line| line.strip_prefix(label)).map(str::trim);
+    match (after("Error executing function:"), after("Status error code:")) {
+        (Some(call), Some(status)) => format!("{call} gave {status}"),
+        _ => text.trim().into(),
     }
 }
 
@@ -101,10 +110,11 @@ impl Device {
 
     pub fn zeros(&self, bytes: usize) -> Result<Buffer> {
         let buffer = Buffer::builder().queue(self.queue.clone()).len(bytes).build().on(self)?;
-        // NVIDIA's driver faults on a fill of 2 GiB or more.
+        // NVIDIA's driver faults on a fill that reaches past 2 GiB, so the rest is copied from the start.
         const PIECE: usize = 1 << 30;
-        for start in (0..bytes).step_by(PIECE) {
-            buffer.cmd().offset(start).fill(0, Some(PIECE.min(bytes - start))).enq().on(self)?;
+        buffer.cmd().fill(0, Some(PIECE.min(bytes))).enq().on(self)?;
+        for start in (PIECE..bytes).step_by(PIECE) {
+            buffer.cmd().copy(&buffer, Some(start), Some(PIECE.min(bytes - start))).enq().on(self)?;
         }
         Ok(buffer)
     }

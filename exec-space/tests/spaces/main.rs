@@ -13,10 +13,12 @@ mod refusals;
 mod teams;
 
 use exec_space::{DeviceChoice, Instructions, Precision, Space, Tuning};
+use std::ffi::OsString;
 use std::fmt::Debug;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::process::Command;
+use std::sync::LazyLock;
 
 pub enum Node {}
 
@@ -55,8 +57,10 @@ pub fn agreed<T: Debug>(spaces: impl IntoIterator<Item = Space>, run: impl Fn(&m
 
 /// A process that runs one ignored test of this binary, for what depends on the environment.
 pub fn child(test: &str) -> Command {
+    // NVIDIA's loader shortens a variable of ours when another test first calls it. All children must see the same.
+    static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> = LazyLock::new(|| std::env::vars_os().collect());
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["--ignored", "--exact", "--nocapture", test]);
+    command.envs(ENVIRONMENT.clone()).args(["--ignored", "--exact", "--nocapture", test]);
     command
 }
 
