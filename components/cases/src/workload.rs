@@ -28,7 +28,7 @@ pub enum Workload {
 impl Workload {
     /// The workload on `size` × `size` cells, or at its own size.
     pub fn input(self, size: Option<usize>) -> Result<Input, Error> {
-        self.input_on(self.mesh(size)?)
+        self.input_on(self.mesh(size, 1)?)
     }
 
     /// Its own numbers of columns and rows, its depth, its layers, and its passive tracers.
@@ -46,8 +46,11 @@ impl Workload {
         self.design().2.len()
     }
 
-    pub fn mesh(self, size: Option<usize>) -> Result<Mesh, Error> {
-        let (nx, ny) = size.map_or(self.design().0, |size| (size, size));
+    /// Refused at once if a share of the workload among that many `ranks` would not fit in memory.
+    pub fn mesh(self, size: Option<usize>, ranks: usize) -> Result<Mesh, Error> {
+        let (own_size, _, layers, passive_tracers) = self.design();
+        let (nx, ny) = size.map_or(own_size, |size| (size, size));
+        require_room((nx as f64 * ny as f64 / ranks as f64).ceil(), layers.len(), 2 + passive_tracers)?;
         let mut mesh = generate::hexagons(nx, ny, SPACING)?;
         mesh.set_coriolis(|_| CORIOLIS);
         Ok(mesh)
@@ -65,7 +68,7 @@ impl Workload {
     /// ```
     pub fn input_on(self, mesh: Mesh) -> Result<Input, Error> {
         let ((_, depth, layers, passive_tracers), cells) = (self.design(), mesh.cells.points.count());
-        require_room(cells as f64, layers.len(), 2 + passive_tracers)?;
+
         let Surface::Plane { x_period: Some(x_period), y_period: Some(y_period) } = mesh.surface else {
             return Err(omega_mesh::Error::parameter("the mesh", "not periodic", "a workload's own").into());
         };

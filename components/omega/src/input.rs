@@ -44,12 +44,12 @@ impl Gathered {
         let streams = || streams.as_ref().expect("opened above");
         let Share { mesh, part, holding, whole_mesh } = share(config, ranks, || match &config.ocean {
             Ocean::Global(ocean) => {
-                let mesh = ocean.mesh().map_err(refused)?;
+                let mesh = ocean.mesh(ranks.count()).map_err(refused)?;
                 let wet = ocean.wet_layers(&mesh).map_err(refused)?;
                 Ok((mesh, ocean.layers, wet))
             }
             Ocean::Workload(workload, size) => {
-                let mesh = workload.mesh(*size).map_err(refused)?;
+                let mesh = workload.mesh(*size, ranks.count()).map_err(refused)?;
                 let wet = vec![0..workload.layers(); mesh.cells.points.count()];
                 Ok((mesh, workload.layers(), wet))
             }

@@ -34,11 +34,13 @@ impl Default for GlobalOcean {
 
 impl GlobalOcean {
     pub fn input(&self, eos: Eos) -> Result<Input, Error> {
-        self.input_on(self.mesh()?, eos)
+        self.input_on(self.mesh(1)?, eos)
     }
 
-    pub fn mesh(&self) -> Result<Mesh, Error> {
-        self.reference_layers()?;
+    /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
+    pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
+        let layers = self.reference_layers()?.len();
+        require_room((generate::icosahedral_cells(self.subdivisions)? / ranks) as f64, layers, 2)?;
         let globe = generate::icosahedral(self.subdivisions, EARTH_RADIUS)?;
         let is_sea = Vec::from_iter(directions(&globe).map(geography::is_sea));
         Ok(globe.cull(|cell| is_sea[cell.index()]).largest_sea())
@@ -59,7 +61,7 @@ impl GlobalOcean {
     /// restoring targets are the initial values of the top layer.
     pub fn input_on(&self, mesh: Mesh, eos: Eos) -> Result<Input, Error> {
         let layers = self.reference_layers()?;
-        require_room(mesh.cells.points.count() as f64, layers.len(), 2)?;
+
         let latitudes = Vec::from_iter(mesh.cells.points.latitude.iter().map(|latitude| latitude.to_degrees()));
         let stratified = |at_surface: fn(f64) -> f64, in_abyss: f64| {
             let surface = Vec::from_iter(latitudes.iter().copied().map(at_surface));

@@ -28,7 +28,7 @@ fn input(mesh: Mesh, passive: usize) -> Input {
 
 /// Returns the exchanges in each step.
 fn assert_same_bits(ranks: &Ranks, space: Space, settings: &Settings, passive: usize) -> f64 {
-    let whole = OCEAN.mesh().unwrap();
+    let whole = OCEAN.mesh(1).unwrap();
     let work = vec![1; whole.cells.points.count()];
     let (mesh, part) =
         Part::distribute(ranks, ranks.is_root().then_some((&whole, &work[..])), settings.halo_rings()).unwrap();
