@@ -151,11 +151,12 @@ impl<V: Lanes> Mask<V> {
         Real(V::choose(self.0, then.into().0, otherwise.into().0))
     }
     /// Like [`Self::select`], for a costly value that few points need.
-    pub fn then_or(self, then: impl FnOnce() -> Real<V>, otherwise: impl Into<Real<V>>) -> Real<V> {
+    // Not `FnOnce`: a closure that is also called elsewhere would come through a shim, which may not be inlined.
+    pub fn then_or(self, then: impl Fn() -> Real<V>, otherwise: impl Into<Real<V>>) -> Real<V> {
         Real(V::when(self.0, || then().0, otherwise.into().0))
     }
     /// `term()` where the mask holds and zero elsewhere.
-    pub fn then(self, term: impl FnOnce() -> Real<V>) -> Real<V> {
+    pub fn then(self, term: impl Fn() -> Real<V>) -> Real<V> {
         self.then_or(term, 0.0)
     }
 }
