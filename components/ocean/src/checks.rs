@@ -1,6 +1,6 @@
 //! What must hold of the input and the settings before a model is built. Cells and layers count from 1 in messages.
 
-use crate::{BottomDrag, Eos, Error, Input, Order, PrescribedVelocity, SALINITY, Settings, TEMPERATURE};
+use crate::{BottomDrag, Eos, Error, Input, PrescribedVelocity, SALINITY, Settings, TEMPERATURE};
 use ndarray::{Array1, ArrayView2, Axis};
 use omega_mesh::{Id, Points, Surface};
 use std::ops::Range;
@@ -132,8 +132,7 @@ pub fn check(input: &Input, settings: &Settings) -> Result<(), Error> {
 }
 
 fn reads_coordinates(surface: Surface, settings: &Settings) -> bool {
-    let high_order = settings.tracers.horizontal_advection && settings.tracers.horizontal_order != Order::Second;
-    high_order && matches!(surface, Surface::Sphere { .. })
+    settings.tracers.is_high_order() && matches!(surface, Surface::Sphere { .. })
         || settings.manufactured.is_some()
         || settings.prescribed.velocity.is_some_and(|flow| flow != PrescribedVelocity::Initial)
 }

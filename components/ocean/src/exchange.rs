@@ -4,12 +4,11 @@
 //! exchanged only once too few are left for the next sweep. That sweep then runs on the interior while
 //! the messages are in flight, and on the border once they have come.
 
-use crate::Settings;
 use crate::band::Band;
 use crate::grid::{Elements, Grid};
 use crate::model::{Ocean, Prognostic};
 use crate::stage::Stage;
-use crate::{Input, Order};
+use crate::{Input, Settings};
 use exec_space::{Result, Space};
 use omega_decomp::{Halo, Part, Ranks, Source, Wanted};
 use omega_mesh::{Id, Points};
@@ -26,8 +25,7 @@ impl Settings {
 
     /// The rings that a stage reads.
     pub(crate) fn stage_reach(&self) -> i32 {
-        let high_order = self.tracers.horizontal_advection && self.tracers.horizontal_order != Order::Second;
-        if self.prescribed.velocity.is_none() || high_order || self.tracers.hyperdiffusivity != 0.0 {
+        if self.prescribed.velocity.is_none() || self.tracers.is_high_order() || self.tracers.hyperdiffusivity != 0.0 {
             FULL_REACH
         } else {
             1

@@ -123,8 +123,6 @@ pub struct Grid {
     pub area_share: Weights<Cell>,
     /// l / (d A)
     pub conductance: Weights<Cell>,
-    /// A
-    pub area: Flat<Cell>,
 
     pub cells_on_edge: Links<Edge, Cell>,
     pub vertices_on_edge: Links<Edge, Vertex>,
@@ -218,7 +216,6 @@ impl Grid {
             outward_length: face_weights("outward_length", &|e, scale| scale * length[e])?,
             area_share: face_weights("area_share", &|e, scale| 0.25 * spacing[e] * length[e] * scale.abs())?,
             conductance: face_weights("conductance", &|e, scale| length[e] / spacing[e] * scale.abs())?,
-            area: cells.flat(space, "area", |c| mesh.cells.area[c])?,
 
             cells_on_edge: space.links("cells_on_edge", (edge_domain, cell_domain), |e| {
                 mesh.edges.cells[edges.index(e)].map(|cell| cell.map(|cell| cells.element(cell)))

@@ -190,6 +190,13 @@ pub struct Validation {
     pub abort_on_out_of_range: bool,
 }
 
+impl TracerTerms {
+    /// Whether horizontal advection reaches beyond an edge's two cells.
+    pub(crate) fn is_high_order(&self) -> bool {
+        self.horizontal_advection && self.horizontal_order != Order::Second
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
