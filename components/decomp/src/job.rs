@@ -69,7 +69,7 @@ impl Job {
         {
             let version = mpi::environment::library_version().unwrap_or_default();
             let library = version.split([',', '\n', '\0']).next().unwrap_or_default().into();
-            return Err(Error::WrongLauncher { variable, launched, found: 1, library });
+            return Err(Error::WrongLauncher { variable, launched, library });
         }
         let (ranks, report) = (Ranks::new(world.duplicate()), Mutex::new(Box::new(report) as Report));
         let alarm = Arc::new(Alarm { ranks: ranks.duplicate(), exit_status: exit_status.into(), report });

@@ -28,12 +28,10 @@ pub fn restore_opencl_drivers() {
     let whole_list = || {
         let inherited = std::env::var(DRIVERS).ok().filter(|_| is_launched())?;
         let environment = std::fs::read(format!("/proc/{}/environ", std::os::unix::process::parent_id())).ok()?;
-        let is_alone = std::fs::read_dir("/proc/self/task").ok()?.count() == 1;
-        rejoin(&String::from_utf8_lossy(&environment), &inherited).filter(|_| is_alone)
+        rejoin(&String::from_utf8_lossy(&environment), &inherited)
     };
     if let Some(drivers) = whole_list() {
-        // SAFETY: there is no other thread to read the environment meanwhile.
-        unsafe { std::env::set_var(DRIVERS, drivers) };
+        crate::set_variable_while_alone(DRIVERS, &drivers);
     }
 }
 

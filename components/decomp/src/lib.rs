@@ -3,6 +3,7 @@
 //! A method that is called *collective* must be called by every rank, in the same order.
 
 mod binding;
+mod environment;
 mod halo;
 mod host_halo;
 mod job;
@@ -14,6 +15,7 @@ mod signals;
 mod writing;
 
 pub use binding::{Placement, describe_cores};
+pub use environment::set_variable_while_alone;
 pub use halo::{Arrival, Halo, Wanted};
 pub use host_halo::HostHalo;
 pub use job::Job;
@@ -27,10 +29,10 @@ pub use writing::Writing;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "{variable} says that there are at least {launched} ranks, but MPI has {found}: the launcher belongs to another \
+        "{variable} says that there are at least {launched} ranks, but MPI has 1: the launcher belongs to another \
          MPI library than the one that this program was built with, which is {library}"
     )]
-    WrongLauncher { variable: &'static str, launched: usize, found: usize, library: String },
+    WrongLauncher { variable: &'static str, launched: usize, library: String },
     #[error("the MPI library does not offer MPI_THREAD_MULTIPLE, which this program needs")]
     Threads,
     #[error("MPI has already been started in this process")]

@@ -1,13 +1,13 @@
 //! The ocean as a component of a coupled model.
 
 use crate::config::CoupledConfig;
+use crate::run::claim_config_and_log;
 use crate::{Error, Log, Ranks, Result, Simulation};
 use exec_space::Space;
 use omega_calendar::{Instant, Interval};
 use omega_decomp::HostHalo;
 use omega_mesh::{EARTH_RADIUS, Surface};
 use omega_physics::{FILL, Quantity, SurfaceSums};
-use omega_streams::Claims;
 
 /// 0 °C, in K.
 const ICE_POINT: f64 = 273.15;
@@ -89,9 +89,7 @@ impl CoupledOcean {
     /// Reads the input, builds the model on `space`, checks what the streams will write, and then starts the log.
     pub fn new(coupled: &CoupledConfig, space: Space, ranks: &Ranks, mut log: Log) -> Result<Self> {
         let CoupledConfig { config, coupling } = coupled;
-        let mut claims = Claims::default();
-        config.path.iter().try_for_each(|path| claims.read(path, "the config"))?;
-        log.file_path().map_or(Ok(()), |path| claims.write(path, "the log"))?;
+        let claims = claim_config_and_log(config, &log)?;
         let mut simulation = Simulation::on_ranks(config, space, ranks, claims, &mut log)?;
         let clock = *simulation.clock();
         if (coupling.stop - clock.start).split(coupling.interval).1 != Interval::ZERO {

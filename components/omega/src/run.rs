@@ -3,7 +3,7 @@
 use crate::{Config, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
 use exec_space::Space;
 use omega_streams::{Claims, replace_text};
-use std::path::PathBuf;
+
 use std::time::Instant;
 
 const RESOLVED_CONFIG: &str = "omega.resolved.yml";
@@ -11,7 +11,10 @@ const RESOLVED_CONFIG: &str = "omega.resolved.yml";
 /// Runs a config until its stop time or an interruption. Nothing is overwritten until every check has passed. Collective.
 pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Summary> {
     let started = Instant::now();
-    let (mut claims, resolved) = claim_own_files(config, log)?;
+    let mut claims = claim_config_and_log(config, log)?;
+    // The resolved config goes beside the log, unless that is the config being run.
+    let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
+    resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
     config.timing.claim(&mut claims, ranks)?;
     let mut simulation = Simulation::on_ranks(config, space, ranks, claims, log)?;
     if !simulation.writes_more() {
@@ -73,14 +76,9 @@ fn step_to_the_end(
     simulation.flush(log).map(|()| interruption)
 }
 
-/// Also returns where the resolved config goes, which is beside the log unless that is the config being run.
-fn claim_own_files(config: &Config, log: &Log) -> Result<(Claims, Option<PathBuf>)> {
+pub(crate) fn claim_config_and_log(config: &Config, log: &Log) -> Result<Claims> {
     let mut claims = Claims::default();
-    if let Some(path) = &config.path {
-        claims.read(path, "the config")?;
-    }
-    let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
+    config.path.iter().try_for_each(|path| claims.read(path, "the config"))?;
     log.file_path().map_or(Ok(()), |path| claims.write(path, "the log"))?;
-    resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
-    Ok((claims, resolved))
+    Ok(claims)
 }

@@ -15,12 +15,9 @@ pub(crate) fn silence() {
 /// Lets records be appended to a NetCDF-4 file that another program has open for reading, unless the user has
 /// chosen otherwise. HDF5 reads the variable as it starts, so call this before any file is opened.
 /// It acts only while the process has one thread.
-#[allow(unsafe_code, reason = "NetCDF passes on no such setting, so it must go through the environment")]
 pub fn disable_file_locks() {
     const LOCKING: &str = "HDF5_USE_FILE_LOCKING";
-    let is_alone = std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
-    if is_alone && std::env::var_os(LOCKING).is_none() {
-        // SAFETY: there is no other thread to read the environment meanwhile.
-        unsafe { std::env::set_var(LOCKING, "FALSE") };
+    if std::env::var_os(LOCKING).is_none() {
+        omega_decomp::set_variable_while_alone(LOCKING, "FALSE");
     }
 }
