@@ -14,6 +14,7 @@ const PIECE: usize = 1 << 17;
 
 /// A value for every layer of every element of a domain. Dry points hold zero, so sums over
 /// neighbours need no masks.
+#[repr(C)]
 pub struct Field<L, const FLAT: bool = false> {
     pub(crate) array: Array,
     wet: WetLayers,
@@ -40,6 +41,19 @@ impl<T> Output<[T]> {
     pub fn each(&self) -> &[Output<T>] {
         // SAFETY: `Output` is a transparent wrapper.
         unsafe { &*(&raw const self.0 as *const [Output<T>]) }
+    }
+}
+
+impl<L> Field<L> {
+    /// A field of one layer, as kernels on any number of layers can read it.
+    ///
+    /// # Panics
+    ///
+    /// If it has more.
+    pub fn flat(&self) -> &Flat<L> {
+        assert!(self.layers() == 1, "`{}` has more than one layer", self.array.storage.name);
+        // SAFETY: the two types have the same fields in the same order, and with one layer the same shape.
+        unsafe { &*(&raw const *self).cast() }
     }
 }
 

@@ -22,8 +22,8 @@ pub struct Wanted<'a, L> {
 
 /// One direction of the exchange.
 struct Traffic {
-    cells: Route<Cell>,
-    edges: Route<Edge>,
+    cells: Option<Route<Cell>>,
+    edges: Option<Route<Edge>>,
     mailbox: Mailbox,
     /// For each message in the order of the mailbox, the other rank and its bytes.
     messages: Vec<(i32, Range<usize>)>,
@@ -41,8 +41,29 @@ pub struct Halo {
 /// Cells and edges, by the other rank.
 type Lists<C, E> = BTreeMap<usize, (Vec<C>, Vec<E>)>;
 
+impl<L> Wanted<'_, L> {
+    /// The values of one column in a message.
+    fn values(&self, element: usize) -> usize {
+        self.fields * self.domain.wet_layers(element).len()
+    }
+
+    fn route(&self, space: &Space, columns: Vec<(usize, usize)>) -> Result<Route<L>> {
+        space.route("halo", (self.domain, self.fields), columns)
+    }
+}
+
+/// Applies `f` to each item of a list, which is empty if nothing of its kind is `wanted`.
+fn each<W, T, U>(wanted: Option<&W>, list: Vec<T>, mut f: impl FnMut(&W, T) -> U) -> Vec<U> {
+    wanted.map_or_else(Vec::new, |wanted| list.into_iter().map(|item| f(wanted, item)).collect())
+}
+
 impl Traffic {
-    fn new(space: &Space, cells: &Wanted<Cell>, edges: &Wanted<Edge>, lists: Lists<usize, usize>) -> Result<Self> {
+    fn new(
+        space: &Space,
+        cells: Option<&Wanted<Cell>>,
+        edges: Option<&Wanted<Edge>>,
+        lists: Lists<usize, usize>,
+    ) -> Result<Self> {
         let (mut cell_columns, mut edge_columns, mut messages, mut len) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let size = space.precision().bytes();
         for (rank, (cell_list, edge_list)) in lists {
@@ -51,16 +72,14 @@ impl Traffic {
                 len += values;
                 (element, len - values)
             };
-            cell_columns
-                .extend(cell_list.into_iter().map(|c| place(c, cells.fields * cells.domain.wet_layers(c).len())));
-            edge_columns
-                .extend(edge_list.into_iter().map(|e| place(e, edges.fields * edges.domain.wet_layers(e).len())));
+            cell_columns.extend(each(cells, cell_list, |cells, c| place(c, cells.values(c))));
+            edge_columns.extend(each(edges, edge_list, |edges, e| place(e, edges.values(e))));
             let pieces = (start * size..len * size).step_by(LONGEST_MESSAGE);
             messages.extend(pieces.map(|first| (rank as i32, first..(first + LONGEST_MESSAGE).min(len * size))));
         }
         Ok(Self {
-            cells: space.route("halo cells", (cells.domain, cells.fields), cell_columns)?,
-            edges: space.route("halo edges", (edges.domain, edges.fields), edge_columns)?,
+            cells: cells.map(|cells| cells.route(space, cell_columns)).transpose()?,
+            edges: edges.map(|edges| edges.route(space, edge_columns)).transpose()?,
             mailbox: space.mailbox("halo", len)?,
             messages,
         })
@@ -69,21 +88,24 @@ impl Traffic {
 
 impl Halo {
     /// Tells each rank what the others want of it. Collective.
-    pub fn new(space: &Space, ranks: &Ranks, cells: &Wanted<Cell>, edges: &Wanted<Edge>) -> Result<Self> {
+    pub fn new(
+        space: &Space,
+        ranks: &Ranks,
+        cells: Option<&Wanted<Cell>>,
+        edges: Option<&Wanted<Edge>>,
+    ) -> Result<Self> {
         let (mut incoming, mut requests) = (Lists::new(), Lists::new());
-        for &(element, Source { rank, id }) in &cells.halo {
+        for &(element, Source { rank, id }) in cells.iter().flat_map(|cells| &cells.halo) {
             incoming.entry(rank as usize).or_default().0.push(element);
             requests.entry(rank as usize).or_default().0.push(id);
         }
-        for &(element, Source { rank, id }) in &edges.halo {
+        for &(element, Source { rank, id }) in edges.iter().flat_map(|edges| &edges.halo) {
             incoming.entry(rank as usize).or_default().1.push(element);
             requests.entry(rank as usize).or_default().1.push(id);
         }
         let outgoing = ranks.trade(requests.into_iter().collect()).into_iter().map(|(rank, (cell_ids, edge_ids))| {
-            (
-                rank,
-                (cell_ids.into_iter().map(cells.element).collect(), edge_ids.into_iter().map(edges.element).collect()),
-            )
+            let cell_list = each(cells, cell_ids, |cells, id| (cells.element)(id));
+            (rank, (cell_list, each(edges, edge_ids, |edges, id| (edges.element)(id))))
         });
         Ok(Self {
             ranks: ranks.clone(),
@@ -100,9 +122,24 @@ impl Halo {
     /// Starts an exchange. [`Self::transfer`] must follow.
     pub fn pack(&mut self, space: &mut Space, cells: &[&Field<Cell>], edges: &[&Field<Edge>]) -> Result {
         let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = &mut self.outgoing;
-        cells.iter().enumerate().try_for_each(|(slot, field)| space.pack(field, cell_route, slot, mailbox))?;
-        edges.iter().enumerate().try_for_each(|(slot, field)| space.pack(field, edge_route, slot, mailbox))?;
+        cells.iter().enumerate().try_for_each(|(slot, field)| space.pack(field, wanted(cell_route), slot, mailbox))?;
+        edges.iter().enumerate().try_for_each(|(slot, field)| space.pack(field, wanted(edge_route), slot, mailbox))?;
         mailbox.fetch()
+    }
+
+    /// A whole exchange, with no work meanwhile. Collective.
+    pub fn exchange(
+        &mut self,
+        space: &mut Space,
+        cells: &mut [&mut Field<Cell>],
+        edges: &mut [&mut Field<Edge>],
+    ) -> Result {
+        self.pack(
+            space,
+            &Vec::from_iter(cells.iter().map(|field| &**field)),
+            &Vec::from_iter(edges.iter().map(|field| &**field)),
+        )?;
+        self.transfer(|arrival| arrival.map_or(Ok(()), |arrival| arrival.unpack(space, cells, edges)))
     }
 
     /// Sends what was packed and receives the neighbours'. `work` is called twice: without an [`Arrival`] to
@@ -145,10 +182,20 @@ impl Halo {
     }
 }
 
+fn wanted<L>(route: &Option<Route<L>>) -> &Route<L> {
+    route.as_ref().expect("a halo is given only the kinds of field that it was made for")
+}
+
 impl Arrival<'_> {
     pub fn unpack(self, space: &mut Space, cells: &mut [&mut Field<Cell>], edges: &mut [&mut Field<Edge>]) -> Result {
         let Traffic { cells: cell_route, edges: edge_route, mailbox, .. } = self.0;
-        cells.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, cell_route, slot, mailbox))?;
-        edges.iter_mut().enumerate().try_for_each(|(slot, field)| space.unpack(field, edge_route, slot, mailbox))
+        cells
+            .iter_mut()
+            .enumerate()
+            .try_for_each(|(slot, field)| space.unpack(field, wanted(cell_route), slot, mailbox))?;
+        edges
+            .iter_mut()
+            .enumerate()
+            .try_for_each(|(slot, field)| space.unpack(field, wanted(edge_route), slot, mailbox))
     }
 }

@@ -111,7 +111,7 @@ impl Exchange {
         let (cell, edge) = (|id| cell_border.element(cells, id), |id| edge_border.element(edges, id));
         let cells = cell_border.wanted(cells, (1 + state.tracers.len(), depth), &cell);
         let edges = edge_border.wanted(edges, (fixed.settings.prescribed.velocity.is_none().into(), depth), &edge);
-        (self.halo, self.depth) = (Some(Halo::new(space, &self.ranks, &cells, &edges)?), depth);
+        (self.halo, self.depth) = (Some(Halo::new(space, &self.ranks, Some(&cells), Some(&edges))?), depth);
         Ok(())
     }
 
