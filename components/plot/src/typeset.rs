@@ -1,0 +1,35 @@
+//! Numbers and units as print has them.
+
+fn raised(letter: char) -> char {
+    match letter.to_digit(10) {
+        Some(digit) => ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][digit as usize],
+        None => '⁻',
+    }
+}
+
+pub(crate) fn power_of_ten(exponent: i32) -> String {
+    format!("10{}", String::from_iter(exponent.to_string().chars().map(raised)))
+}
+
+/// With a minus sign in place of a hyphen, and none before zero.
+pub(crate) fn decimal(value: f64, decimals: usize) -> String {
+    let digits = format!("{:.decimals$}", value.abs());
+    if value < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit)) { format!("−{digits}") } else { digits }
+}
+
+/// A label such as "Speed (m s⁻¹)", from units as NetCDF files spell them: `m s-1`, `m s^-1` or `m s^{-1}`.
+pub fn with_units(name: &str, units: &str) -> String {
+    let words = units.split_whitespace().map(|word| {
+        let word = word.replace(['^', '{', '}'], "");
+        let (base, exponent) = word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').len());
+        match base {
+            "degree_C" | "degrees_C" | "degC" => "°C".into(),
+            _ if base.ends_with(char::is_alphabetic) => base.chars().chain(exponent.chars().map(raised)).collect(),
+            _ => word.clone(),
+        }
+    });
+    match Vec::from_iter(words).join(" ").as_str() {
+        "" | "1" | "none" | "dimensionless" | "unitless" => name.into(),
+        units => format!("{name} ({units})"),
+    }
+}
