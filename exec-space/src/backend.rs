@@ -63,6 +63,8 @@ pub trait Backend: Scratch {
     fn slot(self, links: &Array, position: usize) -> Self::Slot;
     fn neighbour(self, links: &Array, element: Self::Element, slot: Self::Slot) -> Self::Element;
     fn weight(self, weights: &Array, element: Self::Element, slot: Self::Slot) -> Self::Value;
+    /// Serves one layer only, within a fold over the kernel's own neighbours.
+    fn store_weight(self, weights: &Array, slot: Self::Slot, value: Self::Value);
     /// Calls `step` for each neighbour of `element`, in the order of the list.
     fn fold<const N: usize>(
         self,

@@ -1,9 +1,10 @@
 //! Reductions whose results do not depend on the order of their terms, so not on threads, devices or ranks.
 
-use crate::domain::RangePolicy;
+use crate::domain::{Domain, RangePolicy};
 use crate::error::Result;
 use crate::space::{Engine, Precision, Space};
 use crate::view::Field;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 /// Enough for any sum of `f64`s.
@@ -27,6 +28,15 @@ impl Default for Tally {
     }
 }
 
+/// The values that the sign and the exponent of an `f64` can take together.
+const HEADS: usize = 1 << 12;
+
+/// The sign and the exponent, and then the mantissa.
+fn split(value: f64) -> (usize, u64) {
+    let head = (value.to_bits() >> 52) as usize;
+    (head, value.to_bits() & ((1 << 52) - 1) | u64::from(!head.is_multiple_of(HEADS / 2)) << 52)
+}
+
 /// An integer that sorts as the number does, with −0 below +0 and NaNs beyond the infinities.
 fn key(value: f64) -> i64 {
     let magnitude = value.abs().to_bits() as i64;
@@ -43,12 +53,36 @@ impl Tally {
     pub const WORDS: usize = DIGITS + 3;
 
     pub fn add(&mut self, value: f64) {
-        let (exponent, fraction) = ((value.to_bits() >> 52 & 0x7ff) as usize, value.to_bits() & ((1 << 52) - 1));
-        let (mantissa, position) = (fraction | u64::from(exponent > 0) << 52, exponent.saturating_sub(1));
-        let magnitude = i128::from(mantissa) << (position % 32);
-        self.digits[position / 32] += if value < 0.0 { -magnitude } else { magnitude };
+        let (head, mantissa) = split(value);
+        self.add_units(head, mantissa.into());
         (self.least, self.greatest) = (self.least.min(key(value)), self.greatest.max(key(value)));
         self.count += 1;
+    }
+
+    /// Adds some units in the last place of the numbers that have this `head`.
+    fn add_units(&mut self, head: usize, units: i128) {
+        let position = (head % (HEADS / 2)).saturating_sub(1);
+        let magnitude = units << (position % 32);
+        self.digits[position / 32] += if head < HEADS / 2 { magnitude } else { -magnitude };
+    }
+
+    /// For thousands of values, it is quicker to total the mantissas of each sign and exponent first.
+    fn of_many<T: Copy + Into<f64>>(values: &[T]) -> Self {
+        let (mut tally, mut totals) = (Self::default(), [0_u64; HEADS]);
+        let (mut least, mut greatest) = (tally.least, tally.greatest);
+        for value in values.iter().map(|&value| value.into()) {
+            let (head, mantissa) = split(value);
+            let overflows;
+            (totals[head], overflows) = totals[head].overflowing_add(mantissa);
+            if overflows {
+                tally.add_units(head, 1 << 64);
+            }
+            (least, greatest) = (least.min(key(value)), greatest.max(key(value)));
+        }
+        for (head, &total) in totals.iter().enumerate().filter(|(_, total)| **total > 0) {
+            tally.add_units(head, total.into());
+        }
+        Self { least, greatest, count: values.len() as u64, ..tally }
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -157,11 +191,7 @@ impl Space {
         field: &Field<L, FLAT>,
     ) -> Result<Tally> {
         let RangePolicy { domain, ranges } = policy.into();
-        let here =
-            Arc::ptr_eq(&field.array.storage.heap, &self.heap) && Arc::ptr_eq(&domain.ranges.storage.heap, &self.heap);
-        assert!(here && field.is_on(&domain.wet), "`{}` is not on the policy's domain", field.array.storage.name);
-        let values = ranges.iter().map(|range| range.len()).sum::<usize>() * field.layers();
-        self.timed("tally", values * self.precision().bytes(), |space| {
+        self.timed("tally", self.bytes_reduced(domain, ranges, field), |space| {
             if let Engine::OpenCl(engine) = &mut space.engine {
                 let (services, queue) = engine.services(space.heap.precision)?;
                 let tally =
@@ -171,14 +201,54 @@ impl Space {
             let pieces: Vec<_> = ranges.iter().flat_map(|range| field.pieces(range.clone())).collect();
             let total = Mutex::new(Tally::default());
             space.workers.try_each(pieces.len(), &|piece| {
-                let mut tally = Tally::default();
-                field.visit(pieces[piece].clone(), |element, column| {
-                    column[field.wet_layers(element)].iter().for_each(|&value| tally.add(value));
-                })?;
+                let (mut tally, elements) = (Tally::default(), pieces[piece].clone());
+                let is_solid = || domain.wet[elements.clone()].iter().fold(true, |all, wet| all & (wet.end > 0));
+                if field.array.shape.stride == 1 && elements.len() >= HEADS / 4 && is_solid() {
+                    tally = field.on_host(elements, Tally::of_many, Tally::of_many);
+                } else {
+                    field.visit(elements, |element, column| {
+                        column[field.wet_layers(element)].iter().for_each(|&value| tally.add(value));
+                    })?;
+                }
                 total.lock().expect("merging cannot panic").merge(&tally);
                 Ok(())
             })?;
             Ok(total.into_inner().expect("merging cannot panic"))
         })
+    }
+
+    /// The largest magnitude among the points that [`Self::reduce`] would take, at the cost of a load: 0 if there
+    /// are none, and NaN if any is. It waits and panics likewise.
+    pub fn largest<'a, L: 'a, const FLAT: bool>(
+        &mut self,
+        policy: impl Into<RangePolicy<'a, L>>,
+        field: &Field<L, FLAT>,
+    ) -> Result<f64> {
+        let RangePolicy { domain, ranges } = policy.into();
+        // The bits of magnitudes sort as the magnitudes do, with NaNs last. Dry points hold zero.
+        let bits = self.timed("largest", self.bytes_reduced(domain, ranges, field), |space| -> Result<Vec<u64>> {
+            if let Engine::OpenCl(engine) = &mut space.engine {
+                let (services, queue) = engine.services(space.heap.precision)?;
+                return ranges.iter().map(|range| services.largest(queue, &field.array, range.clone())).collect();
+            }
+            let pieces: Vec<_> = ranges.iter().flat_map(|range| field.pieces(range.clone())).collect();
+            let singles = |values: &[f32]| values.iter().fold(0, |most, value| value.abs().to_bits().max(most)).into();
+            let doubles = |values: &[f64]| values.iter().fold(0, |most, value| value.abs().to_bits().max(most));
+            Ok(space.workers.collect(pieces.len(), &|n| field.on_host(pieces[n].clone(), singles, doubles)))
+        })?;
+        let bits = bits.into_iter().max().unwrap_or(0);
+        Ok(if self.precision() == Precision::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) })
+    }
+
+    fn bytes_reduced<L, const FLAT: bool>(
+        &self,
+        domain: &Domain<L>,
+        ranges: &[Range<usize>],
+        field: &Field<L, FLAT>,
+    ) -> usize {
+        let here =
+            Arc::ptr_eq(&field.array.storage.heap, &self.heap) && Arc::ptr_eq(&domain.ranges.storage.heap, &self.heap);
+        assert!(here && field.is_on(&domain.wet), "`{}` is not on the policy's domain", field.array.storage.name);
+        ranges.iter().map(|range| range.len()).sum::<usize>() * field.layers() * self.precision().bytes()
     }
 }

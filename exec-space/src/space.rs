@@ -108,6 +108,16 @@ impl Space {
         self.heap.peak()
     }
 
+    /// What this space's arrays leave of a device's memory. The host's is unknown.
+    pub fn free_bytes(&self) -> Option<u64> {
+        self.heap.free()
+    }
+
+    /// The results of `task(0)` to `task(tasks - 1)`, which run on the host's threads. It is meant for set-up.
+    pub fn on_host<T: Send>(&self, tasks: usize, task: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        self.workers.collect(tasks, &task)
+    }
+
     /// Changes how later launches are laid out on an OpenCL device. Other spaces ignore it.
     pub fn tune(&mut self, tuning: Tuning) -> Result {
         if let Engine::OpenCl(engine) = &mut self.engine {

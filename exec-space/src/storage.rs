@@ -38,6 +38,10 @@ impl Heap {
         self.peak.load(Ordering::Relaxed)
     }
 
+    pub fn free(&self) -> Option<u64> {
+        Some(self.device.as_ref()?.description.memory_bytes?.saturating_sub(self.held.load(Ordering::Relaxed)))
+    }
+
     /// In bytes, on a device.
     pub fn largest_buffer(&self) -> usize {
         self.largest_buffer.load(Ordering::Relaxed)
@@ -84,8 +88,7 @@ impl Storage {
 
     fn allocate(&self, device: &Device) -> Result<Vec<Buffer>> {
         let check = |bytes: usize, limit| Error::check_size(self.name, (bytes as u128, "bytes"), limit);
-        let capacity = device.description.memory_bytes.unwrap_or(u64::MAX);
-        let left = capacity.saturating_sub(self.heap.held.load(Ordering::Relaxed));
+        let left = self.heap.free().unwrap_or(u64::MAX);
         check(self.sizes[0], (self.heap.largest_buffer() as u64, "the device's largest buffer"))?;
         check(self.bytes, (left, "what is left of the device's memory"))?;
         self.sizes.iter().map(|&bytes| device.zeros(bytes)).collect()

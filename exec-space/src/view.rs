@@ -7,6 +7,7 @@ use crate::space::{Precision, Space};
 use ndarray::{Array2, ArrayView2, aview1};
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::slice::from_raw_parts;
 use std::sync::Arc;
 
 /// Copies between host and space go in pieces of about this many values, which stay in the cache.
@@ -92,6 +93,23 @@ impl<L, const FLAT: bool> Field<L, FLAT> {
             piece.zip(values.chunks(stride)).for_each(|(element, column)| visit(element, &column[..layers]));
         }
         Ok(())
+    }
+
+    /// What the function for its precision makes of some elements of a field in host memory, padding included.
+    pub(crate) fn on_host<T>(
+        &self,
+        elements: Range<usize>,
+        singles: impl Fn(&[f32]) -> T,
+        doubles: impl Fn(&[f64]) -> T,
+    ) -> T {
+        let Array { base, shape, storage, .. } = &self.array;
+        assert!(storage.heap.device.is_none() && elements.end <= shape.extent, "these are not on the host");
+        let (first, len) = (elements.start * shape.stride, elements.len() * shape.stride);
+        // SAFETY: checked above, and a launch that writes the field borrows it exclusively.
+        match storage.heap.precision {
+            Precision::F32 => singles(unsafe { from_raw_parts(base.cast::<f32>().add(first), len) }),
+            Precision::F64 => doubles(unsafe { from_raw_parts(base.cast::<f64>().add(first), len) }),
+        }
     }
 
     /// Consecutive ranges of elements that cover `elements`.

@@ -107,6 +107,26 @@ impl Ranks {
         }
     }
 
+    /// The sums that [`Self::merge`] would give, in one reduction. One that is not finite is NaN. Collective.
+    pub fn sums<const N: usize>(&self, tallies: [Tally; N]) -> [f64; N] {
+        const COUNT: usize = Tally::WORDS - 1;
+        // In place of the extremes and the count go zeros, and the number of ranks whose sum is not finite.
+        let mut words = tallies.map(|tally| {
+            let mut words = tally.to_words();
+            words[COUNT - 2..].copy_from_slice(&[0, 0, (!tally.sum().is_finite()).into()]);
+            words
+        });
+        self.reduce(words.as_flattened_mut(), SystemOperation::sum());
+        words.map(|words| if words[COUNT] == 0 { Tally::from_words(&words).sum() } else { f64::NAN })
+    }
+
+    /// The largest magnitude of any rank's value, or NaN if any is. Collective.
+    pub fn largest(&self, value: f64) -> f64 {
+        let mut words = [value.abs().to_bits() as i64];
+        self.reduce(&mut words, SystemOperation::max());
+        f64::from_bits(words[0] as u64)
+    }
+
     /// The tally of one value from each rank. Collective.
     pub fn tally(&self, value: f64) -> Tally {
         let mut tallies = [Tally::from_iter([value])];

@@ -158,6 +158,10 @@ impl<V: Pack> Backend for Across<'_, V> {
             _ => V::build(|lane| elements.entry(weights, slot, lane)),
         }
     }
+    fn store_weight(self, weights: &Array, slot: usize, value: V) {
+        let offset = position(BLOCK, weights.shape.stride, self.start, slot);
+        weights.set_pack(offset, V::choose(self.active, value, weights.pack(offset)));
+    }
     fn fold<const N: usize>(
         self,
         links: &Array,

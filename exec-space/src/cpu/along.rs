@@ -207,6 +207,9 @@ impl<V: Pack> Backend for Along<'_, V> {
     fn weight(self, weights: &Array, element: usize, slot: usize) -> V {
         V::broadcast(weights.entry(1, element, slot))
     }
+    fn store_weight(self, weights: &Array, slot: usize, value: V) {
+        unsafe { *weights.pointer(self.own * weights.shape.stride + slot) = value.lane(0) }
+    }
     fn fold<const N: usize>(
         self,
         links: &Array,

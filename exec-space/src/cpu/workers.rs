@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use rayon::prelude::*;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// A rayon pool or, by default, the calling thread.
 #[derive(Clone, Default)]
@@ -43,6 +43,13 @@ impl Workers {
             Some(pool) => pool.install(|| (0..count).into_par_iter().with_min_len(1 << 14).map(value).collect()),
             None => (0..count).map(value).collect(),
         }
+    }
+
+    /// Like [`Self::map`], for a few long tasks.
+    pub fn collect<T: Send>(&self, tasks: usize, task: &(dyn Fn(usize) -> T + Sync)) -> Vec<T> {
+        let results: Vec<_> = (0..tasks).map(|_| Mutex::new(None)).collect();
+        self.each(tasks, &|n| *results[n].lock().expect("each task has its own") = Some(task(n)));
+        results.into_iter().filter_map(|result| result.into_inner().ok().flatten()).collect()
     }
 
     pub fn each(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {

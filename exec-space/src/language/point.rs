@@ -116,6 +116,14 @@ impl<L> Weights<L> {
 }
 
 #[device]
+impl<L> Output<Weights<L>> {
+    /// For a kernel on one layer, within a fold over its own neighbours.
+    pub fn set(&self, slot: Slot<L>, value: Real) {
+        slot.point.owner().store_weight(&self.0.array, slot.position, value.0);
+    }
+}
+
+#[device]
 impl<From, To> Links<From, To> {
     /// The neighbour in `slot`, which may come from other links with rows of the same lengths.
     pub fn at(&self, slot: Slot<From>) -> At<To> {

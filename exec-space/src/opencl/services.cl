@@ -66,3 +66,20 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tally(
         results[get_group_id(0) * (DIGITS + 3) + row] = total;
     }
 }
+
+// Each group leaves the bits of the largest magnitude that it finds among the values from `start` to `stop`.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void largest(
+    global const bits *field, global long *results, const int start, const int stop
+) {
+    local long found[GROUP];
+    long most = 0;
+    #pragma unroll 8
+    for (uint point = start + get_global_id(0); point < (uint)stop; point += get_global_size(0)) {
+        most = max(most, (long)(field[GUARD + point] & MAGNITUDE));
+    }
+    found[get_local_id(0)] = most;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) > 0) return;
+    for (int item = 1; item < GROUP; item++) most = max(most, found[item]);
+    results[get_group_id(0)] = most;
+}

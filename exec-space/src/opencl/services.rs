@@ -15,12 +15,17 @@ const TALLY_GROUP: usize = 32;
 const MOST_GROUPS: usize = 1024;
 /// A group's sum is worth reading back once each item has this many values.
 const VALUES_PER_ITEM: usize = 64;
+/// A search for the largest magnitude leaves one word for each group, so it can have many short ones.
+const MOST_SEARCHES: usize = 4096;
+const VALUES_PER_SEARCH: usize = 8;
 const CARRY_GROUP: usize = 64;
 
 pub struct Services {
     carry: core::Kernel,
     carry_group: usize,
     tally: core::Kernel,
+    largest: core::Kernel,
+    /// Of both reductions.
     tally_group: usize,
     results: ocl::Buffer<i64>,
 }
@@ -38,9 +43,11 @@ impl Services {
             let program = compiler.build(&(super::source::definitions(&sizes) + include_str!("services.cl")), "-w")?;
             let (tally, built) = compiler.kernel(&program, "tally", None)?;
             needs.check_kernel(&compiler.target, &built)?;
+            let (largest, built) = compiler.kernel(&program, "largest", None)?;
+            needs.check_kernel(&compiler.target, &built)?;
             let (carry, built) = compiler.kernel(&program, "carry", None)?;
             let carry_group = built.largest_team.unwrap_or(group).min(CARRY_GROUP);
-            Ok(Self { carry, carry_group, tally, tally_group: group, results: results.clone() })
+            Ok(Self { carry, carry_group, tally, largest, tally_group: group, results: results.clone() })
         };
         let mut group = TALLY_GROUP;
         loop {
@@ -75,6 +82,24 @@ impl Services {
             }
         }
         Ok(total)
+    }
+
+    /// The bits of the largest magnitude.
+    pub fn largest(&self, queue: &mut KernelQueue, field: &Array, elements: Range<usize>) -> Result<u64> {
+        let mut most = 0;
+        for (values, _, held) in field.buffers(elements)? {
+            let bounds = [held.start, held.end].map(|element| (element * field.shape.stride) as i32);
+            let points = held.len() * field.shape.stride;
+            let groups = points.div_ceil(self.tally_group * VALUES_PER_SEARCH).min(MOST_SEARCHES);
+            let buffers = [ArgVal::mem(values), ArgVal::mem(&self.results)];
+            queue.bind(&self.largest, 0, buffers.into_iter().chain(bounds.iter().map(ArgVal::scalar)))?;
+            // SAFETY: the buffer holds these elements, and the results hold more words than there are groups.
+            unsafe { queue.run("largest", &self.largest, groups, self.tally_group) }?;
+            let mut words = vec![0; groups];
+            self.results.read(&mut words).enq().on(&queue.device)?;
+            most = words.into_iter().fold(most, i64::max);
+        }
+        Ok(most as u64)
     }
 
     /// # Safety

@@ -69,6 +69,7 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
                 }
                 Node::Assign { variable, value } => (needed[variable.0 as usize], &[value]),
                 Node::Store { value, .. }
+                | Node::StoreWeight { value, .. }
                 | Node::StoreFlat { value, .. }
                 | Node::StoreProfile { value, .. }
                 | Node::StoreTotal { value, .. }
@@ -200,6 +201,9 @@ impl Printer<'_> {
             Node::LoadTotal(total) => define("pack", format!("TOTAL({total})")),
             Node::Store { array, value } => format!("SET({}, {});", self.place(array, OWN), name(value)),
             Node::StoreFlat { array, value } => format!("SET_FLAT({}, {});", self.place(array, OWN), name(value)),
+            Node::StoreWeight { array, slot, value } => {
+                format!("ENTRY({}, {}) = {};", self.list(array, OWN), name(slot), name(value))
+            }
             Node::StoreProfile { profile, value } => match self.places[profile as usize] {
                 None => format!("profile{profile} = {};", name(value)),
                 Some(place) if sweeping => format!("SCRATCH({place}, level) = {};", name(value)),

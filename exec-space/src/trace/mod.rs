@@ -99,6 +99,11 @@ pub enum Node {
         array: u32,
         value: Symbol,
     },
+    StoreWeight {
+        array: u32,
+        slot: Symbol,
+        value: Symbol,
+    },
     StoreProfile {
         profile: u32,
         value: Symbol,

@@ -240,6 +240,16 @@ impl Backend for Tracer {
             let array = with(|trace| trace.input(weights, element, false));
             push(Node::Weight { array, element: element.0, slot })
         }
+        fn store_weight(self, weights: &Array, (slot, slots): Index, value: Symbol) {
+            assert!(weights.shape.stride == slots, "`{}` has rows of another length", weights.storage.name);
+            with(|trace| {
+                let in_fold = matches!(trace.blocks[..], [_, (own, Block::Neighbours { .. })] if own == slot.0);
+                assert!(in_fold && trace.shape.layers == 1, "`{}` sets weights outside a fold on one layer", trace.name);
+                let array = trace.bind(weights, (OWN, trace.shape.extent), false);
+                trace.arguments[array as usize].written = true;
+                trace.push(Node::StoreWeight { array, slot, value });
+            });
+        }
     }
 
     fn fold<const N: usize>(

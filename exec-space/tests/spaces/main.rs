@@ -11,6 +11,7 @@ mod recorded;
 mod reductions;
 mod refusals;
 mod teams;
+mod weights;
 
 use exec_space::{DeviceChoice, Instructions, Precision, Space, Tuning};
 use std::ffi::OsString;

@@ -60,3 +60,33 @@ proptest! {
         prop_assert_eq!(sum, exact);
     }
 }
+
+/// Thousands of values with one exponent overflow a word.
+#[test]
+fn long_runs_of_wet_points_tally_as_their_values_do() {
+    let value = |n: usize, _| if n % 3 == 0 { noise(n, 1) * 2f64.powi((100.0 * noise(n, 2)) as i32) } else { -1.75 };
+    for precision in [Precision::F64, Precision::F32] {
+        let found = everywhere(precision, |space| {
+            let nodes = space.domain::<Node>("nodes", 1, vec![0..1; 20_000]).unwrap();
+            let field: Field<Node> = space.field_from("x", &nodes, value).unwrap();
+            let ranges = [3..19_000, 19_500..19_500];
+            (
+                space.reduce(nodes.over(&ranges), &field).unwrap().to_words(),
+                space.largest(nodes.over(&ranges), &field).unwrap(),
+            )
+        });
+        let expected = Tally::from_iter((3..19_000).map(|n| value(n, 0)));
+        assert_eq!(found, (expected.to_words(), expected.max().max(-expected.min())));
+    }
+}
+
+#[test]
+fn the_largest_magnitude_keeps_to_its_ranges_and_shows_a_nan() {
+    let found = everywhere(Precision::F64, |space| {
+        let nodes = space.domain::<Node>("nodes", 5, ragged(100, 5)).unwrap();
+        let value = |n: usize, k: usize| if n == 90 { -f64::NAN } else { -((n + k) as f64) };
+        let field: Field<Node> = space.field_from("x", &nodes, value).unwrap();
+        [0..0, 0..51, 0..100].map(|range| space.largest(nodes.over(&[range]), &field).unwrap())
+    });
+    assert!(found[..2] == [0.0, 54.0] && found[2].is_nan());
+}
