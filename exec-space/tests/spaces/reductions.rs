@@ -64,7 +64,8 @@ proptest! {
 /// Thousands of values with one exponent overflow a word.
 #[test]
 fn long_runs_of_wet_points_tally_as_their_values_do() {
-    let value = |n: usize, _| if n % 3 == 0 { noise(n, 1) * 2f64.powi((100.0 * noise(n, 2)) as i32) } else { -1.75 };
+    let value =
+        |n: usize, _| if n.is_multiple_of(3) { noise(n, 1) * 2f64.powi((100.0 * noise(n, 2)) as i32) } else { -1.75 };
     for precision in [Precision::F64, Precision::F32] {
         let found = everywhere(precision, |space| {
             let nodes = space.domain::<Node>("nodes", 1, vec![0..1; 20_000]).unwrap();

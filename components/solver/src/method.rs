@@ -1,0 +1,144 @@
+//! What the user chooses: an algorithm, a preconditioner and a stopping test, which combine freely.
+
+use crate::Error;
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Algorithm {
+    /// It needs no dot products. Its residual is measured in the maximum norm, and the others' in the Euclidean.
+    #[default]
+    Chebyshev,
+    ConjugateGradients,
+    BiCgStab,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Preconditioner {
+    /// Only the areas are divided out.
+    None,
+    #[default]
+    Jacobi,
+    /// The inverses of blocks of consecutive rows.
+    BlockJacobi {
+        size: usize,
+    },
+    IncompleteCholesky,
+    ThresholdCholesky,
+    /// GᵀG, where G has the lower triangle of the pattern of a power of the matrix.
+    ApproximateInverse {
+        power: usize,
+    },
+    Multigrid,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Method {
+    pub algorithm: Algorithm,
+    pub preconditioner: Preconditioner,
+}
+
+/// A solve ends once the norm of rᵢ/Aᵢ meets either tolerance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stopping {
+    /// A fraction of the first residual.
+    pub relative: f64,
+    /// In metres.
+    pub absolute: f64,
+    /// `None` is several times what the slowest method needs.
+    pub max_iterations: Option<usize>,
+    /// Whether to discount from each residual what the rounding of the solution alone would leave.
+    pub allow_round_off: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Convergence {
+    pub iterations: usize,
+    /// In metres.
+    pub residual: f64,
+}
+
+impl Algorithm {
+    pub const ALL: [Self; 3] = [Self::Chebyshev, Self::ConjugateGradients, Self::BiCgStab];
+}
+
+impl Preconditioner {
+    pub const BLOCK_SIZES: RangeInclusive<usize> = 2..=32;
+    pub const POWERS: RangeInclusive<usize> = 1..=3;
+
+    /// Each kind, with the ends of its range.
+    pub const SELECTION: [Self; 11] = [
+        Self::None,
+        Self::Jacobi,
+        Self::BlockJacobi { size: 2 },
+        Self::BlockJacobi { size: 8 },
+        Self::BlockJacobi { size: 32 },
+        Self::IncompleteCholesky,
+        Self::ThresholdCholesky,
+        Self::ApproximateInverse { power: 1 },
+        Self::ApproximateInverse { power: 2 },
+        Self::ApproximateInverse { power: 3 },
+        Self::Multigrid,
+    ];
+
+    /// Whether it is a diagonal. Only those give the same bits on any number of ranks.
+    pub fn is_diagonal(self) -> bool {
+        matches!(self, Self::None | Self::Jacobi)
+    }
+
+    pub(crate) fn check(self) -> Result<(), Error> {
+        let (key, value, range) = match self {
+            Self::BlockJacobi { size } => ("BlockSize", size, Self::BLOCK_SIZES),
+            Self::ApproximateInverse { power } => ("SparsityPower", power, Self::POWERS),
+            _ => return Ok(()),
+        };
+        if range.contains(&value) { Ok(()) } else { Err(Error::Setting { key, value, range }) }
+    }
+}
+
+impl Method {
+    /// Every algorithm with each of [`Preconditioner::SELECTION`].
+    pub fn pairs() -> impl Iterator<Item = Self> {
+        let with = |preconditioner| Algorithm::ALL.map(|algorithm| Self { algorithm, preconditioner });
+        Preconditioner::SELECTION.into_iter().flat_map(with)
+    }
+}
+
+impl Stopping {
+    /// A relative tolerance alone.
+    pub fn relative(relative: f64) -> Self {
+        Self { relative, absolute: 0.0, max_iterations: None, allow_round_off: false }
+    }
+}
+
+/// The name in a config.
+impl Display for Algorithm {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Chebyshev => "Chebyshev",
+            Self::ConjugateGradients => "PCG",
+            Self::BiCgStab => "BiCGStab",
+        })
+    }
+}
+
+/// The name in a config, with any size or power after a colon.
+impl Display for Preconditioner {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::None => out.write_str("None"),
+            Self::Jacobi => out.write_str("Jacobi"),
+            Self::BlockJacobi { size } => write!(out, "BlockJacobi:{size}"),
+            Self::IncompleteCholesky => out.write_str("IC"),
+            Self::ThresholdCholesky => out.write_str("ICT"),
+            Self::ApproximateInverse { power } => write!(out, "ISAI:{power}"),
+            Self::Multigrid => out.write_str("Multigrid"),
+        }
+    }
+}
+
+impl Display for Method {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} with {}", self.algorithm, self.preconditioner)
+    }
+}

@@ -1,0 +1,156 @@
+//! Multigrid's coarse levels on the host. Rows are paired twice along their strongest couplings (Notay 2010), so
+//! an aggregate has about four, and crosses neither a coast nor a rank's border. Couplings between ranks are kept.
+
+use super::factor::{grouped, in_pieces};
+use crate::Matrix;
+use exec_space::Space;
+use omega_decomp::{Ranks, Source};
+use omega_mesh::{Id, Table};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Where no Kᵢᵢ/Aᵢ exceeds this, a few Chebyshev steps are as good as another level.
+const EASY: f64 = 8.0;
+/// A coupling below this fraction of a group's strongest does not pair it.
+const WEAK: f64 = 0.25;
+/// A level that keeps more than this fraction of the rows is not worth its cost.
+const LEAST_GAIN: f64 = 0.75;
+/// The aggregate of a row with no couplings, which needs none.
+pub const NONE: u32 = u32::MAX;
+
+/// A level, and how it comes from the one above.
+pub struct Coarsening {
+    /// For each finer row that is owned or in the first ring, its row here.
+    pub parents: Vec<u32>,
+    /// For each owned row, its finer rows.
+    pub members: Table<u32>,
+    pub matrix: Matrix,
+}
+
+/// Adds to the total that `sums` has for `key`.
+fn accumulate(sums: &mut Vec<(u32, f64)>, key: u32, value: f64) {
+    match sums.iter_mut().find(|sum| sum.0 == key) {
+        Some(sum) => sum.1 += value,
+        None => sums.push((key, value)),
+    }
+}
+
+/// Joins each of some groups of `rows` with the free one that it is most strongly coupled to, if there is any.
+fn pair(matrix: &Matrix, rows: &Range<usize>, groups: &Table<u32>) -> Table<u32> {
+    let mut group_of = vec![NONE; rows.len()];
+    for (members, group) in groups.rows().zip(0..) {
+        members.iter().for_each(|&row| group_of[row as usize - rows.start] = group);
+    }
+    let (mut pair_of, mut pairs, mut strengths) = (vec![NONE; groups.rows().len()], 0, Vec::new());
+    for (group, members) in groups.rows().enumerate() {
+        if pair_of[group] != NONE {
+            continue;
+        }
+        strengths.clear();
+        for (other, coupling) in members.iter().flat_map(|&row| matrix.row(row as usize)) {
+            match group_of.get(other.wrapping_sub(rows.start)) {
+                Some(&other) if other != NONE && other as usize != group => accumulate(&mut strengths, other, coupling),
+                _ => {}
+            }
+        }
+        let by_strength = |a: &&(u32, f64), b: &&(u32, f64)| b.1.total_cmp(&a.1);
+        let strongest = strengths.iter().min_by(by_strength).map_or(0.0, |entry| entry.1);
+        let free = strengths.iter().filter(|entry| pair_of[entry.0 as usize] == NONE).min_by(by_strength);
+        if let Some(&(other, _)) = free.filter(|entry| entry.1 > WEAK * strongest) {
+            pair_of[other as usize] = pairs;
+        }
+        (pair_of[group], pairs) = (pairs, pairs + 1);
+    }
+    let placed = rows.clone().zip(&group_of).filter(|(_, group)| **group != NONE);
+    grouped(pairs as usize, placed.map(|(row, &group)| (pair_of[group as usize] as usize, row as u32)))
+}
+
+impl Coarsening {
+    /// The same number of levels on all ranks, the finest first. Collective.
+    pub fn hierarchy(space: &Space, matrix: &Matrix, ranks: &Ranks) -> Vec<Self> {
+        let mut levels = Vec::<Self>::new();
+        loop {
+            let fine = levels.last().map_or(matrix, |level| &level.matrix);
+            let stiffest =
+                |rows: Range<usize>| rows.map(|row| fine.diagonal(row) / fine.areas[row]).fold(0.0, f64::max);
+            if ranks.largest(in_pieces(space, 0..fine.owned(), stiffest).into_iter().fold(0.0, f64::max)) <= EASY {
+                return levels;
+            }
+            let level = Self::new(space, fine, ranks);
+            let total = |matrix: &Matrix| ranks.tally(matrix.owned() as f64).sum();
+            if total(&level.matrix) > LEAST_GAIN * total(fine) {
+                return levels;
+            }
+            levels.push(level);
+        }
+    }
+
+    fn new(space: &Space, fine: &Matrix, ranks: &Ranks) -> Self {
+        let pieces = in_pieces(space, 0..fine.owned(), |rows| {
+            let coupled = rows.clone().filter(|&row| !fine.couplings[row].is_empty());
+            pair(fine, &rows, &pair(fine, &rows, &coupled.map(|row| [row as u32]).collect()))
+        });
+        let members: Table<u32> = pieces.iter().flat_map(Table::rows).map(|rows| rows.iter().copied()).collect();
+        let (owned, mut parents) = (members.rows().len(), vec![NONE; fine.rings[1.min(fine.rings.len() - 1)]]);
+        for (rows, aggregate) in members.rows().zip(0..) {
+            rows.iter().for_each(|&row| parents[row as usize] = aggregate);
+        }
+        let mut sizes = Vec::from_iter(members.rows().map(|rows| rows.len() as u32));
+        let sources = Self::adopt_halo(fine, ranks, &mut parents, &mut sizes);
+
+        // Summed couplings would make the level too stiff: the faces add up, but the centres are also farther apart.
+        let widths = Vec::from_iter(sizes.iter().map(|&size| f64::from(size).sqrt()));
+        let pieces = in_pieces(space, 0..owned, |aggregates| {
+            let (mut piece, mut sums) = (Table::default(), Vec::new());
+            for aggregate in aggregates {
+                for (other, coupling) in members[aggregate].iter().flat_map(|&row| fine.row(row as usize)) {
+                    if parents[other] as usize != aggregate {
+                        accumulate(&mut sums, parents[other], coupling);
+                    }
+                }
+                let distance = |other: u32| 0.5 * (widths[aggregate] + widths[other as usize]);
+                piece.push(sums.drain(..).map(|(other, sum)| (other, sum / distance(other))));
+            }
+            piece
+        });
+        let rows = pieces.iter().flat_map(Table::rows).chain(sources.iter().map(|_| &[][..]));
+        let area = |rows: &[u32]| rows.iter().map(|&row| fine.areas[row as usize]).sum();
+        let matrix = Matrix {
+            areas: members.rows().map(area).chain(sources.iter().map(|_| 1.0)).collect(),
+            couplings: rows.map(|row| row.iter().copied()).collect(),
+            rings: [owned, sizes.len()][..fine.rings.len().min(2)].to_vec(),
+            sources,
+        };
+        Self { parents, members, matrix }
+    }
+
+    /// Asks the owners of the first ring for its aggregates and their sizes, which become the coarse halo.
+    fn adopt_halo(
+        fine: &Matrix,
+        ranks: &Ranks,
+        parents: &mut [u32],
+        sizes: &mut Vec<u32>,
+    ) -> Vec<Source<omega_mesh::Cell>> {
+        let mut wanted = BTreeMap::<usize, (Vec<usize>, Vec<usize>)>::new();
+        for (row, source) in (fine.owned()..parents.len()).zip(&fine.sources) {
+            let (here, there) = wanted.entry(source.rank as usize).or_default();
+            here.push(row);
+            there.push(source.id.index());
+        }
+        let asked = ranks.trade(wanted.iter().map(|(&rank, (_, there))| (rank, there.clone())).collect());
+        let answer = |row: usize| sizes.get(parents[row] as usize).map(|&size| (parents[row], size));
+        let answers = asked.into_iter().map(|(rank, rows)| (rank, Vec::from_iter(rows.into_iter().map(answer))));
+        let (mut known, mut sources) = (BTreeMap::new(), Vec::new());
+        for (rank, answers) in ranks.trade(answers.collect()) {
+            for (&row, answer) in wanted[&rank].0.iter().zip(answers) {
+                let Some((aggregate, size)) = answer else { continue };
+                parents[row] = *known.entry((rank, aggregate)).or_insert_with(|| {
+                    sources.push(Source { rank: rank as u32, id: Id::new(aggregate as usize) });
+                    sizes.push(size);
+                    sizes.len() as u32 - 1
+                });
+            }
+        }
+        sources
+    }
+}

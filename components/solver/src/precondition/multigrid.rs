@@ -1,0 +1,112 @@
+//! One V-cycle of aggregation multigrid. It smooths with the same Chebyshev polynomial before and after, which
+//! keeps it symmetric and positive.
+
+use super::aggregates::{Coarsening, NONE};
+use crate::Vector;
+use crate::chebyshev::{Iterate, Recurrence};
+use crate::operator::{Operator, Rows, find_residual};
+use crate::sparse::Footprint;
+use crate::spectrum::Interval;
+use exec_space::{At, Links, Real, Result, Space, kernel};
+use omega_mesh::Cell;
+
+/// The modes that a coarser level cannot hold, and the steps that damp them on each side of it.
+const ROUGH: Interval = Interval { low: 0.3, high: 2.0 };
+const SMOOTHING_STEPS: usize = 3;
+/// The coarsest level is iterated until its error is this fraction.
+const COARSEST_REDUCTION: f64 = 0.05;
+const MOST_COARSEST_STEPS: usize = 1000;
+
+#[kernel]
+fn restrict(n: At<Cell>, members: &Links<Cell, Cell>, fine: &Vector, coarse: &mut Vector) {
+    let mut total = [Real::zero()];
+    members.fold(n, &mut total, |[total], slot| *total = *total + fine.at(members.at(slot)));
+    coarse.set(n, total[0]);
+}
+
+#[kernel]
+fn prolong(n: At<Cell>, parents: &Links<Cell, Cell>, coarse: &Vector, fine: &mut Vector) {
+    fine.set(n, fine.at(n) + coarse.at(parents.pair(n)[0]));
+}
+
+struct Level {
+    /// From the rows of the finer level, and to them.
+    parents: Links<Cell, Cell>,
+    members: Links<Cell, Cell>,
+    operator: Operator,
+    rhs: Vector,
+    iterate: Iterate,
+}
+
+pub struct Multigrid {
+    finest: Iterate,
+    coarser: Vec<Level>,
+}
+
+impl Multigrid {
+    pub fn footprint(hierarchy: &[Coarsening], mut finer_rows: usize) -> Footprint {
+        hierarchy.iter().fold(Footprint::vectors(finer_rows, 2), |total, Coarsening { members, matrix, .. }| {
+            let rows = matrix.areas.len();
+            let parents = Footprint::links(std::mem::replace(&mut finer_rows, rows), 1);
+            total
+                + parents
+                + Footprint::links(rows, members.width())
+                + Operator::footprint(matrix)
+                + Footprint::vectors(rows, 3)
+        })
+    }
+
+    /// Collective.
+    pub fn new(space: &mut Space, hierarchy: &[Coarsening], finest: &Rows) -> Result<Self> {
+        let mut coarser = Vec::<Level>::new();
+        for Coarsening { parents, members, matrix } in hierarchy {
+            let (operator, rhs) = Operator::new(space, matrix, true, &finest.ranks)?;
+            let (fine, coarse) =
+                (&coarser.last().map_or(finest, |level| &level.operator.rows).domain, &operator.rows.domain);
+            let parent =
+                |row: usize| [parents.get(row).filter(|&&parent| parent != NONE).map(|&parent| parent as usize)];
+            let members =
+                |row| if row < matrix.owned() { &members[row] } else { &[][..] }.iter().map(|&row| Some(row as usize));
+            coarser.push(Level {
+                parents: space.links("aggregates", (fine, coarse), parent)?,
+                members: space.links("members", (coarse, fine), members)?,
+                iterate: Iterate::new(space, &operator.rows)?,
+                operator,
+                rhs,
+            });
+        }
+        Ok(Self { finest: Iterate::new(space, finest)?, coarser })
+    }
+
+    pub fn apply(&mut self, space: &mut Space, operator: &mut Operator, r: &mut Vector, z: &mut Vector) -> Result {
+        cycle(space, operator, r, &mut self.finest, &mut self.coarser)?;
+        std::mem::swap(z, &mut self.finest.now);
+        Ok(())
+    }
+}
+
+fn cycle(
+    space: &mut Space,
+    operator: &mut Operator,
+    rhs: &mut Vector,
+    y: &mut Iterate,
+    coarser: &mut [Level],
+) -> Result {
+    let (interval, steps) = match Interval::of(operator) {
+        whole if coarser.is_empty() => (whole, whole.steps(COARSEST_REDUCTION).min(MOST_COARSEST_STEPS)),
+        _ => (ROUGH, SMOOTHING_STEPS),
+    };
+    let mut recurrence = Recurrence::new(interval);
+    y.start(space, operator, rhs, &mut recurrence)?;
+    y.step(space, operator, rhs, (&mut recurrence, steps - 1))?;
+    let [next, coarser @ ..] = coarser else { return Ok(()) };
+
+    // The first step of a recurrence makes no use of `before`.
+    y.reach(space, &mut operator.rows)?;
+    operator.rows.launch(space, find_residual(&operator.stencil, rhs, &y.now, &mut y.before))?;
+    next.operator.rows.launch(space, restrict(&next.members, &y.before, &mut next.rhs))?;
+    cycle(space, &mut next.operator, &mut next.rhs, &mut next.iterate, coarser)?;
+    operator.rows.launch(space, prolong(&next.parents, &next.iterate.now, &mut y.now))?;
+    y.rings = 0;
+    y.step(space, operator, rhs, (&mut Recurrence::new(interval), steps))
+}

@@ -1,0 +1,256 @@
+//! The solver, and the loop that holds every algorithm to the true residual.
+
+use crate::chebyshev::{Iterate, Recurrence};
+use crate::krylov::{DIVERGED, Goal, Krylov, clear};
+use crate::operator::{Operator, Stencil};
+use crate::precondition::{Design, Inverse};
+use crate::sparse::Footprint;
+use crate::spectrum::{Estimate, Interval};
+use crate::{Algorithm, Convergence, Error, Failure, Matrix, Method, Preconditioner, Stopping, Unconverged, Vector};
+use exec_space::{At, Field, Links, Param, Precision, Real, Space, kernel};
+use omega_decomp::Ranks;
+use omega_mesh::{Cell, require_memory};
+
+/// The rounding that a residual may be forgiven, in units of ε Σ |Kᵢⱼ yⱼ|.
+const ROUND_OFF: f64 = 4.0;
+/// No run of an algorithm aims to reduce its residual below this many ε.
+const DEEPEST: f64 = 16.0;
+/// Chebyshev's bound is not for the maximum norm. It goes on after a miss by less than this, and else starts afresh.
+const NEAR_MISS: f64 = 30.0;
+/// A solve has stalled once so many checks in a row have not halved its best residual.
+const PATIENCE: usize = 3;
+/// The cap on iterations that none exceeds unless asked to.
+const MOST_ITERATIONS: usize = 100_000;
+
+#[kernel]
+fn load_rhs(n: At<Cell>, areas: &Vector, rhs: &Vector, squared: bool, copy: &mut Vector, terms: &mut Vector) {
+    let metres = rhs.at(n) / areas.at(n);
+    copy.set(n, rhs.at(n));
+    terms.set(n, if squared { metres.square() } else { metres });
+}
+
+#[kernel]
+fn add_correction(n: At<Cell>, restarts: Param, settled: &Vector, correction: &Vector, solution: &mut Vector) {
+    solution.set(n, Real::from(restarts).gt(0.0).then(|| settled.at(n)) + correction.at(n));
+}
+
+#[kernel]
+fn check_residual(
+    n: At<Cell>,
+    equation: (&Stencil, &Vector, &Vector),
+    forgiven: Param,
+    squared: bool,
+    residual: &mut Vector,
+    terms: &mut Vector,
+) {
+    let (stencil, y, rhs) = equation;
+    let (area, own, remainder) = (stencil.areas.at(n), y.at(n).abs(), rhs.at(n) - stencil.times(n, y));
+    let size =
+        area * own + stencil.couplings.columns.sum(n, &stencil.couplings.values, |other| own + y.at(other).abs());
+    let metres = (remainder.abs() - forgiven * size).max(0.0) / area;
+    residual.set(n, remainder);
+    terms.set(n, if squared { metres.square() } else { metres });
+}
+
+/// A solver as far as the host builds it. Nothing has been allocated on the space.
+pub struct Plan<'a> {
+    matrix: &'a Matrix,
+    method: Method,
+    design: Design,
+    ranks: &'a Ranks,
+}
+
+impl<'a> Plan<'a> {
+    /// Collective.
+    pub fn new(space: &Space, matrix: &'a Matrix, method: Method, ranks: &'a Ranks) -> Result<Self, Error> {
+        method.preconditioner.check()?;
+        Ok(Self { matrix, method, design: Design::new(space, matrix, method.preconditioner, ranks), ranks })
+    }
+
+    fn estimates(&self) -> bool {
+        self.method.algorithm == Algorithm::Chebyshev && !self.method.preconditioner.is_diagonal()
+    }
+
+    /// How many vectors of work there are. Checks take two of them.
+    fn work(&self) -> usize {
+        if self.method.algorithm == Algorithm::Chebyshev && !self.estimates() { 2 } else { Krylov::WORK }
+    }
+
+    /// The memory that the solver will take on this rank's space.
+    pub fn bytes(&self, space: &Space) -> u64 {
+        let iterate = if self.method.algorithm == Algorithm::Chebyshev { 2 } else { 1 };
+        let at_rest = if self.estimates() { self.matrix.couplings.width().max(2) } else { 0 };
+        let vectors = Footprint::vectors(self.matrix.areas.len(), 3 + iterate + self.work() + at_rest);
+        (Operator::footprint(self.matrix) + self.design.footprint(self.matrix) + vectors).bytes(space)
+    }
+
+    /// Refuses a solver that does not fit. Collective.
+    pub fn build(self, space: &mut Space) -> Result<Solver, Error> {
+        let (bytes, vectors, estimates) = (self.bytes(space), self.work(), self.estimates());
+        let Self { matrix, method, design, ranks } = self;
+        if !space.free_bytes().map_or_else(|| require_memory(method, bytes as f64).is_ok(), |free| bytes <= free) {
+            return Err(Error::Memory { method, bytes });
+        }
+        let (operator, rhs) = Operator::new(space, matrix, method.preconditioner != Preconditioner::None, ranks)?;
+        let rows = &operator.rows;
+        let mut solver = Solver {
+            method,
+            inverse: design.build(space, rows)?,
+            estimate: None,
+            rhs,
+            correction: Iterate::new(space, rows)?,
+            settled: rows.vector(space)?,
+            solution: rows.vector(space)?,
+            work: (0..vectors).map(|_| rows.vector(space)).collect::<Result<_, _>>()?,
+            operator,
+        };
+        if estimates {
+            solver.estimate = Some(Estimate::new(space, matrix, solver.krylov())?);
+        }
+        Ok(solver)
+    }
+}
+
+/// Each run of the algorithm finds a correction from zero. If the true residual then misses, it is the right-hand
+/// side of another run.
+pub struct Solver {
+    method: Method,
+    operator: Operator,
+    inverse: Inverse,
+    estimate: Option<Estimate>,
+    /// That of the present run.
+    rhs: Vector,
+    correction: Iterate,
+    /// The sum of the earlier runs.
+    settled: Vector,
+    solution: Vector,
+    work: Vec<Vector>,
+}
+
+impl Solver {
+    /// A solver for `matrix`. Collective.
+    pub fn new(space: &mut Space, matrix: &Matrix, method: Method, ranks: &Ranks) -> Result<Self, Error> {
+        Plan::new(space, matrix, method, ranks)?.build(space)
+    }
+
+    /// Gives each row's couplings the values that `couplings` has at its `faces`, which are as many. Both are on
+    /// domains of one layer. The diagonal and multigrid's finest level follow; other preconditioners stay.
+    ///
+    /// Returns μ = 2 max (Kᵢᵢ/Aᵢ − 1), or NaN if any coupling is. Collective.
+    pub fn assemble<L>(
+        &mut self,
+        space: &mut Space,
+        faces: &Links<Cell, L>,
+        couplings: &Field<L>,
+    ) -> Result<f64, Error> {
+        self.operator.assemble(space, (faces, couplings), &mut self.work[0])?;
+        if let Some(estimate) = &mut self.estimate {
+            estimate.follow(space, &self.operator, &mut self.work[0])?;
+        }
+        Ok(self.operator.stiffness)
+    }
+
+    /// That of the last solve, on every row.
+    pub fn solution(&self) -> &Field<Cell> {
+        &self.solution
+    }
+
+    /// Solves K y = `rhs` from y = 0. It reads the owned rows of `rhs`, which has one layer. Collective.
+    pub fn solve(&mut self, space: &mut Space, rhs: &Field<Cell>, stopping: Stopping) -> Result<Convergence, Error> {
+        // Below the second number, squares underflow.
+        let (epsilon, least) = match space.precision() {
+            Precision::F32 => (f32::EPSILON.into(), 1e-17),
+            Precision::F64 => (f64::EPSILON, 1e-150),
+        };
+        let (squared, Operator { rows, stencil, .. }) = (self.is_krylov(), &self.operator);
+        rows.launch(space, load_rhs(&stencil.areas, rhs, squared, &mut self.rhs, &mut self.work[1]))?;
+        let first = self.norm(space)?;
+        let target = (stopping.relative * first).max(stopping.absolute).max(least);
+        let (method, mut history) = (self.method, vec![(0, first)]);
+        let fail =
+            |failure, history| Err(Error::Unconverged(Box::new(Unconverged { method, failure, target, history })));
+        if !(first + self.operator.stiffness).is_finite() {
+            return fail(Failure::NotFinite, history);
+        }
+        if first <= target {
+            space.parallel_for(&self.operator.rows.domain, clear(&mut self.solution))?;
+            return Ok(Convergence { iterations: 0, residual: first });
+        }
+
+        let deepest = DEEPEST * epsilon;
+        let interval = self.estimate.as_ref().map_or(Interval::of(&self.operator), |estimate| estimate.interval);
+        let slowest = Interval { low: 1.0, high: 1.0 + self.operator.stiffness };
+        let generous = || (8 * slowest.steps(deepest).max(interval.steps(deepest)).min(MOST_ITERATIONS / 8)).max(100);
+        let cap = stopping.max_iterations.unwrap_or_else(generous);
+        let forgiven = Param(if stopping.allow_round_off { ROUND_OFF * epsilon } else { 0.0 });
+        let (mut iterations, mut residual, mut best, mut futile) = (0, first, first, 0);
+        let (mut recurrence, mut restarts, mut resumes) = (Recurrence::new(interval), 0, false);
+        loop {
+            if iterations >= cap {
+                return fail(Failure::Cap, history);
+            }
+            let goal = Goal { residual: target, reduction: deepest, iterations: cap - iterations };
+            if squared {
+                let mut norms = Vec::new();
+                match method.algorithm {
+                    Algorithm::BiCgStab => self.krylov().bicgstab(space, goal, &mut norms)?,
+                    _ => _ = self.krylov().conjugate_gradients(space, goal, &mut norms)?,
+                }
+                history.extend((iterations..).zip(norms.iter().copied()).take(norms.len() - 1).skip(1));
+                iterations += norms.len() - 1;
+            } else {
+                // A fresh start loses a factor of two, which a run that goes on has as its margin.
+                let reduction = target / residual;
+                let reduction = if restarts > 0 && !resumes { (0.5 * reduction).min(0.1) } else { reduction };
+                let steps = interval.steps(reduction.max(deepest)).min(goal.iterations);
+                let (system, vectors) = ((&mut self.operator, &mut self.inverse), (&mut self.rhs, &mut self.work[..]));
+                self.correction.iterate(space, system, vectors, (&mut recurrence, steps))?;
+                iterations += steps;
+            }
+            residual = self.check(space, rhs, restarts, forgiven)?;
+            history.push((iterations, residual));
+            if residual <= target {
+                return Ok(Convergence { iterations, residual });
+            }
+            (best, futile) = if residual <= 0.5 * best { (residual, 0) } else { (best, futile + 1) };
+            if residual.is_nan() || residual > DIVERGED * first {
+                return fail(Failure::Diverged, history);
+            }
+            if futile >= PATIENCE && iterations < cap {
+                return fail(if residual > first { Failure::Diverged } else { Failure::Stalled }, history);
+            }
+            resumes = !squared && !resumes && residual < NEAR_MISS * target;
+            if !resumes {
+                std::mem::swap(&mut self.settled, &mut self.solution);
+                std::mem::swap(&mut self.rhs, &mut self.work[0]);
+                (recurrence, restarts) = (Recurrence::new(interval), restarts + 1);
+            }
+        }
+    }
+
+    fn is_krylov(&self) -> bool {
+        self.method.algorithm != Algorithm::Chebyshev
+    }
+
+    fn krylov(&mut self) -> Krylov<'_> {
+        let Self { operator, inverse, rhs: residual, correction, work, .. } = self;
+        Krylov { operator, inverse, residual, y: &mut correction.now, work }
+    }
+
+    /// Completes the solution, leaves its true residual in the first vector of work, and gives the norm of that.
+    fn check(&mut self, space: &mut Space, rhs: &Vector, restarts: u32, forgiven: Param) -> exec_space::Result<f64> {
+        let squared = self.is_krylov();
+        let Self { operator: Operator { rows, stencil, .. }, correction, settled, solution, work, .. } = self;
+        let [residual, terms, ..] = &mut work[..] else { unreachable!("the plan counts the vectors") };
+        rows.launch(space, add_correction(Param(restarts.into()), settled, &correction.now, solution))?;
+        rows.exchange(space, &mut [solution])?;
+        rows.launch(space, check_residual((stencil, solution, rhs), forgiven, squared, residual, terms))?;
+        self.norm(space)
+    }
+
+    /// From its terms in the second vector of work.
+    fn norm(&self, space: &mut Space) -> exec_space::Result<f64> {
+        let (rows, terms) = (&self.operator.rows, &self.work[1]);
+        if self.is_krylov() { Ok(rows.sums(space, [terms])?[0].sqrt()) } else { rows.largest(space, terms) }
+    }
+}
