@@ -134,8 +134,14 @@ Omega:
         # WriteInitialState:                 # As for a stream, in the files of snapshots
   Case:
     Name: none                               # A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing
-    Subdivisions: 4                          # Of global_ocean's icosahedron: 4 gives cells of 480 km, and each one more halves them
-    Layers: 16                               # The layers of global_ocean
+    Resolution: none                         # The distance between cell centres, if not the case's own; on a sphere, 480 km times a power of 2
+    Subdivisions: none                       # Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them
+    Layers: none                             # The number of layers, if not the case's own
+    TimeStepPerKm: none                      # Unless TimeStep is given, it is this for each km of the resolution
+    Coordinate: none                         # The initial layers of overflow or seamount, if not its own
+    Length: none                             # The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own
+    Width: none                              # The same along y
+    Coriolis: none                           # The Coriolis parameter of a plane at y = 0, if not the case's own
     Size: none                               # The cells along each side of layered, stacked, tiny or single, if not its own number
   IOStreams:
     HorzMeshIn:

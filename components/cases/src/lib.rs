@@ -4,10 +4,13 @@
 
 mod global;
 mod hydrostatic;
+mod idealised;
 mod layer;
 mod workload;
 
 pub use global::GlobalOcean;
+pub use hydrostatic::pseudo_thickness_under;
+pub use idealised::{Coordinate, Gradient, Idealised, Kind, Parameters, exact, sphere_spacing};
 pub use workload::Workload;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -16,6 +19,8 @@ pub enum Error {
     Mesh(#[from] omega_mesh::Error),
     #[error("the number of layers is {layers}, but must be from 1 to {most}")]
     Layers { layers: usize, most: usize },
+    #[error("its stratification needs a density that depends on the temperature; see Eos")]
+    Unstratified,
 }
 
 /// Refuses, before any work is done, a case whose mesh and state would not fit in memory.

@@ -48,6 +48,11 @@ impl Gathered {
                 let wet = ocean.wet_layers(&mesh).map_err(refused)?;
                 Ok((mesh, ocean.layers, wet))
             }
+            Ocean::Idealised(case) => {
+                let mesh = case.mesh(ranks.count()).map_err(refused)?;
+                let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
+                Ok((mesh, case.layers(), wet))
+            }
             Ocean::Workload(workload, size) => {
                 let mesh = workload.mesh(*size, ranks.count()).map_err(refused)?;
                 let wet = vec![0..workload.layers(); mesh.cells.points.count()];
@@ -62,6 +67,7 @@ impl Gathered {
         let of_case = |Input { mesh, vertical, state, forcing }| (mesh, vertical, PartialState::from(state), forcing);
         let (mesh, vertical, mut state, mut forcing) = match &config.ocean {
             Ocean::Global(ocean) => of_case(ocean.input_on(mesh, config.settings.eos).map_err(refused)?),
+            Ocean::Idealised(case) => of_case(case.input_on(mesh, &config.settings).map_err(refused)?),
             Ocean::Workload(workload, _) => of_case(workload.input_on(mesh).map_err(refused)?),
             Ocean::Files { forcing, .. } => {
                 let vertical = read_vertical_grid(&streams()[1], &holding)?;

@@ -22,6 +22,7 @@ pub mod bench;
 pub mod config;
 mod coupled;
 mod device;
+pub mod init;
 mod input;
 mod interrupt;
 mod log;

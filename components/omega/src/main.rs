@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, ValueEnum};
 use exec_space::Space;
-use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench};
+use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench, init};
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
@@ -23,6 +23,8 @@ enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Write the config of a built-in case, or list the cases
+    Init(init::Options),
     /// Time a built-in workload, writing no files
     Bench {
         #[command(flatten)]
@@ -116,6 +118,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             let report = bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?;
             if *json { format!("{:#}\n", report.0) } else { report.to_string() }
         }
+        Command::Init(options) => init::init(options, ranks, log)?,
         Command::Devices { precision } => omega::describe_devices((*precision).into(), ranks),
     };
     if !ranks.is_root() {

@@ -51,10 +51,10 @@ impl Workload {
     /// The name, and the config.
     fn source(self) -> (&'static str, &'static str) {
         match self {
-            Self::Layered => ("layered", include_str!("../../../../configs/bench/layered.yml")),
-            Self::Stacked => ("stacked", include_str!("../../../../configs/bench/stacked.yml")),
-            Self::Tiny => ("tiny", include_str!("../../../../configs/bench/tiny.yml")),
-            Self::Single => ("single", include_str!("../../../../configs/bench/single.yml")),
+            Self::Layered => ("layered", include_str!("../../configs/bench/layered.yml")),
+            Self::Stacked => ("stacked", include_str!("../../configs/bench/stacked.yml")),
+            Self::Tiny => ("tiny", include_str!("../../configs/bench/tiny.yml")),
+            Self::Single => ("single", include_str!("../../configs/bench/single.yml")),
         }
     }
 }

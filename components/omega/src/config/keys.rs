@@ -5,7 +5,7 @@ use super::kinds::Real::{Any, Fraction, NonNegative, Positive};
 use super::kinds::*;
 use super::stream_keys as stream;
 use omega_calendar::{Calendar, Interval, Unit};
-use omega_cases::Workload;
+use omega_cases::{Coordinate, Gradient, Kind as Case, Workload};
 use omega_physics::{FluxThickness, Interpolation, Order, PrescribedVelocity, Statistic, Stepper};
 use omega_streams::{Format, IfExists, NamedPeriod, Precision, Total};
 use std::num::NonZeroU32;
@@ -40,6 +40,7 @@ pub enum EosType {
 pub enum CaseName {
     None,
     GlobalOcean,
+    Idealised(Case),
     Workload(Workload),
 }
 
@@ -83,11 +84,32 @@ const EOS_TYPES: Choice<EosType> = Choice(&[
 const CASES: Choice<CaseName> = Choice(&[
     ("none", CaseName::None),
     ("global_ocean", CaseName::GlobalOcean),
+    ("baroclinic_channel", CaseName::Idealised(Case::BaroclinicChannel)),
+    ("overflow", CaseName::Idealised(Case::Overflow)),
+    ("seamount", CaseName::Idealised(Case::Seamount)),
+    ("barotropic_gyre", CaseName::Idealised(Case::BarotropicGyre)),
+    ("manufactured_solution", CaseName::Idealised(Case::ManufacturedSolution)),
+    ("merry_go_round", CaseName::Idealised(Case::MerryGoRound)),
+    ("vmix_stable", CaseName::Idealised(Case::StableColumn)),
+    ("vmix_unstable", CaseName::Idealised(Case::UnstableColumn)),
+    ("ekman", CaseName::Idealised(Case::Ekman)),
+    ("inertial", CaseName::Idealised(Case::Inertial)),
+    ("temperature_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::Temperature))),
+    ("salinity_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::Salinity))),
+    ("surface_pressure_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::SurfacePressure))),
+    ("ztilde_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::Layers))),
+    ("cosine_bell", CaseName::Idealised(Case::CosineBell)),
+    ("rotation_2d", CaseName::Idealised(Case::Rotation)),
+    ("deformation_2d", CaseName::Idealised(Case::Deformation)),
+    ("geostrophic", CaseName::Idealised(Case::Geostrophic)),
     ("layered", CaseName::Workload(Workload::Layered)),
     ("stacked", CaseName::Workload(Workload::Stacked)),
     ("tiny", CaseName::Workload(Workload::Tiny)),
     ("single", CaseName::Workload(Workload::Single)),
 ]);
+const COORDINATES: Choice<Coordinate> =
+    Choice(&[("z-star", Coordinate::ZStar), ("sigma", Coordinate::Sigma), ("p-star", Coordinate::PStar)]);
+pub const SUBDIVISIONS: Whole = Whole(2, 12);
 
 keys! { KEYS;
     TIMING_LEVEL: u32 = "Timing.Level", Whole(0, u32::MAX), ["2"], "0 times the start, the loop and the end; 1 adds their parts; 2 or more adds each kernel";
@@ -213,7 +235,13 @@ keys! { KEYS;
     STATS_INITIAL_STATE: bool = "Analysis.GlobalStats.Stream.WriteInitialState", Flag, [], "As for a stream, in the files of snapshots";
 
     CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
-    CASE_SUBDIVISIONS: u32 = "Case.Subdivisions", Whole(2, 12), ["4"], "Of global_ocean's icosahedron: 4 gives cells of 480 km, and each one more halves them";
-    CASE_LAYERS: u32 = "Case.Layers", Whole(1, u32::MAX), ["16"], "The layers of global_ocean";
+    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; on a sphere, 480 km times a power of 2";
+    CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(SUBDIVISIONS), ["none"], "Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
+    CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, u32::MAX)), ["none"], "The number of layers, if not the case's own";
+    CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";
+    CASE_COORDINATE: Option<Coordinate> = "Case.Coordinate", OrNone(COORDINATES), ["none"], "The initial layers of overflow or seamount, if not its own";
+    CASE_LENGTH: Option<f64> = "Case.Length", OrNone(Length), ["none"], "The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own";
+    CASE_WIDTH: Option<f64> = "Case.Width", OrNone(Length), ["none"], "The same along y";
+    CASE_CORIOLIS: Option<f64> = "Case.Coriolis", OrNone(Any("1/s")), ["none"], "The Coriolis parameter of a plane at y = 0, if not the case's own";
     CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(Count), ["none"], "The cells along each side of layered, stacked, tiny or single, if not its own number";
 }

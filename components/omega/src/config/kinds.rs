@@ -147,6 +147,24 @@ impl Kind<f64> for Real {
     }
 }
 
+/// In m. The unit must be written, since some people count in m and some in km.
+pub struct Length;
+
+impl Kind<f64> for Length {
+    fn allowed(&self) -> String {
+        "a length in m or km, such as 10 km".into()
+    }
+
+    fn parse(&self, text: &str) -> Result<f64, String> {
+        let text = text.to_ascii_lowercase();
+        let in_unit = |(unit, metres): (&str, f64)| {
+            Some(metres * Real::Positive("").parse(text.strip_suffix(unit)?.trim_end()).ok()?)
+        };
+        let length = [("km", 1e3), ("m", 1.0)].into_iter().find_map(in_unit);
+        length.filter(|metres| (1e-3..=1e9).contains(metres)).ok_or_else(|| self.refusal())
+    }
+}
+
 /// One of some words, in any letter case.
 pub struct Choice<T: 'static>(pub &'static [(&'static str, T)]);
 

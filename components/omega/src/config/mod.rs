@@ -1,12 +1,15 @@
 //! Omega's YAML configs.
 
 mod analysis;
+mod case;
 mod check;
 mod coupled;
 mod document;
+mod edit;
 mod keys;
 mod kinds;
 mod physics;
+mod portable;
 mod render;
 mod stream_keys;
 mod streams;
@@ -15,6 +18,8 @@ mod tracers;
 mod yaml;
 
 pub use coupled::{CoupledConfig, Coupling, StartFrom};
+pub(crate) use edit::with_setting;
+pub(crate) use portable::FILES;
 pub(crate) use streams::{Location, RESTORING_TARGET, Source};
 
 use crate::timing::Timing;
@@ -22,7 +27,7 @@ use crate::{Error, Result};
 use document::Document;
 use keys::*;
 use omega_calendar::{Calendar, Clock, Instant};
-use omega_cases::{GlobalOcean, Workload};
+use omega_cases::{GlobalOcean, Idealised, Workload};
 use omega_physics::Settings;
 use omega_streams::{Catalogue, WriteStream};
 use std::fmt::Display;
@@ -64,6 +69,7 @@ pub struct Config {
 pub(crate) enum Ocean {
     Files { mesh: Source, vertical_grid: Source, forcing: Option<Source> },
     Global(GlobalOcean),
+    Idealised(Idealised),
     Workload(Workload, Option<usize>),
 }
 
@@ -79,8 +85,10 @@ impl Config {
         Self::of_document(Document::parse(name, text, overrides)?, None)
     }
 
-    fn of_document(document: Document, coupling: Option<Coupling>) -> Result<Self> {
+    fn of_document(mut document: Document, coupling: Option<Coupling>) -> Result<Self> {
         let mut warnings = check::check(&document)?;
+        let case = case::ocean(&document.scope())?;
+        case::supply_time_step(&mut document, case.as_ref(), &mut warnings)?;
         let config = document.scope();
         let groups = tracers::groups(&document)?;
         let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
@@ -93,17 +101,8 @@ impl Config {
             catalogue: Catalogue::new(&groups, &settings),
             is_coupled: coupling.is_some(),
         };
-        let ocean = match config.get(&CASE)? {
-            CaseName::None => files(&streams, &settings)?,
-            CaseName::GlobalOcean => Ocean::Global(GlobalOcean {
-                subdivisions: config.get(&CASE_SUBDIVISIONS)?,
-                layers: config.get(&CASE_LAYERS)? as usize,
-            }),
-            CaseName::Workload(workload) => {
-                Ocean::Workload(workload, config.get(&CASE_SIZE)?.map(|size| size.get() as usize))
-            }
-        };
-        let has_case = !matches!(ocean, Ocean::Files { .. });
+        let has_case = case.is_some();
+        let ocean = case.map_or_else(|| files(&streams, &settings), Ok)?;
         let [mut initial_state, restart] = streams.state(has_case)?;
         if let (None, Some(restart)) = (&initial_state, &restart)
             && settings.tracers.restoring.is_some()

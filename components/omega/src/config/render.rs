@@ -44,7 +44,7 @@ fn indent(depth: usize) -> String {
     "  ".repeat(depth)
 }
 
-fn nested(text: &mut String, name: &str, node: &Node, depth: usize) {
+pub fn nested(text: &mut String, name: &str, node: &Node, depth: usize) {
     let value = if node.entries().is_empty() { format!(" {node}") } else { String::new() };
     *text += &format!("{}{}:{value}\n", indent(depth), scalar(name));
     node.entries().iter().for_each(|(name, child)| nested(text, name, child, depth + 1));

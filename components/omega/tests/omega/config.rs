@@ -2,7 +2,6 @@
 
 use crate::folder::CONFIG;
 use omega::Config;
-use omega_cases::GlobalOcean;
 use omega_physics::{BottomDrag, Settings};
 use proptest::prelude::*;
 
@@ -15,13 +14,11 @@ fn with(settings: &[&str]) -> Config {
 }
 
 #[test]
-fn the_defaults_are_the_models_and_the_cases() {
+fn the_defaults_are_the_models() {
     let (empty, default) = (parse("Omega:"), parse(include_str!("../../../../configs/Default.yml")));
     assert_eq!(empty.settings, Settings::default());
     assert_eq!(default.resolved(), empty.resolved());
     assert_eq!(default.warnings, [""; 0]);
-    let GlobalOcean { subdivisions, layers } = GlobalOcean::default();
-    assert!(empty.resolved().contains(&format!("Subdivisions: {subdivisions}\n    Layers: {layers}\n")));
 }
 
 #[test]

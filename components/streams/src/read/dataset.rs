@@ -83,7 +83,10 @@ impl Dataset {
     }
 
     fn variable(&self, name: &str) -> Result<Variable<'_>> {
-        self.find(name).ok_or_else(|| self.error(format!("no variable {name} (or {})", mpas_name(name))))
+        self.find(name).ok_or_else(|| {
+            let hint = super::mpas_ocean::hint(self, name);
+            self.error(format!("no variable {name} (or {}){hint}", mpas_name(name)))
+        })
     }
 
     /// The part of a variable to read: one record of it, if it has a leading time dimension.

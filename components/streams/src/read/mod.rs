@@ -2,12 +2,14 @@
 
 mod dataset;
 mod mesh;
+mod mpas_ocean;
 mod restart;
 mod state;
 mod vertical;
 
 pub(crate) use dataset::Dataset;
 pub use mesh::read_mesh;
+pub use mpas_ocean::read_mpas_ocean;
 pub use restart::{read_pointer, restart_time};
 pub use state::{PartialState, read_forcing};
 pub use vertical::{read_vertical_grid, read_wet_layers};

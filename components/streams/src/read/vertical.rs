@@ -20,7 +20,7 @@ pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<R
     Ok((file.holding.shape.layers, wet))
 }
 
-fn wet_layers(file: &Dataset, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
+pub(super) fn wet_layers(file: &Dataset, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
     let (cells, layers) = (file.holding.length(Dimension::Cells), file.holding.shape.layers);
     let has = |name| stream.lists(name) && file.has(name);
     let bound = |name, default| if has(name) { file.integers(name, CELL) } else { Ok(vec![default; cells]) };

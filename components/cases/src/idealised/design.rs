@@ -1,0 +1,147 @@
+//! The size of each case, and what of it a user may choose.
+
+use super::plane::{Plane, ROW_HEIGHT};
+use super::vertical::{Coordinate, Layering};
+use super::{Domain, Gradient, Idealised};
+use super::{
+    channel, column, geostrophic, gyre, manufactured, merry_go_round, overflow, seamount, transport, two_columns,
+};
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    BaroclinicChannel,
+    Overflow,
+    Seamount,
+    BarotropicGyre,
+    ManufacturedSolution,
+    MerryGoRound,
+    StableColumn,
+    UnstableColumn,
+    Ekman,
+    Inertial,
+    TwoColumns(Gradient),
+    CosineBell,
+    /// Three shapes on the sphere, in a solid rotation.
+    Rotation,
+    /// The same shapes at rest, for a prescribed flow to carry.
+    Deformation,
+    Geostrophic,
+}
+
+/// `None` is the case's own value. Lengths are in m.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Parameters {
+    /// The spacing of a plane.
+    pub resolution: Option<f64>,
+    /// Those of a sphere's icosahedron.
+    pub subdivisions: Option<u32>,
+    pub layers: Option<usize>,
+    pub coordinate: Option<Coordinate>,
+    /// Along x and y.
+    pub size: [Option<f64>; 2],
+    /// f₀, in 1/s.
+    pub coriolis: Option<f64>,
+}
+
+/// The nominal spacing of the icosahedral mesh on the Earth, in m.
+pub fn sphere_spacing(subdivisions: u32) -> f64 {
+    libm::ldexp(7680e3, -(subdivisions as i32))
+}
+
+impl Kind {
+    pub fn is_spherical(self) -> bool {
+        matches!(self, Self::CosineBell | Self::Rotation | Self::Deformation | Self::Geostrophic)
+    }
+
+    pub fn has_free_size(self) -> bool {
+        matches!(self, Self::BaroclinicChannel | Self::Overflow | Self::Seamount | Self::BarotropicGyre)
+    }
+
+    /// Whether its bottom slopes, so that the vertical coordinate matters.
+    pub fn has_slope(self) -> bool {
+        matches!(self, Self::Overflow | Self::Seamount)
+    }
+
+    fn own_spacing(self) -> f64 {
+        match self {
+            Self::BaroclinicChannel | Self::BarotropicGyre => 10e3,
+            Self::Overflow => 2e3,
+            Self::Seamount => 6.4e3,
+            Self::ManufacturedSolution => 200e3,
+            Self::MerryGoRound => 5.0,
+            Self::TwoColumns(_) => 4e3,
+            _ => 960e3,
+        }
+    }
+
+    fn plane(self, parameters: &Parameters) -> Plane {
+        let mut spacing = parameters.resolution.unwrap_or(self.own_spacing());
+        let filling =
+            |own: [f64; 2]| Plane::counts_in([0, 1].map(|axis| parameters.size[axis].unwrap_or(own[axis])), spacing);
+        let (counts, has_walls, [f, beta]) = match self {
+            Self::BaroclinicChannel => (filling([160e3, 500e3]), [false, true], [-1.2e-4, 0.0]),
+            Self::Overflow => (filling([200e3, 40e3]), [true, false], [0.0; 2]),
+            Self::Seamount => (filling([320e3; 2]), [false; 2], [-1e-4, 0.0]),
+            Self::BarotropicGyre => (filling([gyre::SIDE; 2]), [true; 2], [1e-4, gyre::BETA]),
+            Self::ManufacturedSolution => {
+                // The wave must fit the period exactly.
+                let [count, _] = filling([manufactured::LENGTH, manufactured::LENGTH * ROW_HEIGHT]);
+                spacing = manufactured::LENGTH / count as f64;
+                ([count; 2], [false; 2], [1e-4, 0.0])
+            }
+            Self::MerryGoRound => ([filling([500.0; 2])[0], 4], [true, false], [0.0; 2]),
+            Self::TwoColumns(_) => ([2, 1], [true; 2], [0.0; 2]),
+            _ => ([4; 2], [false; 2], [1e-4, 0.0]),
+        };
+        Plane { counts, has_walls, spacing, coriolis: [parameters.coriolis.unwrap_or(f), beta] }
+    }
+
+    fn layering(self, parameters: &Parameters, spacing: f64) -> Layering {
+        let coordinate = parameters.coordinate.unwrap_or(match self {
+            Self::Seamount => Coordinate::Sigma,
+            Self::TwoColumns(_) => Coordinate::PStar,
+            _ => Coordinate::ZStar,
+        });
+        let (depth, layers) = match self {
+            Self::BaroclinicChannel => (channel::DEPTH, 20.0),
+            Self::Overflow => (overflow::DEPTH, 60.0),
+            Self::Seamount => (seamount::DEPTH, 32.0),
+            Self::BarotropicGyre => (gyre::DEPTH, 1.0),
+            Self::ManufacturedSolution => (manufactured::DEPTH, 1.0),
+            Self::MerryGoRound => (merry_go_round::DEPTH, merry_go_round::DEPTH / (2.0 * spacing)),
+            Self::StableColumn | Self::UnstableColumn | Self::Inertial => (column::DEPTH, 100.0),
+            Self::Ekman => (column::EKMAN_DEPTH, 100.0),
+            Self::TwoColumns(_) => (two_columns::PSEUDO_DEPTH, two_columns::PSEUDO_DEPTH * 1e3 / spacing),
+            Self::CosineBell | Self::Rotation | Self::Deformation => (transport::DEPTH, 1.0),
+            Self::Geostrophic => (geostrophic::DEPTH, 1.0),
+        };
+        // Water that is denser than ρ₀ reaches deeper in pseudo-depth than in depth.
+        let room = if self.has_slope() && coordinate == Coordinate::PStar { 1.2 } else { 1.0 };
+        Layering {
+            coordinate,
+            depth: room * depth,
+            layers: parameters.layers.unwrap_or((room * layers).round().max(1.0) as usize),
+            has_partial_cells: self.has_slope() && coordinate != Coordinate::Sigma,
+        }
+    }
+}
+
+impl Idealised {
+    pub fn new(kind: Kind, parameters: &Parameters) -> Result<Self, Error> {
+        let (domain, spacing) = if kind.is_spherical() {
+            let subdivisions = parameters.subdivisions.unwrap_or(4);
+            (Domain::Sphere(subdivisions), sphere_spacing(subdivisions))
+        } else {
+            let plane = kind.plane(parameters);
+            (Domain::Plane(plane), plane.spacing)
+        };
+        let layering = kind.layering(parameters, spacing);
+        if !(1..=MOST_LAYERS).contains(&layering.layers) {
+            return Err(Error::Layers { layers: layering.layers, most: MOST_LAYERS });
+        }
+        Ok(Self { kind, spacing, domain, layering })
+    }
+}
+
+const MOST_LAYERS: usize = 10_000;

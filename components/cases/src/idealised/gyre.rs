@@ -1,0 +1,46 @@
+//! A wind-driven gyre on a β-plane: Munk (1950), J. Meteorol. 7, 80.
+
+use super::plane::Plane;
+use super::setup::{OPEN_SEA, Place, Setup};
+use super::vertical::{Column, Level};
+use libm::{cos, exp, sin};
+use omega_physics::REFERENCE_DENSITY;
+use std::f64::consts::PI;
+
+pub const DEPTH: f64 = 5000.0;
+/// Of the basin, and of half a wave of the wind, in m.
+pub const SIDE: f64 = 1000e3;
+/// In 1/(m s).
+pub const BETA: f64 = 1e-10;
+/// τ₀, in Pa.
+const STRESS: f64 = 0.1;
+
+pub struct Gyre(pub Plane);
+
+impl Setup for Gyre {
+    fn column(&self, _: Place) -> Column {
+        Column::of_depth(DEPTH)
+    }
+
+    fn water(&self, _: Place, _: Level) -> [f64; 2] {
+        [20.0, OPEN_SEA]
+    }
+
+    fn zonal_wind_stress(&self, at: Place) -> f64 {
+        -STRESS * cos(PI * (at.y - self.0.y_span()[0]) / SIDE)
+    }
+}
+
+/// The steady transport streamfunction between no-slip walls, in m³/s, to first order in δ = (ν/β)^⅓/L.
+/// X and Y run from 0 to 1 across the basin.
+///
+/// ```text
+/// ψ = π sin πY (τ₀/ρ₀β) (1 − X − exp(−X/2δ) [cos γ + (1 − 2δ) sin γ/√3] + δ exp((X − 1)/δ)),  γ = √3 X/2δ
+/// ```
+pub fn munk_streamfunction(viscosity: f64, [x, y]: [f64; 2]) -> f64 {
+    let (width, root) = (libm::cbrt(viscosity / BETA) / SIDE, 3_f64.sqrt());
+    let phase = root * x / (2.0 * width);
+    let western = exp(-x / (2.0 * width)) * (cos(phase) + (1.0 - 2.0 * width) * sin(phase) / root);
+    let eastern = width * exp((x - 1.0) / width);
+    PI * sin(PI * y) * STRESS / (REFERENCE_DENSITY * BETA) * (1.0 - x - western + eastern)
+}

@@ -1,0 +1,173 @@
+//! The test cases of Polaris, the test framework of E3SM's Omega, at any resolution.
+//!
+//! Θ is in °C and z is up. Unless a case says otherwise, the water is at rest under a level surface, with S = 35.
+
+mod channel;
+mod column;
+mod design;
+mod geostrophic;
+mod gyre;
+mod manufactured;
+mod merry_go_round;
+mod overflow;
+mod plane;
+mod seamount;
+mod setup;
+mod transport;
+mod two_columns;
+mod vertical;
+
+pub use design::{Kind, Parameters, sphere_spacing};
+pub use two_columns::Gradient;
+pub use vertical::Coordinate;
+
+/// The solutions that the cases are held against, where that is not their initial state.
+pub mod exact {
+    pub use super::column::ekman_spiral;
+    pub use super::gyre::munk_streamfunction;
+    pub use super::manufactured::wave_height;
+    pub use super::two_columns::layer_accelerations;
+}
+
+use crate::{Error, require_room};
+use ndarray::{Array1, Array2};
+use omega_mesh::{EARTH_RADIUS, Mesh, generate};
+use omega_physics::{Forcing, Input, SALINITY, Settings, State, TEMPERATURE, Tracer, VerticalGrid};
+use plane::Plane;
+use setup::{Place, Setup};
+use std::ops::Range;
+use vertical::Layering;
+
+/// A case with all its parameters settled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Idealised {
+    pub kind: Kind,
+    /// The nominal distance between cell centres, in m.
+    pub spacing: f64,
+    domain: Domain,
+    layering: Layering,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Domain {
+    Plane(Plane),
+    /// With the subdivisions of the icosahedron.
+    Sphere(u32),
+}
+
+impl Idealised {
+    pub fn layers(&self) -> usize {
+        self.layering.layers
+    }
+
+    pub fn input(&self, settings: &Settings) -> Result<Input, Error> {
+        self.input_on(self.mesh(1)?, settings)
+    }
+
+    /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
+    pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
+        let require_share = |cells: f64| require_room((cells / ranks as f64).ceil(), self.layers(), 5);
+        match self.domain {
+            Domain::Plane(plane) => {
+                require_share(plane.counts[0] as f64 * plane.counts[1] as f64)?;
+                Ok(plane.mesh()?)
+            }
+            Domain::Sphere(subdivisions) => {
+                require_share(generate::icosahedral_cells(subdivisions)? as f64)?;
+                let mut mesh = generate::icosahedral(subdivisions, EARTH_RADIUS)?;
+                if self.kind != Kind::Geostrophic {
+                    mesh.set_coriolis(|_| 0.0);
+                }
+                Ok(mesh)
+            }
+        }
+    }
+
+    /// Near enough to share the work among ranks: under p-star, the density may move a column's end by a layer.
+    pub fn wet_layers(&self, mesh: &Mesh, settings: &Settings) -> Result<Vec<Range<usize>>, Error> {
+        let setup = self.setup(settings)?;
+        Ok(Place::all(&mesh.cells.points).map(|at| 0..self.layering.at_rest(setup.column(at)).len()).collect())
+    }
+
+    /// The case on its [`Self::mesh`], or on a part of that. The restoring targets are the initial top layer.
+    pub fn input_on(&self, mesh: Mesh, settings: &Settings) -> Result<Input, Error> {
+        let (setup, cells, layers) = (self.setup(settings)?, mesh.cells.points.count(), self.layers());
+        let names = Vec::from_iter([TEMPERATURE, SALINITY].iter().chain(setup.passive_names()));
+        let zeros = || Array2::zeros((cells, layers));
+        let (mut thickness, mut reference_thickness, mut tracers) = (zeros(), zeros(), vec![zeros(); names.len()]);
+        let (mut wet, mut bottom_depth, mut surface_pressure) = (Vec::new(), Vec::new(), Vec::new());
+        for (cell, at) in Place::all(&mesh.cells.points).enumerate() {
+            let column = setup.column(at);
+            let (filled, depth) = self.layering.fill(column, setup.eos(settings.eos), |level| setup.water(at, level));
+            for (layer, wet) in filled.iter().enumerate() {
+                thickness[[cell, layer]] = wet.thickness;
+                reference_thickness[[cell, layer]] = wet.reference_thickness;
+                let passive = (0..).map(|tracer| setup.passive(tracer, at, wet.height));
+                for (tracer, value) in tracers.iter_mut().zip(wet.water.into_iter().chain(passive)) {
+                    tracer[[cell, layer]] = value;
+                }
+            }
+            wet.push(0..filled.len());
+            bottom_depth.push(depth);
+            surface_pressure.push(column.surface_pressure);
+        }
+
+        let mut velocity = Array2::zeros((mesh.edges.points.count(), layers));
+        for (edge, at) in Place::all(&mesh.edges.points).enumerate() {
+            let (sine, cosine) = libm::sincos(mesh.edges.angle[edge]);
+            for (layer, velocity) in velocity.row_mut(edge).iter_mut().enumerate() {
+                let [eastward, northward] = setup.flow(at, self.layering.middle(layer));
+                *velocity = eastward * cosine + northward * sine;
+            }
+        }
+
+        let tracer = |(&&name, values): (&&&str, Array2<f64>)| Tracer {
+            name: name.into(),
+            restoring_target: Some(values.column(0).to_owned()),
+            values,
+        };
+        let wind = Place::all(&mesh.cells.points).map(|at| setup.zonal_wind_stress(at)).collect();
+        Ok(Input {
+            vertical: VerticalGrid {
+                wet,
+                bottom_depth: bottom_depth.into(),
+                reference_thickness,
+                movement_weights: (0..layers).map(|layer| setup.movement_weight(layer)).collect(),
+            },
+            state: State {
+                thickness,
+                velocity,
+                tracers: names.iter().zip(tracers).map(tracer).collect(),
+                surface_pressure: surface_pressure.into(),
+            },
+            forcing: Forcing { wind_stress: Some([wind, Array1::zeros(cells)]) },
+            mesh,
+        })
+    }
+
+    fn setup(&self, settings: &Settings) -> Result<Box<dyn Setup>, Error> {
+        let plane = || match self.domain {
+            Domain::Plane(plane) => plane,
+            Domain::Sphere(_) => unreachable!("a planar case is designed with a plane"),
+        };
+        Ok(match self.kind {
+            Kind::BaroclinicChannel => Box::new(channel::Channel(plane())),
+            Kind::Overflow => Box::new(overflow::Overflow(plane())),
+            Kind::Seamount => Box::new(seamount::Seamount::new(plane(), settings.eos)?),
+            Kind::BarotropicGyre => Box::new(gyre::Gyre(plane())),
+            Kind::ManufacturedSolution => {
+                Box::new(manufactured::Wave(settings.manufactured.unwrap_or(manufactured::OWN)))
+            }
+            Kind::MerryGoRound => Box::new(merry_go_round::MerryGoRound(plane())),
+            Kind::StableColumn => Box::new(column::SingleColumn::Stable),
+            Kind::UnstableColumn => Box::new(column::SingleColumn::Unstable),
+            Kind::Ekman => Box::new(column::SingleColumn::Ekman),
+            Kind::Inertial => Box::new(column::SingleColumn::Inertial),
+            Kind::TwoColumns(gradient) => Box::new(two_columns::TwoColumns { plane: plane(), gradient }),
+            Kind::CosineBell => Box::new(transport::CosineBell),
+            Kind::Rotation => Box::new(transport::Shapes { is_rotating: true }),
+            Kind::Deformation => Box::new(transport::Shapes { is_rotating: false }),
+            Kind::Geostrophic => Box::new(geostrophic::ZonalFlow),
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! The section `Case`.
+
+use super::Ocean;
+use super::document::{Document, Scope};
+use super::keys::*;
+use super::kinds::Key;
+use super::yaml::Node;
+use crate::Result;
+use omega_cases::{GlobalOcean, Idealised, Parameters, sphere_spacing};
+
+/// The built-in ocean, if the config names one.
+pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
+    let name = config.get(&CASE)?;
+    refuse_foreign_keys(config, name)?;
+    let layers = config.get(&CASE_LAYERS)?.map(|layers| layers as usize);
+    Ok(Some(match name {
+        CaseName::None => return Ok(None),
+        CaseName::Workload(workload) => {
+            Ocean::Workload(workload, config.get(&CASE_SIZE)?.map(|size| size.get() as usize))
+        }
+        CaseName::GlobalOcean => {
+            let own = GlobalOcean::default();
+            Ocean::Global(GlobalOcean {
+                subdivisions: subdivisions(config)?.unwrap_or(own.subdivisions),
+                layers: layers.unwrap_or(own.layers),
+            })
+        }
+        CaseName::Idealised(kind) => {
+            let parameters = Parameters {
+                resolution: config.get(&CASE_RESOLUTION)?,
+                subdivisions: if kind.is_spherical() { subdivisions(config)? } else { None },
+                layers,
+                coordinate: config.get(&CASE_COORDINATE)?,
+                size: [config.get(&CASE_LENGTH)?, config.get(&CASE_WIDTH)?],
+                coriolis: config.get(&CASE_CORIOLIS)?,
+            };
+            let case = Idealised::new(kind, &parameters).map_err(|problem| match layers {
+                Some(_) => config.error(&CASE_LAYERS, problem),
+                None => config.error(&CASE_RESOLUTION, problem),
+            });
+            Ocean::Idealised(case?)
+        }
+    }))
+}
+
+/// A key that would be ignored is a mistake. Resolved configs have held Subdivisions and Layers for any ocean.
+fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
+    fn only<T>(config: &Scope, key: &Key<Option<T>>, applies: bool, cases: &str) -> Result {
+        match config.get(key)? {
+            Some(_) if !applies => Err(config.error(key, format!("it applies only to {cases}"))),
+            _ => Ok(()),
+        }
+    }
+    let kind = if let CaseName::Idealised(kind) = name { Some(kind) } else { None };
+    let is_planar = kind.is_some_and(|kind| !kind.is_spherical());
+    let has_resolution = kind.is_some() || name == CaseName::GlobalOcean;
+    let (listed, sized) = ("the cases of omega init", "baroclinic_channel, overflow, seamount and barotropic_gyre");
+    only(config, &CASE_RESOLUTION, has_resolution, listed)?;
+    only(config, &CASE_STEP, has_resolution, listed)?;
+    only(config, &CASE_SUBDIVISIONS, !is_planar, "a sphere; set Resolution")?;
+    only(config, &CASE_SIZE, kind.is_none(), "the workloads of omega bench; set Resolution")?;
+    only(config, &CASE_COORDINATE, kind.is_some_and(|kind| kind.has_slope()), "overflow and seamount")?;
+    only(config, &CASE_LENGTH, kind.is_some_and(|kind| kind.has_free_size()), sized)?;
+    only(config, &CASE_WIDTH, kind.is_some_and(|kind| kind.has_free_size()), sized)?;
+    only(config, &CASE_CORIOLIS, is_planar, "the planar cases of omega init")
+}
+
+fn subdivisions(config: &Scope) -> Result<Option<u32>> {
+    let (resolution, given) = (config.get(&CASE_RESOLUTION)?, config.get(&CASE_SUBDIVISIONS)?);
+    let Some(resolution) = resolution else { return Ok(given) };
+    match (SUBDIVISIONS.0..=SUBDIVISIONS.1).find(|&count| (sphere_spacing(count) / resolution - 1.0).abs() < 0.01) {
+        None => {
+            Err(config.error(&CASE_RESOLUTION, "a sphere's cells measure 1920, 960, 480, 240, 120, 60 km and so on"))
+        }
+        Some(count) if given.is_some_and(|given| given != count) => {
+            Err(config.error(&CASE_SUBDIVISIONS, format!("Resolution asks for {count}; keep one of the two keys")))
+        }
+        count => Ok(count),
+    }
+}
+
+/// Makes TimeStep follow the resolution, if TimeStepPerKm asks for that.
+pub fn supply_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings: &mut Vec<String>) -> Result {
+    let config = document.scope();
+    let (per_km, spacing) = match (config.get(&CASE_STEP)?, ocean) {
+        (Some(per_km), Some(Ocean::Idealised(case))) => (per_km, case.spacing),
+        (Some(per_km), Some(Ocean::Global(ocean))) => (per_km, sphere_spacing(ocean.subdivisions)),
+        _ => return Ok(()),
+    };
+    // Twelve digits drop the round-off of the product.
+    let seconds: f64 = format!("{:.11e}", per_km.seconds() * spacing / 1e3).parse().expect("a number was written");
+    if config.given(&TIME_STEP)?.is_some_and(|step| step.seconds() > seconds * (1.0 + 1e-9)) {
+        let remark = format!("that overrides {}, which gives {seconds} s at this resolution", CASE_STEP.path);
+        warnings.push(config.remark(&TIME_STEP, remark));
+    }
+    document.root.supply(TIME_STEP.path, &Node::builtin(&format!("{seconds} s")));
+    Ok(())
+}

@@ -1,0 +1,137 @@
+//! A config as Omega of 2026-08-07 needs it: every key of its own, none of ours, and its one form of a duration.
+
+use super::document::{ROOT, STREAMS, TRACERS};
+use super::keys::*;
+use super::kinds::AnyKey;
+use super::render::nested;
+use super::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE, MESH, READ_STREAMS, VERTICAL_GRID};
+use super::yaml::{Node, Origin, Value};
+use super::{Config, RESTORING_TARGET};
+use crate::Result;
+use omega_calendar::Interval;
+use omega_physics::{SALINITY, TEMPERATURE};
+
+/// The input streams, and their files.
+pub const FILES: [(&str, &str); 4] =
+    [(MESH, "mesh.nc"), (VERTICAL_GRID, "vert_coord.nc"), (INITIAL_STATE, "init.nc"), (FORCING, "forcing.nc")];
+
+/// Keys and sections that Omega lacks.
+const FOREIGN_KEYS: [&str; 8] = [
+    "Case",
+    "TimeIntegration.ModeSplitShare",
+    WALL_CLOCK_LIMIT.path,
+    START_TYPE.path,
+    STOP_TYPE.path,
+    STOP_CRITERION.path,
+    HORIZONTAL_LIMITER.path,
+    STATS_TOTALS.path,
+];
+const FOREIGN_STREAM_KEYS: [&str; 2] = [stream::WRITE_INITIAL_STATE.path, stream::TIME_MEAN.path];
+/// Names in Contents that Omega lacks.
+const FOREIGN_FIELDS: [&str; 5] = ["Mesh", "AuxState", "CellVelocity", "VelocityZonal", "VelocityMeridional"];
+const OMEGAS_STEPPERS: [&str; 3] = ["Forward-Backward", "RungeKutta2", "RungeKutta4"];
+const OMEGAS_TRACERS: [&str; 5] = [TEMPERATURE, SALINITY, "Debug1", "Debug2", "Debug3"];
+
+impl Config {
+    /// Whether Omega has the stepper.
+    pub(crate) fn has_portable_stepper(&self) -> bool {
+        let stepper = self.document.root.at(STEPPER.path).map(Node::to_string);
+        stepper.is_none_or(|stepper| OMEGAS_STEPPERS.iter().any(|known| known.eq_ignore_ascii_case(stepper.trim())))
+    }
+
+    /// The same run from the [`FILES`], with this `step`, and remarks on how it differs.
+    pub(crate) fn portable(&self, step: Interval) -> Result<(String, Vec<String>)> {
+        let (config, mut remarks) = (self.document.scope(), Vec::new());
+        if let Some(tracer) = self.tracers.iter().find(|tracer| !OMEGAS_TRACERS.contains(&tracer.as_str())) {
+            return Err(self.error(TRACERS, format!("Omega has no {tracer}, only {}", OMEGAS_TRACERS.join(", "))));
+        }
+        if config.get(&HORIZONTAL_LIMITER)? {
+            remarks.push("Omega has no horizontal limiter, so tracers will overshoot at fronts".into());
+        }
+        let mut root = Node::EMPTY;
+        for key in KEYS.iter().filter(|key| !FOREIGN_KEYS.iter().any(|foreign| key.path().starts_with(foreign))) {
+            // The groups keep their order, which is that of the tracers.
+            if let Some(groups) = self.document.root.child(TRACERS).filter(|_| key.path() == BASE_TRACERS.path) {
+                root.supply(TRACERS, groups);
+            }
+            copy(*key, &self.document.root, &mut root);
+        }
+        let clock = self.clock(None)?;
+        let length = match self.time.stop {
+            super::time::Stop::At(end) => end - clock.start,
+            super::time::Stop::After(length) => length,
+        };
+        set(&mut root, TIME_STEP.path, step);
+        set(&mut root, STOP_TIME.path, "none");
+        set(&mut root, RUN_DURATION.path, length);
+        if !self.has_portable_stepper() {
+            set(&mut root, STEPPER.path, "RungeKutta4");
+            remarks
+                .push(format!("Omega has no split stepper, so this takes RungeKutta4 steps of {} s", step.seconds()));
+        }
+        root.supply(STREAMS, &self.portable_streams()?);
+        let mut text = String::new();
+        nested(&mut text, ROOT, &root, 0);
+        Ok((text, remarks))
+    }
+
+    fn portable_streams(&self) -> Result<Node> {
+        let document = &self.document;
+        let (defaults, mut streams) = (Node::builtin(DEFAULT_STREAMS), Node::EMPTY);
+        for (name, file) in FILES.into_iter().filter(|&(name, _)| name != FORCING || self.has_wind()) {
+            streams.supply(name, defaults.child(name).expect("the input streams have defaults"));
+            set(&mut streams, &format!("{name}.Filename"), file);
+            set(&mut streams, &format!("{name}.FreqUnits"), "OnStartup");
+        }
+        let target = if self.settings.tracers.restoring.is_some() { RESTORING_TARGET } else { "" };
+        set(&mut streams, &format!("{INITIAL_STATE}.Contents"), format!("[State, Tracers, {target}]"));
+
+        let is_output =
+            |name: &str| self.outputs.iter().any(|output| output.name == name) && !READ_STREAMS.contains(&name);
+        for (name, given) in document.root.child(STREAMS).map_or(&[][..], Node::entries) {
+            if !is_output(name) {
+                continue;
+            }
+            let mut output = Node::EMPTY;
+            for key in stream::STREAM_KEYS.iter().filter(|key| !FOREIGN_STREAM_KEYS.contains(&key.path())) {
+                if key.path() != stream::FORMAT.path || given.at(key.path()).is_some() {
+                    copy(*key, given, &mut output);
+                }
+            }
+            // Omega appends only to files that have a period.
+            if document.stream(name).get(&stream::IF_EXISTS)? == omega_streams::IfExists::Append {
+                output.supply(stream::FILE_COUNT.path, &Node::builtin("9999"));
+                output.supply(stream::FILE_UNIT.path, &Node::builtin("years"));
+            }
+            let mut contents = document.stream(name).get(&stream::CONTENTS)?;
+            contents.retain(|name| !FOREIGN_FIELDS.iter().any(|foreign| foreign.eq_ignore_ascii_case(name)));
+            let contents = contents.into_iter().map(|name| Node { value: Value::Text(name), ..Node::EMPTY });
+            if let Some(node) = output.make(stream::CONTENTS.path, Origin::Default) {
+                node.value = Value::List(contents.collect());
+            }
+            streams.supply(name, &output);
+        }
+        Ok(streams)
+    }
+
+    pub(crate) fn has_time_step(&self) -> bool {
+        self.document.root.at(TIME_STEP.path).is_some()
+    }
+
+    pub(crate) fn has_wind(&self) -> bool {
+        self.settings.momentum.wind_stress.is_some()
+    }
+}
+
+/// The key's value in `from`, or its default.
+fn copy(key: &dyn AnyKey, from: &Node, to: &mut Node) {
+    if let Some(value) = from.at(key.path()).cloned().or(key.default().map(Node::builtin)) {
+        to.supply(key.path(), &value);
+    }
+}
+
+fn set(root: &mut Node, path: &str, value: impl ToString) {
+    if let Some(node) = root.make(path, Origin::Default) {
+        *node = Node::builtin(&value.to_string());
+    }
+}

@@ -1,0 +1,35 @@
+# A divergent flow on the sphere deforms tracers, and brings them back.
+# Lauritzen et al. (2012), Geosci. Model Dev. 5, 887
+Omega:
+  Case:
+    Name: deformation_2d
+    Resolution: 240 km    # 480 km times a power of 2.
+    Layers: 1
+    TimeStepPerKm: 3 s
+  TimeIntegration:
+    TimeStepper: RungeKutta4
+    RunDuration: 12 days
+  State:
+    PrescribeVelocityType: Divergent
+  Advection:
+    HorzTracerFluxOrder: 3
+  Tendencies:
+    PressureGradTendencyEnable: false
+    TracerDiffTendencyEnable: false
+    VelVertMixTendencyEnable: false
+    TracerVertMixTendencyEnable: false
+    BottomDragTendency:
+      Enable: false
+  Tracers:
+    Debug: [Debug1, Debug2, Debug3]
+  Eos:
+    EosType: constant
+  IOStreams:
+    History:
+      Filename: divergent_2d.nc
+      IfExists: append
+      Precision: single
+      WriteInitialState: true
+      Freq: 12
+      FreqUnits: hours
+      Contents: [Mesh, Debug, PseudoThickness]
