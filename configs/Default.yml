@@ -8,7 +8,7 @@ Omega:
     PrintAllRanks: false                     # Every rank writes its own omega.timing file, and not only the first
   TimeIntegration:
     CalendarType: No Leap                    # The calendar of every date
-    TimeStepper: Forward-Backward            # The time-stepping scheme
+    TimeStepper: Forward-Backward            # The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others
     TimeStep: 0000_00:10:00                  # The length of every step
     StartTime: 0001-01-01_00:00:00           # The origin of the time axis and of all periodic output
     StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
@@ -17,12 +17,21 @@ Omega:
     # StartType:                             # StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time
     # StopType:                              # With StopCriterion, in place of StopTime and RunDuration
     # StopCriterion:                         # When to stop; a duration counts from the start of this job
-    # ModeSplitShare:
-      # BtrTimeStepper:                      # No effect: only split steppers use it
-      # BtrTimeStep:                         # No effect: only split steppers use it
-      # NTimeStepIteration:                  # No effect: only split steppers use it
-      # NBclCoriolisIteration:               # No effect: only split steppers use it
-      # ReinitSplitVelocity:                 # No effect: only split steppers use it
+    ModeSplitShare:
+      BtrTimeStepper: Predictor-Corrector    # The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less
+      BtrTimeStep: none                      # The longest substep, which must be stable and below TimeStep. With none, each step takes the fewest that are stable
+      NTimeStepIteration: 2                  # The passes in a step of SplitExplicitRK2 or UnsplitRK2
+      NBclCoriolisIteration: 2               # How often a split pass evaluates the Coriolis force on the layers
+      ReinitSplitVelocity: false             # Starts each step's substeps from the mean of the layers' velocities, as Implicit always does
+      Barotropic:
+        Theta: 0.55                          # The weight of the new time, at least 0.5. That is second order, but damps nothing
+        LinearSolver: Chebyshev              # The solver of the implicit step
+        Preconditioner: Jacobi               # Its preconditioner. Only None and Jacobi give the same bits on any number of ranks
+        BlockSize: 8                         # The cells in a block of BlockJacobi
+        SparsityPower: 1                     # The rings of neighbours in the pattern of ISAI
+        RelTolerance: none                   # The fraction of its residual that a solve may leave. One too loose to be stable is refused, and with none a stable one is chosen
+        AbsTolerance: 0.0                    # A solve also ends once its residual, as a height of the surface, is below this
+        MaxIterations: none                  # A solve that needs more stops the run. With none, the cap grows with the Courant number
   Decomp:
     HaloWidth: 3                             # The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often
     DecompMethod: MetisKWay                  # Both mean k-way METIS, weighted by wet layers
@@ -43,8 +52,8 @@ Omega:
     Coef3rdOrder: 0.25                       # The upwind weight of both third-order schemes
     FluxThicknessType: Center                # The thickness that the velocity carries across an edge
     HorzTracerFluxOrder: 2                   # The order of horizontal tracer advection
-    HorzTracerFluxLimiterEnable: false       # Flux-corrected transport in the horizontal is not implemented, so true is refused
-    VerticalTracerFluxLimiterEnable: true    # Flux-corrected transport in the vertical
+    HorzTracerFluxLimiterEnable: false       # Keeps tracers within their bounds, by flux-corrected transport of the whole step in three dimensions
+    VerticalTracerFluxLimiterEnable: true    # Flux-corrected transport of each stage in the vertical, unless HorzTracerFluxLimiterEnable takes its place
     VerticalTracerFluxOrder: 3               # The order of vertical tracer advection
   SfcStress:
     InterpType: Isotropic                    # Takes the stress to an edge from the cells around its ends, or from its own two

@@ -3,17 +3,21 @@
 Omega:
   Case:
     Name: global_ocean
-    Subdivisions: 4    # Cells of 480 km. For one more, halve TimeStep and ViscDel2, and divide ViscDel4 by 8.
+    Subdivisions: 5    # Cells of 240 km. For each one more, divide ViscDel2 by 4 and ViscDel4 by 8.
     Layers: 16
   TimeIntegration:
-    TimeStepper: RungeKutta4
-    TimeStep: 30 min
+    TimeStepper: SplitExplicitRK2
+    TimeStep: 1 hour    # Stable down to cells of 60 km.
     RunDuration: 20 days
+    ModeSplitShare:
+      BtrTimeStepper: Implicit
+  Advection:
+    HorzTracerFluxLimiterEnable: true
   Tendencies:
     SfcStressForcingTendencyEnable: true
-    ViscDel2: 5.0e5    # Makes the western boundary currents about a cell wide.
-    ViscDel4: 2.0e15
-    EddyDiff2: 2.0e3
+    ViscDel2: 1.6e5    # Makes the western boundary currents about a cell wide.
+    ViscDel4: 2.5e14
+    EddyDiff2: 1.0e3
   IOStreams:
     History:
       Filename: showcase.nc

@@ -16,6 +16,8 @@ pub struct Snapshot<'a> {
     pub eos: Eos,
     /// Θ and S, unless the density is constant.
     pub water: Option<[&'a Field<Cell>; 2]>,
+    /// hⁿ, in a pass. W then takes the layers from that to the targets of the column's mass after the step.
+    pub start_thickness: Option<&'a Field<Cell>>,
 }
 
 #[device]
@@ -42,6 +44,8 @@ pub struct Auxiliary {
     pub height: Field<Cell>,
     /// η
     pub surface_height: Flat<Cell>,
+    /// Σh
+    pub column_thickness: Flat<Cell>,
     /// hᵀ
     pub target_thickness: Field<Cell>,
     /// W, the upward flow through an interface.
@@ -71,10 +75,13 @@ pub struct Needs {
     pub hyperfriction: bool,
     /// q and F.
     pub vorticity_flux: bool,
+    /// Leaves f out of q.
+    pub without_coriolis: bool,
     pub pressure: bool,
     pub specific_volume: bool,
     pub height: bool,
     pub surface_height: bool,
+    pub column_thickness: bool,
     pub target_thickness: bool,
     /// W, for which the layers reach their targets in this time τ.
     pub ascent: Option<f64>,
@@ -101,8 +108,8 @@ impl Needs {
             specific_volume: hydrostatics,
             height: hydrostatics,
             surface_height: terms.pressure == Some(PressureForce::SurfaceSlope),
-            target_thickness: false,
             ascent,
+            ..Self::default()
         }
     }
 }
@@ -120,6 +127,7 @@ impl Auxiliary {
             specific_volume: cells.zeros(space, "specific_volume")?,
             height: cells.zeros(space, "height")?,
             surface_height: cells.zeros(space, "surface_height")?,
+            column_thickness: cells.zeros(space, "column_thickness")?,
             target_thickness: cells.zeros(space, "target_thickness")?,
             ascent: cells.zeros(space, "ascent")?,
             vorticity: vertices.zeros(space, "vorticity")?,
@@ -136,18 +144,7 @@ impl Auxiliary {
     /// They are right on `band`, but for ζ₂, which is one ring short.
     pub fn evaluate(&mut self, space: &mut Space, state: &Snapshot, needs: Needs, band: Band) -> Result {
         let (flow, grid, friction) = (&state.flow, state.flow.grid, needs.friction || needs.hyperfriction);
-        let columns = ColumnFields {
-            kinetic_energy: wanted(needs.kinetic_energy, &mut self.kinetic_energy),
-            divergence: wanted(friction, &mut self.divergence),
-            pressure: wanted(needs.pressure, &mut self.pressure),
-            specific_volume: wanted(needs.specific_volume, &mut self.specific_volume),
-            height: wanted(needs.height, &mut self.height),
-            surface_height: wanted(needs.surface_height, &mut self.surface_height),
-            target_thickness: wanted(needs.target_thickness, &mut self.target_thickness),
-            ascent: wanted(needs.ascent.is_some(), &mut self.ascent),
-        };
-        let relaxation = Param(needs.ascent.map_or(0.0, f64::recip));
-        space.for_columns(grid.cells.within(band), diagnose_columns(state, &columns, relaxation))?;
+        self.evaluate_columns(space, state, false, needs, band)?;
         if needs.hyperfriction {
             // L needs δ one ring further out.
             space.parallel_for(
@@ -158,8 +155,36 @@ impl Auxiliary {
 
         let vorticity = wanted(friction, &mut self.vorticity);
         let potential = wanted(needs.vorticity_flux, &mut self.vertex_potential_vorticity);
-        space.parallel_for(grid.vertices.within(band), diagnose_vertices(flow, vorticity, potential))?;
+        space.parallel_for(
+            grid.vertices.within(band),
+            diagnose_vertices(flow, !needs.without_coriolis, vorticity, potential),
+        )?;
         self.evaluate_edges(space, flow, needs, band)
+    }
+
+    /// The part of [`Self::evaluate`] that is on cells. If the `flux_is_given`, W follows from [`Self::flux`].
+    pub fn evaluate_columns(
+        &mut self,
+        space: &mut Space,
+        state: &Snapshot,
+        flux_is_given: bool,
+        needs: Needs,
+        band: Band,
+    ) -> Result {
+        let columns = ColumnFields {
+            kinetic_energy: wanted(needs.kinetic_energy, &mut self.kinetic_energy),
+            divergence: wanted(needs.friction || needs.hyperfriction, &mut self.divergence),
+            pressure: wanted(needs.pressure, &mut self.pressure),
+            specific_volume: wanted(needs.specific_volume, &mut self.specific_volume),
+            height: wanted(needs.height, &mut self.height),
+            surface_height: wanted(needs.surface_height, &mut self.surface_height),
+            column_thickness: wanted(needs.column_thickness, &mut self.column_thickness),
+            target_thickness: wanted(needs.target_thickness, &mut self.target_thickness),
+            ascent: wanted(needs.ascent.is_some(), &mut self.ascent),
+        };
+        let projection = needs.ascent.map_or([0.0; 2], |interval| [interval, interval.recip()]).map(Param);
+        let state = Snapshot { flow: Flow { given_flux: flux_is_given.then_some(&self.flux), ..state.flow }, ..*state };
+        space.for_columns(state.flow.grid.cells.within(band), diagnose_columns(&state, &columns, projection))
     }
 
     /// The part of [`Self::evaluate`] that starts from δ, ζ and the vertices' q.
@@ -192,6 +217,7 @@ impl Auxiliary {
 fn diagnose_vertices(
     v: At<Vertex>,
     flow: &Flow<'_>,
+    rotating: bool,
     vorticity: Option<&Output<Field<Vertex>>>,
     potential_vorticity: Option<&Output<Field<Vertex>>>,
 ) {
@@ -201,7 +227,8 @@ fn diagnose_vertices(
         vorticity.set(v, relative);
     }
     if let Some(potential_vorticity) = potential_vorticity {
-        potential_vorticity.set(v, (relative + grid.coriolis.at(v)) / grid.mean_around(flow.thickness, v));
+        let absolute = relative + rotating.then(|| grid.coriolis.at(v));
+        potential_vorticity.set(v, absolute / grid.mean_around(flow.thickness, v));
     }
 }
 
@@ -221,7 +248,7 @@ fn diagnose_edges(e: At<Edge>, flow: &Flow<'_>, fields: &EdgeFields<'_>) {
         potential_vorticity.set(e, grid.mean_of_ends(fields.vertex_potential_vorticity, e));
     }
     if let Some(flux) = fields.flux {
-        flux.set(e, flow.edge_thickness(e) * flow.velocity.at(e));
+        flux.set(e, flow.flux(e));
     }
     if let Some(laplacian) = fields.laplacian {
         // The floor keeps very short edges from setting the time step.

@@ -1,6 +1,7 @@
 //! What must hold of the input and the settings before a model is built. Cells and layers count from 1 in messages.
 
-use crate::{BottomDrag, Eos, Error, Input, PrescribedVelocity, SALINITY, Settings, TEMPERATURE};
+use crate::{BarotropicStepper, BottomDrag, Eos, Error, Input, PrescribedVelocity, PressureForce, Settings};
+use crate::{SALINITY, TEMPERATURE};
 use ndarray::{Array1, ArrayView2, Axis};
 use omega_mesh::{Id, Points, Surface};
 use std::ops::Range;
@@ -131,6 +132,12 @@ pub fn check(input: &Input, settings: &Settings) -> Result<(), Error> {
     Ok(())
 }
 
+pub fn check_mean_velocity(Input { mesh, vertical, .. }: &Input, values: &Array1<f64>) -> Result<(), Error> {
+    let range = |edge: usize| vertical.wet_in_all(mesh.edges.cells[edge]);
+    let edges = Wet { kind: "edge", points: &mesh.edges.points, layers: 1, range: &range };
+    edges.flat("NormalBarotropicVelocity", values, Allowed::Any)
+}
+
 fn reads_coordinates(surface: Surface, settings: &Settings) -> bool {
     settings.tracers.is_high_order() && matches!(surface, Surface::Sphere { .. })
         || settings.manufactured.is_some()
@@ -183,6 +190,25 @@ fn check_settings(Input { state, .. }: &Input, settings: &Settings) -> Result<()
         "Tendencies.BottomDragTendency.Mode",
         "Implicit needs VelVertMixTendencyEnable; turn that on, choose Explicit, or turn the drag off",
     )?;
+    if settings.splits() {
+        require(
+            settings.momentum.pressure != Some(PressureForce::SurfaceSlope),
+            "Tendencies.SSHTendencyEnable",
+            "SplitExplicitRK2 needs it to be false; PressureGradTendencyEnable includes the surface slope",
+        )?;
+        match settings.splitting.barotropic {
+            BarotropicStepper::Subcycled { step } => require(
+                step.is_none_or(|step| positive(step) && step < settings.time_step),
+                "TimeIntegration.ModeSplitShare.BtrTimeStep",
+                "it must be positive, and shorter than TimeStep",
+            )?,
+            BarotropicStepper::Implicit(step) => require(
+                (0.5..=1.0).contains(&step.theta),
+                "TimeIntegration.ModeSplitShare.Barotropic.Theta",
+                "it must be from 0.5 to 1",
+            )?,
+        }
+    }
     if let Some(restoring) = &settings.tracers.restoring {
         require(
             !restoring.tracers.is_empty(),

@@ -12,6 +12,11 @@ pub enum Error {
     Settings { key: &'static str, problem: String },
     #[error(transparent)]
     State(Violation),
+    /// Within a step, before its state can be checked.
+    #[error("the depth of a water column is no longer a positive number")]
+    Collapsed,
+    #[error(transparent)]
+    Solver(#[from] omega_solver::Error),
     #[error(transparent)]
     Space(#[from] exec_space::Error),
 }

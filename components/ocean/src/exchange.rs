@@ -55,6 +55,8 @@ pub(crate) struct Exchange {
     borders: (Border<omega_mesh::Cell>, Border<omega_mesh::Edge>),
     /// `None` where there is one rank and no halo.
     halo: Option<Halo>,
+    /// For the limiter of bounded tracers.
+    pub fractions: Option<Halo>,
     depth: i32,
     /// For each copy of the prognostic variables, the last ring that is right.
     valid: [i32; 3],
@@ -95,24 +97,56 @@ impl Exchange {
             Border::new(cells, &mesh.cells.points, &part.cell_sources),
             Border::new(edges, &mesh.edges.points, &part.edge_sources),
         );
-        let mut exchange =
-            Self { ranks: part.ranks.clone(), borders, halo: None, depth: 0, valid: [0; 3], exchanges: 0 };
+        let mut exchange = Self {
+            ranks: part.ranks.clone(),
+            borders,
+            halo: None,
+            fractions: None,
+            depth: 0,
+            valid: [0; 3],
+            exchanges: 0,
+        };
         if part.ranks.any(!part.cell_sources.is_empty()) {
             assert!(part.rings >= settings.halo_rings(), "the mesh has too few rings of halo cells");
             let reach = settings.stage_reach().max(ocean.mixing_plan().map_or(0, |plan| plan.reach()));
             exchange.connect(space, ocean, reach.max(settings.halo_width as i32 - 1))?;
             exchange.valid[0] = exchange.depth;
         }
+        if ocean.bounds.is_some() {
+            exchange.fractions =
+                exchange.channel(space, &ocean.fixed.grid, (2 * ocean.state.tracers.len(), 1), (0, 0))?;
+        }
         Ok(exchange)
     }
 
     fn connect(&mut self, space: &Space, Ocean { fixed, state, .. }: &Ocean, depth: i32) -> Result {
-        let (Grid { cells, edges, .. }, (cell_border, edge_border)) = (&fixed.grid, &self.borders);
-        let (cell, edge) = (|id| cell_border.element(cells, id), |id| edge_border.element(edges, id));
-        let cells = cell_border.wanted(cells, (1 + state.tracers.len(), depth), &cell);
-        let edges = edge_border.wanted(edges, (fixed.settings.prescribed.velocity.is_none().into(), depth), &edge);
-        (self.halo, self.depth) = (Some(Halo::new(space, &self.ranks, Some(&cells), Some(&edges))?), depth);
+        let moving = fixed.settings.prescribed.velocity.is_none().into();
+        self.halo = Some(self.halo_of(space, &fixed.grid, (1 + state.tracers.len(), depth), (moving, depth))?);
+        self.depth = depth;
         Ok(())
+    }
+
+    fn halo_of(&self, space: &Space, grid: &Grid, on_cells: (usize, i32), on_edges: (usize, i32)) -> Result<Halo> {
+        let (Grid { cells, edges, .. }, (cell_border, edge_border)) = (grid, &self.borders);
+        let (cell, edge) = (|id| cell_border.element(cells, id), |id| edge_border.element(edges, id));
+        let (cells, edges) = (cell_border.wanted(cells, on_cells, &cell), edge_border.wanted(edges, on_edges, &edge));
+        Halo::new(space, &self.ranks, Some(&cells), Some(&edges))
+    }
+
+    pub fn has_halo(&self) -> bool {
+        self.halo.is_some()
+    }
+
+    /// A further halo, if the mesh has one, for a number of fields on the cells and on the edges of `grid`, each with
+    /// its rings. Collective.
+    pub fn channel(
+        &self,
+        space: &Space,
+        grid: &Grid,
+        cells: (usize, i32),
+        edges: (usize, i32),
+    ) -> Result<Option<Halo>> {
+        self.has_halo().then(|| self.halo_of(space, grid, cells, edges)).transpose()
     }
 
     pub fn traffic(&self) -> Traffic {
@@ -134,13 +168,13 @@ impl Exchange {
             return sweep(ocean, space, Band::up_to(interior)).map(|()| interior);
         }
         let moving = usize::from(ocean.fixed.settings.prescribed.velocity.is_none());
-        let Prognostic { thickness, velocity, tracers } = &ocean.state;
+        let Prognostic { thickness, velocity, tracers, .. } = &ocean.state;
         let cells: Vec<_> = [thickness].into_iter().chain(tracers).map(|copies| copies.copy(copy)).collect();
         halo.pack(space, &cells, &[velocity.copy(copy)][..moving])?;
         let through = self.depth - reach;
         halo.transfer(|arrival| {
             let Some(arrival) = arrival else { return sweep(ocean, space, Band::up_to(interior)) };
-            let Prognostic { thickness, velocity, tracers } = &mut ocean.state;
+            let Prognostic { thickness, velocity, tracers, .. } = &mut ocean.state;
             let mut cells: Vec<_> =
                 [thickness].into_iter().chain(tracers).map(|copies| copies.copy_mut(copy)).collect();
             arrival.unpack(space, &mut cells, &mut [velocity.copy_mut(copy)][..moving])?;
@@ -169,6 +203,22 @@ impl Exchange {
             Stage::Fourth => *first = computed.min(*first),
         }
         Ok(())
+    }
+
+    /// Runs a sweep that evaluates tendencies at the state of `stage`, and changes none of its variables.
+    pub fn read(
+        &mut self,
+        (space, ocean): (&mut Space, &mut Ocean),
+        stage: Stage,
+        sweep: &dyn Fn(&mut Ocean, &mut Space, Band) -> Result,
+    ) -> Result {
+        let reach = ocean.fixed.settings.stage_reach();
+        self.cover((space, ocean), (stage.current(), reach), sweep).map(drop)
+    }
+
+    /// Notes that a copy has changed, and is right up to ring 0 only.
+    pub fn invalidate(&mut self, copy: usize) {
+        self.valid[copy] = 0;
     }
 
     /// Follows [`crate::stage::Copies::accept`].

@@ -39,6 +39,14 @@ impl<L: Copy + Sync> Elements<L> {
         Ok(Self { domain, order, positions, wet, owned: 0..points.owned, rings })
     }
 
+    /// The same elements with one layer, which is wet if any of theirs is.
+    fn flattened(&self, space: &Space, name: &'static str) -> Result<Self> {
+        let domain = space.domain(name, 1, self.order.iter().map(|&id| 0..self.is_wet(id).into()))?;
+        let Self { order, positions, wet, owned, rings, .. } = self;
+        let (order, positions, wet, rings) = (order.clone(), positions.clone(), wet.clone(), rings.clone());
+        Ok(Self { domain, order, positions, wet, owned: owned.clone(), rings })
+    }
+
     /// The owned elements, without the halo.
     pub fn owned(&self) -> RangePolicy<'_, L> {
         self.domain.over(std::slice::from_ref(&self.owned))
@@ -163,18 +171,33 @@ impl Grid {
             (&mesh.vertices.points, order.vertices, &rings.vertices),
             |v| vertex_hull.span(v),
         )?;
-        let (spacing, length) = (&mesh.edges.spacing, &mesh.edges.length);
+        Self::connect(space, mesh, (cells, edges, vertices), edge_hull)
+    }
+
+    /// The grid of whole columns: one layer, with the same elements in the same order.
+    pub fn flattened(&self, space: &Space, mesh: &Mesh) -> Result<Self> {
+        let Self { cells, edges, vertices, edge_hull, .. } = self;
+        let elements = (
+            cells.flattened(space, "cells")?,
+            edges.flattened(space, "edges")?,
+            vertices.flattened(space, "vertices")?,
+        );
+        Self::connect(space, mesh, elements, edge_hull.flattened())
+    }
+
+    fn connect(
+        space: &Space,
+        mesh: &Mesh,
+        (cells, edges, vertices): (Elements<Cell>, Elements<Edge>, Elements<Vertex>),
+        edge_hull: Hull,
+    ) -> Result<Self> {
+        let (spacing, length, layers) = (&mesh.edges.spacing, &mesh.edges.length, cells.domain.layers());
         let (cell_domain, edge_domain, vertex_domain) = (&cells.domain, &edges.domain, &vertices.domain);
         let (edge_list, cell_list) = (&edges, &cells);
 
-        // Each wet edge of a cell, with the outward sign over the cell's area, and the cell across it.
         let faces = |element: usize| {
             let cell = cells.index(element);
-            mesh.cells.edges[cell].iter().filter(|&&edge| edges.is_wet(edge)).map(move |&edge| {
-                let [first, second] = mesh.edges.cells[edge.index()];
-                let (sign, across) = if first == Some(Id::new(cell)) { (1.0, second) } else { (-1.0, first) };
-                (edge, sign / mesh.cells.area[cell], across)
-            })
+            faces(mesh, edge_list, cell).map(move |(edge, sign, across)| (edge, sign / mesh.cells.area[cell], across))
         };
         let edges_on_cell =
             space.links("edges_on_cell", (cell_domain, edge_domain), |c| faces(c).map(|f| Some(edges.element(f.0))))?;
@@ -182,11 +205,7 @@ impl Grid {
             space.weights(name, &edges_on_cell, |c| faces(c).map(|(edge, scale, _)| weight(edge.index(), scale)))
         };
 
-        // A coastal edge's stencil may be stale.
-        let trisk = |element| {
-            let wet = !edge_domain.wet_layers(element).is_empty();
-            mesh.edges.neighbours[edges.index(element)].iter().filter(move |link| wet && edge_list.is_wet(link.0))
-        };
+        let trisk = |element| trisk(mesh, edge_list, element);
         let edges_on_edge = space
             .links("edges_on_edge", (edge_domain, edge_domain), |e| trisk(e).map(|link| Some(edges.element(link.0))))?;
 
@@ -211,7 +230,7 @@ impl Grid {
 
         Ok(Self {
             cells_on_cell: space.links("cells_on_cell", (cell_domain, cell_domain), |c| {
-                faces(c).map(|(.., across)| across.map(|cell| cells.element(cell)))
+                faces(c).map(|(.., across)| Some(cells.element(across)))
             })?,
             outward_length: face_weights("outward_length", &|e, scale| scale * length[e])?,
             area_share: face_weights("area_share", &|e, scale| 0.25 * spacing[e] * length[e] * scale.abs())?,
@@ -248,4 +267,33 @@ impl Grid {
     pub fn layers(&self) -> usize {
         self.cells.domain.layers()
     }
+
+    /// The edges and cells of a row of [`Self::edges_on_cell`].
+    pub(crate) fn open_faces(&self, mesh: &Mesh, element: usize) -> impl Iterator<Item = (Id<Edge>, Id<Cell>)> {
+        faces(mesh, &self.edges, self.cells.index(element)).map(|(edge, _, across)| (edge, across))
+    }
+
+    /// The TRiSK weights times f, of which the edge itself gives the `own_share` and its neighbour the rest.
+    pub(crate) fn coriolis_weights(&self, space: &Space, mesh: &Mesh, own_share: f64) -> Result<Weights<Edge>> {
+        let f = &mesh.edges.points.coriolis;
+        space.weights("coriolis", &self.edges_on_edge, |e| {
+            let own = own_share * f[self.edges.index(e)];
+            trisk(mesh, &self.edges, e)
+                .map(move |(other, weight)| weight * (own + (1.0 - own_share) * f[other.index()]))
+        })
+    }
+}
+
+/// Each wet edge of a cell, with its outward sign and the cell across it.
+fn faces(mesh: &Mesh, edges: &Elements<Edge>, cell: usize) -> impl Iterator<Item = (Id<Edge>, f64, Id<Cell>)> {
+    mesh.cells.edges[cell].iter().filter(|&&edge| edges.is_wet(edge)).filter_map(move |&edge| {
+        let [first, second] = mesh.edges.cells[edge.index()];
+        Some(if first? == Id::new(cell) { (edge, 1.0, second?) } else { (edge, -1.0, first?) })
+    })
+}
+
+/// The wet edges around a wet one, with their weights. A coastal edge's list may be stale.
+fn trisk<'a>(mesh: &'a Mesh, edges: &Elements<Edge>, element: usize) -> impl Iterator<Item = &'a (Id<Edge>, f64)> {
+    let wet = !edges.domain.wet_layers(element).is_empty();
+    mesh.edges.neighbours[edges.index(element)].iter().filter(move |link| wet && edges.is_wet(link.0))
 }

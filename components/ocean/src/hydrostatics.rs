@@ -5,6 +5,7 @@
 
 use crate::auxiliary::Snapshot;
 use crate::grid::Grid;
+use crate::operators::column_sums;
 use crate::{GRAVITY, Input, REFERENCE_DENSITY};
 use exec_space::{At, Column, Field, Flat, Output, Param, Real, Result, Space, device, kernel};
 use omega_mesh::Cell;
@@ -66,6 +67,7 @@ pub(crate) struct ColumnFields<'a> {
     pub specific_volume: Wanted<'a>,
     pub height: Wanted<'a>,
     pub surface_height: Wanted<'a, true>,
+    pub column_thickness: Wanted<'a, true>,
     pub target_thickness: Wanted<'a>,
     pub ascent: Wanted<'a>,
 }
@@ -77,15 +79,23 @@ fn keep(field: Wanted, c: At<Cell>, value: Real) {
     }
 }
 
-/// `relaxation` is 1/τ, the rate at which the layers are taken to their targets.
+/// `projection` is τ, the time in which the layers are taken to their targets, and 1/τ.
 #[kernel]
-pub(crate) fn diagnose_columns(column: Column<Cell>, state: &Snapshot<'_>, out: &ColumnFields<'_>, relaxation: Param) {
+pub(crate) fn diagnose_columns(
+    column: Column<Cell>,
+    state: &Snapshot<'_>,
+    out: &ColumnFields<'_>,
+    projection: [Param; 2],
+) {
+    let [interval, relaxation] = projection;
     let Snapshot { flow, coordinate, .. } = state;
     let (grid, thickness) = (flow.grid, flow.thickness);
     let (heights, ascent) = (out.height.is_some() || out.surface_height.is_some(), out.ascent.is_some());
     let volumes = heights || out.specific_volume.is_some();
-    let targets = ascent || out.target_thickness.is_some();
+    let start = state.start_thickness.filter(|_| ascent);
+    let targets = ascent && start.is_none() || out.target_thickness.is_some();
     let pressures = out.pressure.is_some() || volumes && state.eos == crate::Eos::Teos10;
+    let weighs = pressures || targets || out.column_thickness.is_some();
     // `extent` holds a layer's thickness, and after a sweep the distance from the sweep's start to its middle.
     let (extent, outflow) = (column.profile(), column.profile());
 
@@ -103,10 +113,13 @@ pub(crate) fn diagnose_columns(column: Column<Cell>, state: &Snapshot<'_>, out: 
         }
         keep(out.kinetic_energy, c, sums[0]);
         keep(out.divergence, c, sums[1]);
-        if ascent {
+        if let Some(start) = start {
+            // For now, the thickness after τ of horizontal transport.
+            outflow.set(c, start.at(c) - sums[2] * interval);
+        } else if ascent {
             outflow.set(c, sums[2]);
         }
-        if pressures || targets {
+        if weighs {
             extent.set(c, thickness.at(c));
         }
     });
@@ -116,9 +129,12 @@ pub(crate) fn diagnose_columns(column: Column<Cell>, state: &Snapshot<'_>, out: 
         extent.set(level, own.mul_add(0.5, passed));
         passed + own
     };
-    let mut column_thickness = None;
-    if pressures || targets {
+    let (mut column_thickness, mut final_thickness) = (None, None);
+    if weighs {
         column_thickness = Some(column.down(|level, [above]| [accumulate(level, above)])[0]);
+    }
+    if start.is_some() {
+        final_thickness = Some(column_sums(column, [outflow])[0]);
     }
 
     column.for_layers(|c| {
@@ -136,9 +152,15 @@ pub(crate) fn diagnose_columns(column: Column<Cell>, state: &Snapshot<'_>, out: 
         if let Some(column_thickness) = column_thickness.filter(|_| targets) {
             let target = coordinate.target_thickness(c, column_thickness.at(c));
             keep(out.target_thickness, c, target);
-            if ascent {
+            if ascent && start.is_none() {
                 outflow.set(c, (target - thickness.at(c)).mul_add(relaxation, outflow.at(c)));
             }
+        }
+        if let Some(total) = final_thickness {
+            outflow.set(c, (coordinate.target_thickness(c, total.at(c)) - outflow.at(c)) * relaxation);
+        }
+        if let (Some(field), Some(total)) = (out.column_thickness, column_thickness) {
+            field.set(c, total.at(c));
         }
     });
     if !heights && !ascent {

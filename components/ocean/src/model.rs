@@ -9,13 +9,16 @@ use crate::hydrostatics::Coordinate;
 use crate::manufactured::Wave;
 use crate::operators::Flow;
 use crate::prescribed::Deformation;
+use crate::split::TwoPass;
 use crate::stage::{Copies, Stage};
 use crate::transport::BATCH;
+use crate::transport::bounded::Bounds;
 use crate::transport::high_order::HighOrder;
 use crate::validation::Validator;
 use crate::{Eos, Error, Input, Order, PrescribedVelocity, SALINITY, Settings, TEMPERATURE, Violation};
 use crate::{SurfaceMeans, SurfaceSums, checks, forcing};
 use exec_space::{Field, Flat, Space};
+use ndarray::Array1;
 use omega_decomp::{Part, Ranks};
 use omega_mesh::{Cell, Edge};
 
@@ -24,6 +27,7 @@ pub struct Model {
     pub(crate) space: Space,
     pub(crate) ocean: Ocean,
     pub(crate) exchange: Exchange,
+    two_pass: Option<TwoPass>,
     pub(crate) workspace: Workspace,
     validator: Validator,
 }
@@ -36,6 +40,8 @@ pub(crate) struct Ocean {
     /// For one batch of tracers.
     pub tracer_laplacians: Vec<Field<Cell>>,
     pub tracers_on_edges: Vec<Field<Edge>>,
+    /// If the tracers are bounded.
+    pub bounds: Option<Bounds>,
 }
 
 /// What no step changes.
@@ -60,6 +66,15 @@ pub(crate) struct Prognostic {
     pub thickness: Copies<Cell>,
     pub velocity: Copies<Edge>,
     pub tracers: Vec<Copies<Cell>>,
+    /// U, if [`Settings::keeps_mean_velocity`].
+    pub mean_velocity: Option<Flat<Edge>>,
+}
+
+impl Prognostic {
+    /// Swaps two copies of the thickness and of each tracer.
+    pub fn swap_cells(&mut self, one: usize, other: usize) {
+        self.tracers.iter_mut().chain([&mut self.thickness]).for_each(|copies| copies.all_mut().swap(one, other));
+    }
 }
 
 impl Model {
@@ -76,27 +91,44 @@ impl Model {
         let Grid { cells, edges, .. } = &fixed.grid;
         let tracers =
             input.state.tracers.iter().map(|tracer| Copies::new(&space, cells, "tracer", tracer.values.view()));
-        let ocean = Ocean {
+        let is_bounded = settings.tracers.bounded && !input.state.tracers.is_empty();
+        let mut ocean = Ocean {
             state: Prognostic {
                 thickness: Copies::new(&space, cells, "thickness", input.state.thickness.view())?,
                 velocity: Copies::new(&space, edges, "velocity", input.state.velocity.view())?,
                 tracers: tracers.collect::<Result<_, _>>()?,
+                mean_velocity: None,
             },
             auxiliary: Auxiliary::new(&space, &fixed.grid)?,
             tracer_laplacians: (0..BATCH).map(|_| cells.zeros(&space, "tracer_laplacian")).collect::<Result<_, _>>()?,
             tracers_on_edges: (0..BATCH).map(|_| edges.zeros(&space, "tracer_on_edges")).collect::<Result<_, _>>()?,
+            bounds: is_bounded.then(|| Bounds::new(&space, &fixed.grid, input.state.tracers.len())).transpose()?,
             fixed,
         };
         let exchange = Exchange::new(&space, &ocean, input, part)?;
+
         let workspace = Workspace::new(&space, &ocean.fixed.grid, &input.mesh)?;
-        Ok(Self { space, ocean, exchange, workspace, validator: Validator::new(input, settings.validation) })
+        let two_pass = settings.takes_passes().then(|| TwoPass::new(&mut space, &mut ocean, &exchange, (input, part)));
+        let (two_pass, validator) = (two_pass.transpose()?, Validator::new(input, settings.validation));
+        Ok(Self { space, ocean, exchange, two_pass, workspace, validator })
+    }
+
+    /// Takes the depth-mean velocity by edge from a restart of the `input`, if the stepper keeps one.
+    pub fn resume_mean_velocity(&mut self, input: &Input, values: &Array1<f64>) -> Result<(), Error> {
+        let Some(mean) = &mut self.ocean.state.mean_velocity else { return Ok(()) };
+        checks::check_mean_velocity(input, values)?;
+        Ok(self.space.fill(mean, |element, _| values[self.ocean.fixed.grid.edges.index(element)])?)
     }
 
     /// Advances from `time`, in seconds since the start time, by one step, and waits for it.
     /// Returns the findings that do not stop the run; each kind is returned once in the model's life.
     pub fn step(&mut self, time: f64) -> Result<Vec<Violation>, Error> {
         self.space.batch(|space| {
-            self.ocean.step(space, &mut self.exchange, time)?;
+            match &mut self.two_pass {
+                Some(stepper) => stepper.step(space, &mut self.ocean, &mut self.exchange, time)?,
+                None => self.ocean.take_stages(space, &mut self.exchange, time)?,
+            }
+            self.ocean.end_step(space, &mut self.exchange)?;
             self.validator.check(space, &mut self.ocean, &self.exchange.ranks)
         })
     }
@@ -174,7 +206,8 @@ impl Fixed {
     /// The flow of these fields, or of the prescribed thickness.
     pub fn flow<'a>(&'a self, thickness: &'a Field<Cell>, velocity: &'a Field<Edge>) -> Flow<'a> {
         let thickness = self.thickness.as_ref().unwrap_or(thickness);
-        Flow { grid: &self.grid, thickness, velocity, flux_thickness: self.settings.thickness.flux_thickness }
+        let flux_thickness = self.settings.thickness.flux_thickness;
+        Flow { grid: &self.grid, thickness, velocity, flux_thickness, given_flux: None }
     }
 
     /// The velocity at which `stage` evaluates the tendencies. A prescribed one has a single copy.
@@ -186,6 +219,6 @@ impl Fixed {
     pub fn snapshot<'a>(&'a self, state: &'a Prognostic, stage: Stage) -> Snapshot<'a> {
         let flow = self.flow(state.thickness.current(stage), self.velocity(&state.velocity, stage));
         let water = self.water.map(|positions| positions.map(|position| state.tracers[position].current(stage)));
-        Snapshot { flow, coordinate: &self.coordinate, eos: self.settings.eos, water }
+        Snapshot { flow, coordinate: &self.coordinate, eos: self.settings.eos, water, start_thickness: None }
     }
 }

@@ -4,7 +4,7 @@
 
 use crate::FluxThickness;
 use crate::grid::Grid;
-use exec_space::{At, Field, Real, Slot, device};
+use exec_space::{At, Column, Field, Profile, Real, Slot, Total, device};
 use omega_mesh::{Cell, Edge, Vertex};
 
 #[device]
@@ -63,6 +63,33 @@ impl Grid {
     }
 }
 
+/// The sums of some profiles over a column's wet layers, from the top down.
+#[device]
+pub fn column_sums<L, const N: usize>(column: Column<L>, profiles: [Profile; N]) -> [Total; N] {
+    column.down(|level, mut sums: [Real; N]| {
+        for n in 0..N {
+            sums[n] = sums[n] + profiles[n].at(level);
+        }
+        sums
+    })
+}
+
+#[device]
+impl FluxThickness {
+    /// ĥ between two cells, for a velocity that is positive `from` the first `to` the second.
+    pub fn between(self, from: Real, to: Real, velocity: Real) -> Real {
+        match self {
+            Self::Center => 0.5 * (from + to),
+            Self::Upwind => velocity.gt(0.0).select(from, velocity.lt(0.0).select(to, from.max(to))),
+        }
+    }
+
+    pub fn on_edge(self, grid: &Grid, thickness: &Field<Cell>, e: At<Edge>, velocity: Real) -> Real {
+        let [c1, c2] = grid.cells_on_edge.pair(e);
+        self.between(thickness.at(c1), thickness.at(c2), velocity)
+    }
+}
+
 /// The thickness h and the velocity u, and the transport that follows from them.
 #[derive(Clone, Copy)]
 pub struct Flow<'a> {
@@ -70,22 +97,20 @@ pub struct Flow<'a> {
     pub thickness: &'a Field<Cell>,
     pub velocity: &'a Field<Edge>,
     pub flux_thickness: FluxThickness,
+    /// The flux that carries thickness and tracers, if it is not ĥu.
+    pub given_flux: Option<&'a Field<Edge>>,
 }
 
 #[device]
 impl Flow<'_> {
-    /// ĥ between two cells, for a velocity that is positive `from` the first `to` the second.
-    fn between(&self, from: Real, to: Real, velocity: Real) -> Real {
-        match self.flux_thickness {
-            FluxThickness::Center => 0.5 * (from + to),
-            FluxThickness::Upwind => velocity.gt(0.0).select(from, velocity.lt(0.0).select(to, from.max(to))),
-        }
-    }
-
     /// ĥ
     pub fn edge_thickness(&self, e: At<Edge>) -> Real {
-        let [c1, c2] = self.grid.cells_on_edge.pair(e);
-        self.between(self.thickness.at(c1), self.thickness.at(c2), self.velocity.at(e))
+        self.flux_thickness.on_edge(self.grid, self.thickness, e, self.velocity.at(e))
+    }
+
+    /// F = ĥu
+    pub fn flux(&self, e: At<Edge>) -> Real {
+        if let Some(flux) = self.given_flux { flux.at(e) } else { self.edge_thickness(e) * self.velocity.at(e) }
     }
 
     /// Adds one face's share to the kinetic energy K = Σ ¼ d l u² / A.
@@ -95,7 +120,11 @@ impl Flow<'_> {
 
     /// One face's term of ∇·(ĥu).
     pub fn outflow(&self, c: At<Cell>, face: Slot<Cell>) -> Real {
-        let outward = self.grid.outward_length.at(face) * self.velocity.at(self.grid.edges_on_cell.at(face));
-        outward * self.between(self.thickness.at(c), self.thickness.at(self.grid.cells_on_cell.at(face)), outward)
+        let (Flow { grid, thickness, .. }, e) = (self, self.grid.edges_on_cell.at(face));
+        if let Some(flux) = self.given_flux {
+            return grid.outward_length.at(face) * flux.at(e);
+        }
+        let outward = grid.outward_length.at(face) * self.velocity.at(e);
+        outward * self.flux_thickness.between(thickness.at(c), thickness.at(grid.cells_on_cell.at(face)), outward)
     }
 }

@@ -7,6 +7,11 @@ pub const FILL: f64 = 9.969_209_968_386_869e36;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantity {
     NormalVelocity,
+    /// U, which has no layers.
+    NormalBarotropicVelocity,
+    /// u − U
+    NormalBaroclinicVelocity,
+    BarotropicPressureAnomaly,
     /// Eastward, or along x on a plane, at cell centres.
     VelocityZonal,
     /// Northward, or along y.

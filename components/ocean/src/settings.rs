@@ -2,12 +2,16 @@
 //!
 //! A term with a coefficient is off when that is zero, and then costs nothing.
 
+use omega_solver::Method;
+use std::num::NonZeroU32;
+
 /// Everything that decides the answer, apart from the input data.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub stepper: Stepper,
     /// Δt, in s.
     pub time_step: f64,
+    pub splitting: Splitting,
     pub eos: Eos,
     pub thickness: ThicknessTerms,
     pub momentum: MomentumTerms,
@@ -25,6 +29,43 @@ pub enum Stepper {
     ForwardBackward,
     RungeKutta2,
     RungeKutta4,
+    /// Two passes, with the surface gravity wave in a barotropic step.
+    SplitExplicitRK2,
+    /// The same passes without that step.
+    UnsplitRK2,
+}
+
+/// The choices of the two-pass steppers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Splitting {
+    pub passes: NonZeroU32,
+    /// How often a split pass evaluates the Coriolis force on the layers.
+    pub coriolis_repeats: NonZeroU32,
+    /// Whether subcycling starts each step from the mean of the layers' velocities, and not from where it ended.
+    pub reinitialise: bool,
+    pub barotropic: BarotropicStepper,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BarotropicStepper {
+    /// With the longest substep in s, or else a stable one.
+    Subcycled {
+        step: Option<f64>,
+    },
+    Implicit(ImplicitStep),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ImplicitStep {
+    /// θ, the weight of the new time, from ½ to 1.
+    pub theta: f64,
+    pub method: Method,
+    /// Without one, a stable one is chosen.
+    pub relative_tolerance: Option<f64>,
+    /// In m of the surface.
+    pub absolute_tolerance: f64,
+    /// Without one, there are enough for the Courant number.
+    pub max_iterations: Option<usize>,
 }
 
 /// The equation of state.
@@ -102,6 +143,8 @@ pub struct TracerTerms {
     pub vertical_order: Order,
     /// Flux-corrected transport in the vertical.
     pub vertical_limiter: bool,
+    /// Flux-corrected transport of the whole step in three dimensions, which then takes the place of that.
+    pub bounded: bool,
     /// β, the upwind weight of both third-order schemes.
     pub upwind_weight: f64,
     /// κ₂, in m²/s.
@@ -190,6 +233,57 @@ pub struct Validation {
     pub abort_on_out_of_range: bool,
 }
 
+impl Settings {
+    pub(crate) fn takes_passes(&self) -> bool {
+        matches!(self.stepper, Stepper::SplitExplicitRK2 | Stepper::UnsplitRK2)
+    }
+
+    /// Whether there is a barotropic step. A prescribed velocity needs none.
+    pub fn splits(&self) -> bool {
+        self.stepper == Stepper::SplitExplicitRK2 && self.prescribed.velocity.is_none()
+    }
+
+    /// Whether the depth-mean velocity is part of the state. It then differs from the mean of the layers by what the
+    /// last vertical mixing did.
+    pub fn keeps_mean_velocity(&self) -> bool {
+        let Splitting { barotropic, reinitialise, .. } = self.splitting;
+        self.splits() && matches!(barotropic, BarotropicStepper::Subcycled { .. }) && !reinitialise
+    }
+
+    /// Whether the surface both drives the flow and follows it.
+    pub(crate) fn has_gravity_waves(&self) -> bool {
+        let is_free = self.prescribed == Prescribed::default();
+        is_free && self.momentum.pressure.is_some() && self.thickness.horizontal_advection
+    }
+}
+
+impl ImplicitStep {
+    /// The greatest f Δt at which the sweeps of the Coriolis force are stable.
+    pub(crate) fn greatest_turn(&self) -> f64 {
+        if self.theta > 0.6 { 0.5 } else { 1.0 }
+    }
+}
+
+impl Default for ImplicitStep {
+    fn default() -> Self {
+        Self {
+            theta: 0.55,
+            method: Method::default(),
+            relative_tolerance: None,
+            absolute_tolerance: 0.0,
+            max_iterations: None,
+        }
+    }
+}
+
+impl Default for Splitting {
+    fn default() -> Self {
+        let twice = NonZeroU32::MIN.saturating_add(1);
+        let barotropic = BarotropicStepper::Subcycled { step: None };
+        Self { passes: twice, coriolis_repeats: twice, reinitialise: false, barotropic }
+    }
+}
+
 impl TracerTerms {
     /// Whether horizontal advection reaches beyond an edge's two cells.
     pub(crate) fn is_high_order(&self) -> bool {
@@ -202,6 +296,7 @@ impl Default for Settings {
         Self {
             stepper: Stepper::ForwardBackward,
             time_step: 600.0,
+            splitting: Splitting::default(),
             eos: Eos::Teos10,
             thickness: ThicknessTerms {
                 horizontal_advection: true,
@@ -225,6 +320,7 @@ impl Default for Settings {
                 vertical_advection: true,
                 vertical_order: Order::Third,
                 vertical_limiter: true,
+                bounded: false,
                 upwind_weight: 0.25,
                 diffusivity: 10.0,
                 hyperdiffusivity: 0.0,

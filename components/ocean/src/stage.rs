@@ -74,6 +74,10 @@ impl<L: Copy + Sync> Copies<L> {
         self.0.swap(0, 1);
     }
 
+    pub(crate) fn all_mut(&mut self) -> &mut [Field<L>; 3] {
+        &mut self.0
+    }
+
     pub(crate) fn copy(&self, copy: usize) -> &Field<L> {
         &self.0[copy]
     }
@@ -127,7 +131,7 @@ fn simpson(a: Real, b: Real, c: Real) -> Real {
 
 #[device]
 impl<L> Target<'_, L> {
-    fn start(&self, point: At<L>) -> Real {
+    pub fn start(&self, point: At<L>) -> Real {
         match self {
             Self::Tendency(_) => Real::zero(),
             Self::Fresh { start, .. } => start.at(point),
@@ -176,9 +180,10 @@ impl<L> Target<'_, L> {
 
 #[device]
 impl<V: Lanes> Mass<V> {
-    /// From what [`Target::advance`] gave for the thickness.
-    pub fn new<L>(target: &Target<L>, step: Param, thickness: Advanced<V>) -> Self {
+    /// From what [`Target::advance`] gave for the thickness. With the thickness after a `whole` step, a tracer goes
+    /// the same fraction of the way to its value then as the thickness does.
+    pub fn new<L>(target: &Target<L>, step: Param, thickness: Advanced<V>, whole: Option<Real<V>>) -> Self {
         let inverse_blend = if let Target::Third { .. } = target { 1.0 / thickness.blend } else { Real::zero() };
-        Self { thickness, step_over_next: step / thickness.next, inverse_blend }
+        Self { thickness, step_over_next: step / whole.unwrap_or(thickness.next), inverse_blend }
     }
 }

@@ -1,28 +1,55 @@
-//! The time steppers. None carries anything from step to step but h, u and the tracers.
+//! The steppers that go by stages, and what all steppers share.
 
-use crate::auxiliary::Needs;
+use crate::auxiliary::{Auxiliary, Needs};
 use crate::band::Band;
 use crate::exchange::Exchange;
 use crate::mixing::Mixer;
-use crate::model::Ocean;
+use crate::model::{Fixed, Ocean};
 use crate::momentum::Momentum;
-use crate::stage::{Copies, Stage};
+use crate::operators::Flow;
+use crate::stage::Stage;
+use crate::transport::bounded::Share;
 use crate::transport::{BATCH, Tracer, Transport, tracer_laplacians};
 use crate::{BottomDrag, Stepper};
-use exec_space::{At, Field, Output, Result, Space, kernel};
+use exec_space::{At, Field, Output, Param, Result, Space, kernel};
 use omega_mesh::Cell;
 
-/// Each stage with, in units of Δt: the time of its state, how far it advances, and τ, the
-/// interval in which the layers are to reach their targets.
-type Tableau = [(Stage, [f64; 3])];
+/// Each stage with, in units of Δt: the time of its state, how far it advances, τ, the interval in which the layers
+/// are to reach their targets, and its weight in the whole step.
+type Tableau = [(Stage, [f64; 4])];
 
-const RUNGE_KUTTA_2: &Tableau = &[(Stage::First, [0.0, 0.5, 0.5]), (Stage::Midpoint, [0.5, 1.0, 0.5])];
+const RUNGE_KUTTA_2: &Tableau = &[(Stage::First, [0.0, 0.5, 0.5, 0.0]), (Stage::Midpoint, [0.5, 1.0, 0.5, 1.0])];
 const RUNGE_KUTTA_4: &Tableau = &[
-    (Stage::First, [0.0, 0.5, 0.5]),
-    (Stage::Second, [0.5, 0.5, 0.5]),
-    (Stage::Third, [0.5, 1.0, 1.0]),
-    (Stage::Fourth, [1.0, 1.0 / 6.0, 1.0]),
+    (Stage::First, [0.0, 0.5, 0.5, 1.0 / 6.0]),
+    (Stage::Second, [0.5, 0.5, 0.5, 1.0 / 3.0]),
+    (Stage::Third, [0.5, 1.0, 1.0, 1.0 / 3.0]),
+    (Stage::Fourth, [1.0, 1.0 / 6.0, 1.0, 1.0 / 6.0]),
 ];
+
+/// What a stage does to the thickness and the tracers.
+#[derive(Clone, Copy)]
+pub(crate) struct Advance {
+    pub stage: Stage,
+    pub time: f64,
+    /// How far it goes, in s.
+    pub step: f64,
+    /// Its part in the fluxes of the whole step, if it has one.
+    pub share: Option<Share>,
+    pub is_last: bool,
+}
+
+impl Advance {
+    pub fn tendency(time: f64, step: f64) -> Self {
+        Self { stage: Stage::Tendency, time, step, share: None, is_last: false }
+    }
+}
+
+impl Fixed {
+    pub fn momentum<'a>(&'a self, flow: Flow<'a>, fields: &'a Auxiliary, time: f64) -> Momentum<'a> {
+        let (wind_stress, sources) = (self.wind_stress.as_ref(), self.wave.as_ref().map(|wave| wave.at_time(time)));
+        Momentum { terms: self.settings.momentum, flow, fields, wind_stress, sources }
+    }
+}
 
 /// What vertical mixing has to do.
 #[derive(Clone, Copy)]
@@ -40,11 +67,25 @@ impl MixingPlan {
 }
 
 impl Ocean {
-    pub fn step(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64) -> Result {
+    pub fn take_stages(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64) -> Result {
         match self.fixed.settings.stepper {
-            Stepper::ForwardBackward => self.forward_backward(space, exchange, time)?,
-            Stepper::RungeKutta2 => self.runge_kutta(space, exchange, time, RUNGE_KUTTA_2)?,
-            Stepper::RungeKutta4 => self.runge_kutta(space, exchange, time, RUNGE_KUTTA_4)?,
+            Stepper::ForwardBackward => self.forward_backward(space, exchange, time),
+            Stepper::RungeKutta2 => self.runge_kutta(space, exchange, time, RUNGE_KUTTA_2),
+            Stepper::RungeKutta4 => self.runge_kutta(space, exchange, time, RUNGE_KUTTA_4),
+            Stepper::SplitExplicitRK2 | Stepper::UnsplitRK2 => unreachable!("these take passes"),
+        }
+    }
+
+    /// What follows the explicit terms in every stepper.
+    pub fn end_step(&mut self, space: &mut Space, exchange: &mut Exchange) -> Result {
+        if let Self { fixed, state, bounds: Some(bounds), .. } = self {
+            bounds.apply(
+                (space, exchange.fractions.as_mut()),
+                (&fixed.settings, &fixed.grid),
+                state.thickness.state(),
+                &mut state.tracers,
+            )?;
+            exchange.invalidate(0);
         }
         if let Some(thickness) = &self.fixed.thickness {
             space.parallel_for(&self.fixed.grid.cells.domain, copy(thickness, self.state.thickness.state_mut()))?;
@@ -55,15 +96,18 @@ impl Ocean {
 
     fn runge_kutta(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64, tableau: &Tableau) -> Result {
         let time_step = self.fixed.settings.time_step;
-        for &(stage, fractions) in tableau {
-            let [elapsed, step, projection_interval] = fractions.map(|fraction| fraction * time_step);
+        for (number, &(stage, fractions)) in tableau.iter().enumerate() {
+            let [elapsed, step, projection_interval, weight] = fractions.map(|fraction| fraction * time_step);
+            let is_first = tableau[..number].iter().all(|(_, earlier)| earlier[3] == 0.0);
+            let share = (weight != 0.0).then_some(Share { weight: Param(weight), is_first });
+            let advance = Advance { stage, time: time + elapsed, step, share, is_last: number + 1 == tableau.len() };
             self.prescribe_velocity(space, time + elapsed)?;
             exchange.stage((space, self), stage, &|ocean, space, band| {
                 ocean.diagnose(space, stage, projection_interval, band)?;
                 if ocean.computes_velocity() {
                     ocean.advance_velocity(space, stage, [time + elapsed, step], band)?;
                 }
-                ocean.advance_cells(space, stage, [time + elapsed, step], band)
+                ocean.advance_cells(space, advance, band)
             })?;
             if stage == Stage::Fourth {
                 self.accept(exchange);
@@ -82,13 +126,18 @@ impl Ocean {
                 ocean.advance_velocity(space, Stage::First, [time + time_step, time_step], band)?;
             }
             ocean.prescribe_velocity(space, time + time_step)?;
-            ocean.advance_cells(space, Stage::First, [time, time_step], band)
+            let share = Some(Share::whole(time_step));
+            ocean.advance_cells(
+                space,
+                Advance { stage: Stage::First, time, step: time_step, share, is_last: true },
+                band,
+            )
         })?;
         self.accept(exchange);
         Ok(())
     }
 
-    fn computes_velocity(&self) -> bool {
+    pub fn computes_velocity(&self) -> bool {
         self.fixed.settings.prescribed.velocity.is_none()
     }
 
@@ -96,12 +145,11 @@ impl Ocean {
         if self.computes_velocity() {
             self.state.velocity.accept();
         }
-        self.state.thickness.accept();
-        self.state.tracers.iter_mut().for_each(Copies::accept);
+        self.state.swap_cells(0, 1);
         exchange.accept();
     }
 
-    fn prescribe_velocity(&mut self, space: &mut Space, time: f64) -> Result {
+    pub fn prescribe_velocity(&mut self, space: &mut Space, time: f64) -> Result {
         let Some(flow) = &self.fixed.deformation else { return Ok(()) };
         flow.impose(space, &self.fixed.grid, time, self.state.velocity.state_mut())
     }
@@ -115,23 +163,23 @@ impl Ocean {
 
     pub fn advance_velocity(&mut self, space: &mut Space, stage: Stage, [time, step]: [f64; 2], band: Band) -> Result {
         let (fixed, (velocity, target)) = (&self.fixed, self.state.velocity.split(stage));
-        let momentum = Momentum {
-            terms: fixed.settings.momentum,
-            flow: fixed.flow(self.state.thickness.current(stage), velocity),
-            fields: &self.auxiliary,
-            wind_stress: fixed.wind_stress.as_ref(),
-            sources: fixed.wave.as_ref().map(|wave| wave.at_time(time)),
-        };
+        let momentum = fixed.momentum(fixed.flow(self.state.thickness.current(stage), velocity), &self.auxiliary, time);
         momentum.advance(space, &target, step, band)
     }
 
-    pub fn advance_cells(&mut self, space: &mut Space, stage: Stage, [time, step]: [f64; 2], band: Band) -> Result {
+    pub fn advance_cells(&mut self, space: &mut Space, advance: Advance, band: Band) -> Result {
+        let Advance { stage, time, step, share, is_last } = advance;
         let (fixed, settings, grid) = (&self.fixed, &self.fixed.settings, &self.fixed.grid);
         let (thickness, thickness_target) = self.state.thickness.split(stage);
-        let backward = settings.stepper == Stepper::ForwardBackward && stage != Stage::Tendency;
+        let stepping = stage != Stage::Tendency;
+        let (backward, is_pass) =
+            (stepping && settings.stepper == Stepper::ForwardBackward, stepping && settings.takes_passes());
+        let mut bounds = self.bounds.as_mut().filter(|_| stepping);
         // Forward-Backward transports with the velocity that it has just found.
         let flow =
             fixed.flow(thickness, fixed.velocity(&self.state.velocity, if backward { Stage::Second } else { stage }));
+        let given_flux = (is_pass && settings.prescribed.velocity.is_none()).then_some(&self.auxiliary.flux);
+        let flow = Flow { given_flux, ..flow };
         let transport = Transport {
             thickness_terms: settings.thickness,
             terms: &settings.tracers,
@@ -140,6 +188,8 @@ impl Ocean {
             sources: fixed.wave.as_ref().map(|wave| wave.at_time(time)),
             time_step: settings.time_step,
             interpolate_with_next: backward,
+            vertical_limiter: settings.tracers.vertical_limiter && bounds.is_none(),
+            is_pass,
         };
         if self.state.tracers.is_empty() {
             return transport.advance(space, &thickness_target, &[], (step, true), band);
@@ -162,11 +212,14 @@ impl Ocean {
             if let Some(scheme) = &fixed.high_order {
                 scheme.interpolate(
                     space,
-                    (grid, flow.velocity),
+                    (grid, given_flux.unwrap_or(flow.velocity)),
                     &values,
                     &mut self.tracers_on_edges,
                     band.widened(1, 0),
                 )?;
+            }
+            if let (Some(bounds), Stage::First) = (&mut bounds, stage) {
+                bounds.remember(space, grid, (first, &values), band)?;
             }
             let tracers =
                 batch.iter_mut().map(|copies| copies.split(stage)).enumerate().map(|(n, (values, target))| Tracer {
@@ -176,13 +229,15 @@ impl Ocean {
                     restoring_target: fixed.restoring_targets[first + n].as_ref(),
                     target,
                 });
-            transport.advance(
-                space,
-                &thickness_target,
-                &tracers.collect::<Vec<_>>(),
-                (step, first + size >= count),
-                band,
-            )?;
+            let mut tracers = Vec::from_iter(tracers);
+            if let (Some(bounds), Some(share)) = (&mut bounds, share) {
+                bounds.add(space, &transport, (first, &tracers), share, band)?;
+                // The limiter ends their step.
+                if is_last {
+                    tracers.clear();
+                }
+            }
+            transport.advance(space, &thickness_target, &tracers, (step, first + size >= count), band)?;
         }
         Ok(())
     }

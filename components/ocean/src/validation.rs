@@ -5,6 +5,7 @@ use crate::band::Band;
 use crate::model::Ocean;
 use crate::operators::Flow;
 use crate::stage::Stage;
+use crate::transport::bounded::Throughflow;
 use crate::{Error, Input, SALINITY, TEMPERATURE, Validation};
 use exec_space::{Abort, At, Field, Real, Space, device, kernel};
 use omega_decomp::Ranks;
@@ -33,10 +34,12 @@ const KINETIC_ENERGY: u8 = 1;
 const TEMPERATURE_KIND: u8 = 2;
 const SALINITY_KIND: u8 = 3;
 const PASSIVE: u8 = 4;
-const KINDS: u8 = 5;
+/// That of bounded tracers.
+const COURANT_NUMBER: u8 = 5;
+const KINDS: u8 = 6;
 /// The ends are allowed.
 const RANGES: [Option<[f64; 2]>; KINDS as usize] =
-    [Some([1e-10, 1000.0]), Some([0.0, 10.0]), Some([-10.0, 50.0]), Some([-2.0, 60.0]), None];
+    [Some([1e-10, 1000.0]), Some([0.0, 10.0]), Some([-10.0, 50.0]), Some([-2.0, 60.0]), None, Some([0.0, 1.0])];
 
 /// The most tracers in one launch. Each is an argument of the kernel.
 const BATCH: usize = 64;
@@ -59,16 +62,29 @@ impl Watched {
 }
 
 #[kernel]
-fn validate(c: At<Cell>, watched: &Watched, flow: Option<&Flow<'_>>, tracers: &[(u8, &Field<Cell>)]) {
-    if let Some(flow) = flow {
+fn validate(
+    c: At<Cell>,
+    watched: &Watched,
+    flow: Option<(&Flow<'_>, Option<Throughflow<'_>>)>,
+    tracers: &[(u8, &Field<Cell>)],
+) {
+    if let Some((flow, throughflow)) = flow {
         let mut energy = [Real::zero()];
         flow.grid.edges_on_cell.fold(c, &mut energy, |[energy], face| *energy = flow.add_energy(face, *energy));
         watched.examine(c, THICKNESS, flow.thickness.at(c));
         watched.examine(c, KINETIC_ENERGY, energy[0]);
+        if let Some(throughflow) = throughflow {
+            watched.examine(c, COURANT_NUMBER, throughflow.courant_number(c));
+        }
     }
     for &(kind, tracer) in tracers {
         watched.examine(c, kind, tracer.at(c));
     }
+}
+
+#[kernel]
+fn report_courant_number(c: At<Cell>, throughflow: Throughflow<'_>, out: &mut Field<Cell>) {
+    out.set(c, throughflow.courant_number(c));
 }
 
 pub(crate) struct Validator {
@@ -102,10 +118,12 @@ impl Validator {
         let flow = ocean.fixed.snapshot(&ocean.state, Stage::First).flow;
         let tracers: Vec<_> =
             self.tracers.iter().zip(&ocean.state.tracers).map(|(t, copies)| (t.0, copies.state())).collect();
+        let throughflow =
+            ocean.bounds.as_ref().map(|bounds| bounds.throughflow(&ocean.fixed.settings, flow.grid, flow.thickness));
         let mut batches = tracers.chunks(BATCH);
         space.parallel_for(
             flow.grid.cells.owned(),
-            validate(&self.watched, Some(&flow), batches.next().unwrap_or(&[])),
+            validate(&self.watched, Some((&flow, throughflow)), batches.next().unwrap_or(&[])),
         )?;
         batches
             .try_for_each(|batch| space.parallel_for(flow.grid.cells.owned(), validate(&self.watched, None, batch)))?;
@@ -151,6 +169,13 @@ impl Validator {
                     Band::ALL,
                 )?;
                 vec![("KineticEnergyCell", &ocean.auxiliary.kinetic_energy)]
+            }
+            COURANT_NUMBER => {
+                let (Flow { grid, thickness, .. }, spare) = (snapshot.flow, &mut ocean.auxiliary.kinetic_energy);
+                let bounds = ocean.bounds.as_ref().expect("only bounded tracers have one");
+                let throughflow = bounds.throughflow(&ocean.fixed.settings, grid, thickness);
+                space.parallel_for(grid.cells.owned(), report_courant_number(throughflow, spare))?;
+                vec![("the Courant number, which must stay below 1 for tracers to be bounded,", spare)]
             }
             _ => (self.tracers.iter().zip(&ocean.state.tracers))
                 .filter_map(|((own, name), copies)| (*own == kind).then_some((name.as_str(), copies.state())))

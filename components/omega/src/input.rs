@@ -26,6 +26,8 @@ pub struct Gathered {
     pub restart_time: Option<Instant>,
     /// The file of that restart.
     pub restart: Option<PathBuf>,
+    /// The barotropic velocity, if a stream supplies it.
+    pub mean_velocity: Option<Array1<f64>>,
     /// The file that each variable came from.
     files: HashMap<String, PathBuf>,
 }
@@ -102,6 +104,7 @@ impl Gathered {
         }
         let mut files = reader.files;
         files.extend(std::mem::take(&mut state.files));
+        let mean_velocity = state.mean_velocity.take();
         let state = complete(state, mesh.cells.points.count(), config, log)?;
         Ok(Self {
             input: Input { mesh, vertical, state, forcing },
@@ -110,6 +113,7 @@ impl Gathered {
             whole_mesh,
             restart_time: time,
             restart,
+            mean_velocity,
             files,
         })
     }

@@ -71,6 +71,9 @@ impl Simulation {
         )?;
         let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
             .map_err(|error| gathered.explain(error, config))?;
+        if let Some(values) = &gathered.mean_velocity {
+            model.resume_mean_velocity(&gathered.input, values).map_err(|error| gathered.explain(error, config))?;
+        }
         let subject =
             Subject { model: &mut model, input: &gathered.input, holding: &gathered.holding, tracers: &config.tracers };
         let analysis = Analysis::new::<Error>(&config.outputs, clock, subject, gathered.restart.as_deref())?;
@@ -104,6 +107,11 @@ impl Simulation {
         let started = Instant::now();
         let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| match error {
             omega_physics::Error::State(violation) => self.stopped(&violation),
+            omega_physics::Error::Collapsed => self.stopped_on(0, "the state blew up", &error),
+            omega_physics::Error::Solver(cause) => Error::Stopped {
+                rank: 0,
+                account: format!("in the step to {}, {cause}", self.clock.date(self.step + 1)),
+            },
             other => other.into(),
         })?;
         self.step += 1;
@@ -233,11 +241,12 @@ impl Simulation {
     fn stopped(&self, violation: &Violation) -> Error {
         let event =
             if violation.broken { "the state blew up" } else { "the state left its range, and AbortOnOOB is true" };
+        self.stopped_on(violation.rank, event, violation)
+    }
+
+    fn stopped_on(&self, rank: usize, event: &str, cause: &dyn std::fmt::Display) -> Error {
         let advice = self.step_advice().map(|advice| format!("; {advice}")).unwrap_or_default();
-        Error::Stopped {
-            rank: violation.rank,
-            account: format!("{event}: {violation}, at {}{advice}", self.clock.date(self.step + 1)),
-        }
+        Error::Stopped { rank, account: format!("{event}: {cause}, at {}{advice}", self.clock.date(self.step + 1)) }
     }
 }
 

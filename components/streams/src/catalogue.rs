@@ -30,6 +30,10 @@ impl Catalogue {
         if settings.stepper == Stepper::RungeKutta4 {
             all.extend(fields::model::provisional_state());
         }
+        if settings.stepper == Stepper::SplitExplicitRK2 {
+            let modes = all.iter_mut().filter(|field| field.groups == [fields::model::MODES]);
+            modes.for_each(|field| field.groups.push("Restart".into()));
+        }
         let groups = tracers.iter().map(|group| group.name.as_str());
         Self { fields: all, empty_names: groups.chain(["Tracers", "time"]).map(str::to_owned).collect() }
     }

@@ -1,6 +1,6 @@
 //! Whole runs conserve mass and tracers, keep a uniform tracer uniform, and give the same bits on every space.
 
-use crate::support::case::{Case, STEPPERS};
+use crate::support::case::{Case, STEPPERS, schemes};
 use crate::support::compare::assert_close;
 use crate::support::random::Random;
 use crate::support::rugged::{CASE, LAYERS, UNIFORM, field, ocean, stencils};
@@ -131,6 +131,33 @@ fn random_case(seed: u64) -> Case {
 fn random_options_on_the_host() {
     for seed in 0..64 {
         assert_conserves(On::Host, &random_case(seed));
+    }
+}
+
+#[test]
+fn random_options_with_passes_or_bounds() {
+    for seed in 100..164 {
+        let (mut case, random) = (random_case(seed), &mut Random(seed));
+        let Settings { stepper, splitting, tracers, .. } = &mut case.settings;
+        tracers.bounded = random.chance(0.6);
+        if !tracers.bounded || random.chance(0.5) {
+            (*stepper, splitting.barotropic) = random.pick(&schemes());
+        }
+        let counts = [1, 2, 3, 4].map(|count| count.try_into().unwrap());
+        (splitting.passes, splitting.coriolis_repeats) = (random.pick(&counts), random.pick(&counts));
+        splitting.reinitialise = random.chance(0.5);
+        assert_conserves(On::Host, &case);
+    }
+}
+
+/// The thickness follows the water in one direction or none, but the tracers in both.
+#[test]
+fn bounded_tracers_are_conserved_even_where_the_thickness_does_not_follow() {
+    for fills in [(false, false), (true, false), (false, true)] {
+        let mut case = ocean(7, LAYERS, 2);
+        (case.settings.thickness.horizontal_advection, case.settings.thickness.vertical_advection) = fills;
+        (case.settings.tracers.bounded, case.settings.eos) = (true, Eos::Constant);
+        assert_conserves(On::Host, &case);
     }
 }
 

@@ -14,6 +14,8 @@ mod ANALYSIS_OP_TEST;
 mod AUXVARS_PLANE_TEST;
 #[path = "auxiliary_sphere.rs"]
 mod AUXVARS_SPHERE_TEST;
+#[path = "bounded.rs"]
+mod BOUNDED_TRACERS_TEST;
 #[path = "cell_velocity.rs"]
 mod CELL_VELOCITY_TEST;
 #[path = "conservation.rs"]
@@ -38,6 +40,8 @@ mod INPUT_TEST;
 mod PGRAD_TEST;
 #[path = "surface.rs"]
 mod SFCCOUPLING_TEST;
+#[path = "split.rs"]
+mod SPLIT_STEPPER_TEST;
 #[path = "validation.rs"]
 mod STATE_VALIDATION_TEST;
 #[path = "tendencies.rs"]

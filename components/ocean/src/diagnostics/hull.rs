@@ -31,6 +31,11 @@ impl Hull {
         Self { spans, gaps }
     }
 
+    /// That of whole columns.
+    pub fn flattened(&self) -> Self {
+        Self { spans: self.spans.iter().map(|span| 0..u32::from(!span.is_empty())).collect(), gaps: Vec::new() }
+    }
+
     pub fn span(&self, index: usize) -> Range<usize> {
         self.spans[index].start as usize..self.spans[index].end as usize
     }

@@ -3,6 +3,7 @@
 use super::Normals;
 use crate::auxiliary::{Auxiliary, Snapshot};
 use crate::grid::Grid;
+use crate::hydrostatics::Coordinate;
 use crate::operators::Flow;
 use crate::transport::vertical::{self, VerticalAdvection};
 use crate::{FILL, GRAVITY, REFERENCE_DENSITY};
@@ -114,4 +115,10 @@ pub fn report_vertices(v: At<Vertex>, flow: &Flow<'_>, what: &OnVertices<'_>, ou
 #[kernel]
 pub fn report_mean_of_ends(e: At<Edge>, grid: &Grid, field: &Field<Vertex>, out: &mut Field<Edge>) {
     out.set(e, grid.mean_of_ends(field, e));
+}
+
+/// ρ₀ g (Σh − D)
+#[kernel]
+pub fn report_anomaly(c: At<Cell>, coordinate: &Coordinate, column_thickness: &Flat<Cell>, out: &mut Flat<Cell>) {
+    out.set(c, REFERENCE_DENSITY * GRAVITY * (column_thickness.at(c) - coordinate.bottom_depth.at(c)));
 }

@@ -18,6 +18,7 @@ use crate::mixing::{CALM, Mixer};
 use crate::model::Ocean;
 use crate::operators::Flow;
 use crate::stage::Stage;
+use crate::stepper::Advance;
 use crate::{Eos, Quantity};
 use exec_space::{Field, Output, Result, Space};
 use kernels::OnCells;
@@ -54,6 +55,7 @@ impl Quantity {
                 | GeomZInterface
                 | GeomZMid
                 | SshCell
+                | BarotropicPressureAnomaly
                 | PseudoThicknessTarget
                 | SpecVol
                 | BruntVaisalaFreqSq
@@ -84,6 +86,7 @@ impl Quantity {
             Self::GeomZMid => needs.height = true,
             Self::SshCell => needs.surface_height = true,
             Self::PseudoThicknessTarget => needs.target_thickness = true,
+            Self::BarotropicPressureAnomaly => needs.column_thickness = true,
             Self::SpecVol => needs.specific_volume = true,
             Self::KineticEnergyCell => needs.kinetic_energy = true,
             Self::VelocityDivCell | Self::RelVortVertex | Self::NormRelVortVertex | Self::NormRelVortEdge => {
@@ -117,7 +120,7 @@ impl Ocean {
             if group == Group::Tendencies {
                 self.diagnose(space, Stage::Tendency, time_step, Band::ALL)?;
                 self.advance_velocity(space, Stage::Tendency, [time, time_step], Band::ALL)?;
-                self.advance_cells(space, Stage::Tendency, [time, time_step], Band::ALL)?;
+                self.advance_cells(space, Advance::tendency(time, time_step), Band::ALL)?;
             } else {
                 let mut needs = Needs::default();
                 of_group(group).for_each(|(_, quantity)| quantity.add_needs(&mut needs, time_step));

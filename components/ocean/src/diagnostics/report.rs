@@ -1,6 +1,6 @@
 //! How each quantity becomes a field on the space.
 
-use super::kernels::{OnCells, OnVertices, report_cells, report_floor};
+use super::kernels::{OnCells, OnVertices, report_anomaly, report_cells, report_floor};
 use super::kernels::{report_edge_thickness, report_mean_of_ends, report_vertices};
 use super::{Parts, Sample, Walls};
 use crate::auxiliary::Snapshot;
@@ -9,10 +9,11 @@ use crate::grid::Grid;
 use crate::mixing::{CALM, Mixer};
 use crate::model::Ocean;
 use crate::operators::Flow;
+use crate::split::separate_velocity;
 use crate::transport::tracer_laplacians;
 use crate::transport::vertical::VerticalAdvection;
 use crate::{FILL, FluxThickness, Quantity};
-use exec_space::{Field, Flat, Result, Space};
+use exec_space::{Field, Flat, Output, Result, Space};
 use omega_mesh::{Cell, Edge, Vertex};
 
 /// Room for one quantity that no step holds. A field that is never needed takes no memory.
@@ -20,6 +21,7 @@ pub struct Scratch {
     cells: Field<Cell>,
     floor: Flat<Cell>,
     edges: Field<Edge>,
+    flat_edges: Flat<Edge>,
     edges_with_walls: Field<Edge>,
     vertices: Field<Vertex>,
 }
@@ -30,6 +32,7 @@ impl Scratch {
             cells: grid.cells.zeros(space, "output")?,
             floor: grid.cells.zeros(space, "floor")?,
             edges: grid.edges.zeros(space, "output")?,
+            flat_edges: grid.edges.zeros(space, "output")?,
             edges_with_walls: space.field("output", &grid.edges_with_walls)?,
             vertices: grid.vertices.zeros(space, "output")?,
         })
@@ -90,6 +93,21 @@ impl<'a> Reporter<'a> {
         Ok((space, Sample::Edges((&*edges).into(), Walls::Included)))
     }
 
+    /// The depth-mean velocity, which is `kept` or else ⟨u⟩, or what is left of u without it.
+    fn velocity_mode(self, kept: Option<&Flat<Edge>>, is_mean: bool) -> Report<'a> {
+        let Self { space, state: Snapshot { flow, .. }, scratch: Scratch { edges, flat_edges, .. } } = self;
+        let (mean, rest) = (is_mean.then(|| Output::new(flat_edges)), (!is_mean).then(|| Output::new(edges)));
+        space.for_columns(&flow.grid.edges.domain, separate_velocity(&flow, kept, mean, rest))?;
+        let flat = Sample::Edges(Parts { layers: None, flat: Some(flat_edges) }, Walls::Undefined);
+        Ok((space, if is_mean { flat } else { Sample::Edges((&*edges).into(), Walls::Zero) }))
+    }
+
+    fn pressure_anomaly(self, column_thickness: &Flat<Cell>) -> Report<'a> {
+        let Self { space, state, scratch: Scratch { floor, .. } } = self;
+        space.parallel_for(&state.flow.grid.cells.domain, report_anomaly(state.coordinate, column_thickness, floor))?;
+        Ok((space, Sample::Cells(Parts { layers: None, flat: Some(floor) })))
+    }
+
     fn cells(self, field: &'a Field<Cell>) -> Report<'a> {
         Ok((self.space, Sample::Cells(field.into())))
     }
@@ -106,6 +124,10 @@ impl<'a> Reporter<'a> {
             (|n: usize| state.tracers[n].state(), OnCells::Provisional(fixed.settings.time_step));
         match quantity {
             NormalVelocity => self.edges(flow.velocity),
+            NormalBarotropicVelocity | NormalBaroclinicVelocity => {
+                self.velocity_mode(state.mean_velocity.as_ref(), quantity == NormalBarotropicVelocity)
+            }
+            BarotropicPressureAnomaly => self.pressure_anomaly(&fields.column_thickness),
             VelocityZonal => self.derive(OnCells::Velocity(&fixed.normals, 0)),
             VelocityMeridional => self.derive(OnCells::Velocity(&fixed.normals, 1)),
             PseudoThickness => self.cells(flow.thickness),
@@ -138,12 +160,12 @@ impl<'a> Reporter<'a> {
                 self.cells(&spare[0])
             }
             VertFlux(n) => {
-                let mut thickness = flow.thickness;
-                if fixed.settings.tracers.vertical_limiter {
+                let (mut thickness, limited) = (flow.thickness, fixed.settings.tracers.vertical_limiter);
+                if limited {
                     provisional.put(self.space, &self.state, &mut spare[0])?;
                     thickness = &spare[0];
                 }
-                let advection = VerticalAdvection::new(&fixed.settings.tracers, &fields.ascent);
+                let advection = VerticalAdvection::new(&fixed.settings.tracers, &fields.ascent, limited);
                 self.flux(OnCells::VerticalFlux(advection, tracer(n), thickness))
             }
             LowOrderVertFlux(n) => self.flux(OnCells::UpwindFlux(&fields.ascent, tracer(n))),

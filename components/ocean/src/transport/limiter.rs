@@ -22,7 +22,7 @@ pub struct Limiter<'a> {
 
 /// `room / demand`, within 0 and 1.
 #[device]
-fn fraction(room: Real, demand: Real) -> Real {
+pub(super) fn fraction(room: Real, demand: Real) -> Real {
     room.lt(demand).then_or(|| (room / demand).max(0.0).min(1.0), 1.0)
 }
 

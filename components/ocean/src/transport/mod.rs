@@ -7,6 +7,7 @@
 //!
 //! where δ is the value at a layer's top less that at its bottom.
 
+pub mod bounded;
 pub mod high_order;
 mod horizontal;
 mod limiter;
@@ -39,6 +40,10 @@ pub struct Transport<'a> {
     pub time_step: f64,
     /// Whether, without the limiter, tracers are taken to interfaces with the thickness that this stage gives.
     pub interpolate_with_next: bool,
+    /// Whether the vertical flux is limited in this stage.
+    pub vertical_limiter: bool,
+    /// Whether the stage is a pass, which goes from time n towards a whole step, even if it is stored halfway.
+    pub is_pass: bool,
 }
 
 /// One tracer's part in a sweep.
@@ -89,7 +94,7 @@ fn advance_cells(
     step: Param,
     last: bool,
 ) {
-    let Transport { terms, flow, time_step, .. } = *transport;
+    let Transport { terms, flow, time_step, vertical_limiter, is_pass, .. } = *transport;
     let ascent = transport.ascent.filter(|_| terms.vertical_advection && !tracers.is_empty());
     // ∂h/∂t, each tracer's ∂(hφ)/∂t so far, and the thickness that vertical advection sees.
     let (growth, advecting) = (column.profile(), column.profile());
@@ -109,17 +114,16 @@ fn advance_cells(
         growth.set(c, tendency);
         if ascent.is_some() {
             let unlimited = if transport.interpolate_with_next { tendency.mul_add(step, own) } else { own };
-            advecting.set(
-                c,
-                if terms.vertical_limiter { vertical::provisional(own, outflow, time_step) } else { unlimited },
-            );
+            let start = if is_pass { thickness.start(c) } else { own };
+            advecting
+                .set(c, if vertical_limiter { vertical::provisional(start, outflow, time_step) } else { unlimited });
         }
     });
 
     if let Some(ascent) = ascent {
-        let advection = VerticalAdvection::new(terms, ascent);
+        let advection = VerticalAdvection::new(terms, ascent, vertical_limiter);
         let flux = column.profile();
-        let limiter = terms.vertical_limiter.then(|| Limiter::new(column, ascent, advecting, time_step));
+        let limiter = vertical_limiter.then(|| Limiter::new(column, ascent, advecting, time_step));
         for (tracer, &tendency) in tracers.iter().zip(&tendencies) {
             column.for_layers(|c| flux.set(c, advection.flux(c, tracer.values, |c| advecting.at(c))));
             match &limiter {
@@ -133,7 +137,8 @@ fn advance_cells(
 
     column.for_layers(|c| {
         let advanced = thickness.advance(c, step, growth.at(c));
-        let mass = Mass::new(thickness, step, advanced);
+        let whole = is_pass.then(|| growth.at(c).mul_add(time_step, thickness.start(c)));
+        let mass = Mass::new(thickness, step, advanced, whole);
         for (Tracer { target, .. }, tendency) in tracers.iter().zip(&tendencies) {
             target.store(c, target.advance_content(c, &mass, tendency.at(c)));
         }

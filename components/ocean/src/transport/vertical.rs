@@ -32,13 +32,8 @@ pub struct VerticalAdvection<'a> {
 
 #[device]
 impl<'a> VerticalAdvection<'a> {
-    pub fn new(terms: &TracerTerms, ascent: &'a Field<Cell>) -> Self {
-        Self {
-            ascent,
-            order: terms.vertical_order,
-            upwind_weight: terms.upwind_weight,
-            limited: terms.vertical_limiter,
-        }
+    pub fn new(terms: &TracerTerms, ascent: &'a Field<Cell>, limited: bool) -> Self {
+        Self { ascent, order: terms.vertical_order, upwind_weight: terms.upwind_weight, limited }
     }
 
     /// Ψ, or with the limiter its excess over the upwind flux.

@@ -21,6 +21,8 @@ const PROFILED_STEPS: u32 = 10;
 pub enum Workload {
     /// 64 layers and the default physics
     Layered,
+    /// As layered, with the split stepper and a step of 30 minutes
+    Split,
     /// 96 shallow-water layers and five tracers
     Stacked,
     /// As layered, on 800 cells and 20 layers
@@ -52,6 +54,7 @@ impl Workload {
     fn source(self) -> (&'static str, &'static str) {
         match self {
             Self::Layered => ("layered", include_str!("../../configs/bench/layered.yml")),
+            Self::Split => ("split", include_str!("../../configs/bench/split.yml")),
             Self::Stacked => ("stacked", include_str!("../../configs/bench/stacked.yml")),
             Self::Tiny => ("tiny", include_str!("../../configs/bench/tiny.yml")),
             Self::Single => ("single", include_str!("../../configs/bench/single.yml")),

@@ -3,10 +3,13 @@
 use super::analysis::{CountAndUnit, STATISTICS, TOTALS};
 use super::kinds::Real::{Any, Fraction, NonNegative, Positive};
 use super::kinds::*;
+use super::splitting::{ALGORITHMS, PRECONDITIONERS};
 use super::stream_keys as stream;
 use omega_calendar::{Calendar, Interval, Unit};
 use omega_cases::{Coordinate, Gradient, Kind as Case, Workload};
-use omega_physics::{FluxThickness, Interpolation, Order, PrescribedVelocity, Statistic, Stepper};
+use omega_physics::{
+    Algorithm, FluxThickness, Interpolation, Order, Preconditioner, PrescribedVelocity, Statistic, Stepper,
+};
 use omega_streams::{Format, IfExists, NamedPeriod, Precision, Total};
 use std::num::NonZeroU32;
 
@@ -61,6 +64,8 @@ const STEPPERS: Choice<Stepper> = Choice(&[
     ("Forward-Backward", Stepper::ForwardBackward),
     ("RungeKutta2", Stepper::RungeKutta2),
     ("RungeKutta4", Stepper::RungeKutta4),
+    ("SplitExplicitRK2", Stepper::SplitExplicitRK2),
+    ("UnsplitRK2", Stepper::UnsplitRK2),
 ]);
 const START_TYPES: Choice<StartType> = Choice(&[
     ("StartUp", StartType::StartUp),
@@ -118,7 +123,7 @@ keys! { KEYS;
     PRINT_ALL_RANKS: bool = "Timing.PrintAllRanks", Flag, ["false"], "Every rank writes its own omega.timing file, and not only the first";
 
     CALENDAR: Calendar = "TimeIntegration.CalendarType", Lacking(CALENDARS, &["Custom"]), ["No Leap"], "The calendar of every date";
-    STEPPER: Stepper = "TimeIntegration.TimeStepper", Lacking(STEPPERS, &["SplitExplicitRK2", "UnsplitRK2"]), ["Forward-Backward"], "The time-stepping scheme";
+    STEPPER: Stepper = "TimeIntegration.TimeStepper", STEPPERS, ["Forward-Backward"], "The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others";
     TIME_STEP: Interval = "TimeIntegration.TimeStep", Duration, ["0000_00:10:00"], "The length of every step";
     START_TIME: String = "TimeIntegration.StartTime", INSTANT, ["0001-01-01_00:00:00"], "The origin of the time axis and of all periodic output";
     STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
@@ -127,11 +132,19 @@ keys! { KEYS;
     START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time";
     STOP_TYPE: StopType = "TimeIntegration.StopType", Choice(&[("AtTime", StopType::AtTime), ("AfterDuration", StopType::AfterDuration)]), [], "With StopCriterion, in place of StopTime and RunDuration";
     STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";
-    BAROTROPIC_STEPPER: String = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Text("a name"), [], "No effect: only split steppers use it";
-    BAROTROPIC_STEP: Interval = "TimeIntegration.ModeSplitShare.BtrTimeStep", Duration, [], "No effect: only split steppers use it";
-    SPLIT_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NTimeStepIteration", Count, [], "No effect: only split steppers use it";
-    CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", Count, [], "No effect: only split steppers use it";
-    SPLIT_ANEW: bool = "TimeIntegration.ModeSplitShare.ReinitSplitVelocity", Flag, [], "No effect: only split steppers use it";
+    IMPLICIT_BAROTROPIC: bool = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Choice(&[("Predictor-Corrector", false), ("Implicit", true)]), ["Predictor-Corrector"], "The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less";
+    BAROTROPIC_STEP: Option<Interval> = "TimeIntegration.ModeSplitShare.BtrTimeStep", OrNone(Duration), ["none"], "The longest substep, which must be stable and below TimeStep. With none, each step takes the fewest that are stable";
+    SPLIT_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NTimeStepIteration", Count, ["2"], "The passes in a step of SplitExplicitRK2 or UnsplitRK2";
+    CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", Count, ["2"], "How often a split pass evaluates the Coriolis force on the layers";
+    SPLIT_ANEW: bool = "TimeIntegration.ModeSplitShare.ReinitSplitVelocity", Flag, ["false"], "Starts each step's substeps from the mean of the layers' velocities, as Implicit always does";
+    THETA: f64 = "TimeIntegration.ModeSplitShare.Barotropic.Theta", Fraction, ["0.55"], "The weight of the new time, at least 0.5. That is second order, but damps nothing";
+    LINEAR_SOLVER: Algorithm = "TimeIntegration.ModeSplitShare.Barotropic.LinearSolver", ALGORITHMS, ["Chebyshev"], "The solver of the implicit step";
+    PRECONDITIONER: Preconditioner = "TimeIntegration.ModeSplitShare.Barotropic.Preconditioner", PRECONDITIONERS, ["Jacobi"], "Its preconditioner. Only None and Jacobi give the same bits on any number of ranks";
+    BLOCK_SIZE: u32 = "TimeIntegration.ModeSplitShare.Barotropic.BlockSize", Whole(2, 32), ["8"], "The cells in a block of BlockJacobi";
+    SPARSITY_POWER: u32 = "TimeIntegration.ModeSplitShare.Barotropic.SparsityPower", Whole(1, 3), ["1"], "The rings of neighbours in the pattern of ISAI";
+    RELATIVE_TOLERANCE: Option<f64> = "TimeIntegration.ModeSplitShare.Barotropic.RelTolerance", OrNone(Positive("")), ["none"], "The fraction of its residual that a solve may leave. One too loose to be stable is refused, and with none a stable one is chosen";
+    ABSOLUTE_TOLERANCE: f64 = "TimeIntegration.ModeSplitShare.Barotropic.AbsTolerance", NonNegative("m"), ["0.0"], "A solve also ends once its residual, as a height of the surface, is below this";
+    MAX_ITERATIONS: Option<NonZeroU32> = "TimeIntegration.ModeSplitShare.Barotropic.MaxIterations", OrNone(Count), ["none"], "A solve that needs more stops the run. With none, the cap grows with the Courant number";
 
     HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, 64), ["3"], "The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often";
     DECOMP_METHOD: () = "Decomp.DecompMethod", Choice(&[("MetisKWay", ()), ("ParMetisKWay", ())]), ["MetisKWay"], "Both mean k-way METIS, weighted by wet layers";
@@ -151,8 +164,8 @@ keys! { KEYS;
     UPWIND_WEIGHT: f64 = "Advection.Coef3rdOrder", Fraction, ["0.25"], "The upwind weight of both third-order schemes";
     FLUX_THICKNESS: FluxThickness = "Advection.FluxThicknessType", Choice(&[("Center", FluxThickness::Center), ("Upwind", FluxThickness::Upwind)]), ["Center"], "The thickness that the velocity carries across an edge";
     HORIZONTAL_ORDER: Order = "Advection.HorzTracerFluxOrder", ORDERS, ["2"], "The order of horizontal tracer advection";
-    HORIZONTAL_LIMITER: bool = "Advection.HorzTracerFluxLimiterEnable", Flag, ["false"], "Flux-corrected transport in the horizontal is not implemented, so true is refused";
-    VERTICAL_LIMITER: bool = "Advection.VerticalTracerFluxLimiterEnable", Flag, ["true"], "Flux-corrected transport in the vertical";
+    HORIZONTAL_LIMITER: bool = "Advection.HorzTracerFluxLimiterEnable", Flag, ["false"], "Keeps tracers within their bounds, by flux-corrected transport of the whole step in three dimensions";
+    VERTICAL_LIMITER: bool = "Advection.VerticalTracerFluxLimiterEnable", Flag, ["true"], "Flux-corrected transport of each stage in the vertical, unless HorzTracerFluxLimiterEnable takes its place";
     VERTICAL_ORDER: Order = "Advection.VerticalTracerFluxOrder", ORDERS, ["3"], "The order of vertical tracer advection";
 
     STRESS_INTERPOLATION: Interpolation = "SfcStress.InterpType", Choice(&[("Isotropic", Interpolation::Isotropic), ("Anisotropic", Interpolation::Anisotropic)]), ["Isotropic"], "Takes the stress to an edge from the cells around its ends, or from its own two";
@@ -212,7 +225,7 @@ keys! { KEYS;
     SHEAR_DIFFUSIVITY: f64 = "VertMix.Shear.BaseShearValue", NonNegative("m²/s"), ["0.005"], "What shear adds at a Richardson number of 0";
     CRITICAL_RICHARDSON: f64 = "VertMix.Shear.RiCrit", Positive(""), ["0.7"], "The Richardson number at which shear mixing ends";
     SHEAR_EXPONENT: f64 = "VertMix.Shear.Exponent", NonNegative(""), ["3.0"], "The power of 1 - (Ri/RiCrit)²";
-    SMOOTHING_PASSES: u32 = "VertMix.Shear.RiSmoothLoops", Whole(0, 1000), ["2"], "How often the Richardson number goes through a 1-2-1 filter";
+    SMOOTHING_PASSES: u32 = "VertMix.Shear.RiSmoothLoops", Whole(0, 100), ["2"], "How often the Richardson number goes through a 1-2-1 filter";
 
     GLOBAL_STATS: bool = "Analysis.GlobalStats.Enable", Flag, ["false"], "Writes statistics of the whole ocean";
     STATS_FIELDS: Vec<String> = "Analysis.GlobalStats.Fields", Names, ["[NormalVelocity, PseudoThickness, Temperature, Salinity]"], "Fields on cells, edges or vertices";

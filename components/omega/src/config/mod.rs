@@ -11,6 +11,7 @@ mod kinds;
 mod physics;
 mod portable;
 mod render;
+mod splitting;
 mod stream_keys;
 mod streams;
 mod time;

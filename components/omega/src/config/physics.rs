@@ -18,6 +18,7 @@ pub fn settings(config: &Scope, tracers: &[String], warnings: &mut Vec<String>) 
     Ok(Settings {
         stepper: config.get(&STEPPER)?,
         time_step: config.get(&TIME_STEP)?.seconds(),
+        splitting: super::splitting::splitting(config, warnings)?,
         eos: equation_of_state(config)?,
         thickness: ThicknessTerms {
             horizontal_advection: config.get(&THICKNESS_ADVECTION)?,
@@ -94,15 +95,13 @@ fn momentum(config: &Scope) -> Result<MomentumTerms> {
 }
 
 fn tracer_terms(config: &Scope, tracers: &[String]) -> Result<TracerTerms> {
-    if config.get(&HORIZONTAL_LIMITER)? {
-        return Err(config.error(&HORIZONTAL_LIMITER, "flux-corrected transport in the horizontal is not implemented"));
-    }
     Ok(TracerTerms {
         horizontal_advection: config.get(&TRACER_ADVECTION)?,
         horizontal_order: config.get(&HORIZONTAL_ORDER)?,
         vertical_advection: config.get(&TRACER_VERTICAL_ADVECTION)?,
         vertical_order: config.get(&VERTICAL_ORDER)?,
         vertical_limiter: config.get(&VERTICAL_LIMITER)?,
+        bounded: config.get(&HORIZONTAL_LIMITER)?,
         upwind_weight: config.get(&UPWIND_WEIGHT)?,
         diffusivity: coefficient(config, &DIFFUSION, &DIFFUSIVITY)?,
         hyperdiffusivity: coefficient(config, &HYPERDIFFUSION, &HYPERDIFFUSIVITY)?,

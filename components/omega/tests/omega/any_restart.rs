@@ -28,7 +28,7 @@ proptest! {
 
     #[test]
     fn a_run_in_pieces_writes_what_an_unbroken_one_does(
-        stepper in select(&["Forward-Backward", "RungeKutta2", "RungeKutta4"][..]),
+        stepper in select(&["Forward-Backward", "RungeKutta2", "RungeKutta4", "SplitExplicitRK2", "UnsplitRK2"][..]),
         precision in select(&["double", "single"][..]),
         [history, files, snapshots, statistics, fields] in prop::array::uniform5(20..200_u32),
         initial in any::<bool>(),
@@ -39,7 +39,7 @@ proptest! {
             format!("IOStreams.History={{Filename: history.$m.$s, IfExists: append, Freq: {history}, FreqUnits: seconds,
                 FileFreq: {files}, FileFreqUnits: seconds, WriteInitialState: {initial}, Contents: [State, CellVelocity]}}"),
             format!("IOStreams.Means={{Filename: means.nc, IfExists: append, Freq: {fields}, FreqUnits: seconds,
-                TimeMean: true, Contents: [NormalVelocity, Temperature, SshCell, VertFlux, NormRelVortEdge, RelVortVertex]}}"),
+                TimeMean: true, Contents: [NormalVelocity, ModeSplit, Temperature, SshCell, VertFlux, NormRelVortEdge, RelVortVertex]}}"),
             format!("Analysis.GlobalStats={{Enable: true, Totals: [Mass, Energy], SnapshotPeriod: [{snapshots}Seconds],
                 ReductionPeriod: [{statistics}Seconds, 2Minutes], Stream: {{WriteInitialState: {initial}}}}}"),
         ];

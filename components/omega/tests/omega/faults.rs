@@ -45,3 +45,15 @@ fn a_blow_up_names_a_step_that_is_stable() {
     let stable = error.rsplit_once("about ").unwrap().1;
     assert_eq!(folder.run(&[long[0], long[1], &format!("TimeIntegration.TimeStep={stable}")]), "");
 }
+
+#[test]
+fn a_solve_that_misses_its_tolerance_stops_the_run() {
+    let folder = Folder::new();
+    let message = |keys: &str| {
+        let clock = "TimeIntegration={TimeStepper: SplitExplicitRK2, TimeStep: 1800, RunDuration: 3600}";
+        let keys = format!("TimeIntegration.ModeSplitShare={{BtrTimeStepper: Implicit, Barotropic: {keys}}}");
+        stderr(&finish(&mut folder.omega(&[clock, &keys]), 3))
+    };
+    insta::assert_snapshot!(message("{MaxIterations: 5}") + &message("{LinearSolver: PCG, RelTolerance: 1e-30}"));
+    assert!(!folder.path("history.nc").exists() && !folder.path("restart.nc").exists());
+}

@@ -41,10 +41,8 @@ fn bad_settings() {
         &["TimeStep=60"],
         &["TimeIntegration.TimeStep"],
         &["TimeIntegration.TimeStep=0"],
-        &["TimeIntegration.TimeStepper=SplitExplicitRK2"],
         &["TimeIntegration.StopType=AfterDuration"],
         &["TimeIntegration.StopTime=none"],
-        &["Advection.HorzTracerFluxLimiterEnable=true"],
         &["PressureGrad.PressureGradType=HighOrder1"],
         &["Tendencies.SSHTendencyEnable=true"],
         &["Tendencies.VelVertMixTendencyEnable=false"],
@@ -63,6 +61,26 @@ fn bad_settings() {
         &["Case={Name: tiny, Size: 3}"],
     ];
     assert_snapshot!(refusals(&Folder::after(&[]), cases));
+}
+
+#[test]
+fn bad_splitting() {
+    let cases = [
+        "{ModeSplitShare: {BtrTimeStepper: Explicit}}",
+        "{ModeSplitShare: {BtrTimeStep: 10 min}}",
+        "{ModeSplitShare: {BtrTimeStep: 0.0001}}",
+        "{TimeStep: 1800, ModeSplitShare: {BtrTimeStep: 300}}",
+        "{TimeStep: 3 hours, ModeSplitShare: {BtrTimeStepper: Implicit}}",
+        "{TimeStep: 2 hours, ModeSplitShare: {BtrTimeStepper: Implicit, Barotropic: {Theta: 1}}}",
+        "{ModeSplitShare: {BtrTimeStepper: Implicit, Barotropic: {Theta: 0.4}}}",
+        "{TimeStep: 1800, ModeSplitShare: {BtrTimeStepper: Implicit, Barotropic: {RelTolerance: 0.01}}}",
+        "{ModeSplitShare: {Barotropic: {Preconditioner: ILU, BlockSize: 33, SparsityPower: 0}}}",
+    ]
+    .map(|keys| format!("TimeIntegration={keys}"));
+    let split = "TimeIntegration.TimeStepper=SplitExplicitRK2";
+    let mut cases = Vec::from_iter(cases.iter().map(|keys| vec![keys, split]));
+    cases.push(vec![split, "Tendencies={SSHTendencyEnable: true, PressureGradTendencyEnable: false}"]);
+    assert_snapshot!(refusals(&Folder::after(&[]), &Vec::from_iter(cases.iter().map(Vec::as_slice))));
 }
 
 #[test]

@@ -29,6 +29,37 @@ fn at_any_step_with_any_stepper() {
 }
 
 #[test]
+fn with_any_barotropic_step() {
+    for keys in [
+        "{}",
+        "{ReinitSplitVelocity: true, BtrTimeStep: 10}",
+        "{BtrTimeStepper: Implicit}",
+        "{BtrTimeStepper: Implicit, Barotropic: {Preconditioner: ICT}}",
+        "{BtrTimeStepper: Implicit, Barotropic: {LinearSolver: PCG, Preconditioner: Multigrid}}",
+    ] {
+        let clock = format!(
+            "TimeIntegration={{TimeStepper: SplitExplicitRK2, TimeStep: 1800, RunDuration: 7200, ModeSplitShare: {keys}}}"
+        );
+        let common = [&clock, "Advection.HorzTracerFluxLimiterEnable=true"];
+        assert_unbroken(&common, &["TimeIntegration.RunDuration=3600"], &[CONTINUE]);
+    }
+}
+
+#[test]
+fn the_split_stepper_and_the_others_continue_from_each_other() {
+    let folder = Folder::after(&["TimeIntegration.RunDuration=60"]);
+    for (stepper, stop) in [("SplitExplicitRK2", 120), ("UnsplitRK2", 180)] {
+        folder.run(&[
+            &format!("TimeIntegration={{TimeStepper: {stepper}, TimeStep: 30, RunDuration: {stop}}}"),
+            CONTINUE,
+        ]);
+        let has_modes = netcdf::open(folder.path("restart.nc")).unwrap().variable("NormalBarotropicVelocity").is_some();
+        assert_eq!(has_modes, stop == 120);
+    }
+    assert_eq!(folder.times("history.nc"), Folder::after(&[]).times("history.nc"));
+}
+
+#[test]
 fn at_a_fraction_of_a_second() {
     assert_unbroken(
         &["TimeIntegration.TimeStep=25.6"],

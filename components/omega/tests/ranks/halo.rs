@@ -46,6 +46,7 @@ fn assert_same_bits(ranks: &Ranks, space: Space, settings: &Settings, passive: u
         (Quantity::PseudoThickness, &cells),
         (Quantity::NormalVelocity, &edges),
         (Quantity::Tracer(last), &cells),
+        (Quantity::NormalBaroclinicVelocity, &edges),
         (Quantity::NormalVelocityTend, &edges),
         (Quantity::TracerTend(last), &cells),
         (Quantity::VertVisc, &cells),
@@ -89,6 +90,38 @@ fn every_stepper_gives_the_bits_of_one_rank_with_any_halo() {
             let exchanges = [1, 4, 5, 8].map(|width| assert_same_bits(ranks, cpu(), &everything(stepper, width), 5));
             assert_eq!(exchanges[0], stages + 1.0 - 1.0 / STEPS as f64);
             assert!(exchanges[2] <= 0.75 * exchanges[0] && exchanges[3] < exchanges[2], "{stepper:?}: {exchanges:?}");
+        }
+    });
+}
+
+#[test]
+fn passes_and_bounded_tracers_give_the_bits_of_one_rank() {
+    on_ranks(3, |ranks| {
+        let solved = |algorithm| {
+            let method = Method { algorithm, ..Method::default() };
+            BarotropicStepper::Implicit(ImplicitStep { method, ..ImplicitStep::default() })
+        };
+        let subcycled = Splitting::default().barotropic;
+        for (stepper, barotropic, passes, width, bounded) in [
+            (Stepper::SplitExplicitRK2, subcycled, 2, 3, false),
+            (Stepper::SplitExplicitRK2, subcycled, 3, 5, true),
+            (Stepper::SplitExplicitRK2, solved(Algorithm::Chebyshev), 2, 3, true),
+            (Stepper::SplitExplicitRK2, solved(Algorithm::Chebyshev), 3, 6, false),
+            (Stepper::SplitExplicitRK2, solved(Algorithm::ConjugateGradients), 1, 1, false),
+            (Stepper::UnsplitRK2, subcycled, 2, 3, true),
+            (Stepper::ForwardBackward, subcycled, 2, 3, true),
+            (Stepper::RungeKutta2, subcycled, 2, 4, true),
+            (Stepper::RungeKutta4, subcycled, 2, 3, true),
+            (Stepper::RungeKutta4, subcycled, 2, 8, true),
+        ] {
+            let mut settings = everything(stepper, width);
+            settings.splitting = Splitting { barotropic, passes: passes.try_into().unwrap(), ..Splitting::default() };
+            settings.tracers.bounded = bounded;
+            settings.time_step = if settings.splits() { 3600.0 } else { settings.time_step };
+            assert_same_bits(ranks, cpu(), &settings, 5);
+            settings.prescribed.velocity = Some(PrescribedVelocity::Initial);
+            (settings.tracers.horizontal_order, settings.tracers.hyperdiffusivity) = (Order::Second, 0.0);
+            assert_same_bits(ranks, cpu(), &settings, 1);
         }
     });
 }

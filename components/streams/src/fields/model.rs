@@ -4,12 +4,16 @@ use super::*;
 use crate::field::{Field, Source};
 use omega_physics::{Input, Quantity, SALINITY, TEMPERATURE};
 
+/// The group that the restarts of the split stepper also hold.
+pub(crate) const MODES: &str = "ModeSplit";
+
 /// The groups of these fields, in the order of the manual.
 pub(crate) fn fields() -> Vec<Field> {
-    let groups: [(&[&str], Vec<Field>); 10] = [
+    let groups: [(&[&str], Vec<Field>); 11] = [
         (&["InitVertCoord"], vertical_grid()),
         (&["State", "Restart"], state()),
         (&["CellVelocity"], cell_velocity()),
+        (&[MODES], modes()),
         (&["Forcing"], forcing()),
         (&["VertCoord"], vertical_coordinate()),
         (&["Eos"], equation_of_state()),
@@ -96,6 +100,15 @@ fn cell_velocity() -> Vec<Field> {
     vec![
         computed!(VelocityZonal, CELL_LAYER, "m s-1", "Eastward velocity at the cell's centre; along x on a plane").standard("eastward_sea_water_velocity", "eastward_sea_water_velocity"),
         computed!(VelocityMeridional, CELL_LAYER, "m s-1", "Northward velocity at the cell's centre; along y on a plane").standard("northward_sea_water_velocity", "northward_sea_water_velocity"),
+    ]
+}
+
+#[rustfmt::skip]
+fn modes() -> Vec<Field> {
+    vec![
+        computed!(NormalBarotropicVelocity, EDGE, "m/s", "Depth-mean velocity along the edge's normal; with substeps, from before vertical mixing"),
+        computed!(NormalBaroclinicVelocity, EDGE_LAYER, "m/s", "NormalVelocity less NormalBarotropicVelocity"),
+        computed!(BarotropicPressureAnomaly, CELL, "Pa", "Weight of the column per area, less that of one of the reference density up to height 0"),
     ]
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Dataset, ReadStream};
 use crate::dimension::Dimension;
-use crate::fields::{CELL, CELL_LAYER, EDGE_LAYER, TRACER_CELL};
+use crate::fields::{CELL, CELL_LAYER, EDGE, EDGE_LAYER, TRACER_CELL};
 use crate::{Holding, RESTART_VERSION, Result};
 use ndarray::{Array1, Array2};
 use omega_physics::{FILL, Forcing, State};
@@ -15,6 +15,8 @@ pub struct PartialState {
     pub thickness: Option<Array2<f64>>,
     pub velocity: Option<Array2<f64>>,
     pub surface_pressure: Option<Array1<f64>>,
+    /// The barotropic velocity that goes with `velocity`.
+    pub mean_velocity: Option<Array1<f64>>,
     /// By the name of the tracer.
     pub tracers: HashMap<String, Array2<f64>>,
     pub restoring_targets: HashMap<String, Array1<f64>>,
@@ -65,11 +67,15 @@ impl PartialState {
     }
 
     fn read(&mut self, file: &Dataset, stream: &ReadStream, tracers: &[String]) -> Result {
+        self.mean_velocity.take_if(|_| stream.lists("NormalVelocity"));
         for field in &stream.contents {
             match field.name() {
                 name @ "PseudoThickness" => self.thickness = Some(file.matrix(name, CELL_LAYER)?),
                 name @ "NormalVelocity" => self.velocity = Some(file.matrix(name, EDGE_LAYER)?),
                 name @ "SurfacePressure" if file.has(name) => self.surface_pressure = Some(file.vector(name, CELL)?),
+                name @ "NormalBarotropicVelocity" if file.has(name) => {
+                    self.mean_velocity = Some(file.vector(name, EDGE)?)
+                }
                 name @ "TracersMonthlySurfClimoCell" => {
                     let targets = file.matrix(name, TRACER_CELL)?;
                     self.restoring_targets =

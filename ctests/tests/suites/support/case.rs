@@ -4,10 +4,20 @@ use super::spaces::On;
 use exec_space::{Precision, Space};
 use ndarray::{Array1, Array2};
 use omega_mesh::Mesh;
-use omega_physics::{Eos, Forcing, Input, Model, Quantity, Settings, State, Stepper, Tracer, VerticalGrid};
+use omega_physics::{
+    BarotropicStepper, Eos, Forcing, Input, Model, Quantity, Settings, State, Stepper, Tracer, VerticalGrid,
+};
 use std::ops::Index;
 
 pub const STEPPERS: [Stepper; 3] = [Stepper::ForwardBackward, Stepper::RungeKutta2, Stepper::RungeKutta4];
+
+pub type Scheme = (Stepper, BarotropicStepper);
+pub const SUBCYCLED: Scheme = (Stepper::SplitExplicitRK2, BarotropicStepper::Subcycled { step: None });
+
+/// The two-pass steppers: split with substeps, split and implicit, and unsplit.
+pub fn schemes() -> [Scheme; 3] {
+    [SUBCYCLED, (SUBCYCLED.0, BarotropicStepper::Implicit(Default::default())), (Stepper::UnsplitRK2, SUBCYCLED.1)]
+}
 
 #[derive(Clone)]
 pub struct Case {

@@ -28,7 +28,11 @@ fn with_flow<const N: usize>(
         let thickness = &grid.cells.upload(&space, "thickness", input.state.thickness.view()).unwrap();
         let velocity = &grid.edges.upload(&space, "velocity", input.state.velocity.view()).unwrap();
         let mut fields = Auxiliary::new(&space, grid).unwrap();
-        compute(&mut space, Flow { grid, thickness, velocity, flux_thickness: FluxThickness::Center }, &mut fields)
+        compute(
+            &mut space,
+            Flow { grid, thickness, velocity, flux_thickness: FluxThickness::Center, given_flux: None },
+            &mut fields,
+        )
     })
 }
 
