@@ -1,7 +1,7 @@
 //! Gathers a model's input from the streams or the case that a config names.
 
 use crate::config::{Location, Ocean, RESTORING_TARGET, Source};
-use crate::parts::{Share, share};
+use crate::parts::{Share, Whole, share};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
@@ -36,7 +36,6 @@ impl Gathered {
     /// Reads this rank's rows of everything, and enters each file in `claims`. Collective.
     pub fn read(config: &Config, ranks: &Ranks, claims: &mut Claims, log: &mut Log) -> Result<Self> {
         let mut reader = Reader { claims, log, files: HashMap::new() };
-        let refused = |problem: omega_cases::Error| config.error("Case", problem);
         let streams = match &config.ocean {
             Ocean::Files { mesh, vertical_grid, .. } => {
                 Some([reader.open(mesh, Claims::read)?, reader.open(vertical_grid, Claims::read)?])
@@ -44,33 +43,16 @@ impl Gathered {
             _ => None,
         };
         let streams = || streams.as_ref().expect("opened above");
-        let Share { mesh, part, holding, whole_mesh } = share(config, ranks, || match &config.ocean {
-            Ocean::Global(ocean) => {
-                let mesh = ocean.mesh(ranks.count()).map_err(refused)?;
-                let wet = ocean.wet_layers(&mesh).map_err(refused)?;
-                Ok((mesh, ocean.layers, wet))
-            }
-            Ocean::Idealised(case) => {
-                let mesh = case.mesh(ranks.count()).map_err(refused)?;
-                let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
-                Ok((mesh, case.layers(), wet))
-            }
-            Ocean::Workload(workload, size) => {
-                let mesh = workload.mesh(*size, ranks.count()).map_err(refused)?;
-                let wet = vec![0..workload.layers(); mesh.cells.points.count()];
-                Ok((mesh, workload.layers(), wet))
-            }
-            Ocean::Files { .. } => {
-                let mesh = read_mesh(&streams()[0].path)?;
-                let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
-                Ok((mesh, layers, wet))
-            }
-        })?;
-        let of_case = |Input { mesh, vertical, state, forcing }| (mesh, vertical, PartialState::from(state), forcing);
+        let Share { mesh, part, holding, whole_mesh } =
+            share(config, ranks, || match whole_case(config, ranks.count())? {
+                Some(whole) => Ok(whole),
+                None => {
+                    let mesh = read_mesh(&streams()[0].path)?;
+                    let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
+                    Ok((mesh, layers, wet))
+                }
+            })?;
         let (mesh, vertical, mut state, mut forcing) = match &config.ocean {
-            Ocean::Global(ocean) => of_case(ocean.input_on(mesh, config.settings.eos).map_err(refused)?),
-            Ocean::Idealised(case) => of_case(case.input_on(mesh, &config.settings).map_err(refused)?),
-            Ocean::Workload(workload, _) => of_case(workload.input_on(mesh).map_err(refused)?),
             Ocean::Files { forcing, .. } => {
                 let vertical = read_vertical_grid(&streams()[1], &holding)?;
                 let forcing = match forcing {
@@ -78,6 +60,10 @@ impl Gathered {
                     None => Forcing::default(),
                 };
                 (mesh, vertical, PartialState::default(), forcing)
+            }
+            _ => {
+                let Input { mesh, vertical, state, forcing } = case_on(config, mesh)?;
+                (mesh, vertical, PartialState::from(state), forcing)
             }
         };
         if config.coupling.is_some() {
@@ -129,6 +115,40 @@ impl Gathered {
             _ => error.into(),
         }
     }
+}
+
+/// The mesh of a built-in case, if the config names one.
+pub(crate) fn whole_case(config: &Config, ranks: usize) -> Result<Option<Whole>> {
+    let refused = |problem: omega_cases::Error| config.error("Case", problem);
+    Ok(Some(match &config.ocean {
+        Ocean::Global(ocean) => {
+            let mesh = ocean.mesh(ranks).map_err(refused)?;
+            let wet = ocean.wet_layers(&mesh).map_err(refused)?;
+            (mesh, ocean.layers, wet)
+        }
+        Ocean::Idealised(case) => {
+            let mesh = case.mesh(ranks).map_err(refused)?;
+            let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
+            (mesh, case.layers(), wet)
+        }
+        Ocean::Workload(workload, size) => {
+            let mesh = workload.mesh(*size, ranks).map_err(refused)?;
+            let wet = vec![0..workload.layers(); mesh.cells.points.count()];
+            (mesh, workload.layers(), wet)
+        }
+        Ocean::Files { .. } => return Ok(None),
+    }))
+}
+
+/// The config's built-in case, on the mesh of [`whole_case`] or on a part of that.
+pub(crate) fn case_on(config: &Config, mesh: Mesh) -> Result<Input> {
+    let input = match &config.ocean {
+        Ocean::Global(ocean) => ocean.input_on(mesh, config.settings.eos),
+        Ocean::Idealised(case) => case.input_on(mesh, &config.settings),
+        Ocean::Workload(workload, _) => workload.input_on(mesh),
+        Ocean::Files { .. } => return Err(config.error("Case", "no case is named")),
+    };
+    input.map_err(|problem| config.error("Case", problem))
 }
 
 struct Reader<'a> {

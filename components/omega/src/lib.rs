@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bench;
+pub mod compare;
 pub mod config;
 mod coupled;
 mod device;
@@ -27,9 +28,11 @@ mod input;
 mod interrupt;
 mod log;
 mod parts;
+pub mod plot;
 mod run;
 mod simulation;
 mod summary;
+mod surroundings;
 mod timing;
 
 pub use config::{Config, CoupledConfig, Coupling, StartFrom};
@@ -53,6 +56,9 @@ pub enum Error {
     /// The coupler has asked for what cannot be done.
     #[error("{0}")]
     Coupling(String),
+    /// The options of a command do not suit its files.
+    #[error("{0}")]
+    Usage(String),
     #[error("cannot listen for signals: {0}")]
     Signals(std::io::Error),
     #[error(transparent)]

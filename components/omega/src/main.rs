@@ -35,6 +35,10 @@ enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Draw output as maps, sections, profiles, time series and animations
+    Plot(Box<omega::plot::Options>),
+    /// Say how two files differ, field by field
+    Compare(omega::compare::Options),
     /// List the devices with their limits, and which rank would take which
     Devices {
         /// The precision that a device must have to be taken
@@ -119,6 +123,13 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             if *json { format!("{:#}\n", report.0) } else { report.to_string() }
         }
         Command::Init(options) => init::init(options, ranks, log)?,
+        Command::Plot(_) | Command::Compare(_) if !ranks.is_root() => String::new(),
+        Command::Plot(options) => format!("{}\n", omega::plot::plot(options)?.display()),
+        Command::Compare(options) => {
+            let report;
+            (report, status) = omega::compare::compare(options)?;
+            report
+        }
         Command::Devices { precision } => omega::describe_devices((*precision).into(), ranks),
     };
     if !ranks.is_root() {

@@ -1,6 +1,6 @@
 //! Scales and their ticks.
 
-use crate::typeset::{decimal, power_of_ten};
+use crate::typeset::{decimal, power_of_ten, scientific};
 
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -125,7 +125,7 @@ fn linear(low: f64, high: f64, count: f64) -> (Vec<(f64, String)>, String) {
         let digits = (low.abs().log10().floor() as i32 - last_digit - 2).max(0) as usize;
         offset = format!("{low:.digits$e}").parse().unwrap_or(low);
         let size = f64::abs(offset);
-        let digits = if (1e-3..1e6).contains(&size) { format!("{size}") } else { format!("{size:e}") };
+        let digits = if (1e-3..1e6).contains(&size) { size.to_string() } else { scientific(size) };
         note = format!(" {} {digits}", if offset < 0.0 { '+' } else { '−' });
     }
     let (low, high) = (low - offset, high - offset);

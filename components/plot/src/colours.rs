@@ -127,7 +127,7 @@ impl Colours {
             picture.text([x + 8.0, y + HALF_DIGIT], text, TICK_SIZE, Anchor::Start);
         }
         let [right, middle] = frame.at([1.0, 0.5]);
-        let size = LABEL_SIZE.min(LABEL_SIZE * (height + 70.0) / font::width(&ticks.label, LABEL_SIZE));
+        let size = frame.upward_size(&ticks.label);
         picture.upward_text([right + self.bar_width(height) - 0.2 * LABEL_SIZE, middle], &ticks.label, size);
         picture.inks.extend(levels);
     }

@@ -62,7 +62,7 @@ impl Frame {
             picture.text(place, text, TICK_SIZE, Anchor::End);
         }
         picture.text([middle, baseline + 1.7 * LABEL_SIZE], &x.label, LABEL_SIZE, Anchor::Middle);
-        picture.upward_text([MARGIN + LABEL_SIZE, frame.at([0.0, 0.5])[1]], &y.label, LABEL_SIZE);
+        picture.upward_text([MARGIN + LABEL_SIZE, frame.at([0.0, 0.5])[1]], &y.label, frame.upward_size(&y.label));
         picture.size = [width.ceil(), (baseline + 1.7 * LABEL_SIZE + MARGIN).ceil()];
         (frame, picture)
     }
@@ -70,6 +70,11 @@ impl Frame {
     /// The place of these shares of the width and of the height, from the bottom left.
     pub fn at(&self, [x, y]: Point) -> Point {
         [self.origin[0] + x * self.size[0], self.origin[1] + (1.0 - y) * self.size[1]]
+    }
+
+    /// The size of type at which a label beside the box stays in the picture.
+    pub fn upward_size(&self, label: &str) -> f64 {
+        LABEL_SIZE.min(LABEL_SIZE * (self.size[1] + 70.0) / font::width(label, LABEL_SIZE))
     }
 
     /// The box, and ticks outside it.

@@ -73,8 +73,12 @@ impl Map {
         let mut tiles = Tiles::new(region);
         tiles.push(NO_VALUE, &outline);
         projection.flatten(polygons, |owner, piece| tiles.push(owner, piece));
-        let mut shading = Shading::new(tiles, size(region), [Axis::longitude(), Axis::latitude()]);
-        if !matches!(projection, Projection::LonLat(_)) {
+        // Shapes are true at the middle latitude of a region.
+        let is_lon_lat = matches!(projection, Projection::LonLat(_));
+        let narrowing = if is_lon_lat { region[1][0].midpoint(region[1][1]).to_radians().cos() } else { 1.0 };
+        let size = size([region[0].map(|x| x * narrowing), region[1]]);
+        let mut shading = Shading::new(tiles, size, [Axis::longitude(), Axis::latitude()]);
+        if !is_lon_lat {
             shading.ticks = <[Ticks; 2]>::default();
         }
         Self { shading, projection: Some(projection) }

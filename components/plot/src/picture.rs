@@ -92,6 +92,11 @@ impl Picture {
         whole
     }
 
+    /// The width and the height, in SVG's pixels.
+    pub fn size(&self) -> [f64; 2] {
+        self.size
+    }
+
     /// The bytes of a file. `width` is in pixels; without it a PNG has twice the resolution of a screen.
     pub fn encode(&self, format: Format, width: Option<u32>) -> io::Result<Vec<u8>> {
         match format {

@@ -129,9 +129,13 @@ impl Draft {
 
 /// Writes a text file under a temporary name, then renames it.
 pub fn replace_text(path: &Path, text: &str) -> Result {
+    replace_file(path, text.as_bytes())
+}
+
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result {
     let write = || {
         let draft = Draft::new(path)?;
-        fs::write(draft.path(), text)?;
+        fs::write(draft.path(), bytes)?;
         draft.publish()
     };
     write().context(path, "cannot write")

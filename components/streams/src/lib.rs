@@ -11,6 +11,7 @@ mod fields;
 mod files;
 mod hdf5;
 mod holding;
+pub mod inspect;
 mod read;
 mod template;
 mod write;
@@ -20,7 +21,7 @@ pub use catalogue::{Catalogue, TracerGroup};
 pub use dimension::Shape;
 pub use field::Field;
 pub use fields::analysis::{NamedPeriod, Total};
-pub use files::{Claims, replace_text};
+pub use files::{Claims, replace_file, replace_text};
 pub use hdf5::disable_file_locks;
 pub use holding::Holding;
 pub use read::{

@@ -3,6 +3,7 @@
 mod analysis;
 mod any_restart;
 mod command_line;
+mod compare;
 mod config;
 mod coupling;
 mod faults;
@@ -12,6 +13,7 @@ mod interrupts;
 mod logging;
 mod manual;
 mod output;
+mod plot;
 mod polaris;
 mod polaris_inputs;
 mod refusals;

@@ -222,7 +222,7 @@ impl Dataset {
 }
 
 /// Without the blanks and nulls that Fortran and C leave at its end.
-fn text(value: AttributeValue) -> Option<String> {
+pub(crate) fn text(value: AttributeValue) -> Option<String> {
     let text = match value {
         AttributeValue::Str(text) => text,
         AttributeValue::Strs(mut texts) if texts.len() == 1 => texts.remove(0),

@@ -7,7 +7,7 @@ mod restart;
 mod state;
 mod vertical;
 
-pub(crate) use dataset::Dataset;
+pub(crate) use dataset::{Dataset, text};
 pub use mesh::read_mesh;
 pub use mpas_ocean::read_mpas_ocean;
 pub use restart::{read_pointer, restart_time};

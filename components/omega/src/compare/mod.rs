@@ -1,0 +1,104 @@
+//! `omega compare`.
+
+mod report;
+
+use crate::surroundings::Surroundings;
+use crate::{Error, Result};
+use omega_streams::inspect::{Archive, Comparison, FieldDifference, Pairing, Role, Variable};
+use report::Report;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+The exit status is 0 if the files are the same, 1 if they differ, and 3 on an error or if nothing could be compared.
+
+Examples:
+  omega compare cpu/history.nc gpu/history.nc
+  omega compare expected.nc history.nc --common --tolerance 1e-12
+  omega compare a.nc b.nc --field Temperature,Salinity --json";
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// The reference
+    pub a: PathBuf,
+    /// The file to judge by it
+    pub b: PathBuf,
+    /// The largest difference that passes, as a share of the field's largest size in A
+    #[arg(short, long, value_name = "SHARE", default_value_t = 0.0, value_parser = tolerance)]
+    pub tolerance: f64,
+    /// A further difference that passes, in the field's units
+    #[arg(long, value_name = "SIZE", default_value_t = 0.0, value_parser = tolerance)]
+    pub absolute: f64,
+    /// Compare only these fields
+    #[arg(short, long = "field", value_name = "NAME", value_delimiter = ',')]
+    pub fields: Vec<String>,
+    /// Pass over the fields and records that only one file has
+    #[arg(long)]
+    pub common: bool,
+    /// Pair the records by their position, whatever their times
+    #[arg(long)]
+    pub ignore_time: bool,
+    /// The mesh, for the places of differences [default: found as by omega plot]
+    #[arg(long, value_name = "FILE")]
+    pub mesh: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn tolerance(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|size: &f64| size.is_finite() && *size >= 0.0).ok_or("not a number from 0 up")
+}
+
+impl Options {
+    fn passes(&self, field: &FieldDifference) -> bool {
+        field.difference.is_within(self.tolerance, self.absolute)
+    }
+}
+
+/// The report, and the exit status.
+pub fn compare(options: &Options) -> Result<(String, u8)> {
+    let files = [&Archive::open(&options.a)?, &Archive::open(&options.b)?];
+    let both = format!("{} and {}", options.a.display(), options.b.display());
+    let mut wanted = Vec::new();
+    for name in &options.fields {
+        match files.map(|file| file.variable(name)) {
+            [Some(a), Some(b)] => wanted.extend([&a.name, &b.name]),
+            [a, _] => return Err(files[usize::from(a.is_some())].error(format!("no variable {name}")).into()),
+        }
+    }
+    let pairing = if options.ignore_time { Pairing::ByPosition } else { Pairing::ByTime };
+    let comparison = Comparison::new(files, pairing, |variable| wanted.is_empty() || wanted.contains(&&variable.name))?;
+
+    let Comparison { fields, lone_fields, lone_records, conflicts, .. } = &comparison;
+    let has_records = |variable: &Variable| variable.length(Role::Time).is_some();
+    let is_asked = |variable: &&Variable| wanted.is_empty() || wanted.contains(&&variable.name);
+    let both_have_records = files.iter().all(|file| file.variables.iter().filter(is_asked).any(has_records));
+    let has_lone_fields = lone_fields.iter().any(|names| !names.is_empty());
+    let has_lone_records = both_have_records && lone_records.iter().any(|records| !records.is_empty());
+    let is_same = conflicts.is_empty()
+        && fields.iter().all(|field| options.passes(field))
+        && (options.common || !has_lone_fields && !has_lone_records);
+    // That two histories are on the same mesh says nothing of their oceans.
+    let counts =
+        |field: &FieldDifference| field.difference.compared > 0 && (has_records(&field.variable) || !both_have_records);
+    if is_same && !fields.iter().any(counts) {
+        let reason = if has_lone_records && comparison.records.is_empty() {
+            "they have no time in common; --ignore-time pairs records by position"
+        } else {
+            "no field that they share has a finite value in a record of both"
+        };
+        return Err(Error::Usage(format!("{both}: nothing was compared: {reason}")));
+    }
+
+    let differs_on_mesh =
+        |field: &FieldDifference| field.difference.worst.is_some() && field.variable.place().is_some();
+    let find = |file| Surroundings::of(file, options.mesh.as_deref()).geometry();
+    let geometry = match fields.iter().any(differs_on_mesh) {
+        true if options.mesh.is_some() => Some(find(files[0])?),
+        true => files.into_iter().find_map(|file| find(file).ok()),
+        false => None,
+    };
+    let report = Report::new(options, files, &comparison, geometry, is_same)?;
+    Ok((if options.json { format!("{:#}\n", report.json()) } else { report.text() }, u8::from(!is_same)))
+}
