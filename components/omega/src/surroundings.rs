@@ -15,6 +15,9 @@ const USUAL_NAMES: [&str; 7] =
 /// How many folders above a file the run may have started.
 const FOLDERS_ABOVE: usize = 2;
 
+/// In cells.
+const LARGE_CASE: usize = 100_000;
+
 enum Candidate {
     File(PathBuf),
     Case(Box<Config>),
@@ -93,7 +96,8 @@ impl Surroundings {
         })
     }
 
-    pub fn vertical(&self) -> Option<Vertical> {
+    /// A large case is generated again only if its grid `is_needed`, and not just to refine what the file has.
+    pub fn vertical(&self, is_needed: bool) -> Option<Vertical> {
         let fits =
             |cells, layers: Option<usize>| cells == self.counts[0] && layers.is_none_or(|_| layers == self.layers);
         self.candidates.iter().find_map(|candidate| match candidate {
@@ -102,6 +106,7 @@ impl Surroundings {
                 let cells = file.variable("BottomGeomDepth")?.length(Role::Cells);
                 fits(cells, file.length(Role::Layers)).then(|| Vertical::File(file.into()))
             }
+            Candidate::Case(_) if !is_needed && self.counts[0] > Some(LARGE_CASE) => None,
             Candidate::Case(config) => {
                 let (mesh, layers, wet) = whole_case(config, 1).ok()??;
                 let input = fits(Some(wet.len()), Some(layers)).then(|| case_on(config, mesh))?;

@@ -100,7 +100,7 @@ impl Colours {
         BAR_GAP + BAR_WIDTH + 8.0 + font::widest(ticks.marks.iter().map(|(_, text)| text), TICK_SIZE) + 1.6 * LABEL_SIZE
     }
 
-    pub(crate) fn draw_bar(&self, picture: &mut Picture, frame: &Frame, values: &[f64]) {
+    pub(crate) fn draw_bar(&self, picture: &mut Picture, frame: &Frame, shown: Option<[f64; 2]>) {
         let (scale, levels, height) = (self.scale(), self.levels(), frame.size[1]);
         let place = |across: f64, share: f64| {
             let [x, y] = frame.at([1.0, share]);
@@ -111,7 +111,7 @@ impl Colours {
             let [low, high] = [level, (level + 3).min(LEVELS)].map(|level| level as f64 / LEVELS as f64);
             picture.area([place(0.0, low), place(1.0, low), place(1.0, high), place(0.0, high)], colour);
         }
-        let [least, most] = bounds(values.iter().copied()).unwrap_or(self.range);
+        let [least, most] = shown.unwrap_or(self.range);
         let point = |is_exceeded: bool| if is_exceeded { 0.8 * BAR_WIDTH / height } else { 0.0 };
         let (foot, tip) = (-point(least < self.range[0]), 1.0 + point(most > self.range[1]));
         let ends =

@@ -147,7 +147,7 @@ impl Map {
         };
         if let Projection::Globe([_, latitude]) = projection {
             // Seen from above a pole, the meridians end all around the rim.
-            for (longitude, text) in meridians.iter().take(12).filter(|_| latitude.abs() > 80.0) {
+            for (longitude, text) in meridians.iter().take(12).filter(|_| latitude.abs() >= 80.0) {
                 let Some([x, y]) = projection.project([*longitude, 10_f64.copysign(latitude)]) else { continue };
                 let [x, y] = [x, y].map(|coordinate| coordinate / x.hypot(y));
                 if x < 0.9 && y < 0.9 {

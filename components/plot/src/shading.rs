@@ -4,7 +4,7 @@ use crate::axis::Ticks;
 use crate::frame::{Frame, tick_counts};
 use crate::picture::Mark;
 use crate::tiles::Tiles;
-use crate::{Axis, Colours, Picture, Point, Title};
+use crate::{Axis, Colours, Picture, Point, Title, bounds};
 use std::rc::Rc;
 
 pub struct Shading {
@@ -24,7 +24,8 @@ impl Shading {
         let (frame, mut picture) = Frame::lay_out(title, self.size, &self.ticks, colours.bar_width(self.size[1]));
         let tiles = Mark::Tiles { size: self.size, tiles: self.tiles.clone(), colours: colours.of(values) };
         picture.marks.insert(0, (frame.origin, tiles));
-        colours.draw_bar(&mut picture, &frame, values);
+        let shown = self.tiles.polygons().filter_map(|(owner, _)| values.get(owner).copied());
+        colours.draw_bar(&mut picture, &frame, bounds(shown));
         (frame, picture)
     }
 }

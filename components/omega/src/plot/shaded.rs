@@ -21,7 +21,11 @@ pub fn map_panel<'a>(
     shown: &[usize],
     options: &'a Options,
 ) -> Result<Panel<'a>> {
-    let (map, level) = (map(subject, field.place, window(subject, options)?)?, options.level());
+    let (window, level) = (window(subject, options)?, options.level());
+    let (map, mut whereabouts) = (map(subject, field.place, window)?, field.describe(level));
+    if let Window::Sphere(Projection::Globe(centre)) = window {
+        whereabouts = format!("{whereabouts} from above {}", describe_place(subject.surface, centre)).trim().into();
+    }
     let read = move |record| field.at_level(subject, record, None, level);
     let (mut extremes, mut first) = (Vec::new(), Vec::new());
     for &record in shown.iter().rev() {
@@ -31,11 +35,7 @@ pub fn map_panel<'a>(
     let (colours, first) = (colours(subject, field, &extremes, options)?, Cell::new(Some(first)));
     Ok(Box::new(move |record| {
         let values = first.take().map_or_else(|| read(record), Ok)?;
-        Ok(map.draw(
-            options.heading(field, [subject.records.describe(record), field.describe(level)]),
-            &values,
-            &colours,
-        ))
+        Ok(map.draw(options.heading(field, [subject.records.describe(record), whereabouts.clone()]), &values, &colours))
     }))
 }
 

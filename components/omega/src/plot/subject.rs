@@ -39,7 +39,7 @@ impl<'a> Subject<'a> {
     }
 
     fn vertical(&self) -> Option<&Vertical> {
-        self.vertical.get_or_init(|| self.surroundings.vertical()).as_ref()
+        self.vertical.get_or_init(|| self.surroundings.vertical(!self.has("PseudoThickness", Role::Cells))).as_ref()
     }
 
     pub fn has(&self, name: &str, place: Role) -> bool {

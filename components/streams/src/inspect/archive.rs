@@ -71,28 +71,39 @@ impl Archive {
 
     /// One range of each axis, in the file's order. Values are unpacked, and missing ones are [`FILL`].
     pub fn read(&self, variable: &Variable, ranges: &[Range<usize>]) -> Result<Vec<f64>> {
+        let mut values = Vec::new();
+        self.read_into(variable, ranges, &mut values).map(|()| values)
+    }
+
+    pub(super) fn read_into(&self, variable: &Variable, ranges: &[Range<usize>], values: &mut Vec<f64>) -> Result {
         let (stored, action) = (self.stored(variable)?, format_args!("cannot read {}", variable.name));
-        let (size, mut values) = (ranges.iter().map(Range::len).fold(1, usize::saturating_mul), Vec::new());
-        values.try_reserve_exact(size).context(self.path(), action)?;
+        let size = ranges.iter().map(Range::len).fold(1, usize::saturating_mul);
+        values.try_reserve_exact(size.saturating_sub(values.len())).context(self.path(), action)?;
+        values.resize(size, FILL);
         let extents = Vec::from_iter(ranges.iter().cloned().map(Extent::from));
         if size == 0 {
-            return Ok(values);
+            return Ok(());
         } else if variable.storage == Storage::Characters {
-            values.extend(stored.get_raw_values(extents).context(self.path(), action)?.into_iter().map(f64::from));
-            return Ok(values);
+            *values = stored.get_raw_values(extents).context(self.path(), action)?.into_iter().map(f64::from).collect();
+            return Ok(());
         }
-        values = stored.get_values(extents).context(self.path(), action)?;
+        stored.get_values_into(values, extents).context(self.path(), action)?;
         let [fill, missing, scale, offset] = ["_FillValue", "missing_value", "scale_factor", "add_offset"]
             .map(|name| stored.attribute_value(name)?.and_then(f64::try_from).ok());
         let is_marked = |value: f64, mark: f64| value == mark || value.is_nan() && mark.is_nan();
         let marks = [fill, missing].map(|mark| mark.unwrap_or(FILL));
         if marks != [FILL; 2] || scale.is_some() || offset.is_some() {
-            for value in &mut values {
+            for value in values {
                 let is_missing = marks.iter().any(|&mark| is_marked(*value, mark));
                 *value = if is_missing { FILL } else { *value * scale.unwrap_or(1.0) + offset.unwrap_or(0.0) };
             }
         }
-        Ok(values)
+        Ok(())
+    }
+
+    /// The length of a NetCDF-4 chunk along an axis. A compressed one is unpacked whole, however little is read.
+    pub(super) fn chunk_length(&self, variable: &Variable, axis: usize) -> Option<usize> {
+        self.stored(variable).ok()?.chunking().ok()??.get(axis).copied()
     }
 
     pub fn read_whole(&self, variable: &Variable) -> Result<Vec<f64>> {
@@ -105,9 +116,7 @@ impl Archive {
         let axis = variable.axes.iter().position(|axis| Some(axis.role) == variable.place());
         let axis = axis.ok_or_else(|| self.error(format!("{} is not on the mesh", variable.name)))?;
         let width: usize = ranges[axis + 1..].iter().map(Range::len).product();
-        // A compressed chunk is unpacked whole, so all of its rows are taken together.
-        let chunk = self.stored(variable)?.chunking().ok().flatten().map_or(16, |lengths| lengths[axis]);
-        let chunk = chunk.min(SLAB / width.max(1)).max(1);
+        let chunk = self.chunk_length(variable, axis).unwrap_or(16).min(SLAB / width.max(1)).max(1);
         let mut wanted = Vec::from_iter(rows.iter().copied().zip(0..));
         wanted.sort_unstable();
         let (mut ranges, mut values) = (ranges.to_vec(), vec![FILL; rows.len() * width]);

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::field::mpas_name;
 use std::ops::Range;
 
-/// The most values of a file that are held at once.
-const BLOCK: usize = 1 << 17;
+/// How many values of a file are held at once: the first figure, or as many more as take in whole chunks.
+const BLOCK: [usize; 2] = [1 << 17, 1 << 24];
 
 /// Records this close, in s, have the same time; Omega uses the same figure when it appends.
 const SAME_TIME: f64 = 1e-5;
@@ -126,9 +126,17 @@ impl Comparison {
 
         let is_rounded = storages.contains(&Storage::Single) && storages.contains(&Storage::Double);
         let (shape, mut difference) = (Vec::from_iter(a.iter().map(|axis| axis.length)), Difference::default());
-        for (records, block) in records.iter().flat_map(|records| blocks(&shape).map(move |block| (records, block))) {
+        let chunk_rows = (0..2).filter_map(|side| {
+            files[side].chunk_length(variables[side], variables[side].axes.iter().position(is_spread)?)
+        });
+        let room =
+            shape.iter().skip(1).fold(chunk_rows.max().unwrap_or(0), |room, &length| room.saturating_mul(length));
+        let (shape, room, mut values) = (&shape, room.clamp(BLOCK[0], BLOCK[1]), [Vec::new(), Vec::new()]);
+        for (records, block) in
+            records.iter().flat_map(|records| blocks(shape, room).map(move |block| (records, block)))
+        {
             let ranges = [0, 1].map(|side| ranges(variables[side], records[side], &block));
-            let mut values = [files[0].read(variables[0], &ranges[0])?, files[1].read(variables[1], &ranges[1])?];
+            (0..2).try_for_each(|side| files[side].read_into(variables[side], &ranges[side], &mut values[side]))?;
             if is_rounded {
                 values.iter_mut().flatten().for_each(|value| *value = f64::from(*value as f32));
             }
@@ -144,9 +152,9 @@ fn is_spread(axis: &Axis) -> bool {
     axis.role != Role::Time && axis.length != 1
 }
 
-/// Covers an array, in its order, with blocks of at most [`BLOCK`] values.
-fn blocks(shape: &[usize]) -> impl Iterator<Item = Vec<Range<usize>>> {
-    let (mut room, mut sizes) = (BLOCK, shape.to_vec());
+/// Covers an array, in its order, with blocks of at most `room` values.
+fn blocks(shape: &[usize], mut room: usize) -> impl Iterator<Item = Vec<Range<usize>>> {
+    let mut sizes = shape.to_vec();
     for size in sizes.iter_mut().rev() {
         *size = room.min(*size).max(1);
         room /= *size;
