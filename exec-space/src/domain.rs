@@ -16,6 +16,8 @@ pub struct Domain<L> {
     /// That of a field on this domain.
     pub(crate) shape: Shape,
     pub(crate) wet: WetLayers,
+    /// Whether it has one layer, which is wet everywhere. Kernels then need not read `ranges`.
+    pub(crate) solid: bool,
     all: Range<usize>,
     location: PhantomData<fn(L)>,
 }
@@ -97,6 +99,7 @@ impl Space {
         Ok(Domain {
             ranges,
             shape: Shape { extent, layers, stride, block },
+            solid: layers == 1 && wet.iter().all(|range| !range.is_empty()),
             wet,
             all: 0..extent,
             location: PhantomData,

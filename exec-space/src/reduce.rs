@@ -202,8 +202,7 @@ impl Space {
             let total = Mutex::new(Tally::default());
             space.workers.try_each(pieces.len(), &|piece| {
                 let (mut tally, elements) = (Tally::default(), pieces[piece].clone());
-                let is_solid = || domain.wet[elements.clone()].iter().fold(true, |all, wet| all & (wet.end > 0));
-                if field.array.shape.stride == 1 && elements.len() >= HEADS / 4 && is_solid() {
+                if domain.solid && elements.len() >= HEADS / 4 {
                     tally = field.on_host(elements, Tally::of_many, Tally::of_many);
                 } else {
                     field.visit(elements, |element, column| {

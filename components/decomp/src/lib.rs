@@ -21,7 +21,7 @@ pub use host_halo::HostHalo;
 pub use job::Job;
 pub use launcher::restore_opencl_drivers;
 pub use partition::{Part, Partition, Source};
-pub use ranks::Ranks;
+pub use ranks::{Handle, Ranks};
 pub use rows::{gather_rows, slabs};
 pub use signals::{STOP_SIGNALS, catch_stop_signals};
 pub use writing::Writing;

@@ -20,6 +20,9 @@ pub(crate) struct Shared(pub ManuallyDrop<SimpleCommunicator>);
 unsafe impl Send for Shared {}
 unsafe impl Sync for Shared {}
 
+/// An `MPI_Comm`.
+pub type Handle = mpi::ffi::MPI_Comm;
+
 /// A group of ranks. The default is one process without MPI. Rank 0 is the root.
 #[derive(Clone, Default)]
 pub struct Ranks(Option<Arc<Shared>>);
@@ -44,6 +47,11 @@ impl Ranks {
 
     pub(crate) fn communicator(&self) -> Option<&SimpleCommunicator> {
         self.0.as_ref().map(|shared| &*shared.0)
+    }
+
+    /// For a library in C that uses the same MPI.
+    pub fn handle(&self) -> Option<Handle> {
+        self.communicator().map(AsRaw::as_raw)
     }
 
     pub fn uses_mpi(&self) -> bool {

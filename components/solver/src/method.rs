@@ -3,6 +3,7 @@
 use crate::Error;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Algorithm {
@@ -134,6 +135,17 @@ impl Display for Preconditioner {
             Self::ApproximateInverse { power } => write!(out, "ISAI:{power}"),
             Self::Multigrid => out.write_str("Multigrid"),
         }
+    }
+}
+
+impl FromStr for Preconditioner {
+    type Err = String;
+
+    /// The reverse of `Display`, in any case.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let blocks = Self::BLOCK_SIZES.map(|size| Self::BlockJacobi { size });
+        let found = Self::SELECTION.into_iter().chain(blocks).find(|known| known.to_string().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| "must be None, Jacobi, BlockJacobi:2 to 32, IC, ICT, ISAI:1 to 3 or Multigrid".into())
     }
 }
 

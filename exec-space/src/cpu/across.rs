@@ -57,6 +57,9 @@ impl Elements {
 #[device]
 impl<'a, V: Pack> Across<'a, V> {
     pub fn new(task: &'a Task, start: usize, profiles: *mut V, totals: *mut V, taken: &'a Taken) -> Self {
+        if task.trace.solid && task.elements.start <= start && start + V::LEN <= task.elements.end {
+            return Self { task, start, active: V::constant(0.0).equal(V::constant(0.0)), profiles, totals, taken };
+        }
         let lanes = V::build(|lane| V::integer(lane as i32));
         let offset = |element: usize| V::number(element.saturating_sub(start).min(V::LEN) as i32);
         let within = offset(task.elements.start).less_or_equal(lanes) & lanes.less(offset(task.elements.end));

@@ -93,6 +93,7 @@ pub enum Scratch {
 pub struct Layout {
     pub stride: usize,
     pub block: usize,
+    pub solid: bool,
     pub lanes: usize,
     pub group: usize,
     /// The columns of a group, if it holds whole ones.
@@ -104,9 +105,9 @@ pub struct Layout {
 
 impl Layout {
     pub fn choose(trace: &Trace, tuning: Tuning, limits: Limits) -> Self {
-        let (stride, block) = (trace.shape.stride, trace.shape.block);
+        let (stride, block, solid) = (trace.shape.stride, trace.shape.block, trace.solid);
         let (lanes, group) = (tuning.lanes.min(stride), tuning.group.min(limits.group));
-        let layout = Self { stride, block, lanes, group, columns: 1, scratch: Scratch::Unused, teams: None };
+        let layout = Self { stride, block, solid, lanes, group, columns: 1, scratch: Scratch::Unused, teams: None };
         if let Some(teams) = trace.teams {
             let teams = Some((teams, trace.profiles.len()));
             return Self { lanes: 1, group: trace.shape.layers, scratch: Scratch::Local, teams, ..layout };

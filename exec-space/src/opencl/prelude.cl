@@ -85,8 +85,12 @@ typedef int mask;
 #define SET_PROFILE(place, v) { const pack value = v; FOR_EACH(SET_LANE, place, 0, value) }
 
 // Phases. Elements from `stop` on count as dry.
+#if SOLID
+#define BIND_RANGE(ranges, i) const int first = 0, end = own < stop;
+#else
 #define BIND_RANGE(ranges, i) \
     const int first = own < stop ? ENTRY(ranges, i, 2, 0) : 0, end = own < stop ? ENTRY(ranges, i, 2, 1) : 0;
+#endif
 #define BIND_PACK(ranges, i) \
     typedef wide pack; \
     typedef wide_mask mask; \

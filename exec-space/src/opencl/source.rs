@@ -23,6 +23,7 @@ pub fn prelude(trace: &Trace, layout: Layout, requested_width: Option<usize>) ->
         ("MAX_SHIFT", MAX_SHIFT),
         ("STRIDE", stride),
         ("BLOCK", block),
+        ("SOLID", layout.solid.into()),
         ("LANES", lanes),
         ("GROUP", group),
         ("WIDTH", requested_width.unwrap_or(0)),

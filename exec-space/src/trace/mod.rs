@@ -190,6 +190,8 @@ pub struct Trace {
     pub teams: Option<Teams>,
     /// That of the domain's fields.
     pub shape: Shape,
+    /// See [`Domain`].
+    pub solid: bool,
     pub heap: Arc<Heap>,
     domain: usize,
     /// The open blocks, each with its position.
@@ -221,6 +223,7 @@ impl Trace {
             league_barriers: 0,
             teams: None,
             shape: domain.shape,
+            solid: domain.solid,
             heap: heap.clone(),
             domain: domain.wet.as_ptr().addr(),
             blocks: Vec::new(),

@@ -12,7 +12,7 @@ use std::ops::Range;
 /// Where no Kᵢᵢ/Aᵢ exceeds this, a few Chebyshev steps are as good as another level.
 const EASY: f64 = 8.0;
 /// A coupling below this fraction of a group's strongest does not pair it.
-const WEAK: f64 = 0.25;
+const WEAK: f64 = 0.5;
 /// A level that keeps more than this fraction of the rows is not worth its cost.
 const LEAST_GAIN: f64 = 0.75;
 /// The aggregate of a row with no couplings, which needs none.
@@ -35,8 +35,9 @@ fn accumulate(sums: &mut Vec<(u32, f64)>, key: u32, value: f64) {
     }
 }
 
-/// Joins each of some groups of `rows` with the free one that it is most strongly coupled to, if there is any.
-fn pair(matrix: &Matrix, rows: &Range<usize>, groups: &Table<u32>) -> Table<u32> {
+/// Joins each of some groups of `rows` with the free one that it is most strongly coupled to. One that finds none
+/// stays alone or, if this `absorbs`, joins the pair of its strongest neighbour. Otherwise coarsening would stall.
+fn pair(matrix: &Matrix, rows: &Range<usize>, groups: &Table<u32>, absorbs: bool) -> Table<u32> {
     let mut group_of = vec![NONE; rows.len()];
     for (members, group) in groups.rows().zip(0..) {
         members.iter().for_each(|&row| group_of[row as usize - rows.start] = group);
@@ -54,10 +55,15 @@ fn pair(matrix: &Matrix, rows: &Range<usize>, groups: &Table<u32>) -> Table<u32>
             }
         }
         let by_strength = |a: &&(u32, f64), b: &&(u32, f64)| b.1.total_cmp(&a.1);
-        let strongest = strengths.iter().min_by(by_strength).map_or(0.0, |entry| entry.1);
+        let strongest = strengths.iter().min_by(by_strength).copied().unwrap_or_default();
         let free = strengths.iter().filter(|entry| pair_of[entry.0 as usize] == NONE).min_by(by_strength);
-        if let Some(&(other, _)) = free.filter(|entry| entry.1 > WEAK * strongest) {
-            pair_of[other as usize] = pairs;
+        match free.filter(|entry| entry.1 > WEAK * strongest.1) {
+            Some(&(other, _)) => pair_of[other as usize] = pairs,
+            None if absorbs && strongest.1 > 0.0 => {
+                pair_of[group] = pair_of[strongest.0 as usize];
+                continue;
+            }
+            None => {}
         }
         (pair_of[group], pairs) = (pairs, pairs + 1);
     }
@@ -88,7 +94,7 @@ impl Coarsening {
     fn new(space: &Space, fine: &Matrix, ranks: &Ranks) -> Self {
         let pieces = in_pieces(space, 0..fine.owned(), |rows| {
             let coupled = rows.clone().filter(|&row| !fine.couplings[row].is_empty());
-            pair(fine, &rows, &pair(fine, &rows, &coupled.map(|row| [row as u32]).collect()))
+            pair(fine, &rows, &pair(fine, &rows, &coupled.map(|row| [row as u32]).collect(), false), true)
         });
         let members: Table<u32> = pieces.iter().flat_map(Table::rows).map(|rows| rows.iter().copied()).collect();
         let (owned, mut parents) = (members.rows().len(), vec![NONE; fine.rings[1.min(fine.rings.len() - 1)]]);

@@ -11,8 +11,10 @@ use exec_space::{At, Links, Real, Result, Space, kernel};
 use omega_mesh::Cell;
 
 /// The modes that a coarser level cannot hold, and the steps that damp them on each side of it.
-const ROUGH: Interval = Interval { low: 0.3, high: 2.0 };
-const SMOOTHING_STEPS: usize = 3;
+type Smoother = (Interval, usize);
+const FINEST: Smoother = (Interval { low: 0.3, high: 2.0 }, 3);
+/// Aggregates are less regular than cells, and their steps are cheaper.
+const COARSER: Smoother = (Interval { low: 0.12, high: 2.0 }, 4);
 /// The coarsest level is iterated until its error is this fraction.
 const COARSEST_REDUCTION: f64 = 0.05;
 const MOST_COARSEST_STEPS: usize = 1000;
@@ -79,7 +81,7 @@ impl Multigrid {
     }
 
     pub fn apply(&mut self, space: &mut Space, operator: &mut Operator, r: &mut Vector, z: &mut Vector) -> Result {
-        cycle(space, operator, r, &mut self.finest, &mut self.coarser)?;
+        cycle(space, (operator, FINEST), r, &mut self.finest, &mut self.coarser)?;
         std::mem::swap(z, &mut self.finest.now);
         Ok(())
     }
@@ -87,14 +89,14 @@ impl Multigrid {
 
 fn cycle(
     space: &mut Space,
-    operator: &mut Operator,
+    (operator, smoother): (&mut Operator, Smoother),
     rhs: &mut Vector,
     y: &mut Iterate,
     coarser: &mut [Level],
 ) -> Result {
     let (interval, steps) = match Interval::of(operator) {
         whole if coarser.is_empty() => (whole, whole.steps(COARSEST_REDUCTION).min(MOST_COARSEST_STEPS)),
-        _ => (ROUGH, SMOOTHING_STEPS),
+        _ => smoother,
     };
     let mut recurrence = Recurrence::new(interval);
     y.start(space, operator, rhs, &mut recurrence)?;
@@ -105,7 +107,7 @@ fn cycle(
     y.reach(space, &mut operator.rows)?;
     operator.rows.launch(space, find_residual(&operator.stencil, rhs, &y.now, &mut y.before))?;
     next.operator.rows.launch(space, restrict(&next.members, &y.before, &mut next.rhs))?;
-    cycle(space, &mut next.operator, &mut next.rhs, &mut next.iterate, coarser)?;
+    cycle(space, (&mut next.operator, COARSER), &mut next.rhs, &mut next.iterate, coarser)?;
     operator.rows.launch(space, prolong(&next.parents, &next.iterate.now, &mut y.now))?;
     y.rings = 0;
     y.step(space, operator, rhs, (&mut Recurrence::new(interval), steps))
