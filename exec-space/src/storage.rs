@@ -78,6 +78,7 @@ impl Storage {
         if self.committed.get().is_none() {
             let Heap { device, held, peak, .. } = &*self.heap;
             let buffers = device.as_ref().map(|device| self.allocate(device)).transpose()?;
+            self.host.iter().for_each(cpu::Memory::commit);
             if self.committed.set(buffers.unwrap_or_default()).is_ok() {
                 let bytes = self.bytes as u64;
                 peak.fetch_max(held.fetch_add(bytes, Ordering::Relaxed) + bytes, Ordering::Relaxed);

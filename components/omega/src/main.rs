@@ -26,7 +26,10 @@ enum Command {
     /// Write the config of a built-in case, or list the cases
     Init(init::Options),
     /// Time a built-in workload, writing no files
+    #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
     Bench {
+        #[command(subcommand)]
+        part: Option<Part>,
         #[command(flatten)]
         options: bench::Options,
         /// Print JSON
@@ -44,6 +47,21 @@ enum Command {
         /// The precision that a device must have to be taken
         #[arg(long, value_enum, default_value_t = Precision::Double, ignore_case = true)]
         precision: Precision,
+    },
+}
+
+/// A benchmark of something other than a whole run.
+#[derive(clap::Subcommand)]
+enum Part {
+    /// Time each linear solver with each preconditioner, beside hypre
+    Solver {
+        #[command(flatten)]
+        options: bench::solver::Options,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        common: Common,
     },
 }
 
@@ -118,7 +136,14 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             status = summary.interruption.map_or(0, Interruption::exit_status);
             summary.to_string()
         }
-        Command::Bench { options, json, common } => {
+        Command::Bench { part: Some(Part::Solver { options, json, common }), .. } => {
+            if !common.set.is_empty() {
+                return Err(Error::Config("--set does not apply: this benchmark has no config".into()));
+            }
+            let report = bench::solver::bench(options, common.space(ranks, log)?, ranks)?;
+            if *json { format!("{:#}\n", report.json()) } else { report.to_string() }
+        }
+        Command::Bench { options, json, common, .. } => {
             let report = bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?;
             if *json { format!("{:#}\n", report.0) } else { report.to_string() }
         }
@@ -148,6 +173,9 @@ fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Re
     omega_streams::disable_file_locks();
     Ok(match command {
         Command::Run { .. } => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
+        Command::Bench { part: Some(Part::Solver { options, .. }), .. } if options.needs_mpi() => {
+            (Interrupts::default(), Job::start_mpi(FAILURE, report)?)
+        }
         Command::Bench { options, .. } if options.halo => (Interrupts::default(), Job::start_mpi(FAILURE, report)?),
         _ => (Interrupts::default(), Job::start(FAILURE, report)?),
     })

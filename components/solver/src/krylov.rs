@@ -18,10 +18,14 @@ pub struct Goal {
 }
 
 impl Goal {
+    fn target(self, first: f64) -> f64 {
+        self.residual.max(self.reduction * first)
+    }
+
     /// `norms` are those of the residuals so far, from the first.
     fn ends(self, norms: &[f64]) -> bool {
         let (first, last) = (norms[0], norms[norms.len() - 1]);
-        let goes_on = last > self.residual.max(self.reduction * first) && last < DIVERGED * first;
+        let goes_on = last > self.target(first) && last < DIVERGED * first;
         !goes_on || norms.len() > self.iterations
     }
 }
@@ -114,6 +118,18 @@ impl Krylov<'_> {
         [&mut **y, p, s].into_iter().try_for_each(|vector| operator.rows.launch(space, clear(vector)))?;
         let (mut coefficients, mut last_along) = (Vec::<[f64; 2]>::new(), 0.0);
         loop {
+            // If the last rate promises the end, that is worth a look before a costly preconditioner.
+            if let [first, .., before, last] = norms[..]
+                && !matches!(inverse, Inverse::Diagonal)
+                && last * last / before <= goal.target(first)
+            {
+                operator.rows.launch(space, dot(&operator.stencil.areas, r, r, &mut terms[0]))?;
+                let norm = operator.rows.sums(space, [&terms[0]])?[0].sqrt();
+                if norm <= goal.target(first) {
+                    norms.push(norm);
+                    return Ok(coefficients);
+                }
+            }
             inverse.apply(space, operator, r, z)?;
             operator.rows.exchange_near(space, z)?;
             operator.rows.launch(space, multiply_gradient(&operator.stencil, r, z, w, terms))?;

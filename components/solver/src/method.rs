@@ -144,7 +144,8 @@ impl FromStr for Preconditioner {
     /// The reverse of `Display`, in any case.
     fn from_str(text: &str) -> Result<Self, String> {
         let blocks = Self::BLOCK_SIZES.map(|size| Self::BlockJacobi { size });
-        let found = Self::SELECTION.into_iter().chain(blocks).find(|known| known.to_string().eq_ignore_ascii_case(text));
+        let found =
+            Self::SELECTION.into_iter().chain(blocks).find(|known| known.to_string().eq_ignore_ascii_case(text));
         found.ok_or_else(|| "must be None, Jacobi, BlockJacobi:2 to 32, IC, ICT, ISAI:1 to 3 or Multigrid".into())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::job::{Taken, Task};
 use super::pack::{Pack, WIDTH};
-use crate::array::{Array, BLOCK, Contents, position};
+use crate::array::{Array, BLOCK, position};
 use crate::backend::{Backend, Columns, Scratch};
 use crate::device;
 use crate::language::Real;
@@ -13,6 +13,8 @@ pub struct Across<'a, V: Pack> {
     start: usize,
     /// The lanes that are wet and within the task.
     active: V::Mask,
+    /// Whether all are.
+    whole: bool,
     profiles: *mut V,
     totals: *mut V,
     taken: &'a Taken,
@@ -58,13 +60,21 @@ impl Elements {
 impl<'a, V: Pack> Across<'a, V> {
     pub fn new(task: &'a Task, start: usize, profiles: *mut V, totals: *mut V, taken: &'a Taken) -> Self {
         if task.trace.solid && task.elements.start <= start && start + V::LEN <= task.elements.end {
-            return Self { task, start, active: V::constant(0.0).equal(V::constant(0.0)), profiles, totals, taken };
+            return Self {
+                task,
+                start,
+                active: V::constant(0.0).equal(V::constant(0.0)),
+                whole: true,
+                profiles,
+                totals,
+                taken,
+            };
         }
         let lanes = V::build(|lane| V::integer(lane as i32));
         let offset = |element: usize| V::number(element.saturating_sub(start).min(V::LEN) as i32);
         let within = offset(task.elements.start).less_or_equal(lanes) & lanes.less(offset(task.elements.end));
         let wet = V::constant(0.0).less(Elements::Consecutive(start).integers(task.wet, 1));
-        Self { task, start, active: within & wet, profiles, totals, taken }
+        Self { task, start, active: within & wet, whole: V::bits(!(within & wet)) == 0, profiles, totals, taken }
     }
 }
 
@@ -137,6 +147,10 @@ impl<V: Pack> Backend for Across<'_, V> {
         unsafe { *self.totals.add(total) }
     }
     fn store(self, array: &Array, value: V) {
+        // A masked store is slow on some processors.
+        if self.whole {
+            return array.set_pack(self.start, value);
+        }
         array.set_pack(self.start, V::choose(self.active, value, array.pack(self.start)));
     }
     fn store_flat(self, array: &Array, value: V) {
@@ -172,20 +186,22 @@ impl<V: Pack> Backend for Across<'_, V> {
         totals: &mut [Real<V>; N],
         step: impl Fn(&mut [Real<V>; N], usize),
     ) {
-        let longest = if let Contents::Links { rows, .. } = links.contents { rows.longest } else { 0 };
-        let lengths: V = elements.integers(links, 0);
+        let (mut shortest, mut longest) = (u32::MAX, 0);
+        for lane in 0..V::LEN {
+            let length: u32 = elements.entry(links, 0, lane);
+            (shortest, longest) = (shortest.min(length), longest.max(length));
+        }
+        let (lengths, mut number) = (elements.integers::<V>(links, 0), V::constant(0.0));
         for slot in 0..longest {
-            let present = V::number(slot as i32).less(lengths);
-            if V::bits(present) == 0 {
-                break;
-            }
             let before = *totals;
-            step(totals, slot);
-            if V::bits(!present) != 0 {
+            step(totals, slot as usize);
+            // A few choices cost less than a branch that is hard to predict.
+            if N <= 2 || slot >= shortest {
                 for i in 0..N {
-                    totals[i].0 = V::choose(present, totals[i].0, before[i].0);
+                    totals[i].0 = V::choose(number.less(lengths), totals[i].0, before[i].0);
                 }
             }
+            number = number + V::constant(1.0);
         }
     }
 }

@@ -7,6 +7,10 @@ use crate::error::{Error, Result};
 use memmap2::{MmapOptions, MmapRaw};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+/// Below this many bytes, an array gets few huge pages, and it matters little which thread touches it first.
+#[cfg(target_os = "linux")]
+const SMALL: usize = 4 << 20;
+
 /// Zeroed pages, which the system supplies to the thread that first touches them.
 pub struct Memory {
     pages: MmapRaw,
@@ -24,6 +28,15 @@ impl Memory {
         #[cfg(target_os = "linux")]
         pages.advise(memmap2::Advice::HugePage).ok();
         Ok(Self { pages: pages.into(), offset })
+    }
+
+    /// Takes all the pages of a small array in one call, which is several times quicker than a fault for each.
+    pub fn commit(&self) {
+        #[cfg(target_os = "linux")]
+        if self.pages.len() < SMALL {
+            // It is only advice, which older systems refuse.
+            self.pages.advise(memmap2::Advice::PopulateWrite).ok();
+        }
     }
 
     pub fn start(&self) -> *mut u8 {

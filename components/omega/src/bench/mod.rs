@@ -1,5 +1,6 @@
 //! Times a built-in workload in the loop of an ordinary run.
 
+pub mod solver;
 mod wrap;
 
 pub(crate) use wrap::wrap;

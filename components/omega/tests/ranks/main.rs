@@ -18,6 +18,8 @@ mod MPIEXEC_TEST;
 mod REDUCTIONS_TEST;
 #[path = "coupling.rs"]
 mod SFCCOUPLING_TEST;
+#[path = "solver.rs"]
+mod SOLVER_TEST;
 #[path = "../omega/folder.rs"]
 #[allow(dead_code, reason = "it also serves the tests on one rank")]
 mod folder;

@@ -12,7 +12,7 @@ use std::ops::Range;
 /// Where no Kᵢᵢ/Aᵢ exceeds this, a few Chebyshev steps are as good as another level.
 const EASY: f64 = 8.0;
 /// A coupling below this fraction of a group's strongest does not pair it.
-const WEAK: f64 = 0.5;
+const WEAK: f32 = 0.5;
 /// A level that keeps more than this fraction of the rows is not worth its cost.
 const LEAST_GAIN: f64 = 0.75;
 /// The aggregate of a row with no couplings, which needs none.
@@ -38,36 +38,43 @@ fn accumulate(sums: &mut Vec<(u32, f64)>, key: u32, value: f64) {
 /// Joins each of some groups of `rows` with the free one that it is most strongly coupled to. One that finds none
 /// stays alone or, if this `absorbs`, joins the pair of its strongest neighbour. Otherwise coarsening would stall.
 fn pair(matrix: &Matrix, rows: &Range<usize>, groups: &Table<u32>, absorbs: bool) -> Table<u32> {
-    let mut group_of = vec![NONE; rows.len()];
+    // One more group stands for all other rows.
+    let outside = groups.rows().len();
+    let mut group_of = vec![outside as u32; rows.len() + 1];
     for (members, group) in groups.rows().zip(0..) {
         members.iter().for_each(|&row| group_of[row as usize - rows.start] = group);
     }
-    let (mut pair_of, mut pairs, mut strengths) = (vec![NONE; groups.rows().len()], 0, Vec::new());
+    let (mut pair_of, mut pairs) = (vec![NONE; outside + 1], 0);
+    let (mut strengths, mut neighbours) = (vec![0.0; outside + 1], Vec::new());
     for (group, members) in groups.rows().enumerate() {
         if pair_of[group] != NONE {
             continue;
         }
-        strengths.clear();
-        for (other, coupling) in members.iter().flat_map(|&row| matrix.row(row as usize)) {
-            match group_of.get(other.wrapping_sub(rows.start)) {
-                Some(&other) if other != NONE && other as usize != group => accumulate(&mut strengths, other, coupling),
-                _ => {}
-            }
+        for &row in members {
+            neighbours.extend(matrix.row(row as usize).map(|(other, coupling)| {
+                let other = group_of[other.wrapping_sub(rows.start).min(rows.len())];
+                strengths[other as usize] += coupling;
+                other
+            }));
         }
-        let by_strength = |a: &&(u32, f64), b: &&(u32, f64)| b.1.total_cmp(&a.1);
-        let strongest = strengths.iter().min_by(by_strength).copied().unwrap_or_default();
-        let free = strengths.iter().filter(|entry| pair_of[entry.0 as usize] == NONE).min_by(by_strength);
-        match free.filter(|entry| entry.1 > WEAK * strongest.1) {
-            Some(&(other, _)) => pair_of[other as usize] = pairs,
-            None if absorbs && strongest.1 > 0.0 => {
-                pair_of[group] = pair_of[strongest.0 as usize];
-                continue;
-            }
-            None => {}
+        (strengths[group], strengths[outside]) = (0.0, 0.0);
+        // These keys sort by strength, with the group in their low half. They spare a branch for each neighbour.
+        let (mut strongest, mut free) = (0, 0);
+        for other in neighbours.drain(..) {
+            let strength = std::mem::take(&mut strengths[other as usize]).max(0.0) as f32;
+            let key = u64::from(strength.to_bits()) << 32 | u64::from(!other);
+            (strongest, free) = (key.max(strongest), free.max(key * u64::from(pair_of[other as usize] == NONE)));
+        }
+        let [strongest, free] = [strongest, free].map(|key| (!key as u32 as usize, f32::from_bits((key >> 32) as u32)));
+        if free.1 > WEAK * strongest.1 {
+            pair_of[free.0] = pairs;
+        } else if absorbs && strongest.1 > 0.0 {
+            pair_of[group] = pair_of[strongest.0];
+            continue;
         }
         (pair_of[group], pairs) = (pairs, pairs + 1);
     }
-    let placed = rows.clone().zip(&group_of).filter(|(_, group)| **group != NONE);
+    let placed = rows.clone().zip(&group_of).filter(|(_, group)| **group as usize != outside);
     grouped(pairs as usize, placed.map(|(row, &group)| (pair_of[group as usize] as usize, row as u32)))
 }
 

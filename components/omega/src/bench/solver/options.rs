@@ -1,0 +1,70 @@
+//! The options of `omega bench solver`.
+
+use omega_solver::{Algorithm, Method, Preconditioner};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Solver {
+    #[value(name = "Chebyshev")]
+    Chebyshev,
+    #[value(name = "PCG")]
+    ConjugateGradients,
+    #[value(name = "BiCGStab")]
+    BiCgStab,
+    Hypre,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[group(id = "solver options")]
+pub struct Options {
+    /// Hexagons along each side, of which about four fifths are wet
+    #[arg(long, value_name = "N", default_value_t = 256)]
+    pub(super) size: u32,
+    /// Courant numbers of the gravity wave where the ocean is deepest
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "14,42", value_parser = within(0.0, 1e3))]
+    pub(super) courant: Vec<f64>,
+    /// The reduction of the residual
+    #[arg(long, default_value = "1e-8", value_parser = within(1e-15, 0.1))]
+    pub(super) tolerance: f64,
+    /// Which solvers; hypre brings its own preconditioner
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    #[arg(default_value = "Chebyshev,PCG,BiCGStab,hypre")]
+    solver: Vec<Solver>,
+    /// Which preconditioners, with a block's size or a pattern's power after a colon
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_values_t = Preconditioner::SELECTION)]
+    preconditioner: Vec<Preconditioner>,
+    /// Take the best times of so many runs of each pair
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub(super) repeat: u32,
+    /// Also time each kernel, in a further solve
+    #[arg(long)]
+    pub(super) profile: bool,
+}
+
+fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("must be a number from {least:?} to {most:?}"))
+    }
+}
+
+impl Options {
+    pub(super) fn wants_hypre(&self) -> bool {
+        self.solver.contains(&Solver::Hypre)
+    }
+
+    /// hypre needs it even on one rank.
+    pub fn needs_mpi(&self) -> bool {
+        self.wants_hypre() && omega_hypre::Hypre::load().is_ok()
+    }
+
+    pub(super) fn methods(&self) -> impl Iterator<Item = Method> {
+        let algorithms = self.solver.iter().filter_map(|solver| match solver {
+            Solver::Chebyshev => Some(Algorithm::Chebyshev),
+            Solver::ConjugateGradients => Some(Algorithm::ConjugateGradients),
+            Solver::BiCgStab => Some(Algorithm::BiCgStab),
+            Solver::Hypre => None,
+        });
+        let with = move |&preconditioner| algorithms.clone().map(move |algorithm| Method { algorithm, preconditioner });
+        self.preconditioner.iter().flat_map(with)
+    }
+}
