@@ -74,7 +74,7 @@ impl Frame {
 
     /// The size of type at which a label beside the box stays in the picture.
     pub fn upward_size(&self, label: &str) -> f64 {
-        LABEL_SIZE.min(LABEL_SIZE * (self.size[1] + 70.0) / font::width(label, LABEL_SIZE))
+        LABEL_SIZE.min(LABEL_SIZE * (self.size[1] + 70.0) / font::width(label, LABEL_SIZE).max(1.0))
     }
 
     /// The box, and ticks outside it.
