@@ -143,7 +143,7 @@ Omega:
         # WriteInitialState:                 # As for a stream, in the files of snapshots
   Case:
     Name: none                               # A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing
-    Resolution: none                         # The distance between cell centres, if not the case's own; on a sphere, 480 km times a power of 2
+    Resolution: none                         # The distance between cell centres, if not the case's own; on a sphere without Topography, 480 km times a power of 2
     Subdivisions: none                       # Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them
     Layers: none                             # The number of layers, if not the case's own
     TimeStepPerKm: none                      # Unless TimeStep is given, it is this for each km of the resolution
@@ -151,6 +151,12 @@ Omega:
     Length: none                             # The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own
     Width: none                              # The same along y
     Coriolis: none                           # The Coriolis parameter of a plane at y = 0, if not the case's own
+    Topography: none                         # A latitude-longitude file, or FILE:VARIABLE, with the coasts and the sea floor of global_ocean
+    Mesh: none                               # The mesh of global_ocean, in place of Resolution. Without Topography it must have layers
+    Temperature: none                        # As Topography, for its temperature on depth levels
+    Salinity: none                           # The same for its salinity
+    WindStressZonal: none                    # The same for its eastward wind stress
+    WindStressMeridional: none               # The same for the northward one, if that is not in the same file
     Size: none                               # The cells along each side of layered, stacked, tiny or single, if not its own number
   IOStreams:
     HorzMeshIn:

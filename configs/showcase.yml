@@ -1,9 +1,9 @@
 # A stratified global ocean with idealised continents, spun up from rest by the wind.
-# It needs no input files, and writes the mesh and one record a day to showcase.nc.
+# Files may replace its continents and its climate. It writes the mesh and one record a day to showcase.nc.
 Omega:
   Case:
     Name: global_ocean
-    Subdivisions: 5    # Cells of 240 km. For each one more, divide ViscDel2 by 4 and ViscDel4 by 8.
+    Subdivisions: 5    # 5 gives cells of 240 km. For others, omega init --resolution sets the viscosities and the step.
     Layers: 16
   TimeIntegration:
     TimeStepper: SplitExplicitRK2

@@ -26,4 +26,14 @@ impl Layer {
         });
         layers.collect()
     }
+
+    /// Layers of any thickness, whose tracers are taken in their middles.
+    pub fn of_floor(floor: &omega_mesh::Floor) -> Vec<Self> {
+        let layers = floor.thicknesses().into_iter().enumerate().map(|(layer, thickness)| Self {
+            fraction: (layer as f64 + 0.5) / floor.bottoms.len() as f64,
+            thickness,
+            depth: floor.bottoms[layer] - 0.5 * thickness,
+        });
+        layers.collect()
+    }
 }

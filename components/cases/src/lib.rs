@@ -8,7 +8,7 @@ mod idealised;
 mod layer;
 mod workload;
 
-pub use global::GlobalOcean;
+pub use global::{Climatology, GlobalOcean, Profiles, Temperature, layer_bottoms, on_cells};
 pub use hydrostatic::pseudo_thickness_under;
 pub use idealised::{Coordinate, Gradient, Idealised, Kind, Parameters, exact, sphere_spacing};
 pub use workload::Workload;
@@ -21,6 +21,8 @@ pub enum Error {
     Layers { layers: usize, most: usize },
     #[error("its stratification needs a density that depends on the temperature; see Eos")]
     Unstratified,
+    #[error("it has no value at {latitude:.1}° N, {longitude:.1}° E, where the mesh has a cell")]
+    Uncovered { latitude: f64, longitude: f64 },
 }
 
 /// Refuses, before any work is done, a case whose mesh and state would not fit in memory.

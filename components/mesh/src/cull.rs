@@ -53,24 +53,31 @@ impl Mesh {
 
     /// The largest set of cells that are joined through edges, without the lakes and inland seas.
     pub fn largest_sea(&self) -> Self {
-        // Each sea is known by its first cell.
-        let mut sea_of = vec![None; self.cells.points.count()];
-        let (mut largest, mut largest_size) = (None, 0);
+        let (sea_of, sizes) = self.seas(|_| true);
+        let largest = first_largest(&sizes);
+        self.cull(|cell| sea_of[cell.index()] == largest)
+    }
+
+    /// Groups the wet cells that are joined through edges. Returns each cell's sea, and the cells in each sea.
+    pub(crate) fn seas(&self, is_wet: impl Fn(Id<Cell>) -> bool) -> (Vec<Option<usize>>, Vec<usize>) {
+        let (mut sea_of, mut sizes) = (vec![None; self.cells.points.count()], Vec::new());
         for first in self.cells.points.ids() {
             let (mut front, mut size) = (vec![first], 0);
             while let Some(cell) = front.pop() {
-                if sea_of[cell.index()].is_none() {
-                    sea_of[cell.index()] = Some(first);
+                if sea_of[cell.index()].is_none() && is_wet(cell) {
+                    sea_of[cell.index()] = Some(sizes.len());
                     size += 1;
                     front.extend(self.cells.neighbours[cell.index()].iter().flatten());
                 }
             }
-            if size > largest_size {
-                (largest, largest_size) = (Some(first), size);
-            }
+            sizes.extend((size > 0).then_some(size));
         }
-        self.cull(|cell| sea_of[cell.index()] == largest)
+        (sea_of, sizes)
     }
+}
+
+pub(crate) fn first_largest(sizes: &[usize]) -> Option<usize> {
+    (0..sizes.len()).rev().max_by_key(|&sea| sizes[sea])
 }
 
 /// Makes the points those of a whole mesh.

@@ -12,6 +12,8 @@ pub enum Error {
     Parameter { name: &'static str, value: String, requirement: String },
     #[error("{what} needs about {gigabytes:.0} GB of memory, more than this machine can give")]
     Memory { what: String, gigabytes: f64 },
+    #[error("no cell of the mesh is mostly below sea level; the topography must be in metres, positive up")]
+    NoSea,
 }
 
 impl Error {

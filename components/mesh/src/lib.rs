@@ -14,20 +14,30 @@
 
 mod cull;
 mod error;
+mod floor;
 pub mod generate;
 mod id;
 mod mesh;
 mod ordering;
+mod quality;
+mod raster;
 mod rings;
+mod route;
+mod spacing;
 pub mod sphere;
 mod subset;
 mod table;
 mod validate;
 
 pub use error::{Error, require_memory};
+pub use floor::{Basin, Floor};
 pub use id::{Cell, Edge, Id, Vertex};
 pub use mesh::{Cells, EARTH_RADIUS, EARTH_ROTATION_RATE, Edges, Mesh, Points, Surface, Vertices};
 pub use ordering::Ordering;
+pub use quality::{Quality, Spread};
+pub use raster::Raster;
 pub use rings::Rings;
+pub use route::Route;
+pub use spacing::{Region, Spacing};
 pub use subset::Subset;
 pub use table::Table;

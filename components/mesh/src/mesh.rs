@@ -95,6 +95,37 @@ impl Mesh {
         self.edges.points.coriolis = self.edges.points.positions().map(&parameter).collect();
         self.vertices.points.coriolis = self.vertices.points.positions().map(&parameter).collect();
     }
+
+    /// On a sphere, sets f = 2Ω sin(latitude).
+    pub fn rotate_with_earth(&mut self) {
+        if let Surface::Sphere { radius } = self.surface {
+            self.set_coriolis(|position| 2.0 * EARTH_ROTATION_RATE * position.z / radius);
+        }
+    }
+
+    /// Gives a sphere another radius, in m.
+    pub fn set_radius(&mut self, new: f64) {
+        let Surface::Sphere { radius } = &mut self.surface else { return };
+        let factor = new / std::mem::replace(radius, new);
+        let Self { cells, edges, vertices, .. } = self;
+        let coordinates = [cells.points.axes(), edges.points.axes(), vertices.points.axes()].into_iter().flatten();
+        coordinates.chain([&mut edges.spacing, &mut edges.length]).for_each(|lengths| *lengths *= factor);
+        cells.area *= factor * factor;
+        vertices.area *= factor * factor;
+        let kites = vertices.cells.rows().map(|kites| kites.iter().map(|&(cell, area)| (cell, area * factor * factor)));
+        vertices.cells = kites.collect();
+    }
+}
+
+impl Surface {
+    /// The vector from one position to another, the short way round a periodic plane.
+    pub fn displacement(self, from: DVec3, to: DVec3) -> DVec3 {
+        let step = to - from;
+        let Self::Plane { x_period, y_period } = self else { return step };
+        let wrap =
+            |step: f64, period: Option<f64>| period.map_or(step, |period| step - period * (step / period).round());
+        DVec3::new(wrap(step.x, x_period), wrap(step.y, y_period), step.z)
+    }
 }
 
 impl<L> Points<L> {
@@ -108,7 +139,20 @@ impl<L> Points<L> {
 
     /// (x, y, z) of each element, in m.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> + Clone {
-        (0..self.count()).map(|row| DVec3::new(self.x[row], self.y[row], self.z[row]))
+        self.ids().map(|element| self.position(element))
+    }
+
+    pub fn position(&self, element: Id<L>) -> DVec3 {
+        let row = element.index();
+        DVec3::new(self.x[row], self.y[row], self.z[row])
+    }
+
+    pub(crate) fn shift(&mut self, offset: DVec3) {
+        self.axes().into_iter().zip(offset.to_array()).for_each(|(coordinates, offset)| *coordinates += offset);
+    }
+
+    fn axes(&mut self) -> [&mut Array1<f64>; 3] {
+        [&mut self.x, &mut self.y, &mut self.z]
     }
 }
 

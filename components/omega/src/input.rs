@@ -1,6 +1,7 @@
 //! Gathers a model's input from the streams or the case that a config names.
 
 use crate::config::{Location, Ocean, RESTORING_TARGET, Source};
+use crate::global::Survey;
 use crate::parts::{Share, Whole, share};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
@@ -43,9 +44,16 @@ impl Gathered {
             _ => None,
         };
         let streams = || streams.as_ref().expect("opened above");
+        for path in config.case_files() {
+            reader.claims.read(path, "the section Case")?;
+        }
+        let mut survey = None;
         let Share { mesh, part, holding, whole_mesh } =
             share(config, ranks, || match whole_case(config, ranks.count())? {
-                Some(whole) => Ok(whole),
+                Some((whole, found)) => {
+                    survey = Some(found);
+                    Ok(whole)
+                }
                 None => {
                     let mesh = read_mesh(&streams()[0].path)?;
                     let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
@@ -62,7 +70,8 @@ impl Gathered {
                 (mesh, vertical, PartialState::default(), forcing)
             }
             _ => {
-                let Input { mesh, vertical, state, forcing } = case_on(config, mesh)?;
+                let survey = ranks.scatter(survey.map(|survey| move |_| survey.clone()));
+                let Input { mesh, vertical, state, forcing } = case_on(config, mesh, survey, reader.log)?;
                 (mesh, vertical, PartialState::from(state), forcing)
             }
         };
@@ -118,14 +127,10 @@ impl Gathered {
 }
 
 /// The mesh of a built-in case, if the config names one.
-pub(crate) fn whole_case(config: &Config, ranks: usize) -> Result<Option<Whole>> {
+pub(crate) fn whole_case(config: &Config, ranks: usize) -> Result<Option<(Whole, Survey)>> {
     let refused = |problem: omega_cases::Error| config.error("Case", problem);
-    Ok(Some(match &config.ocean {
-        Ocean::Global(ocean) => {
-            let mesh = ocean.mesh(ranks).map_err(refused)?;
-            let wet = ocean.wet_layers(&mesh).map_err(refused)?;
-            (mesh, ocean.layers, wet)
-        }
+    let whole = match &config.ocean {
+        Ocean::Global(ocean) => return ocean.whole(config, ranks).map(Some),
         Ocean::Idealised(case) => {
             let mesh = case.mesh(ranks).map_err(refused)?;
             let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
@@ -137,13 +142,14 @@ pub(crate) fn whole_case(config: &Config, ranks: usize) -> Result<Option<Whole>>
             (mesh, workload.layers(), wet)
         }
         Ocean::Files { .. } => return Ok(None),
-    }))
+    };
+    Ok(Some((whole, Survey::default())))
 }
 
 /// The config's built-in case, on the mesh of [`whole_case`] or on a part of that.
-pub(crate) fn case_on(config: &Config, mesh: Mesh) -> Result<Input> {
+pub(crate) fn case_on(config: &Config, mesh: Mesh, survey: Survey, log: &mut Log) -> Result<Input> {
     let input = match &config.ocean {
-        Ocean::Global(ocean) => ocean.input_on(mesh, config.settings.eos),
+        Ocean::Global(ocean) => return ocean.input_on(mesh, survey, config, log),
         Ocean::Idealised(case) => case.input_on(mesh, &config.settings),
         Ocean::Workload(workload, _) => workload.input_on(mesh),
         Ocean::Files { .. } => return Err(config.error("Case", "no case is named")),

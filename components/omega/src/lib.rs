@@ -23,10 +23,12 @@ pub mod compare;
 pub mod config;
 mod coupled;
 mod device;
+mod global;
 pub mod init;
 mod input;
 mod interrupt;
 mod log;
+pub mod mesh;
 mod parts;
 pub mod plot;
 mod run;
@@ -63,6 +65,8 @@ pub enum Error {
     Signals(std::io::Error),
     #[error(transparent)]
     File(#[from] omega_streams::Error),
+    #[error(transparent)]
+    Mesh(#[from] omega_mesh::Error),
     #[error(transparent)]
     Device(#[from] exec_space::Error),
     #[error(transparent)]

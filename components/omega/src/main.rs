@@ -42,6 +42,8 @@ enum Command {
     Plot(Box<omega::plot::Options>),
     /// Say how two files differ, field by field
     Compare(omega::compare::Options),
+    /// Make, cull and describe MPAS meshes
+    Mesh(omega::mesh::Options),
     /// List the devices with their limits, and which rank would take which
     Devices {
         /// The precision that a device must have to be taken
@@ -148,6 +150,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             if *json { format!("{:#}\n", report.0) } else { report.to_string() }
         }
         Command::Init(options) => init::init(options, ranks, log)?,
+        Command::Mesh(options) => omega::mesh::mesh(options, ranks)?,
         Command::Plot(_) | Command::Compare(_) if !ranks.is_root() => String::new(),
         Command::Plot(options) => format!("{}\n", omega::plot::plot(options)?.display()),
         Command::Compare(options) => {

@@ -2,7 +2,7 @@
 
 use crate::config::Ocean;
 use crate::input::{case_on, whole_case};
-use crate::{Config, Result};
+use crate::{Config, Log, Result};
 use omega_mesh::Surface;
 use omega_physics::VerticalGrid;
 use omega_streams::inspect::{Archive, Geometry, Role};
@@ -86,7 +86,7 @@ impl Surroundings {
             Candidate::File(path) if self.is_mesh_given => Some(open(path)),
             Candidate::File(path) => open(path).ok().map(Ok),
             Candidate::Case(config) => {
-                let geometry = Geometry::Made(whole_case(config, 1).ok()??.0.into());
+                let geometry = Geometry::Made(whole_case(config, 1).ok()??.0.0.into());
                 self.misfit(&geometry).is_none().then_some(Ok(geometry))
             }
         });
@@ -108,8 +108,9 @@ impl Surroundings {
             }
             Candidate::Case(_) if !is_needed && self.counts[0] > Some(LARGE_CASE) => None,
             Candidate::Case(config) => {
-                let (mesh, layers, wet) = whole_case(config, 1).ok()??;
-                let input = fits(Some(wet.len()), Some(layers)).then(|| case_on(config, mesh))?;
+                let ((mesh, layers, wet), survey) = whole_case(config, 1).ok()??;
+                let input =
+                    fits(Some(wet.len()), Some(layers)).then(|| case_on(config, mesh, survey, &mut Log::silent()))?;
                 Some(Vertical::Made(input.ok()?.vertical))
             }
         })

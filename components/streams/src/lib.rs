@@ -25,12 +25,14 @@ pub use files::{Claims, replace_file, replace_text};
 pub use hdf5::disable_file_locks;
 pub use holding::Holding;
 pub use read::{
-    PartialState, ReadStream, read_forcing, read_mesh, read_mpas_ocean, read_pointer, read_vertical_grid,
+    Inspection, LatLonField, Observed, PartialState, ReadStream, TOPOGRAPHY, Wanted, inspect_mesh, read_cell_widths,
+    read_elevation, read_floor, read_forcing, read_mesh, read_mpas_ocean, read_pointer, read_vertical_grid,
     read_wet_layers, restart_time,
 };
 pub use template::Template;
 pub use write::{
-    Encoding, Format, IfExists, Output, Precision, Request, Timing, WriteStream, Written, write_input, write_mesh,
+    Encoding, Format, IfExists, MeshFile, Output, Precision, Request, Timing, WriteStream, Written, write_input,
+    write_mesh,
 };
 
 use std::fmt::Display;

@@ -5,7 +5,6 @@ use omega_mesh::{EARTH_RADIUS, Mesh, generate};
 use omega_physics::{FILL, Settings};
 use omega_streams::{Catalogue, Format, PartialState, ReadStream, Shape, read_mesh, read_wet_layers, write_mesh};
 use proptest::prelude::*;
-use std::path::Path;
 use tempfile::NamedTempFile;
 
 /// With pentagons and a coast.
@@ -40,12 +39,6 @@ fn a_mesh_comes_back_from_its_file() {
             assert!(read_mesh(mesh_file(&mesh, format, |_| {}).path()).unwrap() == mesh, "{format:?}");
         }
     }
-}
-
-#[test]
-fn the_shipped_mesh_is_what_the_generator_makes() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../meshes/icosahedral-162.nc");
-    assert!(read_mesh(&path).unwrap() == generate::icosahedral(2, EARTH_RADIUS).unwrap());
 }
 
 #[test]

@@ -1,14 +1,17 @@
-//! A stratified, wind-driven global ocean with idealised continents.
+//! A stratified, wind-driven global ocean with idealised continents or the Earth's.
 
 mod climate;
 mod geography;
+mod observed;
+
+pub use observed::{Climatology, Profiles, Temperature, on_cells};
 
 use crate::hydrostatic::pseudo_thickness;
 use crate::layer::{EVEN, Layer, STRETCHED};
 use crate::{Error, field, require_room};
 use ndarray::{Array1, Array2, Axis};
 use omega_mesh::sphere::DVec3;
-use omega_mesh::{EARTH_RADIUS, Mesh, generate};
+use omega_mesh::{EARTH_RADIUS, Floor, Mesh, generate};
 use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer, VerticalGrid};
 
 /// The depth of the abyssal plains, in m.
@@ -60,7 +63,26 @@ impl GlobalOcean {
     /// The ocean on its [`Self::mesh`], or on a part of that. The surface is level under `eos`. The
     /// restoring targets are the initial values of the top layer.
     pub fn input_on(&self, mesh: Mesh, eos: Eos) -> Result<Input, Error> {
-        let layers = self.reference_layers()?;
+        self.observed_on(mesh, None, Climatology::default(), eos)
+    }
+
+    /// As [`Self::input_on`], with the parts that are given in place of the idealised ones. The `floor` is that of the
+    /// whole mesh.
+    pub fn observed_on(
+        &self,
+        mesh: Mesh,
+        floor: Option<&Floor>,
+        climatology: Climatology,
+        eos: Eos,
+    ) -> Result<Input, Error> {
+        let (layers, wet) = match floor {
+            None => (self.reference_layers()?, self.wet_layers(&mesh)?),
+            Some(floor) => {
+                let wet = mesh.cells.points.global.iter().map(|cell| 0..floor.wet_layers[cell.index()]);
+                (Layer::of_floor(floor), wet.collect())
+            }
+        };
+        require_room(wet.len() as f64, layers.len(), 2)?;
 
         let latitudes = Vec::from_iter(mesh.cells.points.latitude.iter().map(|latitude| latitude.to_degrees()));
         let stratified = |at_surface: fn(f64) -> f64, in_abyss: f64| {
@@ -68,10 +90,16 @@ impl GlobalOcean {
             let decay = Vec::from_iter(layers.iter().map(|layer| climate::thermocline(layer.depth)));
             field(&surface, &decay, |surface, decay| in_abyss + (surface - in_abyss) * decay)
         };
-        let temperature = stratified(climate::surface_temperature, climate::ABYSSAL_TEMPERATURE);
-        let salinity = stratified(climate::surface_salinity, climate::ABYSSAL_SALINITY);
+        let salinity = match climatology.salinity {
+            Some(profiles) => profiles.in_layers(&layers),
+            None => stratified(climate::surface_salinity, climate::ABYSSAL_SALINITY),
+        };
+        let temperature = match climatology.temperature {
+            Some((profiles, kind)) => kind.to_conservative(profiles.in_layers(&layers), &salinity, &layers),
+            None => stratified(climate::surface_temperature, climate::ABYSSAL_TEMPERATURE),
+        };
 
-        let (heights, wet) = (Vec::from_iter(layers.iter().map(|layer| layer.thickness)), self.wet_layers(&mesh)?);
+        let heights = Vec::from_iter(layers.iter().map(|layer| layer.thickness));
         let mut thickness = Array2::zeros(temperature.dim());
         for (cell, wet) in wet.iter().enumerate() {
             let column = pseudo_thickness(eos, &heights[wet.clone()], temperature.row(cell), salinity.row(cell));
@@ -98,20 +126,36 @@ impl GlobalOcean {
                 surface_pressure: zeros(),
             },
             forcing: Forcing {
-                wind_stress: Some([latitudes.iter().copied().map(climate::zonal_wind_stress).collect(), zeros()]),
+                wind_stress: climatology
+                    .wind_stress
+                    .or_else(|| Some([latitudes.iter().copied().map(climate::zonal_wind_stress).collect(), zeros()])),
             },
             mesh,
         })
     }
 
     fn reference_layers(&self) -> Result<Vec<Layer>, Error> {
-        let (layers, most) = (self.layers, (ABYSS / THINNEST) as usize);
-        if !(1..=most).contains(&layers) {
-            return Err(Error::Layers { layers, most });
-        }
-        let mean = (ABYSS / layers as f64).min(THICKEST_MEAN);
-        Ok(Layer::stack(layers, mean * layers as f64, (THINNEST / mean).clamp(STRETCHED, EVEN)))
+        stack(self.layers, ABYSS)
     }
+}
+
+/// The depths, in m, of the bottoms of layers that thicken downwards from at least 10 m. They reach `depth`, unless
+/// that takes more than 500 m a layer.
+pub fn layer_bottoms(layers: usize, depth: f64) -> Result<Vec<f64>, Error> {
+    let add = |above: &mut f64, layer: &Layer| {
+        *above += layer.thickness;
+        Some(*above)
+    };
+    Ok(stack(layers, depth)?.iter().scan(0.0, add).collect())
+}
+
+fn stack(layers: usize, depth: f64) -> Result<Vec<Layer>, Error> {
+    let most = ((depth / THINNEST) as usize).max(1);
+    if !(1..=most).contains(&layers) {
+        return Err(Error::Layers { layers, most });
+    }
+    let mean = (depth / layers as f64).min(THICKEST_MEAN);
+    Ok(Layer::stack(layers, mean * layers as f64, (THINNEST / mean).clamp(STRETCHED, EVEN)))
 }
 
 /// The cell centres on the unit sphere.

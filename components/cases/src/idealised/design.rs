@@ -77,8 +77,12 @@ impl Kind {
 
     fn plane(self, parameters: &Parameters) -> Plane {
         let mut spacing = parameters.resolution.unwrap_or(self.own_spacing());
-        let filling =
-            |own: [f64; 2]| Plane::counts_in([0, 1].map(|axis| parameters.size[axis].unwrap_or(own[axis])), spacing);
+        let filling = |own: [f64; 2]| {
+            omega_mesh::generate::hexagons_across(
+                [0, 1].map(|axis| parameters.size[axis].unwrap_or(own[axis])),
+                spacing,
+            )
+        };
         let (counts, has_walls, [f, beta]) = match self {
             Self::BaroclinicChannel => (filling([160e3, 500e3]), [false, true], [-1.2e-4, 0.0]),
             Self::Overflow => (filling([200e3, 40e3]), [true, false], [0.0; 2]),

@@ -1,6 +1,6 @@
 //! Rows of regular hexagons, placed as MPAS-Tools places them.
 
-use omega_mesh::{Error, Mesh, Surface, generate};
+use omega_mesh::{Error, Mesh, generate};
 
 /// The distance between rows, over the spacing.
 pub const ROW_HEIGHT: f64 = 0.866_025_403_784_438_6;
@@ -18,11 +18,6 @@ pub struct Plane {
 }
 
 impl Plane {
-    /// The even numbers of cells, at least 4, that come nearest to a size in m.
-    pub fn counts_in([length, width]: [f64; 2], spacing: f64) -> [usize; 2] {
-        [length / spacing, width / (spacing * ROW_HEIGHT)].map(|cells| (2.0 * (cells / 2.0).round()).max(4.0) as usize)
-    }
-
     /// The least and the greatest x of the cell centres.
     pub fn x_span(&self) -> [f64; 2] {
         let first = usize::from(self.has_walls[0]);
@@ -41,26 +36,7 @@ impl Plane {
     }
 
     pub fn mesh(&self) -> Result<Mesh, Error> {
-        // Walls are made by taking a margin from a periodic plane, whose number of rows is even.
-        let margins = self.has_walls.map(usize::from);
-        let [nx, ny] = [0, 1].map(|axis| self.counts[axis] + 2 * margins[axis]);
-        let whole = generate::hexagons(nx, ny.next_multiple_of(2), self.spacing)?;
-        let is_inside = |axis: usize, index| (margins[axis]..margins[axis] + self.counts[axis]).contains(&index);
-        let mut mesh = match self.has_walls {
-            [false, false] => whole,
-            _ => whole.cull(|cell| is_inside(0, cell.index() % nx) && is_inside(1, cell.index() / nx)),
-        };
-        if let Surface::Plane { x_period, y_period } = &mut mesh.surface {
-            x_period.take_if(|_| self.has_walls[0]);
-            y_period.take_if(|_| self.has_walls[1]);
-        }
-        let Mesh { cells, edges, vertices, .. } = &mut mesh;
-        for x in [&mut cells.points.x, &mut edges.points.x, &mut vertices.points.x] {
-            *x += 0.5 * self.spacing;
-        }
-        for y in [&mut cells.points.y, &mut edges.points.y, &mut vertices.points.y] {
-            *y += ROW_HEIGHT * self.spacing;
-        }
+        let mut mesh = generate::plane(self.counts, self.spacing, self.has_walls.map(|walls| !walls))?;
         mesh.set_coriolis(|at| self.coriolis[0] + self.coriolis[1] * at.y);
         Ok(mesh)
     }

@@ -1,4 +1,4 @@
-//! The doubly periodic plane of regular hexagons.
+//! Planes of regular hexagons.
 
 use super::{points, require_room, trisk};
 use crate::error::require_length;
@@ -74,6 +74,35 @@ pub fn hexagons(nx: usize, ny: usize, spacing: f64) -> Result<Mesh, Error> {
     };
     mesh.edges.neighbours = trisk::stencils(&mesh);
     Ok(mesh)
+}
+
+/// [`hexagons`] that are `periodic` or walled in x and in y, and lie where MPAS-Tools puts them.
+///
+/// A periodic direction counts its cells from 0 and a walled one from 1, with x = (I + ½ + ½ (J mod 2)) d and
+/// y = (J + 1) d √3/2.
+pub fn plane(counts: [usize; 2], spacing: f64, periodic: [bool; 2]) -> Result<Mesh, Error> {
+    if counts.contains(&0) {
+        return Err(Error::parameter("the number of cells along a side", 0, "at least 1"));
+    }
+    // Walls are made by taking a margin from a periodic plane, whose number of rows is even.
+    let margins = periodic.map(|periodic| usize::from(!periodic));
+    let [nx, ny] = [0, 1].map(|axis| counts[axis].saturating_add(2 * margins[axis]));
+    let mut mesh = hexagons(nx, if periodic[1] { ny } else { ny.saturating_add(ny % 2) }, spacing)?;
+    let offset = DVec3::new(spacing / 2.0, spacing * 3_f64.sqrt() / 2.0, 0.0);
+    mesh.cells.points.shift(offset);
+    mesh.edges.points.shift(offset);
+    mesh.vertices.points.shift(offset);
+    if let Surface::Plane { x_period, y_period } = &mut mesh.surface {
+        (*x_period, *y_period) = (x_period.filter(|_| periodic[0]), y_period.filter(|_| periodic[1]));
+    }
+    let is_inside = |axis: usize, place| (margins[axis]..margins[axis] + counts[axis]).contains(&place);
+    Ok(mesh.cull(|cell| is_inside(0, cell.index() % nx) && is_inside(1, cell.index() / nx)))
+}
+
+/// The even numbers of hexagons, along x and y, that come closest to filling a rectangle; at least 4.
+pub fn hexagons_across([width, height]: [f64; 2], spacing: f64) -> [usize; 2] {
+    [width / (2.0 * spacing), height / (3_f64.sqrt() * spacing)]
+        .map(|pairs| (2.0 * (pairs + 0.5).floor()).max(4.0) as usize)
 }
 
 /// The numbering. Directions count sixths of a turn from +x.

@@ -1,11 +1,12 @@
-//! Centroidal Voronoi meshes of the sphere, from the bisected icosahedron.
+//! Centroidal Voronoi meshes of the sphere, from the subdivided icosahedron.
 
 use super::triangulation::Triangulation;
-use super::{MOST_CELLS, points, require_room, trisk};
+use super::voronoi::voronoi;
+use super::{MOST_CELLS, cells_in, require_room};
 use crate::error::require_length;
-use crate::{Cells, EARTH_ROTATION_RATE, Edges, Error, Id, Mesh, Surface, Table, Vertices, sphere};
+use crate::{Cell, Error, Id, Mesh, sphere};
 use glam::DVec3;
-use ndarray::Array1;
+use std::collections::HashMap;
 use std::f64::consts::PI;
 
 /// Smoothing ends once every centre is this close to its cell's centroid, as a share of the mean spacing.
@@ -17,13 +18,29 @@ const OVER_RELAXATION: f64 = 1.7;
 ///
 /// Twelve cells are pentagons, two of them at the poles. On the Earth, the spacing is about 7700 km / 2ⁿ.
 pub fn icosahedral(subdivisions: u32, radius: f64) -> Result<Mesh, Error> {
+    icosahedral_cells(subdivisions)?;
+    geodesic(1 << subdivisions, radius)
+}
+
+/// As [`icosahedral`], with each side of the icosahedron cut into any number m of `parts`, and 10 m² + 2 cells.
+pub fn geodesic(parts: usize, radius: f64) -> Result<Mesh, Error> {
     require_length("the radius", radius)?;
-    require_room(icosahedral_cells(subdivisions)? as f64)?;
+    if parts == 0 {
+        return Err(Error::parameter("the number of parts", parts, "at least 1"));
+    }
+    require_room(10.0 * (parts as f64).powi(2) + 2.0)?;
     // Lloyd's iteration is slow to move long waves, so each level starts from a smoothed coarser one.
-    let triangulation = (0..subdivisions).fold(icosahedron(), |coarse, _| smooth(coarse.bisect()));
-    let mut mesh = voronoi(&triangulation, radius);
-    mesh.set_coriolis(|position| 2.0 * EARTH_ROTATION_RATE * position.z / radius);
-    Ok(mesh)
+    let bisections = parts.trailing_zeros();
+    let coarsest = Lattice::smoothed(parts >> bisections).triangulation;
+    Ok(voronoi(&(0..bisections).fold(coarsest, |coarse, _| smooth(coarse.bisect())), radius))
+}
+
+/// The parts for which a [`geodesic`] mesh's cells come closest in area to hexagons that are `spacing` metres apart.
+pub fn geodesic_parts(spacing: f64, radius: f64) -> Result<usize, Error> {
+    require_length("the spacing", spacing)?;
+    let cells = cells_in(4.0 * PI * radius * radius, spacing);
+    require_room(cells.round())?;
+    Ok(((cells - 2.0) / 10.0).max(1.0).sqrt().round() as usize)
 }
 
 /// The number of cells that [`icosahedral`] makes.
@@ -36,7 +53,7 @@ pub fn icosahedral_cells(subdivisions: u32) -> Result<usize, Error> {
 }
 
 /// The two poles, and between them a belt of ten nodes that zigzags across the equator.
-fn icosahedron() -> Triangulation {
+pub(super) fn icosahedron() -> Triangulation {
     let belt = (0..10).map(|k| sphere::point(libm::atan([0.5, -0.5][k % 2]), k as f64 * PI / 5.0));
     let (north, south) = (10, 11);
     let triangles = (0..10).step_by(2).flat_map(|k| {
@@ -61,58 +78,59 @@ fn smooth(mut triangulation: Triangulation) -> Triangulation {
     }
 }
 
-/// The dual mesh. Cells and triangles take their areas from the kites, so that both tile the sphere alike.
-fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
-    let Triangulation { nodes, corners, sides, ends, flanks } = triangulation;
-    let surface = Surface::Sphere { radius };
-    let (centres, midpoints) = (triangulation.circumcentres(), Vec::from_iter(triangulation.midpoints()));
-    let fans = triangulation.fans();
+/// The icosahedron with a triangular lattice on each face.
+struct Lattice {
+    parts: usize,
+    triangulation: Triangulation,
+    /// At [face][i][j], the node that is i steps towards the face's second corner and j towards its third.
+    faces: Vec<Vec<Vec<Id<Cell>>>>,
+}
 
-    let kites = corners.iter().zip(sides).zip(&centres).map(|((corners, sides), &centre)| {
-        [0, 1, 2].map(|slot| {
-            let node = nodes[corners[slot].index()];
-            let [before, after] = [slot, (slot + 1) % 3].map(|slot| midpoints[sides[slot].index()]);
-            let area = sphere::triangle_area([node, after, centre]) + sphere::triangle_area([node, centre, before]);
-            (Some(corners[slot]), radius * radius * area)
-        })
-    });
-    let kites: Table<_> = kites.collect();
-    let mut cell_area = Array1::zeros(nodes.len());
-    for (cell, kite) in corners.iter().flatten().zip(kites.rows().flatten()) {
-        cell_area[cell.index()] += kite.1;
+impl Lattice {
+    fn smoothed(parts: usize) -> Self {
+        let solid = icosahedron();
+        if parts == 1 {
+            let faces = solid.corners.iter().map(|&[a, b, c]| vec![vec![a, c], vec![b]]).collect();
+            return Self { parts, triangulation: solid, faces };
+        }
+        let coarse = Self::smoothed(parts.div_ceil(2));
+        let (mut nodes, mut triangles, mut faces) = (Vec::new(), Vec::new(), Vec::new());
+        // A node on the rim of a face is known to its other faces by its weights on the icosahedron's corners.
+        let mut on_rims = HashMap::new();
+        for (face, corners) in solid.corners.iter().enumerate() {
+            let mut node = |i: usize, j: usize| {
+                let mut add = || {
+                    nodes.push(coarse.interpolate(face, [i, j].map(|steps| steps * coarse.parts), parts));
+                    Id::new(nodes.len() - 1)
+                };
+                let steps = [parts - i - j, i, j];
+                if !steps.contains(&0) {
+                    return add();
+                }
+                let mut weights = [0; 12];
+                corners.iter().zip(steps).for_each(|(corner, steps)| weights[corner.index()] = steps);
+                *on_rims.entry(weights).or_insert_with(add)
+            };
+            let rows = Vec::from_iter((0..=parts).map(|i| Vec::from_iter((0..=parts - i).map(|j| node(i, j)))));
+            for (row, next) in rows.iter().zip(&rows[1..]) {
+                triangles.extend((0..next.len()).map(|j| [row[j], next[j], row[j + 1]]));
+                triangles.extend((1..next.len()).map(|j| [row[j], next[j - 1], next[j]]));
+            }
+            faces.push(rows);
+        }
+        Self { parts, triangulation: smooth(Triangulation::new(nodes, triangles)), faces }
     }
 
-    let distance = |[from, to]: [DVec3; 2]| radius * sphere::arc(from, to);
-    let cell_pairs = || ends.iter().map(|&ends| triangulation.at(ends));
-    let mut mesh = Mesh {
-        surface,
-        cells: Cells {
-            points: points(surface, nodes),
-            area: cell_area,
-            density: Array1::ones(nodes.len()),
-            edges: fans.rows().map(|fan| fan.iter().map(|&(edge, _, _)| edge)).collect(),
-            neighbours: fans.rows().map(|fan| fan.iter().map(|&(_, cell, _)| Some(cell))).collect(),
-            vertices: fans.rows().map(|fan| fan.iter().map(|&(_, _, vertex)| vertex)).collect(),
-        },
-        edges: Edges {
-            points: points(surface, &midpoints),
-            spacing: cell_pairs().map(distance).collect(),
-            length: flanks.iter().map(|flanks| distance(flanks.map(|vertex| centres[vertex.index()]))).collect(),
-            angle: cell_pairs()
-                .zip(&midpoints)
-                .map(|([from, to], &at)| sphere::angle_from_east(at, to - from))
-                .collect(),
-            cells: ends.iter().map(|ends| ends.map(Some)).collect(),
-            vertices: flanks.clone(),
-            neighbours: Table::default(),
-        },
-        vertices: Vertices {
-            points: points(surface, &centres),
-            area: kites.rows().map(|kites| kites.iter().map(|kite| kite.1).sum()).collect(),
-            cells: kites,
-            edges: sides.iter().map(|sides| sides.map(Some)).collect(),
-        },
-    };
-    mesh.edges.neighbours = trisk::stencils(&mesh);
-    mesh
+    /// The point at a fractional (i, j) of a face.
+    fn interpolate(&self, face: usize, numerators: [usize; 2], denominator: usize) -> DVec3 {
+        let ([i, j], [u, v]) = (numerators.map(|n| n / denominator), numerators.map(|n| n % denominator));
+        let corners = if u + v <= denominator {
+            [(i, j, denominator - u - v), (i + 1, j, u), (i, j + 1, v)]
+        } else {
+            [(i + 1, j + 1, u + v - denominator), (i + 1, j, denominator - v), (i, j + 1, denominator - u)]
+        };
+        let weighted = (corners.into_iter().filter(|&(_, _, weight)| weight > 0))
+            .map(|(i, j, weight)| weight as f64 * self.triangulation.nodes[self.faces[face][i][j].index()]);
+        weighted.sum::<DVec3>().normalize()
+    }
 }

@@ -5,11 +5,16 @@
 
 mod hexagons;
 mod icosahedral;
+mod relax;
+mod seeds;
 mod triangulation;
 mod trisk;
+mod variable;
+mod voronoi;
 
-pub use hexagons::hexagons;
-pub use icosahedral::{icosahedral, icosahedral_cells};
+pub use hexagons::{hexagons, hexagons_across, plane};
+pub use icosahedral::{geodesic, geodesic_parts, icosahedral, icosahedral_cells};
+pub use variable::variable;
 
 use crate::{Error, Id, Points, Surface, require_memory, sphere};
 use glam::DVec3;
@@ -20,6 +25,11 @@ pub const BYTES_PER_CELL: f64 = 1500.0;
 
 /// MPAS files number the edges with signed 32-bit integers.
 const MOST_CELLS: u32 = i32::MAX as u32 / 3;
+
+/// How many regular hexagons fill an area, if their centres are `spacing` apart.
+fn cells_in(area: f64, spacing: f64) -> f64 {
+    area / (0.75_f64.sqrt() * spacing * spacing)
+}
 
 /// The count is a float so that no request overflows.
 fn require_room(cells: f64) -> Result<(), Error> {

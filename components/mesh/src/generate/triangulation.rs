@@ -46,6 +46,42 @@ impl Triangulation {
         Self::new(nodes, quarters.collect())
     }
 
+    /// Turns sides until no node lies within the circle through the corners of a triangle (Lawson 1977).
+    pub fn restore_delaunay(&mut self) {
+        let mut suspects = Vec::new();
+        for side in 0..self.ends.len() {
+            suspects.push(Id::new(side));
+            while let Some(side) = suspects.pop() {
+                suspects.extend(self.flip_if_not_delaunay(side).into_iter().flatten());
+            }
+        }
+    }
+
+    /// Makes the side from a to b join the far corners of its triangles instead. Returns the four sides round them.
+    fn flip_if_not_delaunay(&mut self, side: Id<Edge>) -> Option<[Id<Edge>; 4]> {
+        let ([a, b], [right, left]) = (self.ends[side.index()], self.flanks[side.index()]);
+        // Going anticlockwise from `side`: the next side, the far corner, and the last side.
+        let [(ar, r, rb), (bl, l, la)] = [right, left].map(|triangle| {
+            let (sides, corners) = (self.sides[triangle.index()], self.corners[triangle.index()]);
+            let slot = sides.iter().position(|&other| other == side).expect("a side belongs to its triangles");
+            (sides[(slot + 1) % 3], corners[(slot + 1) % 3], sides[(slot + 2) % 3])
+        });
+        let [to_b, to_l, to_r] = self.at([b, l, r]).map(|node| node - self.nodes[a.index()]);
+        // The margin keeps round-off from turning a side back and forth between four nodes on one circle.
+        let is_in_circle = to_b.cross(to_l).dot(to_r) > 1e-13 * to_b.length_squared();
+        if !is_in_circle {
+            return None;
+        }
+        self.ends[side.index()] = [r, l];
+        (self.corners[left.index()], self.sides[left.index()]) = ([r, l, a], [ar, side, la]);
+        (self.corners[right.index()], self.sides[right.index()]) = ([l, r, b], [bl, side, rb]);
+        for (moved, from, to) in [(ar, right, left), (bl, left, right)] {
+            let flanks = &mut self.flanks[moved.index()];
+            flanks[usize::from(flanks[1] == from)] = to;
+        }
+        Some([ar, rb, bl, la])
+    }
+
     pub fn at<const N: usize>(&self, nodes: [Id<Cell>; N]) -> [DVec3; N] {
         nodes.map(|node| self.nodes[node.index()])
     }

@@ -1,6 +1,6 @@
 //! Meshes to test on.
 
-use omega_mesh::{Mesh, generate};
+use omega_mesh::{Mesh, Region, Spacing, generate};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -14,6 +14,14 @@ pub fn closed_mesh() -> impl Strategy<Value = Mesh> {
     prop_oneof![
         (3..12_usize, 2..6_usize, 1e-2..1e5).prop_map(|(nx, pairs, d)| generate::hexagons(nx, 2 * pairs, d).unwrap()),
         (0..4_u32, 1.0..1e7).prop_map(|(subdivisions, radius)| generate::icosahedral(subdivisions, radius).unwrap()),
+        (1..12_usize, 1.0..1e7).prop_map(|(parts, radius)| generate::geodesic(parts, radius).unwrap()),
+        (7e5..2e6, -90.0..=90.0, -180.0..360.0, 1e5..2e6, 2e5..7e5).prop_map(
+            |(coarsest, latitude, longitude, radius, spacing)| {
+                let mut demands = Spacing::new(coarsest, Spacing::STEEPEST_GROWTH).unwrap();
+                demands.refine(Region { latitude, longitude, radius, spacing }).unwrap();
+                generate::variable(&demands).unwrap()
+            }
+        ),
     ]
 }
 

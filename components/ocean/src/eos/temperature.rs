@@ -84,3 +84,27 @@ pub fn freezing_point(salinity: Real, pressure: Real, saturation: Real) -> Real 
         (2.4 - 0.014289763856964 * salinity) * (1.0 + 0.05700064989972 * (1.0 - salinity / STANDARD_SALINITY));
     air_free - 1e-3 * saturation * dissolved_air
 }
+
+/// [`conservative_from_potential`] on the host.
+pub fn conservative_of_potential(salinity: f64, potential: f64) -> f64 {
+    conservative_from_potential(Real::<f64>::from(salinity), potential.into()).to_f64()
+}
+
+/// Θ from the temperature t at a pressure in Pa, to about 0.001 °C, on the host. TEOS-10's enthalpy gives
+///
+/// ```text
+/// (T₀ + t) / (T₀ + ϑ) = 1 + ∫ ∂α/∂Θ dp / c_p⁰
+/// ```
+///
+/// The integral takes Gauss's two points. Each sweep shrinks the error thirtyfold or more.
+pub fn conservative_of_in_situ(salinity: f64, in_situ: f64, pressure: f64) -> f64 {
+    const KELVIN: f64 = 273.15;
+    (0..2).fold(in_situ, |conservative, _| {
+        let [upper, lower] = [-1.0, 1.0].map(|side| {
+            let at = 0.5 * pressure * (1.0 + side / 3_f64.sqrt());
+            super::teos10::slopes(Real::<f64>::from(conservative), salinity.into(), at.into())[0].to_f64()
+        });
+        let warming = 1.0 + 0.5 * pressure * (upper + lower) / HEAT_CAPACITY;
+        conservative_of_potential(salinity, (KELVIN + in_situ) / warming - KELVIN)
+    })
+}

@@ -1,12 +1,12 @@
 //! The section `Case`.
 
-use super::Ocean;
 use super::document::{Document, Scope};
 use super::keys::*;
 use super::kinds::Key;
 use super::yaml::Node;
+use super::{Ocean, global};
 use crate::Result;
-use omega_cases::{GlobalOcean, Idealised, Parameters, sphere_spacing};
+use omega_cases::{Idealised, Parameters, sphere_spacing};
 
 /// The built-in ocean, if the config names one.
 pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
@@ -18,13 +18,7 @@ pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
         CaseName::Workload(workload) => {
             Ocean::Workload(workload, config.get(&CASE_SIZE)?.map(|size| size.get() as usize))
         }
-        CaseName::GlobalOcean => {
-            let own = GlobalOcean::default();
-            Ocean::Global(GlobalOcean {
-                subdivisions: subdivisions(config)?.unwrap_or(own.subdivisions),
-                layers: layers.unwrap_or(own.layers),
-            })
-        }
+        CaseName::GlobalOcean => Ocean::Global(Box::new(global::of(config, layers)?)),
         CaseName::Idealised(kind) => {
             let parameters = Parameters {
                 resolution: config.get(&CASE_RESOLUTION)?,
@@ -62,10 +56,15 @@ fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
     only(config, &CASE_COORDINATE, kind.is_some_and(|kind| kind.has_slope()), "overflow and seamount")?;
     only(config, &CASE_LENGTH, kind.is_some_and(|kind| kind.has_free_size()), sized)?;
     only(config, &CASE_WIDTH, kind.is_some_and(|kind| kind.has_free_size()), sized)?;
+    for key in
+        [&CASE_TOPOGRAPHY, &CASE_MESH, &CASE_TEMPERATURE, &CASE_SALINITY, &CASE_ZONAL_STRESS, &CASE_MERIDIONAL_STRESS]
+    {
+        only(config, key, name == CaseName::GlobalOcean, "global_ocean")?;
+    }
     only(config, &CASE_CORIOLIS, is_planar, "the planar cases of omega init")
 }
 
-fn subdivisions(config: &Scope) -> Result<Option<u32>> {
+pub(super) fn subdivisions(config: &Scope) -> Result<Option<u32>> {
     let (resolution, given) = (config.get(&CASE_RESOLUTION)?, config.get(&CASE_SUBDIVISIONS)?);
     let Some(resolution) = resolution else { return Ok(given) };
     match (SUBDIVISIONS.0..=SUBDIVISIONS.1).find(|&count| (sphere_spacing(count) / resolution - 1.0).abs() < 0.01) {
@@ -84,7 +83,7 @@ pub fn supply_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings
     let config = document.scope();
     let (per_km, spacing) = match (config.get(&CASE_STEP)?, ocean) {
         (Some(per_km), Some(Ocean::Idealised(case))) => (per_km, case.spacing),
-        (Some(per_km), Some(Ocean::Global(ocean))) => (per_km, sphere_spacing(ocean.subdivisions)),
+        (Some(per_km), Some(Ocean::Global(ocean))) => (per_km, sphere_spacing(0) / ocean.parts as f64),
         _ => return Ok(()),
     };
     // Twelve digits drop the round-off of the product.

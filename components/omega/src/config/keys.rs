@@ -248,7 +248,7 @@ keys! { KEYS;
     STATS_INITIAL_STATE: bool = "Analysis.GlobalStats.Stream.WriteInitialState", Flag, [], "As for a stream, in the files of snapshots";
 
     CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
-    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; on a sphere, 480 km times a power of 2";
+    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; on a sphere without Topography, 480 km times a power of 2";
     CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(SUBDIVISIONS), ["none"], "Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
     CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, u32::MAX)), ["none"], "The number of layers, if not the case's own";
     CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";
@@ -256,5 +256,11 @@ keys! { KEYS;
     CASE_LENGTH: Option<f64> = "Case.Length", OrNone(Length), ["none"], "The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own";
     CASE_WIDTH: Option<f64> = "Case.Width", OrNone(Length), ["none"], "The same along y";
     CASE_CORIOLIS: Option<f64> = "Case.Coriolis", OrNone(Any("1/s")), ["none"], "The Coriolis parameter of a plane at y = 0, if not the case's own";
+    CASE_TOPOGRAPHY: Option<String> = "Case.Topography", OrNone(PATH), ["none"], "A latitude-longitude file, or FILE:VARIABLE, with the coasts and the sea floor of global_ocean";
+    CASE_MESH: Option<String> = "Case.Mesh", OrNone(PATH), ["none"], "The mesh of global_ocean, in place of Resolution. Without Topography it must have layers";
+    CASE_TEMPERATURE: Option<String> = "Case.Temperature", OrNone(PATH), ["none"], "As Topography, for its temperature on depth levels";
+    CASE_SALINITY: Option<String> = "Case.Salinity", OrNone(PATH), ["none"], "The same for its salinity";
+    CASE_ZONAL_STRESS: Option<String> = "Case.WindStressZonal", OrNone(PATH), ["none"], "The same for its eastward wind stress";
+    CASE_MERIDIONAL_STRESS: Option<String> = "Case.WindStressMeridional", OrNone(PATH), ["none"], "The same for the northward one, if that is not in the same file";
     CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(Count), ["none"], "The cells along each side of layered, stacked, tiny or single, if not its own number";
 }

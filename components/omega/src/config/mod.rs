@@ -6,6 +6,7 @@ mod check;
 mod coupled;
 mod document;
 mod edit;
+mod global;
 mod keys;
 mod kinds;
 mod physics;
@@ -28,7 +29,7 @@ use crate::{Error, Result};
 use document::Document;
 use keys::*;
 use omega_calendar::{Calendar, Clock, Instant};
-use omega_cases::{GlobalOcean, Idealised, Workload};
+use omega_cases::{Idealised, Workload};
 use omega_physics::Settings;
 use omega_streams::{Catalogue, WriteStream};
 use std::fmt::Display;
@@ -69,7 +70,7 @@ pub struct Config {
 #[derive(Clone, Debug)]
 pub(crate) enum Ocean {
     Files { mesh: Source, vertical_grid: Source, forcing: Option<Source> },
-    Global(GlobalOcean),
+    Global(Box<crate::global::Global>),
     Idealised(Idealised),
     Workload(Workload, Option<usize>),
 }
@@ -215,4 +216,9 @@ pub fn field_tables() -> Result<String> {
     let config = Config::parse("Default.yml", "Omega: {TimeIntegration: {TimeStepper: RungeKutta4}}", &[])?;
     let groups = tracers::groups(&config.document)?;
     Ok(Catalogue::new(&groups, &config.settings).markdown())
+}
+
+/// A length with its unit, as a key takes it, in m.
+pub(crate) fn parse_length(text: &str) -> std::result::Result<f64, String> {
+    kinds::Kind::parse(&kinds::Length, text)
 }

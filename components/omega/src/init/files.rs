@@ -18,7 +18,8 @@ pub fn names(config: &Config) -> Vec<&'static str> {
 /// Not even `--force` replaces one of the `sources`.
 pub fn refuse_to_replace(names: &[&str], options: &Options, sources: &[&Path]) -> Result {
     let mut claims = Claims::default();
-    sources.iter().try_for_each(|path| claims.read(path, "MPAS-Ocean; convert it in another folder"))?;
+    let user = if options.from_mpas.is_some() { "MPAS-Ocean; convert it in another folder" } else { "the case" };
+    sources.iter().try_for_each(|path| claims.read(path, user))?;
     for path in names.iter().map(Path::new) {
         claims.write(path, "omega init")?;
     }

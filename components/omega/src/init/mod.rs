@@ -2,6 +2,7 @@
 
 pub(crate) mod catalogue;
 mod files;
+mod global;
 mod mpas;
 
 use crate::config::with_setting;
@@ -18,6 +19,7 @@ Examples:
   omega init overflow --resolution 1km --layers 100   The time step follows the resolution
   omega init seamount --set Case.Coordinate=z-star
   omega init barotropic_gyre --files                  Also write input files, with a config that Omega takes
+  omega init global_ocean --resolution 240km --topography GEBCO_2024.nc --temperature t.nc --salinity s.nc
   omega init --from-mpas initial_state.nc             Convert a state of MPAS-Ocean";
 
 #[derive(Clone, Debug, clap::Args)]
@@ -40,12 +42,14 @@ pub struct Options {
     /// Write such files from an initial condition or a restart of MPAS-Ocean
     #[arg(long, value_name = "FILE")]
     pub from_mpas: Option<PathBuf>,
-    /// The mesh of that state, if it is in another file
-    #[arg(long, value_name = "FILE", requires = "from_mpas", conflicts_with = "case")]
+    /// The mesh of that state, if it is in another file; or that of global_ocean
+    #[arg(long, value_name = "FILE", requires = "source", conflicts_with = "resolution")]
     pub mesh: Option<PathBuf>,
     /// Replace files that are there
     #[arg(long)]
     pub force: bool,
+    #[command(flatten)]
+    pub sources: global::Sources,
 }
 
 /// Returns what to tell the user. Only the root does anything.
@@ -62,7 +66,11 @@ pub fn init(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
 /// Returns the files that were written.
 fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str>> {
     let entry = catalogue::find(name)?;
-    let mut settings = Vec::new();
+    let mut settings = global::settings(options);
+    if entry.name == "global_ocean" {
+        global::check(&options.sources)?;
+        settings.extend(global::adjustments(options, &Config::parse(entry.name, entry.text, &[])?)?);
+    }
     if let Some(length) = &options.resolution {
         // A sphere's config may give its resolution in the other way.
         settings.extend(entry.text.contains("Subdivisions:").then(|| "Case.Subdivisions=none".to_owned()));
@@ -72,7 +80,7 @@ fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str
     settings.extend_from_slice(&options.set);
     let config = Config::parse(entry.name, entry.text, &settings)?;
     if options.files {
-        files::refuse_to_replace(&files::names(&config), options, &[])?;
+        files::refuse_to_replace(&files::names(&config), options, &config.case_files())?;
         return files::write(&config, &files::generate(&config, log)?, false, log);
     }
     files::refuse_to_replace(&[CONFIG], options, &[])?;

@@ -1,17 +1,28 @@
 //! An MPAS mesh file.
 
 use super::Dataset;
+use super::inspect::{Inspection, inspect_mesh, refuse_ugrid};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::*;
 use crate::{Error, Result};
 use ndarray::Array1;
-use omega_mesh::{Cells, EARTH_RADIUS, Edges, Id, Mesh, Points, Surface, Table, Vertices};
+use omega_mesh::{Cells, Edges, Id, Mesh, Points, Surface, Table, Vertices};
 use std::marker::PhantomData;
 use std::path::Path;
 
-/// Reads a mesh and checks that it is consistent.
+/// Reads a mesh that a run can use, and checks that it is consistent.
 pub fn read_mesh(path: &Path) -> Result<Mesh> {
+    let Inspection { mesh, obstacles, .. } = inspect_mesh(path)?;
+    match &obstacles[..] {
+        [] => Ok(mesh),
+        _ => Err(Error::new(path, format!("{}; `omega mesh convert` mends that", obstacles.join("; ")))),
+    }
+}
+
+/// With the lengths of the mesh's dimensions.
+pub(super) fn open(path: &Path) -> Result<Dataset> {
     let mut file = Dataset::open(path, Shape::default())?;
+    refuse_ugrid(&file)?;
     let length = |dimension: Dimension| {
         let [omega, mpas] = dimension.names();
         let length = file.length(dimension)?;
@@ -26,39 +37,15 @@ pub fn read_mesh(path: &Path) -> Result<Mesh> {
         vertex_degree: length(Dimension::VertexDegree)?,
         ..Shape::default()
     };
-    let mesh =
-        Mesh { surface: surface(&file)?, cells: cells(&file)?, edges: edges(&file)?, vertices: vertices(&file)? };
-    mesh.validate().map_err(|problem| file.error(problem))?;
-    Ok(mesh)
+    Ok(file)
 }
 
-fn surface(file: &Dataset) -> Result<Surface> {
-    let answer = |names: [&str; 2]| match file.text_attribute(&names)? {
-        None => Ok(None),
-        Some(text) if text.eq_ignore_ascii_case("yes") => Ok(Some(true)),
-        Some(text) if text.eq_ignore_ascii_case("no") => Ok(Some(false)),
-        Some(text) => Err(file.error(format!("the attribute {} is \"{text}\", but must be YES or NO", names[1]))),
-    };
-    let missing = |name| file.error(format!("no global attribute {name}"));
-    if answer(["OnSphere", "on_a_sphere"])?.ok_or_else(|| missing("on_a_sphere"))? {
-        let radius =
-            file.real_attribute(&["SphereRadius", "sphere_radius"])?.ok_or_else(|| missing("sphere_radius"))?;
-        return if (radius / EARTH_RADIUS - 1.0).abs() <= 1e-4 {
-            Ok(Surface::Sphere { radius })
-        } else {
-            Err(file.error(format!(
-                "sphere_radius is {radius} m, but must be within 0.01% of {EARTH_RADIUS} m; scale the mesh"
-            )))
-        };
-    }
-    if answer(["IsPeriodic", "is_periodic"])? != Some(true) {
-        return Ok(Surface::Plane { x_period: None, y_period: None });
-    }
-    let period = |names: [&str; 2]| file.real_attribute(&names).map(|period| period.filter(|&period| period > 0.0));
-    match (period(["XPeriod", "x_period"])?, period(["YPeriod", "y_period"])?) {
-        (None, None) => Err(file.error("is_periodic is YES, but neither x_period nor y_period is positive")),
-        (x_period, y_period) => Ok(Surface::Plane { x_period, y_period }),
-    }
+/// Without the attributes that describe it, the `surface` follows from the cells.
+pub(super) fn elements(file: &Dataset, surface: impl FnOnce(&Cells) -> Result<Surface>) -> Result<Mesh> {
+    let cells = cells(file)?;
+    let mesh = Mesh { surface: surface(&cells)?, cells, edges: edges(file)?, vertices: vertices(file)? };
+    mesh.validate().map_err(|problem| file.error(problem))?;
+    Ok(mesh)
 }
 
 fn points<L>(file: &Dataset, kind: &str, dimensions: &[Dimension]) -> Result<Points<L>> {
@@ -70,7 +57,7 @@ fn points<L>(file: &Dataset, kind: &str, dimensions: &[Dimension]) -> Result<Poi
         z: read("Z")?,
         latitude: read("Lat")?,
         longitude: read("Lon")?,
-        coriolis: read("F")?,
+        coriolis: if file.has(&format!("F{kind}")) { read("F")? } else { Array1::zeros(count) },
         global: (0..count).map(Id::new).collect(),
         owned: count,
     })

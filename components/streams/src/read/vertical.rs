@@ -5,9 +5,10 @@ use crate::dimension::{Dimension, Shape};
 use crate::fields::{CELL, CELL_LAYER, LAYER};
 use crate::{Holding, Result};
 use ndarray::Array1;
-use omega_mesh::Mesh;
+use omega_mesh::{Floor, Mesh};
 use omega_physics::VerticalGrid;
 use std::ops::Range;
+use std::path::Path;
 
 /// The number of layers, and the wet ones of every cell of the whole `mesh`.
 pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<Range<usize>>)> {
@@ -55,4 +56,24 @@ pub fn read_vertical_grid(stream: &ReadStream, holding: &Holding) -> Result<Vert
             Array1::ones(layers)
         },
     })
+}
+
+/// The level layers of a mesh file, if it has MPAS-Ocean's `refBottomDepth` and `maxLevelCell`.
+pub fn read_floor(path: &Path, mesh: &Mesh) -> Result<Option<Floor>> {
+    let mut file = Dataset::open(path, Shape::new(mesh, 1, 0))?;
+    if !(file.has("RefBottomDepth") && file.has("MaxLayerCell")) {
+        return Ok(None);
+    }
+    file.holding.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
+    let bottoms = file.reals("RefBottomDepth", LAYER)?;
+    let lowest = |(layer, cell): (i32, usize)| match usize::try_from(layer) {
+        Ok(layer) if layer <= bottoms.len() => Ok(layer),
+        _ => Err(file.error(format!("maxLevelCell is {layer} at cell {cell}, outside 0 to {}", bottoms.len()))),
+    };
+    let wet_layers = file.integers("MaxLayerCell", CELL)?.into_iter().zip(1..).map(lowest).collect::<Result<_>>()?;
+    let floor = Floor { bottoms, wet_layers };
+    if !floor.thicknesses().iter().all(|thickness| (f64::MIN_POSITIVE..1e5).contains(thickness)) {
+        return Err(file.error("refBottomDepth must be in metres, and grow from each layer to the next"));
+    }
+    Ok(Some(floor))
 }

@@ -20,6 +20,13 @@ pub fn describe(variable: &mut VariableMut, field: &Field) -> netcdf::Result<()>
     put(variable, attributes)
 }
 
+/// Without a fill value, for which xarray would turn the indices of a mesh file into reals.
+pub fn describe_whole(variable: &mut VariableMut, field: &Field) -> netcdf::Result<()> {
+    let mut attributes = of_field(variable, field, [field.units, field.cf_units]);
+    attributes.retain(|&(name, _)| name != "_FillValue");
+    put(variable, attributes)
+}
+
 pub fn describe_time(variable: &mut VariableMut, calendar: Calendar, origin: Instant) -> netcdf::Result<()> {
     let since = format!("seconds since {:#}", calendar.date(origin));
     // A calendar without months has no date that CF could count from.

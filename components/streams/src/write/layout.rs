@@ -1,11 +1,9 @@
 //! The header of an output file, and the writing of its variables.
 
-use super::attributes::{describe, describe_time};
+use super::attributes::{describe, describe_time, describe_whole};
 use super::{Encoding, Format, Precision};
 use crate::dimension::{Dimension, Shape};
 use crate::field::{Field, Source, Values, mpas_name};
-use crate::files::Draft;
-use crate::{Context, Result, fields};
 use netcdf::types::{FloatType, IntType, NcVariableType};
 use netcdf::{AttributeValue, Extent, Extents, FileMut, Options, VariableMut};
 use omega_calendar::{Calendar, Instant};
@@ -75,6 +73,7 @@ impl Layout<'_> {
             if self.encoding.format == Format::Compressed {
                 variable.set_compression(1, true)?;
             }
+            let describe = if self.time.is_some() { describe } else { describe_whole };
             describe(&mut variable, field)?;
         }
         if let Some((calendar, origin)) = self.time {
@@ -103,7 +102,7 @@ impl Layout<'_> {
     }
 
     pub fn dimensions(&self, field: &Field) -> Vec<&'static str> {
-        let time = field.has_records().then_some("time");
+        let time = self.time.filter(|_| field.has_records()).map(|_| "time");
         time.into_iter().chain(field.dimensions.iter().map(|&dimension| self.dimension_name(dimension))).collect()
     }
 
@@ -164,14 +163,4 @@ fn surface_attributes(surface: Surface) -> Vec<(&'static str, AttributeValue)> {
         ("x_period", x_period.unwrap_or(0.0).into()),
         ("y_period", y_period.unwrap_or(0.0).into()),
     ]
-}
-
-/// Writes a mesh file under MPAS's names, in double precision. It replaces any file at `path`.
-pub fn write_mesh(path: &Path, mesh: &Mesh, format: Format) -> Result {
-    let encoding = Encoding { format, precision: Precision::Double };
-    let layout = Layout { fields: &fields::mesh::fields(), shape: Shape::new(mesh, 0, 0), encoding, time: None };
-    let draft = Draft::new(path).context(path, "cannot write")?;
-    let attributes = [("Conventions", "MPAS".into()), ("mesh_spec", "1.0".into())];
-    layout.create(draft.path(), Some(mesh), &attributes).and_then(close).context(path, "cannot write")?;
-    draft.publish().context(path, "cannot write")
 }

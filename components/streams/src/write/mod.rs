@@ -4,13 +4,14 @@ mod append;
 mod attributes;
 mod input;
 mod layout;
+mod mesh;
 mod output;
 mod record;
 mod schedule;
 mod scribe;
 
 pub use input::write_input;
-pub use layout::write_mesh;
+pub use mesh::{MeshFile, write_mesh};
 pub use output::Output;
 pub use record::Request;
 pub use scribe::Written;

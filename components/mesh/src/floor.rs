@@ -1,0 +1,114 @@
+//! Coasts and depths from a topography. Depths are in m.
+
+use crate::cull::first_largest;
+use crate::{Cell, Error, Id, Mesh, Raster, Route, Surface};
+
+/// The most points along the side of each of a cell's slices at which the topography is sampled.
+const MOST_SAMPLES: f64 = 8.0;
+
+/// The ocean that a topography leaves of a sphere.
+pub struct Basin {
+    pub mesh: Mesh,
+    /// For each cell, the mean depth of its part that is below sea level.
+    pub depths: Vec<f64>,
+    /// The cells in each of the lakes and inland seas that were removed.
+    pub isolated_seas: Vec<usize>,
+}
+
+impl Basin {
+    /// Keeps the largest joined set of cells that are mostly below sea level. Where `elevation` has no value is land.
+    /// The `routes` then have their way, in turn.
+    pub fn new(globe: &Mesh, elevation: &Raster, routes: &[Route]) -> Result<Self, Error> {
+        let sample_spacing = radius(globe)? * elevation.row_spacing();
+        let mut depths =
+            Vec::from_iter(globe.cells.points.ids().map(|cell| depth(globe, cell, elevation, sample_spacing)));
+        for route in routes {
+            for cell in route.cells(globe) {
+                let depth = &mut depths[cell.index()];
+                *depth = route.depth.map(|least| least.max(depth.unwrap_or(0.0)));
+            }
+        }
+        let (sea_of, mut sizes) = globe.seas(|cell| depths[cell.index()].is_some());
+        let ocean = first_largest(&sizes).ok_or(Error::NoSea)?;
+        sizes.remove(ocean);
+        Ok(Self {
+            mesh: globe.cull(|cell| sea_of[cell.index()] == Some(ocean)),
+            depths: depths
+                .iter()
+                .zip(&sea_of)
+                .filter_map(|(depth, &sea)| depth.filter(|_| sea == Some(ocean)))
+                .collect(),
+            isolated_seas: sizes,
+        })
+    }
+
+    /// The spacing, in radians, down to which a topography matters to this sphere: a quarter of its finest.
+    pub fn detail(globe: &Mesh) -> Result<f64, Error> {
+        Ok(globe.cells.area.fold(f64::INFINITY, |least, &area| least.min(area)).sqrt() / radius(globe)? / 4.0)
+    }
+}
+
+fn radius(globe: &Mesh) -> Result<f64, Error> {
+    match globe.surface {
+        Surface::Sphere { radius } => Ok(radius),
+        Surface::Plane { .. } => Err(Error::parameter("the mesh", "a plane", "a sphere to take a topography")),
+    }
+}
+
+/// The cell is cut into a slice for each edge, and each slice into n² equal triangles that are sampled at their centres.
+fn depth(Mesh { cells, vertices, .. }: &Mesh, cell: Id<Cell>, elevation: &Raster, sample_spacing: f64) -> Option<f64> {
+    let (centre, corners) = (cells.points.position(cell), &cells.vertices[cell.index()]);
+    let n = (0.5 * cells.area[cell.index()].sqrt() / sample_spacing).ceil().clamp(2.0, MOST_SAMPLES) as u32;
+    let (mut area, mut wet_area, mut volume) = (0.0, 0.0, 0.0);
+    for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        let [u, v] = [from, to].map(|corner| (vertices.points.position(corner) - centre) / f64::from(3 * n));
+        let weight = u.cross(v).length();
+        let thirds =
+            (0..n).flat_map(|i| (0..n).flat_map(move |j| [1, 2].map(|offset| [3 * i + offset, 3 * j + offset])));
+        for [i, j] in thirds.filter(|[i, j]| i + j < 3 * n) {
+            area += weight;
+            if let Some(height) = elevation.at(centre + f64::from(i) * u + f64::from(j) * v).filter(|&z| z < 0.0) {
+                wet_area += weight;
+                volume -= weight * height;
+            }
+        }
+    }
+    (wet_area > 0.5 * area).then(|| volume / wet_area)
+}
+
+/// A sea floor of whole, level layers, whose steps drive no spurious flow.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Floor {
+    /// `refBottomDepth`: the depth of the bottom of each layer.
+    pub bottoms: Vec<f64>,
+    /// `maxLevelCell`: the number of wet layers of each cell.
+    pub wet_layers: Vec<usize>,
+}
+
+impl Floor {
+    /// The usual bounds of a global ocean's depth.
+    pub const SHALLOWEST: f64 = 30.0;
+    pub const DEEPEST: f64 = 5500.0;
+
+    /// Rounds each depth to the nearest of the `bottoms` that is at least `shallowest`, and then fills the pits:
+    /// the layers of a cell that no neighbour has, and that water could not leave sideways.
+    pub fn new(Basin { mesh, depths, .. }: &Basin, bottoms: Vec<f64>, shallowest: f64) -> Self {
+        let middles = Vec::from_iter(bottoms.windows(2).map(|pair| 0.5 * (pair[0] + pair[1])));
+        let fewest = (bottoms.partition_point(|&bottom| bottom < shallowest) + 1).min(bottoms.len());
+        let rounded = |cell: Id<Cell>| fewest.max(1 + middles.partition_point(|&middle| middle < depths[cell.index()]));
+        let wet_layers = mesh.cells.points.ids().map(|cell| {
+            let deepest_neighbour = mesh.cells.neighbours[cell.index()].iter().flatten().copied().map(rounded).max();
+            rounded(cell).min(deepest_neighbour.unwrap_or(usize::MAX))
+        });
+        Self { wet_layers: wet_layers.collect(), bottoms }
+    }
+
+    /// `bottomDepth`
+    pub fn depths(&self) -> impl Iterator<Item = f64> {
+        self.wet_layers.iter().map(|&layers| layers.checked_sub(1).map_or(0.0, |lowest| self.bottoms[lowest]))
+    }
+
+    pub fn thicknesses(&self) -> Vec<f64> {
+        self.bottoms.iter().zip([0.0].iter().chain(&self.bottoms)).map(|(bottom, top)| bottom - top).collect()
+    }
+}

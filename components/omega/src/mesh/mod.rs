@@ -1,0 +1,131 @@
+//! Makes, culls and describes mesh files.
+
+mod options;
+mod report;
+
+pub use options::Options;
+
+use crate::{Error, Ranks, Result};
+use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, Route, Spacing, Surface, generate};
+use omega_streams::{
+    Claims, Format, LatLonField, MeshFile, inspect_mesh, read_cell_widths, read_elevation, read_floor,
+};
+use options::{Command, Plane, Rotation, Sphere, Target, Topography};
+use report::Report;
+use std::path::Path;
+
+/// Returns what to tell the user. Only the root does anything.
+pub fn mesh(options: &Options, ranks: &Ranks) -> Result<String> {
+    match &options.command {
+        _ if !ranks.is_root() => Ok(String::new()),
+        Command::Plane { plane, rotation, target } => {
+            target.check(&[])?;
+            target.write(&rotation.apply(plane.mesh()?)?, None)
+        }
+        Command::Sphere { sphere, topography, target } => {
+            target.check(&[sphere.cell_widths.as_deref(), topography.topography.as_deref()])?;
+            topography.apply(|| sphere.mesh(), target)
+        }
+        Command::Convert { file, rotation, topography, target } => {
+            target.check(&[Some(file), topography.topography.as_deref()])?;
+            topography.apply(|| rotation.apply(on_earth(file)?), target)
+        }
+        Command::Info { file } => {
+            let inspection = inspect_mesh(file)?;
+            let floor = read_floor(file, &inspection.mesh)?;
+            Ok(Report { mesh: &inspection.mesh, floor: floor.as_ref(), obstacles: &inspection.obstacles }.to_string())
+        }
+    }
+}
+
+/// A sphere is scaled to the Earth, and given its rotation unless the file has one.
+fn on_earth(file: &Path) -> Result<Mesh> {
+    let inspection = inspect_mesh(file)?;
+    let mut mesh = inspection.mesh;
+    if let Surface::Sphere { .. } = mesh.surface {
+        mesh.set_radius(EARTH_RADIUS);
+        if !inspection.has_coriolis {
+            mesh.rotate_with_earth();
+        }
+    }
+    Ok(mesh)
+}
+
+impl Plane {
+    fn mesh(&self) -> Result<Mesh> {
+        let counts = self.cells.or(self.size.map(|size| generate::hexagons_across(size, self.resolution)));
+        Ok(generate::plane(counts.expect("one of the two is required"), self.resolution, self.periodic.axes())?)
+    }
+}
+
+impl Rotation {
+    fn apply(&self, mut mesh: Mesh) -> Result<Mesh> {
+        match (self.coriolis.or(self.beta), mesh.surface) {
+            (None, _) => {}
+            (Some(_), Surface::Sphere { .. }) => {
+                return Err(Error::Config("--coriolis and --beta are for planes".into()));
+            }
+            (Some(_), _) => mesh.set_coriolis(|at| self.coriolis.unwrap_or(0.0) + self.beta.unwrap_or(0.0) * at.y),
+        }
+        Ok(mesh)
+    }
+}
+
+impl Sphere {
+    fn mesh(&self) -> Result<Mesh> {
+        if let (Some(resolution), None, [], []) =
+            (self.resolution, &self.cell_widths, &self.latitudes[..], &self.refine[..])
+        {
+            return Ok(generate::geodesic(generate::geodesic_parts(resolution, EARTH_RADIUS)?, EARTH_RADIUS)?);
+        }
+        let mut spacing = Spacing::new(self.resolution.unwrap_or(Spacing::COARSEST), self.growth)?;
+        spacing.follow_latitudes(&self.latitudes)?;
+        self.refine.iter().try_for_each(|&region| spacing.refine(region))?;
+        if let Some(source) = &self.cell_widths {
+            spacing.follow_map(read_cell_widths(source)?).map_err(|cause| omega_streams::Error::new(source, cause))?;
+        }
+        Ok(generate::variable(&spacing)?)
+    }
+}
+
+impl Topography {
+    fn apply(&self, globe: impl FnOnce() -> Result<Mesh>, target: &Target) -> Result<String> {
+        let Some(source) = &self.topography else { return target.write(&globe()?, None) };
+        let bottoms = omega_cases::layer_bottoms(self.layers, self.max_depth.unwrap_or(Floor::DEEPEST))
+            .map_err(|cause| Error::Config(format!("--layers: {cause}, so that none is under 10 m")))?;
+        let basin = basin(source, &[&self.dam[..], &self.channel].concat(), globe)?;
+        let floor = Floor::new(&basin, bottoms, self.min_depth.unwrap_or(Floor::SHALLOWEST));
+        let (seas, cells) = (basin.isolated_seas.len(), basin.isolated_seas.iter().sum::<usize>());
+        Ok(format!("Isolated seas removed: {seas}, with {cells} cells\n{}", target.write(&basin.mesh, Some(&floor))?))
+    }
+}
+
+/// The ocean that the topography at `source` leaves of a globe, which is made only if the file can be opened.
+pub(crate) fn basin(source: &Path, routes: &[Route], globe: impl FnOnce() -> Result<Mesh>) -> Result<Basin> {
+    let field = LatLonField::open(source, &omega_streams::TOPOGRAPHY)?;
+    let globe = globe()?;
+    let elevation = read_elevation(&field, Basin::detail(&globe)?)?;
+    Ok(Basin::new(&globe, &elevation, routes).map_err(|cause| field.error(cause))?)
+}
+
+impl Target {
+    /// Refuses, before any work is done, a file that cannot or must not be written.
+    fn check(&self, inputs: &[Option<&Path>]) -> Result {
+        let mut claims = Claims::default();
+        inputs.iter().flatten().try_for_each(|source| claims.read(LatLonField::split(source).0, "an input"))?;
+        claims.write(&self.output, "the new mesh")?;
+        if self.output.symlink_metadata().is_ok() && !self.force {
+            let advice = "the file exists; name another with --output, or replace it with --force";
+            return Err(omega_streams::Error::new(&self.output, advice).into());
+        }
+        Ok(())
+    }
+
+    fn write(&self, mesh: &Mesh, floor: Option<&Floor>) -> Result<String> {
+        mesh.validate()?;
+        let arguments = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
+        MeshFile { mesh, floor, history: &format!("omega {}", arguments.join(" ")) }
+            .write(&self.output, Format::Cdf5)?;
+        Ok(format!("{}Wrote {}\n", Report { mesh, floor, obstacles: &[] }, self.output.display()))
+    }
+}

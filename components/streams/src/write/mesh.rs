@@ -1,0 +1,77 @@
+//! A mesh file, under MPAS's names and in double precision.
+
+use super::layout::{Layout, close};
+use super::{Encoding, Format, Precision};
+use crate::dimension::Shape;
+use crate::field::{Field, Source};
+use crate::fields::{self, CELL, CELL_LAYER, LAYER};
+use crate::files::Draft;
+use crate::{Context, Result};
+use omega_decomp::slabs;
+use omega_mesh::{Floor, Mesh};
+use std::path::Path;
+
+pub struct MeshFile<'a> {
+    pub mesh: &'a Mesh,
+    /// With it, the file also serves as the vertical grid of a run.
+    pub floor: Option<&'a Floor>,
+    /// The command that made it.
+    pub history: &'a str,
+}
+
+/// Writes a bare mesh. It replaces any file at `path`.
+pub fn write_mesh(path: &Path, mesh: &Mesh, format: Format) -> Result {
+    MeshFile { mesh, floor: None, history: "" }.write(path, format)
+}
+
+impl MeshFile<'_> {
+    /// It replaces any file at `path`.
+    pub fn write(&self, path: &Path, format: Format) -> Result {
+        let draft = Draft::new(path).context(path, "cannot write")?;
+        self.write_in_place(draft.path(), format).context(path, "cannot write")?;
+        draft.publish().context(path, "cannot write")
+    }
+
+    fn write_in_place(&self, path: &Path, format: Format) -> netcdf::Result<()> {
+        let (vectors, thicknesses) =
+            self.floor.map(|floor| (floor_vectors(floor), floor.thicknesses())).unwrap_or_default();
+        let reference =
+            Field::new("RefPseudoThickness", CELL_LAYER, "m", "Thickness of the layer at rest", Source::Undefined);
+        let mut fields = fields::mesh::fields();
+        fields.extend(vectors.iter().map(|(field, _)| field).chain(self.floor.map(|_| &reference)).cloned());
+        let (shape, encoding) =
+            (Shape::new(self.mesh, thicknesses.len(), 0), Encoding { format, precision: Precision::Double });
+        let layout = Layout { fields: &fields, shape, encoding, time: None };
+
+        let attributes = [("Conventions", "MPAS"), ("mesh_spec", "1.0"), ("history", self.history)]
+            .map(|(name, text)| (name, text.into()));
+        let mut file = layout.create(path, Some(self.mesh), &attributes)?;
+        for (field, values) in &vectors {
+            layout.put(&mut file, field, .., values)?;
+        }
+        if let Some(floor) = self.floor {
+            let column =
+                |&wet: &usize| thicknesses.iter().enumerate().map(move |(k, &h)| if k < wet { h } else { 0.0 });
+            for cells in slabs(shape.cells, shape.layers) {
+                let values = Vec::from_iter(floor.wet_layers[cells.clone()].iter().flat_map(column));
+                layout.put(&mut file, &reference, [cells, 0..shape.layers], &values)?;
+            }
+        }
+        close(file)
+    }
+}
+
+/// MPAS-Ocean's variables, and the depth under Omega's name as well.
+fn floor_vectors(floor: &Floor) -> Vec<(Field, Vec<f64>)> {
+    let field =
+        |name, dimensions, units, description| Field::new(name, dimensions, units, description, Source::Undefined);
+    let depth = |name| (field(name, CELL, "m", "Depth of the sea floor, positive down"), floor.depths().collect());
+    let layers = floor.wet_layers.iter().map(|&layers| layers as f64).collect();
+    vec![
+        (field("RefBottomDepth", LAYER, "m", "Depth of the bottom of the layer at rest"), floor.bottoms.clone()),
+        (field("MinLayerCell", CELL, "", "Top wet layer, counted from 1").integer(), vec![1.0; floor.wet_layers.len()]),
+        (field("MaxLayerCell", CELL, "", "Bottom wet layer, counted from 1").integer(), layers),
+        depth("BottomDepth"),
+        depth("BottomGeomDepth"),
+    ]
+}
