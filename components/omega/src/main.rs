@@ -142,8 +142,9 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             if !common.set.is_empty() {
                 return Err(Error::Config("--set does not apply: this benchmark has no config".into()));
             }
-            let report = bench::solver::bench(options, common.space(ranks, log)?, ranks)?;
-            if *json { format!("{:#}\n", report.json()) } else { report.to_string() }
+            let table: &mut (dyn Write + Send) = if *json { &mut std::io::stderr() } else { &mut std::io::stdout() };
+            let report = bench::solver::bench(options, common.space(ranks, log)?, ranks, table)?;
+            if *json { format!("{:#}\n", report.json()) } else { report.conclusion() }
         }
         Command::Bench { options, json, common, .. } => {
             let report = bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?;

@@ -26,6 +26,7 @@ mod lattice;
 mod matrix;
 mod method;
 mod operator;
+mod plan;
 mod precondition;
 mod solver;
 mod sparse;
@@ -35,7 +36,8 @@ pub use error::{Error, Failure, Unconverged};
 pub use lattice::Lattice;
 pub use matrix::Matrix;
 pub use method::{Algorithm, Convergence, Method, Preconditioner, Stopping};
-pub use solver::{Plan, Solver};
+pub use plan::Plan;
+pub use solver::Solver;
 
 /// A value for each row.
 type Vector = exec_space::Field<omega_mesh::Cell>;

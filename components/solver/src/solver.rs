@@ -3,13 +3,12 @@
 use crate::chebyshev::{Iterate, Recurrence};
 use crate::krylov::{DIVERGED, Goal, Krylov, clear};
 use crate::operator::{Operator, Stencil};
-use crate::precondition::{Design, Inverse};
-use crate::sparse::Footprint;
+use crate::precondition::Inverse;
 use crate::spectrum::{Estimate, Interval};
-use crate::{Algorithm, Convergence, Error, Failure, Matrix, Method, Preconditioner, Stopping, Unconverged, Vector};
+use crate::{Algorithm, Convergence, Error, Failure, Matrix, Method, Plan, Stopping, Unconverged, Vector};
 use exec_space::{At, Field, Links, Param, Precision, Real, Space, kernel};
 use omega_decomp::Ranks;
-use omega_mesh::{Cell, require_memory};
+use omega_mesh::Cell;
 
 /// The rounding that a residual may be forgiven, in units of ε Σ |Kᵢⱼ yⱼ|.
 const ROUND_OFF: f64 = 4.0;
@@ -52,65 +51,6 @@ fn check_residual(
     terms.set(n, if squared { metres.square() } else { metres });
 }
 
-/// A solver as far as the host builds it. Nothing has been allocated on the space.
-pub struct Plan<'a> {
-    matrix: &'a Matrix,
-    method: Method,
-    design: Design,
-    ranks: &'a Ranks,
-}
-
-impl<'a> Plan<'a> {
-    /// Collective.
-    pub fn new(space: &Space, matrix: &'a Matrix, method: Method, ranks: &'a Ranks) -> Result<Self, Error> {
-        method.preconditioner.check()?;
-        Ok(Self { matrix, method, design: Design::new(space, matrix, method.preconditioner, ranks), ranks })
-    }
-
-    fn estimates(&self) -> bool {
-        self.method.algorithm == Algorithm::Chebyshev && !self.method.preconditioner.is_diagonal()
-    }
-
-    /// How many vectors of work there are. Checks take two of them.
-    fn work(&self) -> usize {
-        if self.method.algorithm == Algorithm::Chebyshev && !self.estimates() { 2 } else { Krylov::WORK }
-    }
-
-    /// The memory that the solver will take on this rank's space.
-    pub fn bytes(&self, space: &Space) -> u64 {
-        let iterate = if self.method.algorithm == Algorithm::Chebyshev { 2 } else { 1 };
-        let at_rest = if self.estimates() { self.matrix.couplings.width().max(2) } else { 0 };
-        let vectors = Footprint::vectors(self.matrix.areas.len(), 3 + iterate + self.work() + at_rest);
-        (Operator::footprint(self.matrix) + self.design.footprint(self.matrix) + vectors).bytes(space)
-    }
-
-    /// Refuses a solver that does not fit. Collective.
-    pub fn build(self, space: &mut Space) -> Result<Solver, Error> {
-        let (bytes, vectors, estimates) = (self.bytes(space), self.work(), self.estimates());
-        let Self { matrix, method, design, ranks } = self;
-        if !space.free_bytes().map_or_else(|| require_memory(method, bytes as f64).is_ok(), |free| bytes <= free) {
-            return Err(Error::Memory { method, bytes });
-        }
-        let (operator, rhs) = Operator::new(space, matrix, method.preconditioner != Preconditioner::None, ranks)?;
-        let rows = &operator.rows;
-        let mut solver = Solver {
-            method,
-            inverse: design.build(space, rows)?,
-            estimate: None,
-            rhs,
-            correction: Iterate::new(space, rows)?,
-            settled: rows.vector(space)?,
-            solution: rows.vector(space)?,
-            work: (0..vectors).map(|_| rows.vector(space)).collect::<Result<_, _>>()?,
-            operator,
-        };
-        if estimates {
-            solver.estimate = Some(Estimate::new(space, matrix, solver.krylov())?);
-        }
-        Ok(solver)
-    }
-}
-
 /// Each run of the algorithm finds a correction from zero. If the true residual then misses, it is the right-hand
 /// side of another run.
 pub struct Solver {
@@ -131,6 +71,37 @@ impl Solver {
     /// A solver for `matrix`. Collective.
     pub fn new(space: &mut Space, matrix: &Matrix, method: Method, ranks: &Ranks) -> Result<Self, Error> {
         Plan::new(space, matrix, method, ranks)?.build(space)
+    }
+
+    /// The `spare` vector is on the operator's rows. Collective.
+    pub(crate) fn of_parts(
+        space: &mut Space,
+        matrix: &Matrix,
+        method: Method,
+        (operator, inverse, spare): (Operator, Inverse, Vector),
+    ) -> Result<Self, Error> {
+        let rows = &operator.rows;
+        let mut solver = Self {
+            method,
+            inverse,
+            estimate: None,
+            rhs: spare,
+            correction: Iterate::new(space, rows)?,
+            settled: rows.vector(space)?,
+            solution: rows.vector(space)?,
+            work: (0..method.work()).map(|_| rows.vector(space)).collect::<Result<_, _>>()?,
+            operator,
+        };
+        if method.estimates() {
+            solver.estimate = Some(Estimate::new(space, matrix, solver.krylov())?);
+        }
+        Ok(solver)
+    }
+
+    /// Keeps the operator and the preconditioner, which must still be those of `matrix`. Collective.
+    pub fn with_algorithm(self, space: &mut Space, matrix: &Matrix, algorithm: Algorithm) -> Result<Self, Error> {
+        let Self { method, operator, inverse, rhs, .. } = { self };
+        Self::of_parts(space, matrix, Method { algorithm, ..method }, (operator, inverse, rhs))
     }
 
     /// Gives each row's couplings the values that `couplings` has at its `faces`, which are as many. Both are on

@@ -9,6 +9,7 @@ fn each_chosen_pair_is_timed_and_hypre_solves_the_same_equation() {
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     let (pairs, has_hypre) = (report["pairs"].as_array().unwrap(), !report["hypre"].to_string().contains("left out"));
     assert_eq!((pairs.len(), &pairs[0]["preconditioner"]), (if has_hypre { 4 } else { 2 }, &"BlockJacobi:5".into()));
+    assert!(stderr(&output).contains("5  PCG        Multigrid"), "{}", stderr(&output));
     assert!(pairs[1]["iterations"].as_u64() < pairs[0]["iterations"].as_u64());
     assert!(pairs[..2].iter().all(|pair| pair["solve_ms"].as_f64() > Some(0.0) && pair["bytes_per_cell"].is_f64()));
     assert!(!has_hypre || pairs.iter().all(|pair| pair["euclidean_reduction"].as_f64().unwrap() <= 1e-8));

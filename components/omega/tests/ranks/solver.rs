@@ -12,7 +12,7 @@ fn solve(
 ) -> Result<(Convergence, Vec<(usize, f64)>), Error> {
     let mut space = Space::threads(Precision::F64, 1.try_into().ok())?;
     let lattice = Lattice::new(&space, size).unwrap();
-    let (matrix, cells) = lattice.matrix(14.0, ranks.rank(), ranks.count());
+    let (matrix, cells) = lattice.matrix(&space, 14.0, ranks.rank(), ranks.count());
     let forcing =
         |row, _| if row < matrix.owned() { matrix.areas[row] * lattice.forcing(cells[row]) } else { f64::NAN };
     let rhs = space.field_from("rhs", &space.domain("cells", 1, vec![0..1; cells.len()])?, forcing)?;

@@ -21,6 +21,8 @@ use multigrid::Multigrid;
 use omega_decomp::Ranks;
 use omega_mesh::Cell;
 
+pub use factor::in_pieces;
+
 #[kernel]
 fn scale(n: At<Cell>, scales: &Vector, r: &Vector, z: &mut Vector) {
     z.set(n, scales.at(n) * r.at(n));
@@ -119,7 +121,7 @@ mod tests {
     #[test]
     fn each_is_symmetric_and_positive() {
         let (mut space, ranks) = (Space::serial(Precision::F64), Ranks::default());
-        let (matrix, _) = Lattice::new(&space, 14).unwrap().matrix(42.0, 0, 1);
+        let (matrix, _) = Lattice::new(&space, 14).unwrap().matrix(&space, 42.0, 0, 1);
         for preconditioner in Preconditioner::SELECTION {
             let (mut operator, mut r) = Operator::new(&mut space, &matrix, true, &ranks).unwrap();
             let design = Design::new(&space, &matrix, preconditioner, &ranks);

@@ -19,7 +19,7 @@ impl Problem {
     /// The lattice, with areas that differ by a factor of up to 1.6.
     pub fn new(size: u32, courant: f64) -> Self {
         let lattice = Lattice::new(&core(), size).unwrap();
-        let (mut matrix, _) = lattice.matrix(courant, 0, 1);
+        let (mut matrix, _) = lattice.matrix(&core(), courant, 0, 1);
         matrix.areas.iter_mut().zip(0..).for_each(|(area, row)| *area *= 1.0 + 0.1 * f64::from(row % 7));
         Self { rhs: matrix.areas.iter().enumerate().map(|(row, area)| area * lattice.forcing(row)).collect(), matrix }
     }

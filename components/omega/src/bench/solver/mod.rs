@@ -10,7 +10,9 @@ use crate::{Error, Ranks, Result};
 use exec_space::{Field, KernelProfile, Precision, Space};
 use omega_hypre::Hypre;
 use omega_mesh::Cell;
-use omega_solver::{Lattice, Matrix, Method, Plan, Stopping};
+use omega_solver::{Algorithm, Lattice, Matrix, Method, Plan, Preconditioner, Solver, Stopping};
+use std::collections::VecDeque;
+use std::io::Write;
 use std::time::Instant;
 
 /// One method at one Courant number. Its times are the best of the repeats.
@@ -34,14 +36,18 @@ struct Equation<'a> {
     ranks: &'a Ranks,
     matrix: Matrix,
     rhs: &'a [f64],
+    /// The same on the space.
+    field: Field<Cell>,
+    /// Whether hypre also solves it.
+    compares: bool,
 }
 
 fn refusal(error: impl ToString) -> Error {
     Error::Config(error.to_string())
 }
 
-/// Collective.
-pub fn bench(options: &Options, mut space: Space, ranks: &Ranks) -> Result<Report> {
+/// The root writes each row of the `table` as soon as it is known. Collective.
+pub fn bench(options: &Options, mut space: Space, ranks: &Ranks, table: &mut (dyn Write + Send)) -> Result<Report> {
     let lattice = Lattice::new(&space, options.size).map_err(refusal)?;
     let hypre = options.wants_hypre().then(|| {
         if space.assignment().is_some() || space.precision() != Precision::F64 {
@@ -50,43 +56,90 @@ pub fn bench(options: &Options, mut space: Space, ranks: &Ranks) -> Result<Repor
         Hypre::load().and_then(|hypre| Ok((hypre.start(ranks)?, hypre)))
     });
     let yardstick = hypre.as_ref().and_then(|hypre| hypre.as_ref().ok()).map(|(_, hypre)| hypre);
-    let mut trials = Vec::new();
+    let version = hypre.as_ref().map(|hypre| match hypre {
+        Ok((version, _)) => version.clone(),
+        Err(cause) => format!("left out: {cause}"),
+    });
+    let (device, cells, tolerance) = (space.name(), lattice.cells(), options.tolerance);
+    let mut report = Report { device, ranks: ranks.count(), cells, tolerance, hypre: version, trials: Vec::new() };
+    // A reader that has gone is no reason to stop.
+    let mut show = |text: String| drop(ranks.is_root().then(|| table.write_all(text.as_bytes())));
+    show(report.heading());
     for &courant in &options.courant {
-        let (matrix, cells) = lattice.matrix(courant, ranks.rank(), ranks.count());
-        let rhs = Vec::from_iter(cells.iter().zip(&matrix.areas).map(|(&cell, area)| area * lattice.forcing(cell)));
-        let domain = space.domain("cells", 1, std::iter::repeat_n(0..1, rhs.len()))?;
-        let field = space.field_from("rhs", &domain, |row, _| rhs[row])?;
-        let equation = Equation { options, ranks, matrix, rhs: &rhs };
-        for method in options.methods() {
-            let ours = || space.batch(|space| equation.ours(space, &field, method, yardstick.is_some()));
-            trials.push(Trial { courant, ..best_of(options.repeat, ours)? });
+        let (matrix, cells) = lattice.matrix(&space, courant, ranks.rank(), ranks.count());
+        let domain = space.domain("cells", 1, std::iter::repeat_n(0..1, cells.len()))?;
+        let forcing = |row: usize| matrix.areas[row] * lattice.forcing(cells[row]);
+        let field = space.field_from("rhs", &domain, |row, _| forcing(row))?;
+        let compares = yardstick.is_some();
+        let rhs = Vec::from_iter((0..if compares { cells.len() } else { 0 }).map(forcing));
+        let equation = Equation { options, ranks, matrix, rhs: &rhs, field, compares };
+        let mut record = |trial: Trial| {
+            let trial = Trial { courant, ..trial };
+            show(report.row(&trial));
+            report.trials.push(trial);
+        };
+        // Algorithms share a preconditioner, but beside hypre each starts as cold as it does.
+        let algorithms = options.algorithms();
+        for &preconditioner in &options.preconditioner {
+            for algorithms in algorithms.chunks(if compares { 1 } else { usize::MAX }) {
+                best_of(options.repeat, &mut record, |found| {
+                    space.batch(|space| equation.ours(space, preconditioner, algorithms, found))
+                })?;
+            }
         }
         for (hypre, aggressive) in yardstick.into_iter().flat_map(|hypre| [(hypre, 0), (hypre, 1)]) {
-            trials.push(Trial { courant, ..best_of(options.repeat, || equation.theirs(hypre, aggressive))? });
+            best_of(options.repeat, &mut record, |found| equation.theirs(hypre, aggressive).map(found))?;
         }
     }
-    let hypre = hypre.map(|hypre| hypre.map_or_else(|cause| format!("left out: {cause}"), |(version, _)| version));
-    let (device, cells, tolerance) = (space.name(), lattice.cells(), options.tolerance);
-    Ok(Report { device, ranks: ranks.count(), cells, tolerance, hypre, trials })
+    Ok(report)
 }
 
-fn best_of(repeats: u32, mut trial: impl FnMut() -> Result<Trial>) -> Result<Trial> {
-    (1..repeats).try_fold(trial()?, |best, _| {
-        trial().map(|next| Trial { set_up: next.set_up.min(best.set_up), solve: next.solve.min(best.solve), ..next })
+/// Takes each trial as it ends.
+type Sink<'a> = &'a mut (dyn FnMut(Trial) + Send);
+
+/// Repeats a `series` of trials. In the last round, each is recorded with its best times.
+fn best_of(repeats: u32, record: Sink, mut series: impl FnMut(Sink) -> Result) -> Result {
+    let mut earlier = VecDeque::<Trial>::new();
+    (1..=repeats).try_for_each(|round| {
+        series(&mut |mut trial| {
+            if let Some(best) = (round > 1).then(|| earlier.pop_front()).flatten() {
+                (trial.set_up, trial.solve) = (trial.set_up.min(best.set_up), trial.solve.min(best.solve));
+            }
+            if round < repeats { earlier.push_back(trial) } else { record(trial) }
+        })
     })
 }
 
 impl Equation<'_> {
-    fn ours(&self, space: &mut Space, rhs: &Field<Cell>, method: Method, compares: bool) -> Result<Trial> {
-        let Self { options, ranks, matrix, .. } = self;
-        let allow_round_off = space.precision() == Precision::F32;
-        let (stopping, started) =
-            (Stopping { allow_round_off, ..Stopping::relative(options.tolerance) }, Instant::now());
+    /// The preconditioner is built once, and that time is part of each algorithm's set-up.
+    fn ours(&self, space: &mut Space, preconditioner: Preconditioner, algorithms: &[Algorithm], found: Sink) -> Result {
+        let Self { ranks, matrix, .. } = self;
+        // BiCGStab has no set-up of its own.
+        let (method, started) = (Method { algorithm: Algorithm::BiCgStab, preconditioner }, Instant::now());
         let plan = Plan::new(space, matrix, method, ranks).map_err(refusal)?;
-        let bytes = plan.bytes(space);
+        let bytes = Vec::from_iter(algorithms.iter().map(|&algorithm| plan.bytes_with(space, algorithm)));
         let mut solver = plan.build(space).map_err(refusal)?;
         space.fence()?;
-        let set_up = ranks.largest(started.elapsed().as_secs_f64());
+        let shared = started.elapsed();
+        for (&algorithm, bytes) in algorithms.iter().zip(bytes) {
+            let started = Instant::now();
+            solver = solver.with_algorithm(space, matrix, algorithm).map_err(refusal)?;
+            space.fence()?;
+            found(Trial {
+                solver: algorithm.to_string(),
+                preconditioner: preconditioner.to_string(),
+                set_up: ranks.largest((shared + started.elapsed()).as_secs_f64()),
+                bytes: Some(ranks.tally(bytes as f64).sum()),
+                ..self.solve(space, &mut solver)?
+            });
+        }
+        Ok(())
+    }
+
+    fn solve(&self, space: &mut Space, solver: &mut Solver) -> Result<Trial> {
+        let Self { options, ranks, field: rhs, compares, .. } = self;
+        let allow_round_off = space.precision() == Precision::F32;
+        let stopping = Stopping { allow_round_off, ..Stopping::relative(options.tolerance) };
         if space.assignment().is_some() {
             // Two iterations compile every kernel. That they reach their cap does not matter.
             solver.solve(space, rhs, Stopping { max_iterations: Some(2), ..stopping }).ok();
@@ -100,17 +153,8 @@ impl Equation<'_> {
             solver.solve(space, rhs, stopping).map_err(refusal)?;
             space.fence()?;
         }
-        Ok(Trial {
-            solver: method.algorithm.to_string(),
-            preconditioner: method.preconditioner.to_string(),
-            iterations,
-            set_up,
-            solve,
-            bytes: Some(ranks.tally(bytes as f64).sum()),
-            reduction: y.map(|y| self.reduction(&Vec::from_iter(y))),
-            kernels: space.profile(),
-            ..Trial::default()
-        })
+        let reduction = y.map(|y| self.reduction(&Vec::from_iter(y)));
+        Ok(Trial { iterations, solve, reduction, kernels: space.profile(), ..Trial::default() })
     }
 
     /// The areas are all the same, so hypre's norm is that of our Krylov methods.

@@ -1,6 +1,6 @@
 //! The options of `omega bench solver`.
 
-use omega_solver::{Algorithm, Method, Preconditioner};
+use omega_solver::{Algorithm, Preconditioner};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Solver {
@@ -31,7 +31,7 @@ pub struct Options {
     solver: Vec<Solver>,
     /// Which preconditioners, with a block's size or a pattern's power after a colon
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_values_t = Preconditioner::SELECTION)]
-    preconditioner: Vec<Preconditioner>,
+    pub(super) preconditioner: Vec<Preconditioner>,
     /// Take the best times of so many runs of each pair
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub(super) repeat: u32,
@@ -57,14 +57,12 @@ impl Options {
         self.wants_hypre() && omega_hypre::Hypre::load().is_ok()
     }
 
-    pub(super) fn methods(&self) -> impl Iterator<Item = Method> {
-        let algorithms = self.solver.iter().filter_map(|solver| match solver {
+    pub(super) fn algorithms(&self) -> Vec<Algorithm> {
+        Vec::from_iter(self.solver.iter().filter_map(|solver| match solver {
             Solver::Chebyshev => Some(Algorithm::Chebyshev),
             Solver::ConjugateGradients => Some(Algorithm::ConjugateGradients),
             Solver::BiCgStab => Some(Algorithm::BiCgStab),
             Solver::Hypre => None,
-        });
-        let with = move |&preconditioner| algorithms.clone().map(move |algorithm| Method { algorithm, preconditioner });
-        self.preconditioner.iter().flat_map(with)
+        }))
     }
 }

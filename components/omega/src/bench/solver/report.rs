@@ -3,7 +3,6 @@
 use super::Trial;
 use exec_space::KernelProfile;
 use serde_json::{Value, json};
-use std::fmt::{self, Display};
 
 #[derive(Clone, Debug)]
 pub struct Report {
@@ -80,26 +79,34 @@ impl Report {
     }
 }
 
-impl Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { device, ranks, cells, tolerance, hypre, trials } = self;
-        writeln!(out, "device     {device}\nranks      {ranks}\ncells      {cells}\ntolerance  {tolerance:e}")?;
-        hypre.iter().try_for_each(|hypre| writeln!(out, "hypre      {hypre}"))?;
-        writeln!(out, "\nCourant  solver     preconditioner      iterations   set-up, ms    solve, ms  bytes/cell")?;
-        for trial in trials {
-            let Trial { courant, solver, preconditioner, iterations, kernels, .. } = trial;
-            let (set_up, solve) = (1e3 * trial.set_up, 1e3 * trial.solve);
-            write!(out, "{courant:7}  {solver:11}{preconditioner:20}{iterations:10}{set_up:13.2}{solve:13.2}")?;
-            self.bytes_per_cell(trial).iter().try_for_each(|bytes| write!(out, "{bytes:12.0}"))?;
-            writeln!(out)?;
-            for kernel @ KernelProfile { name, launches, seconds, .. } in kernels {
-                writeln!(out, "{:20}{name:20}{launches:10}{:26.2}{:7.0} GB/s", "", 1e3 * seconds, bandwidth(kernel))?;
-            }
-        }
-        self.leads().take(1).try_for_each(|_| writeln!(out))?;
-        self.leads().try_for_each(|(theirs, ours, ratio)| {
+impl Report {
+    /// What comes before the rows.
+    pub(super) fn heading(&self) -> String {
+        let Self { device, ranks, cells, tolerance, hypre, .. } = self;
+        let hypre = hypre.as_ref().map_or_else(String::new, |hypre| format!("hypre      {hypre}\n"));
+        format!(
+            "device     {device}\nranks      {ranks}\ncells      {cells}\ntolerance  {tolerance:e}\n{hypre}\n\
+             Courant  solver     preconditioner      iterations   set-up, ms    solve, ms  bytes/cell\n"
+        )
+    }
+
+    pub(super) fn row(&self, trial: &Trial) -> String {
+        let Trial { courant, solver, preconditioner, iterations, kernels, .. } = trial;
+        let (set_up, solve) = (1e3 * trial.set_up, 1e3 * trial.solve);
+        let bytes = self.bytes_per_cell(trial).map_or_else(String::new, |bytes| format!("{bytes:12.0}"));
+        let kernels =
+            String::from_iter(kernels.iter().map(|kernel @ KernelProfile { name, launches, seconds, .. }| {
+                format!("{:20}{name:20}{launches:10}{:26.2}{:7.0} GB/s\n", "", 1e3 * seconds, bandwidth(kernel))
+            }));
+        format!("{courant:7}  {solver:11}{preconditioner:20}{iterations:10}{set_up:13.2}{solve:13.2}{bytes}\n{kernels}")
+    }
+
+    /// What comes after the rows.
+    pub fn conclusion(&self) -> String {
+        let lines = String::from_iter(self.leads().map(|(theirs, ours, ratio)| {
             let (courant, theirs, ours) = (ours.courant, theirs.pair(), ours.pair());
-            writeln!(out, "At Courant {courant}, {theirs} takes {ratio:.2} times as long as {ours}.")
-        })
+            format!("At Courant {courant}, {theirs} takes {ratio:.2} times as long as {ours}.\n")
+        }));
+        if lines.is_empty() { lines } else { format!("\n{lines}") }
     }
 }
