@@ -6,12 +6,13 @@ mod global;
 mod hydrostatic;
 mod idealised;
 mod layer;
+mod rough;
 mod workload;
 
 pub use global::{Climatology, GlobalOcean, Profiles, Temperature, layer_bottoms, on_cells};
 pub use hydrostatic::pseudo_thickness_under;
 pub use idealised::{Coordinate, Gradient, Idealised, Kind, Parameters, exact, sphere_spacing};
-pub use workload::Workload;
+pub use workload::{Specimen, Workload};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {

@@ -1,17 +1,21 @@
-//! The oceans that are timed: a cellular flow on a doubly periodic f-plane with a flat bottom.
+//! The oceans that are timed: a cellular flow on a doubly periodic f-plane with a flat bottom, and its variations.
 
+use crate::hydrostatic::pseudo_thickness;
 use crate::layer::{EVEN, Layer, STRETCHED};
-use crate::{Error, field, require_room};
+use crate::{Error, field, require_room, rough};
 use libm::{cos, exp, sin};
-use ndarray::Array1;
+use ndarray::{Array1, Array2, Axis};
 use omega_mesh::{Mesh, Points, Surface, generate};
-use omega_physics::{Forcing, Input, SALINITY, State, TEMPERATURE, Tracer, VerticalGrid};
+use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer, VerticalGrid};
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 /// The distance between cell centres, in m.
 const SPACING: f64 = 30e3;
 /// f, in 1/s.
 const CORIOLIS: f64 = 1e-4;
+/// M, in m: how deep a stirred ocean is mixed. Convection needs weeks to undo so deep an instability.
+const MIXED_DEPTH: f64 = 1500.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Workload {
@@ -25,35 +29,62 @@ pub enum Workload {
     Single,
 }
 
+/// A workload's ocean, with the factors that a benchmark may vary.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Specimen {
+    /// The columns and rows of the plane. A rough sphere has about as many cells.
+    pub size: [usize; 2],
+    pub layers: usize,
+    pub passive_tracers: usize,
+    /// A sphere with cells of many sizes and shapes in no order, coasts and a rough floor, in place of the plane.
+    pub is_rough: bool,
+    /// The upper ocean is sheared, and unstable in patches. It also has a wind stress and restoring targets.
+    pub is_stirred: bool,
+    /// H, in m.
+    depth: f64,
+    surface_share: f64,
+}
+
 impl Workload {
     /// The workload on `size` × `size` cells, or at its own size.
     pub fn input(self, size: Option<usize>) -> Result<Input, Error> {
-        self.input_on(self.mesh(size, 1)?)
+        let specimen = self.specimen(size);
+        specimen.input_on(specimen.mesh(1)?, Eos::Teos10)
     }
 
-    /// Its own numbers of columns and rows, its depth, its layers, and its passive tracers.
-    fn design(self) -> ((usize, usize), f64, Vec<Layer>, usize) {
-        let (size, depth, layers, surface_share, passive_tracers) = match self {
-            Self::Layered => ((128, 128), 4000.0, 64, STRETCHED, 0),
-            Self::Stacked => ((128, 128), 960.0, 96, EVEN, 3),
-            Self::Tiny => ((16, 50), 4000.0, 20, STRETCHED, 0),
-            Self::Single => ((200, 200), 960.0, 1, EVEN, 0),
+    pub fn specimen(self, size: Option<usize>) -> Specimen {
+        let (own_size, depth, layers, surface_share, passive_tracers) = match self {
+            Self::Layered => ([128, 128], 4000.0, 64, STRETCHED, 0),
+            Self::Stacked => ([128, 128], 960.0, 96, EVEN, 3),
+            Self::Tiny => ([16, 50], 4000.0, 20, STRETCHED, 0),
+            Self::Single => ([200, 200], 960.0, 1, EVEN, 0),
         };
-        (size, depth, Layer::stack(layers, depth, surface_share), passive_tracers)
+        let size = size.map_or(own_size, |size| [size; 2]);
+        Specimen { size, layers, passive_tracers, is_rough: false, is_stirred: false, depth, surface_share }
     }
+}
 
-    pub fn layers(self) -> usize {
-        self.design().2.len()
+impl Specimen {
+    pub fn cells(&self) -> f64 {
+        self.size[0] as f64 * self.size[1] as f64
     }
 
     /// Refused at once if a share of the workload among that many `ranks` would not fit in memory.
-    pub fn mesh(self, size: Option<usize>, ranks: usize) -> Result<Mesh, Error> {
-        let (own_size, _, layers, passive_tracers) = self.design();
-        let (nx, ny) = size.map_or(own_size, |size| (size, size));
-        require_room((nx as f64 * ny as f64 / ranks as f64).ceil(), layers.len(), 2 + passive_tracers)?;
-        let mut mesh = generate::hexagons(nx, ny, SPACING)?;
+    pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
+        require_room((self.cells() / ranks as f64).ceil(), self.layers, 2 + self.passive_tracers)?;
+        if self.is_rough {
+            return rough::mesh(self.cells());
+        }
+        let mut mesh = generate::hexagons(self.size[0], self.size[1], SPACING)?;
         mesh.set_coriolis(|_| CORIOLIS);
         Ok(mesh)
+    }
+
+    pub fn wet_layers(&self, mesh: &Mesh) -> Vec<Range<usize>> {
+        let layers = Layer::stack(self.layers, self.depth, self.surface_share);
+        let above = |share: f64| layers.partition_point(|layer| layer.depth < share * self.depth).max(1);
+        let count = |at| if self.is_rough { above(rough::relative_depth(at)) } else { self.layers };
+        mesh.cells.points.positions().map(|at| 0..count(at)).collect()
     }
 
     /// The workload on its [`Self::mesh`], or on a part of that. With a = 2πx/Lx, b = 2πy/Ly, the depth z of a
@@ -66,53 +97,80 @@ impl Workload {
     /// S = 35 − (0.5 + 0.1 cos a sin b) exp(−z/1000)
     /// Debug n = 1 + 0.5 sin na sin nb (1 − s/2)
     /// ```
-    pub fn input_on(self, mesh: Mesh) -> Result<Input, Error> {
-        let ((_, depth, layers, passive_tracers), cells) = (self.design(), mesh.cells.points.count());
-
-        let Surface::Plane { x_period: Some(x_period), y_period: Some(y_period) } = mesh.surface else {
-            return Err(omega_mesh::Error::parameter("the mesh", "not periodic", "a workload's own").into());
-        };
-        let periods = [x_period, y_period];
-        let cell_phases = phases(&mesh.cells.points, periods);
+    ///
+    /// On the sphere a and b are the longitude and the latitude, and h⁰ makes the surface level under `eos`. If the
+    /// ocean is stirred, then above z = M the tracers are those of that depth, and
+    ///
+    /// ```text
+    /// Θ gains 0.01 sin 3a sin 3b (1 − z/M)
+    /// the first factor of u gains 0.2 (1 − z/M) cos(z/100)
+    /// ```
+    pub fn input_on(&self, mesh: Mesh, eos: Eos) -> Result<Input, Error> {
+        let Self { depth, passive_tracers, is_stirred, .. } = *self;
+        let (layers, wet) = (Layer::stack(self.layers, depth, self.surface_share), self.wet_layers(&mesh));
+        let cell_phases = phases(&mesh.cells.points, mesh.surface)?;
         let pattern = |shape: &dyn Fn(f64, f64) -> f64| Vec::from_iter(cell_phases.iter().map(|&[a, b]| shape(a, b)));
-        let profile = |shape: fn(&Layer) -> f64| Vec::from_iter(layers.iter().map(shape));
+        let profile = |shape: &dyn Fn(&Layer) -> f64| Vec::from_iter(layers.iter().map(shape));
 
-        let at_rest = profile(|layer| layer.thickness);
+        let mixed_depth = if is_stirred { MIXED_DEPTH } else { 0.0 };
+        let stirring = |layer: &Layer| if layer.depth < mixed_depth { 1.0 - layer.depth / mixed_depth } else { 0.0 };
+
+        let heights = profile(&|layer| layer.thickness);
         let swell = pattern(&|a, b| 1.0 + 0.5 * cos(a) * cos(b) / depth);
-        let flow = (phases(&mesh.edges.points, periods).into_iter().zip(&mesh.edges.angle))
+        let flow = (phases(&mesh.edges.points, mesh.surface)?.into_iter().zip(&mesh.edges.angle))
             .map(|([a, b], &angle)| sin(a) * cos(b) * cos(angle) - cos(a) * sin(b) * sin(angle));
-        let shear = profile(|layer| 0.1 + 0.4 * exp(-layer.depth / 30.0));
+        let shear =
+            profile(&|layer| 0.1 + 0.4 * exp(-layer.depth / 30.0) + 0.2 * stirring(layer) * cos(layer.depth / 100.0));
 
-        let thermocline = profile(|layer| exp(-layer.depth / 1000.0));
+        let thermocline = profile(&|layer| exp(-layer.depth.max(mixed_depth) / 1000.0));
         let warmth = pattern(&|a, b| 18.0 + sin(a) * cos(b));
         let freshness = pattern(&|a, b| 0.5 + 0.1 * cos(a) * sin(b));
-        let active = [
-            (TEMPERATURE.into(), field(&warmth, &thermocline, |warmth, decay| 2.0 + warmth * decay)),
-            (SALINITY.into(), field(&freshness, &thermocline, |freshness, decay| 35.0 - freshness * decay)),
-        ];
+        let mut temperature = field(&warmth, &thermocline, |warmth, decay| 2.0 + warmth * decay);
+        let salinity = field(&freshness, &thermocline, |freshness, decay| 35.0 - freshness * decay);
+        if is_stirred {
+            let patches = pattern(&|a, b| 0.01 * sin(3.0 * a) * sin(3.0 * b));
+            temperature += &field(&patches, &profile(&stirring), |patch, share| patch * share);
+        }
+
+        let mut at_rest = field(&swell, &heights, |_, height| height);
+        let mut bottom_depth = Array1::from_elem(wet.len(), depth);
+        for (cell, wet) in wet.iter().enumerate().filter(|_| self.is_rough) {
+            let column = pseudo_thickness(eos, &heights[wet.clone()], temperature.row(cell), salinity.row(cell));
+            at_rest.row_mut(cell).slice_axis_mut(Axis(0), wet.clone().into()).assign(&column);
+            bottom_depth[cell] = heights[wet.clone()].iter().sum();
+        }
+
+        let active = [(TEMPERATURE.into(), temperature), (SALINITY.into(), salinity)];
         let passive = (1..=passive_tracers).map(|n| {
             let wave = pattern(&|a, b| 0.5 * sin(n as f64 * a) * sin(n as f64 * b));
             (format!("Debug{n}"), field(&wave, &layers, |wave, layer| 1.0 + wave * (1.0 - layer.fraction / 2.0)))
         });
-        let tracers = active.into_iter().chain(passive);
+        let tracers = active.into_iter().chain(passive).map(|(name, values)| Tracer {
+            name,
+            restoring_target: is_stirred.then(|| values.column(0).to_owned()),
+            values,
+        });
 
         let state = State {
-            thickness: field(&swell, &at_rest, |swell, at_rest| swell * at_rest),
+            thickness: Array2::from_shape_fn(at_rest.dim(), |(cell, layer)| swell[cell] * at_rest[[cell, layer]]),
             velocity: field(&Vec::from_iter(flow), &shear, |flow, shear| flow * shear),
-            tracers: tracers.map(|(name, values)| Tracer { name, values, restoring_target: None }).collect(),
-            surface_pressure: Array1::zeros(cells),
+            tracers: tracers.collect(),
+            surface_pressure: Array1::zeros(wet.len()),
         };
-        let vertical = VerticalGrid {
-            wet: vec![0..layers.len(); cells],
-            bottom_depth: Array1::from_elem(cells, depth),
-            reference_thickness: field(&swell, &at_rest, |_, at_rest| at_rest),
-            movement_weights: Array1::ones(layers.len()),
-        };
-        Ok(Input { mesh, vertical, state, forcing: Forcing::default() })
+        let wind_stress = is_stirred.then(|| [pattern(&|_, b| 0.1 * cos(b)).into(), Array1::zeros(wet.len())]);
+        let movement_weights = Array1::ones(layers.len());
+        let vertical = VerticalGrid { wet, bottom_depth, reference_thickness: at_rest, movement_weights };
+        Ok(Input { mesh, vertical, state, forcing: Forcing { wind_stress } })
     }
 }
 
 /// [a, b] at each point.
-fn phases<L>(points: &Points<L>, [x_period, y_period]: [f64; 2]) -> Vec<[f64; 2]> {
-    points.positions().map(|at| [TAU * at.x / x_period, TAU * at.y / y_period]).collect()
+fn phases<L>(points: &Points<L>, surface: Surface) -> Result<Vec<[f64; 2]>, Error> {
+    Ok(match surface {
+        Surface::Plane { x_period: Some(x_period), y_period: Some(y_period) } => {
+            points.positions().map(|at| [TAU * at.x / x_period, TAU * at.y / y_period]).collect()
+        }
+        Surface::Sphere { .. } => points.longitude.iter().zip(&points.latitude).map(|(&a, &b)| [a, b]).collect(),
+        _ => return Err(omega_mesh::Error::parameter("the mesh", "not periodic", "a workload's own").into()),
+    })
 }

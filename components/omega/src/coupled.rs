@@ -172,6 +172,10 @@ impl CoupledOcean {
         if self.is_finished() && !self.has_failed { self.log.completed() } else { Ok(()) }
     }
 
+    pub(crate) fn simulation(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
     fn run_interval(&mut self, saves: bool) -> Result<&Exports> {
         if self.has_failed || self.is_finished() {
             let (date, reason) = (self.simulation.clock().calendar.date(self.time()), self.has_failed);

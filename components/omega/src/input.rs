@@ -136,10 +136,10 @@ pub(crate) fn whole_case(config: &Config, ranks: usize) -> Result<Option<(Whole,
             let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
             (mesh, case.layers(), wet)
         }
-        Ocean::Workload(workload, size) => {
-            let mesh = workload.mesh(*size, ranks).map_err(refused)?;
-            let wet = vec![0..workload.layers(); mesh.cells.points.count()];
-            (mesh, workload.layers(), wet)
+        Ocean::Workload(specimen) => {
+            let mesh = specimen.mesh(ranks).map_err(refused)?;
+            let wet = specimen.wet_layers(&mesh);
+            (mesh, specimen.layers, wet)
         }
         Ocean::Files { .. } => return Ok(None),
     };
@@ -151,7 +151,7 @@ pub(crate) fn case_on(config: &Config, mesh: Mesh, survey: Survey, log: &mut Log
     let input = match &config.ocean {
         Ocean::Global(ocean) => return ocean.input_on(mesh, survey, config, log),
         Ocean::Idealised(case) => case.input_on(mesh, &config.settings),
-        Ocean::Workload(workload, _) => workload.input_on(mesh),
+        Ocean::Workload(specimen) => specimen.input_on(mesh, config.settings.eos),
         Ocean::Files { .. } => return Err(config.error("Case", "no case is named")),
     };
     input.map_err(|problem| config.error("Case", problem))

@@ -2,6 +2,7 @@
 
 use clap::{Args, Parser, ValueEnum};
 use exec_space::Space;
+use omega::bench::suite::Suite;
 use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench, init};
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -65,6 +66,30 @@ enum Part {
         #[command(flatten)]
         common: Common,
     },
+    /// Time the workloads that have a target on this device, beside Omega
+    Targets(SuiteArguments),
+    /// Vary one factor at a time, and find the cases that cost more than they should
+    Width(SuiteArguments),
+    /// Both targets and width
+    All(SuiteArguments),
+}
+
+#[derive(Args)]
+struct SuiteArguments {
+    #[command(flatten)]
+    options: bench::suite::Options,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl SuiteArguments {
+    /// Prints as it goes, and returns the exit status.
+    fn run(&self, suites: &[Suite], ranks: &Ranks) -> omega::Result<u8> {
+        let Common { device, threads, precision, set } = &self.common;
+        let open = |precision| device.open(precision, threads.or_else(openmp_threads));
+        let rig = bench::suite::Rig { open: &open, precision: (*precision).into(), overrides: set };
+        Ok(if bench::suite::run(suites, &self.options, rig, ranks)? { 0 } else { FAILURE })
+    }
 }
 
 #[derive(Args)]
@@ -145,6 +170,11 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             let table: &mut (dyn Write + Send) = if *json { &mut std::io::stderr() } else { &mut std::io::stdout() };
             let report = bench::solver::bench(options, common.space(ranks, log)?, ranks, table)?;
             if *json { format!("{:#}\n", report.json()) } else { report.conclusion() }
+        }
+        Command::Bench { part: Some(Part::Targets(suite)), .. } => return suite.run(&[Suite::Targets], ranks),
+        Command::Bench { part: Some(Part::Width(suite)), .. } => return suite.run(&[Suite::Width], ranks),
+        Command::Bench { part: Some(Part::All(suite)), .. } => {
+            return suite.run(&[Suite::Targets, Suite::Width], ranks);
         }
         Command::Bench { options, json, common, .. } => {
             let report = bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?;

@@ -5,11 +5,11 @@ use crate::picture::{Anchor, Pen};
 use crate::{Axis, Palette, Picture, Point, Rgb, Title, bounds, font};
 use std::f64::consts::TAU;
 
-const GRID: Pen = Pen::solid([230; 3], 0.7);
+pub(crate) const GRID: Pen = Pen::solid([230; 3], 0.7);
 const REFERENCE: Rgb = [68; 3];
 
 /// Okabe and Ito's colours, which stay apart with any kind of colour vision, less the yellow.
-const COLOURS: [Rgb; 7] =
+pub(crate) const COLOURS: [Rgb; 7] =
     [[0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0], [86, 180, 233], [0, 0, 0]];
 
 /// The number of corners, the radius and the turn of a circle, a square, a triangle and a diamond.

@@ -31,6 +31,7 @@
 
 mod animation;
 mod axis;
+mod bars;
 mod chart;
 mod colours;
 mod font;
@@ -48,6 +49,7 @@ mod typeset;
 
 pub use animation::Animation;
 pub use axis::Axis;
+pub use bars::{Bar, bars};
 pub use chart::{Chart, Series};
 pub use colours::{Colours, Palette, bounds};
 pub use frame::Title;

@@ -1,19 +1,29 @@
 //! Times a built-in workload in the loop of an ordinary run.
 
+mod kernels;
+mod peer;
+mod recorded;
 pub mod solver;
+pub mod suite;
+mod trial;
 mod wrap;
 
 pub(crate) use wrap::wrap;
 
-use crate::{Config, Log, Ranks, Result, Simulation};
+use crate::{Error, Log, Ranks, Result, Simulation};
 use exec_space::{Space, Tally};
+use kernels::Profile;
 use ndarray::Array2;
 use omega_decomp::gather_rows;
 use omega_physics::{FILL, Input, Quantity};
+use peer::Peer;
+use recorded::{Hardware, Yardstick};
 use serde_json::{Map, Value, json};
 use std::hash::Hasher;
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::time::Instant;
+use trial::{Trial, years_per_day};
 
 /// How many further steps `--profile` takes.
 const PROFILED_STEPS: u32 = 10;
@@ -48,6 +58,9 @@ pub struct Options {
     /// On one rank, exchange halos with itself through MPI across the periodic boundary
     #[arg(long)]
     pub halo: bool,
+    /// Also time this Omega executable on the same inputs
+    #[arg(long, value_name = "PATH")]
+    pub peer: Option<PathBuf>,
 }
 
 impl Workload {
@@ -75,12 +88,12 @@ pub fn bench(
     ranks: &Ranks,
     log: &mut Log,
 ) -> Result<Report> {
-    let started = Instant::now();
-    let (name, text) = options.workload.source();
-    let overrides =
-        Vec::from_iter(options.size.map(|size| format!("Case.Size={size}")).into_iter().chain(overrides.to_vec()));
-    let mut config = Config::parse(name, text, &overrides)?;
-    config.outputs.clear();
+    if options.peer.is_some() && ranks.count() > 1 {
+        return Err(Error::Usage("--peer needs one process; let a script of its own start the peer's ranks".into()));
+    }
+    let peer = options.peer.as_deref().map(Peer::at).transpose()?;
+    let (started, name) = (Instant::now(), options.workload.source().0);
+    let mut config = Trial::of(options.workload, options.size.map(|size| size.get() as usize)).config(overrides)?;
     config.wraps_around = options.halo;
     config.stop_after(options.steps);
     let mut simulation = Simulation::on_ranks(&config, space(log)?, ranks, Default::default(), log)?;
@@ -95,7 +108,7 @@ pub fn bench(
     let peak_bytes = ranks.tally(simulation.model().space().peak_bytes() as f64).sum();
     let traffic = simulation.model().traffic();
     let (ranges, hash) = final_state(&mut simulation)?;
-    let kernels = options.profile.then(|| profile(&mut simulation, log)).transpose()?;
+    let profile = options.profile.then(|| profile(&mut simulation, log)).transpose()?;
     // The other ranks are idle meanwhile.
     let triad = ranks.is_root().then(|| simulation.model().space().triad_bandwidth()).transpose()?;
     let mut report = json!({
@@ -113,14 +126,29 @@ pub fn bench(
         "state_hash": hash,
         "ranges": ranges,
     });
+    report["simulated_years_per_day"] = json!(years_per_day(&simulation, seconds));
+    // One rank's triad is not the machine's, so it scales no recorded time.
+    let recorded = triad.filter(|_| ranks.count() == 1).and_then(|triad| {
+        let space = simulation.model().space();
+        recorded::find(&config, space.precision(), Hardware::of(space), triad)
+    });
+    drop(simulation);
+    let timed = peer.map(|peer| peer.time(&config, options.steps - 1)).transpose()?;
+    if let Some(Err(lack)) = &timed {
+        report["peer"] = json!(format!("skipped: {lack}"));
+    }
+    if let Some(Yardstick { seconds: theirs, source, .. }) = timed.and_then(|timed| timed.ok()).or(recorded) {
+        report["omega_ms_per_step"] = json!(1e3 * theirs);
+        report["ratio_to_omega"] = json!(theirs / seconds);
+        report["omega_source"] = json!(source);
+    }
     if traffic.depth > 0 {
         report["exchanges_per_step"] = json!(traffic.exchanges as f64 / f64::from(options.steps));
         report["messages_per_exchange"] = json!(traffic.messages);
         report["bytes_per_exchange"] = json!(traffic.bytes);
     }
-    if let Some((kernels, idle)) = kernels {
-        report["idle_percent"] = json!(100.0 * idle);
-        report["kernels"] = kernels;
+    if let Some(profile) = profile {
+        profile.describe(&mut report, points, triad);
     }
     Ok(Report(report))
 }
@@ -168,23 +196,10 @@ fn hide_walls(velocity: &mut Array2<f64>, input: &Input) {
     }
 }
 
-/// The table of kernels, and the fraction of the time in which none ran.
-fn profile(simulation: &mut Simulation, log: &mut Log) -> Result<(Value, f64)> {
-    simulation.model().space().start_profile();
-    let started = Instant::now();
+fn profile(simulation: &mut Simulation, log: &mut Log) -> Result<Profile> {
+    let started = Profile::start(simulation.model().space());
     (0..PROFILED_STEPS).try_for_each(|_| simulation.advance(log))?;
-    let (elapsed, kernels) = (started.elapsed().as_secs_f64(), simulation.model().space().profile());
-    let (total, steps) = (kernels.iter().map(|kernel| kernel.seconds).sum::<f64>(), f64::from(PROFILED_STEPS));
-    let rows = kernels.iter().map(|kernel| {
-        json!({
-            "name": kernel.name,
-            "launches_per_step": kernel.launches as f64 / steps,
-            "ms_per_step": 1e3 * kernel.seconds / steps,
-            "percent": 100.0 * kernel.seconds / total,
-            "gb_per_s": 1e-9 * kernel.bytes as f64 / kernel.seconds,
-        })
-    });
-    Ok((rows.collect(), 1.0 - total / elapsed))
+    Profile::since(started, simulation.model().space(), PROFILED_STEPS)
 }
 
 /// The same figures as the JSON, for a person.
@@ -198,16 +213,7 @@ impl std::fmt::Display for Report {
                         writeln!(out, "{field:23} {} .. {}", range["min"], range["max"])
                     })?;
                 }
-                Value::Array(kernels) => {
-                    writeln!(out, "\n{:32}{:>10}{:>10}{:>8}{:>10}", "kernel", "launches", "ms/step", "%", "GB/s")?;
-                    for kernel in kernels {
-                        let [launches, time, share, bandwidth] =
-                            ["launches_per_step", "ms_per_step", "percent", "gb_per_s"]
-                                .map(|column| kernel[column].as_f64().unwrap_or(f64::NAN));
-                        let name = kernel["name"].as_str().unwrap_or_default();
-                        writeln!(out, "{name:32}{launches:10}{time:10.3}{share:8.1}{bandwidth:10.1}")?;
-                    }
-                }
+                Value::Array(rows) => write!(out, "\n{}", kernels::table(rows))?,
                 _ => match value.as_f64().filter(|_| value.is_f64()) {
                     Some(real) => writeln!(out, "{key:24}{real:.3}")?,
                     None => writeln!(out, "{key:24}{value}")?,

@@ -16,7 +16,7 @@ pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
     Ok(Some(match name {
         CaseName::None => return Ok(None),
         CaseName::Workload(workload) => {
-            Ocean::Workload(workload, config.get(&CASE_SIZE)?.map(|size| size.get() as usize))
+            Ocean::Workload(workload.specimen(config.get(&CASE_SIZE)?.map(|size| size.get() as usize)))
         }
         CaseName::GlobalOcean => Ocean::Global(Box::new(global::of(config, layers)?)),
         CaseName::Idealised(kind) => {

@@ -29,7 +29,7 @@ use crate::{Error, Result};
 use document::Document;
 use keys::*;
 use omega_calendar::{Calendar, Clock, Instant};
-use omega_cases::{Idealised, Workload};
+use omega_cases::{Idealised, Specimen};
 use omega_physics::Settings;
 use omega_streams::{Catalogue, WriteStream};
 use std::fmt::Display;
@@ -72,7 +72,7 @@ pub(crate) enum Ocean {
     Files { mesh: Source, vertical_grid: Source, forcing: Option<Source> },
     Global(Box<crate::global::Global>),
     Idealised(Idealised),
-    Workload(Workload, Option<usize>),
+    Workload(Specimen),
 }
 
 impl Config {

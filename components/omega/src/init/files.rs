@@ -6,7 +6,7 @@ use crate::input::Gathered;
 use crate::{Config, Log, Ranks, Result};
 use omega_calendar::Interval;
 use omega_physics::{Input, Settings, Stepper, stable_time_step};
-use omega_streams::{Claims, Format, replace_text, write_input, write_mesh};
+use omega_streams::{Claims, Format, ReadStream, replace_text, write_input, write_mesh};
 use std::path::Path;
 
 /// The files that [`write`] makes.
@@ -50,14 +50,21 @@ pub fn write(config: &Config, input: &Input, chooses_step: bool, log: &mut Log) 
     };
     let (text, remarks) = config.portable(step)?;
     remarks.iter().try_for_each(|remark| log.warn(remark))?;
-    let portable = Config::parse(CONFIG, &text, &[])?;
-    let Ocean::Files { mesh, vertical_grid, forcing } = &portable.ocean else { unreachable!("it has no Case") };
-    write_mesh(&mesh.locate()?.path, &input.mesh, Format::Cdf5)?;
-    for source in [Some(vertical_grid), portable.initial_state.as_ref(), forcing.as_ref()].into_iter().flatten() {
-        write_input(&source.locate()?, input)?;
-    }
+    write_inputs(Path::new(""), &text, input)?;
     replace_text(Path::new(CONFIG), &text)?;
     Ok(names(config))
+}
+
+/// Puts into `folder` the files that the portable config `text` reads.
+pub fn write_inputs(folder: &Path, text: &str, input: &Input) -> Result {
+    let portable = Config::parse(CONFIG, text, &[])?;
+    let Ocean::Files { mesh, vertical_grid, forcing } = &portable.ocean else { unreachable!("it has no Case") };
+    write_mesh(&folder.join(mesh.locate()?.path), &input.mesh, Format::Cdf5)?;
+    for source in [Some(vertical_grid), portable.initial_state.as_ref(), forcing.as_ref()].into_iter().flatten() {
+        let stream = source.locate()?;
+        write_input(&ReadStream { path: folder.join(&stream.path), ..stream }, input)?;
+    }
+    Ok(())
 }
 
 /// A whole part of an hour, with a tenth in hand.

@@ -1,7 +1,7 @@
 //! Sets a run up in the working directory.
 
 pub(crate) mod catalogue;
-mod files;
+pub(crate) mod files;
 mod global;
 mod mpas;
 
