@@ -54,3 +54,22 @@ fn bad_sizes_are_refused() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn the_rough_sphere_is_valid_and_irregular() {
+    let mut specimen = Workload::Layered.specimen(Some(48));
+    specimen.is_rough = true;
+    let mesh = specimen.mesh(1).unwrap();
+    mesh.validate().unwrap();
+    let cells = mesh.cells.points.count();
+    assert!((cells as f64 / specimen.cells() - 1.0).abs() < 0.25, "{cells}");
+    assert!([5, 6, 7].iter().all(|&sides| mesh.cells.edges.rows().any(|edges| edges.len() == sides)));
+    assert!(mesh.edges.cells.iter().any(|pair| pair[1].is_none()));
+    let areas = || mesh.cells.area.iter().copied();
+    assert!(areas().fold(0.0, f64::max) > 8.0 * areas().fold(f64::INFINITY, f64::min));
+
+    let pairs = Vec::from_iter(mesh.edges.cells.iter().filter_map(|&[a, b]| Some([a?.index(), b?.index()])));
+    assert!(pairs.iter().map(|[a, b]| a.abs_diff(*b)).sum::<usize>() / pairs.len() > cells / 4);
+    let wet = specimen.wet_layers(&mesh);
+    assert!(pairs.iter().filter(|&&[a, b]| wet[a] != wet[b]).count() > pairs.len() / 2);
+}

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod any_restart;
+mod bench;
 mod bench_solver;
 mod command_line;
 mod compare;

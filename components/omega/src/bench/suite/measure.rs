@@ -135,8 +135,8 @@ pub fn measure(trial: &Trial, rig: Rig, budget: Budget, with_profile: bool) -> R
     let period = trial.duty.period();
     let most = [WARM_STEPS, budget.steps, PROFILED_STEPS].map(|steps| steps.next_multiple_of(period)).iter().sum();
     let (folder, started) = (temporary_folder()?, Instant::now());
-    let mut space = (rig.open)(trial.precision)?;
-    let padding = trial.layers.map_or(Ok(1.0), |layers| padding(&mut space, layers))?;
+    let space = (rig.open)(trial.precision)?;
+    let padding = trial.layers.map_or(Ok(1.0), |layers| padding(&space, layers))?;
     let mut driver = Driver::start(trial, rig, space, folder.path(), most)?;
     let startup_seconds = started.elapsed().as_secs_f64();
     driver.advance(period, |steps| steps >= WARM_STEPS)?;
@@ -172,13 +172,16 @@ pub fn measure(trial: &Trial, rig: Rig, budget: Budget, with_profile: bool) -> R
     })
 }
 
-/// From a small field in a space that is still empty.
-fn padding(space: &mut Space, layers: usize) -> Result<f64> {
-    const COLUMNS: usize = 64;
-    let domain = space.domain::<Cell>("columns", layers, std::iter::repeat_n(0..layers, COLUMNS))?;
-    let before = space.peak_bytes();
-    let _field: Field<Cell> = space.field_from("padding", &domain, |_, _| 1.0)?;
-    Ok(((space.peak_bytes() - before) as f64 / (COLUMNS * layers * space.precision().bytes()) as f64).max(1.0))
+/// From two small fields in a space that is still empty. Columns of 64 layers need no padding.
+fn padding(space: &Space, layers: usize) -> Result<f64> {
+    let probe = |layers| -> Result<(Field<Cell>, f64)> {
+        let domain = space.domain("columns", layers, std::iter::repeat_n(0..layers, 64))?;
+        let before = space.peak_bytes();
+        let field = space.field_from("padding", &domain, |_, _| 1.0)?;
+        Ok((field, (space.peak_bytes() - before) as f64 / layers as f64))
+    };
+    let ((_held, padded), (_, plain)) = (probe(layers)?, probe(64)?);
+    Ok(padded / plain)
 }
 
 fn mixing(simulation: &mut Simulation) -> Result<[f64; 2]> {

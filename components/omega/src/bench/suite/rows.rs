@@ -97,7 +97,14 @@ const OPTIONS: [(&str, &[&str]); 12] = [
         ],
     ),
     ("option-prescribed", &["State.PrescribeThicknessType=Init", "State.PrescribeVelocityType=Init"]),
-    ("option-manufactured", &["Tendencies.UseCustomTendency=true", "Tendencies.ManufacturedSolutionTendency=true"]),
+    (
+        "option-manufactured",
+        &[
+            "Tendencies.UseCustomTendency=true",
+            "Tendencies.ManufacturedSolutionTendency=true",
+            "ManufacturedSolution.Amplitude=1e-4",
+        ],
+    ),
 ];
 
 /// `size` is that of the base, by default the least that fills the device. The largest rows come last.
