@@ -15,40 +15,48 @@ pub struct Recurrence {
     interval: Interval,
     /// The ratio of the last two Chebyshev polynomials at 0. There is none before the first step.
     ratio: Option<f64>,
+    /// Whether y_before is zero, which is then not stored.
+    follows_zero: bool,
 }
 
 impl Recurrence {
     pub fn new(interval: Interval) -> Self {
-        Self { interval, ratio: None }
+        Self { interval, ratio: None, follows_zero: false }
     }
 
-    /// a and c.
-    fn next(&mut self) -> [Param; 2] {
+    fn next(&mut self) -> Step {
         let (centre, spread) = (self.interval.centre(), self.interval.spread());
         let weight = self.ratio.map_or(1.0, |ratio| 2.0 / (2.0 - spread * ratio));
         self.ratio = Some(self.ratio.map_or(spread, |_| 0.5 * weight * spread));
-        [Param(weight - 1.0), Param(weight / centre)]
+        Step { a: Param(weight - 1.0), c: Param(weight / centre), follows_zero: std::mem::take(&mut self.follows_zero) }
     }
+
+    /// The c of a first step from y = 0.
+    fn first(&mut self) -> Param {
+        let c = self.next().c;
+        self.follows_zero = true;
+        c
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Step {
+    a: Param,
+    c: Param,
+    follows_zero: bool,
 }
 
 /// Leaves y' in place of y_before.
 #[device]
-fn advance(n: At<Cell>, now: &Vector, before: &Output<Vector>, [a, c]: [Param; 2], preconditioned: Real) {
+fn advance(n: At<Cell>, now: &Vector, before: &Output<Vector>, step: Step, preconditioned: Real) {
     let y = now.at(n);
-    before.set(n, y + preconditioned.mul_add(c, a * (y - before.at(n))));
+    let change = if step.follows_zero { y } else { y - before.at(n) };
+    before.set(n, y + preconditioned.mul_add(step.c, step.a * change));
 }
 
 #[kernel]
-fn start_chebyshev(
-    n: At<Cell>,
-    scales: Option<&Vector>,
-    rhs: &Vector,
-    c: Param,
-    now: &mut Vector,
-    before: &mut Vector,
-) {
+fn start_chebyshev(n: At<Cell>, scales: Option<&Vector>, rhs: &Vector, c: Param, now: &mut Vector) {
     now.set(n, c * if let Some(scales) = scales { scales.at(n) * rhs.at(n) } else { rhs.at(n) });
-    before.set(n, Real::zero());
 }
 
 #[kernel]
@@ -56,43 +64,37 @@ fn step_chebyshev(
     n: At<Cell>,
     operator: (&Stencil, &Vector),
     rhs: &Vector,
-    coefficients: [Param; 2],
+    step: Step,
     now: &Vector,
     before: &mut Vector,
 ) {
     let (stencil, scales) = operator;
-    advance(n, now, before, coefficients, scales.at(n) * (rhs.at(n) - stencil.times(n, now)));
+    advance(n, now, before, step, scales.at(n) * (rhs.at(n) - stencil.times(n, now)));
 }
 
 #[kernel]
-fn advance_chebyshev(
-    n: At<Cell>,
-    preconditioned: &Vector,
-    coefficients: [Param; 2],
-    now: &Vector,
-    before: &mut Vector,
-) {
-    advance(n, now, before, coefficients, preconditioned.at(n));
+fn advance_chebyshev(n: At<Cell>, preconditioned: &Vector, step: Step, now: &Vector, before: &mut Vector) {
+    advance(n, now, before, step, preconditioned.at(n));
 }
 
 /// The last two values of y.
-pub struct Iterate {
-    pub now: Vector,
-    pub before: Vector,
+pub struct Iterate<'a> {
+    pub now: &'a mut Vector,
+    pub before: &'a mut Vector,
     /// The rings in which `now` is right.
     pub rings: usize,
 }
 
-impl Iterate {
-    pub fn new(space: &Space, rows: &Rows) -> Result<Self> {
-        Ok(Self { now: rows.vector(space)?, before: rows.vector(space)?, rings: 0 })
+impl<'a> Iterate<'a> {
+    pub fn new(now: &'a mut Vector, before: &'a mut Vector) -> Self {
+        Self { now, before, rings: 0 }
     }
 
     /// Makes sure of the first ring, by filling all if need be.
     pub fn reach(&mut self, space: &mut Space, rows: &mut Rows) -> Result {
         match (self.rings, rows.depth()) {
-            (0, 1) => rows.exchange(space, &mut [&mut self.now])?,
-            (0, 2..) => rows.exchange(space, &mut [&mut self.now, &mut self.before])?,
+            (0, 1) => rows.exchange(space, &mut [self.now])?,
+            (0, 2..) => rows.exchange(space, &mut [self.now, self.before])?,
             _ => return Ok(()),
         }
         self.rings = rows.depth();
@@ -111,7 +113,7 @@ impl Iterate {
         if self.rings > 0 {
             rows.exchange(space, &mut [rhs])?;
         }
-        let kernel = start_chebyshev(Some(scales), rhs, recurrence.next()[1], &mut self.now, &mut self.before);
+        let kernel = start_chebyshev(Some(scales), rhs, recurrence.first(), self.now);
         rows.launch_on(space, self.rings, kernel)
     }
 
@@ -126,20 +128,21 @@ impl Iterate {
         for _ in 0..steps {
             self.reach(space, rows)?;
             self.rings = self.rings.saturating_sub(1);
-            let kernel = step_chebyshev((stencil, scales), rhs, recurrence.next(), &self.now, &mut self.before);
+            let kernel = step_chebyshev((stencil, scales), rhs, recurrence.next(), self.now, self.before);
             rows.launch_on(space, self.rings, kernel)?;
-            std::mem::swap(&mut self.now, &mut self.before);
+            std::mem::swap(self.now, self.before);
         }
         Ok(())
     }
 
     /// Takes at least one step with any preconditioner, from y = 0 if the recurrence is new. One that is no
-    /// diagonal needs two vectors of `work`.
+    /// diagonal needs the `work`, and a `spare` vector.
     pub fn iterate(
         &mut self,
         space: &mut Space,
         (operator, inverse): (&mut Operator, &mut Inverse),
-        (rhs, work): (&mut Vector, &mut [Vector]),
+        (rhs, work): (&mut Vector, [&mut Vector; 2]),
+        spare: &mut [Vector],
         (recurrence, steps): (&mut Recurrence, usize),
     ) -> Result {
         let is_new = recurrence.ratio.is_none();
@@ -150,19 +153,19 @@ impl Iterate {
             }
             return self.step(space, operator, rhs, (recurrence, further));
         }
-        let [residual, preconditioned, ..] = work else { unreachable!("the plan counts the vectors") };
+        let ([residual, preconditioned], spare) = (work, &mut spare[0]);
         if is_new {
-            inverse.apply(space, operator, rhs, preconditioned)?;
-            let kernel = start_chebyshev(None, preconditioned, recurrence.next()[1], &mut self.now, &mut self.before);
+            inverse.apply(space, operator, rhs, [preconditioned, spare])?;
+            let kernel = start_chebyshev(None, preconditioned, recurrence.first(), self.now);
             operator.rows.launch(space, kernel)?;
         }
         for _ in 0..further {
-            operator.rows.exchange_near(space, &mut self.now)?;
-            operator.rows.launch(space, find_residual(&operator.stencil, rhs, &self.now, residual))?;
-            inverse.apply(space, operator, residual, preconditioned)?;
-            let kernel = advance_chebyshev(preconditioned, recurrence.next(), &self.now, &mut self.before);
+            operator.rows.exchange_near(space, self.now)?;
+            operator.rows.launch(space, find_residual(&operator.stencil, rhs, self.now, residual))?;
+            inverse.apply(space, operator, residual, [preconditioned, spare])?;
+            let kernel = advance_chebyshev(preconditioned, recurrence.next(), self.now, self.before);
             operator.rows.launch(space, kernel)?;
-            std::mem::swap(&mut self.now, &mut self.before);
+            std::mem::swap(self.now, self.before);
         }
         Ok(())
     }

@@ -54,21 +54,25 @@ fn multiply_gradient(n: At<Cell>, stencil: &Stencil, r: &Vector, z: &Vector, w: 
     squares.set(n, (r.at(n) / stencil.areas.at(n)).square());
 }
 
-/// p = z + βp and s = w + βs, which is K p. Then y += αp and r −= αs.
+/// p = z + βp and s = w + βs, which is K p. Then y += αp and r −= αs. At first, p, s and y count as zero.
 #[kernel]
 fn descend(
     n: At<Cell>,
-    given: ([&Vector; 2], [Param; 2]),
+    given: ([&Vector; 2], [Param; 2], bool),
     p: &mut Vector,
     s: &mut Vector,
     y: &mut Vector,
     r: &mut Vector,
 ) {
-    let ([z, w], [alpha, beta]) = given;
-    let (direction, image) = (p.at(n).mul_add(beta, z.at(n)), s.at(n).mul_add(beta, w.at(n)));
+    let ([z, w], [alpha, beta], is_first) = given;
+    let [direction, image, so_far] = if is_first {
+        [z.at(n), w.at(n), Real::zero()]
+    } else {
+        [p.at(n).mul_add(beta, z.at(n)), s.at(n).mul_add(beta, w.at(n)), y.at(n)]
+    };
     p.set(n, direction);
     s.set(n, image);
-    y.set(n, direction.mul_add(alpha, y.at(n)));
+    y.set(n, direction.mul_add(alpha, so_far));
     r.set(n, (-image).mul_add(alpha, r.at(n)));
 }
 
@@ -115,7 +119,6 @@ impl Krylov<'_> {
     ) -> Result<Vec<[f64; 2]>> {
         let Self { operator, inverse, residual: r, y, work } = self;
         let [z, w, p, s, terms @ ..] = &mut work[..] else { unreachable!("the plan counts the vectors") };
-        [&mut **y, p, s].into_iter().try_for_each(|vector| operator.rows.launch(space, clear(vector)))?;
         let (mut coefficients, mut last_along) = (Vec::<[f64; 2]>::new(), 0.0);
         loop {
             // If the last rate promises the end, that is worth a look before a costly preconditioner.
@@ -130,7 +133,7 @@ impl Krylov<'_> {
                     return Ok(coefficients);
                 }
             }
-            inverse.apply(space, operator, r, z)?;
+            inverse.apply(space, operator, r, [z, w])?;
             operator.rows.exchange_near(space, z)?;
             operator.rows.launch(space, multiply_gradient(&operator.stencil, r, z, w, terms))?;
             let [along, curvature, squares] = operator.rows.sums(space, [&terms[0], &terms[1], &terms[2]])?;
@@ -141,9 +144,13 @@ impl Krylov<'_> {
             });
             // Only an operator that is not positive, or round-off, gives another α.
             if goal.ends(norms) || !(alpha > 0.0 && alpha.is_finite()) {
+                if coefficients.is_empty() {
+                    operator.rows.launch(space, clear(y))?;
+                }
                 return Ok(coefficients);
             }
-            operator.rows.launch(space, descend(([z, w], [Param(alpha), Param(beta)]), p, s, y, r))?;
+            let given = ([&*z, w], [Param(alpha), Param(beta)], coefficients.is_empty());
+            operator.rows.launch(space, descend(given, p, s, y, r))?;
             coefficients.push([alpha, beta]);
             last_along = along;
         }
@@ -163,11 +170,12 @@ impl Krylov<'_> {
             rows.launch(space, dot(areas, a, other, second))?;
             rows.sums(space, [first, second])
         };
-        let mut image = |space: &mut Space, operator: &mut Operator, x: &mut Vector, z: &mut Vector, image: &mut _| {
-            inverse.apply(space, operator, x, z)?;
-            operator.rows.exchange_near(space, z)?;
-            operator.rows.launch(space, multiply(&operator.stencil, z, image))
-        };
+        let mut image =
+            |space: &mut Space, operator: &mut Operator, x: &mut Vector, z: &mut Vector, image: &mut Vector| {
+                inverse.apply(space, operator, x, [z, image])?;
+                operator.rows.exchange_near(space, z)?;
+                operator.rows.launch(space, multiply(&operator.stencil, z, image))
+            };
         let (mut last_rho, mut alpha, mut omega) = (1.0, 0.0, 1.0);
         loop {
             let [rho, squares] = dots(space, operator, [r, shadow], Some(r))?;

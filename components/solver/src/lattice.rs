@@ -2,10 +2,10 @@
 //! It needs no mesh, so it can have tens of millions of cells.
 
 use crate::Matrix;
-use crate::precondition::in_pieces;
+use crate::precondition::tabulate;
 use exec_space::Space;
 use omega_decomp::Source;
-use omega_mesh::{Error, Id, Table, require_memory};
+use omega_mesh::{Error, Id, require_memory};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// In metres.
@@ -18,11 +18,8 @@ const HALO_RINGS: usize = 3;
 const LAND: u32 = u32::MAX;
 /// The lattice and one matrix.
 const BYTES_PER_CELL: f64 = 140.0;
-/// The steps along the Hilbert curve of one task.
+/// The steps along the Hilbert curve, or the rows, of one task.
 const STRETCH: u64 = 1 << 16;
-
-/// The rows that are held twice while they are joined.
-const BATCH: usize = 1 << 19;
 
 /// From −1 to 1, by the finaliser of SplitMix64.
 fn noise(x: u64, y: u64, seed: u64) -> f64 {
@@ -118,11 +115,8 @@ impl Lattice {
         let coupling = |a: usize, b: usize| reach * reach / (root * DEEPEST) * self.cells[a].1.min(self.cells[b].1);
         let entries =
             |&cell| self.neighbours(cell).filter_map(move |other| Some((row(other)? as u32, coupling(cell, other))));
-        let mut couplings = Table::default();
-        for batch in cells.chunks(BATCH) {
-            let pieces = in_pieces(space, 0..batch.len(), |rows| Table::from_iter(batch[rows].iter().map(entries)));
-            pieces.iter().flat_map(Table::rows).for_each(|row| couplings.push(row.iter().copied()));
-        }
+        let pieces = Vec::from_iter(cells.chunks(STRETCH as usize));
+        let couplings = tabulate(space, pieces.len(), |n| pieces[n].iter().map(entries).collect());
         let matrix = Matrix {
             areas: vec![0.5 * root * SPACING * SPACING; cells.len()],
             couplings,

@@ -17,7 +17,7 @@ impl Method {
 
     /// How many vectors of work there are. Checks take two of them.
     pub(crate) fn work(self) -> usize {
-        if self.algorithm == Algorithm::Chebyshev && !self.estimates() { 2 } else { Krylov::WORK }
+        if self.algorithm == Algorithm::Chebyshev && !self.estimates() { 4 } else { Krylov::WORK }
     }
 }
 
@@ -50,18 +50,21 @@ impl<'a> Plan<'a> {
     /// That after [`Solver::with_algorithm`].
     pub fn bytes_with(&self, space: &Space, algorithm: Algorithm) -> u64 {
         let method = Method { algorithm, ..self.method };
-        let iterate = if algorithm == Algorithm::Chebyshev { 2 } else { 1 };
         let at_rest = if method.estimates() { self.width.max(2) } else { 0 };
-        let vectors = Footprint::vectors(self.matrix.areas.len(), 3 + iterate + method.work() + at_rest);
+        let vectors = Footprint::vectors(self.matrix.areas.len(), 3 + method.work() + at_rest);
         (self.footprint + vectors).bytes(space)
     }
 
-    /// Refuses a solver that does not fit. Collective.
+    /// All ranks refuse a solver that does not fit on one. Collective.
     pub fn build(self, space: &mut Space) -> Result<Solver, Error> {
         let bytes = self.bytes(space);
         let Self { matrix, method, design, ranks, .. } = self;
-        if !space.free_bytes().map_or_else(|| require_memory(method, bytes as f64).is_ok(), |free| bytes <= free) {
-            return Err(Error::Memory { method, bytes });
+        let fits =
+            space.free_bytes().map_or_else(|| require_memory(method, bytes as f64).is_ok(), |free| bytes <= free);
+        // If one rank left alone, the others would wait for it.
+        let refused = ranks.largest(if fits { 0.0 } else { bytes as f64 });
+        if refused > 0.0 {
+            return Err(Error::Memory { method, bytes: refused as u64 });
         }
         let (operator, spare) = Operator::new(space, matrix, method.preconditioner != Preconditioner::None, ranks)?;
         let inverse = design.build(space, &operator.rows)?;

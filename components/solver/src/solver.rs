@@ -20,6 +20,7 @@ const NEAR_MISS: f64 = 30.0;
 const PATIENCE: usize = 3;
 /// The cap on iterations that none exceeds unless asked to.
 const MOST_ITERATIONS: usize = 100_000;
+const COUNTED: &str = "the plan counts the vectors";
 
 #[kernel]
 fn load_rhs(n: At<Cell>, areas: &Vector, rhs: &Vector, squared: bool, copy: &mut Vector, terms: &mut Vector) {
@@ -60,10 +61,10 @@ pub struct Solver {
     estimate: Option<Estimate>,
     /// That of the present run.
     rhs: Vector,
-    correction: Iterate,
     /// The sum of the earlier runs.
     settled: Vector,
     solution: Vector,
+    /// Chebyshev's correction is the third. That of the others grows in `solution`.
     work: Vec<Vector>,
 }
 
@@ -86,7 +87,6 @@ impl Solver {
             inverse,
             estimate: None,
             rhs: spare,
-            correction: Iterate::new(space, rows)?,
             settled: rows.vector(space)?,
             solution: rows.vector(space)?,
             work: (0..method.work()).map(|_| rows.vector(space)).collect::<Result<_, _>>()?,
@@ -174,8 +174,10 @@ impl Solver {
                 let reduction = target / residual;
                 let reduction = if restarts > 0 && !resumes { (0.5 * reduction).min(0.1) } else { reduction };
                 let steps = interval.steps(reduction.max(deepest)).min(goal.iterations);
-                let (system, vectors) = ((&mut self.operator, &mut self.inverse), (&mut self.rhs, &mut self.work[..]));
-                self.correction.iterate(space, system, vectors, (&mut recurrence, steps))?;
+                let Self { operator, inverse, rhs, work, .. } = self;
+                let [first, second, now, before, spare @ ..] = &mut work[..] else { unreachable!("{COUNTED}") };
+                let (system, vectors) = ((operator, inverse), (rhs, [first, second]));
+                Iterate::new(now, before).iterate(space, system, vectors, spare, (&mut recurrence, steps))?;
                 iterations += steps;
             }
             residual = self.check(space, rhs, restarts, forgiven)?;
@@ -204,16 +206,21 @@ impl Solver {
     }
 
     fn krylov(&mut self) -> Krylov<'_> {
-        let Self { operator, inverse, rhs: residual, correction, work, .. } = self;
-        Krylov { operator, inverse, residual, y: &mut correction.now, work }
+        let Self { operator, inverse, rhs: residual, solution, work, .. } = self;
+        Krylov { operator, inverse, residual, y: solution, work }
     }
 
     /// Completes the solution, leaves its true residual in the first vector of work, and gives the norm of that.
     fn check(&mut self, space: &mut Space, rhs: &Vector, restarts: u32, forgiven: Param) -> exec_space::Result<f64> {
         let squared = self.is_krylov();
-        let Self { operator: Operator { rows, stencil, .. }, correction, settled, solution, work, .. } = self;
-        let [residual, terms, ..] = &mut work[..] else { unreachable!("the plan counts the vectors") };
-        rows.launch(space, add_correction(Param(restarts.into()), settled, &correction.now, solution))?;
+        let Self { operator: Operator { rows, stencil, .. }, settled, solution, work, .. } = self;
+        let [residual, terms, correction, ..] = &mut work[..] else { unreachable!("{COUNTED}") };
+        if !squared || restarts > 0 {
+            if squared {
+                std::mem::swap(correction, solution);
+            }
+            rows.launch(space, add_correction(Param(restarts.into()), settled, correction, solution))?;
+        }
         rows.exchange(space, &mut [solution])?;
         rows.launch(space, check_residual((stencil, solution, rhs), forgiven, squared, residual, terms))?;
         self.norm(space)

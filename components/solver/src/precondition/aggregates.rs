@@ -1,7 +1,8 @@
-//! Multigrid's coarse levels on the host. Rows are paired twice along their strongest couplings (Notay 2010), so
-//! an aggregate has about four, and crosses neither a coast nor a rank's border. Couplings between ranks are kept.
+//! Multigrid's coarse levels on the host. An aggregate crosses neither a coast nor a rank's border. Couplings between
+//! ranks are kept.
 
-use super::factor::{grouped, in_pieces};
+use super::factor::{PIECE, in_pieces, tabulate};
+use super::pairing::aggregates;
 use crate::Matrix;
 use exec_space::Space;
 use omega_decomp::{Ranks, Source};
@@ -11,8 +12,6 @@ use std::ops::Range;
 
 /// Where no Kᵢᵢ/Aᵢ exceeds this, a few Chebyshev steps are as good as another level.
 const EASY: f64 = 8.0;
-/// A coupling below this fraction of a group's strongest does not pair it.
-const WEAK: f32 = 0.5;
 /// A level that keeps more than this fraction of the rows is not worth its cost.
 const LEAST_GAIN: f64 = 0.75;
 /// The aggregate of a row with no couplings, which needs none.
@@ -35,47 +34,38 @@ fn accumulate(sums: &mut Vec<(u32, f64)>, key: u32, value: f64) {
     }
 }
 
-/// Joins each of some groups of `rows` with the free one that it is most strongly coupled to. One that finds none
-/// stays alone or, if this `absorbs`, joins the pair of its strongest neighbour. Otherwise coarsening would stall.
-fn pair(matrix: &Matrix, rows: &Range<usize>, groups: &Table<u32>, absorbs: bool) -> Table<u32> {
-    // One more group stands for all other rows.
-    let outside = groups.rows().len();
-    let mut group_of = vec![outside as u32; rows.len() + 1];
-    for (members, group) in groups.rows().zip(0..) {
-        members.iter().for_each(|&row| group_of[row as usize - rows.start] = group);
+/// The couplings of some `aggregates`, each summed over the faces between two and then divided by their `distance`.
+fn couple(
+    fine: &Matrix,
+    (members, parents): (&Table<u32>, &[u32]),
+    aggregates: Range<usize>,
+    distance: impl Fn(usize, usize) -> f64,
+) -> Table<(u32, f64)> {
+    // Nearly all neighbours are among these aggregates, and are summed without a search or a branch.
+    let (mut piece, mut sums) = (Table::default(), vec![0.0; aggregates.len()]);
+    let (mut near, mut far) = (Vec::new(), Vec::new());
+    for aggregate in aggregates.clone() {
+        let mut count = 0;
+        for row in members[aggregate].iter().map(|&row| &fine.couplings[row as usize]) {
+            near.resize(near.len().max(count + row.len()), 0);
+            for &(other, coupling) in row {
+                let parent = parents[other as usize];
+                match sums.get_mut((parent as usize).wrapping_sub(aggregates.start)) {
+                    Some(sum) => {
+                        near[count] = parent;
+                        count += usize::from((f64::to_bits(*sum) == 0) & (parent as usize != aggregate));
+                        *sum += coupling;
+                    }
+                    None => accumulate(&mut far, parent, coupling),
+                }
+            }
+        }
+        sums[aggregate - aggregates.start] = 0.0;
+        let take = |&other: &u32| (other, std::mem::take(&mut sums[other as usize - aggregates.start]));
+        let near = near[..count].iter().map(take);
+        piece.push(near.chain(far.drain(..)).map(|(other, sum)| (other, sum / distance(aggregate, other as usize))));
     }
-    let (mut pair_of, mut pairs) = (vec![NONE; outside + 1], 0);
-    let (mut strengths, mut neighbours) = (vec![0.0; outside + 1], Vec::new());
-    for (group, members) in groups.rows().enumerate() {
-        if pair_of[group] != NONE {
-            continue;
-        }
-        for &row in members {
-            neighbours.extend(matrix.row(row as usize).map(|(other, coupling)| {
-                let other = group_of[other.wrapping_sub(rows.start).min(rows.len())];
-                strengths[other as usize] += coupling;
-                other
-            }));
-        }
-        (strengths[group], strengths[outside]) = (0.0, 0.0);
-        // These keys sort by strength, with the group in their low half. They spare a branch for each neighbour.
-        let (mut strongest, mut free) = (0, 0);
-        for other in neighbours.drain(..) {
-            let strength = std::mem::take(&mut strengths[other as usize]).max(0.0) as f32;
-            let key = u64::from(strength.to_bits()) << 32 | u64::from(!other);
-            (strongest, free) = (key.max(strongest), free.max(key * u64::from(pair_of[other as usize] == NONE)));
-        }
-        let [strongest, free] = [strongest, free].map(|key| (!key as u32 as usize, f32::from_bits((key >> 32) as u32)));
-        if free.1 > WEAK * strongest.1 {
-            pair_of[free.0] = pairs;
-        } else if absorbs && strongest.1 > 0.0 {
-            pair_of[group] = pair_of[strongest.0];
-            continue;
-        }
-        (pair_of[group], pairs) = (pairs, pairs + 1);
-    }
-    let placed = rows.clone().zip(&group_of).filter(|(_, group)| **group as usize != outside);
-    grouped(pairs as usize, placed.map(|(row, &group)| (pair_of[group as usize] as usize, row as u32)))
+    piece
 }
 
 impl Coarsening {
@@ -84,9 +74,8 @@ impl Coarsening {
         let mut levels = Vec::<Self>::new();
         loop {
             let fine = levels.last().map_or(matrix, |level| &level.matrix);
-            let stiffest =
-                |rows: Range<usize>| rows.map(|row| fine.diagonal(row) / fine.areas[row]).fold(0.0, f64::max);
-            if ranks.largest(in_pieces(space, 0..fine.owned(), stiffest).into_iter().fold(0.0, f64::max)) <= EASY {
+            let is_stiff = (0..fine.owned()).any(|row| fine.diagonal(row) > EASY * fine.areas[row]);
+            if ranks.largest(is_stiff.into()) == 0.0 {
                 return levels;
             }
             let level = Self::new(space, fine, ranks);
@@ -99,11 +88,9 @@ impl Coarsening {
     }
 
     fn new(space: &Space, fine: &Matrix, ranks: &Ranks) -> Self {
-        let pieces = in_pieces(space, 0..fine.owned(), |rows| {
-            let coupled = rows.clone().filter(|&row| !fine.couplings[row].is_empty());
-            pair(fine, &rows, &pair(fine, &rows, &coupled.map(|row| [row as u32]).collect(), false), true)
-        });
+        let pieces = in_pieces(space, 0..fine.owned(), |rows| aggregates(fine, rows));
         let members: Table<u32> = pieces.iter().flat_map(Table::rows).map(|rows| rows.iter().copied()).collect();
+        drop(pieces);
         let (owned, mut parents) = (members.rows().len(), vec![NONE; fine.rings[1.min(fine.rings.len() - 1)]]);
         for (rows, aggregate) in members.rows().zip(0..) {
             rows.iter().for_each(|&row| parents[row as usize] = aggregate);
@@ -113,24 +100,14 @@ impl Coarsening {
 
         // Summed couplings would make the level too stiff: the faces add up, but the centres are also farther apart.
         let widths = Vec::from_iter(sizes.iter().map(|&size| f64::from(size).sqrt()));
-        let pieces = in_pieces(space, 0..owned, |aggregates| {
-            let (mut piece, mut sums) = (Table::default(), Vec::new());
-            for aggregate in aggregates {
-                for (other, coupling) in members[aggregate].iter().flat_map(|&row| fine.row(row as usize)) {
-                    if parents[other] as usize != aggregate {
-                        accumulate(&mut sums, parents[other], coupling);
-                    }
-                }
-                let distance = |other: u32| 0.5 * (widths[aggregate] + widths[other as usize]);
-                piece.push(sums.drain(..).map(|(other, sum)| (other, sum / distance(other))));
-            }
-            piece
-        });
-        let rows = pieces.iter().flat_map(Table::rows).chain(sources.iter().map(|_| &[][..]));
+        let distance = |a: usize, b: usize| 0.5 * (widths[a] + widths[b]);
+        let piece = |n: usize| couple(fine, (&members, &parents), n * PIECE..owned.min((n + 1) * PIECE), distance);
+        let mut couplings = tabulate(space, owned.div_ceil(PIECE), piece);
+        sources.iter().for_each(|_| couplings.push([]));
         let area = |rows: &[u32]| rows.iter().map(|&row| fine.areas[row as usize]).sum();
         let matrix = Matrix {
             areas: members.rows().map(area).chain(sources.iter().map(|_| 1.0)).collect(),
-            couplings: rows.map(|row| row.iter().copied()).collect(),
+            couplings,
             rings: [owned, sizes.len()][..fine.rings.len().min(2)].to_vec(),
             sources,
         };

@@ -16,6 +16,17 @@ pub fn in_pieces<T: Send>(space: &Space, rows: Range<usize>, task: impl Fn(Range
     })
 }
 
+/// The rows that `piece` gives for each of some tasks, which run on all threads. Only a few are held twice.
+pub fn tabulate<T: Copy + Send>(space: &Space, tasks: usize, piece: impl Fn(usize) -> Table<T> + Sync) -> Table<T> {
+    const BATCH: usize = 16;
+    let mut table = Table::default();
+    for first in (0..tasks).step_by(BATCH) {
+        let pieces = space.on_host(BATCH.min(tasks - first), |n| piece(first + n));
+        pieces.iter().flat_map(Table::rows).for_each(|row| table.push(row.iter().copied()));
+    }
+    table
+}
+
 /// A column and a value. Rounding a factor leaves its product symmetric and positive, and halves the host's memory.
 pub type Entry = (u32, f32);
 

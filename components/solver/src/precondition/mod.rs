@@ -8,7 +8,9 @@ mod dense;
 mod factor;
 mod inverse;
 mod multigrid;
+mod pairing;
 
+use crate::chebyshev::Iterate;
 use crate::operator::{Operator, Rows};
 use crate::sparse::{Footprint, Sparse, multiply_sparse};
 use crate::{Matrix, Preconditioner, Vector};
@@ -21,7 +23,7 @@ use multigrid::Multigrid;
 use omega_decomp::Ranks;
 use omega_mesh::Cell;
 
-pub use factor::in_pieces;
+pub use factor::tabulate;
 
 #[kernel]
 fn scale(n: At<Cell>, scales: &Vector, r: &Vector, z: &mut Vector) {
@@ -44,9 +46,9 @@ pub enum Inverse {
     Diagonal,
     Blocks(Box<Sparse>),
     Cholesky(Box<Substitution>),
-    /// G and Gᵀ, and G r.
-    Factored(Box<([Sparse; 2], Vector)>),
-    Multigrid(Box<Multigrid>),
+    /// G and Gᵀ.
+    Factored(Box<[Sparse; 2]>),
+    Multigrid(Multigrid),
 }
 
 impl Design {
@@ -69,9 +71,7 @@ impl Design {
             Self::Blocks(blocks) => Footprint::sparse(rows, blocks.width()),
             Self::Cholesky(factorisation) => Substitution::footprint(factorisation, rows),
             Self::Factored([factor, transpose]) => {
-                Footprint::sparse(rows, factor.width())
-                    + Footprint::sparse(rows, transpose.width())
-                    + Footprint::vectors(rows, 1)
+                Footprint::sparse(rows, factor.width()) + Footprint::sparse(rows, transpose.width())
             }
             Self::Multigrid(hierarchy) => Multigrid::footprint(hierarchy, rows),
         }
@@ -87,27 +87,33 @@ impl Design {
             Self::Factored(factors) => {
                 let [factor, transpose] =
                     factors.map(|factor| Sparse::new(space, "factor", domains, |n| factor.row(n)));
-                Inverse::Factored(([factor?, transpose?], rows.vector(space)?).into())
+                Inverse::Factored([factor?, transpose?].into())
             }
-            Self::Multigrid(hierarchy) => Inverse::Multigrid(Multigrid::new(space, &hierarchy, rows)?.into()),
+            Self::Multigrid(hierarchy) => Inverse::Multigrid(Multigrid::new(space, hierarchy, rows)?),
         })
     }
 }
 
 impl Inverse {
-    /// z = M⁻¹ r on the owned rows. It may fill the halo of r. Collective.
-    pub fn apply(&mut self, space: &mut Space, operator: &mut Operator, r: &mut Vector, z: &mut Vector) -> Result {
+    /// z = M⁻¹ r on the owned rows. It may fill the halo of r, and use the `spare` vector. Collective.
+    pub fn apply(
+        &mut self,
+        space: &mut Space,
+        operator: &mut Operator,
+        r: &mut Vector,
+        [z, spare]: [&mut Vector; 2],
+    ) -> Result {
         let rows = &operator.rows;
         match self {
             Self::Diagonal => rows.launch(space, scale(&operator.scales, r, z)),
             Self::Blocks(blocks) => rows.launch(space, multiply_sparse(blocks, r, z)),
             Self::Cholesky(substitution) => substitution.apply(space, rows, r, z),
             Self::Factored(parts) => {
-                let ([factor, transpose], between) = &mut **parts;
-                rows.launch(space, multiply_sparse(factor, r, between))?;
-                rows.launch(space, multiply_sparse(transpose, between, z))
+                let [factor, transpose] = &**parts;
+                rows.launch(space, multiply_sparse(factor, r, spare))?;
+                rows.launch(space, multiply_sparse(transpose, spare, z))
             }
-            Self::Multigrid(multigrid) => multigrid.apply(space, operator, r, z),
+            Self::Multigrid(multigrid) => multigrid.apply(space, operator, r, Iterate::new(z, spare)),
         }
     }
 }
@@ -126,10 +132,10 @@ mod tests {
             let (mut operator, mut r) = Operator::new(&mut space, &matrix, true, &ranks).unwrap();
             let design = Design::new(&space, &matrix, preconditioner, &ranks);
             let mut inverse = design.build(&mut space, &operator.rows).unwrap();
-            let mut z = operator.rows.vector(&space).unwrap();
+            let [mut z, mut spare] = [(); 2].map(|()| operator.rows.vector(&space).unwrap());
             let mut dense = Vec::from_iter((0..matrix.owned()).map(|column| {
                 space.fill(&mut r, |row, _| f64::from(row == column)).unwrap();
-                inverse.apply(&mut space, &mut operator, &mut r, &mut z).unwrap();
+                inverse.apply(&mut space, &mut operator, &mut r, [&mut z, &mut spare]).unwrap();
                 Vec::from_iter(space.mirror(&z).unwrap())
             }));
             for (i, j) in (0..dense.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {

@@ -15,6 +15,10 @@ type Smoother = (Interval, usize);
 const FINEST: Smoother = (Interval { low: 0.3, high: 2.0 }, 3);
 /// Aggregates are less regular than cells, and their steps are cheaper.
 const COARSER: Smoother = (Interval { low: 0.12, high: 2.0 }, 4);
+/// Errors build up from level to level, so with few coarse levels the largest can do with less. The eigenvalues
+/// reach 2, and a smoother damps all below the sum of its interval's ends.
+const LIGHT: Smoother = (Interval { low: 0.25, high: 1.8 }, 2);
+const SHALLOW: usize = 4;
 /// The coarsest level is iterated until its error is this fraction.
 const COARSEST_REDUCTION: f64 = 0.05;
 const MOST_COARSEST_STEPS: usize = 1000;
@@ -36,18 +40,18 @@ struct Level {
     parents: Links<Cell, Cell>,
     members: Links<Cell, Cell>,
     operator: Operator,
+    smoother: Smoother,
     rhs: Vector,
-    iterate: Iterate,
+    iterate: [Vector; 2],
 }
 
 pub struct Multigrid {
-    finest: Iterate,
     coarser: Vec<Level>,
 }
 
 impl Multigrid {
     pub fn footprint(hierarchy: &[Coarsening], mut finer_rows: usize) -> Footprint {
-        hierarchy.iter().fold(Footprint::vectors(finer_rows, 2), |total, Coarsening { members, matrix, .. }| {
+        hierarchy.iter().fold(Footprint::default(), |total, Coarsening { members, matrix, .. }| {
             let rows = matrix.areas.len();
             let parents = Footprint::links(std::mem::replace(&mut finer_rows, rows), 1);
             total
@@ -59,10 +63,11 @@ impl Multigrid {
     }
 
     /// Collective.
-    pub fn new(space: &mut Space, hierarchy: &[Coarsening], finest: &Rows) -> Result<Self> {
+    pub fn new(space: &mut Space, hierarchy: Vec<Coarsening>, finest: &Rows) -> Result<Self> {
         let mut coarser = Vec::<Level>::new();
+        let is_shallow = hierarchy.len() <= SHALLOW;
         for Coarsening { parents, members, matrix } in hierarchy {
-            let (operator, rhs) = Operator::new(space, matrix, true, &finest.ranks)?;
+            let (operator, rhs) = Operator::new(space, &matrix, true, &finest.ranks)?;
             let (fine, coarse) =
                 (&coarser.last().map_or(finest, |level| &level.operator.rows).domain, &operator.rows.domain);
             let parent =
@@ -72,18 +77,17 @@ impl Multigrid {
             coarser.push(Level {
                 parents: space.links("aggregates", (fine, coarse), parent)?,
                 members: space.links("members", (coarse, fine), members)?,
-                iterate: Iterate::new(space, &operator.rows)?,
+                iterate: [operator.rows.vector(space)?, operator.rows.vector(space)?],
+                smoother: if is_shallow && coarser.is_empty() { LIGHT } else { COARSER },
                 operator,
                 rhs,
             });
         }
-        Ok(Self { finest: Iterate::new(space, finest)?, coarser })
+        Ok(Self { coarser })
     }
 
-    pub fn apply(&mut self, space: &mut Space, operator: &mut Operator, r: &mut Vector, z: &mut Vector) -> Result {
-        cycle(space, (operator, FINEST), r, &mut self.finest, &mut self.coarser)?;
-        std::mem::swap(z, &mut self.finest.now);
-        Ok(())
+    pub fn apply(&mut self, space: &mut Space, operator: &mut Operator, r: &mut Vector, z: Iterate) -> Result {
+        cycle(space, (operator, FINEST), r, z, &mut self.coarser)
     }
 }
 
@@ -91,7 +95,7 @@ fn cycle(
     space: &mut Space,
     (operator, smoother): (&mut Operator, Smoother),
     rhs: &mut Vector,
-    y: &mut Iterate,
+    mut y: Iterate,
     coarser: &mut [Level],
 ) -> Result {
     let (interval, steps) = match Interval::of(operator) {
@@ -105,10 +109,11 @@ fn cycle(
 
     // The first step of a recurrence makes no use of `before`.
     y.reach(space, &mut operator.rows)?;
-    operator.rows.launch(space, find_residual(&operator.stencil, rhs, &y.now, &mut y.before))?;
-    next.operator.rows.launch(space, restrict(&next.members, &y.before, &mut next.rhs))?;
-    cycle(space, (&mut next.operator, COARSER), &mut next.rhs, &mut next.iterate, coarser)?;
-    operator.rows.launch(space, prolong(&next.parents, &next.iterate.now, &mut y.now))?;
+    operator.rows.launch(space, find_residual(&operator.stencil, rhs, y.now, y.before))?;
+    next.operator.rows.launch(space, restrict(&next.members, y.before, &mut next.rhs))?;
+    let [correction, before] = &mut next.iterate;
+    cycle(space, (&mut next.operator, next.smoother), &mut next.rhs, Iterate::new(correction, before), coarser)?;
+    operator.rows.launch(space, prolong(&next.parents, correction, y.now))?;
     y.rings = 0;
     y.step(space, operator, rhs, (&mut Recurrence::new(interval), steps))
 }

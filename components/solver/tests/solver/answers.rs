@@ -1,7 +1,7 @@
 use crate::problem::{Problem, core};
 use exec_space::{Precision, Space};
 use omega_decomp::Ranks;
-use omega_solver::{Algorithm, Method, Plan, Preconditioner, Stopping};
+use omega_solver::{Algorithm, Matrix, Method, Plan, Preconditioner, Stopping};
 
 /// The smallest lattices couple a row to itself, or to another several times.
 #[test]
@@ -25,6 +25,39 @@ fn every_pair_reaches_ten_digits_among_coasts() {
         for method in Method::pairs() {
             let answer = problem.solve(&mut core(), method, Stopping::relative(1e-10)).unwrap();
             assert!(problem.reduction(&answer.y, method) <= 1e-10, "{method}");
+        }
+    }
+}
+
+/// A channel one cell wide has the largest eigenvalue that Gershgorin's theorem allows.
+#[test]
+fn every_pair_solves_channels_closed_faces_and_no_rows() {
+    let channel = |cells: u32| {
+        let sides = |cell: u32| [cell.wrapping_sub(1), cell + 1].into_iter().filter(move |&other| other < cells);
+        let couplings = (0..cells).map(|cell| sides(cell).map(|other| (other, 100.0))).collect();
+        let matrix =
+            Matrix { areas: vec![1.0; cells as usize], couplings, rings: vec![cells as usize], sources: vec![] };
+        Problem { matrix, rhs: (0..cells).map(|cell| f64::from(cell * cell % 11) - 4.0).collect() }
+    };
+    let patchy = Problem::new(24, 14.0).scaled(|n| [0.0, 1.0, 1e-6, 0.0, 5.0][n % 5]);
+    for method in Method::pairs() {
+        for problem in [&channel(2), &channel(300), &patchy] {
+            let answer = problem.solve(&mut core(), method, Stopping::relative(1e-10)).unwrap();
+            assert!(problem.reduction(&answer.y, method) <= 1e-10, "{method}");
+        }
+        assert_eq!(channel(0).solve(&mut core(), method, Stopping::relative(1e-10)).unwrap().y, []);
+    }
+}
+
+#[test]
+fn a_preconditioner_serves_one_algorithm_after_another() {
+    let (problem, stopping, space) = (Problem::new(24, 14.0), Stopping::relative(1e-8), &mut core());
+    for preconditioner in [Preconditioner::Jacobi, Preconditioner::Multigrid] {
+        let mut solver = problem.solver(space, Method { algorithm: Algorithm::BiCgStab, preconditioner });
+        for algorithm in Algorithm::ALL {
+            solver = solver.with_algorithm(space, &problem.matrix, algorithm).unwrap();
+            let fresh = problem.solve(space, Method { algorithm, preconditioner }, stopping).unwrap();
+            assert_eq!(problem.solve_with(space, &mut solver, stopping).unwrap(), fresh);
         }
     }
 }
@@ -112,7 +145,7 @@ fn single_precision_gets_as_close_as_it_can() {
 
 #[test]
 fn the_plan_knows_the_memory() {
-    let (Problem { matrix, rhs }, ranks) = (Problem::new(100, 3.0), Ranks::default());
+    let (Problem { matrix, rhs }, ranks) = (Problem::new(80, 3.0), Ranks::default());
     for method in Method::pairs() {
         let mut space = core();
         let cells = space.domain("cells", 1, vec![0..1; rhs.len()]).unwrap();
@@ -121,7 +154,8 @@ fn the_plan_knows_the_memory() {
         let plan = Plan::new(&space, &matrix, method, &ranks).unwrap();
         let planned = plan.bytes(&space);
         assert_eq!(space.peak_bytes(), before);
-        plan.build(&mut space).unwrap().solve(&mut space, &rhs, Stopping::relative(1e-2)).unwrap();
+        // Only a solve that starts again uses every vector.
+        plan.build(&mut space).unwrap().solve(&mut space, &rhs, Stopping::relative(1e-20)).unwrap_err();
         let taken = space.peak_bytes() - before;
         assert!(taken <= planned && planned < taken + taken / 20, "{method} planned {planned} and took {taken}");
     }

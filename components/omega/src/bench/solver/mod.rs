@@ -121,6 +121,8 @@ impl Equation<'_> {
         let mut solver = plan.build(space).map_err(refusal)?;
         space.fence()?;
         let shared = started.elapsed();
+        // This includes the dot product, which PCG takes only near its end.
+        self.compile(space, &mut solver);
         for (&algorithm, bytes) in algorithms.iter().zip(bytes) {
             let started = Instant::now();
             solver = solver.with_algorithm(space, matrix, algorithm).map_err(refusal)?;
@@ -136,14 +138,21 @@ impl Equation<'_> {
         Ok(())
     }
 
+    fn stopping(&self, space: &Space) -> Stopping {
+        Stopping { allow_round_off: space.precision() == Precision::F32, ..Stopping::relative(self.options.tolerance) }
+    }
+
+    /// On a device, three iterations compile the kernels. That they reach their cap does not matter.
+    fn compile(&self, space: &mut Space, solver: &mut Solver) {
+        if space.assignment().is_some() {
+            solver.solve(space, &self.field, Stopping { max_iterations: Some(3), ..self.stopping(space) }).ok();
+        }
+    }
+
     fn solve(&self, space: &mut Space, solver: &mut Solver) -> Result<Trial> {
         let Self { options, ranks, field: rhs, compares, .. } = self;
-        let allow_round_off = space.precision() == Precision::F32;
-        let stopping = Stopping { allow_round_off, ..Stopping::relative(options.tolerance) };
-        if space.assignment().is_some() {
-            // Two iterations compile every kernel. That they reach their cap does not matter.
-            solver.solve(space, rhs, Stopping { max_iterations: Some(2), ..stopping }).ok();
-        }
+        let stopping = self.stopping(space);
+        self.compile(space, solver);
         let started = Instant::now();
         let iterations = solver.solve(space, rhs, stopping).map_err(refusal)?.iterations;
         let solve = ranks.largest(started.elapsed().as_secs_f64());
