@@ -13,6 +13,7 @@ mod language;
 mod links;
 mod mailbox;
 mod opencl;
+mod recording;
 mod reduce;
 mod space;
 mod storage;
@@ -36,6 +37,7 @@ pub use opencl::{
     Assignment, DeviceChoice, DeviceDescription, DeviceKind, KernelAttributes, Share, TeamNeeds, Tuning, assign,
     device_masks, devices,
 };
+pub use recording::Recording;
 pub use reduce::Tally;
 pub use space::{Precision, Space};
 pub use teams::TeamPolicy;

@@ -36,6 +36,7 @@ pub struct Space {
     pub(crate) heap: Arc<Heap>,
     pub(crate) workers: Workers,
     pub(crate) timings: Option<Vec<KernelProfile>>,
+    pub(crate) samples_timings: bool,
     pub(crate) engine: Engine,
     /// The stride of the last launch that could abort.
     abort_stride: usize,
@@ -43,7 +44,7 @@ pub struct Space {
 
 impl Space {
     fn new(heap: Arc<Heap>, workers: Workers, engine: Engine) -> Self {
-        Self { heap, workers, timings: None, engine, abort_stride: 0 }
+        Self { heap, workers, timings: None, samples_timings: false, engine, abort_stride: 0 }
     }
 
     /// One point at a time, on the calling thread. Use it under a debugger.
@@ -81,7 +82,7 @@ impl Space {
         host_threads: Option<NonZeroUsize>,
     ) -> Result<Self> {
         let device = Arc::new(opencl::Device::open(precision, choice, share)?);
-        let engine = Engine::OpenCl(Box::new(opencl::Engine::new(device.clone())?));
+        let engine = Engine::OpenCl(Box::new(opencl::Engine::new(device.clone(), precision)?));
         Ok(Self::new(Heap::new(precision, Some(device)), Workers::new(host_threads)?, engine))
     }
 

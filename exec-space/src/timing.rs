@@ -4,6 +4,10 @@ use crate::space::{Engine, Space};
 use std::time::Instant;
 
 const MOST_ON_RECORD: usize = 4096;
+/// A sampled profile times this many launches of each kernel, and then one in each period. That is a prime, so that
+/// every place in a cycle of launches has its turn.
+const ALL_TIMED: u64 = 256;
+const PERIOD: u64 = 61;
 
 /// The cost of all launches of one kernel.
 #[derive(Clone, Debug)]
@@ -29,15 +33,28 @@ fn record(kernels: &mut Vec<KernelProfile>, launch: KernelProfile) {
 impl Space {
     /// From now on, times each launch. A device times its own, so the host does not wait for them.
     pub fn start_profile(&mut self) {
-        self.timings = Some(Vec::new());
+        (self.timings, self.samples_timings) = (Some(Vec::new()), false);
         if let Engine::OpenCl(engine) = &mut self.engine {
             engine.queue.start_timing();
         }
     }
 
+    /// Like [`Self::start_profile`], for a long run. Timing a launch on a device costs as much as a small kernel, so
+    /// it times only a sample of them, and the seconds are estimates.
+    pub fn start_sampled_profile(&mut self) {
+        self.start_profile();
+        self.samples_timings = true;
+    }
+
     /// Counts `launch` in the profile, if there is one.
     pub(crate) fn timed<T>(&mut self, name: &'static str, bytes: usize, launch: impl FnOnce(&mut Self) -> T) -> T {
         let start = (self.timings.is_some() && matches!(self.engine, Engine::Cpu(_))).then(Instant::now);
+        if let (Engine::OpenCl(engine), Some(timings)) = (&mut self.engine, &self.timings) {
+            let earlier = timings.iter().find(|kernel| kernel.name == name).map_or(0, |kernel| kernel.launches);
+            let is_sampled = self.samples_timings && earlier >= ALL_TIMED;
+            engine.queue.weight =
+                if is_sampled { PERIOD * u64::from((earlier - ALL_TIMED) % PERIOD == PERIOD / 2) } else { 1 };
+        }
         let result = launch(self);
         if let Some(timings) = &mut self.timings {
             let seconds = start.map_or(0.0, |start| start.elapsed().as_secs_f64());
@@ -49,9 +66,9 @@ impl Space {
     /// After a fence, frees the device's records of its launches if there are many. It idles meanwhile.
     pub(crate) fn collect_device_times(&mut self) {
         if matches!(&self.engine, Engine::OpenCl(engine) if engine.queue.launches_on_record() > MOST_ON_RECORD) {
-            let so_far = self.profile();
+            let (so_far, is_sampled) = (self.profile(), self.samples_timings);
             self.start_profile();
-            self.timings = Some(so_far);
+            (self.timings, self.samples_timings) = (Some(so_far), is_sampled);
         }
     }
 

@@ -27,7 +27,7 @@ pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts
         replace_text(&path, &config.resolved())?;
     }
     if config.timing.times_kernels() {
-        simulation.model().space().start_profile();
+        simulation.model().space().start_sampled_profile();
     }
 
     let initialised = Instant::now();

@@ -13,6 +13,8 @@ pub struct Tile<'a, V> {
     task: &'a Task<'a>,
     stride: usize,
     start: usize,
+    /// `V::LEN`, or 1 in a kernel without sweeps, whose phases then find each other's data in the nearest cache.
+    columns: usize,
     profiles: *mut V,
     pitch: usize,
     totals: *mut V,
@@ -42,12 +44,12 @@ pub struct Sweep<'a, V> {
 impl<'a, V: Pack> Tile<'a, V> {
     pub fn new(
         task: &'a Task,
-        start: usize,
+        (start, columns): (usize, usize),
         (profiles, pitch): (*mut V, usize),
         totals: *mut V,
         taken: &'a Taken,
     ) -> Self {
-        Self { task, stride: task.trace.shape.stride, start, profiles, pitch, totals, taken }
+        Self { task, stride: task.trace.shape.stride, start, columns, profiles, pitch, totals, taken }
     }
     /// The columns that are outside the task count as dry.
     fn bound(self, column: usize, slot: usize) -> i32 {
@@ -78,7 +80,7 @@ impl<'a, V: Pack> Columns for Tile<'a, V> {
         self.taken.profiles.replace(self.taken.profiles.get() + 1)
     }
     fn for_layers(self, body: impl Fn(Along<'a, V>)) {
-        for column in 0..V::LEN {
+        for column in 0..self.columns {
             let (first, end) = (self.bound(column, 0), self.bound(column, 1));
             let (top, bottom) = (V::number(first), V::number(end - 1));
             let (own, first, end) = (self.start + column, first as usize, end as usize);
@@ -167,6 +169,9 @@ impl<V: Pack> Backend for Along<'_, V> {
         V::build(|lane| unsafe { *self.tile.scratch(profile, self.own - self.tile.start, wet(lane)) })
     }
     fn is_wet(self, shift: isize) -> V::Mask {
+        if shift == 0 {
+            return self.wet_lanes();
+        }
         V::constant(shift.unsigned_abs() as f64).less_or_equal(self.room[usize::from(shift > 0)])
     }
     fn is_wet_in(self, ranges: &Array, element: usize, shift: isize) -> V::Mask {
@@ -180,7 +185,11 @@ impl<V: Pack> Backend for Along<'_, V> {
         }
     }
     fn load(self, array: &Array, element: usize, shift: isize) -> V {
-        array.pack((element * self.tile.stride + self.k).wrapping_add_signed(shift))
+        let offset = element * self.tile.stride + self.k;
+        if shift == 0 {
+            array.prefetch::<V>(offset);
+        }
+        array.pack(offset.wrapping_add_signed(shift))
     }
     fn load_flat(self, array: &Array, element: usize) -> V {
         V::broadcast(array.get(element))
@@ -191,6 +200,7 @@ impl<V: Pack> Backend for Along<'_, V> {
     fn store(self, array: &Array, value: V) {
         let whole = self.first <= self.k && self.k + V::LEN <= self.end;
         let value = if whole { value } else { V::choose(self.wet_lanes(), value, V::constant(0.0)) };
+        array.prefetch::<V>(self.own * self.tile.stride + self.k);
         array.set_pack(self.own * self.tile.stride + self.k, value);
     }
     fn store_flat(self, array: &Array, value: V) {

@@ -85,17 +85,18 @@ macro_rules! for_tiles {
         let mut scratch = vec![<$V>::constant(0.0); totals + MAX_SHIFT + profiles * pitch];
         let totals_at = scratch.as_mut_ptr();
         let profiles_at = totals_at.wrapping_add(totals + MAX_SHIFT);
-        let tiles = $task.elements.start / <$V>::LEN..$task.elements.end.div_ceil(<$V>::LEN);
+
         if <$V>::LEN > 1 && stride == 1 {
-            for tile in tiles {
+            for tile in $task.elements.start / <$V>::LEN..$task.elements.end.div_ceil(<$V>::LEN) {
                 let taken = Taken::default();
                 let $columns = Across::new($task, tile * <$V>::LEN, profiles_at, totals_at, &taken);
                 $body
             }
         } else {
-            for tile in tiles {
+            let columns = if totals == 0 { 1 } else { <$V>::LEN };
+            for start in $task.elements.clone().step_by(columns) {
                 let taken = Taken::default();
-                let $columns = Tile::new($task, tile * <$V>::LEN, (profiles_at, pitch), totals_at, &taken);
+                let $columns = Tile::new($task, (start, columns), (profiles_at, pitch), totals_at, &taken);
                 $body
             }
         }

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Below this many bytes, an array gets few huge pages, and it matters little which thread touches it first.
 #[cfg(target_os = "linux")]
 const SMALL: usize = 4 << 20;
+const PREFETCH_BYTES: usize = 192;
 
 /// Zeroed pages, which the system supplies to the thread that first touches them.
 pub struct Memory {
@@ -63,6 +64,16 @@ impl Array {
     }
     pub(super) fn pack<V: Pack>(&self, offset: usize) -> V {
         unsafe { V::read(self.pointer(offset)) }
+    }
+    /// Asks for what lies a little further down the column, or at the top of the next. A kernel gathers from too
+    /// many short columns at once for the processor to foresee that.
+    pub(super) fn prefetch<V: Pack>(&self, offset: usize) {
+        let _ahead = self.pointer::<V::Scalar>(offset).cast::<i8>().wrapping_add(PREFETCH_BYTES);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch may name any address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_ahead)
+        };
     }
     pub(super) fn set_pack<V: Pack>(&self, offset: usize, value: V) {
         unsafe { value.write(self.pointer(offset)) }

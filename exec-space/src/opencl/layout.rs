@@ -4,10 +4,13 @@ use super::description::{DeviceDescription, DeviceKind};
 use super::fit::{KernelAttributes, TeamNeeds};
 use crate::array::MAX_SHIFT;
 use crate::error::{Error, Result};
+use crate::space::Precision;
 use crate::trace::{Teams, Trace};
 
 /// Columns are padded to a multiple of this many layers: 32 bytes of doubles, a GPU's smallest transfer.
 pub const ALIGNMENT: usize = 4;
+/// The bytes that a GPU's work-item can load at once.
+const WIDEST_LOAD: usize = 16;
 /// Groups are a multiple of this many items, which is a whole number of sub-groups on most devices.
 const GRAIN: usize = 32;
 /// Some compilers keep a little local memory for themselves.
@@ -49,15 +52,16 @@ pub struct Tuning {
     pub lanes: usize,
     /// About how many work-items a group has.
     pub group: usize,
-    /// The most columns that a group sweeps at once.
+    /// The most columns that a group sweeps at once. Sweeps without a division take half as many.
     pub columns: usize,
 }
 
 impl Tuning {
-    pub(super) fn for_device(device: &DeviceDescription) -> Result<Self> {
+    pub(super) fn for_device(device: &DeviceDescription, precision: Precision) -> Result<Self> {
         let Some(text) = std::env::var_os(VARIABLE) else {
             // A CPU's compiler takes far longer over vectors, and vectorises across items anyway.
-            return Ok(Self { lanes: if device.kind == DeviceKind::Gpu { 2 } else { 1 }, group: 128, columns: 16 });
+            let lanes = if device.kind == DeviceKind::Gpu { WIDEST_LOAD / precision.bytes() } else { 1 };
+            return Ok(Self { lanes, group: 128, columns: 16 });
         };
         let numbers: Option<Vec<usize>> = text.to_string_lossy().split(',').map(|n| n.trim().parse().ok()).collect();
         match numbers.as_deref() {
@@ -117,7 +121,8 @@ impl Layout {
         }
         // A sweep keeps one item of each column busy, so it wants many columns. Other phases want one pass.
         let one_pass = (group + layout.packs() / 2) / layout.packs();
-        let wanted = if trace.totals > 0 { one_pass.max(tuning.columns) } else { one_pass };
+        let swept = if trace.totals > 0 && trace.has_slow_sweep() { tuning.columns } else { tuning.columns / 2 };
+        let wanted = if trace.totals > 0 { one_pass.max(swept) } else { one_pass };
         let with_columns = |columns: usize| {
             let items = columns * layout.packs();
             let passes = ((items + group / 2) / group).max(items.div_ceil(limits.group)).max(1);

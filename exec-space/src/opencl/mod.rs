@@ -43,17 +43,36 @@ pub struct Engine {
     services: Option<Services>,
     status: ocl::Buffer<u32>,
     scratch: Option<Storage>,
+    /// The launches so far, while they are being recorded.
+    pub recorded: Option<Vec<Prepared>>,
+}
+
+/// An enqueue with a kernel object of its own, which holds its arguments.
+pub struct Prepared {
+    pub name: &'static str,
+    pub bytes: usize,
+    kernel: ocl::core::Kernel,
+    groups: usize,
+    group: usize,
+    arrays: Vec<Arc<Storage>>,
+}
+
+impl Prepared {
+    pub fn is_on(&self, heap: &Arc<Heap>) -> bool {
+        Arc::ptr_eq(&self.arrays[0].heap, heap)
+    }
 }
 
 impl Engine {
-    pub fn new(device: Arc<Device>) -> Result<Self> {
+    pub fn new(device: Arc<Device>, precision: Precision) -> Result<Self> {
         let status = ocl::Buffer::builder().queue(device.queue.clone()).len(ABORT_CODES).fill_val(u32::MAX).build();
         Ok(Self {
-            programs: Programs::new(&device)?,
+            programs: Programs::new(&device, precision)?,
             queue: KernelQueue::new(device.clone()),
             services: None,
             status: status.on(&device)?,
             scratch: None,
+            recorded: None,
             device,
         })
     }
@@ -65,7 +84,8 @@ impl Engine {
     }
 
     pub fn launch(&mut self, heap: &Arc<Heap>, trace: &Trace, ranges: impl Iterator<Item = Range<usize>>) -> Result {
-        let &Variant { layout, ref kernel, .. } = self.programs.variant(trace)?;
+        let &Variant { layout, ref program, ref kernel, .. } = self.programs.variant(trace)?;
+        self.recorded.take_if(|_| trace.aborts || layout.scratch == Scratch::Global);
         // Generated code counts the items of one enqueue in 32 bits.
         let mut most_elements = i32::MAX as usize / layout.stride;
         if layout.scratch == Scratch::Global {
@@ -78,32 +98,46 @@ impl Engine {
             most_elements = groups * layout.columns;
         }
 
-        // In the order of `source::kernel`. The first two are the range of elements.
-        let mut positions = 2..;
-        let mut pass = |value: ArgVal| self.queue.bind(kernel, positions.next().unwrap_or_default(), [value]);
         let scratch = self.scratch.as_ref().filter(|_| layout.scratch == Scratch::Global);
-        for storage in trace.arguments.iter().map(|argument| &*argument.storage).chain(scratch) {
-            storage.commit()?.iter().try_for_each(|buffer| pass(ArgVal::mem(buffer)))?;
-        }
-        for &value in &trace.parameters {
-            match heap.precision {
-                Precision::F32 => pass(ArgVal::scalar(&(value as f32)))?,
-                Precision::F64 => pass(ArgVal::scalar(&value))?,
-            }
-        }
-        if trace.aborts {
-            pass(ArgVal::mem(&self.status))?;
-        }
-
         for range in ranges {
             for start in range.clone().step_by(most_elements) {
                 let count = most_elements.min(range.end - start);
-                self.queue.bind(kernel, 0, [start as i32, (start + count) as i32].iter().map(ArgVal::scalar))?;
+                let own = self.recorded.as_ref().map(|_| ocl::core::create_kernel(program, source::entry(trace)));
+                let own = own.transpose().on(&self.device)?;
+                let (kernel, groups, group) = (own.as_ref().unwrap_or(kernel), layout.groups(count), layout.group);
+
+                // In the order of `source::kernel`.
+                let mut positions = 0..;
+                let mut pass = |value: ArgVal| self.queue.bind(kernel, positions.next().unwrap_or_default(), [value]);
+                [start as i32, (start + count) as i32].iter().try_for_each(|bound| pass(ArgVal::scalar(bound)))?;
+                for storage in trace.arguments.iter().map(|argument| &*argument.storage).chain(scratch) {
+                    storage.commit()?.iter().try_for_each(|buffer| pass(ArgVal::mem(buffer)))?;
+                }
+                for &value in &trace.parameters {
+                    match heap.precision {
+                        Precision::F32 => pass(ArgVal::scalar(&(value as f32)))?,
+                        Precision::F64 => pass(ArgVal::scalar(&value))?,
+                    }
+                }
+                if trace.aborts {
+                    pass(ArgVal::mem(&self.status))?;
+                }
                 // SAFETY: the trace has checked every access, as for the CPU.
-                unsafe { self.queue.run(trace.name, kernel, layout.groups(count), layout.group) }?;
+                unsafe { self.queue.run(trace.name, kernel, groups, group) }?;
+
+                if let Some((recorded, kernel)) = self.recorded.as_mut().zip(own) {
+                    let arrays = trace.arguments.iter().map(|argument| argument.storage.clone()).collect();
+                    let bytes = (count as f64 / trace.shape.extent as f64 * trace.bytes() as f64) as usize;
+                    recorded.push(Prepared { name: trace.name, bytes, kernel, groups, group, arrays });
+                }
             }
         }
         Ok(())
+    }
+
+    pub fn repeat(&mut self, launch: &Prepared) -> Result {
+        // SAFETY: it has run before, and its arrays are alive. The host holds no reference into a device's memory.
+        unsafe { self.queue.run(launch.name, &launch.kernel, launch.groups, launch.group) }
     }
 
     /// The layer's own kernels, which are built on first use, and the queue for them.

@@ -20,6 +20,7 @@ typedef int wide_mask;
 #define EACH(f, a, b) f(0, a, b)
 #define FOR_EACH(f, a, b, v) f(0, a, b, v)
 #define ANY_LANE(m) (m)
+#define COMPONENT(v, n) (v)
 #else
 typedef JOIN(REAL, LANES) wide;
 typedef JOIN(INTEGER, LANES) wide_mask;
@@ -27,9 +28,11 @@ typedef JOIN(INTEGER, LANES) wide_mask;
 #if LANES == 2
 #define EACH(f, a, b) f(0, a, b), f(1, a, b)
 #define FOR_EACH(f, a, b, v) f(0, a, b, v.s0) f(1, a, b, v.s1)
+#define COMPONENT(v, n) (n == 0 ? (v).s0 : (v).s1)
 #else
 #define EACH(f, a, b) f(0, a, b), f(1, a, b), f(2, a, b), f(3, a, b)
 #define FOR_EACH(f, a, b, v) f(0, a, b, v.s0) f(1, a, b, v.s1) f(2, a, b, v.s2) f(3, a, b, v.s3)
+#define COMPONENT(v, n) (n == 0 ? (v).s0 : n == 1 ? (v).s1 : n == 2 ? (v).s2 : (v).s3)
 #endif
 #endif
 // A scalar comparison gives 1 and a vector one -1.
@@ -54,7 +57,9 @@ typedef int mask;
 #define ENTRY(a, i, slots, slot) a[GUARD + ((uint)i / BLOCK * slots + slot) * BLOCK + (uint)i % BLOCK]
 #define POINTER(a, i) (a + (uint)(i * STRIDE + k) + GUARD)
 #define AT(a, i) (*(global const pack *)POINTER(a, i))
-#define LANE_AT(lane, pointer, shift) (pointer)[lane + shift]
+// Each lane comes from a whole pack, so that the compiler can share one load among all shifts.
+#define LANE_AT(lane, pointer, shift) \
+    COMPONENT(((global const pack *)(pointer))[(lane + shift + MAX_SHIFT) / LANES - MAX_SHIFT / LANES], (lane + shift + MAX_SHIFT) % LANES)
 #define SHIFTED(a, i, shift) ((pack)(EACH(LANE_AT, POINTER(a, i), shift)))
 #define FLAT(a, i) a[GUARD + i]
 #define SET(a, i, v) *(global pack *)POINTER(a, i) = SELECT(WITHIN(first, end), v, 0)

@@ -21,6 +21,7 @@ pub struct Variant {
     wanted: Layout,
     pub layout: Layout,
     pub source: String,
+    pub program: ocl::Program,
     pub kernel: ocl::core::Kernel,
     pub attributes: KernelAttributes,
 }
@@ -33,8 +34,8 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let (tuning, limits) = (Tuning::for_device(&device.description)?, Limits::of(&device.description));
+    pub fn new(device: &Arc<Device>, precision: Precision) -> Result<Self> {
+        let (tuning, limits) = (Tuning::for_device(&device.description, precision)?, Limits::of(&device.description));
         Ok(Self { tuning, compiler: Compiler::new(device.clone()), limits, built: HashMap::new() })
     }
 
@@ -95,7 +96,7 @@ impl Programs {
         let program = self.compiler.build(&(source::prelude(trace, layout, width) + &source), options)?;
         let (kernel, attributes) = self.compiler.kernel(&program, &source::entry(trace), width)?;
         let (nodes, arrays) = (trace.nodes.clone(), arrays(trace).collect());
-        Ok(Variant { nodes, arrays, wanted, layout, source, kernel, attributes })
+        Ok(Variant { nodes, arrays, wanted, layout, source, program, kernel, attributes })
     }
 }
 

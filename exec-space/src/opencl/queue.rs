@@ -10,12 +10,14 @@ use std::sync::Arc;
 pub struct KernelQueue {
     pub device: Arc<Device>,
     /// The launches whose times have not been taken yet, if they are being timed.
-    timed: Option<Vec<(&'static str, Event)>>,
+    timed: Option<Vec<(&'static str, Event, u64)>>,
+    /// How many launches the next one's time stands for. With 0 it is not timed.
+    pub weight: u64,
 }
 
 impl KernelQueue {
     pub fn new(device: Arc<Device>) -> Self {
-        Self { device, timed: None }
+        Self { device, timed: None, weight: 1 }
     }
 
     /// Sets the arguments from the one at `first` on.
@@ -34,12 +36,12 @@ impl KernelQueue {
     /// With its arguments, the kernel must stay within its buffers.
     pub unsafe fn run(&mut self, name: &'static str, kernel: &core::Kernel, groups: usize, group: usize) -> Result {
         let (global, local) = ([groups * group, 1, 1], Some([group, 1, 1]));
-        let mut event = self.timed.as_ref().map(|_| Event::empty());
+        let mut event = self.timed.as_ref().filter(|_| self.weight > 0).map(|_| Event::empty());
         unsafe {
             core::enqueue_kernel(&self.device.queue, kernel, 1, None, &global, local, None::<Event>, event.as_mut())
         }
         .on(&self.device)?;
-        self.timed.iter_mut().zip(event).for_each(|(timed, event)| timed.push((name, event)));
+        self.timed.iter_mut().zip(event).for_each(|(timed, event)| timed.push((name, event, self.weight)));
         Ok(())
     }
 
@@ -49,10 +51,10 @@ impl KernelQueue {
 
     /// The seconds of each launch that is on record. One that has not ended counts as none.
     pub fn times(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        self.timed.iter().flatten().map(|(name, event)| {
+        self.timed.iter().flatten().map(|(name, event, weight)| {
             let nanoseconds = |moment| event.profiling_info(moment).ok()?.time().ok();
             let span = nanoseconds(ProfilingInfo::End).zip(nanoseconds(ProfilingInfo::Start));
-            (*name, span.map_or(0.0, |(end, start)| end.saturating_sub(start) as f64 * 1e-9))
+            (*name, span.map_or(0.0, |(end, start)| (end.saturating_sub(start) * weight) as f64 * 1e-9))
         })
     }
 

@@ -254,6 +254,19 @@ impl Trace {
         })
     }
 
+    /// Whether a sweep waits for a division in each layer.
+    pub fn has_slow_sweep(&self) -> bool {
+        let mut sweeping = false;
+        self.nodes.iter().any(|node| {
+            sweeping = if let Node::Begin(block @ (Block::Layers | Block::Columns)) = node {
+                *block == Block::Columns
+            } else {
+                sweeping
+            };
+            sweeping && matches!(node, Node::Apply(Operator::Divide, _))
+        })
+    }
+
     /// The least that a launch over the whole domain must move if no point is dry.
     pub fn bytes(&self) -> usize {
         let passes = |argument: &Argument| usize::from(argument.read) + usize::from(argument.written);

@@ -7,6 +7,7 @@ mod limits;
 mod mailboxes;
 mod parts;
 mod points;
+mod profiles;
 mod recorded;
 mod reductions;
 mod refusals;
