@@ -1,12 +1,13 @@
 //! The fields that follow from a state and that the tendencies need at neighbouring points.
 
 use crate::band::Band;
+use crate::friction::{Derivatives, OpenWater, Viscosity};
 use crate::grid::Grid;
 use crate::hydrostatics::{ColumnFields, Coordinate, diagnose_columns};
 use crate::operators::Flow;
 use crate::{BottomDrag, Eos, PressureForce, Settings};
 use exec_space::{At, Field, Flat, Output, Param, Real, Result, Space, device, kernel};
-use omega_mesh::{Cell, Edge, Vertex};
+use omega_mesh::{Cell, Edge, Mesh, Vertex};
 
 /// The state at one moment, as far as it acts on the flow.
 #[derive(Clone, Copy)]
@@ -34,6 +35,8 @@ impl Snapshot<'_> {
 pub struct Auxiliary {
     /// K
     pub kinetic_energy: Field<Cell>,
+    /// B = K + g z, or K + g η in shallow water, of the terms that are on.
+    pub bernoulli: Field<Cell>,
     /// δ = ∇·u
     pub divergence: Field<Cell>,
     /// p, in the middle of the layer.
@@ -57,22 +60,23 @@ pub struct Auxiliary {
     pub potential_vorticity: Field<Edge>,
     /// F = ĥu
     pub flux: Field<Edge>,
-    /// L = ∇²u
-    pub laplacian: Field<Edge>,
-    /// δ₂ = ∇·L
-    pub laplacian_divergence: Field<Cell>,
-    /// ζ₂ = ẑ·∇×L
-    pub laplacian_vorticity: Field<Vertex>,
+    /// χ and ψ of [`crate::friction`].
+    pub divergent_stress: Field<Cell>,
+    pub rotational_stress: Field<Vertex>,
+    open_water: OpenWater,
 }
 
 /// Which of the [`Auxiliary`] fields to compute.
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
     pub kinetic_energy: bool,
+    /// B, with K if this is set, and with the height of the `potential` force.
+    pub bernoulli_energy: bool,
+    pub potential: Option<PressureForce>,
     /// δ and ζ.
     pub friction: bool,
-    /// δ, ζ, L, δ₂ and ζ₂.
-    pub hyperfriction: bool,
+    /// δ, ζ, χ and ψ.
+    pub stress: Option<Viscosity>,
     /// q and F.
     pub vorticity_flux: bool,
     /// Leaves f out of q.
@@ -100,14 +104,15 @@ impl Needs {
         }
         let hydrostatics = terms.pressure == Some(PressureForce::Centered);
         Self {
-            kinetic_energy: terms.kinetic_energy_gradient || matches!(terms.bottom_drag, Some(BottomDrag::Explicit(_))),
+            kinetic_energy: matches!(terms.bottom_drag, Some(BottomDrag::Explicit(_))),
+            bernoulli_energy: terms.kinetic_energy_gradient,
+            potential: terms.pressure,
             friction: terms.viscosity != 0.0,
-            hyperfriction: terms.hyperviscosity != 0.0,
+            stress: terms.biharmonic_viscosity(),
             vorticity_flux: terms.vorticity_flux,
             pressure: hydrostatics,
             specific_volume: hydrostatics,
-            height: hydrostatics,
-            surface_height: terms.pressure == Some(PressureForce::SurfaceSlope),
+
             ascent,
             ..Self::default()
         }
@@ -119,9 +124,11 @@ fn wanted<T>(needed: bool, field: &mut T) -> Option<&Output<T>> {
 }
 
 impl Auxiliary {
-    pub fn new(space: &Space, Grid { cells, edges, vertices, .. }: &Grid) -> Result<Self> {
+    pub fn new(space: &Space, grid: &Grid, mesh: &Mesh) -> Result<Self> {
+        let Grid { cells, edges, vertices, .. } = grid;
         Ok(Self {
             kinetic_energy: cells.zeros(space, "kinetic_energy")?,
+            bernoulli: cells.zeros(space, "bernoulli")?,
             divergence: cells.zeros(space, "divergence")?,
             pressure: cells.zeros(space, "pressure")?,
             specific_volume: cells.zeros(space, "specific_volume")?,
@@ -134,19 +141,19 @@ impl Auxiliary {
             vertex_potential_vorticity: vertices.zeros(space, "vertex_potential_vorticity")?,
             potential_vorticity: edges.zeros(space, "potential_vorticity")?,
             flux: edges.zeros(space, "flux")?,
-            laplacian: edges.zeros(space, "laplacian")?,
-            laplacian_divergence: cells.zeros(space, "laplacian_divergence")?,
-            laplacian_vorticity: vertices.zeros(space, "laplacian_vorticity")?,
+            divergent_stress: cells.zeros(space, "divergent_stress")?,
+            rotational_stress: vertices.zeros(space, "rotational_stress")?,
+            open_water: OpenWater::new(space, grid, mesh)?,
         })
     }
 
     /// Computes the fields that are needed, in one sweep for each kind of element and level of dependency.
-    /// They are right on `band`, but for ζ₂, which is one ring short.
+    /// They are right on `band`, but for ψ, which is one ring short.
     pub fn evaluate(&mut self, space: &mut Space, state: &Snapshot, needs: Needs, band: Band) -> Result {
-        let (flow, grid, friction) = (&state.flow, state.flow.grid, needs.friction || needs.hyperfriction);
+        let (flow, grid, friction) = (&state.flow, state.flow.grid, needs.friction || needs.stress.is_some());
         self.evaluate_columns(space, state, false, needs, band)?;
-        if needs.hyperfriction {
-            // L needs δ one ring further out.
+        if needs.stress.is_some() {
+            // χ needs δ one ring further out.
             space.parallel_for(
                 grid.cells.within(band.next_ring()),
                 divergence_of(grid, flow.velocity, &mut self.divergence),
@@ -159,7 +166,15 @@ impl Auxiliary {
             grid.vertices.within(band),
             diagnose_vertices(flow, !needs.without_coriolis, vorticity, potential),
         )?;
-        self.evaluate_edges(space, flow, needs, band)
+        if let Some(viscosity) = needs.stress {
+            self.evaluate_stress(space, grid, viscosity, band)?;
+        }
+        if !needs.vorticity_flux {
+            return Ok(());
+        }
+        let kernel =
+            diagnose_edges(flow, &self.vertex_potential_vorticity, &mut self.potential_vorticity, &mut self.flux);
+        space.parallel_for(grid.edges.within(band), kernel)
     }
 
     /// The part of [`Self::evaluate`] that is on cells. If the `flux_is_given`, W follows from [`Self::flux`].
@@ -173,7 +188,10 @@ impl Auxiliary {
     ) -> Result {
         let columns = ColumnFields {
             kinetic_energy: wanted(needs.kinetic_energy, &mut self.kinetic_energy),
-            divergence: wanted(needs.friction || needs.hyperfriction, &mut self.divergence),
+            bernoulli: wanted(needs.bernoulli_energy || needs.potential.is_some(), &mut self.bernoulli),
+            bernoulli_energy: needs.bernoulli_energy,
+            potential: needs.potential,
+            divergence: wanted(needs.friction || needs.stress.is_some(), &mut self.divergence),
             pressure: wanted(needs.pressure, &mut self.pressure),
             specific_volume: wanted(needs.specific_volume, &mut self.specific_volume),
             height: wanted(needs.height, &mut self.height),
@@ -187,29 +205,11 @@ impl Auxiliary {
         space.for_columns(state.flow.grid.cells.within(band), diagnose_columns(&state, &columns, projection))
     }
 
-    /// The part of [`Self::evaluate`] that starts from δ, ζ and the vertices' q.
-    pub fn evaluate_edges(&mut self, space: &mut Space, flow: &Flow, needs: Needs, band: Band) -> Result {
-        let grid = flow.grid;
-        let fields = EdgeFields {
-            divergence: &self.divergence,
-            vorticity: &self.vorticity,
-            vertex_potential_vorticity: &self.vertex_potential_vorticity,
-            potential_vorticity: wanted(needs.vorticity_flux, &mut self.potential_vorticity),
-            flux: wanted(needs.vorticity_flux, &mut self.flux),
-            laplacian: wanted(needs.hyperfriction, &mut self.laplacian),
-        };
-        space.parallel_for(grid.edges.within(band), diagnose_edges(flow, &fields))?;
-        if needs.hyperfriction {
-            space.parallel_for(
-                grid.cells.within(band),
-                divergence_of(grid, &self.laplacian, &mut self.laplacian_divergence),
-            )?;
-            space.parallel_for(
-                grid.vertices.within(band.further(-1)),
-                curl_of(grid, &self.laplacian, &mut self.laplacian_vorticity),
-            )?;
-        }
-        Ok(())
+    /// The part of [`Self::evaluate`] that starts from δ and ζ.
+    pub fn evaluate_stress(&mut self, space: &mut Space, grid: &Grid, viscosity: Viscosity, band: Band) -> Result {
+        let derivatives = Derivatives { grid, divergence: &self.divergence, vorticity: &self.vorticity };
+        let stress = (&mut self.divergent_stress, &mut self.rotational_stress);
+        derivatives.find_stress(space, (&self.open_water, viscosity), stress, band)
     }
 }
 
@@ -232,37 +232,19 @@ fn diagnose_vertices(
     }
 }
 
-struct EdgeFields<'a> {
-    divergence: &'a Field<Cell>,
-    vorticity: &'a Field<Vertex>,
-    vertex_potential_vorticity: &'a Field<Vertex>,
-    potential_vorticity: Option<&'a Output<Field<Edge>>>,
-    flux: Option<&'a Output<Field<Edge>>>,
-    laplacian: Option<&'a Output<Field<Edge>>>,
-}
-
 #[kernel]
-fn diagnose_edges(e: At<Edge>, flow: &Flow<'_>, fields: &EdgeFields<'_>) {
-    let grid = flow.grid;
-    if let Some(potential_vorticity) = fields.potential_vorticity {
-        potential_vorticity.set(e, grid.mean_of_ends(fields.vertex_potential_vorticity, e));
-    }
-    if let Some(flux) = fields.flux {
-        flux.set(e, flow.flux(e));
-    }
-    if let Some(laplacian) = fields.laplacian {
-        // The floor keeps very short edges from setting the time step.
-        let rotational = grid.difference_along(fields.vorticity, e) * grid.inverse_floored_length.at(e);
-        laplacian.set(e, grid.grad(fields.divergence, e) - rotational);
-    }
+fn diagnose_edges(
+    e: At<Edge>,
+    flow: &Flow<'_>,
+    at_ends: &Field<Vertex>,
+    potential_vorticity: &mut Field<Edge>,
+    flux: &mut Field<Edge>,
+) {
+    potential_vorticity.set(e, flow.grid.mean_of_ends(at_ends, e));
+    flux.set(e, flow.flux(e));
 }
 
 #[kernel]
 fn divergence_of(c: At<Cell>, grid: &Grid, field: &Field<Edge>, divergence: &mut Field<Cell>) {
     divergence.set(c, grid.div(field, c));
-}
-
-#[kernel]
-fn curl_of(v: At<Vertex>, grid: &Grid, field: &Field<Edge>, curl: &mut Field<Vertex>) {
-    curl.set(v, grid.curl(field, v));
 }

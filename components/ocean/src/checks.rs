@@ -202,11 +202,18 @@ fn check_settings(Input { state, .. }: &Input, settings: &Settings) -> Result<()
                 "TimeIntegration.ModeSplitShare.BtrTimeStep",
                 "it must be positive, and shorter than TimeStep",
             )?,
-            BarotropicStepper::Implicit(step) => require(
-                (0.5..=1.0).contains(&step.theta),
-                "TimeIntegration.ModeSplitShare.Barotropic.Theta",
-                "it must be from 0.5 to 1",
-            )?,
+            BarotropicStepper::Implicit(step) => {
+                require(
+                    (0.5..=1.0).contains(&step.theta),
+                    "TimeIntegration.ModeSplitShare.Barotropic.Theta",
+                    "it must be from 0.5 to 1",
+                )?;
+                require(
+                    step.absolute_tolerance <= 0.01,
+                    "TimeIntegration.ModeSplitShare.Barotropic.AbsTolerance",
+                    "it may be at most 0.01 m, since gravity waves grow unchecked until they exceed it",
+                )?;
+            }
         }
     }
     if let Some(restoring) = &settings.tracers.restoring {

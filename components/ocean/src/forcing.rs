@@ -28,14 +28,26 @@ impl Interpolation {
 
 /// τ·n̂, in Pa, from the eastward and the northward stress, if that term is on.
 pub fn normal_stress(space: &Space, grid: &Grid, input: &Input, settings: &Settings) -> Result<Option<Flat<Edge>>> {
-    let (Input { mesh, vertical, forcing, .. }, interpolation) = (input, settings.momentum.wind_stress);
-    let Some(([eastward, northward], interpolation)) = forcing.wind_stress.as_ref().zip(interpolation) else {
-        return Ok(None);
-    };
-    let stress = grid.edges.flat(space, "wind_stress", |edge| {
+    let mut stress = settings.momentum.wind_stress.map(|_| grid.edges.zeros(space, "wind_stress")).transpose()?;
+    stress.iter_mut().try_for_each(|stress| set_normal_stress(space, (grid, settings), input, stress))?;
+    Ok(stress)
+}
+
+/// An input without a stress has none.
+pub fn set_normal_stress(
+    space: &Space,
+    (grid, settings): (&Grid, &Settings),
+    input: &Input,
+    stress: &mut Flat<Edge>,
+) -> Result {
+    let Input { mesh, vertical, forcing, .. } = input;
+    let given = forcing.wind_stress.as_ref().zip(settings.momentum.wind_stress);
+    space.fill(stress, |element, _| {
+        let (Some(([eastward, northward], interpolation)), edge) = (given, grid.edges.index(element)) else {
+            return 0.0;
+        };
         let (sine, cosine) = libm::sincos(mesh.edges.angle[edge]);
         cosine * interpolation.at_edge(mesh, vertical, eastward, edge)
             + sine * interpolation.at_edge(mesh, vertical, northward, edge)
-    });
-    stress.map(Some)
+    })
 }

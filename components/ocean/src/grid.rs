@@ -3,6 +3,7 @@
 use crate::VerticalGrid;
 use crate::band::Band;
 use crate::diagnostics::Hull;
+use crate::friction::SHORTEST;
 use exec_space::{Domain, Field, Flat, Links, RangePolicy, Result, Space, Weights};
 use ndarray::{Array2, ArrayView2};
 use omega_mesh::{Cell, Edge, Id, Mesh, Ordering, Points, Rings, Vertex};
@@ -245,7 +246,8 @@ impl Grid {
             tangential_weight: space.weights("tangential_weight", &edges_on_edge, |e| trisk(e).map(|link| link.1))?,
             inverse_spacing: edges.flat(space, "inverse_spacing", |e| 1.0 / spacing[e])?,
             inverse_length: edges.flat(space, "inverse_length", |e| 1.0 / length[e])?,
-            inverse_floored_length: edges.flat(space, "inverse_floored", |e| 1.0 / length[e].max(0.25 * spacing[e]))?,
+            inverse_floored_length: edges
+                .flat(space, "inverse_floored", |e| 1.0 / length[e].max(SHORTEST * spacing[e]))?,
 
             circulation_weight: space
                 .weights("circulation_weight", &edges_on_vertex, |v| sides(v).map(|side| side.1))?,

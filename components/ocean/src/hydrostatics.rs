@@ -6,7 +6,7 @@
 use crate::auxiliary::Snapshot;
 use crate::grid::Grid;
 use crate::operators::column_sums;
-use crate::{GRAVITY, Input, REFERENCE_DENSITY};
+use crate::{GRAVITY, Input, PressureForce, REFERENCE_DENSITY};
 use exec_space::{At, Column, Field, Flat, Output, Param, Real, Result, Space, device, kernel};
 use omega_mesh::Cell;
 
@@ -51,9 +51,13 @@ impl Coordinate {
 impl Coordinate {
     /// hᵀ = h⁰ + (Σh − Σh⁰) μ h⁰ / Σ μ h⁰
     fn target_thickness(&self, c: At<Cell>, column_thickness: Real) -> Real {
-        let reference = self.reference_thickness.at(c);
-        let moving = if let Some(moving) = &self.moving_thickness { moving.at(c) } else { reference };
-        reference + (column_thickness - self.reference_depth.at(c)) * self.inverse_moving_depth.at(c) * moving
+        self.reference_thickness.at(c) + self.share_of(c, column_thickness - self.reference_depth.at(c))
+    }
+
+    /// A layer's share of what its column holds beyond Σh⁰.
+    fn share_of(&self, c: At<Cell>, excess: Real) -> Real {
+        let moving = self.moving_thickness.as_ref().unwrap_or(&self.reference_thickness);
+        excess * self.inverse_moving_depth.at(c) * moving.at(c)
     }
 }
 
@@ -62,6 +66,10 @@ type Wanted<'a, const FLAT: bool = false> = Option<&'a Output<Field<Cell, FLAT>>
 /// The fields of [`crate::auxiliary::Auxiliary`] that one sweep over the columns can give.
 pub(crate) struct ColumnFields<'a> {
     pub kinetic_energy: Wanted<'a>,
+    pub bernoulli: Wanted<'a>,
+    /// What B holds.
+    pub bernoulli_energy: bool,
+    pub potential: Option<PressureForce>,
     pub divergence: Wanted<'a>,
     pub pressure: Wanted<'a>,
     pub specific_volume: Wanted<'a>,
@@ -90,7 +98,8 @@ pub(crate) fn diagnose_columns(
     let [interval, relaxation] = projection;
     let Snapshot { flow, coordinate, .. } = state;
     let (grid, thickness) = (flow.grid, flow.thickness);
-    let (heights, ascent) = (out.height.is_some() || out.surface_height.is_some(), out.ascent.is_some());
+    let (heights, ascent) =
+        (out.height.is_some() || out.surface_height.is_some() || out.potential.is_some(), out.ascent.is_some());
     let volumes = heights || out.specific_volume.is_some();
     let start = state.start_thickness.filter(|_| ascent);
     let targets = ascent && start.is_none() || out.target_thickness.is_some();
@@ -101,7 +110,7 @@ pub(crate) fn diagnose_columns(
 
     column.for_layers(|c| {
         let mut sums = [Real::zero(); 3];
-        if ascent || out.kinetic_energy.is_some() || out.divergence.is_some() {
+        if ascent || out.bernoulli_energy || out.kinetic_energy.is_some() || out.divergence.is_some() {
             grid.edges_on_cell.fold(c, &mut sums, |[energy, divergence, transport], face| {
                 let velocity = flow.velocity.at(grid.edges_on_cell.at(face));
                 *energy = flow.add_energy(face, *energy);
@@ -112,10 +121,11 @@ pub(crate) fn diagnose_columns(
             });
         }
         keep(out.kinetic_energy, c, sums[0]);
+        keep(out.bernoulli.filter(|_| out.bernoulli_energy), c, sums[0]);
         keep(out.divergence, c, sums[1]);
         if let Some(start) = start {
-            // For now, the thickness after τ of horizontal transport.
-            outflow.set(c, start.at(c) - sums[2] * interval);
+            // For now, what the layer holds beyond h⁰ after τ of horizontal transport.
+            outflow.set(c, (start.at(c) - coordinate.reference_thickness.at(c)) - sums[2] * interval);
         } else if ascent {
             outflow.set(c, sums[2]);
         }
@@ -129,12 +139,12 @@ pub(crate) fn diagnose_columns(
         extent.set(level, own.mul_add(0.5, passed));
         passed + own
     };
-    let (mut column_thickness, mut final_thickness) = (None, None);
+    let (mut column_thickness, mut final_excess) = (None, None);
     if weighs {
         column_thickness = Some(column.down(|level, [above]| [accumulate(level, above)])[0]);
     }
     if start.is_some() {
-        final_thickness = Some(column_sums(column, [outflow])[0]);
+        final_excess = Some(column_sums(column, [outflow])[0]);
     }
 
     column.for_layers(|c| {
@@ -156,8 +166,8 @@ pub(crate) fn diagnose_columns(
                 outflow.set(c, (target - thickness.at(c)).mul_add(relaxation, outflow.at(c)));
             }
         }
-        if let Some(total) = final_thickness {
-            outflow.set(c, (coordinate.target_thickness(c, total.at(c)) - outflow.at(c)) * relaxation);
+        if let Some(total) = final_excess {
+            outflow.set(c, (coordinate.share_of(c, total.at(c)) - outflow.at(c)) * relaxation);
         }
         if let (Some(field), Some(total)) = (out.column_thickness, column_thickness) {
             field.set(c, total.at(c));
@@ -179,11 +189,18 @@ pub(crate) fn diagnose_columns(
         [below, rising]
     });
     column.for_layers(|c| {
-        if let Some(height) = out.height {
-            height.set(c, extent.at(c) - coordinate.bottom_depth.at(c));
+        let floor = coordinate.bottom_depth.at(c);
+        let height = || extent.at(c) - floor;
+        let surface_height = || depth.at(c) - floor;
+        if let Some(field) = out.height {
+            field.set(c, height());
         }
-        if let Some(surface_height) = out.surface_height {
-            surface_height.set(c, depth.at(c) - coordinate.bottom_depth.at(c));
+        if let Some(field) = out.surface_height {
+            field.set(c, surface_height());
+        }
+        if let (Some(field), Some(force)) = (out.bernoulli, out.potential) {
+            let level = if force == PressureForce::Centered { height() } else { surface_height() };
+            field.set(c, level.mul_add(GRAVITY, if out.bernoulli_energy { field.at(c) } else { Real::zero() }));
         }
         if let Some(ascent) = out.ascent {
             ascent.set(c, c.is_top().select(0.0, outflow.at(c)));

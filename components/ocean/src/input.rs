@@ -67,7 +67,7 @@ impl VerticalGrid {
     }
 
     /// The layers in which all the `cells` are wet.
-    pub(crate) fn wet_in_all(&self, cells: impl IntoIterator<Item = Option<Id<Cell>>>) -> Range<usize> {
+    pub fn wet_in_all(&self, cells: impl IntoIterator<Item = Option<Id<Cell>>>) -> Range<usize> {
         let ranges = cells.into_iter().map(|cell| self.wet_cell(cell));
         ranges.reduce(|a, b| a.start.max(b.start)..a.end.min(b.end)).unwrap_or(0..0)
     }

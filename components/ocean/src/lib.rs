@@ -9,6 +9,7 @@ pub mod auxiliary;
 pub mod band;
 pub mod eos;
 pub mod forcing;
+pub mod friction;
 pub mod grid;
 pub mod hydrostatics;
 pub mod manufactured;

@@ -17,7 +17,7 @@ use crate::transport::high_order::HighOrder;
 use crate::validation::Validator;
 use crate::{Eos, Error, Input, Order, PrescribedVelocity, SALINITY, Settings, TEMPERATURE, Violation};
 use crate::{SurfaceMeans, SurfaceSums, checks, forcing};
-use exec_space::{Field, Flat, Space};
+use exec_space::{Field, Flat, Recording, Space};
 use ndarray::Array1;
 use omega_decomp::{Part, Ranks};
 use omega_mesh::{Cell, Edge};
@@ -28,6 +28,8 @@ pub struct Model {
     pub(crate) ocean: Ocean,
     pub(crate) exchange: Exchange,
     two_pass: Option<TwoPass>,
+    /// The launches of this step and of the next, once they are known, if all steps make the same in turn.
+    recordings: [Option<Recording>; 2],
     pub(crate) workspace: Workspace,
     validator: Validator,
 }
@@ -39,7 +41,7 @@ pub(crate) struct Ocean {
     pub auxiliary: Auxiliary,
     /// For one batch of tracers.
     pub tracer_laplacians: Vec<Field<Cell>>,
-    pub tracers_on_edges: Vec<Field<Edge>>,
+    pub tracer_fluxes: Vec<Field<Edge>>,
     /// If the tracers are bounded.
     pub bounds: Option<Bounds>,
 }
@@ -99,9 +101,9 @@ impl Model {
                 tracers: tracers.collect::<Result<_, _>>()?,
                 mean_velocity: None,
             },
-            auxiliary: Auxiliary::new(&space, &fixed.grid)?,
+            auxiliary: Auxiliary::new(&space, &fixed.grid, &input.mesh)?,
             tracer_laplacians: (0..BATCH).map(|_| cells.zeros(&space, "tracer_laplacian")).collect::<Result<_, _>>()?,
-            tracers_on_edges: (0..BATCH).map(|_| edges.zeros(&space, "tracer_on_edges")).collect::<Result<_, _>>()?,
+            tracer_fluxes: (0..BATCH).map(|_| edges.zeros(&space, "tracer_flux")).collect::<Result<_, _>>()?,
             bounds: is_bounded.then(|| Bounds::new(&space, &fixed.grid, input.state.tracers.len())).transpose()?,
             fixed,
         };
@@ -110,7 +112,7 @@ impl Model {
         let workspace = Workspace::new(&space, &ocean.fixed.grid, &input.mesh)?;
         let two_pass = settings.takes_passes().then(|| TwoPass::new(&mut space, &mut ocean, &exchange, (input, part)));
         let (two_pass, validator) = (two_pass.transpose()?, Validator::new(input, settings.validation));
-        Ok(Self { space, ocean, exchange, two_pass, workspace, validator })
+        Ok(Self { space, ocean, exchange, two_pass, recordings: [None, None], workspace, validator })
     }
 
     /// Takes the depth-mean velocity by edge from a restart of the `input`, if the stepper keeps one.
@@ -124,11 +126,14 @@ impl Model {
     /// Returns the findings that do not stop the run; each kind is returned once in the model's life.
     pub fn step(&mut self, time: f64) -> Result<Vec<Violation>, Error> {
         self.space.batch(|space| {
-            match &mut self.two_pass {
-                Some(stepper) => stepper.step(space, &mut self.ocean, &mut self.exchange, time)?,
-                None => self.ocean.take_stages(space, &mut self.exchange, time)?,
+            let (ocean, exchange) = (&mut self.ocean, &mut self.exchange);
+            if let Some(stepper) = &mut self.two_pass {
+                stepper.step(space, ocean, exchange, time)?;
+                ocean.end_step(space, exchange)?;
+            } else {
+                ocean.step_by_stages((space, &mut self.recordings[0]), exchange, time)?;
+                self.recordings.swap(0, 1);
             }
-            self.ocean.end_step(space, &mut self.exchange)?;
             self.validator.check(space, &mut self.ocean, &self.exchange.ranks)
         })
     }
@@ -136,8 +141,10 @@ impl Model {
     /// Takes the forcing anew from `input`, whose mesh and vertical grid must be those that the model was built from.
     pub fn set_forcing(&mut self, input: &Input) -> Result<(), Error> {
         let fixed = &mut self.ocean.fixed;
-        fixed.wind_stress = forcing::normal_stress(&self.space, &fixed.grid, input, &fixed.settings)?;
-        Ok(())
+        let stress = fixed.wind_stress.as_mut();
+        Ok(stress.map_or(Ok(()), |stress| {
+            forcing::set_normal_stress(&self.space, (&fixed.grid, &fixed.settings), input, stress)
+        })?)
     }
 
     /// Empty sums of the surface fields, for the `input` that the model was built from.

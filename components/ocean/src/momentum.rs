@@ -5,8 +5,8 @@ use crate::band::Band;
 use crate::manufactured::Sources;
 use crate::operators::Flow;
 use crate::stage::Target;
-use crate::{BottomDrag, GRAVITY, MomentumTerms, PressureForce, REFERENCE_DENSITY};
-use exec_space::{At, Flat, Param, Real, Result, Space, device, kernel};
+use crate::{BottomDrag, MomentumTerms, PressureForce, REFERENCE_DENSITY};
+use exec_space::{At, Column, Flat, Param, Profile, Real, Result, Space, device, kernel};
 use omega_mesh::Edge;
 
 pub struct Momentum<'a> {
@@ -20,15 +20,14 @@ pub struct Momentum<'a> {
 
 #[device]
 impl Momentum<'_> {
-    /// ∂u/∂t = q F⊥ − ∇K + Π + ν₂∇²u − ν₄∇⁴u − W ∂u/∂z + τ/(ρ₀h) − C_D |u| u/h
-    fn tendency(&self, e: At<Edge>) -> Real {
+    /// ∂u/∂t = q F⊥ − ∇(K + gz) − α∇p + ν₂∇²u − ν₄∇⁴u − W ∂u/∂z + τ/(ρ₀h) − C_D |u| u/h
+    fn tendency(&self, e: At<Edge>, advected_shear: Option<Profile>) -> Real {
         Real::zero()
             + self.vorticity_flux(e)
-            + self.kinetic_energy_gradient(e)
-            + self.pressure_force(e)
+            + self.bernoulli_gradient(e)
+            + self.pressure_gradient(e)
             + self.lateral_friction(e)
-            + self.lateral_hyperfriction(e)
-            + self.vertical_advection(e)
+            + Self::vertical_advection(e, advected_shear)
             + self.wind_forcing(e)
             + self.bottom_drag(e)
             + self.manufactured_source(e)
@@ -43,55 +42,41 @@ impl Momentum<'_> {
         })
     }
 
-    /// −∇K
-    fn kinetic_energy_gradient(&self, e: At<Edge>) -> Option<Real> {
-        self.terms.kinetic_energy_gradient.then(|| -self.flow.grid.grad(&self.fields.kinetic_energy, e))
+    /// −∇(K + gz), or −∇(K + gη) in shallow water.
+    fn bernoulli_gradient(&self, e: At<Edge>) -> Option<Real> {
+        let is_on = self.terms.kinetic_energy_gradient || self.terms.pressure.is_some();
+        is_on.then(|| -self.flow.grid.grad(&self.fields.bernoulli, e))
     }
 
-    /// Π = −α ∇p − g ∇z, or −g ∇η in shallow water.
-    fn pressure_force(&self, e: At<Edge>) -> Option<Real> {
-        let (grid, Auxiliary { pressure, specific_volume, height, surface_height, .. }) = (self.flow.grid, self.fields);
-        Some(match self.terms.pressure? {
-            PressureForce::Centered => {
-                -grid.mean(specific_volume, e) * grid.grad(pressure, e) - GRAVITY * grid.grad(height, e)
-            }
-            PressureForce::SurfaceSlope => {
-                let [c1, c2] = grid.cells_on_edge.pair(e);
-                -GRAVITY * (surface_height.at(c2) - surface_height.at(c1)) * grid.inverse_spacing.at(e)
-            }
-        })
+    /// −α ∇p
+    fn pressure_gradient(&self, e: At<Edge>) -> Option<Real> {
+        let (grid, Auxiliary { pressure, specific_volume, .. }) = (self.flow.grid, self.fields);
+        let is_on = self.terms.pressure == Some(PressureForce::Centered);
+        is_on.then(|| -grid.mean(specific_volume, e) * grid.grad(pressure, e))
     }
 
-    /// ν₂ (∇δ + ẑ×∇ζ)
+    /// ν₂∇²u − ν₄∇⁴u, which is ∇χ + ẑ×∇ψ, or ν₂ (∇δ + ẑ×∇ζ) without ν₄.
     fn lateral_friction(&self, e: At<Edge>) -> Option<Real> {
-        let (grid, Auxiliary { divergence, vorticity, .. }) = (self.flow.grid, self.fields);
-        let viscosity = self.terms.viscosity;
-        (viscosity != 0.0).then(|| viscosity * (grid.grad(divergence, e) - grid.tangential_grad(vorticity, e)))
-    }
-
-    /// −ν₄ (γ ∇δ₂ + ẑ×∇ζ₂)
-    fn lateral_hyperfriction(&self, e: At<Edge>) -> Option<Real> {
-        let (grid, MomentumTerms { hyperviscosity, divergence_factor, .. }) = (self.flow.grid, self.terms);
-        (hyperviscosity != 0.0).then(|| {
-            let divergent = divergence_factor * grid.grad(&self.fields.laplacian_divergence, e);
-            -hyperviscosity * (divergent - grid.tangential_grad(&self.fields.laplacian_vorticity, e))
-        })
+        let (grid, fields, MomentumTerms { viscosity, hyperviscosity, .. }) = (self.flow.grid, self.fields, self.terms);
+        let force = |divergent, rotational| grid.grad(divergent, e) - grid.tangential_grad(rotational, e);
+        if hyperviscosity != 0.0 {
+            return Some(force(&fields.divergent_stress, &fields.rotational_stress));
+        }
+        (viscosity != 0.0).then(|| viscosity * force(&fields.divergence, &fields.vorticity))
     }
 
     /// −W ∂u/∂z, as the mean of the layer's two interfaces.
-    fn vertical_advection(&self, e: At<Edge>) -> Option<Real> {
-        (self.terms.vertical_advection && self.flow.grid.layers() > 1).then(|| {
-            let top = e.is_top().select(0.0, self.half_advected_shear(e));
-            let bottom = e.is_bottom().select(0.0, self.half_advected_shear(e.below()));
-            -(top + bottom)
-        })
+    fn vertical_advection(e: At<Edge>, advected_shear: Option<Profile>) -> Option<Real> {
+        let half = advected_shear?;
+        Some(-(half.at(e) + e.is_bottom().select(0.0, half.at(e.below()))))
     }
 
     /// ½ W ∂u/∂z at the top of a layer.
     fn half_advected_shear(&self, e: At<Edge>) -> Real {
         let Flow { grid, velocity, .. } = self.flow;
         let twice_distance = self.flow.edge_thickness(e.above()) + self.flow.edge_thickness(e);
-        grid.mean(&self.fields.ascent, e) * (velocity.at(e.above()) - velocity.at(e)) / twice_distance
+        let shear = (velocity.at(e.above()) - velocity.at(e)) / twice_distance;
+        e.is_top().select(0.0, grid.mean(&self.fields.ascent, e) * shear)
     }
 
     /// τ/(ρ₀h) in the top layer.
@@ -115,13 +100,19 @@ impl Momentum<'_> {
 }
 
 #[kernel]
-fn advance_velocity(e: At<Edge>, momentum: &Momentum<'_>, target: &Target<'_, Edge>, step: Param) {
-    target.store(e, target.advance(e, step, momentum.tendency(e)));
+fn advance_velocity(column: Column<Edge>, momentum: &Momentum<'_>, target: &Target<'_, Edge>, step: Param) {
+    // Each interface serves the layers on both its sides.
+    let advected_shear =
+        (momentum.terms.vertical_advection && momentum.flow.grid.layers() > 1).then(|| column.profile());
+    if let Some(half) = advected_shear {
+        column.for_layers(|e| half.set(e, momentum.half_advected_shear(e)));
+    }
+    column.for_layers(|e| target.store(e, target.advance(e, step, momentum.tendency(e, advected_shear))));
 }
 
 impl Momentum<'_> {
     /// Evaluates the tendency and moves the target on by `step` seconds of it, in one sweep.
     pub fn advance(&self, space: &mut Space, target: &Target<Edge>, step: f64, band: Band) -> Result {
-        space.parallel_for(self.flow.grid.edges.within(band), advance_velocity(self, target, Param(step)))
+        space.for_columns(self.flow.grid.edges.within(band), advance_velocity(self, target, Param(step)))
     }
 }

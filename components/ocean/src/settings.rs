@@ -2,6 +2,7 @@
 //!
 //! A term with a coefficient is off when that is zero, and then costs nothing.
 
+use crate::friction::Viscosity;
 use omega_solver::Method;
 use std::num::NonZeroU32;
 
@@ -254,6 +255,14 @@ impl Settings {
     pub(crate) fn has_gravity_waves(&self) -> bool {
         let is_free = self.prescribed == Prescribed::default();
         is_free && self.momentum.pressure.is_some() && self.thickness.horizontal_advection
+    }
+}
+
+impl MomentumTerms {
+    /// Both viscosities, if the biharmonic one is on.
+    pub(crate) fn biharmonic_viscosity(&self) -> Option<Viscosity> {
+        let Self { viscosity: harmonic, hyperviscosity: biharmonic, divergence_factor, .. } = *self;
+        (biharmonic != 0.0).then_some(Viscosity { harmonic, biharmonic, divergence_factor })
     }
 }
 

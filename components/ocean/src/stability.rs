@@ -1,6 +1,6 @@
 //! How long a step the explicit terms allow.
 
-use crate::{BarotropicStepper, GRAVITY, Input, Settings, Stepper};
+use crate::{BarotropicStepper, GRAVITY, Input, REFERENCE_DENSITY, SALINITY, Settings, Stepper, TEMPERATURE};
 
 /// For each owned cell, Gershgorin's bound on the squared wavenumber of the discrete Laplacian, which errs on the safe side.
 fn squared_wavenumbers(Input { mesh, vertical, .. }: &Input) -> impl Iterator<Item = f64> {
@@ -17,8 +17,16 @@ pub(crate) fn greatest_gravity_frequency(input: &Input, settings: &Settings) -> 
     if !settings.has_gravity_waves() {
         return 0.0;
     }
-    let depth =
-        |cell: usize| input.vertical.wet[cell].clone().map(|layer| input.state.thickness[[cell, layer]]).sum::<f64>();
+    let Input { vertical, state, .. } = input;
+    let water = [TEMPERATURE, SALINITY].map(|name| state.tracer_position(name).map(|n| &state.tracers[n].values));
+    // The top layer is the lightest, so this is no less than the column's height.
+    let depth = |cell: usize| {
+        let wet = vertical.wet[cell].clone();
+        let [temperature, salinity] =
+            water.map(|values| values.filter(|_| !wet.is_empty()).map_or(0.0, |values| values[[cell, wet.start]]));
+        let volume = REFERENCE_DENSITY * settings.eos.specific_volume_of(temperature, salinity, 0.0);
+        volume * wet.map(|layer| state.thickness[[cell, layer]]).sum::<f64>()
+    };
     let squares = squared_wavenumbers(input).enumerate().map(|(cell, squared)| GRAVITY * depth(cell) * squared);
     squares.fold(0.0, f64::max).sqrt()
 }
@@ -44,7 +52,11 @@ pub fn stable_time_step(input: &Input, settings: &Settings) -> f64 {
     };
     let (Input { mesh, vertical, .. }, momentum, tracers) = (input, &settings.momentum, &settings.tracers);
     let computed = settings.prescribed.velocity.is_none();
-    let friction = |k2: f64| if computed { (momentum.viscosity + momentum.hyperviscosity * k2) * k2 } else { 0.0 };
+    // After substeps, the second pass takes the friction of the mean flow at the end of the step, which halves its limit.
+    let is_subcycled =
+        settings.splits() && matches!(settings.splitting.barotropic, BarotropicStepper::Subcycled { .. });
+    let weight = f64::from(u8::from(computed) + u8::from(is_subcycled));
+    let friction = |k2: f64| weight * (momentum.viscosity + momentum.hyperviscosity * k2) * k2;
     let diffusion = |k2: f64| (tracers.diffusivity + tracers.hyperdiffusivity * k2) * k2;
 
     let at_cells = squared_wavenumbers(input).map(|k2| diffusion(k2).max(friction(k2)));

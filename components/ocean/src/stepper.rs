@@ -9,9 +9,9 @@ use crate::momentum::Momentum;
 use crate::operators::Flow;
 use crate::stage::Stage;
 use crate::transport::bounded::Share;
-use crate::transport::{BATCH, Tracer, Transport, tracer_laplacians};
+use crate::transport::{BATCH, Concentration, Tracer, Transport, tracer_laplacians};
 use crate::{BottomDrag, Stepper};
-use exec_space::{At, Field, Output, Param, Result, Space, kernel};
+use exec_space::{At, Field, Output, Param, Recording, Result, Space, kernel};
 use omega_mesh::Cell;
 
 /// Each stage with, in units of Δt: the time of its state, how far it advances, τ, the interval in which the layers
@@ -67,7 +67,27 @@ impl MixingPlan {
 }
 
 impl Ocean {
-    pub fn take_stages(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64) -> Result {
+    /// A whole step. On a small mesh the launches cost more than the kernels, so a step that neither depends on the
+    /// time nor exchanges a halo is recorded, and repeated two steps later when the copies are in the same places.
+    pub fn step_by_stages(
+        &mut self,
+        (space, recording): (&mut Space, &mut Option<Recording>),
+        exchange: &mut Exchange,
+        time: f64,
+    ) -> Result {
+        if let Some(recording) = recording {
+            if self.fixed.settings.stepper != Stepper::RungeKutta2 {
+                self.accept(exchange);
+            }
+            return space.replay(recording);
+        }
+        let is_steady = self.fixed.wave.is_none() && self.fixed.deformation.is_none() && !exchange.has_halo();
+        let mut step =
+            |space: &mut Space| self.take_stages(space, exchange, time).and_then(|()| self.end_step(space, exchange));
+        if is_steady { space.record(step).map(|recorded| *recording = recorded) } else { step(space) }
+    }
+
+    fn take_stages(&mut self, space: &mut Space, exchange: &mut Exchange, time: f64) -> Result {
         match self.fixed.settings.stepper {
             Stepper::ForwardBackward => self.forward_backward(space, exchange, time),
             Stepper::RungeKutta2 => self.runge_kutta(space, exchange, time, RUNGE_KUTTA_2),
@@ -178,7 +198,9 @@ impl Ocean {
         // Forward-Backward transports with the velocity that it has just found.
         let flow =
             fixed.flow(thickness, fixed.velocity(&self.state.velocity, if backward { Stage::Second } else { stage }));
-        let given_flux = (is_pass && settings.prescribed.velocity.is_none()).then_some(&self.auxiliary.flux);
+        // A pass has found the flux to carry, and so has a stage that needed it for the vorticity flux.
+        let has_flux = is_pass || settings.momentum.vorticity_flux && !backward;
+        let given_flux = (has_flux && settings.prescribed.velocity.is_none()).then_some(&self.auxiliary.flux);
         let flow = Flow { given_flux, ..flow };
         let transport = Transport {
             thickness_terms: settings.thickness,
@@ -209,23 +231,20 @@ impl Ocean {
                     band.widened(1, 1),
                 )?;
             }
+            let laplacians = self.tracer_laplacians.iter().map(|laplacian| hyperdiffusion.then_some(laplacian));
+            let waters = Vec::from_iter(
+                values.iter().zip(laplacians).map(|(&values, laplacian)| Concentration { values, laplacian }),
+            );
             if let Some(scheme) = &fixed.high_order {
-                scheme.interpolate(
-                    space,
-                    (grid, given_flux.unwrap_or(flow.velocity)),
-                    &values,
-                    &mut self.tracers_on_edges,
-                    band.widened(1, 0),
-                )?;
+                scheme.find_fluxes(space, &transport, &waters, &mut self.tracer_fluxes, band.widened(1, 0))?;
             }
             if let (Some(bounds), Stage::First) = (&mut bounds, stage) {
                 bounds.remember(space, grid, (first, &values), band)?;
             }
             let tracers =
                 batch.iter_mut().map(|copies| copies.split(stage)).enumerate().map(|(n, (values, target))| Tracer {
-                    values,
-                    on_edges: fixed.high_order.as_ref().map(|_| &self.tracers_on_edges[n]),
-                    laplacian: hyperdiffusion.then(|| &self.tracer_laplacians[n]),
+                    water: Concentration { values, laplacian: hyperdiffusion.then(|| &self.tracer_laplacians[n]) },
+                    flux: fixed.high_order.as_ref().map(|_| &self.tracer_fluxes[n]),
                     restoring_target: fixed.restoring_targets[first + n].as_ref(),
                     target,
                 });

@@ -5,7 +5,7 @@ use crate::band::Band;
 use crate::model::Ocean;
 use crate::operators::Flow;
 use crate::stage::Stage;
-use crate::transport::bounded::Throughflow;
+use crate::transport::correction::Throughflow;
 use crate::{Error, Input, SALINITY, TEMPERATURE, Validation};
 use exec_space::{Abort, At, Field, Real, Space, device, kernel};
 use omega_decomp::Ranks;

@@ -5,7 +5,7 @@ use crate::support::compare::assert_field;
 use crate::support::rugged::{CASE, stencils};
 use crate::support::spaces::On;
 use exec_space::Precision;
-use omega_physics::{MomentumTerms, Quantity, Settings, TracerTerms};
+use omega_physics::{GRAVITY, MomentumTerms, Quantity, Settings, TracerTerms};
 
 #[track_caller]
 fn assert_sums(quantity: Quantity, whole: Settings, terms: &[Settings]) {
@@ -33,8 +33,7 @@ fn momentum() {
     };
     let terms = [
         MomentumTerms { vorticity_flux: true, ..none },
-        MomentumTerms { kinetic_energy_gradient: true, ..none },
-        MomentumTerms { pressure: all.pressure, ..none },
+        MomentumTerms { kinetic_energy_gradient: true, pressure: all.pressure, ..none },
         MomentumTerms { viscosity: all.viscosity, ..none },
         MomentumTerms { hyperviscosity: all.hyperviscosity, ..none },
         MomentumTerms { vertical_advection: true, ..none },
@@ -42,6 +41,22 @@ fn momentum() {
         MomentumTerms { bottom_drag: all.bottom_drag, ..none },
     ];
     assert_sums(Quantity::NormalVelocityTend, with(all), &terms.map(with));
+}
+
+/// K and g z are added before their gradient is taken, so that it has the round-off of the larger.
+#[test]
+fn the_bernoulli_gradient_has_both_its_parts() {
+    let [both, energy, pressure] = [(true, true), (true, false), (false, true)].map(|(energy, pressure)| {
+        let mut case = CASE.clone();
+        let pressure = case.settings.momentum.pressure.filter(|_| pressure);
+        case.settings.momentum = MomentumTerms { kinetic_energy_gradient: energy, pressure, ..inert().momentum };
+        case.read(On::Host, Precision::F64, Quantity::NormalVelocityTend)
+    });
+    let deepest = CASE.input.vertical.bottom_depth.fold(0.0, |deepest, &depth| depth.max(deepest));
+    for ((e, k), found) in both.indexed_iter().filter(|((e, k), _)| stencils().open(*e, *k)) {
+        let round_off = 2.0 * f64::EPSILON * GRAVITY * deepest / CASE.input.mesh.edges.spacing[e];
+        assert!((found - energy[[e, k]] - pressure[[e, k]]).abs() <= round_off, "at {e}, {k}");
+    }
 }
 
 /// Without the limiter, which looks at the other terms.

@@ -14,6 +14,7 @@ pub use velocity::Normals;
 
 use crate::auxiliary::Needs;
 use crate::band::Band;
+use crate::friction::Viscosity;
 use crate::mixing::{CALM, Mixer};
 use crate::model::Ocean;
 use crate::operators::Flow;
@@ -92,7 +93,9 @@ impl Quantity {
             Self::VelocityDivCell | Self::RelVortVertex | Self::NormRelVortVertex | Self::NormRelVortEdge => {
                 needs.friction = true;
             }
-            Self::VelDel2Edge | Self::VelDel2DivCell | Self::VelDel2RelVortVertex => needs.hyperfriction = true,
+            Self::VelDel2Edge | Self::VelDel2DivCell | Self::VelDel2RelVortVertex => {
+                needs.stress = Some(Viscosity::LAPLACIAN)
+            }
             Self::TotalVerticalPseudoVelocity | Self::VertFlux(_) | Self::LowOrderVertFlux(_) => {
                 needs.ascent = Some(time_step);
             }

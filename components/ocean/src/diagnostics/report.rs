@@ -5,6 +5,7 @@ use super::kernels::{report_edge_thickness, report_mean_of_ends, report_vertices
 use super::{Parts, Sample, Walls};
 use crate::auxiliary::Snapshot;
 use crate::band::Band;
+use crate::friction::Derivatives;
 use crate::grid::Grid;
 use crate::mixing::{CALM, Mixer};
 use crate::model::Ocean;
@@ -108,6 +109,11 @@ impl<'a> Reporter<'a> {
         Ok((space, Sample::Cells(Parts { layers: None, flat: Some(floor) })))
     }
 
+    fn laplacian(self, derivatives: Derivatives) -> Report<'a> {
+        derivatives.find_laplacian(self.space, &mut self.scratch.edges)?;
+        Ok((self.space, Sample::Edges((&self.scratch.edges).into(), Walls::Zero)))
+    }
+
     fn cells(self, field: &'a Field<Cell>) -> Report<'a> {
         Ok((self.space, Sample::Cells(field.into())))
     }
@@ -139,8 +145,12 @@ impl<'a> Reporter<'a> {
             SpecVol => self.cells(&fields.specific_volume),
             KineticEnergyCell => self.cells(&fields.kinetic_energy),
             VelocityDivCell => self.cells(&fields.divergence),
-            VelDel2Edge => self.edges(&fields.laplacian),
-            VelDel2DivCell => self.cells(&fields.laplacian_divergence),
+            VelDel2Edge => self.laplacian(Derivatives {
+                grid: flow.grid,
+                divergence: &fields.divergence,
+                vorticity: &fields.vorticity,
+            }),
+            VelDel2DivCell => self.cells(&fields.divergent_stress),
             VerticalPseudoVelocity | TotalVerticalPseudoVelocity => self.flux(OnCells::Held(&fields.ascent)),
             PressureInterface => self.interfaces(OnCells::TopPressure(fields), OnCells::BottomPressure(fields)),
             GeomZInterface => self.interfaces(OnCells::TopHeight(fields), OnCells::SeaFloor),
@@ -148,7 +158,7 @@ impl<'a> Reporter<'a> {
             FluxPseudoThickEdge => self.edge_thickness(flow),
             MeanPseudoThickEdge => self.edge_thickness(Flow { flux_thickness: FluxThickness::Center, ..flow }),
             RelVortVertex => self.rotation(OnVertices::Held(&fields.vorticity), false),
-            VelDel2RelVortVertex => self.rotation(OnVertices::Held(&fields.laplacian_vorticity), false),
+            VelDel2RelVortVertex => self.rotation(OnVertices::Held(&fields.rotational_stress), false),
             NormRelVortVertex | NormRelVortEdge => {
                 self.rotation(OnVertices::OverThickness(&fields.vorticity), quantity == NormRelVortEdge)
             }

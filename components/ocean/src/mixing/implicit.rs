@@ -34,7 +34,9 @@ impl Diffusion {
         let diffusion = Self { from_above: mass, from_below: coupling };
         column.down(|level, [mass_above, value_above]| {
             let (joint, coupling) = (mass.at(level) + mass_above, coupling.at(level));
-            let (from_above, from_below) = (mass_above / joint, coupling / (joint + coupling));
+            // One division serves both, since a sweep must wait for each.
+            let inverse = 1.0 / (joint * (joint + coupling));
+            let (from_above, from_below) = (mass_above * (joint + coupling) * inverse, coupling * joint * inverse);
             diffusion.from_above.set(level, from_above);
             diffusion.from_below.set(level, from_below);
             let value = towards(values.at(level), value_above, from_above);

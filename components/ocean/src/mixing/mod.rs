@@ -71,7 +71,7 @@ impl<'a> Mixer<'a> {
             height: &fields.height,
             stratification: &mut fields.divergence,
             edge_richardson: &mut fields.flux,
-            diffusivity: &mut fields.laplacian_divergence,
+            diffusivity: &mut fields.bernoulli,
             viscosity: &mut fields.ascent,
         }
     }

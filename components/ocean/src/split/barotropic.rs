@@ -81,15 +81,9 @@ impl Fast {
         self.forcing.at(e) - self.gravity.at(e) * self.grid.grad(surface, e)
     }
 
-    /// gₑ H l/d
-    pub fn stiffness(&self, e: At<Edge>) -> Real {
-        let Grid { inverse_spacing, inverse_length, .. } = &self.grid;
-        self.gravity.at(e) * self.depth.at(e) * inverse_spacing.at(e) / inverse_length.at(e)
-    }
-
     /// S − ∇·F
     pub fn rise(&self, c: At<Cell>, flux: impl Fn(At<Edge>) -> Real) -> Real {
-        let convergence = -self.grid.edges_on_cell.sum(c, &self.grid.outward_length, |e| flux(e));
+        let convergence = -self.grid.edges_on_cell.sum(c, &self.grid.outward_length, flux);
         if let Some(inflow) = &self.inflow { convergence + inflow.at(c) } else { convergence }
     }
 }

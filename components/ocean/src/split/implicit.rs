@@ -78,7 +78,9 @@ fn recall_column(e: At<Edge>, fast: &Fast, end: &Field<Edge>, theta: f64, veloci
 /// k = a² gₑ H l/d. A column without water has none.
 #[kernel]
 fn couple_columns(e: At<Edge>, fast: &Fast, interval: f64, couplings: &mut Field<Edge>) {
-    couplings.set(e, fast.depth.at(e).gt(0.0).select(interval * interval * fast.stiffness(e), f64::NAN));
+    let Fast { grid, gravity, depth, .. } = fast;
+    let stiffness = gravity.at(e) * depth.at(e) * grid.inverse_spacing.at(e) / grid.inverse_length.at(e);
+    couplings.set(e, depth.at(e).gt(0.0).select(interval * interval * stiffness, f64::NAN));
 }
 
 /// r = A (xⁿ − z + a (S − ∇·(H V)))
@@ -132,7 +134,8 @@ impl Implicit {
         let loosest = STABLE_GAIN / ranks.tally((0..matrix.rings[0]).map(gain).fold(0.0, f64::max)).max();
         if choice.relative_tolerance.is_some_and(|tolerance| tolerance > loosest) {
             let problem = format!(
-                "with this TimeStep it must be below {loosest:.2e} to be stable; leave it out to have one chosen"
+                "with this TimeStep the loosest that is stable is about {:.2e}; leave it out to have one chosen",
+                0.995 * loosest
             );
             return Err(Error::settings("TimeIntegration.ModeSplitShare.Barotropic.RelTolerance", problem));
         }

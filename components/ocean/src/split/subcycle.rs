@@ -105,7 +105,7 @@ fn add_substep(
     let within = |c: At<Cell>| (after.at(c) - before.at(c)).mul_add(AHEAD, before.at(c));
     let [earlier_flux, earlier] =
         if is_first { [Real::zero(), substep.fast.start.at(e)] } else { [flux.at(e), end.at(e)] };
-    let mut sums = [earlier_flux + substep.flux(e, |c| within(c), velocity.at(e)), earlier + velocity.at(e)];
+    let mut sums = [earlier_flux + substep.flux(e, within, velocity.at(e)), earlier + velocity.at(e)];
     if let Some(scales) = scales {
         sums = [sums[0] * scales[0], sums[1] * scales[1]];
         working.set(e, sums[1]);
@@ -135,8 +135,10 @@ impl Subcycle {
         let (substeps, longest) =
             (step.map(|step| (time_step / step).ceil()), (STABLE_PHASE / gravity).min(1.0 / inertial));
         if substeps.is_some_and(|substeps| time_step / substeps > longest) {
-            let problem =
-                format!("it must be at most {longest:.3} s to be stable here; leave it out to have one chosen");
+            let problem = format!(
+                "the longest that is stable here is about {:.3} s; leave it out to have one chosen",
+                0.999 * longest
+            );
             return Err(Error::settings(KEY, problem));
         }
         if substeps.unwrap_or(time_step / longest) > MOST_SUBSTEPS {

@@ -5,8 +5,9 @@
 //! φ_e = ½ (φ₁ + φ₂) − (d²/12) [(D₁ + D₂) + β sgn(u) (D₁ − D₂)]
 //! ```
 
-use super::BATCH;
+use super::horizontal::Opening;
 use super::quadratic::{FEWEST_NEIGHBOURS, second_derivatives};
+use super::{BATCH, Concentration, Transport};
 use crate::band::Band;
 use crate::grid::Grid;
 use crate::{Error, Input};
@@ -54,42 +55,44 @@ impl HighOrder {
         })
     }
 
-    /// Takes at most [`BATCH`] tracers to the edges.
-    pub fn interpolate(
+    /// The whole horizontal fluxes of at most [`BATCH`] tracers, diffusion included.
+    pub fn find_fluxes(
         &self,
         space: &mut Space,
-        (grid, velocity): (&Grid, &Field<Edge>),
-        tracers: &[&Field<Cell>],
-        on_edges: &mut [Field<Edge>],
+        transport: &Transport,
+        tracers: &[Concentration],
+        fluxes: &mut [Field<Edge>],
         band: Band,
     ) -> exec_space::Result {
-        let kernel = interpolate_tracers(self, grid, velocity, tracers, &mut on_edges[..tracers.len()]);
-        space.parallel_for(grid.edges.within(band), kernel)
+        let kernel = find_tracer_fluxes(self, transport, tracers, &mut fluxes[..tracers.len()]);
+        space.parallel_for(transport.flow.grid.edges.within(band), kernel)
     }
 }
 
 #[kernel]
-fn interpolate_tracers(
+fn find_tracer_fluxes(
     e: At<Edge>,
     scheme: &HighOrder,
-    grid: &Grid,
-    velocity: &Field<Edge>,
-    tracers: &[&Field<Cell>],
-    on_edges: &mut [Field<Edge>],
+    transport: &Transport<'_>,
+    tracers: &[Concentration<'_>],
+    fluxes: &mut [Field<Edge>],
 ) {
-    let (mut sums, sign) = ([Real::zero(); BATCH], velocity.at(e).lt(0.0).select(-1.0, 1.0));
+    let (grid, water) = (transport.flow.grid, transport.flow.flux(e));
+    let (mut sums, sign) = ([Real::zero(); BATCH], water.lt(0.0).select(-1.0, 1.0));
     scheme.stencil.fold(e, &mut sums, |sums, slot| {
         let (cell, mut weight) = (scheme.stencil.at(slot), scheme.centred.at(slot));
         if let Some(upwind) = &scheme.upwind {
             weight = upwind.at(slot).mul_add(sign, weight);
         }
         for (tracer, sum) in tracers.iter().zip(sums) {
-            *sum = weight.mul_add(tracer.at(cell), *sum);
+            *sum = weight.mul_add(tracer.values.at(cell), *sum);
         }
     });
     let beside_a_wall = !scheme.allowed.contains(e);
-    for (n, on_edge) in on_edges.each().iter().enumerate() {
-        on_edge.set(e, beside_a_wall.then_or(|| grid.mean(tracers[n], e), sums[n]));
+    let (opening, cells) = (Opening::of_edge(transport, e), grid.cells_on_edge.pair(e));
+    for (n, flux) in fluxes.each().iter().enumerate() {
+        let on_edge = beside_a_wall.then_or(|| grid.mean(tracers[n].values, e), sums[n]);
+        flux.set(e, opening.add_gain(tracers[n], cells, water * on_edge));
     }
 }
 

@@ -15,63 +15,92 @@ fn conductances(grid: &Grid, thickness: &Field<Cell>, c: At<Cell>, face: Slot<Ce
     [open * (0.5 * (thickness.at(c) + beyond)), open]
 }
 
-/// An edge, as one of its cells sees it.
-pub(super) struct Face<B: Backend> {
-    pub own: At<B, Cell>,
-    pub beyond: At<B, Cell>,
-    pub edge: At<B, Edge>,
+/// What a tracer's horizontal fluxes depend on.
+#[derive(Clone, Copy)]
+pub struct Concentration<'a> {
+    pub values: &'a Field<Cell>,
+    /// Λ = ∇·(h∇φ), for hyperdiffusion.
+    pub laplacian: Option<&'a Field<Cell>>,
 }
 
-/// The weights with which a face lets every tracer through. A term that is off has none.
+/// The weights with which a face lets every tracer through.
 pub(super) struct Opening<V> {
-    inflow: Option<Real<V>>,
-    diffusion: Option<Real<V>>,
+    /// That of the difference between the two cells: diffusion, and advection of the second order.
+    across: Real<V>,
     hyperdiffusion: Real<V>,
 }
 
 #[device]
 impl<V: Lanes> Opening<V> {
     /// From the flux of water into the cell, and the face's [`conductances`].
-    pub fn new(terms: &TracerTerms, inflow: Real<V>, [weighted, plain]: [Real<V>; 2]) -> Self {
-        Self {
-            inflow: terms.horizontal_advection.then_some(inflow),
-            diffusion: (terms.diffusivity != 0.0).then_some(terms.diffusivity * weighted),
-            hyperdiffusion: terms.hyperdiffusivity * plain,
+    fn new(terms: &TracerTerms, inflow: Real<V>, [weighted, plain]: [Real<V>; 2]) -> Self {
+        let mut across = if terms.diffusivity == 0.0 { Real::zero() } else { terms.diffusivity * weighted };
+        if terms.horizontal_advection && !terms.is_high_order() {
+            across = inflow.mul_add(0.5, across);
         }
+        Self { across, hyperdiffusion: terms.hyperdiffusivity * plain }
     }
 
-    /// `sum`, and what advection and diffusion bring into the cell.
-    pub fn add_gain<B: Backend<Value = V>>(&self, tracer: &Tracer, face: Face<B>, mut sum: Real<V>) -> Real<V> {
-        let (own, beyond) = (tracer.values.at(face.own), tracer.values.at(face.beyond));
-        if let Some(inflow) = self.inflow {
-            let on_edge = match tracer.on_edges {
-                Some(values) => values.at(face.edge),
-                None => 0.5 * (own + beyond),
-            };
-            sum = inflow.mul_add(on_edge, sum);
-        }
-        if let Some(diffusion) = self.diffusion {
-            sum = diffusion.mul_add(beyond - own, sum);
-        }
+    /// For each metre of an edge, as its second cell sees it.
+    pub fn of_edge<B: Backend<Value = V>>(Transport { terms, flow, .. }: &Transport, e: At<B, Edge>) -> Self {
+        let open = flow.grid.inverse_spacing.at(e);
+        Self::new(terms, flow.flux(e), [open * flow.grid.mean(flow.thickness, e), open])
+    }
+
+    /// `sum`, and what passes `from` one cell `into` the other beyond what is [`carried`].
+    pub fn add_gain<B: Backend<Value = V>>(
+        &self,
+        tracer: Concentration,
+        [from, into]: [At<B, Cell>; 2],
+        sum: Real<V>,
+    ) -> Real<V> {
+        let mut sum = self.across.mul_add(tracer.values.at(from) - tracer.values.at(into), sum);
         if let Some(laplacian) = tracer.laplacian {
-            sum = self.hyperdiffusion.mul_add(laplacian.at(face.own) - laplacian.at(face.beyond), sum);
+            sum = self.hyperdiffusion.mul_add(laplacian.at(into) - laplacian.at(from), sum);
         }
         sum
     }
 }
 
-/// Adds each tracer's advection and diffusion to its place in `sums`, and ∇·(ĥu) to the last.
+/// What an inflow would bring if it had the cell's own value.
+#[device]
+fn carried(terms: &TracerTerms, tracer: &Tracer, c: At<Cell>, inflow: Real) -> Real {
+    if terms.horizontal_advection { inflow * tracer.water.values.at(c) } else { Real::zero() }
+}
+
+/// Φ, the flux of a tracer along an edge's normal.
+#[device]
+pub(super) fn edge_flux(transport: &Transport, tracer: &Tracer, e: At<Edge>) -> Real {
+    if let Some(flux) = tracer.flux {
+        return flux.at(e);
+    }
+    let cells = transport.flow.grid.cells_on_edge.pair(e);
+    let carried = carried(transport.terms, tracer, cells[1], transport.flow.flux(e));
+    Opening::of_edge(transport, e).add_gain(tracer.water, cells, carried)
+}
+
+/// Gives each tracer's −∇·Φ to its place in `sums`, and ∇·(ĥu) to the last.
 #[device]
 pub(super) fn exchange(transport: &Transport, tracers: &[Tracer], c: At<Cell>, sums: &mut [Real; BATCH + 1]) {
-    let (flow, grid) = (transport.flow, transport.flow.grid);
+    let (Transport { flow, terms, .. }, grid) = (transport, transport.flow.grid);
+    let is_open = terms.horizontal_advection || terms.diffusivity != 0.0 || terms.hyperdiffusivity != 0.0;
+    let computed = if is_open && !terms.is_high_order() { tracers } else { &[] };
     grid.edges_on_cell.fold(c, sums, |sums, face| {
-        let (beyond, edge, outflow) = (grid.cells_on_cell.at(face), grid.edges_on_cell.at(face), flow.outflow(c, face));
-        let opening = Opening::new(transport.terms, -outflow, conductances(grid, flow.thickness, c, face));
+        let outflow = flow.outflow(c, face);
         sums[BATCH] = sums[BATCH] + outflow;
-        for (tracer, sum) in tracers.iter().zip(sums) {
-            *sum = opening.add_gain(tracer, Face { own: c, beyond, edge }, *sum);
+        if computed.is_empty() {
+            return;
+        }
+        let opening = Opening::new(terms, -outflow, conductances(grid, flow.thickness, c, face));
+        let cells = [grid.cells_on_cell.at(face), c];
+        for (tracer, sum) in computed.iter().zip(sums) {
+            *sum = opening.add_gain(tracer.water, cells, *sum);
         }
     });
+    let inflow = -sums[BATCH];
+    for (tracer, sum) in tracers.iter().zip(sums) {
+        *sum = if let Some(flux) = tracer.flux { -grid.div(flux, c) } else { *sum + carried(terms, tracer, c, inflow) };
+    }
 }
 
 #[kernel]

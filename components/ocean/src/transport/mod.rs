@@ -8,6 +8,7 @@
 //! where δ is the value at a layer's top less that at its bottom.
 
 pub mod bounded;
+pub mod correction;
 pub mod high_order;
 mod horizontal;
 mod limiter;
@@ -24,7 +25,7 @@ use limiter::Limiter;
 use omega_mesh::{Cell, Edge};
 use vertical::VerticalAdvection;
 
-pub use horizontal::tracer_laplacians;
+pub use horizontal::{Concentration, tracer_laplacians};
 
 /// The most tracers in one sweep. They share the loads of the flow, and each takes registers and arguments.
 pub const BATCH: usize = 6;
@@ -48,11 +49,9 @@ pub struct Transport<'a> {
 
 /// One tracer's part in a sweep.
 pub struct Tracer<'a> {
-    pub values: &'a Field<Cell>,
-    /// Its values on edges, for horizontal advection above second order.
-    pub on_edges: Option<&'a Field<Edge>>,
-    /// Λ = ∇·(h∇φ), for hyperdiffusion.
-    pub laplacian: Option<&'a Field<Cell>>,
+    pub water: Concentration<'a>,
+    /// Its horizontal flux, which above second order is found beforehand.
+    pub flux: Option<&'a Field<Edge>>,
     pub restoring_target: Option<&'a Flat<Cell>>,
     pub target: Target<'a, Cell>,
 }
@@ -80,7 +79,7 @@ impl Transport<'_> {
     /// V_p (φ_target − φ) in the top layer.
     fn restoring(&self, c: At<Cell>, tracer: &Tracer) -> Option<Real> {
         let (target, piston_velocity) = (tracer.restoring_target?, self.terms.restoring.as_ref()?.piston_velocity);
-        Some(c.is_top().select(piston_velocity * (target.at(c) - tracer.values.at(c)), 0.0))
+        Some(c.is_top().select(piston_velocity * (target.at(c) - tracer.water.values.at(c)), 0.0))
     }
 }
 
@@ -125,9 +124,9 @@ fn advance_cells(
         let flux = column.profile();
         let limiter = vertical_limiter.then(|| Limiter::new(column, ascent, advecting, time_step));
         for (tracer, &tendency) in tracers.iter().zip(&tendencies) {
-            column.for_layers(|c| flux.set(c, advection.flux(c, tracer.values, |c| advecting.at(c))));
+            column.for_layers(|c| flux.set(c, advection.flux(c, tracer.water.values, |c| advecting.at(c))));
             match &limiter {
-                Some(limiter) => limiter.add_convergence(column, tracer.values, flux, tendency),
+                Some(limiter) => limiter.add_convergence(column, tracer.water.values, flux, tendency),
                 None => {
                     column.for_layers(|c| tendency.set(c, tendency.at(c) + vertical::convergence(c, |c| flux.at(c))))
                 }

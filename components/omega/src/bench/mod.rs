@@ -189,8 +189,7 @@ fn rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
 
 fn hide_walls(velocity: &mut Array2<f64>, input: &Input) {
     for ((edge, layer), value) in velocity.indexed_iter_mut() {
-        let mut cells = input.mesh.edges.cells[edge].into_iter();
-        if !cells.all(|cell| cell.is_some_and(|cell| input.vertical.wet[cell.index()].contains(&layer))) {
+        if !input.vertical.wet_in_all(input.mesh.edges.cells[edge]).contains(&layer) {
             *value = FILL;
         }
     }

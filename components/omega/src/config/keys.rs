@@ -132,7 +132,7 @@ keys! { KEYS;
     START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time";
     STOP_TYPE: StopType = "TimeIntegration.StopType", Choice(&[("AtTime", StopType::AtTime), ("AfterDuration", StopType::AfterDuration)]), [], "With StopCriterion, in place of StopTime and RunDuration";
     STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";
-    IMPLICIT_BAROTROPIC: bool = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Choice(&[("Predictor-Corrector", false), ("Implicit", true)]), ["Predictor-Corrector"], "The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less";
+    BAROTROPIC_STEPPER: String = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Text("Predictor-Corrector or Implicit"), ["Predictor-Corrector"], "The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less";
     BAROTROPIC_STEP: Option<Interval> = "TimeIntegration.ModeSplitShare.BtrTimeStep", OrNone(Duration), ["none"], "The longest substep, which must be stable and below TimeStep. With none, each step takes the fewest that are stable";
     SPLIT_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NTimeStepIteration", Count, ["2"], "The passes in a step of SplitExplicitRK2 or UnsplitRK2";
     CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", Count, ["2"], "How often a split pass evaluates the Coriolis force on the layers";
@@ -143,7 +143,7 @@ keys! { KEYS;
     BLOCK_SIZE: u32 = "TimeIntegration.ModeSplitShare.Barotropic.BlockSize", Whole(2, 32), ["8"], "The cells in a block of BlockJacobi";
     SPARSITY_POWER: u32 = "TimeIntegration.ModeSplitShare.Barotropic.SparsityPower", Whole(1, 3), ["1"], "The rings of neighbours in the pattern of ISAI";
     RELATIVE_TOLERANCE: Option<f64> = "TimeIntegration.ModeSplitShare.Barotropic.RelTolerance", OrNone(Positive("")), ["none"], "The fraction of its residual that a solve may leave. One too loose to be stable is refused, and with none a stable one is chosen";
-    ABSOLUTE_TOLERANCE: f64 = "TimeIntegration.ModeSplitShare.Barotropic.AbsTolerance", NonNegative("m"), ["0.0"], "A solve also ends once its residual, as a height of the surface, is below this";
+    ABSOLUTE_TOLERANCE: f64 = "TimeIntegration.ModeSplitShare.Barotropic.AbsTolerance", NonNegative("m"), ["0.0"], "A solve also ends once its residual, as a height of the surface, is below this. At most 0.01";
     MAX_ITERATIONS: Option<NonZeroU32> = "TimeIntegration.ModeSplitShare.Barotropic.MaxIterations", OrNone(Count), ["none"], "A solve that needs more stops the run. With none, the cap grows with the Courant number";
 
     HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, 64), ["3"], "The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often";
@@ -158,7 +158,7 @@ keys! { KEYS;
     TIME_LEVELS: NonZeroU32 = "State.NTimeLevels", Count, ["2"], "No effect, as in Omega";
     PRESCRIBE_THICKNESS: bool = "State.PrescribeThicknessType", Choice(&[("None", false), ("Init", true)]), ["None"], "Init holds the thickness at its initial value";
     PRESCRIBE_VELOCITY: Option<PrescribedVelocity> = "State.PrescribeVelocityType", VELOCITIES, ["None"], "Holds the velocity at its initial value, or sets it to a deformational flow on the sphere";
-    ABORT_ON_RANGE: bool = "State.Validation.AbortOnOOB", Flag, ["false"], "Stop, rather than warn, when thickness, kinetic energy, temperature or salinity leaves its range";
+    ABORT_ON_RANGE: bool = "State.Validation.AbortOnOOB", Flag, ["false"], "Stop, rather than warn, when thickness, kinetic energy, temperature, salinity or the Courant number of bounded tracers leaves its range";
     ABORT_ON_NAN: bool = "State.Validation.AbortOnNan", Flag, ["true"], "Stop, rather than warn, on NaN, infinity or a negative thickness";
 
     UPWIND_WEIGHT: f64 = "Advection.Coef3rdOrder", Fraction, ["0.25"], "The upwind weight of both third-order schemes";

@@ -2,9 +2,11 @@
 
 use super::document::Scope;
 use super::keys::*;
-use super::kinds::Choice;
+use super::kinds::{Choice, Kind};
 use crate::Result;
 use omega_physics::{Algorithm, BarotropicStepper, ImplicitStep, Method, Preconditioner, Splitting, Stepper};
+
+const IS_IMPLICIT: Choice<bool> = Choice(&[("Predictor-Corrector", false), ("Implicit", true)]);
 
 pub const ALGORITHMS: Choice<Algorithm> = Choice(&[
     ("Chebyshev", Algorithm::Chebyshev),
@@ -38,20 +40,28 @@ pub fn splitting(config: &Scope, warnings: &mut Vec<String>) -> Result<Splitting
         absolute_tolerance: config.get(&ABSOLUTE_TOLERANCE)?,
         max_iterations: config.get(&MAX_ITERATIONS)?.map(|count| count.get() as usize),
     };
-    let barotropic = if config.get(&IMPLICIT_BAROTROPIC)? {
+    let splits = config.get(&STEPPER)? == Stepper::SplitExplicitRK2;
+    // The other steppers pass over any name.
+    let is_implicit = splits
+        && IS_IMPLICIT
+            .parse(&config.get(&BAROTROPIC_STEPPER)?)
+            .map_err(|problem| config.error(&BAROTROPIC_STEPPER, problem))?;
+    let barotropic = if is_implicit {
         BarotropicStepper::Implicit(implicit)
     } else {
-        if config.get(&STEPPER)? == Stepper::SplitExplicitRK2 && implicit != ImplicitStep::default() {
+        if splits && implicit != ImplicitStep::default() {
             warnings.push(
-                config.remark(&IMPLICIT_BAROTROPIC, "the keys under Barotropic have no effect unless it is Implicit"),
+                config.remark(&BAROTROPIC_STEPPER, "the keys under Barotropic have no effect unless it is Implicit"),
             );
         }
         BarotropicStepper::Subcycled { step: config.get(&BAROTROPIC_STEP)?.map(|step| step.seconds()) }
     };
-    Ok(Splitting {
-        passes: config.get(&SPLIT_PASSES)?,
-        coriolis_repeats: config.get(&CORIOLIS_PASSES)?,
-        reinitialise: config.get(&SPLIT_ANEW)?,
-        barotropic,
-    })
+    let (passes, coriolis_repeats) = (config.get(&SPLIT_PASSES)?, config.get(&CORIOLIS_PASSES)?);
+    if splits && config.get(&VORTICITY_FLUX)? && passes.saturating_mul(coriolis_repeats).get() < 3 {
+        let remark = format!(
+            "with {passes} in a step and {coriolis_repeats} of NBclCoriolisIteration in each, inertial motion grows"
+        );
+        warnings.push(config.remark(&SPLIT_PASSES, remark));
+    }
+    Ok(Splitting { passes, coriolis_repeats, reinitialise: config.get(&SPLIT_ANEW)?, barotropic })
 }

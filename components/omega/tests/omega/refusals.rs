@@ -74,6 +74,7 @@ fn bad_splitting() {
         "{TimeStep: 2 hours, ModeSplitShare: {BtrTimeStepper: Implicit, Barotropic: {Theta: 1}}}",
         "{ModeSplitShare: {BtrTimeStepper: Implicit, Barotropic: {Theta: 0.4}}}",
         "{TimeStep: 1800, ModeSplitShare: {BtrTimeStepper: Implicit, Barotropic: {RelTolerance: 0.01}}}",
+        "{ModeSplitShare: {BtrTimeStepper: Implicit, Barotropic: {AbsTolerance: 1}}}",
         "{ModeSplitShare: {Barotropic: {Preconditioner: ILU, BlockSize: 33, SparsityPower: 0}}}",
     ]
     .map(|keys| format!("TimeIntegration={keys}"));

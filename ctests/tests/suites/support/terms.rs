@@ -9,8 +9,9 @@ use super::plane::{
 use super::spaces::On;
 use exec_space::{Output, Precision, Space};
 use ndarray::Array2;
-use omega_physics::auxiliary::{Auxiliary, Needs};
+use omega_physics::auxiliary::Auxiliary;
 use omega_physics::band::Band;
+use omega_physics::friction::{Derivatives, Viscosity};
 use omega_physics::grid::Grid;
 use omega_physics::momentum::Momentum;
 use omega_physics::operators::Flow;
@@ -27,7 +28,7 @@ fn with_flow<const N: usize>(
         let grid = &Grid::new(&space, &input.mesh, &input.vertical).unwrap();
         let thickness = &grid.cells.upload(&space, "thickness", input.state.thickness.view()).unwrap();
         let velocity = &grid.edges.upload(&space, "velocity", input.state.velocity.view()).unwrap();
-        let mut fields = Auxiliary::new(&space, grid).unwrap();
+        let mut fields = Auxiliary::new(&space, grid, &input.mesh).unwrap();
         compute(
             &mut space,
             Flow { grid, thickness, velocity, flux_thickness: FluxThickness::Center, given_flux: None },
@@ -36,11 +37,11 @@ fn with_flow<const N: usize>(
     })
 }
 
-/// Sets δ and ζ, and δ₂ and ζ₂ too, to the analytic divergence and vorticity.
+/// Sets δ and ζ, and χ and ψ too, to the analytic divergence and vorticity.
 fn set_derivatives(space: &Space, grid: &Grid, fields: &mut Auxiliary) {
-    [fields.divergence, fields.laplacian_divergence] =
+    [fields.divergence, fields.divergent_stress] =
         [(); 2].map(|()| grid.cells.upload(space, "divergence", cells(Place::divergence).view()).unwrap());
-    [fields.vorticity, fields.laplacian_vorticity] =
+    [fields.vorticity, fields.rotational_stress] =
         [(); 2].map(|()| grid.vertices.upload(space, "vorticity", vertices(Place::vorticity).view()).unwrap());
 }
 
@@ -49,11 +50,13 @@ pub fn velocity_laplacians() -> [Array2<f64>; 3] {
     with_flow(Precision::F64, |space, flow, fields| {
         let grid = flow.grid;
         set_derivatives(space, grid, fields);
-        fields.evaluate_edges(space, &flow, Needs { hyperfriction: true, ..Needs::default() }, Band::ALL).unwrap();
+        fields.evaluate_stress(space, grid, Viscosity::LAPLACIAN, Band::ALL).unwrap();
+        let derivatives = Derivatives { grid, divergence: &fields.divergence, vorticity: &fields.vorticity };
+        derivatives.find_laplacian(space, &mut fields.flux).unwrap();
         [
-            grid.edges.download(space, &fields.laplacian, (0.0, 0)).unwrap(),
-            grid.cells.download(space, &fields.laplacian_divergence, (0.0, 0)).unwrap(),
-            grid.vertices.download(space, &fields.laplacian_vorticity, (0.0, 0)).unwrap(),
+            grid.edges.download(space, &fields.flux, (0.0, 0)).unwrap(),
+            grid.cells.download(space, &fields.divergent_stress, (0.0, 0)).unwrap(),
+            grid.vertices.download(space, &fields.rotational_stress, (0.0, 0)).unwrap(),
         ]
     })
 }
@@ -103,7 +106,7 @@ impl Terms {
 
     pub fn hyperfriction(&self) {
         let found = self.momentum(MomentumTerms { hyperviscosity: 1e3, ..inert().momentum }, set_derivatives);
-        norms(&found, &(-1e3 * plane::laplacian())).assert(LAPLACIAN_NORMS, self.tolerance);
+        norms(&found, &plane::laplacian()).assert(LAPLACIAN_NORMS, self.tolerance);
     }
 
     /// The term is inversely proportional to h̄, so that for h̄ = H follows from that for h̄ = 1.
