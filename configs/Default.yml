@@ -143,10 +143,12 @@ Omega:
         # WriteInitialState:                 # As for a stream, in the files of snapshots
   Case:
     Name: none                               # A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing
-    Resolution: none                         # The distance between cell centres, if not the case's own; on a sphere without Topography, 480 km times a power of 2
+    Resolution: none                         # The distance between cell centres, if not the case's own; on an icosahedral sphere without Topography, 480 km times a power of 2
     Subdivisions: none                       # Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them
+    Sphere: none                             # The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform, at any Resolution
     Layers: none                             # The number of layers, if not the case's own
     TimeStepPerKm: none                      # Unless TimeStep is given, it is this for each km of the resolution
+    MaxTimeStep: none                        # The most that TimeStepPerKm may give, since coarse cells do not ease the limits of rotation and of vertical flow
     Coordinate: none                         # The initial layers of overflow or seamount, if not its own
     Length: none                             # The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own
     Width: none                              # The same along y

@@ -3,12 +3,17 @@
 Omega:
   Case:
     Name: baroclinic_channel
-    Resolution: 10 km
-    Layers: 20
-    TimeStepPerKm: 7.5 s
+    Resolution: 4 km
+    Layers: 12
+    TimeStepPerKm: 5 min    # If you add layers, shorten this and the next in proportion.
+    MaxTimeStep: 20 min
   TimeIntegration:
-    TimeStepper: RungeKutta4
-    RunDuration: 15 days
+    TimeStepper: SplitExplicitRK2
+    ModeSplitShare:
+      BtrTimeStepper: Implicit
+    RunDuration: 10 days
+  Advection:
+    HorzTracerFluxLimiterEnable: true
   Tendencies:
     ViscDel2: 10.0
     VelHyperDiffTendencyEnable: false

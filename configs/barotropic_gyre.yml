@@ -5,10 +5,13 @@ Omega:
     Name: barotropic_gyre
     Resolution: 10 km    # The boundary current is (ViscDel2 / 1e-10)^(1/3) = 16 km wide.
     Layers: 1
-    TimeStepPerKm: 4 s
+    TimeStepPerKm: 3 min
+    MaxTimeStep: 1 hour
   TimeIntegration:
-    TimeStepper: RungeKutta4
-    RunDuration: 60 days
+    TimeStepper: SplitExplicitRK2
+    ModeSplitShare:
+      BtrTimeStepper: Implicit
+    RunDuration: 30 days
   Tendencies:
     SfcStressForcingTendencyEnable: true
     ViscDel2: 400.0

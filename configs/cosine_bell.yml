@@ -9,8 +9,6 @@ Omega:
   TimeIntegration:
     TimeStepper: RungeKutta4
     RunDuration: 24 days
-  State:
-    PrescribeThicknessType: Init
   Advection:
     HorzTracerFluxOrder: 3
   Tendencies:

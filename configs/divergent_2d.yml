@@ -12,7 +12,9 @@ Omega:
   State:
     PrescribeVelocityType: Divergent
   Advection:
+    HorzTracerFluxLimiterEnable: true
     HorzTracerFluxOrder: 3
+    FluxThicknessType: Upwind    # Center empties cells of 960 km.
   Tendencies:
     PressureGradTendencyEnable: false
     TracerDiffTendencyEnable: false

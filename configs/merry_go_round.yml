@@ -7,6 +7,8 @@ Omega:
   TimeIntegration:
     TimeStepper: RungeKutta4
     RunDuration: 6 hours
+  Advection:
+    HorzTracerFluxLimiterEnable: true
   Tendencies:
     PVTendencyEnable: false
     KETendencyEnable: false

@@ -12,6 +12,7 @@ Omega:
   State:
     PrescribeVelocityType: NonDivergent
   Advection:
+    HorzTracerFluxLimiterEnable: true
     HorzTracerFluxOrder: 3
   Tendencies:
     PressureGradTendencyEnable: false

@@ -5,12 +5,17 @@ Omega:
     Name: overflow
     Resolution: 2 km
     Layers: 60
+    Width: 7 km    # Nothing varies along y. Polaris has 40 km.
     Coordinate: z-star    # Or sigma, or p-star with 72 layers.
-    TimeStepPerKm: 6 s    # Thinner layers need less.
+    TimeStepPerKm: 15 s    # If you add layers, shorten this and the next in proportion.
+    MaxTimeStep: 30 s
   TimeIntegration:
-    TimeStepper: RungeKutta4
+    TimeStepper: SplitExplicitRK2
+    ModeSplitShare:
+      BtrTimeStepper: Implicit
     RunDuration: 9 hours
   Advection:
+    HorzTracerFluxLimiterEnable: true
     HorzTracerFluxOrder: 3
   Tendencies:
     ViscDel2: 1000.0

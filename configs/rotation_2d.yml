@@ -12,6 +12,7 @@ Omega:
   State:
     PrescribeVelocityType: Init
   Advection:
+    HorzTracerFluxLimiterEnable: true
     HorzTracerFluxOrder: 3
   Tendencies:
     PressureGradTendencyEnable: false

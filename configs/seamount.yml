@@ -9,7 +9,7 @@ Omega:
     TimeStepPerKm: 4 s
   TimeIntegration:
     TimeStepper: RungeKutta4
-    RunDuration: 6 hours
+    RunDuration: 3 hours
   Advection:
     HorzTracerFluxOrder: 3
   Tendencies:

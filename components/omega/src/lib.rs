@@ -36,6 +36,7 @@ mod simulation;
 mod summary;
 mod surroundings;
 mod timing;
+pub mod verify;
 
 pub use config::{Config, CoupledConfig, Coupling, StartFrom};
 pub use coupled::{CoupledOcean, Exports, Imports, OwnedCells};

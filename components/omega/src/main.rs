@@ -3,7 +3,7 @@
 use clap::{Args, Parser, ValueEnum};
 use exec_space::Space;
 use omega::bench::suite::Suite;
-use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench, init};
+use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench, init, verify};
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
@@ -26,6 +26,13 @@ enum Command {
     },
     /// Write the config of a built-in case, or list the cases
     Init(init::Options),
+    /// Hold the built-in cases against exact solutions, and this machine's bits against the serial CPU's
+    Verify {
+        #[command(flatten)]
+        options: verify::Options,
+        #[command(flatten)]
+        common: Common,
+    },
     /// Time a built-in workload, writing no files
     #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
     Bench {
@@ -187,6 +194,11 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
         Command::Compare(options) => {
             let report;
             (report, status) = omega::compare::compare(options)?;
+            report
+        }
+        Command::Verify { options, common } => {
+            let report;
+            (report, status) = verify::verify(options, &common.set, common.space(ranks, log)?, ranks)?;
             report
         }
         Command::Devices { precision } => omega::describe_devices((*precision).into(), ranks),

@@ -32,10 +32,11 @@ pub enum Kind {
 /// `None` is the case's own value. Lengths are in m.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Parameters {
-    /// The spacing of a plane.
+    /// The spacing of a plane, or of a quasi-uniform sphere.
     pub resolution: Option<f64>,
     /// Those of a sphere's icosahedron.
     pub subdivisions: Option<u32>,
+    pub is_quasi_uniform: bool,
     pub layers: Option<usize>,
     pub coordinate: Option<Coordinate>,
     /// Along x and y.
@@ -133,9 +134,11 @@ impl Kind {
 
 impl Idealised {
     pub fn new(kind: Kind, parameters: &Parameters) -> Result<Self, Error> {
-        let (domain, spacing) = if kind.is_spherical() {
+        let (domain, spacing) = if kind.is_spherical() && parameters.is_quasi_uniform {
+            (Domain::QuasiUniform, parameters.resolution.unwrap_or(sphere_spacing(4)))
+        } else if kind.is_spherical() {
             let subdivisions = parameters.subdivisions.unwrap_or(4);
-            (Domain::Sphere(subdivisions), sphere_spacing(subdivisions))
+            (Domain::Icosahedral(subdivisions), sphere_spacing(subdivisions))
         } else {
             let plane = kind.plane(parameters);
             (Domain::Plane(plane), plane.spacing)

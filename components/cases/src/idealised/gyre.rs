@@ -31,16 +31,17 @@ impl Setup for Gyre {
     }
 }
 
-/// The steady transport streamfunction between no-slip walls, in m³/s, to first order in δ = (ν/β)^⅓/L.
-/// X and Y run from 0 to 1 across the basin.
+/// The steady transport streamfunction between no-slip walls in the east and the west, in m³/s, for a small
+/// δ = (ν/β)^⅓/L. X and Y run from 0 to 1 across the basin.
 ///
 /// ```text
-/// ψ = π sin πY (τ₀/ρ₀β) (1 − X − exp(−X/2δ) [cos γ + (1 − 2δ) sin γ/√3] + δ exp((X − 1)/δ)),  γ = √3 X/2δ
+/// ψ = π sin πY (τ₀/ρ₀β) G,  γ = √3 X/2δ
+/// G = 1 − δ − X − exp(−X/2δ) [(1 − δ) cos γ + (1 − 3δ) sin γ/√3] + δ exp((X − 1)/δ)
 /// ```
 pub fn munk_streamfunction(viscosity: f64, [x, y]: [f64; 2]) -> f64 {
     let (width, root) = (libm::cbrt(viscosity / BETA) / SIDE, 3_f64.sqrt());
     let phase = root * x / (2.0 * width);
-    let western = exp(-x / (2.0 * width)) * (cos(phase) + (1.0 - 2.0 * width) * sin(phase) / root);
+    let western = exp(-x / (2.0 * width)) * ((1.0 - width) * cos(phase) + (1.0 - 3.0 * width) * sin(phase) / root);
     let eastern = width * exp((x - 1.0) / width);
-    PI * sin(PI * y) * STRESS / (REFERENCE_DENSITY * BETA) * (1.0 - x - western + eastern)
+    PI * sin(PI * y) * STRESS / (REFERENCE_DENSITY * BETA) * (1.0 - width - x - western + eastern)
 }

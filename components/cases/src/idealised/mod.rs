@@ -31,7 +31,7 @@ pub mod exact {
 
 use crate::{Error, require_room};
 use ndarray::{Array1, Array2};
-use omega_mesh::{EARTH_RADIUS, Mesh, generate};
+use omega_mesh::{EARTH_RADIUS, Mesh, Spacing, generate};
 use omega_physics::{Forcing, Input, SALINITY, Settings, State, TEMPERATURE, Tracer, VerticalGrid};
 use plane::Plane;
 use setup::{Place, Setup};
@@ -51,8 +51,10 @@ pub struct Idealised {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Domain {
     Plane(Plane),
-    /// With the subdivisions of the icosahedron.
-    Sphere(u32),
+    /// The sphere, with the subdivisions of its icosahedron.
+    Icosahedral(u32),
+    /// The sphere in scattered cells of one size.
+    QuasiUniform,
 }
 
 impl Idealised {
@@ -67,20 +69,24 @@ impl Idealised {
     /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
         let require_share = |cells: f64| require_room((cells / ranks as f64).ceil(), self.layers(), 5);
-        match self.domain {
+        let mut sphere = match self.domain {
             Domain::Plane(plane) => {
                 require_share(plane.counts[0] as f64 * plane.counts[1] as f64)?;
-                Ok(plane.mesh()?)
+                return Ok(plane.mesh()?);
             }
-            Domain::Sphere(subdivisions) => {
+            Domain::Icosahedral(subdivisions) => {
                 require_share(generate::icosahedral_cells(subdivisions)? as f64)?;
-                let mut mesh = generate::icosahedral(subdivisions, EARTH_RADIUS)?;
-                if self.kind != Kind::Geostrophic {
-                    mesh.set_coriolis(|_| 0.0);
-                }
-                Ok(mesh)
+                generate::icosahedral(subdivisions, EARTH_RADIUS)?
             }
+            Domain::QuasiUniform => {
+                require_share(generate::geodesic_parts(self.spacing, EARTH_RADIUS)?.pow(2) as f64 * 10.0)?;
+                generate::variable(&Spacing::new(self.spacing, Spacing::STEEPEST_GROWTH)?)?
+            }
+        };
+        if self.kind != Kind::Geostrophic {
+            sphere.set_coriolis(|_| 0.0);
         }
+        Ok(sphere)
     }
 
     /// Near enough to share the work among ranks: under p-star, the density may move a column's end by a layer.
@@ -148,7 +154,7 @@ impl Idealised {
     fn setup(&self, settings: &Settings) -> Result<Box<dyn Setup>, Error> {
         let plane = || match self.domain {
             Domain::Plane(plane) => plane,
-            Domain::Sphere(_) => unreachable!("a planar case is designed with a plane"),
+            _ => unreachable!("a planar case is designed with a plane"),
         };
         Ok(match self.kind {
             Kind::BaroclinicChannel => Box::new(channel::Channel(plane())),

@@ -183,7 +183,8 @@ fn final_state(simulation: &mut Simulation) -> Result<(Map<String, Value>, Strin
     Ok((ranges, format!("{:016x}", hash.finish())))
 }
 
-fn rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
+/// The rows of the files that a rank owns.
+pub(crate) fn rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
     points.global[..points.owned].iter().map(|id| id.index() as u32).collect()
 }
 

@@ -4,8 +4,9 @@ use super::document::{Document, Scope};
 use super::keys::*;
 use super::kinds::Key;
 use super::yaml::Node;
-use super::{Ocean, global};
+use super::{Config, Ocean, global};
 use crate::Result;
+use omega_calendar::Interval;
 use omega_cases::{Idealised, Parameters, sphere_spacing};
 
 /// The built-in ocean, if the config names one.
@@ -20,9 +21,11 @@ pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
         }
         CaseName::GlobalOcean => Ocean::Global(Box::new(global::of(config, layers)?)),
         CaseName::Idealised(kind) => {
+            let is_quasi_uniform = config.get(&CASE_QUASI_UNIFORM)? == Some(true);
             let parameters = Parameters {
+                is_quasi_uniform,
                 resolution: config.get(&CASE_RESOLUTION)?,
-                subdivisions: if kind.is_spherical() { subdivisions(config)? } else { None },
+                subdivisions: if kind.is_spherical() && !is_quasi_uniform { subdivisions(config)? } else { None },
                 layers,
                 coordinate: config.get(&CASE_COORDINATE)?,
                 size: [config.get(&CASE_LENGTH)?, config.get(&CASE_WIDTH)?],
@@ -47,11 +50,14 @@ fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
     }
     let kind = if let CaseName::Idealised(kind) = name { Some(kind) } else { None };
     let is_planar = kind.is_some_and(|kind| !kind.is_spherical());
+    let is_icosahedral = config.get(&CASE_QUASI_UNIFORM)? != Some(true);
     let has_resolution = kind.is_some() || name == CaseName::GlobalOcean;
     let (listed, sized) = ("the cases of omega init", "baroclinic_channel, overflow, seamount and barotropic_gyre");
     only(config, &CASE_RESOLUTION, has_resolution, listed)?;
     only(config, &CASE_STEP, has_resolution, listed)?;
-    only(config, &CASE_SUBDIVISIONS, !is_planar, "a sphere; set Resolution")?;
+    only(config, &CASE_LONGEST_STEP, has_resolution, listed)?;
+    only(config, &CASE_SUBDIVISIONS, !is_planar && is_icosahedral, "an icosahedral sphere; set Resolution")?;
+    only(config, &CASE_QUASI_UNIFORM, kind.is_some() && !is_planar, "the test cases on the sphere")?;
     only(config, &CASE_SIZE, kind.is_none(), "the workloads of omega bench; set Resolution")?;
     only(config, &CASE_COORDINATE, kind.is_some_and(|kind| kind.has_slope()), "overflow and seamount")?;
     only(config, &CASE_LENGTH, kind.is_some_and(|kind| kind.has_free_size()), sized)?;
@@ -78,6 +84,23 @@ pub(super) fn subdivisions(config: &Scope) -> Result<Option<u32>> {
     }
 }
 
+impl Config {
+    /// The settings that keep the vertical Courant number with that many `layers`, in a case whose step that limits.
+    pub(crate) fn steps_for_layers(&self, layers: u32) -> Result<Vec<String>> {
+        let config = self.document.scope();
+        let Some(own @ 2..) = config.get(&CASE_LAYERS)? else { return Ok(Vec::new()) };
+        // A power of two leaves a step that still divides the periods of output.
+        let parts = f64::from(layers.div_ceil(own).next_power_of_two());
+        let shortened = |key: &Key<_>, step: Interval| format!("{}={} s", key.path, step.seconds() / parts);
+        Ok(match (config.get(&CASE_STEP)?, config.get(&CASE_LONGEST_STEP)?) {
+            (Some(per_km), Some(longest)) if layers > own => {
+                vec![shortened(&CASE_STEP, per_km), shortened(&CASE_LONGEST_STEP, longest)]
+            }
+            _ => Vec::new(),
+        })
+    }
+}
+
 /// Makes TimeStep follow the resolution, if TimeStepPerKm asks for that.
 pub fn supply_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings: &mut Vec<String>) -> Result {
     let config = document.scope();
@@ -86,8 +109,10 @@ pub fn supply_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings
         (Some(per_km), Some(Ocean::Global(ocean))) => (per_km, sphere_spacing(0) / ocean.parts as f64),
         _ => return Ok(()),
     };
+    let longest = config.get(&CASE_LONGEST_STEP)?.map_or(f64::INFINITY, |step| step.seconds());
     // Twelve digits drop the round-off of the product.
-    let seconds: f64 = format!("{:.11e}", per_km.seconds() * spacing / 1e3).parse().expect("a number was written");
+    let seconds: f64 =
+        format!("{:.11e}", longest.min(per_km.seconds() * spacing / 1e3)).parse().expect("a number was written");
     if config.given(&TIME_STEP)?.is_some_and(|step| step.seconds() > seconds * (1.0 + 1e-9)) {
         let remark = format!("that overrides {}, which gives {seconds} s at this resolution", CASE_STEP.path);
         warnings.push(config.remark(&TIME_STEP, remark));

@@ -28,7 +28,17 @@ const FOREIGN_KEYS: [&str; 8] = [
 ];
 const FOREIGN_STREAM_KEYS: [&str; 2] = [stream::WRITE_INITIAL_STATE.path, stream::TIME_MEAN.path];
 /// Names in Contents that Omega lacks.
-const FOREIGN_FIELDS: [&str; 5] = ["Mesh", "AuxState", "CellVelocity", "VelocityZonal", "VelocityMeridional"];
+const FOREIGN_FIELDS: [&str; 9] = [
+    "Mesh",
+    "AuxState",
+    "CellVelocity",
+    "VelocityZonal",
+    "VelocityMeridional",
+    "ModeSplit",
+    "NormalBarotropicVelocity",
+    "NormalBaroclinicVelocity",
+    "BarotropicPressureAnomaly",
+];
 const OMEGAS_STEPPERS: [&str; 3] = ["Forward-Backward", "RungeKutta2", "RungeKutta4"];
 const OMEGAS_TRACERS: [&str; 5] = [TEMPERATURE, SALINITY, "Debug1", "Debug2", "Debug3"];
 

@@ -30,7 +30,7 @@ pub struct Options {
     /// The distance between cell centres, such as 4km or 500m [default: the case's own]
     #[arg(long, value_name = "LENGTH", requires = "case", conflicts_with = "from_mpas")]
     pub resolution: Option<String>,
-    /// The number of layers [default: the case's own]
+    /// The number of layers; where the step depends on them, it is shortened to match [default: the case's own]
     #[arg(long, value_name = "N", requires = "case", conflicts_with = "from_mpas")]
     pub layers: Option<u32>,
     /// Change a key of the config; may be repeated
@@ -76,7 +76,10 @@ fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str
         settings.extend(entry.text.contains("Subdivisions:").then(|| "Case.Subdivisions=none".to_owned()));
         settings.push(format!("Case.Resolution={length}"));
     }
-    settings.extend(options.layers.map(|layers| format!("Case.Layers={layers}")));
+    if let Some(layers) = options.layers {
+        settings.push(format!("Case.Layers={layers}"));
+        settings.extend(Config::parse(entry.name, entry.text, &[])?.steps_for_layers(layers)?);
+    }
     settings.extend_from_slice(&options.set);
     let config = Config::parse(entry.name, entry.text, &settings)?;
     if options.files {

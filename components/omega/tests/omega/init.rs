@@ -74,13 +74,17 @@ fn every_case_runs_and_gives_the_same_bits_from_its_files() {
 fn options_go_into_the_config_and_the_step_follows_the_resolution() {
     let folder = Folder::empty();
     let set = ["--set", "vertmix.Background={Viscosity: 2}", "--set", "Omega.Case.Coordinate=p-star"];
-    folder.init(&[&["Overflow", "--resolution", "500 m", "--layers=7"], &set[..]].concat(), 0);
+    folder.init(&[&["Overflow", "--resolution", "500 m", "--layers=70"], &set[..]].concat(), 0);
     let text = folder.text("omega.yml");
-    assert!(text.contains("    Resolution: 500 m\n    Layers: 7\n    Coordinate: p-star    # Or sigma"), "{text}");
+    assert!(
+        text.contains("    Resolution: 500 m\n    Layers: 70\n") && text.contains("Coordinate: p-star    # Or sigma"),
+        "{text}"
+    );
     let load = |settings: &[String]| Config::load(&folder.path("omega.yml"), settings).unwrap();
     let config = load(&[]);
     assert_eq!(config.settings.mixing.background_viscosity, 2.0);
     assert_eq!(load(&["Case.Resolution=1km".into()]).settings.time_step, 2.0 * config.settings.time_step);
+    assert_eq!(load(&["Case.Resolution=20km".into()]).settings.time_step, 15.0);
     assert_eq!(Config::parse("resolved", &config.resolved(), &[]).unwrap().settings, config.settings);
     assert!(load(&["TimeIntegration.TimeStep=1 h".into()]).warnings[0].contains("overrides Case.TimeStepPerKm"));
 }

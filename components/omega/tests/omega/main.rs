@@ -23,3 +23,4 @@ mod polaris_inputs;
 mod refusals;
 mod restart;
 mod single_precision;
+mod verify;

@@ -9,7 +9,7 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 /// Each folder, and the arguments of `omega init` that make its case.
 const CASES: [(&str, &str); 8] = [
-    ("polaris-baroclinic-channel", "baroclinic_channel --resolution=10km"),
+    ("polaris-baroclinic-channel", "baroclinic_channel --resolution=10km --layers=20"),
     ("polaris-barotropic-gyre", "barotropic_gyre --resolution=50km"),
     ("polaris-column-convection", "vmix_unstable --set=Tendencies.SurfaceTracerRestoringEnable=true"),
     ("polaris-manufactured", "manufactured_solution"),

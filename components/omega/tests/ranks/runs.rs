@@ -169,3 +169,14 @@ fn a_signal_to_one_rank_ends_them_all_at_one_step_with_their_timers() {
     folder.run(&["TimeIntegration.StartType=Continue", &stop]);
     assert!(folder.records("history.nc") == Folder::after(&[&stop]).records("history.nc"));
 }
+
+/// Three ranks are more than two columns have cells.
+#[test]
+fn verification_finds_the_serial_bits_and_the_same_figures() {
+    let (folder, arguments) = (Folder::new(), ["verify", "two_columns", "geostrophic", "--quick", "--no-plots"]);
+    let table = |command: &mut Command| {
+        let report = String::from_utf8(finish(command, 0).stdout).unwrap();
+        report.split_once("\n\n").unwrap().0.to_owned()
+    };
+    assert_eq!(table(&mut launch(&folder, 3, &arguments)), table(folder.command(OMEGA).args(arguments)));
+}
