@@ -1,7 +1,7 @@
 //! The arrays behind fields, domains and links, and how values are laid out in them.
 
 use crate::error::{Error, Result};
-use crate::opencl::Buffer;
+use crate::opencl::{Buffer, Device, Outcome, Scalar};
 use crate::storage::{Heap, Storage};
 use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
@@ -109,7 +109,7 @@ impl Heap {
     }
 
     /// An array that holds `values`, which start with the first element.
-    pub fn array_of<T: ocl::OclScl>(
+    pub fn array_of<T: Scalar>(
         self: &Arc<Self>,
         name: &'static str,
         shape: Shape,
@@ -145,7 +145,7 @@ impl Array {
     fn copy_runs<T>(
         &self,
         (offset, len): (usize, usize),
-        mut copy: impl FnMut(usize, usize, Range<usize>) -> ocl::Result<()>,
+        mut copy: impl FnMut(usize, usize, Range<usize>) -> Outcome<()>,
     ) -> Result {
         let (name, stride) = (self.storage.name, self.shape.stride);
         let fits =
@@ -164,13 +164,13 @@ impl Array {
     /// # Safety
     ///
     /// Nothing else may be reading or writing these values.
-    pub(crate) unsafe fn write<T: ocl::OclScl>(&self, offset: usize, values: &[T]) -> Result {
+    pub(crate) unsafe fn write<T: Scalar>(&self, offset: usize, values: &[T]) -> Result {
         let buffers = self.storage.commit()?;
         self.copy_runs::<T>((offset, values.len()), |part, start, run| {
             // SAFETY: OpenCL scalars have no padding.
             let bytes = unsafe { from_raw_parts(values[run.clone()].as_ptr().cast(), run.len() * size_of::<T>()) };
             match buffers.get(part) {
-                Some(buffer) => buffer.write(bytes).offset(start).enq()?,
+                Some(buffer) => Device::write(buffer, start, bytes)?,
                 // SAFETY: `copy_runs` checked the range, and the caller has it to itself.
                 None => unsafe { self.storage.host_start().add(start).copy_from(bytes.as_ptr(), bytes.len()) },
             }
@@ -178,14 +178,14 @@ impl Array {
         })
     }
 
-    pub(crate) fn read<T: ocl::OclScl>(&self, offset: usize, values: &mut [T]) -> Result {
+    pub(crate) fn read<T: Scalar>(&self, offset: usize, values: &mut [T]) -> Result {
         let buffers = self.storage.commit()?;
         self.copy_runs::<T>((offset, values.len()), |part, start, run| {
             // SAFETY: any bits are a valid OpenCL scalar.
             let bytes =
                 unsafe { from_raw_parts_mut(values[run.clone()].as_mut_ptr().cast(), run.len() * size_of::<T>()) };
             match buffers.get(part) {
-                Some(buffer) => buffer.read(bytes).offset(start).enq()?,
+                Some(buffer) => Device::read(buffer, start, bytes)?,
                 // SAFETY: `copy_runs` checked the range, and a launch that writes it borrows its field exclusively.
                 None => unsafe { self.storage.host_start().add(start).copy_to(bytes.as_mut_ptr(), bytes.len()) },
             }

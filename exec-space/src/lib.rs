@@ -1,4 +1,6 @@
 #![doc = include_str!("../README.md")]
+// A trace records much that only the OpenCL back end reads.
+#![cfg_attr(not(feature = "opencl"), allow(dead_code))]
 
 // The attributes name this crate, and are used inside it too.
 extern crate self as exec_space;
@@ -12,6 +14,7 @@ mod error;
 mod language;
 mod links;
 mod mailbox;
+#[cfg_attr(not(feature = "opencl"), path = "opencl/absent.rs")]
 mod opencl;
 mod recording;
 mod reduce;
@@ -43,3 +46,6 @@ pub use space::{Precision, Space};
 pub use teams::TeamPolicy;
 pub use timing::KernelProfile;
 pub use view::{Field, Flat, Output};
+
+/// Whether the feature `opencl` is on. Without it there are no devices.
+pub const HAS_OPENCL: bool = cfg!(feature = "opencl");

@@ -2,7 +2,7 @@
 
 use crate::cpu;
 use crate::error::{Error, Result};
-use crate::opencl::{Buffer, Device, OnDevice};
+use crate::opencl::{Buffer, Device, OnDevice, Outcome};
 use crate::space::Precision;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -52,8 +52,8 @@ impl Heap {
     }
 
     /// The outcome of an OpenCL call on this heap's device.
-    pub fn report<T>(&self, outcome: ocl::Result<T>) -> Result<T> {
-        outcome.or_else(|error| Err(error).on(self.device.as_ref().expect("only a device can fail")))
+    pub fn report<T>(&self, outcome: Outcome<T>) -> Result<T> {
+        outcome.or_else(|error| Err(error).on(&self.device.as_ref().expect("only a device can fail").assignment))
     }
 
     pub fn storage(self: &Arc<Self>, name: &'static str, bytes: usize) -> Result<Storage> {

@@ -3,6 +3,7 @@
 use crate::array::{Array, Contents, Shape};
 use crate::domain::{Domain, WetLayers};
 use crate::error::Result;
+use crate::opencl::Scalar;
 use crate::space::{Precision, Space};
 use ndarray::{Array2, ArrayView2, aview1};
 use std::marker::PhantomData;
@@ -167,7 +168,7 @@ impl Space {
     /// # Safety
     ///
     /// Nothing else may be reading or writing the array.
-    pub(crate) unsafe fn write_pieces<T: ocl::OclScl>(
+    pub(crate) unsafe fn write_pieces<T: Scalar>(
         &self,
         array: &Array,
         extent: usize,

@@ -23,7 +23,7 @@ impl Placement {
         let allowed = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let share = share_of(&cores, &node.share(cores.clone()));
         let threads = NonZeroUsize::new((share * allowed.get() as f64 + 1e-9) as usize).unwrap_or(NonZeroUsize::MIN);
-        let host = ranks.uses_mpi().then(mpi::environment::processor_name).and_then(Result::ok);
+        let host = ranks.world().and_then(|world| world.host());
         Self { host: host.unwrap_or_else(|| "this host".into()), node, cores, threads }
     }
 }

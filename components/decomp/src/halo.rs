@@ -4,7 +4,6 @@
 use crate::ranks::LONGEST_MESSAGE;
 use crate::{Ranks, Source};
 use exec_space::{Domain, Field, Mailbox, Result, Route, Space};
-use mpi::traits::{Communicator, Destination, Source as _};
 use omega_mesh::{Cell, Edge, Id};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -146,7 +145,10 @@ impl Halo {
     /// launch what needs no halo while the messages are in flight, and then with one. Collective.
     pub fn transfer(&mut self, mut work: impl FnMut(Option<Arrival>) -> Result) -> Result {
         let Self { ranks, outgoing, incoming } = self;
-        let peer = |rank: i32| ranks.communicator().expect("a halo needs MPI").process_at_rank(rank);
+        let Some(world) = ranks.world() else {
+            assert!(incoming.messages.is_empty(), "a halo needs MPI");
+            return work(None).and_then(|()| work(Some(Arrival(incoming))));
+        };
         // A device is given its work first, since the host must then wait for the packed bytes. A CPU's
         // work takes the host itself, so its messages go first.
         let is_staged = outgoing.mailbox.is_staged();
@@ -154,30 +156,18 @@ impl Halo {
             work(None)?;
         }
         let packed = &*outgoing.mailbox.bytes()?;
-        mpi::request::scope(|sending| {
-            let mut sends = Vec::new();
-            let mut exchange = || {
-                let mut free = incoming.mailbox.bytes()?;
-                mpi::request::scope(|receiving| {
-                    let mut receives = Vec::new();
-                    for (rank, bytes) in &incoming.messages {
-                        let place = free.split_off_mut(..bytes.len()).expect("the mailbox holds every message");
-                        receives.push(peer(*rank).immediate_receive_into(receiving, place));
-                    }
-                    for (rank, bytes) in &outgoing.messages {
-                        sends.push(peer(*rank).immediate_send(sending, &packed[bytes.clone()]));
-                    }
-                    let worked = if is_staged { Ok(()) } else { work(None) };
-                    receives.into_iter().for_each(|receive| receive.wait_without_status());
-                    worked
-                })?;
-                incoming.mailbox.deliver()?;
-                work(Some(Arrival(incoming)))
-            };
-            let exchanged = exchange();
-            // Only now, so that a neighbour that is late to receive holds up nothing.
-            sends.into_iter().for_each(|send| send.wait_without_status());
-            exchanged
+        // The sends are waited for last, so that a neighbour that is late to receive holds up nothing.
+        world.while_sending(|send| {
+            let mut free = incoming.mailbox.bytes()?;
+            let places = incoming.messages.iter().map(|(rank, bytes)| {
+                (*rank, free.split_off_mut(..bytes.len()).expect("the mailbox holds every message"))
+            });
+            world.while_receiving(places, || {
+                outgoing.messages.iter().for_each(|(rank, bytes)| send(*rank, &packed[bytes.clone()]));
+                if is_staged { Ok(()) } else { work(None) }
+            })?;
+            incoming.mailbox.deliver()?;
+            work(Some(Arrival(incoming)))
         })
     }
 }

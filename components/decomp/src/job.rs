@@ -1,30 +1,8 @@
-//! Starting MPI, and ending it: all together, or at once with one message when a rank fails.
-//!
-//! A rank that fails cannot wait for the others, which may be anywhere. It sends its message to a
-//! thread on the root that does nothing but listen. That lets any write finish, reports the first
-//! message to arrive, and aborts.
+//! A process's part in a job, from its start to its success or failure.
 
-use crate::writing::was_writing_within;
-use crate::{Error, Ranks, launcher};
-use mpi::environment::{Threading, Universe};
-use mpi::traits::*;
+use crate::transport::Session;
+use crate::{Error, HAS_MPI, Ranks, launcher};
 use std::fmt::Display;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
-
-const POLL: Duration = Duration::from_millis(50);
-/// Where all ranks meet the same fault, this lets the root's own account of it come first.
-const GRACE: Duration = Duration::from_millis(500);
-/// How long a failed rank waits for the root before it reports by itself.
-const PATIENCE: Duration = Duration::from_secs(10);
-/// A write that has waited so long for other ranks' rows will not get them.
-const STARVED: Duration = Duration::from_secs(2);
-/// How long the root's write may delay the end, in case the file system hangs.
-const LONGEST_WRITE: Duration = Duration::from_secs(300);
-
-type Report = Box<dyn Fn(&str) + Send>;
 
 /// This process's part in a job. Dropping it before [`Self::finish`] is a failure.
 pub struct Job {
@@ -32,25 +10,11 @@ pub struct Job {
     mpi: Option<Session>,
 }
 
-struct Session {
-    universe: Universe,
-    alarm: Arc<Alarm>,
-    /// On the root: the thread that listens, which ends when the sender is dropped.
-    listener: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
-}
-
-struct Alarm {
-    ranks: Ranks,
-    exit_status: i32,
-    /// Whoever locks this reports, and never unlocks it.
-    report: Mutex<Report>,
-}
-
 impl Job {
     /// Starts MPI if a launcher started this process. If another rank fails, the root calls `report`
     /// with the message, and all end with `exit_status`.
     pub fn start(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<Self, Error> {
-        if !launcher::is_launched() {
+        if !(launcher::has_launched_several() || HAS_MPI && launcher::is_launched()) {
             return Ok(Self { ranks: Ranks::default(), mpi: None });
         }
         Self::start_mpi(exit_status, report)
@@ -58,26 +22,7 @@ impl Job {
 
     /// Like [`Self::start`], but starts MPI even without a launcher.
     pub fn start_mpi(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<Self, Error> {
-        let (universe, threading) = mpi::initialize_with_threading(Threading::Multiple).ok_or(Error::Started)?;
-        let world = universe.world();
-        if threading != Threading::Multiple {
-            return Err(Error::Threads);
-        }
-        // Each process would run the whole ocean, and all would write the same files.
-        if let Some((variable, launched)) =
-            launcher::ranks_launched().filter(|&(_, ranks)| ranks > 1 && world.size() == 1)
-        {
-            let version = mpi::environment::library_version().unwrap_or_default();
-            let library = version.split([',', '\n', '\0']).next().unwrap_or_default().into();
-            return Err(Error::WrongLauncher { variable, launched, library });
-        }
-        let (ranks, report) = (Ranks::new(world.duplicate()), Mutex::new(Box::new(report) as Report));
-        let alarm = Arc::new(Alarm { ranks: ranks.duplicate(), exit_status: exit_status.into(), report });
-        let listener = (ranks.is_root() && ranks.count() > 1).then(|| {
-            let (alarm, (running, stopped)) = (alarm.clone(), mpsc::channel());
-            (running, thread::spawn(move || alarm.listen(&stopped)))
-        });
-        Ok(Self { ranks, mpi: Some(Session { universe, alarm, listener }) })
+        Session::start(exit_status, report).map(|(ranks, session)| Self { ranks, mpi: Some(session) })
     }
 
     pub fn ranks(&self) -> &Ranks {
@@ -86,19 +31,14 @@ impl Job {
 
     /// Waits for all ranks to succeed, and ends MPI. No [`Ranks`] may be used after it.
     pub fn finish(mut self) {
-        let Some(Session { universe, listener, .. }) = self.mpi.take() else { return };
-        universe.world().barrier();
-        if let Some((running, thread)) = listener {
-            drop(running);
-            thread.join().ok();
-        }
+        self.mpi.take().into_iter().for_each(Session::finish);
     }
 
     /// Ends the job because of `cause`, which arose on `rank`. On the root, `report` is given the message unless another came first.
     /// It returns only if there is no other rank.
     pub fn fail(mut self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) {
         match self.mpi.take() {
-            Some(session) if self.ranks.count() > 1 => session.alarm.raise((rank, cause), report),
+            Some(session) if self.ranks.count() > 1 => session.raise((rank, cause), report),
             _ => report(&cause.to_string()),
         }
     }
@@ -107,54 +47,8 @@ impl Job {
 impl Drop for Job {
     /// `MPI_Finalize` would wait for ranks that are waiting for this one.
     fn drop(&mut self) {
-        if let Some(Session { alarm, .. }) = self.mpi.as_ref().filter(|_| self.ranks.count() > 1) {
-            alarm.raise((self.ranks.rank(), "it panicked"), |message| eprintln!("error: {message}"));
-        }
-    }
-}
-
-impl Alarm {
-    fn world(&self) -> &impl Communicator {
-        self.ranks.communicator().expect("an alarm exists only under MPI")
-    }
-
-    fn abort(&self, announce: impl FnOnce(&Report)) -> ! {
-        let report = self.report.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        announce(&report);
-        self.world().abort(self.exit_status)
-    }
-
-    fn raise(&self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) -> ! {
-        let message = format!("rank {rank} of {}: {cause}", self.ranks.count());
-        if self.ranks.is_root() {
-            self.abort(|_| report(&message));
-        }
-        mpi::request::scope(|scope| {
-            let (root, started) = (self.world().process_at_rank(0), Instant::now());
-            let mut unheard = Some(root.immediate_synchronous_send(scope, message.as_bytes()));
-            while started.elapsed() < if unheard.is_some() { PATIENCE } else { PATIENCE + LONGEST_WRITE } {
-                unheard = unheard.and_then(|request| request.test().err());
-                thread::sleep(POLL);
-            }
-            self.abort(|report| report(&message))
-        })
-    }
-
-    fn receive(&self) -> Option<String> {
-        let (message, _) = self.world().any_process().immediate_matched_probe()?.matched_receive_vec::<u8>();
-        Some(String::from_utf8_lossy(&message).into_owned())
-    }
-
-    fn listen(&self, stopped: &mpsc::Receiver<()>) {
-        while stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-            let Some(message) = self.receive() else { continue };
-            let heard = Instant::now();
-            while heard.elapsed() < if was_writing_within(STARVED) { LONGEST_WRITE } else { GRACE } {
-                // Ranks that are not heard would end the job themselves.
-                while self.receive().is_some() {}
-                thread::sleep(POLL);
-            }
-            self.abort(|report| report(&message));
+        if let Some(session) = self.mpi.as_ref().filter(|_| self.ranks.count() > 1) {
+            session.raise((self.ranks.rank(), "it panicked"), |message| eprintln!("error: {message}"));
         }
     }
 }

@@ -15,8 +15,11 @@ pub fn ranks_launched() -> Option<(&'static str, usize)> {
 }
 
 pub fn is_launched() -> bool {
-    RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
-        || ranks_launched().is_some_and(|(_, ranks)| ranks > 1)
+    RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) || has_launched_several()
+}
+
+pub fn has_launched_several() -> bool {
+    ranks_launched().is_some_and(|(_, ranks)| ranks > 1)
 }
 
 /// Gives a rank the whole list of OpenCL drivers that its launcher had. It acts only while the process has one thread.

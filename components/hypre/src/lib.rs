@@ -164,5 +164,8 @@ impl Hypre {
 }
 
 fn communicator(ranks: &Ranks) -> Result<Handle> {
+    if !omega_decomp::HAS_MPI {
+        return Err("it needs a build with the Cargo feature mpi".into());
+    }
     ranks.handle().filter(|_| ranks.count() == 1).ok_or_else(|| "it is compared on one rank only".into())
 }

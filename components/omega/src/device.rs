@@ -111,6 +111,10 @@ pub fn describe_devices(precision: Precision, ranks: &Ranks) -> String {
     let mut lines = vec![cpu];
     lines.extend(devices.iter().map(ToString::to_string));
     lines.push(device_masks());
+    let features = [("opencl", exec_space::HAS_OPENCL), ("mpi", omega_decomp::HAS_MPI)];
+    lines.extend(
+        features.iter().filter(|(_, is_on)| !is_on).map(|(name, _)| format!("Built without the feature {name}")),
+    );
     lines.extend(takers.iter().enumerate().map(|(rank, taker)| format!("Rank {rank}, {taker}")));
     lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
 }

@@ -1,6 +1,8 @@
 //! The command line.
 
-use clap::{Args, Parser, ValueEnum};
+mod examples;
+
+use clap::{Args, CommandFactory, Parser, ValueEnum};
 use exec_space::Space;
 use omega::bench::suite::Suite;
 use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench, init, verify};
@@ -15,9 +17,10 @@ const FAILURE: u8 = 3;
 
 /// An ocean dynamical core for CPUs and GPUs that takes the configs and files of E3SM's Omega
 #[derive(Parser)]
-#[command(name = "omega", version)]
+#[command(name = "omega", version, after_help = examples::OMEGA)]
 enum Command {
     /// Run a config
+    #[command(after_help = examples::RUN)]
     Run {
         #[arg(default_value = "omega.yml")]
         config: PathBuf,
@@ -34,7 +37,7 @@ enum Command {
         common: Common,
     },
     /// Time a built-in workload, writing no files
-    #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+    #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true, after_help = examples::BENCH)]
     Bench {
         #[command(subcommand)]
         part: Option<Part>,
@@ -53,10 +56,17 @@ enum Command {
     /// Make, cull and describe MPAS meshes
     Mesh(omega::mesh::Options),
     /// List the devices with their limits, and which rank would take which
+    #[command(after_help = examples::DEVICES)]
     Devices {
         /// The precision that a device must have to be taken
         #[arg(long, value_enum, default_value_t = Precision::Double, ignore_case = true)]
         precision: Precision,
+    },
+    /// Print the script with which a shell completes commands and options
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
     },
 }
 
@@ -64,6 +74,7 @@ enum Command {
 #[derive(clap::Subcommand)]
 enum Part {
     /// Time each linear solver with each preconditioner, beside hypre
+    #[command(after_help = examples::SOLVER)]
     Solver {
         #[command(flatten)]
         options: bench::solver::Options,
@@ -82,6 +93,7 @@ enum Part {
 }
 
 #[derive(Args)]
+#[command(after_help = examples::SUITES)]
 struct SuiteArguments {
     #[command(flatten)]
     options: bench::suite::Options,
@@ -201,6 +213,11 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             (report, status) = verify::verify(options, &common.set, common.space(ranks, log)?, ranks)?;
             report
         }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Command::command(), "omega", &mut script);
+            String::from_utf8_lossy(&script).into_owned()
+        }
         Command::Devices { precision } => omega::describe_devices((*precision).into(), ranks),
     };
     if !ranks.is_root() {
@@ -219,7 +236,9 @@ fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Re
     omega_streams::disable_file_locks();
     Ok(match command {
         Command::Run { .. } => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
-        Command::Bench { part: Some(Part::Solver { options, .. }), .. } if options.needs_mpi() => {
+        Command::Bench { part: Some(Part::Solver { options, .. }), .. }
+            if omega_decomp::HAS_MPI && options.needs_mpi() =>
+        {
             (Interrupts::default(), Job::start_mpi(FAILURE, report)?)
         }
         Command::Bench { options, .. } if options.halo => (Interrupts::default(), Job::start_mpi(FAILURE, report)?),

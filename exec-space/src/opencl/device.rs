@@ -2,12 +2,12 @@
 
 use super::binding::{Assignment, DeviceChoice, Share, assign, device_masks};
 use super::description::DeviceDescription;
+use super::failure::OnDevice;
 use crate::error::{Error, Result};
 use crate::space::Precision;
 use ocl::core::{self, DeviceId};
 use ocl::flags::CommandQueueProperties;
 use ocl::{Context, Platform, Queue, ffi};
-use std::fmt::Display;
 use std::ptr::null_mut;
 use std::sync::Mutex;
 
@@ -60,26 +60,6 @@ fn split(card: ocl::Device, tiles: usize, tile: usize) -> ocl::Result<ocl::Devic
     Ok(unsafe { DeviceId::from_raw(parts[tile]) }.into())
 }
 
-/// Turns a failed OpenCL call into an error of this crate. It is the only way, so each names its device.
-pub trait OnDevice<T> {
-    fn on(self, device: &Assignment) -> Result<T>;
-}
-
-impl<T, E: Display> OnDevice<T> for std::result::Result<T, E> {
-    fn on(self, device: &Assignment) -> Result<T> {
-        self.map_err(|cause| Error::OpenCl { device: device.label(), cause: without_banner(&cause.to_string()) })
-    }
-}
-
-/// `ocl` frames a failed call's name and status in eleven lines.
-fn without_banner(text: &str) -> String {
-    let after = |label| text.lines().find_map(|line| line.strip_prefix(label)).map(str::trim);
-    match (after("Error executing function:"), after("Status error code:")) {
-        (Some(call), Some(status)) => format!("{call} gave {status}"),
-        _ => text.trim().into(),
-    }
-}
-
 /// An open device or tile.
 pub struct Device {
     pub assignment: Assignment,
@@ -117,6 +97,15 @@ impl Device {
             buffer.cmd().copy(&buffer, Some(start), Some(PIECE.min(bytes - start))).enq().on(self)?;
         }
         Ok(buffer)
+    }
+
+    /// From the byte at `start` on. Like [`Self::read`], it waits for the copy.
+    pub fn write(buffer: &Buffer, start: usize, bytes: &[u8]) -> ocl::Result<()> {
+        buffer.write(bytes).offset(start).enq()
+    }
+
+    pub fn read(buffer: &Buffer, start: usize, bytes: &mut [u8]) -> ocl::Result<()> {
+        buffer.read(bytes).offset(start).enq()
     }
 }
 

@@ -1,10 +1,14 @@
 //! The OpenCL back end: enqueues the programs that traces are printed as.
+//!
+//! `absent.rs` mirrors what the rest of the crate uses of it; `cargo check -p exec-space --no-default-features` checks that.
 
+mod answers;
 mod binding;
 mod cache;
 mod compiler;
 mod description;
 mod device;
+mod failure;
 mod fit;
 mod layout;
 mod programs;
@@ -15,9 +19,11 @@ mod staging;
 
 pub use binding::{Assignment, DeviceChoice, Share, assign, device_masks};
 pub use description::{DeviceDescription, DeviceKind};
-pub use device::{Buffer, Device, OnDevice, devices};
+pub use device::{Buffer, Device, devices};
+pub use failure::OnDevice;
 pub use fit::{KernelAttributes, TeamNeeds};
 pub use layout::{ALIGNMENT, Tuning};
+pub use ocl::{OclScl as Scalar, Result as Outcome};
 pub use programs::Variant;
 pub use staging::Staging;
 

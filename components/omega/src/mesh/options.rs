@@ -71,7 +71,7 @@ pub(super) enum Command {
         target: Target,
     },
     /// Describe a mesh and its quality, and say whether a run can use it
-    #[command(after_help = "Example:\n  omega mesh info mesh.nc")]
+    #[command(after_help = "Examples:\n  omega mesh info mesh.nc")]
     Info {
         #[arg(default_value = "mesh.nc")]
         file: PathBuf,

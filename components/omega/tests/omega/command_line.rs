@@ -84,3 +84,38 @@ fn bench_reports_a_workload_and_writes_nothing() {
     assert!((shares.sum::<f64>() - 100.0).abs() < 1e-9);
     assert!(folder.files() == before);
 }
+
+/// Each example of each command must get as far as that command's `--help`, which an unknown option would prevent.
+#[test]
+fn every_command_has_examples_with_options_that_it_takes() {
+    let (folder, mut commands) = (Folder::new(), vec![Vec::<String>::new()]);
+    let help = |words: &[String]| {
+        String::from_utf8(finish(folder.command(OMEGA).args(words).arg("--help"), 0).stdout).unwrap()
+    };
+    while let Some(command) = commands.pop() {
+        let text = help(&command);
+        let section =
+            |title| text.lines().skip_while(move |&line| line != title).skip(1).take_while(|line| !line.is_empty());
+        let names =
+            section("Commands:").filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help");
+        commands.extend(names.map(|name| [&command[..], &[name.into()]].concat()));
+        let examples = Vec::from_iter(
+            section("Examples:").filter_map(|line| line.trim().split("  ").next()?.strip_prefix("omega ")),
+        );
+        assert!(!examples.is_empty(), "omega {command:?} has no examples");
+        for example in examples.iter().filter(|example| !example.starts_with("help")) {
+            help(&Vec::from_iter(
+                example.split(' ').take_while(|&word| word != ">").map(|word| word.trim_matches(['"', '\'']).into()),
+            ));
+        }
+    }
+}
+
+#[test]
+fn bash_completes_commands_and_their_options() {
+    let script = r#"source <("$0" completions bash)
+        COMP_WORDS=(omega mesh sphere --topo) COMP_CWORD=3
+        _omega omega --topo sphere
+        echo "${COMPREPLY[@]}""#;
+    assert_eq!(finish(Folder::new().command("bash").args(["-c", script, OMEGA]), 0).stdout, b"--topography\n");
+}

@@ -1,0 +1,140 @@
+//! Every call of MPI.
+
+mod session;
+
+pub use mpi::traits::Equivalence as Word;
+pub use session::Session;
+
+use crate::ranks::{LONGEST_MESSAGE, Reduction};
+use mpi::collective::SystemOperation;
+use mpi::datatype::PartitionMut;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::*;
+use std::mem::ManuallyDrop;
+
+/// An `MPI_Comm`.
+pub type Handle = mpi::ffi::MPI_Comm;
+
+/// A communicator that is left to `MPI_Finalize`, since freeing it is collective.
+pub struct World(ManuallyDrop<SimpleCommunicator>);
+
+// SAFETY: MPI is started with MPI_THREAD_MULTIPLE, under which any thread may use a communicator.
+unsafe impl Send for World {}
+unsafe impl Sync for World {}
+
+/// Where each of some consecutive pieces starts.
+fn offsets(counts: &[i32]) -> Vec<i32> {
+    counts.iter().scan(0, |total, count| Some(std::mem::replace(total, *total + count))).collect()
+}
+
+impl World {
+    fn new(communicator: SimpleCommunicator) -> Self {
+        Self(ManuallyDrop::new(communicator))
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.0.as_raw()
+    }
+
+    pub fn host(&self) -> Option<String> {
+        mpi::environment::processor_name().ok()
+    }
+
+    pub fn rank(&self) -> usize {
+        self.0.rank() as usize
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.size() as usize
+    }
+
+    pub fn duplicate(&self) -> Self {
+        Self::new(self.0.duplicate())
+    }
+
+    pub fn on_this_node(&self) -> Self {
+        Self::new(self.0.split_shared(self.0.rank()))
+    }
+
+    pub fn reduce(&self, words: &mut [i64], reduction: Reduction) {
+        let operation = match reduction {
+            Reduction::Sum => SystemOperation::sum(),
+            Reduction::Greatest => SystemOperation::max(),
+        };
+        self.0.all_reduce_into(&Vec::from(&*words)[..], words, operation);
+    }
+
+    pub fn gather<T: Word + Default + Clone>(&self, values: &[T]) -> Vec<T> {
+        let (root, count) = (self.0.process_at_rank(0), values.len() as i32);
+        if self.rank() != 0 {
+            root.gather_into(&count);
+            root.gather_varcount_into(values);
+            return Vec::new();
+        }
+        let mut counts = vec![0; self.count()];
+        root.gather_into_root(&count, &mut counts[..]);
+        let mut all = vec![T::default(); counts.iter().sum::<i32>() as usize];
+        root.gather_varcount_into_root(values, &mut PartitionMut::new(&mut all[..], &counts[..], offsets(&counts)));
+        all
+    }
+
+    /// All ranks' bytes, and where those of each start.
+    pub fn share(&self, bytes: &[u8]) -> (Vec<u8>, Vec<i32>) {
+        let mut counts = vec![0; self.count()];
+        self.0.all_gather_into(&(bytes.len() as i32), &mut counts[..]);
+        let (mut all, starts) = (vec![0_u8; counts.iter().sum::<i32>() as usize], offsets(&counts));
+        self.0.all_gather_varcount_into(bytes, &mut PartitionMut::new(&mut all[..], &counts[..], &starts[..]));
+        (all, starts)
+    }
+
+    /// Of any length, for [`Self::receive`].
+    pub fn send(&self, rank: usize, bytes: &[u8]) {
+        let peer = self.0.process_at_rank(rank as i32);
+        peer.send(&(bytes.len() as u64));
+        bytes.chunks(LONGEST_MESSAGE).for_each(|chunk| peer.send(chunk));
+    }
+
+    pub fn receive(&self, rank: usize) -> Vec<u8> {
+        let peer = self.0.process_at_rank(rank as i32);
+        let mut bytes = vec![0_u8; peer.receive::<u64>().0 as usize];
+        bytes.chunks_mut(LONGEST_MESSAGE).for_each(|chunk| _ = peer.receive_into(chunk));
+        bytes
+    }
+
+    pub fn trade(&self, outgoing: &[(usize, Vec<u8>)]) -> Vec<(usize, Vec<u8>)> {
+        let (mut sending, mut receiving) = (vec![0_u8; self.count()], vec![0_u8; self.count()]);
+        outgoing.iter().for_each(|&(rank, _)| sending[rank] = 1);
+        self.0.all_to_all_into(&sending[..], &mut receiving[..]);
+        self.while_sending(|send| {
+            outgoing.iter().for_each(|(rank, bytes)| send(*rank as i32, bytes));
+            let senders = (0..self.count()).filter(|&rank| receiving[rank] == 1);
+            senders.map(|rank| (rank, self.0.process_at_rank(rank as i32).receive_vec::<u8>().0)).collect()
+        })
+    }
+
+    /// Gives `work` a function that starts to send bytes to a rank. Waits for those messages afterwards.
+    pub fn while_sending<'a, T>(&self, work: impl FnOnce(&mut dyn FnMut(i32, &'a [u8])) -> T) -> T {
+        mpi::request::scope(|scope| {
+            let mut sends = Vec::new();
+            let worked = work(&mut |rank, bytes| sends.push(self.0.process_at_rank(rank).immediate_send(scope, bytes)));
+            sends.into_iter().for_each(|send| send.wait_without_status());
+            worked
+        })
+    }
+
+    /// Fills each of the `places` from its rank during `work`, and waits for that afterwards.
+    pub fn while_receiving<'a, T>(
+        &self,
+        places: impl Iterator<Item = (i32, &'a mut [u8])>,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        mpi::request::scope(|scope| {
+            let receive =
+                |(rank, place): (_, &'a mut [u8])| self.0.process_at_rank(rank).immediate_receive_into(scope, place);
+            let receives = Vec::from_iter(places.map(receive));
+            let worked = work();
+            receives.into_iter().for_each(|receive| receive.wait_without_status());
+            worked
+        })
+    }
+}

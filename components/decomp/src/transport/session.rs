@@ -1,0 +1,125 @@
+//! Starting MPI, and ending it: all together, or at once with one message when a rank fails.
+//!
+//! A rank that fails cannot wait for the others, which may be anywhere. It sends its message to a
+//! thread on the root that does nothing but listen. That lets any write finish, reports the first
+//! message to arrive, and aborts.
+
+use super::World;
+use crate::writing::was_writing_within;
+use crate::{Error, Ranks, launcher};
+use mpi::environment::{Threading, Universe};
+use mpi::traits::*;
+use std::fmt::Display;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+const POLL: Duration = Duration::from_millis(50);
+/// Where all ranks meet the same fault, this lets the root's own account of it come first.
+const GRACE: Duration = Duration::from_millis(500);
+/// How long a failed rank waits for the root before it reports by itself.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// A write that has waited so long for other ranks' rows will not get them.
+const STARVED: Duration = Duration::from_secs(2);
+/// How long the root's write may delay the end, in case the file system hangs.
+const LONGEST_WRITE: Duration = Duration::from_secs(300);
+
+type Report = Box<dyn Fn(&str) + Send>;
+
+pub struct Session {
+    universe: Universe,
+    alarm: Arc<Alarm>,
+    /// On the root: the thread that listens, which ends when the sender is dropped.
+    listener: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+}
+
+struct Alarm {
+    ranks: Ranks,
+    exit_status: i32,
+    /// Whoever locks this reports, and never unlocks it.
+    report: Mutex<Report>,
+}
+
+impl Session {
+    pub fn start(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<(Ranks, Self), Error> {
+        let (universe, threading) = mpi::initialize_with_threading(Threading::Multiple).ok_or(Error::Started)?;
+        let world = universe.world();
+        if threading != Threading::Multiple {
+            return Err(Error::Threads);
+        }
+        // Each process would run the whole ocean, and all would write the same files.
+        if let Some((variable, launched)) =
+            launcher::ranks_launched().filter(|&(_, ranks)| ranks > 1 && world.size() == 1)
+        {
+            let version = mpi::environment::library_version().unwrap_or_default();
+            let library = version.split([',', '\n', '\0']).next().unwrap_or_default().into();
+            return Err(Error::WrongLauncher { variable, launched, library });
+        }
+        let (ranks, report) = (Ranks::new(World::new(world.duplicate())), Mutex::new(Box::new(report) as Report));
+        let alarm = Arc::new(Alarm { ranks: ranks.duplicate(), exit_status: exit_status.into(), report });
+        let listener = (ranks.is_root() && ranks.count() > 1).then(|| {
+            let (alarm, (running, stopped)) = (alarm.clone(), mpsc::channel());
+            (running, thread::spawn(move || alarm.listen(&stopped)))
+        });
+        Ok((ranks, Self { universe, alarm, listener }))
+    }
+
+    pub fn finish(self) {
+        self.universe.world().barrier();
+        if let Some((running, thread)) = self.listener {
+            drop(running);
+            thread.join().ok();
+        }
+    }
+
+    pub fn raise(&self, failure: (usize, impl Display), report: impl FnOnce(&str)) -> ! {
+        self.alarm.raise(failure, report)
+    }
+}
+
+impl Alarm {
+    fn world(&self) -> &impl Communicator {
+        &*self.ranks.world().expect("an alarm exists only under MPI").0
+    }
+
+    fn abort(&self, announce: impl FnOnce(&Report)) -> ! {
+        let report = self.report.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        announce(&report);
+        self.world().abort(self.exit_status)
+    }
+
+    fn raise(&self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) -> ! {
+        let message = format!("rank {rank} of {}: {cause}", self.ranks.count());
+        if self.ranks.is_root() {
+            self.abort(|_| report(&message));
+        }
+        mpi::request::scope(|scope| {
+            let (root, started) = (self.world().process_at_rank(0), Instant::now());
+            let mut unheard = Some(root.immediate_synchronous_send(scope, message.as_bytes()));
+            while started.elapsed() < if unheard.is_some() { PATIENCE } else { PATIENCE + LONGEST_WRITE } {
+                unheard = unheard.and_then(|request| request.test().err());
+                thread::sleep(POLL);
+            }
+            self.abort(|report| report(&message))
+        })
+    }
+
+    fn receive(&self) -> Option<String> {
+        let (message, _) = self.world().any_process().immediate_matched_probe()?.matched_receive_vec::<u8>();
+        Some(String::from_utf8_lossy(&message).into_owned())
+    }
+
+    fn listen(&self, stopped: &mpsc::Receiver<()>) {
+        while stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+            let Some(message) = self.receive() else { continue };
+            let heard = Instant::now();
+            while heard.elapsed() < if was_writing_within(STARVED) { LONGEST_WRITE } else { GRACE } {
+                // Ranks that are not heard would end the job themselves.
+                while self.receive().is_some() {}
+                thread::sleep(POLL);
+            }
+            self.abort(|report| report(&message));
+        }
+    }
+}
