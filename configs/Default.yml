@@ -30,7 +30,7 @@ Omega:
         BlockSize: 8                         # The cells in a block of BlockJacobi
         SparsityPower: 1                     # The rings of neighbours in the pattern of ISAI
         RelTolerance: none                   # The fraction of its residual that a solve may leave. One too loose to be stable is refused, and with none a stable one is chosen
-        AbsTolerance: 0.0                    # A solve also ends once its residual, as a height of the surface, is below this
+        AbsTolerance: 0.0                    # A solve also ends once its residual, as a height of the surface, is below this. At most 0.01
         MaxIterations: none                  # A solve that needs more stops the run. With none, the cap grows with the Courant number
   Decomp:
     HaloWidth: 3                             # The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often
@@ -46,7 +46,7 @@ Omega:
     PrescribeThicknessType: None             # Init holds the thickness at its initial value
     PrescribeVelocityType: None              # Holds the velocity at its initial value, or sets it to a deformational flow on the sphere
     Validation:
-      AbortOnOOB: false                      # Stop, rather than warn, when thickness, kinetic energy, temperature or salinity leaves its range
+      AbortOnOOB: false                      # Stop, rather than warn, when thickness, kinetic energy, temperature, salinity or the Courant number of bounded tracers leaves its range
       AbortOnNan: true                       # Stop, rather than warn, on NaN, infinity or a negative thickness
   Advection:
     Coef3rdOrder: 0.25                       # The upwind weight of both third-order schemes
