@@ -41,3 +41,4 @@ pub use route::Route;
 pub use spacing::{Region, Spacing};
 pub use subset::Subset;
 pub use table::Table;
+pub use validate::is_number;

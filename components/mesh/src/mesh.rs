@@ -103,6 +103,15 @@ impl Mesh {
         }
     }
 
+    /// The area that the kites give each cell.
+    pub(crate) fn kite_sums(&self) -> Vec<f64> {
+        let mut sums = vec![0.0; self.cells.points.count()];
+        for (cell, kite) in self.vertices.cells.rows().flatten().filter_map(|&(cell, kite)| Some((cell?, kite))) {
+            sums[cell.index()] += kite;
+        }
+        sums
+    }
+
     /// Gives a sphere another radius, in m.
     pub fn set_radius(&mut self, new: f64) {
         let Surface::Sphere { radius } = &mut self.surface else { return };

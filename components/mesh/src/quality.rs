@@ -125,12 +125,8 @@ fn off_centre(Mesh { cells, vertices, surface, .. }: &Mesh, cell: Id<Cell>) -> f
     (moment / area).length() / cells.area[cell.index()].sqrt()
 }
 
-fn kite_error(Mesh { cells, vertices, .. }: &Mesh) -> f64 {
-    let mut sums = vec![0.0; cells.points.count()];
-    for (cell, kite) in vertices.cells.rows().flatten().filter_map(|&(cell, kite)| Some((cell?, kite))) {
-        sums[cell.index()] += kite;
-    }
-    sums.iter().zip(&cells.area).map(|(sum, area)| (sum / area - 1.0).abs()).fold(0.0, f64::max)
+fn kite_error(mesh: &Mesh) -> f64 {
+    mesh.kite_sums().iter().zip(&mesh.cells.area).map(|(sum, area)| (sum / area - 1.0).abs()).fold(0.0, f64::max)
 }
 
 fn weight_error(Mesh { edges, .. }: &Mesh, edge: Id<Edge>) -> f64 {

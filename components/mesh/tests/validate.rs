@@ -80,6 +80,50 @@ fn bad_geometry_is_found() {
 }
 
 #[test]
+fn fill_values_are_found() {
+    const FILL: f64 = 9.969_209_968_386_869e36;
+    assert_found(&[
+        (|mesh| mesh.cells.area[6] = FILL, "areaCell, row 7: 9.969209968386869e36 is a fill value"),
+        (|mesh| mesh.edges.spacing[6] = FILL, "dcEdge, row 7: 9.9"),
+        (|mesh| mesh.edges.length[6] = FILL, "dvEdge, row 7: 9.9"),
+        (|mesh| mesh.edges.angle[6] = -1e34, "angleEdge, row 7: -1e34 is a fill value"),
+        (|mesh| mesh.vertices.area[6] = FILL, "areaTriangle, row 7: 9.9"),
+        (|mesh| mesh.vertices.points.coriolis[6] = FILL, "fVertex, row 7: 9.9"),
+        (|mesh| edit_row(&mut mesh.edges.neighbours, 6, |row| row[0].1 = FILL), "weightsOnEdge, row 7: 9.9"),
+        (|mesh| edit_row(&mut mesh.vertices.cells, 6, |row| row[0].1 = FILL), "kiteAreasOnVertex, row 7: 9.9"),
+    ]);
+}
+
+#[test]
+fn measures_that_do_not_go_together_are_found() {
+    fn relabel_a_unit_sphere(mesh: &mut Mesh) {
+        *mesh = Mesh { surface: Surface::Sphere { radius: 6e6 }, ..generate::icosahedral(2, 1.0).unwrap() };
+    }
+    assert_found(&[
+        (|mesh| mesh.cells.area *= 1e-6, "areaCell, row 1: 8.660e-7, but its kiteAreasOnVertex add up to 8.660e-1"),
+        (|mesh| mesh.vertices.area[6] *= 10.0, "areaTriangle, row 7: 4.330e0, but its kiteAreasOnVertex"),
+        (|mesh| mesh.edges.spacing *= 1e3, "areaCell, row 1: 8.660e-1, but the dcEdge and dvEdge of its edges"),
+        (|mesh| mesh.edges.angle.mapv_inplace(f64::to_degrees), "angleEdge, row 2: "),
+        (|mesh| mesh.edges.length[6] *= 2.0, "weightsOnEdge, row "),
+        (
+            |mesh| edit_row(&mut mesh.edges.neighbours, 0, |row| row.truncate(2)),
+            "weightsOnEdge, row 1: with edgesOnEdge",
+        ),
+        (
+            |mesh| edit_row(&mut mesh.edges.neighbours, 0, |row| row.extend_from_within(..2)),
+            "weightsOnEdge, row 1: with edgesOnEdge",
+        ),
+        (
+            relabel_a_unit_sphere,
+            "sphere_radius is 6000000, but must be that of the sphere on which dcEdge was measured",
+        ),
+    ]);
+    let mut globe = generate::icosahedral(1, 1.0).unwrap();
+    globe.edges.points.latitude.mapv_inplace(f64::to_degrees);
+    assert!(globe.validate_coordinates().unwrap_err().to_string().ends_with("is too large for radians"));
+}
+
+#[test]
 fn what_the_scheme_never_reads_may_be_odd() {
     let mut mesh = generate::hexagons(6, 4, 1.0).unwrap().cull(|cell| cell.index() % 6 != 3);
     let coast = mesh.edges.points.ids().find(|&edge| !mesh.edges.is_interior(edge)).unwrap().index();

@@ -3,18 +3,11 @@
 use crate::{BarotropicStepper, BottomDrag, Eos, Error, Input, PrescribedVelocity, PressureForce, Settings};
 use crate::{SALINITY, TEMPERATURE};
 use ndarray::{Array1, ArrayView2, Axis};
-use omega_mesh::{Id, Points, Surface};
+use omega_mesh::{Id, Points, Surface, is_number};
 use std::ops::Range;
 
-/// Larger magnitudes are some format's fill value.
-const LARGEST: f64 = 1e30;
 /// Each pass is a phase of a kernel.
 const MAX_SMOOTHING_PASSES: usize = 100;
-
-/// Whether a value is finite and no fill value.
-pub fn is_number(value: f64) -> bool {
-    value.abs() < LARGEST
-}
 
 #[derive(Clone, Copy)]
 enum Allowed {
@@ -39,7 +32,7 @@ impl Allowed {
             Self::NotNegative => "a number of at least 0",
             Self::Positive => "a positive number",
         };
-        let fill = if value.is_finite() && value.abs() >= LARGEST { " (a fill value)" } else { "" };
+        let fill = if value.is_finite() && !is_number(value) { " (a fill value)" } else { "" };
         format!("{place} holds {value:?}{fill}, but must hold {need}")
     }
 }
@@ -105,6 +98,9 @@ pub fn check(input: &Input, settings: &Settings) -> Result<(), Error> {
     check_vertical_grid(input, &cells)?;
     if reads_coordinates(mesh.surface, settings) {
         mesh.validate_coordinates()?;
+    }
+    if settings.takes_passes() {
+        edges.flat("FEdge", &mesh.edges.points.coriolis, Allowed::Any)?;
     }
     cells.layered("PseudoThickness", state.thickness.view(), Allowed::Positive)?;
     edges.layered("NormalVelocity", state.velocity.view(), Allowed::Any)?;

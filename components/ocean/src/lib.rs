@@ -37,11 +37,11 @@ mod surface;
 mod validation;
 
 pub use analysis::{Location, RunningSum, Statistic, Totals};
-pub use checks::is_number;
 pub use error::Error;
 pub use exchange::Traffic;
 pub use input::*;
 pub use model::Model;
+pub use omega_mesh::is_number;
 pub use omega_solver::{Algorithm, Method, Preconditioner};
 pub use quantity::{FILL, Quantity};
 pub use settings::*;

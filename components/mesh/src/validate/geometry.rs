@@ -1,9 +1,10 @@
-//! That what the scheme multiplies by is finite, and what it divides by is positive.
+//! That what the scheme multiplies by is a number, and what it divides by is positive.
 
-use super::require;
+use super::{is_number, require, shape};
 use crate::error::require_length;
-use crate::{Error, Id, Mesh, Surface};
+use crate::{Error, Id, Mesh, Points, Surface};
 use ndarray::Array1;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 pub(super) fn check(Mesh { surface, cells, edges, vertices }: &Mesh) -> Result<(), Error> {
     if let Surface::Sphere { radius } = *surface {
@@ -15,32 +16,51 @@ pub(super) fn check(Mesh { surface, cells, edges, vertices }: &Mesh) -> Result<(
     positive("dcEdge", &edges.spacing, is_interior)?;
     positive("dvEdge", &edges.length, is_interior)?;
     positive("areaTriangle", &vertices.area, has_a_cell)?;
-    finite("angleEdge", &edges.angle)?;
-    finite("fVertex", &vertices.points.coriolis)?;
+    numbers("angleEdge", &edges.angle, is_interior)?;
+    numbers("fVertex", &vertices.points.coriolis, has_a_cell)?;
 
     for (row, stencil) in edges.neighbours.rows().enumerate().filter(|&(row, _)| is_interior(row)) {
-        for (_, weight) in stencil {
-            require!(weight.is_finite(), "weightsOnEdge", row, "{weight} is not finite");
-        }
+        radians("angleEdge", row, edges.angle[row], 2.0 * TAU)?;
+        stencil.iter().try_for_each(|&(_, weight)| number("weightsOnEdge", row, weight))?;
     }
     // A single kite of an obtuse triangle may be zero or negative.
     for (row, kites) in vertices.cells.rows().enumerate().filter(|&(row, _)| has_a_cell(row)) {
-        let sum: f64 = kites.iter().filter(|kite| kite.0.is_some()).map(|kite| kite.1).sum();
-        require!(sum > 0.0 && sum.is_finite(), "kiteAreasOnVertex", row, "the sum, {sum}, is not positive and finite");
+        let mut kites = kites.iter().filter(|kite| kite.0.is_some()).map(|kite| kite.1);
+        let sum = kites.try_fold(0.0, |sum, kite| number("kiteAreasOnVertex", row, kite).map(|()| sum + kite))?;
+        require!(sum > 0.0, "kiteAreasOnVertex", row, "the sum, {sum}, is not positive");
     }
     Ok(())
 }
 
-pub(super) fn finite(variable: &str, values: &Array1<f64>) -> Result<(), Error> {
-    for (row, value) in values.iter().enumerate() {
-        require!(value.is_finite(), variable, row, "{value} is not finite");
-    }
+pub(super) fn check_points<L>(points: &Points<L>, kind: &str) -> Result<(), Error> {
+    shape::named_arrays(points, kind).iter().try_for_each(|(name, values)| numbers(name, values, |_| true))?;
+    let (name, mut latitudes) = (format!("lat{kind}"), points.latitude.iter().enumerate());
+    // A pole may have been rounded up.
+    latitudes.try_for_each(|(row, &latitude)| radians(&name, row, latitude, 1.001 * FRAC_PI_2))
+}
+
+#[inline]
+fn number(variable: &str, row: usize, value: f64) -> Result<(), Error> {
+    require!(value.is_finite(), variable, row, "{value} is not finite");
+    require!(is_number(value), variable, row, "{value:e} is a fill value");
     Ok(())
 }
 
-/// Finite in every row, and positive in those that the scheme uses.
+#[inline]
+fn radians(variable: &str, row: usize, angle: f64, greatest: f64) -> Result<(), Error> {
+    require!(angle.abs() <= greatest, variable, row, "{angle} is too large for radians");
+    Ok(())
+}
+
+/// Finite in every row, and no fill value in those that the scheme uses.
+fn numbers(variable: &str, values: &Array1<f64>, is_used: impl Fn(usize) -> bool) -> Result<(), Error> {
+    let mut rows = values.iter().enumerate().filter(|&(row, &value)| !value.is_finite() || is_used(row));
+    rows.try_for_each(|(row, &value)| number(variable, row, value))
+}
+
+/// As [`numbers`], and positive in the rows that the scheme uses.
 fn positive(variable: &str, values: &Array1<f64>, is_used: impl Fn(usize) -> bool) -> Result<(), Error> {
-    finite(variable, values)?;
+    numbers(variable, values, &is_used)?;
     for (row, &value) in values.iter().enumerate() {
         require!(value > 0.0 || !is_used(row), variable, row, "{value} is not positive");
     }

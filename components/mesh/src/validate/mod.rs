@@ -2,27 +2,34 @@
 
 mod connectivity;
 mod geometry;
+mod proportions;
 mod shape;
 
 use crate::{Error, Mesh};
+
+/// Whether a value is finite and no fill value. Larger magnitudes are those of some format.
+#[inline]
+pub fn is_number(value: f64) -> bool {
+    value.abs() < 1e30
+}
 
 impl Mesh {
     /// Finds the first fault that would make the scheme's answer wrong, in time linear in the size of the mesh.
     ///
     /// What real files hold and the scheme does not read is accepted: edges and vertices without a cell, coastal
-    /// edges in either orientation or with a stale stencil, kites of missing cells, and any coordinates.
+    /// edges in either orientation or with a stale stencil, kites of missing cells, and missing coordinates.
     pub fn validate(&self) -> Result<(), Error> {
         shape::check(self)?;
         connectivity::check(self)?;
-        geometry::check(self)
+        geometry::check(self)?;
+        proportions::check(self)
     }
 
-    /// For the options that read them: that all coordinates and Coriolis parameters are finite.
+    /// For the options that read them: that all coordinates and Coriolis parameters are numbers, and latitudes radians.
     pub fn validate_coordinates(&self) -> Result<(), Error> {
-        let cells = shape::named_arrays(&self.cells.points, "Cell");
-        let edges = shape::named_arrays(&self.edges.points, "Edge");
-        let vertices = shape::named_arrays(&self.vertices.points, "Vertex");
-        [cells, edges, vertices].iter().flatten().try_for_each(|(name, values)| geometry::finite(name, values))
+        geometry::check_points(&self.cells.points, "Cell")?;
+        geometry::check_points(&self.edges.points, "Edge")?;
+        geometry::check_points(&self.vertices.points, "Vertex")
     }
 }
 

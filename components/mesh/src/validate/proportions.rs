@@ -1,0 +1,104 @@
+//! That lengths, areas and weights describe the same mesh, in the same units.
+//!
+//! The bounds are far wider than the errors of real meshes, whether obtuse, in single precision or packed. What they
+//! find is a variable that was not rescaled with the others, or that belongs to another mesh.
+
+use super::{is_number, require};
+use crate::{Edge, Error, Id, Mesh, Surface};
+
+/// How far two measures of one thing may differ, as a factor.
+const LEEWAY: f64 = 4.0;
+/// As a share of a cell's area. A missing weight of a regular hexagon leaves at least 0.096.
+const ASYMMETRY: f64 = 0.05;
+/// Enough edges to tell the scale of a sphere.
+const SAMPLE: usize = 1000;
+
+pub(super) fn check(mesh: &Mesh) -> Result<(), Error> {
+    check_kites(mesh)?;
+    check_lengths(mesh)?;
+    check_weights(mesh)?;
+    check_radius(mesh)
+}
+
+fn is_near(one: f64, other: f64) -> bool {
+    one <= LEEWAY * other && other <= LEEWAY * one
+}
+
+/// The kites tile both the cells and the triangles.
+fn check_kites(mesh: &Mesh) -> Result<(), Error> {
+    let Mesh { cells, vertices, .. } = mesh;
+    for (row, (&area, sum)) in cells.area.iter().zip(mesh.kite_sums()).enumerate() {
+        require!(is_near(area, sum), "areaCell", row, "{area:.3e}, but its kiteAreasOnVertex add up to {sum:.3e}");
+    }
+    for (row, (&area, kites)) in vertices.area.iter().zip(vertices.cells.rows()).enumerate() {
+        // On the coast, a triangle may or may not include its land.
+        let Some(sum) = kites.iter().map(|&(cell, kite)| cell.and(Some(kite))).sum::<Option<f64>>() else { continue };
+        require!(is_near(area, sum), "areaTriangle", row, "{area:.3e}, but its kiteAreasOnVertex add up to {sum:.3e}");
+    }
+    Ok(())
+}
+
+/// A = ¼ Σ d l, of which the edges on the coast may lack their part.
+fn check_lengths(Mesh { cells, edges, .. }: &Mesh) -> Result<(), Error> {
+    for (row, (&area, sides)) in cells.area.iter().zip(cells.edges.rows()).enumerate() {
+        let open = sides.iter().filter(|&&edge| edges.is_interior(edge)).map(|edge| edge.index());
+        let (sum, count) =
+            open.fold((0.0, 0), |(sum, count), e| (sum + 0.25 * edges.spacing[e] * edges.length[e], count + 1));
+        let fits = is_near(area, sum) || count < sides.len() && sum < area;
+        require!(fits, "areaCell", row, "{area:.3e}, but the dcEdge and dvEdge of its edges make it {sum:.3e}");
+    }
+    Ok(())
+}
+
+/// The Coriolis force does no work if d l w(e,e′) + d′ l′ w(e′,e) = 0. The sum of that over e′ takes one pass.
+fn check_weights(mesh: &Mesh) -> Result<(), Error> {
+    let Mesh { cells, edges, .. } = mesh;
+    let mut sums = vec![0.0; edges.points.count()];
+    for (row, stencil) in edges.neighbours.rows().enumerate().filter(|&(row, _)| edges.is_interior(Id::new(row))) {
+        let area = edges.spacing[row] * edges.length[row];
+        for &(other, weight) in stencil.iter().filter(|(other, _)| edges.is_interior(*other)) {
+            sums[row] += area * weight;
+            sums[other.index()] += area * weight;
+        }
+    }
+    let shares = sums.iter().zip(&edges.cells).map(|(sum, pair)| {
+        sum.abs() / pair.iter().flatten().map(|cell| cells.area[cell.index()]).fold(f64::MIN_POSITIVE, f64::max)
+    });
+    let (row, worst) = shares.enumerate().fold((0, 0.0), |worst, next| if next.1 > worst.1 { next } else { worst });
+    if worst <= ASYMMETRY { Ok(()) } else { Err(asymmetry(mesh, Id::new(row))) }
+}
+
+/// Names the pair of weights that does most to unbalance an interior edge.
+fn asymmetry(Mesh { cells, edges, .. }: &Mesh, edge: Id<Edge>) -> Error {
+    let weight = |of: Id<Edge>, on: Id<Edge>| {
+        edges.neighbours[of.index()].iter().filter(|entry| entry.0 == on).fold(0.0, |sum, entry| sum + entry.1)
+    };
+    let area = |edge: Id<Edge>| edges.spacing[edge.index()] * edges.length[edge.index()];
+    let needed = |other| 0.0 - weight(other, edge) * area(other) / area(edge);
+    let error = |&other: &Id<Edge>| (weight(edge, other) - needed(other)).abs();
+    let around = edges.cells[edge.index()].into_iter().flatten().flat_map(|cell| &cells.edges[cell.index()]);
+    let others = around.copied().filter(|&other| edges.is_interior(other));
+    let other = others.max_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(edge);
+    let (found, needed, other) = (weight(edge, other), needed(other), other.index() + 1);
+    let problem = format!(
+        "with edgesOnEdge it gives edge {other} the weight {found:.3}, but row {other} with dcEdge and dvEdge \
+         makes it {needed:.3}"
+    );
+    Error::Row { variable: "weightsOnEdge".into(), row: edge.index() + 1, problem }
+}
+
+/// The coordinates give only directions, and may be missing.
+fn check_radius(Mesh { surface, cells, edges, .. }: &Mesh) -> Result<(), Error> {
+    let Surface::Sphere { radius } = *surface else { return Ok(()) };
+    let direction = |cell| Some(cells.points.position(cell)).filter(|at| is_number(at.length()))?.try_normalize();
+    let spans =
+        edges.cells.iter().zip(&edges.spacing).filter_map(|(&[first, second], &spacing)| {
+            Some((spacing, direction(first?)?.distance(direction(second?)?)))
+        });
+    let (length, angle) = spans.take(SAMPLE).fold((0.0, 0.0), |sums, span| (sums.0 + span.0, sums.1 + span.1));
+    if angle == 0.0 || is_near(length, radius * angle) {
+        return Ok(());
+    }
+    let requirement = format!("that of the sphere on which dcEdge was measured, about {:.1e}", length / angle);
+    Err(Error::parameter("sphere_radius", radius, requirement))
+}
