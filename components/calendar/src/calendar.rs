@@ -64,7 +64,8 @@ impl Calendar {
 
     /// Whether a file's `calendar` is this one. Omega writes `gregorian`, which to CF is Julian before 1582.
     pub fn answers_to(self, attribute: &str) -> bool {
-        attribute == self.attribute() || self == Self::Gregorian && attribute == "gregorian"
+        attribute == self.attribute()
+            || matches!((self, attribute), (Self::Gregorian, "gregorian") | (Self::NoLeap, "365_day"))
     }
 
     pub fn has_months(self) -> bool {

@@ -11,9 +11,9 @@ use omega_mesh::Mesh;
 use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer};
 use omega_streams::{
     Claims, Holding, PartialState, ReadStream, read_forcing, read_mesh, read_vertical_grid, read_wet_layers,
-    restart_time,
+    require_same_numbering, restart_time,
 };
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 pub struct Gathered {
@@ -99,6 +99,10 @@ impl Gathered {
         }
         let mut files = reader.files;
         files.extend(std::mem::take(&mut state.files));
+        for path in BTreeSet::from_iter(files.values()).into_iter().filter(|&path| files.get("AreaCell") != Some(path))
+        {
+            require_same_numbering(path, &holding, &mesh)?;
+        }
         let mean_velocity = state.mean_velocity.take();
         let state = complete(state, mesh.cells.points.count(), config, log)?;
         Ok(Self {
@@ -116,10 +120,14 @@ impl Gathered {
     /// Adds the file, or the config's line, to a refusal by the model.
     pub fn explain(&self, error: omega_physics::Error, config: &Config) -> Error {
         match &error {
-            omega_physics::Error::Input { variable, .. } => match self.files.get(variable) {
-                Some(path) => omega_streams::Error::new(path, error).into(),
-                None => error.into(),
-            },
+            omega_physics::Error::Input { variable, .. } => {
+                // The mesh gives its variables MPAS's names.
+                let of_mesh = || self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(variable));
+                match self.files.get_key_value(variable).or_else(of_mesh) {
+                    Some((_, path)) => omega_streams::Error::new(path, error).into(),
+                    None => error.into(),
+                }
+            }
             omega_physics::Error::Settings { key, problem } => config.error(key, problem),
             _ => error.into(),
         }

@@ -5,6 +5,8 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
+const MAX_NAME: u64 = 256;
+
 /// Sizes in bytes.
 pub(crate) struct Extent {
     pub header: u64,
@@ -21,6 +23,8 @@ pub(crate) fn extent(file: &File) -> io::Result<Option<Extent>> {
         b"CDF\x01" => (4, 4),
         b"CDF\x02" => (4, 8),
         b"CDF\x05" => (8, 8),
+        // HDF5 can tell that a file is cut short once its signature is whole.
+        b"\x89HDF" => return bytes.read_exact(&mut magic).map(|()| None),
         _ => return Ok(None),
     };
     Header { bytes, count_width, offset_width }.extent().map(Some)
@@ -75,6 +79,14 @@ impl Header<'_> {
         self.integer(self.count_width)
     }
 
+    /// The library takes any name from a header, and then copies it into a buffer of `NC_MAX_NAME` bytes.
+    fn skip_name(&mut self) -> io::Result<()> {
+        let length = Some(self.count()?).filter(|length| (1..=MAX_NAME).contains(length)).ok_or_else(damaged)?;
+        let mut name = [0; MAX_NAME as usize];
+        self.bytes.read_exact(&mut name[..padded(length) as usize])?;
+        str::from_utf8(&name[..length as usize]).map(drop).map_err(|_| damaged())
+    }
+
     /// Skips a count and that many values.
     fn skip_values(&mut self, value_size: u64) -> io::Result<()> {
         let size = padded(self.count()?.saturating_mul(value_size));
@@ -84,7 +96,7 @@ impl Header<'_> {
     /// A tag, a count, and that many items, each of which begins with its name.
     fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> io::Result<T>) -> io::Result<Vec<T>> {
         self.integer(4)?;
-        (0..self.count()?).map(|_| self.skip_values(1).and_then(|()| item(self))).collect()
+        (0..self.count()?).map(|_| self.skip_name().and_then(|()| item(self))).collect()
     }
 
     fn value_size(&mut self) -> io::Result<u64> {

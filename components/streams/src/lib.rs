@@ -27,7 +27,7 @@ pub use holding::Holding;
 pub use read::{
     Inspection, LatLonField, Observed, PartialState, ReadStream, TOPOGRAPHY, Wanted, inspect_mesh, read_cell_widths,
     read_elevation, read_floor, read_forcing, read_mesh, read_mpas_ocean, read_pointer, read_vertical_grid,
-    read_wet_layers, restart_time,
+    read_wet_layers, require_same_numbering, restart_time,
 };
 pub use template::Template;
 pub use write::{

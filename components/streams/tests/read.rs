@@ -73,6 +73,7 @@ fn bad_meshes_are_refused() {
         problem(|file| file.variable_mut("nEdgesOnCell").unwrap().put_value(7, 4).unwrap()),
         problem(|file| file.variable_mut("areaCell").unwrap().put_value(-1.0, 4).unwrap()),
         problem(|file| drop(file.add_attribute("sphere_radius", 1.0))),
+        read_mesh(mesh_file(&generate::icosahedral(1, 1.0).unwrap(), Format::Cdf5, |_| {}).path()).unwrap_err().problem,
         problem(|file| drop(file.add_attribute("on_a_sphere", "yea"))),
         problem(|file| file.redef().and_then(|()| file.add_dimension("NCells", 3).map(drop)).unwrap()),
     ];

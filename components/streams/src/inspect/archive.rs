@@ -1,7 +1,7 @@
 //! An open file, of which nothing is assumed.
 
 use super::{Role, Storage, Variable};
-use crate::read::Dataset;
+use crate::read::{Dataset, Packing};
 use crate::{Context, Error, Result, SIMULATION_TIME, Shape};
 use netcdf::Extent;
 use omega_physics::FILL;
@@ -88,15 +88,10 @@ impl Archive {
             return Ok(());
         }
         stored.get_values_into(values, extents).context(self.path(), action)?;
-        let [fill, missing, scale, offset] = ["_FillValue", "missing_value", "scale_factor", "add_offset"]
-            .map(|name| stored.attribute_value(name)?.and_then(f64::try_from).ok());
-        let is_marked = |value: f64, mark: f64| value == mark || value.is_nan() && mark.is_nan();
-        let marks = [fill, missing].map(|mark| mark.unwrap_or(FILL));
-        if marks != [FILL; 2] || scale.is_some() || offset.is_some() {
-            for value in values {
-                let is_missing = marks.iter().any(|&mark| is_marked(*value, mark));
-                *value = if is_missing { FILL } else { *value * scale.unwrap_or(1.0) + offset.unwrap_or(0.0) };
-            }
+        let packing = Packing::of(&self.dataset, &stored)?;
+        packing.unpack(values);
+        if packing.marks_with_nan() {
+            values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = FILL);
         }
         Ok(())
     }

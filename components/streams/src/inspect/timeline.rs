@@ -62,7 +62,7 @@ impl Archive {
         }
         let name = attribute("calendar").unwrap_or_default();
         let calendar = CALENDARS.into_iter().find(|calendar| calendar.answers_to(&name));
-        let calendar = calendar.unwrap_or(if name == "365_day" { Calendar::NoLeap } else { Calendar::Gregorian });
+        let calendar = calendar.unwrap_or(Calendar::Gregorian);
         let seconds = Vec::from_iter(self.read_whole(time)?.iter().map(|count| count * unit.seconds()));
         let origin = calendar.parse(origin).ok().map(|origin| (calendar, origin));
         let is_sound = seconds.iter().all(|seconds| seconds.abs() < 1e18);

@@ -1,13 +1,15 @@
 //! An open NetCDF file, whose variables are checked against the dimensions of the run.
 
+use super::Packing;
 use crate::dimension::Dimension;
 use crate::field::mpas_name;
 use crate::{Context, Error, Holding, Result, classic};
 use ndarray::{Array1, Array2};
-use netcdf::{AttributeValue, Extent, NcTypeDescriptor, Variable};
-use omega_calendar::{Calendar, Instant, Interval};
+use netcdf::types::NcVariableType;
+use netcdf::{AttributeValue, Extent, Variable};
+use omega_calendar::{Calendar, Instant, Interval, Unit};
 use omega_decomp::slabs;
-use omega_physics::FILL;
+use omega_physics::is_number;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -15,6 +17,9 @@ use std::path::{Path, PathBuf};
 
 /// `NC_EHDFERR`, which is all that the library says of a NetCDF-4 file that is cut short.
 const HDF5_ERROR: i32 = -101;
+
+/// MPAS's indices have 32 bits and a sign, and one past the last element must be among them.
+const LONGEST: usize = i32::MAX as usize - 1;
 
 pub(crate) struct Dataset {
     pub file: netcdf::File,
@@ -28,6 +33,7 @@ pub(crate) struct Dataset {
 /// A file's `time` variable.
 pub(crate) struct TimeAxis {
     pub origin: Instant,
+    pub unit: Interval,
     pub records: Vec<Instant>,
 }
 
@@ -54,7 +60,12 @@ impl Dataset {
         match (self.file.dimension_len(omega), self.file.dimension_len(mpas)) {
             (Some(a), Some(b)) if a != b => Err(self.error(format!("the dimension {omega} is {a} but {mpas} is {b}"))),
             (Some(0), _) | (_, Some(0)) => Err(self.error(format!("the dimension {omega} is 0"))),
-            (a, b) => Ok(a.or(b)),
+            (a, b) => match a.or(b) {
+                Some(length) if length > LONGEST => {
+                    Err(self.error(format!("the dimension {omega} is {length}, but may be at most {LONGEST}")))
+                }
+                length => Ok(length),
+            },
         }
     }
 
@@ -74,7 +85,7 @@ impl Dataset {
         self.attribute(names)?.map(|value| value.try_into().map_err(not_real)).transpose()
     }
 
-    fn find(&self, name: &str) -> Option<Variable<'_>> {
+    pub(super) fn find(&self, name: &str) -> Option<Variable<'_>> {
         self.file.variable(name).or_else(|| self.file.variable(&mpas_name(name)))
     }
 
@@ -129,12 +140,11 @@ impl Dataset {
         Ok(extents)
     }
 
-    /// The rows that this rank holds.
-    fn values<T: NcTypeDescriptor + Copy + Default>(
-        &self,
-        variable: &Variable,
-        dimensions: &[Dimension],
-    ) -> Result<Vec<T>> {
+    /// The rows that this rank holds, as they are stored.
+    fn values(&self, variable: &Variable, dimensions: &[Dimension]) -> Result<Vec<f64>> {
+        if !matches!(variable.vartype(), NcVariableType::Int(_) | NcVariableType::Float(_)) {
+            return Err(self.error(format!("{} does not hold numbers", variable.name())));
+        }
         let mut extents = self.extents(variable, dimensions)?;
         // A compressed or damaged file can promise more than any memory holds, and `get_values` would abort.
         let size =
@@ -150,7 +160,7 @@ impl Dataset {
 
         let mut wanted: Vec<_> = rows.all.iter().map(|&row| row as usize).zip(0_usize..).collect();
         wanted.sort_unstable();
-        values.resize(size, T::default());
+        values.resize(size, 0.0);
         let mut rest = &wanted[..];
         for bounds in slabs(self.holding.shape.length(dimensions[axis]), width) {
             let slab = rest.split_off(..rest.partition_point(|&(row, _)| row < bounds.end)).unwrap_or_default();
@@ -159,7 +169,7 @@ impl Dataset {
             }
             let span = slab[0].0..slab[slab.len() - 1].0 + 1;
             extents[records + axis] = span.clone().into();
-            let read: Vec<T> = variable.get_values(&extents[..]).context(&self.path, &action)?;
+            let read: Vec<f64> = variable.get_values(&extents[..]).context(&self.path, &action)?;
             for (block, place) in read.chunks(span.len() * width).zip(values.chunks_mut(count * width)) {
                 for &(row, position) in slab {
                     place[position * width..][..width].copy_from_slice(&block[(row - span.start) * width..][..width]);
@@ -169,26 +179,19 @@ impl Dataset {
         Ok(values)
     }
 
-    pub fn integers(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<i32>> {
-        self.values(&self.variable(name)?, dimensions)
+    /// Any type may hold them, and padding may hold anything, so it is for the caller to see that they are [`whole`].
+    pub fn indices(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<f64>> {
+        let variable = self.variable(name)?;
+        let mut values = self.values(&variable, dimensions)?;
+        Packing::of(self, &variable)?.without_markers().unpack(&mut values);
+        Ok(values)
     }
 
-    /// Unpacked as CF prescribes, and with [`FILL`] for the file's own fill value.
+    /// Unpacked, and with [`omega_physics::FILL`] for each that the file marks as missing.
     pub fn reals(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<f64>> {
         let variable = self.variable(name)?;
-        let mut values: Vec<f64> = self.values(&variable, dimensions)?;
-        let [fill, scale, offset] = ["_FillValue", "scale_factor", "add_offset"].map(|attribute| {
-            let value = variable.attribute_value(attribute).map(|value| value.and_then(f64::try_from));
-            value.transpose().context(&self.path, format_args!("{name}:{attribute}"))
-        });
-        let (fill, scale, offset) = (fill?, scale?, offset?);
-        for value in &mut values {
-            if Some(*value) == fill {
-                *value = FILL;
-            } else if scale.is_some() || offset.is_some() {
-                *value = *value * scale.unwrap_or(1.0) + offset.unwrap_or(0.0);
-            }
-        }
+        let mut values = self.values(&variable, dimensions)?;
+        Packing::of(self, &variable)?.unpack(&mut values);
         Ok(values)
     }
 
@@ -201,24 +204,42 @@ impl Dataset {
         Array2::from_shape_vec(size, self.reals(name, dimensions)?).context(&self.path, name)
     }
 
-    /// `None` unless the file has a variable `time` in seconds since some date.
+    /// `None` unless the file has a variable `time` in seconds, minutes, hours or days since some date.
     pub fn time_axis(&self, calendar: Calendar) -> Result<Option<TimeAxis>> {
         let Some(variable) = self.file.variable("time") else { return Ok(None) };
         let attribute = |name| variable.attribute_value(name)?.ok().and_then(text);
-        let in_seconds = |name| attribute(name).filter(|units| units.starts_with("seconds since "));
-        let units = in_seconds("units").or_else(|| in_seconds("Units")).unwrap_or_default();
-        let Some(origin) = units.strip_prefix("seconds since ") else { return Ok(None) };
+        let counted = |name| {
+            let units = attribute(name)?;
+            let (unit, origin) = units.split_once(" since ")?;
+            Some((Unit::named(unit)?.length()?, calendar.parse(origin), units))
+        };
+        let Some((unit, origin, units)) = counted("units").or_else(|| counted("Units")) else { return Ok(None) };
         if let Some(other) = attribute("calendar").filter(|name| !calendar.answers_to(name)) {
             return Err(self.error(format!("its calendar is {other}, but CalendarType is {calendar}")));
         }
-        let origin = calendar.parse(origin).context(&self.path, format_args!("time:units is \"{units}\""))?;
-        let seconds: Vec<f64> = variable.get_values(..).context(&self.path, "cannot read time")?;
-        let record = |seconds| match Interval::from_seconds(seconds) {
+        let origin = origin.context(&self.path, format_args!("time:units is \"{units}\""))?;
+        omega_mesh::require_memory("time", 64.0 * variable.len() as f64).context(&self.path, "cannot read time")?;
+        let mut counts: Vec<f64> = variable.get_values(..).context(&self.path, "cannot read time")?;
+        Packing::of(self, &variable)?.unpack(&mut counts);
+        // A count of days is exact only to its last bit, which in the year 2000 is 10 µs.
+        let seconds =
+            |count: f64| if unit == Interval::SECOND { count } else { (1e3 * count * unit.seconds()).round() / 1e3 };
+        let record = |count| match Interval::from_seconds(seconds(count)) {
             Ok(elapsed) => Ok(origin + elapsed),
-            Err(_) => Err(self.error(format!("time holds {seconds:e}, which is no time"))),
+            Err(_) => Err(self.error(format!("time holds {count:e}, which is no time"))),
         };
-        Ok(Some(TimeAxis { origin, records: seconds.into_iter().map(record).collect::<Result<_>>()? }))
+        Ok(Some(TimeAxis { origin, unit, records: counts.into_iter().map(record).collect::<Result<_>>()? }))
     }
+}
+
+/// The count or index that a value is, if it is one.
+pub(super) fn whole(value: f64) -> Option<usize> {
+    Some(value as u32).filter(|&number| f64::from(number) == value).map(|number| number as usize)
+}
+
+/// For a message.
+pub(super) fn describe(value: f64) -> String {
+    if value.is_finite() && !is_number(value) { "a fill value".into() } else { value.to_string() }
 }
 
 /// Without the blanks and nulls that Fortran and C leave at its end.

@@ -2,12 +2,12 @@
 
 use super::Dataset;
 use super::inspect::{Inspection, inspect_mesh, refuse_ugrid};
+use super::links::Links;
 use crate::dimension::{Dimension, Shape};
 use crate::fields::*;
 use crate::{Error, Result};
 use ndarray::Array1;
-use omega_mesh::{Cells, Edges, Id, Mesh, Points, Surface, Table, Vertices};
-use std::marker::PhantomData;
+use omega_mesh::{Cells, Edges, Id, Mesh, Points, Surface, Vertices, require_memory};
 use std::path::Path;
 
 /// Reads a mesh that a run can use, and checks that it is consistent.
@@ -37,6 +37,11 @@ pub(super) fn open(path: &Path) -> Result<Dataset> {
         vertex_degree: length(Dimension::VertexDegree)?,
         ..Shape::default()
     };
+    // A small NetCDF-4 file can promise any size. The connectivity is most of it, as read and as it is then held.
+    let slots =
+        |dimensions: &[Dimension]| dimensions.iter().map(|&axis| file.holding.length(axis) as f64).product::<f64>();
+    let bytes = 32.0 * (slots(CELL_SIDE) + slots(EDGE_STENCIL) + slots(VERTEX_SIDE));
+    require_memory("its mesh", bytes).map_err(|problem| file.error(problem))?;
     Ok(file)
 }
 
@@ -73,9 +78,9 @@ fn cells(file: &Dataset) -> Result<Cells> {
         points: points(file, "Cell", CELL)?,
         area: file.vector("AreaCell", CELL)?,
         density: if has_density { file.vector("MeshDensity", CELL)? } else { Array1::ones(file.holding.shape.cells) },
-        edges: gather(&sides, |slot| edges.required(slot).map(Some))?,
-        neighbours: gather(&sides, |slot| neighbours.optional(slot).map(Some))?,
-        vertices: gather(&sides, |slot| vertices.required(slot).map(Some))?,
+        edges: sides.gather(|slot| edges.required(slot).map(Some))?,
+        neighbours: sides.gather(|slot| neighbours.optional(slot).map(Some))?,
+        vertices: sides.gather(|slot| vertices.required(slot).map(Some))?,
     })
 }
 
@@ -97,9 +102,9 @@ fn edges(file: &Dataset) -> Result<Edges> {
         vertices: first_slots
             .map(|slot| Ok([vertices.required(slot)?, vertices.required(slot + 1)?]))
             .collect::<Result<_>>()?,
-        neighbours: gather(&neighbours.slots_in_use("NEdgesOnEdge")?, |slot| {
-            Ok(neighbours.optional(slot)?.map(|edge| (edge, weights[slot])))
-        })?,
+        neighbours: neighbours
+            .slots_in_use("NEdgesOnEdge")?
+            .gather(|slot| Ok(neighbours.optional(slot)?.map(|edge| (edge, weights[slot]))))?,
     })
 }
 
@@ -107,95 +112,11 @@ fn vertices(file: &Dataset) -> Result<Vertices> {
     let cells = Links::read(file, "CellsOnVertex", VERTEX_SIDE, Dimension::Cells)?;
     let edges = Links::read(file, "EdgesOnVertex", VERTEX_SIDE, Dimension::Edges)?;
     let kites = file.reals("KiteAreasOnVertex", VERTEX_SIDE)?;
-    let slots = cells.rows().collect();
+    let slots = cells.all_slots();
     Ok(Vertices {
         points: points(file, "Vertex", VERTEX)?,
         area: file.vector("AreaTriangle", VERTEX)?,
-        cells: gather(&slots, |slot| Ok(Some((cells.optional(slot)?, kites[slot]))))?,
-        edges: gather(&slots, |slot| edges.optional(slot).map(Some))?,
+        cells: slots.gather(|slot| Ok(Some((cells.optional(slot)?, kites[slot]))))?,
+        edges: slots.gather(|slot| edges.optional(slot).map(Some))?,
     })
-}
-
-/// What `entry` makes of each slot, less the slots for which it has nothing.
-fn gather<T>(slots: &Table<usize>, entry: impl Fn(usize) -> Result<Option<T>>) -> Result<Table<T>> {
-    let (mut table, mut entries) = (Table::default(), Vec::new());
-    for row in slots.rows() {
-        for &slot in row {
-            entries.extend(entry(slot)?);
-        }
-        table.push(entries.drain(..));
-    }
-    Ok(table)
-}
-
-/// A connectivity array as the file has it, padding included. A slot is a position in the flat array.
-struct Links<'a, L> {
-    file: &'a Dataset,
-    name: &'static str,
-    dimensions: &'static [Dimension],
-    numbers: Vec<i32>,
-    width: usize,
-    /// How many elements of kind `L` there are.
-    targets: usize,
-    kind: PhantomData<L>,
-}
-
-impl<'a, L> Links<'a, L> {
-    fn read(
-        file: &'a Dataset,
-        name: &'static str,
-        dimensions: &'static [Dimension],
-        target: Dimension,
-    ) -> Result<Self> {
-        let (width, targets) = (file.holding.shape.length(dimensions[1]), file.holding.shape.length(target));
-        Ok(Self {
-            file,
-            name,
-            dimensions,
-            numbers: file.integers(name, dimensions)?,
-            width,
-            targets,
-            kind: PhantomData,
-        })
-    }
-
-    fn rows(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
-        (0..self.numbers.len()).step_by(self.width).map(|first| first..first + self.width)
-    }
-
-    /// The first slots of each row, as many as the variable `counts` says; without it, the slots that are not empty.
-    fn slots_in_use(&self, counts: &str) -> Result<Table<usize>> {
-        if !self.file.has(counts) {
-            return Ok(self.rows().map(|row| row.filter(|&slot| !self.is_empty(slot))).collect());
-        }
-        let rows = self.rows().zip(self.file.integers(counts, &self.dimensions[..1])?).zip(1..);
-        rows.map(|((row, count), number): (_, usize)| match usize::try_from(count) {
-            Ok(count) if count <= self.width => Ok(row.take(count)),
-            _ => Err(self.file.error(format!("{counts} is {count} in row {number}, outside 0 to {}", self.width))),
-        })
-        .collect()
-    }
-
-    /// MPAS marks a missing neighbour with 0, or with one more than the last element.
-    fn is_empty(&self, slot: usize) -> bool {
-        usize::try_from(self.numbers[slot]).is_ok_and(|number| number == 0 || number == self.targets + 1)
-    }
-
-    fn required(&self, slot: usize) -> Result<Id<L>> {
-        match usize::try_from(self.numbers[slot]) {
-            Ok(number) if (1..=self.targets).contains(&number) => Ok(Id::new(number - 1)),
-            _ => Err(self.out_of_range(slot)),
-        }
-    }
-
-    fn optional(&self, slot: usize) -> Result<Option<Id<L>>> {
-        if self.is_empty(slot) { Ok(None) } else { self.required(slot).map(Some) }
-    }
-
-    fn out_of_range(&self, slot: usize) -> Error {
-        let (row, column) = (slot / self.width + 1, slot % self.width + 1);
-        let Self { name, targets, .. } = self;
-        self.file
-            .error(format!("{name} is {} in row {row}, column {column}, outside 1 to {targets}", self.numbers[slot]))
-    }
 }

@@ -1,10 +1,11 @@
 //! Reads a latitude-longitude variable piece by piece, averaging it down to the detail that a mesh can use.
 
+use super::Packing;
 use super::lat_lon::{Axis, LatLonField};
 use crate::{Context, Result};
 use ndarray::{Array2, Zip};
-use netcdf::types::{FloatType, IntType, NcVariableType};
 use omega_mesh::Raster;
+use omega_physics::is_number;
 use std::ops::Range;
 
 /// The most values in a raster. A global grid of one arc-minute just fits.
@@ -35,15 +36,16 @@ impl LatLonField {
         let (outer, inner) = (north.min(east), north.max(east));
         let (outer_blocks, inner_blocks) = if north < east { (&rows, &columns) } else { (&columns, &rows) };
         let chunk = variable.chunking().ok().flatten();
-        let packing = Packing::of(self)?;
+        let packing = Packing::of(&self.file, &variable)?;
         let mut sums = Array2::from_elem((outer_blocks.places.len(), inner_blocks.places.len()), [0.0_f32; 2]);
         for piece in pieces(whole, [outer, inner], chunk.as_deref()) {
-            let values: Vec<f64> = variable.get_values(&piece[..]).context(&self.file.path, "cannot read")?;
+            let mut values: Vec<f64> = variable.get_values(&piece[..]).context(&self.file.path, "cannot read")?;
+            packing.unpack(&mut values);
             for (point, line) in piece[outer].clone().zip(values.chunks(piece[inner].len())) {
                 let mut sums = sums.row_mut(outer_blocks.of_point[point]);
                 let mut rest = line;
                 for run in inner_blocks.of_point[piece[inner].clone()].chunk_by(usize::eq) {
-                    let (sum, count) = packing.sum(rest.split_off(..run.len()).unwrap_or_default());
+                    let (sum, count) = sum_present(rest.split_off(..run.len()).unwrap_or_default());
                     sums[run[0]] = [sums[run[0]][0] + sum as f32, sums[run[0]][1] + count as f32];
                 }
             }
@@ -117,41 +119,7 @@ fn pieces(whole: Vec<Range<usize>>, grid: [usize; 2], chunk: Option<&[usize]>) -
     })
 }
 
-/// How CF marks missing values, and packs the others.
-struct Packing {
-    missing: [f64; 2],
-    scale: f64,
-    offset: f64,
-}
-
-impl Packing {
-    fn of(field: &LatLonField) -> Result<Self> {
-        let variable = field.variable();
-        let number = |name| match variable.attribute_value(name) {
-            Some(value) => {
-                value.and_then(f64::try_from).map(Some).map_err(|_| field.error(format_args!("{name} is not a number")))
-            }
-            None => Ok(None),
-        };
-        // NetCDF's default fill values, and a marker given in double precision for data in single.
-        let (default_fill, stored): (f64, fn(f64) -> f64) = match variable.vartype() {
-            NcVariableType::Int(IntType::I16) => (-32767.0, f64::round),
-            NcVariableType::Int(IntType::I32) => (-2_147_483_647.0, f64::round),
-            NcVariableType::Float(FloatType::F32) => (omega_physics::FILL, |marker| f64::from(marker as f32)),
-            _ => (omega_physics::FILL, |marker| marker),
-        };
-        let fill = number("_FillValue")?.unwrap_or(default_fill);
-        Ok(Self {
-            missing: [fill, number("missing_value")?.unwrap_or(fill)].map(stored),
-            scale: number("scale_factor")?.unwrap_or(1.0),
-            offset: number("add_offset")?.unwrap_or(0.0),
-        })
-    }
-
-    /// The sum and the number of the values that are not missing.
-    fn sum(&self, packed: &[f64]) -> (f64, f64) {
-        let present = packed.iter().filter(|value| value.is_finite() && !self.missing.contains(value));
-        let (sum, count) = present.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-        (sum * self.scale + count * self.offset, count)
-    }
+/// The sum and the number of the values that are not missing.
+fn sum_present(values: &[f64]) -> (f64, f64) {
+    values.iter().filter(|&&value| is_number(value)).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0))
 }

@@ -1,14 +1,17 @@
 //! The vertical grid.
 
+use super::dataset::{describe, whole};
 use super::{Dataset, ReadStream};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::{CELL, CELL_LAYER, LAYER};
-use crate::{Holding, Result};
+use crate::{Holding, Result, SIMULATION_TIME};
 use ndarray::Array1;
 use omega_mesh::{Floor, Mesh};
-use omega_physics::VerticalGrid;
+use omega_physics::{VerticalGrid, is_number};
 use std::ops::Range;
 use std::path::Path;
+
+const COUNTED_FROM_0: &str = "; output counts layers from 0 and input from 1, so add 1";
 
 /// The number of layers, and the wet ones of every cell of the whole `mesh`.
 pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<Range<usize>>)> {
@@ -18,27 +21,46 @@ pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<R
     if wet.iter().all(|layers| layers.is_empty()) {
         return Err(file.error("MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet"));
     }
-    Ok((file.holding.shape.layers, wet))
+    let layers = file.holding.shape.layers;
+    // With MinLayerCell beside it, a 0 there has given it away.
+    let has_records = file.find("MaxLayerCell").is_some_and(|bottom| bottom.dimensions().len() > 1);
+    if is_output(&file) && has_records && !file.has("MinLayerCell") && wet.iter().all(|wet| wet.end < layers) {
+        return Err(file.error(format!("MaxLayerCell is below {layers} in every cell{COUNTED_FROM_0}")));
+    }
+    Ok((layers, wet))
+}
+
+fn is_output(file: &Dataset) -> bool {
+    file.file.attribute(SIMULATION_TIME).is_some()
 }
 
 pub(super) fn wet_layers(file: &Dataset, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
     let (cells, layers) = (file.holding.length(Dimension::Cells), file.holding.shape.layers);
     let has = |name| stream.lists(name) && file.has(name);
-    let bound = |name, default| if has(name) { file.integers(name, CELL) } else { Ok(vec![default; cells]) };
-    let bounds = bound("MinLayerCell", 1)?.into_iter().zip(bound("MaxLayerCell", layers as i32)?);
+    let bound = |name, default| if has(name) { file.reals(name, CELL) } else { Ok(vec![default; cells]) };
+    let bounds = bound("MinLayerCell", 1.0)?.into_iter().zip(bound("MaxLayerCell", layers as f64)?);
     let wet = bounds.zip(1..).map(|((top, bottom), cell): (_, usize)| {
-        let outside = |name, value| Err(file.error(format!("{name} is {value} at cell {cell}, outside 1 to {layers}")));
-        if bottom < top.max(1) {
-            Ok(0..0)
-        } else if top < 1 {
-            outside("MinLayerCell", top)
-        } else if bottom as usize > layers {
-            outside("MaxLayerCell", bottom)
-        } else {
-            Ok(top as usize - 1..bottom as usize)
+        if is_land(bottom) || is_number(top) && bottom < top {
+            return Ok(0..0);
         }
+        Ok(layer_number(file, "MinLayerCell", top, cell)? - 1..layer_number(file, "MaxLayerCell", bottom, cell)?)
     });
     wet.collect()
+}
+
+/// A mask leaves fill or NaN there.
+fn is_land(bottom_layer: f64) -> bool {
+    bottom_layer <= 0.0 || !is_number(bottom_layer)
+}
+
+/// It counts from 1, and so does `cell`.
+fn layer_number(file: &Dataset, name: &str, value: f64, cell: usize) -> Result<usize> {
+    let layers = file.holding.shape.layers;
+    whole(value).filter(|layer| (1..=layers).contains(layer)).ok_or_else(|| {
+        let problem = if value.fract() == 0.0 { "outside" } else { "but must be a whole number from" };
+        let hint = if value == 0.0 && is_output(file) { COUNTED_FROM_0 } else { "" };
+        file.error(format!("{name} is {} at cell {cell}, {problem} 1 to {layers}{hint}", describe(value)))
+    })
 }
 
 /// [`read_wet_layers`] must have passed, and given the holding its layers.
@@ -66,11 +88,8 @@ pub fn read_floor(path: &Path, mesh: &Mesh) -> Result<Option<Floor>> {
     }
     file.holding.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
     let bottoms = file.reals("RefBottomDepth", LAYER)?;
-    let lowest = |(layer, cell): (i32, usize)| match usize::try_from(layer) {
-        Ok(layer) if layer <= bottoms.len() => Ok(layer),
-        _ => Err(file.error(format!("maxLevelCell is {layer} at cell {cell}, outside 0 to {}", bottoms.len()))),
-    };
-    let wet_layers = file.integers("MaxLayerCell", CELL)?.into_iter().zip(1..).map(lowest).collect::<Result<_>>()?;
+    let lowest = |(layer, cell)| if is_land(layer) { Ok(0) } else { layer_number(&file, "maxLevelCell", layer, cell) };
+    let wet_layers = file.reals("MaxLayerCell", CELL)?.into_iter().zip(1..).map(lowest).collect::<Result<_>>()?;
     let floor = Floor { bottoms, wet_layers };
     if !floor.thicknesses().iter().all(|thickness| (f64::MIN_POSITIVE..1e5).contains(thickness)) {
         return Err(file.error("refBottomDepth must be in metres, and grow from each layer to the next"));

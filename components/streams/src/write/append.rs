@@ -4,7 +4,7 @@ use super::layout::{Layout, Slab, close, variable};
 use crate::read::Dataset;
 use crate::{Context, Result, SIMULATION_TIME, classic};
 use netcdf::FileMut;
-use omega_calendar::{Clock, Instant};
+use omega_calendar::{Clock, Instant, Interval};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ impl Series {
         let file = Dataset::open(path, layout.shape)?;
         let refuse = |problem: String| file.error(format!("cannot append: {problem}; move the file, or name another"));
         let is_growing = file.file.dimension("time").is_some_and(|time| time.is_unlimited());
-        let axis = file.time_axis(clock.calendar)?.filter(|_| is_growing);
+        let axis = file.time_axis(clock.calendar)?.filter(|axis| is_growing && axis.unit == Interval::SECOND);
         let axis = axis.ok_or_else(|| refuse("it has no unlimited time axis in seconds".into()))?;
         for field in layout.fields {
             let name = &field.name;
