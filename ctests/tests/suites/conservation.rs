@@ -1,32 +1,38 @@
 //! Whole runs conserve mass and tracers, keep a uniform tracer uniform, and give the same bits on every space.
 
-use crate::support::case::{Case, STEPPERS, schemes};
+use crate::support::case::{Case, STEPPERS};
 use crate::support::compare::assert_close;
-use crate::support::random::Random;
 use crate::support::rugged::{CASE, LAYERS, UNIFORM, field, ocean, stencils};
 use crate::support::spaces::{On, assert_same_bits, threads};
 use exec_space::Precision;
 use ndarray::{Array2, aview1};
 use omega_physics::Quantity::{PseudoThickness, Tracer};
-use omega_physics::{BottomDrag, Eos, FILL, FluxThickness, Interpolation, Order, REFERENCE_DENSITY, Settings, Stepper};
+use omega_physics::{Eos, FILL, Order, REFERENCE_DENSITY, Stepper};
 
 const STEPS: usize = 4;
 
-/// The final state, and after it the totals.
 #[track_caller]
 fn assert_conserves(on: On, case: &Case) -> Vec<Array2<f64>> {
-    let what = format!("with {:?}", case.settings);
-    on.agree(Precision::F64, |space| {
+    assert_conserves_in(Precision::F64, on, case)
+}
+
+/// The final state, and after it the totals.
+#[track_caller]
+pub fn assert_conserves_in(precision: Precision, on: On, case: &Case) -> Vec<Array2<f64>> {
+    let what = format!("in {precision:?} with {:?}", case.settings);
+    // As many units of the last place in either precision.
+    let coarseness = if precision == Precision::F32 { f64::from(f32::EPSILON) / f64::EPSILON } else { 1.0 };
+    on.agree(precision, |space| {
         let mut model = case.model(space);
         let before = model.totals().unwrap();
         let state = case.advance(&mut model, STEPS, &case.state());
         let after = model.totals().unwrap();
-        assert_close(&format!("{what}, the mass"), after.mass, before.mass, 1e-15);
+        assert_close(&format!("{what}, the mass"), after.mass, before.mass, 1e-15 * coarseness);
         for ([before, scale], [after, _]) in before.tracers.iter().zip(&after.tracers) {
-            assert!((after - before).abs() <= 1e-15 * scale, "{what}, {before:e} became {after:e}");
+            assert!((after - before).abs() <= 1e-15 * coarseness * scale, "{what}, {before:e} became {after:e}");
         }
         if after.tracers.len() > UNIFORM {
-            let uniform = |&value: &f64| value == FILL || (value - 1.0).abs() < 1e-13;
+            let uniform = |&value: &f64| value == FILL || (value - 1.0).abs() < 1e-13 * coarseness;
             assert!(state[Tracer(UNIFORM)].iter().all(uniform), "{what}, the uniform tracer changed");
         }
         let totals = [&[after.mass], after.tracers.as_flattened()].concat();
@@ -86,70 +92,6 @@ fn any_number_of_tracers_each_on_its_own() {
     }
 }
 
-/// Any options that conserve, over any sea floor.
-fn random_case(seed: u64) -> Case {
-    let random = &mut Random(!seed);
-    let mut case = ocean(seed, random.pick(&[1, 2, 3, 4, 5, 8, 9, 17]), random.pick(&[3, 4, 8]));
-    let Settings { stepper, eos, thickness, momentum, tracers, mixing, .. } = &mut case.settings;
-    let orders = [Order::Second, Order::Third, Order::Fourth];
-    *stepper = random.pick(&STEPPERS);
-    *eos = random.pick(&[
-        Eos::Constant,
-        Eos::Linear { density: 1000.0, per_degree: -0.2, per_salinity: 0.8 },
-        Eos::Teos10,
-    ]);
-    thickness.flux_thickness = random.pick(&[FluxThickness::Center, FluxThickness::Upwind]);
-    (thickness.horizontal_advection, thickness.vertical_advection) = (random.chance(0.8), random.chance(0.8));
-    (tracers.horizontal_advection, tracers.vertical_advection) =
-        (thickness.horizontal_advection, thickness.vertical_advection);
-    (tracers.horizontal_order, tracers.vertical_order) = (random.pick(&orders), random.pick(&orders));
-    for switch in [
-        &mut momentum.vorticity_flux,
-        &mut momentum.kinetic_energy_gradient,
-        &mut momentum.vertical_advection,
-        &mut tracers.vertical_limiter,
-        &mut mixing.velocity,
-        &mut mixing.tracers,
-    ] {
-        *switch = random.chance(0.6);
-    }
-    tracers.hyperdiffusivity = 1e10;
-    for coefficient in
-        [&mut momentum.viscosity, &mut momentum.hyperviscosity, &mut tracers.diffusivity, &mut tracers.hyperdiffusivity]
-    {
-        *coefficient *= random.pick(&[0.0, 1.0]);
-    }
-    momentum.pressure = random.pick(&[None, momentum.pressure]);
-    momentum.wind_stress = random.pick(&[None, Some(Interpolation::Isotropic), Some(Interpolation::Anisotropic)]);
-    momentum.bottom_drag =
-        random.pick(&[None, Some(BottomDrag::Explicit(1e-3)), momentum.bottom_drag.filter(|_| mixing.velocity)]);
-    (mixing.shear, mixing.convection) = (random.pick(&[None, mixing.shear]), random.pick(&[None, mixing.convection]));
-    case
-}
-
-#[test]
-fn random_options_on_the_host() {
-    for seed in 0..64 {
-        assert_conserves(On::Host, &random_case(seed));
-    }
-}
-
-#[test]
-fn random_options_with_passes_or_bounds() {
-    for seed in 100..164 {
-        let (mut case, random) = (random_case(seed), &mut Random(seed));
-        let Settings { stepper, splitting, tracers, .. } = &mut case.settings;
-        tracers.bounded = random.chance(0.6);
-        if !tracers.bounded || random.chance(0.5) {
-            (*stepper, splitting.barotropic) = random.pick(&schemes());
-        }
-        let counts = [1, 2, 3, 4].map(|count| count.try_into().unwrap());
-        (splitting.passes, splitting.coriolis_repeats) = (random.pick(&counts), random.pick(&counts));
-        splitting.reinitialise = random.chance(0.5);
-        assert_conserves(On::Host, &case);
-    }
-}
-
 /// The thickness follows the water in one direction or none, but the tracers in both.
 #[test]
 fn bounded_tracers_are_conserved_even_where_the_thickness_does_not_follow() {
@@ -158,12 +100,5 @@ fn bounded_tracers_are_conserved_even_where_the_thickness_does_not_follow() {
         (case.settings.thickness.horizontal_advection, case.settings.thickness.vertical_advection) = fills;
         (case.settings.tracers.bounded, case.settings.eos) = (true, Eos::Constant);
         assert_conserves(On::Host, &case);
-    }
-}
-
-#[test]
-fn random_options_on_the_device() {
-    for seed in 200..202 {
-        assert_conserves(On::Device, &random_case(seed));
     }
 }

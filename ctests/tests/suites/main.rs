@@ -38,6 +38,8 @@ mod HORZOPERATORS_SPHERE_TEST;
 mod INPUT_TEST;
 #[path = "pressure_gradient.rs"]
 mod PGRAD_TEST;
+#[path = "random_options.rs"]
+mod RANDOM_OPTIONS_TEST;
 #[path = "surface.rs"]
 mod SFCCOUPLING_TEST;
 #[path = "split.rs"]

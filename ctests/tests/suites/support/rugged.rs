@@ -20,12 +20,18 @@ pub const LAYERS: usize = 7;
 const DEPTH: f64 = 700.0;
 
 /// 162 cells, 36 km apart.
-static GLOBE: LazyLock<Mesh> = LazyLock::new(|| generate::icosahedral(2, 120e3).unwrap());
+pub static GLOBE: LazyLock<Mesh> = LazyLock::new(|| generate::icosahedral(2, 120e3).unwrap());
 
 /// With the default settings, but for a short step.
 pub fn ocean(seed: u64, layers: usize, tracers: usize) -> Case {
     let mut random = Random(seed);
-    let mut case = Case::at_rest(GLOBE.cull(|_| !random.chance(0.05)), layers, 1.0);
+    ocean_on(GLOBE.cull(|_| !random.chance(0.05)), random.0, layers, tracers)
+}
+
+/// The same on another mesh, whose cells must be about as wide.
+pub fn ocean_on(mesh: Mesh, seed: u64, layers: usize, tracers: usize) -> Case {
+    let mut random = Random(seed);
+    let mut case = Case::at_rest(mesh, layers, 1.0);
     case.settings = Settings { time_step: 20.0, ..Settings::default() };
     let (shape, middle) = (case.input.state.thickness.dim(), |layer| (layer as f64 + 0.5) / layers as f64);
     let profile = Array1::from_shape_fn(layers, |layer| (0.5 + middle(layer)) * DEPTH / layers as f64);
