@@ -12,7 +12,7 @@ pub enum Error {
     Settings { key: &'static str, problem: String },
     #[error(transparent)]
     State(Violation),
-    /// Within a step, before its state can be checked.
+    /// Within a step. [`crate::Model::step`] finds the place, and returns [`Self::State`].
     #[error("the depth of a water column is no longer a positive number")]
     Collapsed,
     #[error(transparent)]

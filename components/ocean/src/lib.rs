@@ -47,7 +47,7 @@ pub use quantity::{FILL, Quantity};
 pub use settings::*;
 pub use stability::stable_time_step;
 pub use surface::{SurfaceMeans, SurfaceSums};
-pub use validation::Violation;
+pub use validation::{CourantNumbers, Violation};
 
 /// g, in m/s².
 pub const GRAVITY: f64 = 9.80665;

@@ -27,11 +27,11 @@ pub struct Model {
     pub(crate) space: Space,
     pub(crate) ocean: Ocean,
     pub(crate) exchange: Exchange,
-    two_pass: Option<TwoPass>,
+    pub(crate) two_pass: Option<TwoPass>,
     /// The launches of this step and of the next, once they are known, if all steps make the same in turn.
     recordings: [Option<Recording>; 2],
     pub(crate) workspace: Workspace,
-    validator: Validator,
+    pub(crate) validator: Validator,
 }
 
 /// All of a model that its kernels use.
@@ -111,7 +111,7 @@ impl Model {
 
         let workspace = Workspace::new(&space, &ocean.fixed.grid, &input.mesh)?;
         let two_pass = settings.takes_passes().then(|| TwoPass::new(&mut space, &mut ocean, &exchange, (input, part)));
-        let (two_pass, validator) = (two_pass.transpose()?, Validator::new(input, settings.validation));
+        let (two_pass, validator) = (two_pass.transpose()?, Validator::new(input, settings.validation, &part.ranks));
         Ok(Self { space, ocean, exchange, two_pass, recordings: [None, None], workspace, validator })
     }
 
@@ -125,7 +125,8 @@ impl Model {
     /// Advances from `time`, in seconds since the start time, by one step, and waits for it.
     /// Returns the findings that do not stop the run; each kind is returned once in the model's life.
     pub fn step(&mut self, time: f64) -> Result<Vec<Violation>, Error> {
-        self.space.batch(|space| {
+        self.validator.begin_step();
+        let codes = self.space.batch(|space| {
             let (ocean, exchange) = (&mut self.ocean, &mut self.exchange);
             if let Some(stepper) = &mut self.two_pass {
                 stepper.step(space, ocean, exchange, time)?;
@@ -134,8 +135,12 @@ impl Model {
                 ocean.step_by_stages((space, &mut self.recordings[0]), exchange, time)?;
                 self.recordings.swap(0, 1);
             }
-            self.validator.check(space, &mut self.ocean, &self.exchange.ranks)
-        })
+            self.validator.check(space, &self.ocean, &self.exchange.ranks)
+        });
+        match codes {
+            Ok(codes) => self.judge(codes),
+            Err(error) => Err(self.locate(error)?),
+        }
     }
 
     /// Takes the forcing anew from `input`, whose mesh and vertical grid must be those that the model was built from.

@@ -5,7 +5,7 @@ use crate::support::spaces::{device, threads};
 use exec_space::{Precision, Space};
 use ndarray::Array2;
 use omega_mesh::{Id, generate};
-use omega_physics::{Error, Restoring, SALINITY, TEMPERATURE, Violation};
+use omega_physics::{Error, GRAVITY, Restoring, SALINITY, TEMPERATURE, Violation};
 
 /// Its number in the file is not its position in the mesh.
 const CELL: usize = 17;
@@ -68,6 +68,15 @@ fn an_outlier_warns_once_or_stops_the_run() {
     }
 }
 
+#[test]
+fn the_worst_outlier_is_named() {
+    let mut case = calm();
+    let temperature = &mut case.input.state.tracers[0].values;
+    (temperature[[0, 0]], temperature[[CELL, 1]], temperature[[35, 2]]) = (51.0, -13.0, 52.0);
+    let Violation { value, cell, layer, .. } = findings(&case, 1, false).0[0];
+    assert_eq!((value, cell, layer), (-13.0, GLOBAL_CELL, 2));
+}
+
 /// On regular hexagons K = Σ u²/6.
 #[test]
 fn kinetic_energy_is_that_of_the_final_velocity() {
@@ -81,7 +90,8 @@ fn kinetic_energy_is_that_of_the_final_velocity() {
     assert!((value - 16.0).abs() < 1e-13);
 }
 
-/// Restoring that is far too strong multiplies one value by −10¹⁰⁰ in each step, until it overflows in the fourth.
+/// Restoring that is far too strong multiplies one value's distance from its target, −10⁶, by −9 in each step. In the
+/// fourth it passes a thousand times the largest value of the start.
 fn exploding() -> Case {
     let mut case = calm();
     case.input.vertical.wet[CELL] = 1..3;
@@ -89,7 +99,7 @@ fn exploding() -> Case {
     dye.restoring_target = Some(dye.values.column(0).into_owned());
     dye.values[[CELL, 1]] = 0.0;
     case.settings.time_step = 10.0;
-    case.settings.tracers.restoring = Some(Restoring { tracers: vec!["Dye".into()], piston_velocity: 1e100 });
+    case.settings.tracers.restoring = Some(Restoring { tracers: vec!["Dye".into()], piston_velocity: 10.0 });
     case
 }
 
@@ -97,7 +107,7 @@ fn exploding() -> Case {
 fn the_message_names_field_cell_layer_and_step() {
     let (warnings, stop) = findings(&exploding(), 10, true);
     assert_eq!(warnings, []);
-    assert_eq!(stop.unwrap().to_string(), format!("Dye is inf at cell {GLOBAL_CELL}, layer 2, after step 4"));
+    assert_eq!(stop.unwrap().to_string(), format!("Dye is 6560000000.0 at cell {GLOBAL_CELL}, layer 2, after step 4"));
 }
 
 #[test]
@@ -117,7 +127,15 @@ fn a_cell_that_runs_dry_stops_the_run() {
         case.input.state.velocity[[edge.index(), 0]] = mesh.edges.outward_sign(Id::new(CELL), edge);
     }
     case.input.state.tracers.clear();
-    let Violation { field, value, cell, layer, step, broken, .. } = findings(&case, 3, false).1.unwrap();
+    let mut model = case.model(threads(Precision::F64));
+    let Err(Error::State(violation)) = model.step(0.0) else { panic!("the step passed") };
+    let numbers = model.courant_numbers(&case.input, &violation).unwrap().unwrap();
+    // u Δt/d; the two layers below make up their share of the loss of 4 u Δt/d; and √(gH) Δt/d.
+    let expected = [0.6, 2.4 * 2.0 / 3.0, (GRAVITY * 30.0).sqrt() * 0.6];
+    let found = [numbers.horizontal, numbers.vertical, numbers.gravity_wave];
+    assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-12), "{numbers:?}");
+
+    let Violation { field, value, cell, layer, step, broken, .. } = violation;
     assert_eq!((field.as_str(), cell, layer, step, broken), ("PseudoThickness", GLOBAL_CELL, 1, 1, true));
     // h (1 − 4 u Δt / d)
     assert!((value + 14.0).abs() < 1e-12);

@@ -179,6 +179,11 @@ impl Barotropic {
         }
     }
 
+    /// Uⁿ
+    pub fn start(&self) -> &Flat<Edge> {
+        self.fast.start.flat()
+    }
+
     pub fn outcome(&self) -> Outcome<'_> {
         let Results { flux, working, end } = &self.results;
         Outcome { flux: flux.flat(), working: working.flat(), end: end.flat() }

@@ -27,7 +27,7 @@ use crate::transport::bounded::Share;
 use crate::{Error, Input};
 use baroclinic::{Destination, Rotation, carry_flux, turn_velocity};
 use barotropic::{Barotropic, Slow};
-use exec_space::{Field, Flat, Output, Space, Weights};
+use exec_space::{At, Field, Flat, Output, Space, Weights, kernel};
 use omega_decomp::{Halo, Part};
 use omega_mesh::Edge;
 
@@ -48,6 +48,12 @@ pub(crate) struct TwoPass {
     /// Δt G and H.
     column: [Flat<Edge>; 2],
     barotropic: Option<Barotropic>,
+    /// The step's first Δt G, which shows where a blow-up began, once `column` has a later one.
+    first_change: Flat<Edge>,
+    /// How many the step has found.
+    changes: usize,
+    /// That of the pass under way.
+    stage: Stage,
 }
 
 /// Which of a step's passes it is.
@@ -81,6 +87,7 @@ impl TwoPass {
         let coriolis = || grid.coriolis_weights(space, mesh, 0.0);
         let flat = |name| grid.edges.zeros(space, name);
         let (mean_velocity, column) = (flat("mean_velocity")?, [flat("slow_change")?, flat("column_depth")?]);
+        let first_change = flat("slow_change")?;
         let coriolis = settings.momentum.vorticity_flux.then(coriolis).transpose()?;
         if settings.keeps_mean_velocity() {
             let (flow, mut mean) = (ocean.fixed.snapshot(&ocean.state, Stage::First).flow, flat("mean_velocity")?);
@@ -96,6 +103,9 @@ impl TwoPass {
             coriolis,
             mean_velocity,
             column,
+            first_change,
+            changes: 0,
+            stage: Stage::First,
             barotropic: settings.splits().then(|| Barotropic::new(space, &ocean.fixed, exchange, input)).transpose()?,
         })
     }
@@ -109,10 +119,12 @@ impl TwoPass {
         time: f64,
     ) -> Result<(), Error> {
         let (time_step, passes) = (ocean.fixed.settings.time_step, ocean.fixed.settings.splitting.passes.get());
+        self.changes = 0;
         for number in 1..=passes {
             let first = number == 1;
             let pass = Pass { first, last: number == passes, time: if first { time } else { time + 0.5 * time_step } };
             let (stage, computed) = (pass.stage(), ocean.computes_velocity());
+            self.stage = stage;
             ocean.prescribe_velocity(space, pass.time)?;
             exchange.read((space, ocean), stage, &|ocean, space, band| {
                 if computed { find_tendency(space, ocean, pass, band) } else { Ok(()) }
@@ -135,6 +147,26 @@ impl TwoPass {
             exchange.invalidate(usize::from(!pass.last));
         }
         Ok(ocean.prescribe_velocity(space, time + time_step)?)
+    }
+
+    /// After a pass has failed, makes its working state the state.
+    pub fn expose_working_state(&self, ocean: &mut Ocean) {
+        if self.stage != Stage::First {
+            ocean.state.swap_cells(0, 1);
+            ocean.state.velocity.accept();
+        }
+    }
+
+    /// Puts uⁿ = vⁿ + Uⁿ of the latest step into a spare `copy` of the velocity.
+    pub fn recall_velocity(&self, space: &mut Space, ocean: &mut Ocean, copy: usize) -> exec_space::Result {
+        let [start, out] = ocean.state.velocity.all_mut().get_disjoint_mut([START, copy]).expect("they differ");
+        let mean = self.barotropic.as_ref().map(Barotropic::start);
+        space.parallel_for(ocean.fixed.grid.edges.within(OWN), join_velocity(start, mean, out))
+    }
+
+    /// The first Δt G of the latest step, if the stepper splits.
+    pub fn push(&self) -> Option<&Flat<Edge>> {
+        self.barotropic.as_ref().map(|_| if self.changes == 1 { &self.column[0] } else { &self.first_change })
     }
 
     /// Stage 1, from the tendency without the Coriolis force.
@@ -167,6 +199,10 @@ impl TwoPass {
                 tendency: state.velocity.copy(1 - working),
                 time_step: fixed.settings.time_step,
             };
+            self.changes += 1;
+            if self.changes == 2 {
+                std::mem::swap(&mut self.first_change, &mut self.column[0]);
+            }
             // The tendencies are done with q, which lends its memory.
             let (next, column) = (&mut auxiliary.potential_vorticity, self.column.each_mut().map(Output::new));
             space.for_columns(edges.within(OWN), turn_velocity(&rotation, next, splits.then_some(column)))?;
@@ -197,6 +233,11 @@ impl TwoPass {
         let kernel = carry_flux(&flow, barotropic.as_ref(), &destination, &mut auxiliary.flux);
         space.for_columns(fixed.grid.edges.within(OWN), kernel)
     }
+}
+
+#[kernel]
+fn join_velocity(e: At<Edge>, baroclinic: &Field<Edge>, mean: Option<&Flat<Edge>>, out: &mut Field<Edge>) {
+    out.set(e, baroclinic.at(e) + mean.map(|mean| mean.at(e)));
 }
 
 /// R, the tendency of the working velocity without the Coriolis force, and the columns' totals for the barotropic step.
