@@ -12,6 +12,7 @@ Examples:
   omega run                                            omega.yml, on a GPU if there is one
   omega run channel.yml --device cpu --threads 4
   omega run --set TimeIntegration.RunDuration=2days    Change a key for this run
+  omega run --resume                                   Go on after a stop, a kill or a crash
   mpiexec -n 12 omega run                              With a GPU or a share of the cores for each rank";
 
 pub const BENCH: &str = "\

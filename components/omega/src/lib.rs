@@ -31,6 +31,7 @@ mod log;
 pub mod mesh;
 mod parts;
 pub mod plot;
+mod resume;
 mod run;
 mod simulation;
 mod summary;
@@ -47,7 +48,7 @@ pub use log::Log;
 pub use omega_calendar::{Calendar, Instant, Interval};
 pub use omega_decomp::{Job, Ranks};
 pub use omega_physics::Quantity;
-pub use run::run;
+pub use run::{Resumed, resume, run};
 pub use simulation::{Simulation, Timers};
 pub use summary::Summary;
 

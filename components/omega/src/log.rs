@@ -96,6 +96,15 @@ impl Log {
         self.line("info", text)
     }
 
+    /// As [`Self::info`], and on the terminal too.
+    #[track_caller]
+    pub(crate) fn note(&mut self, text: impl Display) -> Result {
+        if self.has_terminal {
+            self.show("note", &text);
+        }
+        self.line("info", text)
+    }
+
     #[track_caller]
     pub fn warn(&mut self, text: impl Display) -> Result {
         if self.has_terminal {

@@ -5,7 +5,7 @@ mod examples;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use exec_space::Space;
 use omega::bench::suite::Suite;
-use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, bench, init, verify};
+use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, Resumed, bench, init, verify};
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
@@ -24,6 +24,9 @@ enum Command {
     Run {
         #[arg(default_value = "omega.yml")]
         config: PathBuf,
+        /// Go on from the run's newest whole restart, or from its beginning if it has none yet
+        #[arg(long)]
+        resume: bool,
         #[command(flatten)]
         common: Common,
     },
@@ -176,11 +179,19 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
     *log = Log::of_rank(command.log_path(), &tasks, ranks)?;
     let mut status = 0;
     let text = match command {
-        Command::Run { config, common } => {
-            let config = Config::load(config, &common.set)?;
-            let summary = omega::run(&config, common.space(ranks, log)?, ranks, interrupts, log)?;
-            status = summary.interruption.map_or(0, Interruption::exit_status);
-            summary.to_string()
+        Command::Run { config, resume, common } => {
+            let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
+            let outcome = match resume {
+                true => omega::resume(&config, space, ranks, interrupts, log)?,
+                false => Resumed::Ran(omega::run(&config, space, ranks, interrupts, log)?.into()),
+            };
+            match outcome {
+                Resumed::Ran(summary) => {
+                    status = summary.interruption.map_or(0, Interruption::exit_status);
+                    summary.to_string()
+                }
+                Resumed::Finished(end) => format!("The run has already reached its stop time, {end}\n"),
+            }
         }
         Command::Bench { part: Some(Part::Solver { options, json, common }), .. } => {
             if !common.set.is_empty() {
@@ -234,6 +245,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
 fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Result<(Interrupts, Job)> {
     omega_decomp::restore_opencl_drivers();
     omega_streams::disable_file_locks();
+    omega_streams::disable_closing_at_exit();
     Ok(match command {
         Command::Run { .. } => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
         Command::Bench { part: Some(Part::Solver { options, .. }), .. }

@@ -1,28 +1,82 @@
 //! A whole job, with the files that it leaves beside its output.
 
-use crate::{Config, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
+use crate::resume::{Earlier, Start, all_streams, journal_path, precision_name};
+use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
 use exec_space::Space;
-use omega_streams::{Claims, replace_text};
-
+use omega_calendar::Date;
+use omega_streams::{Beginning, Claims, Journal, replace_text};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 const RESOLVED_CONFIG: &str = "omega.resolved.yml";
 
+/// What came of [`resume`].
+#[derive(Clone, Debug)]
+pub enum Resumed {
+    Ran(Box<Summary>),
+    /// The run had reached this, its stop time, and there was nothing to do.
+    Finished(Date),
+}
+
 /// Runs a config until its stop time or an interruption. Nothing is overwritten until every check has passed. Collective.
 pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Summary> {
-    let started = Instant::now();
-    let mut claims = claim_config_and_log(config, log)?;
-    // The resolved config goes beside the log, unless that is the config being run.
-    let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
-    resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
-    config.timing.claim(&mut claims, ranks)?;
-    let mut simulation = Simulation::on_ranks(config, space, ranks, claims, log)?;
-    if !simulation.writes_more() {
+    job(config, (&Start::default(), None), space, ranks, interrupts, log)
+}
+
+/// As [`run`], but from the newest whole restart that the run has written, if it has written any. Collective.
+pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Resumed> {
+    let (start, earlier) = Start::find(config, space.precision(), ranks, log)?;
+    if start.is_finished {
+        let end = start.end(config)?;
+        let seconds = (end - config.origin()).seconds();
+        // The last job may have been killed after its last restart.
+        if let Some(earlier) = earlier.filter(|it| it.past.finished.is_none_or(|finished| finished < seconds)) {
+            claim_files(config, ranks, log)?;
+            tidy(&earlier, config, f64::INFINITY, log)?;
+            log.begin(0)?;
+            log.completed()?;
+            earlier.journal.finish(seconds)?;
+        }
+        return Ok(Resumed::Finished(config.calendar().date(end)));
+    }
+    match &start.restart {
+        Some((path, _)) if !start.is_first_restart => log.note(format_args!("resuming from {}", path.display())),
+        _ => log.note("this run has written no restart yet, so it starts from the beginning"),
+    }?;
+    job(config, (&start, earlier.as_ref()), space, ranks, interrupts, log).map(|summary| Resumed::Ran(summary.into()))
+}
+
+fn job(
+    config: &Config,
+    (start, earlier): (&Start, Option<&Earlier>),
+    space: Space,
+    ranks: &Ranks,
+    interrupts: &Interrupts,
+    log: &mut Log,
+) -> Result<Summary> {
+    let (started, own) = (Instant::now(), start.apply(config)?);
+    let (mut claims, resolved) = claim_files(config, ranks, log)?;
+    claims.past = earlier.map(|earlier| earlier.past.clone());
+    let mut simulation = Simulation::on_ranks(&own, space, ranks, claims, log)?;
+    let clock = *simulation.clock();
+    if let Some((path, _)) = start.restart.as_ref().filter(|(_, time)| *time != clock.seconds(0)) {
+        return Err(
+            omega_streams::Error::new(path, "cannot resume: it is not the restart that this run began from").into()
+        );
+    }
+    if !simulation.writes_more() && start.restart.is_none() {
         log.warn("no output stream falls due in this run")?;
     }
     let before = simulation.model().totals()?;
     interrupts.begin_stepping();
-    log.begin(simulation.clock().steps)?;
+    log.begin(clock.steps)?;
+    let journal = match earlier {
+        Some(earlier) => Some(tidy(earlier, config, clock.seconds(0), log).map(|()| earlier.journal.clone())?),
+        None if ranks.is_root() => Some(begin_journal([config, &own], start, &mut simulation)?),
+        None => None,
+    };
+    journal.iter().for_each(|journal| simulation.output().keep_journal(journal.clone()));
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
         replace_text(&path, &config.resolved())?;
     }
@@ -31,7 +85,8 @@ pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts
     }
 
     let initialised = Instant::now();
-    let interruption = step_to_the_end(&mut simulation, log, || interrupts.poll(config.wall_clock_limit, ranks))?;
+    let interruption = step_to_the_end(&mut simulation, log, || interrupts.poll(config.wall_clock_limit, ranks))
+        .map_err(|error| simulation.with_post_mortem(error, log))?;
     simulation.model().space().fence()?;
     let (finished, kernels) = (Instant::now(), simulation.model().space().profile());
 
@@ -47,13 +102,35 @@ pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts
         (1, "Output", timers.output),
         (0, "Omega:Finalize", finished.elapsed()),
     ];
+    // This removes the twins of NetCDF-4 files, which no later job would once the run is entered as finished.
+    drop(simulation);
     config.timing.write(&phases, &kernels, ranks)?;
     log.info(&summary)?;
-    match interruption {
-        Some(cause) => log.warn(format_args!("OMEGA stopped at {} because of {cause}, with a restart", summary.end)),
-        None => log.completed(),
-    }?;
+    if let Some(cause) = interruption {
+        let end = summary.end;
+        log.warn(format_args!("OMEGA stopped at {end} because of {cause}, with a restart; go on with --resume"))?;
+    } else {
+        log.completed()?;
+        journal.iter().try_for_each(|journal| journal.finish(clock.seconds(clock.steps)))?;
+    }
     Ok(summary)
+}
+
+/// The first config is the run's, and the second that of this job.
+fn begin_journal([config, own]: [&Config; 2], start: &Start, simulation: &mut Simulation) -> Result<Arc<Journal>> {
+    let (now, precision) = (simulation.clock().seconds(0), simulation.model().space().precision());
+    let beginning = Beginning {
+        start: start.began.unwrap_or(now),
+        restart: own.restart.as_ref().map(|source| Ok::<_, Error>((source.locate()?.path, now))).transpose()?,
+        precision: precision_name(precision).into(),
+        config: config.resolved(),
+    };
+    Ok(Journal::create(&journal_path(config), beginning)?.into())
+}
+
+fn tidy(Earlier { past, restart, .. }: &Earlier, config: &Config, time: f64, log: &Log) -> Result {
+    let beside = Vec::from_iter(log.file_path().into_iter().chain([Path::new(RESOLVED_CONFIG)]));
+    Ok(past.tidy((time, restart.as_ref()), all_streams(config), &beside)?)
 }
 
 /// Steps until the stop time, or else until `poll` finds a reason to write a restart and end.
@@ -74,6 +151,19 @@ fn step_to_the_end(
     }
     log.end_progress();
     simulation.flush(log).map(|()| interruption)
+}
+
+/// The files of a job other than those of its streams, and where the resolved config is to go.
+pub(crate) fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Option<PathBuf>)> {
+    let mut claims = claim_config_and_log(config, log)?;
+    // The resolved config goes beside the log, unless that is the config being run.
+    let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
+    resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
+    config.timing.claim(&mut claims, ranks)?;
+    if ranks.is_root() {
+        claims.write(&journal_path(config), "the journal")?;
+    }
+    Ok((claims, resolved))
 }
 
 pub(crate) fn claim_config_and_log(config: &Config, log: &Log) -> Result<Claims> {

@@ -22,6 +22,8 @@ pub struct Summary {
     pub simulated_years_per_day: f64,
     /// The relative change of the total mass, and of each tracer's content.
     pub drifts: Vec<(String, f64)>,
+    /// The worst value of each field that is out of its range at the end.
+    pub outliers: Vec<String>,
 }
 
 impl Summary {
@@ -38,7 +40,10 @@ impl Summary {
         let mut drifts = vec![("mass".to_owned(), relative(after.mass - before.mass, before.mass))];
         drifts.extend(simulation.tracers().map(str::to_owned).zip(tracer_drifts));
         let ((cells, layers), clock, steps) = (simulation.size(), *simulation.clock(), simulation.steps_taken());
+        let model = simulation.model();
+        let violations = if model.has_warned() { model.violations()? } else { Vec::new() };
         Ok(Self {
+            outliers: violations.iter().map(|violation| simulation.describe(violation, steps)).collect(),
             device: simulation.device(),
             cells,
             layers,
@@ -64,6 +69,7 @@ impl fmt::Display for Summary {
         writeln!(out, "Steps           {steps}, from {start} to {end}")?;
         writeln!(out, "Time per step   {:.3} ms, or {each:.2} ns per cell and layer", 1e3 * seconds)?;
         writeln!(out, "Throughput      {:.2} simulated years per day", self.simulated_years_per_day)?;
-        writeln!(out, "Relative drift  {}", drifts.join(", "))
+        writeln!(out, "Relative drift  {}", drifts.join(", "))?;
+        self.outliers.iter().try_for_each(|outlier| writeln!(out, "Out of range    {outlier}"))
     }
 }

@@ -2,16 +2,24 @@
 //!
 //! The library reads zeros past the end of such a file and has no query for its proper length.
 
+use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read};
 
 const MAX_NAME: u64 = 256;
 
-/// Sizes in bytes.
+/// Sizes and positions in bytes.
 pub(crate) struct Extent {
-    pub header: u64,
     /// To the end of the last value that the header promises.
     pub whole: u64,
+    pub records: u64,
+    /// Of that count.
+    pub count_width: usize,
+    pub record_size: u64,
+    /// Of each variable, or of its first record.
+    pub begins: HashMap<String, u64>,
+    /// Of the value of each global attribute.
+    pub attributes: HashMap<String, u64>,
 }
 
 /// `None` if the file has another format. A header that is cut short gives [`io::ErrorKind::UnexpectedEof`].
@@ -27,11 +35,12 @@ pub(crate) fn extent(file: &File) -> io::Result<Option<Extent>> {
         b"\x89HDF" => return bytes.read_exact(&mut magic).map(|()| None),
         _ => return Ok(None),
     };
-    Header { bytes, count_width, offset_width }.extent().map(Some)
+    Header { bytes, position: 4, count_width, offset_width }.extent().map(Some)
 }
 
 struct Header<'a> {
     bytes: BufReader<&'a File>,
+    position: u64,
     count_width: usize,
     offset_width: usize,
 }
@@ -54,10 +63,10 @@ fn padded(size: u64) -> u64 {
 impl Header<'_> {
     fn extent(mut self) -> io::Result<Extent> {
         let records = self.count()?;
-        let dimensions = self.list(Self::count)?;
-        self.list(Self::skip_attribute)?;
-        let variables = self.list(|header| header.variable(&dimensions))?;
-        let header = self.bytes.stream_position()?;
+        let (_, dimensions) = self.list(Self::count)?;
+        let (attributes, places) = self.list(Self::skip_attribute)?;
+        let (names, variables) = self.list(|header| header.variable(&dimensions))?;
+        let header = self.position;
         let sizes: Vec<u64> = variables.iter().filter(|v| v.has_records).map(|v| v.size).collect();
         // A lone record variable is not padded.
         let record =
@@ -66,12 +75,19 @@ impl Header<'_> {
             let earlier_records = if variable.has_records { records.checked_sub(1)? } else { 0 };
             Some(variable.begin.saturating_add(record.saturating_mul(earlier_records)).saturating_add(variable.size))
         });
-        Ok(Extent { header, whole: ends.fold(header, u64::max) })
+        Ok(Extent {
+            whole: ends.fold(header, u64::max),
+            records,
+            count_width: self.count_width,
+            record_size: record,
+            begins: names.into_iter().zip(variables.iter().map(|variable| variable.begin)).collect(),
+            attributes: attributes.into_iter().zip(places).collect(),
+        })
     }
 
     fn integer(&mut self, width: usize) -> io::Result<u64> {
         let mut value = [0; 8];
-        self.bytes.read_exact(&mut value[8 - width..])?;
+        self.read(&mut value[8 - width..])?;
         Ok(u64::from_be_bytes(value))
     }
 
@@ -80,23 +96,22 @@ impl Header<'_> {
     }
 
     /// The library takes any name from a header, and then copies it into a buffer of `NC_MAX_NAME` bytes.
-    fn skip_name(&mut self) -> io::Result<()> {
+    fn name(&mut self) -> io::Result<String> {
         let length = Some(self.count()?).filter(|length| (1..=MAX_NAME).contains(length)).ok_or_else(damaged)?;
         let mut name = [0; MAX_NAME as usize];
-        self.bytes.read_exact(&mut name[..padded(length) as usize])?;
-        str::from_utf8(&name[..length as usize]).map(drop).map_err(|_| damaged())
+        self.read(&mut name[..padded(length) as usize])?;
+        str::from_utf8(&name[..length as usize]).map(String::from).map_err(|_| damaged())
     }
 
-    /// Skips a count and that many values.
-    fn skip_values(&mut self, value_size: u64) -> io::Result<()> {
-        let size = padded(self.count()?.saturating_mul(value_size));
-        self.bytes.seek_relative(size.try_into().map_err(|_| damaged())?)
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<()> {
+        self.position += bytes.len() as u64;
+        self.bytes.read_exact(bytes)
     }
 
     /// A tag, a count, and that many items, each of which begins with its name.
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> io::Result<T>) -> io::Result<Vec<T>> {
+    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> io::Result<T>) -> io::Result<(Vec<String>, Vec<T>)> {
         self.integer(4)?;
-        (0..self.count()?).map(|_| self.skip_name().and_then(|()| item(self))).collect()
+        (0..self.count()?).map(|_| Ok((self.name()?, item(self)?))).collect()
     }
 
     fn value_size(&mut self) -> io::Result<u64> {
@@ -109,9 +124,14 @@ impl Header<'_> {
         }
     }
 
-    fn skip_attribute(&mut self) -> io::Result<()> {
+    /// Returns the position of its value.
+    fn skip_attribute(&mut self) -> io::Result<u64> {
         let value_size = self.value_size()?;
-        self.skip_values(value_size)
+        let size = padded(self.count()?.saturating_mul(value_size));
+        let place = self.position;
+        self.bytes.seek_relative(size.try_into().map_err(|_| damaged())?)?;
+        self.position = place.saturating_add(size);
+        Ok(place)
     }
 
     /// The record dimension has the length 0.

@@ -1,11 +1,10 @@
-//! Keeps writes from harming other files, and makes each new file appear whole or not at all.
+//! Keeps writes from harming other files.
 
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Past, Result};
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Component, Path, PathBuf};
-use tempfile::TempPath;
+use std::sync::Arc;
 
 /// Who uses each file of a run, whatever the spelling of its path.
 #[derive(Debug, Default)]
@@ -15,6 +14,8 @@ pub struct Claims {
     /// The restart and the pointer that the run starts from, which a later restart may take over.
     restart_files: HashSet<PathBuf>,
     writable_folders: HashSet<PathBuf>,
+    /// What the earlier jobs have written, if this one resumes a run.
+    pub past: Option<Arc<Past>>,
 }
 
 impl Claims {
@@ -98,63 +99,12 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     resolved
 }
 
-/// A file under a temporary name beside its target. It is removed unless it is published.
-pub(crate) struct Draft {
-    temporary: TempPath,
-    target: PathBuf,
-}
-
-impl Draft {
-    pub fn new(path: &Path) -> std::io::Result<Self> {
-        let target = resolve(path);
-        let folder = target.parent().unwrap_or(&target);
-        fs::create_dir_all(folder)?;
-        // As for any new file, the umask narrows these permissions.
-        let file = tempfile::Builder::new()
-            .prefix(".omega-")
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
-        Ok(Self { temporary: file.into_temp_path(), target })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.temporary
-    }
-
-    pub fn publish(self) -> std::io::Result<()> {
-        File::open(&self.temporary)?.sync_all()?;
-        Ok(self.temporary.persist(&self.target)?)
-    }
-}
-
-/// Writes a text file under a temporary name, then renames it.
-pub fn replace_text(path: &Path, text: &str) -> Result {
-    replace_file(path, text.as_bytes())
-}
-
-pub fn replace_file(path: &Path, bytes: &[u8]) -> Result {
-    let write = || {
-        let draft = Draft::new(path)?;
-        fs::write(draft.path(), bytes)?;
-        draft.publish()
-    };
-    write().context(path, "cannot write")
-}
-
-/// The first of `NAME`, `NAME.2` and so on that no file has.
-pub(crate) fn first_free(path: &Path) -> PathBuf {
+/// The first of `NAME`, `NAME.2` and so on that is not taken.
+pub(crate) fn first_free(path: &Path, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
     let (mut free, mut number) = (path.to_owned(), 1);
-    while free.symlink_metadata().is_ok() {
+    while is_taken(&free) {
         number += 1;
         free = format!("{}.{number}", path.display()).into();
     }
     free
-}
-
-/// Gives a file a second name, the first free one of `NAME.old`, `NAME.old.2` and so on.
-pub(crate) fn keep_old(path: &Path) -> Result<PathBuf> {
-    let old = first_free(Path::new(&format!("{}.old", path.display())));
-    // Not every file system has hard links.
-    fs::hard_link(resolve(path), &old).or_else(|_| fs::copy(path, &old).map(drop)).context(&old, "cannot write")?;
-    Ok(old)
 }

@@ -1,7 +1,9 @@
 //! The calls that go past NetCDF to the library beneath it.
 
 use hdf5_metno_sys::LOCK;
+use hdf5_metno_sys::h5::H5dont_atexit;
 use hdf5_metno_sys::h5e::{H5E_DEFAULT, H5Eset_auto2};
+use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 
 /// Stops HDF5 printing the errors that NetCDF provokes and handles, as when it looks for an attribute.
 /// The setting belongs to each thread, and NetCDF makes it only on the first. Call this before opening a file.
@@ -10,6 +12,23 @@ pub(crate) fn silence() {
     let _alone = LOCK.lock();
     // SAFETY: the default stack always exists, and no callback is given that could use the pointer.
     unsafe { H5Eset_auto2(H5E_DEFAULT, None, std::ptr::null_mut()) };
+}
+
+/// Adds the system's reason to a write that has just failed on this thread for want of room. NetCDF reports whatever
+/// goes wrong in HDF5 as the same error.
+pub(crate) fn with_cause(error: netcdf::Error) -> netcdf::Error {
+    let cause = std::io::Error::last_os_error();
+    let is_full = matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+    if is_full && matches!(error, netcdf::Error::Netcdf(_)) { cause.to_string().into() } else { error }
+}
+
+/// Keeps HDF5 from closing files as the process exits. After a failed write it would close that file a second time,
+/// and crash. All others are closed by then. Call this before any file is opened.
+#[allow(unsafe_code, reason = "no safe crate in use offers it")]
+pub fn disable_closing_at_exit() {
+    let _alone = LOCK.lock();
+    // SAFETY: it only sets a flag.
+    unsafe { H5dont_atexit() };
 }
 
 /// Lets records be appended to a NetCDF-4 file that another program has open for reading, unless the user has

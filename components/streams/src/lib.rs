@@ -6,12 +6,14 @@ mod analysis;
 mod catalogue;
 mod classic;
 mod dimension;
+mod drafts;
 mod field;
 mod fields;
 mod files;
 mod hdf5;
 mod holding;
 pub mod inspect;
+mod journal;
 mod read;
 mod template;
 mod write;
@@ -19,11 +21,13 @@ mod write;
 pub use analysis::{Analysis, Subject, carry_running_sums};
 pub use catalogue::{Catalogue, TracerGroup};
 pub use dimension::Shape;
+pub use drafts::{replace_file, replace_text};
 pub use field::Field;
 pub use fields::analysis::{NamedPeriod, Total};
-pub use files::{Claims, replace_file, replace_text};
-pub use hdf5::disable_file_locks;
+pub use files::Claims;
+pub use hdf5::{disable_closing_at_exit, disable_file_locks};
 pub use holding::Holding;
+pub use journal::{Beginning, Journal, Past, Restart, config_of};
 pub use read::{
     Inspection, LatLonField, Observed, PartialState, ReadStream, TOPOGRAPHY, Wanted, inspect_mesh, read_cell_widths,
     read_elevation, read_floor, read_forcing, read_mesh, read_mpas_ocean, read_pointer, read_vertical_grid,

@@ -12,6 +12,7 @@ mod kinds;
 mod physics;
 mod portable;
 mod render;
+mod resume;
 mod splitting;
 mod stream_keys;
 mod streams;
@@ -22,6 +23,7 @@ mod yaml;
 pub use coupled::{CoupledConfig, Coupling, StartFrom};
 pub(crate) use edit::with_setting;
 pub(crate) use portable::FILES;
+pub(crate) use resume::Difference;
 pub(crate) use streams::{Location, RESTORING_TARGET, Source};
 
 use crate::timing::Timing;

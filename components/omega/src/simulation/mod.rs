@@ -1,12 +1,13 @@
 //! A model with its clock and its output streams.
 
 mod construction;
+mod failure;
 
 use crate::{Error, Log, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_decomp::Part;
-use omega_physics::{Input, Model, Quantity, Violation};
+use omega_physics::{Input, Model, Quantity};
 use omega_streams::{Analysis, Holding, Output, Written};
 use std::time::{Duration, Instant};
 
@@ -51,28 +52,20 @@ impl Simulation {
             self.write_due(log)?;
         }
         let started = Instant::now();
-        let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| match error {
-            omega_physics::Error::State(violation) => self.stopped(&violation),
-            omega_physics::Error::Collapsed => self.stopped_on(0, "the state blew up", &error),
-            omega_physics::Error::Solver(cause) => Error::Stopped {
-                rank: 0,
-                account: format!("in the step to {}, {cause}", self.clock.date(self.step + 1)),
-            },
-            other => other.into(),
-        })?;
+        let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| self.explain(error))?;
         self.step += 1;
         after_step(self)?;
         let stepped = Instant::now();
         *(if self.step == 1 { &mut self.timers.first_step } else { &mut self.timers.later_steps }) += stepped - started;
 
-        let date = self.clock.date(self.step);
-        findings
-            .iter()
-            .try_for_each(|finding| log.warn(format_args!("{finding}, at {date}; this is not reported again")))?;
+        for finding in &findings {
+            log.warn(format_args!("{}; this is not reported again", self.describe(finding, self.step)))?;
+        }
+        self.refuse_broken_state()?;
         self.analysis.sample(&mut self.model, self.step)?;
         self.write_due(log)?;
         self.timers.output += stepped.elapsed();
-        log.step(self.step, date)
+        log.step(self.step, self.clock.date(self.step))
     }
 
     fn write_due(&mut self, log: &mut Log) -> Result {
@@ -183,24 +176,13 @@ impl Simulation {
         (step > stable)
             .then(|| format!("TimeIntegration.TimeStep is {step} s, but the longest stable step is about {named} s"))
     }
-
-    fn stopped(&self, violation: &Violation) -> Error {
-        let event =
-            if violation.broken { "the state blew up" } else { "the state left its range, and AbortOnOOB is true" };
-        self.stopped_on(violation.rank, event, violation)
-    }
-
-    fn stopped_on(&self, rank: usize, event: &str, cause: &dyn std::fmt::Display) -> Error {
-        let advice = self.step_advice().map(|advice| format!("; {advice}")).unwrap_or_default();
-        Error::Stopped { rank, account: format!("{event}: {cause}, at {}{advice}", self.clock.date(self.step + 1)) }
-    }
 }
 
 fn report(records: Vec<Written>, log: &mut Log) -> Result {
     for Written { stream, path, old_version } in records {
         let path = path.display();
-        if let Some(old) = old_version {
-            log.warn(format_args!("{path} had records after the start of this job; it is kept as {}", old.display()))?;
+        if let Some((old, reason)) = old_version {
+            log.warn(format_args!("{path} {reason}; it is kept as {}", old.display()))?;
         }
         log.info(format_args!("Wrote stream {stream} to {path}"))?;
     }

@@ -3,23 +3,10 @@
 use crate::folder::{Folder, finish};
 use proptest::prelude::*;
 use proptest::sample::select;
-use std::collections::BTreeMap;
 
 const STEPS: u32 = 12;
 /// In s. The periods are drawn from all numbers, so most are no multiple of it.
 const STEP: u32 = 30;
-
-/// The bits of every variable of every NetCDF file, by the names of both.
-fn contents(folder: &Folder) -> BTreeMap<[String; 2], Vec<u64>> {
-    let mut contents = BTreeMap::new();
-    for (file, _) in folder.files().into_iter().filter(|(_, bytes)| bytes.starts_with(b"CDF")) {
-        for name in netcdf::open(folder.path(&file)).unwrap().variables().map(|variable| variable.name()) {
-            let bits = folder.variable(&file, &name).concat().into_iter().map(f64::to_bits).collect();
-            contents.insert([file.clone(), name], bits);
-        }
-    }
-    contents
-}
 
 proptest! {
     #![proptest_config(ProptestConfig {
@@ -53,7 +40,7 @@ proptest! {
         for (piece, stop) in stops.into_iter().chain([(STEPS, 2)]).enumerate() {
             job(&in_pieces, if piece == 0 { "StartUp" } else { "Continue" }, stop);
         }
-        let (expected, found) = (contents(&unbroken), contents(&in_pieces));
+        let (expected, found) = (unbroken.contents(), in_pieces.contents());
         prop_assert_eq!(Vec::from_iter(found.keys()), Vec::from_iter(expected.keys()));
         prop_assert_eq!(expected.keys().find(|&name| found[name] != expected[name]), None);
     }

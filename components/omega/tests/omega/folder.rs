@@ -53,6 +53,9 @@ static INPUT: LazyLock<Vec<u8>> = LazyLock::new(|| {
     folder.read("input.nc")
 });
 
+/// The bits of every variable of every NetCDF file, by the names of both.
+pub type Contents = BTreeMap<[String; 2], Vec<u64>>;
+
 pub struct Folder(TempDir);
 
 impl Folder {
@@ -102,6 +105,42 @@ impl Folder {
         entries.map(contents).collect()
     }
 
+    /// Of the files here and in the folders below, in order.
+    pub fn names(&self) -> Vec<String> {
+        let (mut names, mut folders) = (Vec::new(), vec![self.0.path().to_owned()]);
+        while let Some(folder) = folders.pop() {
+            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+                match path.is_dir() {
+                    true => folders.push(path),
+                    false => names.push(path.strip_prefix(self.0.path()).unwrap().display().to_string()),
+                }
+            }
+        }
+        names.sort();
+        names
+    }
+
+    /// Temporary files are left out.
+    pub fn contents(&self) -> Contents {
+        let is_netcdf = |name: &String| matches!(self.read(name).first_chunk(), Some(b"CDF" | b"\x89HD"));
+        let mut contents = BTreeMap::new();
+        for name in self.names().into_iter().filter(|name| !name.contains(".omega-") && is_netcdf(name)) {
+            // This refuses a file that is cut short, and keeps HDF5 on this thread from printing what it handles itself.
+            omega_streams::config_of(&self.path(&name)).unwrap();
+            for variable in netcdf::open(self.path(&name)).unwrap().variables() {
+                let bits = variable.get_values::<f64, _>(..).unwrap().into_iter().map(f64::to_bits).collect();
+                contents.insert([name.clone(), variable.name()], bits);
+            }
+        }
+        contents
+    }
+
+    /// Sets a field of the input in all layers of a cell, which counts from 1.
+    pub fn plant(&self, field: &str, cell: usize, value: f64) {
+        let mut file = netcdf::append(self.path("OmegaMesh.nc")).unwrap();
+        file.variable_mut(field).unwrap().put_values(&[value; LAYERS], (0, cell - 1, ..)).unwrap();
+    }
+
     /// The records of a history file. They end a CDF-5 file, whose bytes 4 to 11 count them.
     pub fn records(&self, name: &str) -> Vec<Vec<u8>> {
         let bytes = self.read(name);
@@ -143,8 +182,12 @@ impl Folder {
 
     /// Checks that the run is refused and changes nothing but the end of the log, and returns the message.
     pub fn refusal(&self, settings: &[&str]) -> String {
+        self.refusal_of(&mut self.omega(settings))
+    }
+
+    pub fn refusal_of(&self, command: &mut Command) -> String {
         let mut before = self.files();
-        let message = stderr(&finish(&mut self.omega(settings), 3));
+        let message = stderr(&finish(command, 3));
         let mut after = self.files();
         let (old_log, log) = (before.remove("omega.log").unwrap_or_default(), after.remove("omega.log").unwrap());
         assert!(before == after, "a refused run changed a file: {message}");

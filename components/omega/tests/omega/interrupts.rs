@@ -24,11 +24,30 @@ fn a_signal_ends_the_job_with_a_restart_that_continues_exactly() {
         signal(child.id(), &[name, name]);
         wait_until(|| child.try_wait().unwrap().is_some());
         assert_eq!(child.wait().unwrap().code(), Some(status), "{name}");
-        assert!(folder.text("omega.log").ends_with(&format!("because of SIG{name}, with a restart\n")));
+        assert!(
+            folder.text("omega.log").ends_with(&format!("because of SIG{name}, with a restart; go on with --resume\n"))
+        );
 
         let stop = format!("TimeIntegration.RunDuration={}", 30 * (folder.steps_logged("omega.log") + 3));
         folder.run(&[CONTINUE, &stop]);
         assert!(folder.records("history.nc") == Folder::after(&[&stop]).records("history.nc"), "{name}");
+    }
+}
+
+/// With a restart at every step, one is being written nearly all the time.
+#[test]
+fn a_signal_while_the_only_restart_is_replaced() {
+    for name in ["TERM", "KILL"] {
+        let (folder, every_step) = (Folder::new(), "IOStreams.RestartWrite.FreqUnits=seconds");
+        let mut child = start(&folder, &[ENDLESS, every_step], "cpu");
+        wait_until(|| folder.path("ocn.pointer").exists() && folder.names()[0].starts_with(".omega-"));
+        signal(child.id(), &[name]);
+        assert!(!child.wait().unwrap().success());
+
+        let stop = format!("TimeIntegration.RunDuration={}", 30 * (folder.steps_logged("omega.log") + 3));
+        folder.run(&[CONTINUE, &stop]);
+        assert!(folder.records("history.nc") == Folder::after(&[&stop]).records("history.nc"), "{name}");
+        assert!(!folder.names()[0].starts_with(".omega-"));
     }
 }
 
@@ -54,7 +73,7 @@ fn jobs_that_end_at_their_limit_add_up_to_the_whole_run() {
     let warning = folder.run(&[LIMIT, last]);
     assert_eq!(
         warning,
-        "warning: OMEGA stopped at 0001-01-01_00:00:30 because of the wall-clock limit, with a restart\n"
+        "warning: OMEGA stopped at 0001-01-01_00:00:30 because of the wall-clock limit, with a restart; go on with --resume\n"
     );
     for _ in 2..=6 {
         assert!(!folder.text("omega.log").contains("successfully") && !folder.path("last.nc").exists());

@@ -42,7 +42,7 @@ fn a_run_leaves_its_files_and_no_others() {
     assert_eq!(folder.text("ocn.pointer"), "restart.nc\n");
     assert_eq!(
         Vec::from_iter(folder.files().into_keys()).join(" "),
-        "OmegaMesh.nc history.nc ocn.pointer omega.log omega.resolved.yml omega.summary omega.timing.0 omega.yml restart.nc"
+        "OmegaMesh.nc history.nc ocn.pointer omega.journal omega.log omega.resolved.yml omega.summary omega.timing.0 omega.yml restart.nc"
     );
     let log = folder.text("omega.log");
     assert!(log.contains("ocnRun: Time step 0 complete, clock time: 0001-01-01-00:00:30.0000\n"));
@@ -64,6 +64,12 @@ fn files_change_with_their_period_in_folders_that_are_made() {
     let folder = Folder::after(&[stream]);
     assert_eq!(folder.times("out/h.00"), [30.0, 60.0, 90.0]);
     assert_eq!(folder.times("out/h.02"), [120.0, 150.0, 180.0]);
+}
+
+#[test]
+fn a_record_is_written_at_the_first_step_past_its_time() {
+    let folder = Folder::after(&["IOStreams.History.Freq=50", "IOStreams.History.FreqUnits=seconds"]);
+    assert_eq!(folder.times("history.nc"), [60.0, 120.0, 150.0]);
 }
 
 #[test]

@@ -87,6 +87,25 @@ fn with_the_start_time_moved_to_the_restart() {
 }
 
 #[test]
+fn with_another_time_step_as_a_cold_start_from_that_state() {
+    let [continued, cold] = [(); 2].map(|()| Folder::after(&["TimeIntegration.RunDuration=60"]));
+    let shorter = ["TimeIntegration.TimeStep=20", "IOStreams.RestartWrite.Filename=end.nc"];
+    continued.run(&[shorter[0], shorter[1], CONTINUE]);
+    let from_that_state = ["TimeIntegration.StartTime=1-1-1_0:1:0", "IOStreams.InitialState.Filename=restart.nc"];
+    cold.run(&[shorter, from_that_state].concat());
+    assert!(continued.records("history.nc") == cold.records("history.nc"));
+    assert!(continued.records("history.nc") != Folder::after(&[]).records("history.nc"));
+}
+
+#[test]
+fn a_missing_pointer_and_a_duration_that_is_over_are_refused() {
+    let duration = "TimeIntegration.RunDuration=60";
+    insta::assert_snapshot!(
+        Folder::new().refusal(&[CONTINUE]) + &Folder::after(&[duration]).refusal(&[duration, CONTINUE])
+    );
+}
+
+#[test]
 fn with_tracers_left_out() {
     let no_tracers = ["Eos.EosType=constant", "IOStreams.InitialState.Contents=[State]"];
     assert_unbroken(&no_tracers, &["TimeIntegration.RunDuration=60"], &[FROM_RESTART]);

@@ -23,6 +23,8 @@ mod SOLVER_TEST;
 #[path = "../omega/folder.rs"]
 #[allow(dead_code, reason = "it also serves the tests on one rank")]
 mod folder;
+#[path = "../omega/kills.rs"]
+mod kills;
 
 use omega::{Job, Ranks};
 use std::process::{Command, Output};

@@ -1,7 +1,7 @@
 //! The program under a launcher.
 
 use crate::folder::{Folder, OMEGA, finish, signal, stderr, wait_until};
-use crate::{launcher, permit};
+use crate::{kills, launcher, permit};
 use std::process::{Command, Stdio};
 
 fn launch(folder: &Folder, ranks: usize, arguments: &[&str]) -> Command {
@@ -83,12 +83,52 @@ fn a_fault_on_one_rank_ends_them_all() {
 }
 
 #[test]
-fn a_blow_up_stops_every_rank_at_the_same_step() {
-    let settings = ["TimeIntegration.TimeStep=60000", "TimeIntegration.StopTime=0001-02-01"];
-    let alone = failure(&mut Folder::new().omega(&settings));
-    let shared = failure(&mut run(&Folder::new(), 3, &settings));
-    let step = |message: &str| message.split_once("after step").unwrap().1.to_owned();
-    assert!(shared.contains(" of 3: the state blew up") && step(&shared) == step(&alone), "{shared}");
+fn a_blow_up_has_the_same_account_and_post_mortem_on_any_number_of_ranks() {
+    for (stepper, is_planted) in [("RungeKutta4", false), ("SplitExplicitRK2", true)] {
+        let clock = format!("TimeIntegration={{TimeStepper: {stepper}, TimeStep: 3000, RunDuration: 1 day}}");
+        let [alone, shared] = [1, 3].map(|ranks| {
+            let folder = Folder::new();
+            is_planted.then(|| folder.plant("Salinity", 22, -30.0));
+            let mut command = if ranks == 1 { folder.omega(&[&clock]) } else { run(&folder, ranks, &[&clock]) };
+            let text = stderr(&finish(&mut command, 3));
+            let lines = Vec::from_iter(text.lines().filter(|line| line.starts_with("error: "))).join("\n");
+            // The sign and the payload of NaN depend on the order of operands.
+            let mut contents = folder.contents();
+            contents.values_mut().flatten().filter(|bits| f64::from_bits(**bits).is_nan()).for_each(|bits| *bits = 0);
+            (lines.split_once("the state blew up").unwrap().1.to_owned(), contents)
+        });
+        assert_eq!(alone.0, shared.0);
+        assert!(alone.1 == shared.1 && alone.0.contains("post-mortem"));
+    }
+}
+
+#[test]
+fn more_ranks_than_cells_give_the_same_files() {
+    let settings = ["Case={Name: salinity_gradient}", "TimeIntegration={TimeStep: 1, RunDuration: 2}"];
+    let folder = Folder::new();
+    finish(&mut run(&folder, 3, &settings), 0);
+    assert!(folder.read("restart.nc") == Folder::after(&settings).read("restart.nc"));
+}
+
+#[test]
+fn a_run_resumes_after_kills_at_random_moments() {
+    kills::report(kills::seeds(1).map(|seed| {
+        kills::kill_and_resume(seed, |folder| {
+            let launcher = launcher(2 + seed as usize % 2);
+            let mut command = folder.command(&launcher[0]);
+            permit(command.args(&launcher[1..]));
+            command
+        })
+    }));
+}
+
+#[test]
+fn the_wall_clock_limit_ends_all_ranks_with_a_restart_that_resumes() {
+    let folder = Folder::new();
+    let text = stderr(&finish(run(&folder, 3, &["TimeIntegration.WallClockLimit=0.000001"]).arg("--resume"), 0));
+    assert_eq!(text.matches("stopped at 0001-01-01_00:00:30 because of the wall-clock limit").count(), 1, "{text}");
+    finish(run(&folder, 2, &[]).arg("--resume"), 0);
+    assert!(folder.steps_logged("omega.log") == 5 && folder.contents() == Folder::after(&[]).contents());
 }
 
 #[test]

@@ -50,7 +50,7 @@ impl PartialState {
     pub fn read_restart(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
         let file = Dataset { last_record: true, ..Dataset::open(&stream.path, holding.clone())? };
         let (attribute, known) = RESTART_VERSION;
-        if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != known.into()) {
+        if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != f64::from(known)) {
             return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
         }
         self.read(&file, stream, tracers)?;

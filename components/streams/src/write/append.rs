@@ -1,12 +1,11 @@
-//! Adding records to a file that exists.
+//! A file that exists and is to have further records.
 
-use super::layout::{Layout, Slab, close, variable};
+use super::layout::{Layout, Slab, variable};
+use crate::journal::{CONFIG, maker};
 use crate::read::Dataset;
-use crate::{Context, Result, SIMULATION_TIME, classic};
+use crate::{Result, SIMULATION_TIME};
 use netcdf::FileMut;
 use omega_calendar::{Clock, Instant, Interval};
-use std::fs::File;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 /// Times within this many seconds are equal: a double resolves no finer after a few thousand years.
@@ -23,6 +22,8 @@ pub(super) struct Series {
     pub superseded: usize,
     /// The length of the attribute `SimulationTime`, which cannot grow without moving all the data.
     pub stamp_length: usize,
+    /// The file's [`maker`].
+    pub maker: u64,
 }
 
 impl Series {
@@ -63,18 +64,19 @@ impl Series {
             records,
             superseded: axis.records.len() - records,
             stamp_length: file.text_attribute(&[SIMULATION_TIME])?.map_or(0, |stamp| stamp.len()),
+            maker: maker(file.text_attribute(&[CONFIG])?.as_deref()),
         })
     }
 
-    /// Copies the records that stay into a new file.
-    pub fn copy_to(&self, file: &mut FileMut, layout: &Layout) -> netcdf::Result<()> {
-        if self.records == 0 {
+    /// Copies the records that stay into a file that has those before the `first`.
+    pub fn copy_to(&self, file: &mut FileMut, layout: &Layout, first: usize) -> netcdf::Result<()> {
+        if self.records == first {
             return Ok(());
         }
         crate::hdf5::silence();
         let old = netcdf::open(crate::files::resolve(&self.path))?;
         let source = |name: &str| old.variable(name).ok_or_else(|| netcdf::Error::NotFound(name.to_owned()));
-        for record in 0..self.records {
+        for record in first..self.records {
             for field in layout.fields.iter().filter(|field| field.has_records()) {
                 for extents in Slab::all(field, &layout.shape).map(|slab| layout.extents(field, record, &slab)) {
                     layout.put(file, field, &extents[..], &source(&field.name)?.get_values(&extents[..])?)?;
@@ -83,31 +85,5 @@ impl Series {
             variable(file, "time")?.put_value(source("time")?.get_value::<f64, _>(record)?, record)?;
         }
         Ok(())
-    }
-
-    /// Lets `write` add a record in place.
-    ///
-    /// A classic file counts its records in its header, which the library writes after the data. So a killed job
-    /// leaves the count as it was. After a failed write the library would still count the record on closing,
-    /// so the old header is put back.
-    pub fn extend(&self, write: impl FnOnce(&mut FileMut) -> netcdf::Result<()>) -> Result {
-        let path = &self.path;
-        let bytes = File::options().read(true).write(true).open(path).context(path, "cannot append")?;
-        let extent = classic::extent(&bytes).context(path, "cannot append")?;
-        let mut header = vec![0; extent.as_ref().map_or(0, |extent| extent.header as usize)];
-        bytes.read_exact_at(&mut header, 0).context(path, "cannot append")?;
-
-        crate::hdf5::silence();
-        let written = netcdf::append(crate::files::resolve(path)).and_then(|mut file| {
-            write(&mut file)?;
-            close(file)
-        });
-        let written =
-            written.context(path, "cannot append").and_then(|()| bytes.sync_data().context(path, "cannot append"));
-        if let (Err(failure), Some(extent)) = (&written, extent) {
-            let restored = bytes.set_len(extent.whole).and_then(|()| bytes.write_all_at(&header, 0));
-            restored.context(path, format_args!("{}; nor can the unfinished record be removed", failure.problem))?;
-        }
-        written
     }
 }

@@ -3,8 +3,8 @@
 use super::attributes::describe;
 use super::layout::{close, variable};
 use crate::dimension::{Dimension, Shape};
+use crate::drafts::Draft;
 use crate::field::{Field, Source, Values};
-use crate::files::Draft;
 use crate::{Context, ReadStream, Result};
 use omega_physics::{Input, Quantity};
 

@@ -132,7 +132,7 @@ impl Layout<'_> {
     ) -> netcdf::Result<()> {
         let (mut variable, extents) = (variable(file, &self.name(field))?, extents.into());
         if self.kind(field) == NcVariableType::Float(FloatType::F32) {
-            // The library would fail on a value beyond the range of f32, as dry points of the input may hold.
+            // The library would fail on a value beyond the range of f32, as unused entries of a mesh may hold.
             variable.put_values(&Vec::from_iter(values.iter().map(|&value| value as f32)), extents)
         } else {
             variable.put_values(values, extents)

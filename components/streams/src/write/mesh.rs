@@ -3,9 +3,9 @@
 use super::layout::{Layout, close};
 use super::{Encoding, Format, Precision};
 use crate::dimension::Shape;
+use crate::drafts::Draft;
 use crate::field::{Field, Source};
 use crate::fields::{self, CELL, CELL_LAYER, LAYER};
-use crate::files::Draft;
 use crate::{Context, Result};
 use omega_decomp::slabs;
 use omega_mesh::{Floor, Mesh};

@@ -2,13 +2,18 @@
 
 mod append;
 mod attributes;
+mod classic_record;
+mod desk;
 mod input;
 mod layout;
 mod mesh;
 mod output;
+mod post_mortem;
+mod predecessor;
 mod record;
 mod schedule;
 mod scribe;
+mod twin;
 
 pub use input::write_input;
 pub use mesh::{MeshFile, write_mesh};

@@ -1,17 +1,18 @@
 //! All the write streams of a job.
 
+use super::desk::{Desk, Due};
 use super::record::{Moment, Request};
 use super::schedule::Schedule;
-use super::scribe::{Due, Scribe, Written};
+use super::scribe::{Scribe, Written};
 use super::{IfExists, Timing, WriteStream};
 use crate::fields::SCALAR;
 use crate::files::first_free;
-use crate::{Claims, Error, Holding, Result};
+use crate::{Claims, Error, Holding, Journal, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_mesh::Mesh;
-use omega_physics::Input;
-use std::collections::{HashMap, HashSet};
+use omega_physics::{Input, Model};
+use std::collections::HashSet;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -26,6 +27,7 @@ pub struct Output {
     tracers: Vec<String>,
     /// On the root, which alone touches the files.
     claims: Option<Claims>,
+    desk: Arc<Desk>,
     scribe: Arc<Mutex<Scribe>>,
     writing: Option<JoinHandle<Result<Vec<Written>>>>,
 }
@@ -54,20 +56,30 @@ impl Output {
         holding.ranks = holding.ranks.duplicate();
         let mut fields = streams.iter().flat_map(|stream| &stream.contents);
         holding.shape.scalar = fields.any(|field| field.dimensions == SCALAR).into();
-        let mut claims = holding.ranks.is_root().then_some(claims);
-        let scribe = Scribe { clock, holding, mesh, attributes, series: HashMap::new() };
-        // Restarts go last, so that a job that continues from one never lacks a record of that time.
-        streams.sort_by(|a, b| (a.is_restart, &a.name).cmp(&(b.is_restart, &b.name)));
+        let desk = Arc::new(Desk { clock, holding, mesh, attributes, past: claims.past.clone() });
+        let mut claims = desk.holding.ranks.is_root().then_some(claims);
+        // Restarts go last, so that a job that continues from one never lacks a record of that time. The very last are
+        // those that keep one name, since they leave no earlier one to go back to.
+        streams.sort_by_key(|it| (it.is_restart, it.is_restart && !it.filename.has_time(), it.name.clone()));
         let writers = streams.into_iter().map(|mut stream| {
-            stream.contents.retain(|field| scribe.holding.shape.size(field.dimensions) > 0);
+            stream.contents.retain(|field| desk.holding.shape.size(field.dimensions) > 0);
             let schedule = Schedule::new(&stream, clock)?;
             let writer =
                 Writer { next_step: schedule.first(&stream), extra_step: None, stream: stream.into(), schedule };
-            claims.iter_mut().try_for_each(|claims| writer.foresee(&scribe, claims))?;
+            claims.iter_mut().try_for_each(|claims| writer.foresee(&desk, claims))?;
             Ok(writer)
         });
         let writers = writers.collect::<Result<_>>()?;
-        Ok(Self { writers, tracers, claims, scribe: Arc::new(scribe.into()), writing: None })
+        Ok(Self { writers, tracers, claims, scribe: Arc::new(Scribe::new(desk.clone()).into()), desk, writing: None })
+    }
+
+    /// From now on enters each file in the run's `journal`. For the root.
+    pub fn keep_journal(&mut self, journal: Arc<Journal>) {
+        self.scribe.lock().expect("a panic ends the run").journal = Some(journal);
+    }
+
+    pub fn is_due(&self, step: u64) -> bool {
+        self.writers.iter().any(|writer| writer.next_step == Some(step))
     }
 
     /// Whether no stream has anything left to write.
@@ -87,7 +99,7 @@ impl Output {
         compute: impl FnOnce(&[Request]) -> std::result::Result<Vec<Array2<f64>>, E>,
     ) -> std::result::Result<Vec<Written>, E> {
         let is_due = |writer: &Writer| writer.next_step == Some(step);
-        let any_due = self.writers.iter().any(is_due);
+        let any_due = self.is_due(step);
         let has_ended = self.writing.as_ref().is_some_and(JoinHandle::is_finished);
         let written = if any_due || has_ended { self.flush()? } else { Vec::new() };
         if !any_due {
@@ -98,20 +110,26 @@ impl Output {
         for writer in self.writers.iter_mut().filter(|writer| is_due(writer)) {
             let path = writer.path(step, self.claims.is_some());
             self.claims.iter_mut().try_for_each(|claims| writer.claim(&path, claims))?;
-            records.push(Due {
-                stream: writer.stream.clone(),
-                path,
-                step,
-                record: moment.record(&writer.stream.contents),
-            });
+            records.push(Due { stream: writer.stream.clone(), path, step, record: moment.record(&writer.stream) });
             writer.next_step = writer.schedule.next(step);
         }
         let (scribe, writing) = (self.scribe.clone(), omega_decomp::Writing::begin());
         self.writing = Some(thread::spawn(move || {
             let (mut scribe, _writing) = (scribe.lock().expect("a panic ends the run"), writing);
-            records.into_iter().map(|due| scribe.write(due)).collect()
+            scribe.write(records)
         }));
         Ok(written)
+    }
+
+    /// Writes the state in which `step` has failed, whatever its values, under a name that no file has. Returns that
+    /// name on the root. Call [`Self::flush`] first. Collective.
+    pub fn write_post_mortem<E: From<Error> + From<omega_physics::Error>>(
+        &self,
+        step: u64,
+        input: &Input,
+        model: &mut Model,
+    ) -> std::result::Result<PathBuf, E> {
+        super::post_mortem::write((&self.desk, &self.tracers), step, input, model)
     }
 
     /// Makes the restarts and the `OnDemand` streams due at `step`, for which [`Self::write_due`] is still to be called.
@@ -129,7 +147,8 @@ impl Output {
     pub fn foresee_demands(&mut self, step: u64) -> Result {
         let Some(claims) = &mut self.claims else { return Ok(()) };
         let mut writers = self.writers.iter().filter(|writer| writer.stream.timing == Timing::OnDemand);
-        writers.try_for_each(|writer| writer.claim(&writer.schedule.path(&writer.stream, step), claims))
+        writers
+            .try_for_each(|writer| writer.foresee_file(&writer.schedule.path(&writer.stream, step), &self.desk, claims))
     }
 
     /// Waits for the records that are being written.
@@ -153,16 +172,16 @@ impl Writer {
             return self.schedule.path(&self.stream, step);
         }
         let path = self.schedule.extra_path(&self.stream, step);
-        if is_root && self.stream.if_exists == IfExists::Fail { first_free(&path) } else { path }
+        let is_taken = |name: &Path| name.symlink_metadata().is_ok();
+        if is_root && self.stream.if_exists == IfExists::Fail { first_free(&path, is_taken) } else { path }
     }
 
-    fn foresee(&self, scribe: &Scribe, claims: &mut Claims) -> Result {
+    fn foresee(&self, desk: &Desk, claims: &mut Claims) -> Result {
         let mut paths = HashSet::new();
         for step in successors(self.next_step, |&step| self.schedule.next(step)).take(WRITES_FORESEEN) {
             let path = self.schedule.path(&self.stream, step);
             if paths.insert(path.clone()) {
-                self.claim(&path, claims)?;
-                scribe.existing(&self.stream, &path)?;
+                self.foresee_file(&path, desk, claims)?;
             } else if self.stream.if_exists == IfExists::Fail && !self.stream.filename.has_wall_time() {
                 let problem = format!(
                     "stream {} would write this file twice, but IfExists is fail; use append, or put the time in Filename",
@@ -174,15 +193,17 @@ impl Writer {
         Ok(())
     }
 
+    fn foresee_file(&self, path: &Path, desk: &Desk, claims: &mut Claims) -> Result {
+        self.claim(path, claims)?;
+        desk.predecessor(&self.stream, path).map(drop)
+    }
+
     fn claim(&self, path: &Path, claims: &mut Claims) -> Result {
-        let WriteStream { name, pointer, is_restart, if_exists, .. } = &*self.stream;
+        let WriteStream { name, pointer, is_restart, .. } = &*self.stream;
         let claim = if *is_restart { Claims::write_restart } else { Claims::write };
         claim(claims, path, &format!("stream {name}"))?;
         if let Some(pointer) = pointer {
             claim(claims, pointer, &format!("the pointer of stream {name}"))?;
-        }
-        if *if_exists == IfExists::Fail && path.exists() {
-            return Err(Error::new(path, format!("the file exists, and stream {name} has IfExists: fail")));
         }
         Ok(())
     }

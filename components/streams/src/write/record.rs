@@ -1,8 +1,10 @@
 //! The values of a stream's fields at one time.
 
 use super::layout::{Layout, Slab, variable};
+use super::{Precision, WriteStream};
 use crate::Holding;
 use crate::field::{Field, Source};
+use crate::fields::SCALAR;
 use ndarray::Array2;
 use netcdf::FileMut;
 use omega_decomp::{gather_rows, slabs};
@@ -21,8 +23,12 @@ pub enum Request {
     Analysed(String, usize),
 }
 
-/// For each of a stream's fields that has records, its values: for each tracer, or once.
-pub(super) struct Record(Vec<Vec<Values>>);
+pub(super) struct Record {
+    /// For each of a stream's fields that has records, its values: for each tracer, or once.
+    fields: Vec<Vec<Values>>,
+    /// The greatest magnitude that may be written, unless even NaN may.
+    largest: Option<f64>,
+}
 
 /// What the records of one moment are made from.
 pub(super) struct Moment<'a> {
@@ -64,32 +70,61 @@ impl<'a> Moment<'a> {
         field.quantities(self.tracers, self.input).into_iter().enumerate().map(request).collect()
     }
 
-    fn values(&self, field: &Field) -> Vec<Values> {
+    fn values(&self, field: &Field, largest: f64) -> Vec<Values> {
+        // The input may hold anything at dry points.
+        let tamed = |mut values: Vec<f64>| {
+            values.iter_mut().filter(|value| !fits(**value, largest)).for_each(|value| *value = FILL);
+            Arc::new(values)
+        };
         match field.source {
-            Source::Input(values) => vec![Some(values(self.input).into())],
+            Source::Input(values) => vec![Some(tamed(values(self.input)))],
             Source::InputByTracer(values) => {
                 let state = &self.input.state;
-                let of_tracer = |name: &String| values(&state.tracers[state.tracer_position(name)?]).map(Arc::new);
+                let of_tracer = |name: &String| values(&state.tracers[state.tracer_position(name)?]).map(tamed);
                 self.tracers.iter().map(of_tracer).collect()
             }
             _ => self.requests(field).into_iter().map(|request| Some(self.computed[&request?].clone())).collect(),
         }
     }
 
-    pub fn record(&self, fields: &[Field]) -> Record {
-        Record(fields.iter().filter(|field| field.has_records()).map(|field| self.values(field)).collect())
+    pub fn record(&self, stream: &WriteStream) -> Record {
+        let largest = if stream.encoding.precision == Precision::Single { f32::MAX.into() } else { f64::MAX };
+        let fields = stream.contents.iter().filter(|field| field.has_records());
+        Record { fields: fields.map(|field| self.values(field, largest)).collect(), largest: Some(largest) }
     }
 }
 
+/// NaN does not.
+fn fits(value: f64, largest: f64) -> bool {
+    value.abs() <= largest
+}
+
 impl Record {
+    pub fn with_any_values(self) -> Self {
+        Self { largest: None, ..self }
+    }
+
+    /// Refuses what would be NaN or infinite in the file. The `values` are rows of this `width`, from the `first`.
+    pub fn check(&self, field: &Field, first: usize, width: usize, values: &[f64]) -> Result<(), String> {
+        // Without a branch for each value, the compiler uses SIMD.
+        let unfit = |&largest: &f64| !values.iter().fold(true, |all, &value| all & fits(value, largest));
+        let Some(largest) = self.largest.filter(unfit) else { return Ok(()) };
+        let position = values.iter().take_while(|&&value| fits(value, largest)).count();
+        let (value, indices) = (values[position], [first + position / width, position % width]);
+        let axes = field.part_dimensions().iter().zip(indices).filter(|_| field.dimensions != SCALAR);
+        let place = String::from_iter(axes.map(|(axis, index)| format!("[{} {}]", axis.name(), index + 1)));
+        let advice = if value.is_finite() { ", which is too large for Precision: single" } else { "" };
+        Err(format!("{}{place} is {value:?}{advice}", field.name))
+    }
+
     /// Brings the values to the root slab by slab, and shows them to `visit` there. Collective.
-    pub fn gather(
+    pub fn gather<E>(
         &self,
         fields: &[Field],
         holding: &Holding,
-        mut visit: impl FnMut(&Field, Slab, &[f64]) -> netcdf::Result<()>,
-    ) -> netcdf::Result<()> {
-        for (field, parts) in fields.iter().filter(|field| field.has_records()).zip(&self.0) {
+        mut visit: impl FnMut(&Field, Slab, &[f64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for (field, parts) in fields.iter().filter(|field| field.has_records()).zip(&self.fields) {
             let (by_tracer, axis, width) = Slab::axes(field, &holding.shape);
             for (tracer, values) in parts.iter().enumerate() {
                 let mut put =
@@ -118,6 +153,7 @@ impl Record {
         (index, seconds): (usize, f64),
     ) -> netcdf::Result<()> {
         self.gather(layout.fields, holding, |field, slab, values| {
+            self.check(field, slab.rows.start, Slab::axes(field, &layout.shape).2, values)?;
             layout.put(file, field, layout.extents(field, index, &slab), values)
         })?;
         variable(file, "time")?.put_value(seconds, index)

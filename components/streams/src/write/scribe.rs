@@ -3,37 +3,38 @@
 //! The root's thread writes. Those of the other ranks send it their rows.
 
 use super::append::Series;
-use super::attributes::CONVENTIONS;
-use super::layout::{Layout, close};
-use super::record::Record;
-use super::{IfExists, WriteStream};
-use crate::files::{Draft, keep_old};
-use crate::{Context, Holding, RESTART_VERSION, Result, SIMULATION_TIME, replace_text};
-use netcdf::AttributeValue;
-use omega_calendar::{Clock, Instant};
-use omega_mesh::Mesh;
-use std::collections::HashMap;
+use super::desk::{Desk, Due};
+use super::predecessor::Predecessor;
+use super::twin::Twin;
+use super::{IfExists, Precision, WriteStream};
+use crate::drafts::{folder_of, keep_old, point, remove_drafts, sync};
+use crate::journal::{Entry, Journal, Mark, Restart, checksum};
+use crate::{Context, Result};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// What the streams of a job share.
+/// For a run that writes many files between two restarts.
+const MOST_UNSYNCED: usize = 100;
+
 pub(super) struct Scribe {
-    pub clock: Clock,
-    /// With ranks of its own, since it works beside the model.
-    pub holding: Holding,
-    /// On the root, the whole mesh if a stream holds any of it.
-    pub mesh: Option<Mesh>,
-    pub attributes: Vec<(&'static str, String)>,
-    /// The files that this job has appended to and may come back to.
-    pub series: HashMap<PathBuf, Series>,
+    desk: Arc<Desk>,
+    pub journal: Option<Arc<Journal>>,
+    /// By the name of the stream.
+    latest: HashMap<String, Latest>,
+    /// The other files that this job has appended to and may come back to.
+    earlier: HashMap<PathBuf, Series>,
+    /// The folders in which each stream has written, and so has removed the drafts of killed jobs.
+    tidied: HashSet<(String, PathBuf)>,
+    /// The folders with new names, and the files with new counts of records, that may not be on the disk yet.
+    unsynced: HashSet<PathBuf>,
 }
 
-/// A record that is to be written.
-pub(super) struct Due {
-    pub stream: Arc<WriteStream>,
-    pub path: PathBuf,
-    pub step: u64,
-    pub record: Record,
+/// The file that a stream last wrote.
+struct Latest {
+    path: PathBuf,
+    series: Option<Series>,
+    twin: Option<Twin>,
 }
 
 /// A record that is now in its file.
@@ -41,82 +42,128 @@ pub(super) struct Due {
 pub struct Written {
     pub stream: String,
     pub path: PathBuf,
-    /// Where the file's earlier version is, if records had to be dropped from it.
-    pub old_version: Option<PathBuf>,
+    /// Where the file's earlier version is, if that had to make way, and why.
+    pub old_version: Option<(PathBuf, &'static str)>,
 }
 
 impl Scribe {
-    fn layout<'a>(&self, stream: &'a WriteStream, origin: Instant) -> Layout<'a> {
-        let time = Some((self.clock.calendar, origin));
-        Layout { fields: &stream.contents, shape: self.holding.shape, encoding: stream.encoding, time }
+    pub fn new(desk: Arc<Desk>) -> Self {
+        let (latest, earlier, tidied, unsynced) = Default::default();
+        Self { desk, journal: None, latest, earlier, tidied, unsynced }
     }
 
-    /// The file at `path` as a series to append to, if there is such a file and the stream appends.
-    pub fn existing(&self, stream: &WriteStream, path: &Path) -> Result<Option<Series>> {
-        if stream.if_exists != IfExists::Append || !path.exists() {
-            return Ok(None);
-        }
-        Series::inspect(path, &self.layout(stream, self.clock.origin), &self.clock, stream.writes_initial_state)
-            .map(Some)
-    }
-
-    /// Collective.
-    pub fn write(&mut self, due: Due) -> Result<Written> {
-        let mut old_version = None;
-        if self.holding.ranks.is_root() {
-            old_version = self.write_file(&due)?;
-            if let Some(pointer) = &due.stream.pointer {
-                replace_text(pointer, &format!("{}\n", due.path.display()))?;
+    /// Writes the records of one step. Collective.
+    ///
+    /// Whatever leads to a restart follows it to the disk, and the restart follows every earlier record.
+    pub fn write(&mut self, records: Vec<Due>) -> Result<Vec<Written>> {
+        let (mut written, mut streams) = (Vec::new(), Vec::new());
+        for due in records {
+            let mut old_version = None;
+            if self.desk.holding.ranks.is_root() {
+                old_version = self.write_file(&due)?;
+                streams.push((due.stream.clone(), due.path.clone()));
+            } else {
+                self.desk.send(&due);
             }
-        } else {
-            due.record
-                .gather(&due.stream.contents, &self.holding, |_, _, _| Ok(()))
-                .context(&due.path, "cannot write")?;
+            written.push(Written { stream: due.stream.name.clone(), path: due.path, old_version });
         }
-        Ok(Written { stream: due.stream.name.clone(), path: due.path, old_version })
+        // Of the restarts of one time, a job resumes from the one that is entered last.
+        streams.sort_by_key(|(stream, _)| stream.encoding.precision == Precision::Double);
+        let restarts = Vec::from_iter(streams.iter().filter(|(stream, _)| stream.is_restart));
+        for (stream, path) in &restarts {
+            let (pointer, is_single) = (stream.pointer.clone(), stream.encoding.precision == Precision::Single);
+            self.enter(&Entry::Saved(Restart { path: path.clone(), pointer, is_single }))?;
+        }
+        if streams.iter().any(|(stream, _)| stream.is_restart || stream.pointer.is_some()) {
+            self.sync()?;
+        }
+        self.journal.iter().filter(|_| !restarts.is_empty()).try_for_each(|journal| journal.sync())?;
+        for (stream, path) in &streams {
+            if let Some(pointer) = &stream.pointer {
+                self.visit_folder(stream, pointer);
+                point(&stream.filename.0, pointer, path)?;
+            }
+        }
+        Ok(written)
     }
 
-    /// Returns the new name of a file whose later records were dropped.
-    fn write_file(&mut self, Due { stream, path, step, record }: &Due) -> Result<Option<PathBuf>> {
-        let now = self.clock.time(*step);
-        let stamp = self.clock.calendar.date(now.rounded()).to_string();
-        let series = match self.series.remove(path).filter(|_| path.exists()) {
-            Some(series) => Some(series),
-            None => self.existing(stream, path)?,
-        };
-        let (origin, index) = series.as_ref().map_or((self.clock.origin, 0), |series| (series.origin, series.records));
-        let (layout, place) = (self.layout(stream, origin), (index, (now - origin).seconds()));
+    fn enter(&self, entry: &Entry) -> Result {
+        self.journal.iter().try_for_each(|journal| journal.enter(entry))
+    }
 
-        let mut old_version = None;
-        match &series {
-            Some(series) if index > 0 && series.superseded == 0 && stamp.len() <= series.stamp_length => series
-                .extend(|file| {
-                    record.put(file, &layout, &self.holding, place)?;
-                    file.add_attribute(SIMULATION_TIME, stamp.as_str()).map(drop)
-                })?,
+    fn visit_folder(&mut self, stream: &WriteStream, path: &Path) -> PathBuf {
+        let (owner, folder) = (&stream.filename.0, folder_of(path));
+        if self.tidied.insert((owner.clone(), folder.clone())) {
+            remove_drafts(&folder, std::slice::from_ref(owner));
+        }
+        folder
+    }
+
+    fn sync(&mut self) -> Result {
+        self.unsynced.drain().try_for_each(|path| sync(&path))
+    }
+
+    /// Ends the stream's work on its last file, unless that is at `path` and still there.
+    fn take_latest(&mut self, stream: &WriteStream, path: &Path) -> Option<Latest> {
+        let latest = self.latest.remove(&stream.name)?;
+        if latest.path == path {
+            return Some(latest).filter(|_| path.exists());
+        }
+        let may_return = !stream.filename.has_whole_time() || stream.file_period.is_some();
+        self.earlier.extend(latest.series.filter(|_| may_return).map(|series| (latest.path, series)));
+        None
+    }
+
+    /// Returns [`Written::old_version`].
+    fn write_file(&mut self, due @ Due { stream, path, step, .. }: &Due) -> Result<Option<(PathBuf, &'static str)>> {
+        let (desk, folder) = (self.desk.clone(), self.visit_folder(stream, path));
+        if stream.is_restart || self.unsynced.len() > MOST_UNSYNCED {
+            self.sync()?;
+        }
+        let latest = self.take_latest(stream, path).filter(|_| stream.if_exists != IfExists::Fail);
+        let is_entered = latest.is_some() && !stream.is_restart;
+        let (series, twin) = latest.map_or((None, None), |latest| (latest.series, latest.twin));
+        let Predecessor { series, is_kept } = match series.or(self.earlier.remove(path).filter(|_| path.exists())) {
+            Some(series) => Predecessor { series: Some(series), is_kept: false },
+            None => desk.predecessor(stream, path)?,
+        };
+        let (stamp, is_named_once) = (desk.stamp(*step), stream.filename.has_wall_time() && !stream.is_restart);
+        let mut mark = Mark { time: desk.clock.seconds(*step), maker: desk.maker(), checksum: None, is_named_once };
+
+        let (old_version, twin) = match &series {
+            Some(series) if series.records > 0 && series.superseded == 0 && stamp.len() == series.stamp_length => {
+                mark.maker = series.maker;
+                if !is_entered {
+                    self.enter(&Entry::Writes(path.clone(), mark.clone()))?;
+                }
+                self.unsynced.extend([folder, path.clone()]);
+                (None, desk.append(due, series, twin)?)
+            }
             _ => {
-                let mut attributes: Vec<(&str, AttributeValue)> = vec![(SIMULATION_TIME, stamp.as_str().into())];
-                attributes.extend(stream.is_restart.then(|| (RESTART_VERSION.0, RESTART_VERSION.1.into())));
-                attributes.extend(self.attributes.iter().map(|(name, text)| (*name, text.as_str().into())));
-                attributes.push((CONVENTIONS.0, CONVENTIONS.1.into()));
-                let draft = Draft::new(path).context(path, "cannot write")?;
-                let written = layout.create(draft.path(), self.mesh.as_ref(), &attributes).and_then(|mut file| {
-                    series.iter().try_for_each(|series| series.copy_to(&mut file, &layout))?;
-                    record.put(&mut file, &layout, &self.holding, place)?;
-                    close(file)
-                });
-                written.context(path, "cannot write")?;
-                if series.is_some_and(|series| series.superseded > 0) {
-                    old_version = Some(keep_old(path)?);
+                let draft = desk.draft(due, series.as_ref())?;
+                if stream.is_restart && self.journal.is_some() {
+                    mark.checksum = Some(checksum(draft.path()).context(path, "cannot write")?);
+                }
+                let reason = if series.is_some() { "had records after the start of this job" } else { "was damaged" };
+                let old_version = is_kept.then(|| keep_old(path)).transpose()?.map(|old| (old, reason));
+                if !is_entered || series.is_some() {
+                    self.enter(&Entry::Writes(path.clone(), mark.clone()))?;
                 }
                 draft.publish().context(path, "cannot write")?;
+                self.unsynced.insert(folder);
+                (old_version, None)
             }
-        }
-        if stream.if_exists == IfExists::Append {
-            let series =
-                Series { path: path.clone(), origin, records: index + 1, superseded: 0, stamp_length: stamp.len() };
-            self.series.insert(path.clone(), series);
-        }
+        };
+        let (origin, records) = series.map_or((desk.clock.origin, 1), |series| (series.origin, series.records + 1));
+        let series = (stream.if_exists == IfExists::Append).then(|| Series {
+            path: path.clone(),
+            origin,
+            records,
+            superseded: 0,
+            stamp_length: stamp.len(),
+            maker: mark.maker,
+        });
+        self.latest.insert(stream.name.clone(), Latest { path: path.clone(), series, twin });
         Ok(old_version)
     }
 }

@@ -1,0 +1,96 @@
+//! What a run says and leaves when its state goes wrong.
+
+use crate::folder::{Folder, OMEGA, finish, stderr};
+use insta::assert_snapshot;
+
+const EVERY_STEP: [&str; 2] = ["IOStreams.History.FreqUnits=seconds", "TimeIntegration.RunDuration=1 day"];
+const TOO_LONG: &str = "TimeIntegration.TimeStep=3000";
+
+impl Folder {
+    /// The message of a run that must stop, and leave numbers that an ocean can have in all but its post-mortem.
+    fn stop(&self, settings: &[&str]) -> String {
+        let message = stderr(&finish(&mut self.omega(settings), 3));
+        let is_output = |file: &str| file != "OmegaMesh.nc" && !file.contains("post-mortem");
+        for (name, bits) in self.contents().into_iter().filter(|(name, _)| is_output(&name[0])) {
+            assert!(bits.into_iter().all(|bits| f64::from_bits(bits).abs() < 1e6), "{name:?}");
+        }
+        message
+    }
+}
+
+#[test]
+fn a_step_that_is_far_too_long_stops_the_run_and_a_stable_one_is_named() {
+    let (folder, settings) = (Folder::new(), [EVERY_STEP[0], EVERY_STEP[1], TOO_LONG]);
+    let message = folder.stop(&settings);
+    assert_snapshot!(message);
+
+    let post_mortem = folder.names().into_iter().find(|name| name.contains("post-mortem")).unwrap();
+    let first = folder.read(&post_mortem);
+    finish(folder.command(OMEGA).args(["plot", &post_mortem]), 0);
+    assert!(folder.stop(&settings).contains(&format!("{post_mortem}.2")) && folder.read(&post_mortem) == first);
+
+    let stable =
+        format!("TimeIntegration.TimeStep={}", message.rsplit_once("about ").unwrap().1.lines().next().unwrap());
+    assert_eq!(Folder::new().run(&[EVERY_STEP[1], "IOStreams.History.FreqUnits=days", &stable]), "");
+}
+
+/// The equation of state takes the root of the salinity plus 24 g/kg.
+#[test]
+fn every_barotropic_step_names_the_cell_from_which_nan_has_spread() {
+    let mut messages = String::new();
+    for keys in ["{}", "{BtrTimeStep: 10}", "{BtrTimeStepper: Implicit}"] {
+        let folder = Folder::new();
+        folder.plant("Salinity", 22, -30.0);
+        let clock =
+            format!("TimeIntegration={{TimeStepper: SplitExplicitRK2, TimeStep: 1800, ModeSplitShare: {keys}}}");
+        let message = folder.stop(&[&clock]);
+        assert!(message.contains(" at cell 22, "), "{message}");
+        messages += &format!("# {keys}\n{message}");
+        let post_mortem = folder.names().into_iter().find(|name| name.contains("post-mortem")).unwrap();
+        finish(folder.command(OMEGA).args(["plot", &post_mortem]), 0);
+    }
+    assert_snapshot!(messages);
+}
+
+#[test]
+fn a_broken_state_is_never_written_nor_the_end_of_a_run() {
+    let lenient = [TOO_LONG, "State.Validation.AbortOnNan=false", "TimeIntegration.RunDuration=30000"];
+    let message = |streams: &[&str]| Folder::new().stop(&[&lenient[..], streams].concat());
+    let at_a_record = message(&["IOStreams.History={Filename: history.nc, Freq: 5, FreqUnits: hours}"]);
+    assert!(at_a_record.contains("after step 6, at 0001-01-01_05:00:00\n"), "{at_a_record}");
+    assert_snapshot!(message(&["IOStreams={}"]));
+}
+
+#[test]
+fn a_value_that_does_not_fit_a_stream_is_not_written() {
+    let stream = "Analysis.GlobalStats={Enable: true, Fields: [], Totals: [Tracers], SnapshotPeriod: [1Minute],
+        ReductionPeriod: [], Stream: {Precision: single}}";
+    let folder = Folder::new();
+    folder.plant("Salinity", 22, 1e29);
+    let message = stderr(&finish(&mut folder.omega(&[stream, "Eos.EosType=constant"]), 3));
+    assert_snapshot!(message.lines().last().unwrap());
+    assert!(!folder.names().iter().any(|name| name.contains("stats")));
+}
+
+#[test]
+fn the_summary_has_the_worst_value_that_is_out_of_range_at_the_end() {
+    let folder = Folder::new();
+    folder.plant("Temperature", 3, 51.0);
+    folder.plant("Temperature", 22, 55.0);
+    let output = finish(&mut folder.omega(&["Eos.EosType=constant"]), 0);
+    let summary = String::from_utf8_lossy(&output.stdout);
+    assert_snapshot!(stderr(&output) + summary.lines().last().unwrap());
+}
+
+#[test]
+fn a_solve_that_misses_its_tolerance_stops_the_run() {
+    let message = |keys: &str| {
+        let clock = "TimeIntegration={TimeStepper: SplitExplicitRK2, TimeStep: 1800, RunDuration: 3600}";
+        let keys = format!("TimeIntegration.ModeSplitShare={{BtrTimeStepper: Implicit, Barotropic: {keys}}}");
+        let folder = Folder::new();
+        let message = folder.stop(&[clock, &keys]);
+        assert!(!folder.path("history.nc").exists() && !folder.path("restart.nc").exists());
+        message
+    };
+    assert_snapshot!(message("{MaxIterations: 5}") + &message("{LinearSolver: PCG, RelTolerance: 1e-30}"));
+}

@@ -1,0 +1,43 @@
+//! Appending to NetCDF-4.
+//!
+//! HDF5 changes its superblock, indices and headers in place and in no safe order, so a file that is open for writing
+//! may not survive a kill or a full disk. The file that has the name is therefore never opened for writing. A hidden
+//! twin takes the record, and the two then change places. Each record is so written twice, whatever the file's size.
+
+use super::append::Series;
+use super::layout::{Layout, close};
+use crate::drafts::Draft;
+use crate::{Context, Result};
+use netcdf::FileMut;
+
+/// An earlier state of a [`Series`]. Dropping it removes its file.
+pub(super) struct Twin {
+    draft: Draft,
+    records: usize,
+}
+
+impl Twin {
+    pub fn copy_of(series: &Series, owner: &str) -> Result<Self> {
+        let copy = |draft: Draft| std::fs::copy(&series.path, draft.path()).map(|_| draft);
+        let draft = Draft::owned_by(owner, &series.path).and_then(copy).context(&series.path, "cannot append")?;
+        Ok(Self { draft, records: series.records })
+    }
+
+    /// Catches up with the `series`, lets `write` add a record, and becomes the series. Returns its next twin.
+    pub fn overtake(
+        self,
+        series: &Series,
+        layout: &Layout,
+        write: impl FnOnce(&mut FileMut) -> netcdf::Result<()>,
+    ) -> Result<Option<Self>> {
+        crate::hdf5::silence();
+        let written = netcdf::append(self.draft.path()).and_then(|mut file| {
+            series.copy_to(&mut file, layout, self.records)?;
+            write(&mut file)?;
+            close(file)
+        });
+        written.map_err(crate::hdf5::with_cause).context(&series.path, "cannot append")?;
+        let replaced = self.draft.exchange().context(&series.path, "cannot append")?;
+        Ok(replaced.map(|draft| Self { draft, records: series.records }))
+    }
+}
