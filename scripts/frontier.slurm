@@ -3,6 +3,8 @@
 #
 #     OMEGA=/path/to/omega CONFIG=omega.yml sbatch -A PROJECT scripts/frontier.slurm
 #
+# The job ends with a restart before its time is up. Submit it again to go on, also after a crash.
+#
 #SBATCH --nodes=2
 #SBATCH --time=01:00:00
 set -euo pipefail
@@ -15,4 +17,5 @@ export EXEC_SPACE_CACHE=/tmp/exec-space-$USER
 
 # 56 of a node's 64 cores are the job's.
 srun --ntasks-per-node=8 --cpus-per-task=7 --gpus-per-task=1 --gpu-bind=closest \
-    "${OMEGA:-omega}" run "${CONFIG:-omega.yml}" --device gpu
+    "${OMEGA:-omega}" run "${CONFIG:-omega.yml}" --device gpu \
+    --resume --set TimeIntegration.WallClockLimit=00:55:00

@@ -3,6 +3,8 @@
 #
 #     OMEGA=/path/to/omega CONFIG=omega.yml sbatch -A PROJECT scripts/perlmutter.slurm
 #
+# The job ends with a restart before its time is up. Submit it again to go on, also after a crash.
+#
 #SBATCH --constraint=gpu
 #SBATCH --qos=regular
 #SBATCH --nodes=2
@@ -16,4 +18,5 @@ export MPICH_GPU_SUPPORT_ENABLED=0
 export EXEC_SPACE_CACHE=/tmp/exec-space-$USER
 
 # Slurm counts each core's two hardware threads as CPUs.
-srun --cpus-per-task=32 --cpu-bind=cores "${OMEGA:-omega}" run "${CONFIG:-omega.yml}" --device gpu
+srun --cpus-per-task=32 --cpu-bind=cores "${OMEGA:-omega}" run "${CONFIG:-omega.yml}" --device gpu \
+    --resume --set TimeIntegration.WallClockLimit=00:55:00
