@@ -119,6 +119,8 @@ fn measures_that_do_not_go_together_are_found() {
         ),
     ]);
     let mut globe = generate::icosahedral(1, 1.0).unwrap();
+    globe.cells.points.x *= 1e3;
+    assert!(globe.validate_coordinates().unwrap_err().to_string().contains("but xCell, yCell and zCell make it"));
     globe.edges.points.latitude.mapv_inplace(f64::to_degrees);
     assert!(globe.validate_coordinates().unwrap_err().to_string().ends_with("is too large for radians"));
 }

@@ -32,11 +32,15 @@ pub(super) fn check(Mesh { surface, cells, edges, vertices }: &Mesh) -> Result<(
     Ok(())
 }
 
-pub(super) fn check_points<L>(points: &Points<L>, kind: &str) -> Result<(), Error> {
-    shape::named_arrays(points, kind).iter().try_for_each(|(name, values)| numbers(name, values, |_| true))?;
-    let (name, mut latitudes) = (format!("lat{kind}"), points.latitude.iter().enumerate());
+pub(super) fn check_points<L: Copy>(points: &Points<L>, kind: &str) -> Result<(), Error> {
+    // On a rank's part of a mesh, these are the rows in the file.
+    let rows = || points.global.iter().map(|id| id.index());
+    for (name, values) in shape::named_arrays(points, kind) {
+        rows().zip(values).try_for_each(|(row, &value)| number(&name, row, value))?;
+    }
+    let name = format!("lat{kind}");
     // A pole may have been rounded up.
-    latitudes.try_for_each(|(row, &latitude)| radians(&name, row, latitude, 1.001 * FRAC_PI_2))
+    rows().zip(&points.latitude).try_for_each(|(row, &latitude)| radians(&name, row, latitude, 1.001 * FRAC_PI_2))
 }
 
 #[inline]

@@ -25,11 +25,13 @@ impl Mesh {
         proportions::check(self)
     }
 
-    /// For the options that read them: that all coordinates and Coriolis parameters are numbers, and latitudes radians.
+    /// For the options that read them: that all coordinates and Coriolis parameters are numbers, that latitudes are
+    /// radians, and that the cells of a sphere are as far apart as `dcEdge` says.
     pub fn validate_coordinates(&self) -> Result<(), Error> {
         geometry::check_points(&self.cells.points, "Cell")?;
         geometry::check_points(&self.edges.points, "Edge")?;
-        geometry::check_points(&self.vertices.points, "Vertex")
+        geometry::check_points(&self.vertices.points, "Vertex")?;
+        proportions::check_places(self)
     }
 }
 

@@ -5,6 +5,7 @@
 
 use super::{is_number, require};
 use crate::{Edge, Error, Id, Mesh, Surface};
+use glam::DVec3;
 
 /// How far two measures of one thing may differ, as a factor.
 const LEEWAY: f64 = 4.0;
@@ -87,14 +88,31 @@ fn asymmetry(Mesh { cells, edges, .. }: &Mesh, edge: Id<Edge>) -> Error {
     Error::Row { variable: "weightsOnEdge".into(), row: edge.index() + 1, problem }
 }
 
-/// The coordinates give only directions, and may be missing.
-fn check_radius(Mesh { surface, cells, edges, .. }: &Mesh) -> Result<(), Error> {
-    let Surface::Sphere { radius } = *surface else { return Ok(()) };
-    let direction = |cell| Some(cells.points.position(cell)).filter(|at| is_number(at.length()))?.try_normalize();
-    let spans =
-        edges.cells.iter().zip(&edges.spacing).filter_map(|(&[first, second], &spacing)| {
-            Some((spacing, direction(first?)?.distance(direction(second?)?)))
-        });
+/// Each interior edge's row, with the distance between its cells on a unit sphere, unless a coordinate is missing.
+fn chords(Mesh { cells, edges, .. }: &Mesh) -> impl Iterator<Item = (usize, f64)> {
+    let direction =
+        |cell| Some(cells.points.position(cell)).filter(|at| is_number(at.length())).map(DVec3::normalize_or_zero);
+    let chord = move |[first, second]: [Option<_>; 2]| Some(direction(first?)?.distance(direction(second?)?));
+    edges.cells.iter().enumerate().filter_map(move |(row, &pair)| Some((row, chord(pair)?)))
+}
+
+pub(super) fn check_places(mesh: &Mesh) -> Result<(), Error> {
+    let Surface::Sphere { radius } = mesh.surface else { return Ok(()) };
+    for (row, chord) in chords(mesh) {
+        let (spacing, apart, edge) = (mesh.edges.spacing[row], radius * chord, mesh.edges.points.global[row].index());
+        require!(
+            is_near(spacing, apart),
+            "dcEdge",
+            edge,
+            "{spacing:.3e}, but xCell, yCell and zCell make it {apart:.3e}"
+        );
+    }
+    Ok(())
+}
+
+fn check_radius(mesh: &Mesh) -> Result<(), Error> {
+    let Surface::Sphere { radius } = mesh.surface else { return Ok(()) };
+    let spans = chords(mesh).map(|(row, chord)| (mesh.edges.spacing[row], chord));
     let (length, angle) = spans.take(SAMPLE).fold((0.0, 0.0), |sums, span| (sums.0 + span.0, sums.1 + span.1));
     if angle == 0.0 || is_near(length, radius * angle) {
         return Ok(());
