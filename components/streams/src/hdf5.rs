@@ -1,9 +1,13 @@
-//! The calls that go past NetCDF to the library beneath it.
+//! The calls that go past the crate `netcdf` to the libraries beneath it.
 
 use hdf5_metno_sys::LOCK;
 use hdf5_metno_sys::h5::H5dont_atexit;
 use hdf5_metno_sys::h5e::{H5E_DEFAULT, H5Eset_auto2};
+use netcdf_sys::{NC_NOWRITE, nc_close, nc_inq, nc_inq_var, nc_open};
+use std::ffi::CString;
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+use std::path::Path;
+use std::ptr::null_mut;
 
 /// Stops HDF5 printing the errors that NetCDF provokes and handles, as when it looks for an attribute.
 /// The setting belongs to each thread, and NetCDF makes it only on the first. Call this before opening a file.
@@ -11,7 +15,27 @@ use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 pub(crate) fn silence() {
     let _alone = LOCK.lock();
     // SAFETY: the default stack always exists, and no callback is given that could use the pointer.
-    unsafe { H5Eset_auto2(H5E_DEFAULT, None, std::ptr::null_mut()) };
+    unsafe { H5Eset_auto2(H5E_DEFAULT, None, null_mut()) };
+}
+
+/// Reads the attributes and the dimensions of every variable of a NetCDF-4 file. The library puts that off until
+/// they are asked for, and the crate then panics if they are damaged.
+#[allow(unsafe_code, reason = "the crate unwraps these errors")]
+pub(crate) fn read_metadata(path: &Path) -> netcdf::Result<()> {
+    let check = |status| if status == 0 { Ok(()) } else { Err(netcdf::Error::Netcdf(status)) };
+    let (path, _alone) = (CString::new(path.as_os_str().as_encoded_bytes())?, LOCK.lock());
+    let (mut file, mut variables, mut attributes) = (0, 0, 0);
+    // SAFETY: the path ends in a null, and every other pointer is to
+    // an integer, or null for what is not wanted. After an error the file stays open, as closing it would read the
+    // damaged parts again.
+    unsafe {
+        check(nc_open(path.as_ptr(), NC_NOWRITE, &mut file))?;
+        check(nc_inq(file, null_mut(), &mut variables, &mut attributes, null_mut()))?;
+        for variable in 0..variables {
+            check(nc_inq_var(file, variable, null_mut(), null_mut(), null_mut(), null_mut(), &mut attributes))?;
+        }
+        check(nc_close(file))
+    }
 }
 
 /// Adds the system's reason to a write that has just failed on this thread for want of room. NetCDF reports whatever

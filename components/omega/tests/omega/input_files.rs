@@ -100,6 +100,17 @@ fn file_cut_short() {
 }
 
 #[test]
+fn netcdf4_with_damaged_attributes() {
+    let folder = Folder::holding(&COASTAL, Format::NetCdf4);
+    let whole = folder.read("OmegaMesh.nc");
+    for name in [&b"on_a_sphere"[..], b"cell_area"] {
+        folder.write("OmegaMesh.nc", &whole);
+        folder.patch("OmegaMesh.nc", name, &name.to_ascii_uppercase());
+        assert!(folder.refusal(&[]).starts_with("error: OmegaMesh.nc: HDF5 cannot open the file"));
+    }
+}
+
+#[test]
 fn every_format() {
     for format in FORMATS {
         assert!(history(&COASTAL, format) == *CLEAN, "{format:?}");

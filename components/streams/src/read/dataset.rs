@@ -3,7 +3,7 @@
 use super::Packing;
 use crate::dimension::Dimension;
 use crate::field::mpas_name;
-use crate::{Context, Error, Holding, Result, classic};
+use crate::{Context, Error, Holding, Result, classic, hdf5};
 use ndarray::{Array1, Array2};
 use netcdf::types::NcVariableType;
 use netcdf::{AttributeValue, Extent, Variable};
@@ -15,8 +15,8 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-/// `NC_EHDFERR`, which is all that the library says of a NetCDF-4 file that is cut short.
-const HDF5_ERROR: i32 = -101;
+/// All that the library says of a NetCDF-4 file that is cut short or damaged.
+const HDF5_ERRORS: [i32; 2] = [netcdf_sys::NC_EHDFERR, netcdf_sys::NC_EATTMETA];
 
 /// MPAS's indices have 32 bits and a sign, and one past the last element must be among them.
 const LONGEST: usize = i32::MAX as usize - 1;
@@ -39,11 +39,13 @@ pub(crate) struct TimeAxis {
 
 impl Dataset {
     pub fn open(path: &Path, holding: impl Into<Holding>) -> Result<Self> {
-        check_length(path)?;
+        let is_classic = check_length(path)?;
         // The library takes a path that looks like a URL for one; an absolute path never does.
-        crate::hdf5::silence();
-        let file = match netcdf::open(path.canonicalize().context(path, "cannot read")?) {
-            Err(netcdf::Error::Netcdf(HDF5_ERROR)) => {
+        let absolute = path.canonicalize().context(path, "cannot read")?;
+        hdf5::silence();
+        let metadata = if is_classic { Ok(()) } else { hdf5::read_metadata(&absolute) };
+        let file = match metadata.and_then(|()| netcdf::open(absolute)) {
+            Err(netcdf::Error::Netcdf(code)) if HDF5_ERRORS.contains(&code) => {
                 return Err(Error::new(path, "HDF5 cannot open the file: it is truncated, damaged or being written"));
             }
             file => file.context(path, "cannot read as NetCDF")?,
@@ -252,7 +254,8 @@ pub(crate) fn text(value: AttributeValue) -> Option<String> {
     Some(text.trim_matches([' ', '\0']).to_owned())
 }
 
-fn check_length(path: &Path) -> Result {
+/// Returns whether the file has one of the classic formats.
+fn check_length(path: &Path) -> Result<bool> {
     let metadata = fs::metadata(path).context(path, "cannot read")?;
     if !metadata.is_file() {
         return Err(Error::new(path, "cannot read: not a regular file"));
@@ -265,6 +268,6 @@ fn check_length(path: &Path) -> Result {
         Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
             Err(Error::new(path, format!("the file is truncated: it ends in its header, after {length} bytes")))
         }
-        other => other.map(drop).context(path, "cannot read"),
+        other => other.map(|extent| extent.is_some()).context(path, "cannot read"),
     }
 }

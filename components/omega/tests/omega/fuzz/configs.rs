@@ -1,6 +1,6 @@
 //! The configs that come with the program, with keys changed and text mistyped.
 
-use super::{Slip, extreme, quick, refusal, times};
+use super::{Slip, extreme, launch, quick, refusal, times};
 use crate::folder::{CONFIG, Folder};
 use crate::netcdf_file::{COASTAL, Format};
 use omega::Config;
@@ -172,6 +172,7 @@ proptest! {
         let folder = Folder::holding(&COASTAL, Format::Cdf5);
         folder.write("omega.yml", damaged(base.get::<String>(&SHORT_RUNS), &changes, slip.as_slice()));
         // A long run is no fault.
-        refusal(&folder, &["run", "--precision", precision, "--set", "TimeIntegration.WallClockLimit=0.5"])?;
+        let arguments = ["run", "--precision", precision, "--set", "TimeIntegration.WallClockLimit=0.5"];
+        refusal(&arguments, &launch(&folder, &arguments))?;
     }
 }

@@ -8,6 +8,7 @@ use crate::folder::{Folder, OMEGA, stderr};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
+use std::process::Output;
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override it.
 fn quick(cases: u32) -> ProptestConfig {
@@ -15,11 +16,15 @@ fn quick(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 40, ..ProptestConfig::default() }
 }
 
-/// Runs the program, which is killed after 20 s of processor time or 10 minutes. Returns its message if it refuses.
-fn refusal(folder: &Folder, arguments: &[&str]) -> Result<Option<String>, TestCaseError> {
+/// The program is killed after 20 s of processor time or 10 minutes.
+fn launch(folder: &Folder, arguments: &[&str]) -> Output {
     let script = "ulimit -t 20; ulimit -c 0; exec timeout -s KILL 600 \"$0\" \"$@\"";
-    let output = folder.command("sh").args(["-c", script, OMEGA]).args(arguments).output().unwrap();
-    let (status, message) = (output.status.code(), stderr(&output));
+    folder.command("sh").args(["-c", script, OMEGA]).args(arguments).output().unwrap()
+}
+
+/// Fails unless the command has ended in order. Returns its message if it has refused.
+fn refusal(arguments: &[&str], output: &Output) -> Result<Option<String>, TestCaseError> {
+    let (status, message) = (output.status.code(), stderr(output));
     let is_orderly = match status {
         Some(0) => true,
         Some(1) => arguments[0] == "compare",
