@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::opencl::{Buffer, Device, Outcome, Scalar};
-use crate::storage::{Heap, Storage};
+use crate::storage::{Form, Heap, Row, Storage};
 use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::Arc;
@@ -103,7 +103,10 @@ impl Heap {
         let bytes = |first: usize| (elements.min(padded - first) * shape.stride + 2 * GUARD) * size;
         let sizes: Vec<_> = (0..padded).step_by(elements).map(bytes).collect();
         let parts = Parts { count: sizes.len(), elements };
-        let storage = Arc::new(self.storage_in_parts(name, sizes)?);
+        let has_columns = matches!(contents, Contents::Field { .. }) && shape.layers > 1;
+        let row = if has_columns { Row::Column } else { Row::Slots(shape.stride) };
+        let storage =
+            Arc::new(self.storage_in_parts(name, Some(Form { elements: shape.extent, row, bytes: size }), sizes)?);
         let base = storage.host_start().wrapping_add(GUARD * size);
         Ok(Array { base, shape, parts, contents, storage })
     }
@@ -137,6 +140,7 @@ impl Array {
         elements: Range<usize>,
     ) -> Result<impl Iterator<Item = (&Buffer, usize, Range<usize>)>> {
         let (buffers, size) = (self.storage.commit()?, self.parts.elements);
+        let elements = if self.storage.is_hollow { 0..0 } else { elements };
         Ok(cut(elements, size).map(move |(part, within)| (&buffers[part], part * size, within)))
     }
 
@@ -165,6 +169,9 @@ impl Array {
     ///
     /// Nothing else may be reading or writing these values.
     pub(crate) unsafe fn write<T: Scalar>(&self, offset: usize, values: &[T]) -> Result {
+        if self.storage.is_hollow {
+            return Ok(());
+        }
         let buffers = self.storage.commit()?;
         self.copy_runs::<T>((offset, values.len()), |part, start, run| {
             // SAFETY: OpenCL scalars have no padding.
@@ -178,7 +185,11 @@ impl Array {
         })
     }
 
-    pub(crate) fn read<T: Scalar>(&self, offset: usize, values: &mut [T]) -> Result {
+    pub(crate) fn read<T: Scalar + Default>(&self, offset: usize, values: &mut [T]) -> Result {
+        if self.storage.is_hollow {
+            values.fill(T::default());
+            return Ok(());
+        }
         let buffers = self.storage.commit()?;
         self.copy_runs::<T>((offset, values.len()), |part, start, run| {
             // SAFETY: any bits are a valid OpenCL scalar.

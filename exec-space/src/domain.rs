@@ -85,10 +85,7 @@ impl Space {
         };
         let wet: WetLayers = wet.into_iter().map(narrow).collect();
         let extent = wet.len();
-        let (stride, block) = match layers {
-            1 if self.alignment() > 1 => (1, BLOCK),
-            _ => (layers.next_multiple_of(self.alignment()), 1),
-        };
+        let (stride, block) = (self.column_length(layers), if layers == 1 && self.alignment() > 1 { BLOCK } else { 1 });
 
         let mut bounds = vec![0; 2 * extent.next_multiple_of(BLOCK)];
         for (element, range) in wet.iter().enumerate() {

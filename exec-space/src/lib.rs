@@ -43,6 +43,7 @@ pub use opencl::{
 pub use recording::Recording;
 pub use reduce::Tally;
 pub use space::{Precision, Space};
+pub use storage::{Form, Row};
 pub use teams::TeamPolicy;
 pub use timing::KernelProfile;
 pub use view::{Field, Flat, Output};

@@ -116,7 +116,7 @@ impl Space {
         );
         assert!(field.is_on(&route.wet), "`{}` is not on the route's domain", array.storage.name);
         assert!(slot < route.fields && route.reach <= mailbox.len, "a route overruns its mailbox");
-        if route.points == 0 {
+        if route.points == 0 || array.storage.is_hollow {
             return Ok(());
         }
         array.storage.commit()?;

@@ -162,6 +162,11 @@ impl Space {
         }
     }
 
+    /// The values that a field stores for a column of that many `layers`, padding included.
+    pub fn column_length(&self, layers: usize) -> usize {
+        if layers == 1 { 1 } else { layers.next_multiple_of(self.alignment()) }
+    }
+
     /// Runs `work` on one of the space's threads, from where a launch costs 1 µs in place of 20.
     pub fn batch<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
         match self.engine {
@@ -202,7 +207,8 @@ impl Space {
         job: &(dyn Fn(&cpu::Task) + Sync),
     ) -> Result {
         let has_effect = trace.aborts || trace.arguments.iter().any(|argument| argument.written);
-        if !has_effect || ranges.iter().all(Range::is_empty) {
+        let is_hollow = trace.arguments.iter().any(|argument| argument.storage.is_hollow);
+        if !has_effect || is_hollow || ranges.iter().all(Range::is_empty) {
             return Ok(());
         }
         // An abort is kept as an offset of 32 bits, which means nothing without its stride.

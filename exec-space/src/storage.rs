@@ -3,15 +3,37 @@
 use crate::cpu;
 use crate::error::{Error, Result};
 use crate::opencl::{Buffer, Device, OnDevice, Outcome};
-use crate::space::Precision;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use crate::space::{Engine, Precision, Space};
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+/// What decides the memory of an array, but for a few spare elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Form {
+    pub elements: usize,
+    pub row: Row,
+    /// Of one value.
+    pub bytes: usize,
+}
+
+/// The values that an array has for each element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Row {
+    /// [`Space::column_length`] of them, in a field of several layers.
+    Column,
+    /// One in a flat field, and in links and weights as many as the longest list needs.
+    Slots(usize),
+}
 
 /// Zeroed memory that is taken when it is first used, so a field that no kernel touches costs nothing.
 pub struct Storage {
     pub name: &'static str,
     pub bytes: usize,
     pub heap: Arc<Heap>,
+    /// Whether it never takes its memory: see [`Space::hollow`].
+    pub is_hollow: bool,
+    form: Option<Form>,
     /// The bytes of each buffer on a device.
     sizes: Vec<usize>,
     host: Option<cpu::Memory>,
@@ -25,13 +47,39 @@ pub struct Heap {
     largest_buffer: AtomicUsize,
     held: AtomicU64,
     peak: AtomicU64,
+    /// How many arrays of each form hold memory.
+    inventory: Mutex<BTreeMap<Form, usize>>,
+    is_hollow: AtomicBool,
+}
+
+impl Space {
+    /// The arrays that have taken their memory, and how many there are of each form. From that of a small problem
+    /// follows the memory of a large one.
+    pub fn inventory(&self) -> Vec<(Form, usize)> {
+        self.heap.inventory().iter().map(|(&form, &count)| (form, count)).collect()
+    }
+
+    /// Makes this a space for trying a set-up without most of its memory. Later fields of several layers take none:
+    /// they hold zeros whatever is written, and a kernel that touches one is skipped. Nothing goes to the disk cache.
+    pub fn hollow(mut self) -> Self {
+        self.heap.is_hollow.store(true, Ordering::Relaxed);
+        if let Engine::OpenCl(engine) = &mut self.engine {
+            engine.programs.forgo_cache();
+        }
+        self
+    }
 }
 
 impl Heap {
     pub fn new(precision: Precision, device: Option<Arc<Device>>) -> Arc<Self> {
         let largest = device.as_ref().and_then(|device| device.description.largest_buffer_bytes);
         let largest_buffer = largest.map_or(usize::MAX, |bytes| bytes as usize).into();
-        Arc::new(Self { precision, device, largest_buffer, held: 0.into(), peak: 0.into() })
+        let (inventory, is_hollow) = Default::default();
+        Arc::new(Self { precision, device, largest_buffer, held: 0.into(), peak: 0.into(), inventory, is_hollow })
+    }
+
+    fn inventory(&self) -> MutexGuard<'_, BTreeMap<Form, usize>> {
+        self.inventory.lock().expect("counting cannot panic")
     }
 
     pub fn peak(&self) -> u64 {
@@ -57,13 +105,19 @@ impl Heap {
     }
 
     pub fn storage(self: &Arc<Self>, name: &'static str, bytes: usize) -> Result<Storage> {
-        self.storage_in_parts(name, vec![bytes])
+        self.storage_in_parts(name, None, vec![bytes])
     }
 
-    pub fn storage_in_parts(self: &Arc<Self>, name: &'static str, sizes: Vec<usize>) -> Result<Storage> {
+    pub fn storage_in_parts(
+        self: &Arc<Self>,
+        name: &'static str,
+        form: Option<Form>,
+        sizes: Vec<usize>,
+    ) -> Result<Storage> {
         let bytes = sizes.iter().sum();
+        let is_hollow = self.is_hollow.load(Ordering::Relaxed) && form.is_some_and(|form| form.row == Row::Column);
         let host = if self.device.is_none() { Some(cpu::Memory::new(name, bytes)?) } else { None };
-        Ok(Storage { name, bytes, heap: self.clone(), sizes, host, committed: OnceLock::new() })
+        Ok(Storage { name, bytes, heap: self.clone(), is_hollow, form, sizes, host, committed: OnceLock::new() })
     }
 }
 
@@ -76,19 +130,26 @@ impl Storage {
     /// Takes the memory, if that is still to do. Returns its buffers, of which the host has none.
     pub fn commit(&self) -> Result<&[Buffer]> {
         if self.committed.get().is_none() {
+            if self.is_hollow {
+                return Ok(&[]);
+            }
             let Heap { device, held, peak, .. } = &*self.heap;
             let buffers = device.as_ref().map(|device| self.allocate(device)).transpose()?;
             self.host.iter().for_each(cpu::Memory::commit);
             if self.committed.set(buffers.unwrap_or_default()).is_ok() {
                 let bytes = self.bytes as u64;
                 peak.fetch_max(held.fetch_add(bytes, Ordering::Relaxed) + bytes, Ordering::Relaxed);
+                if let Some(form) = self.form {
+                    *self.heap.inventory().entry(form).or_default() += 1;
+                }
             }
         }
         Ok(self.committed.get().expect("set above"))
     }
 
     fn allocate(&self, device: &Device) -> Result<Vec<Buffer>> {
-        let check = |bytes: usize, limit| Error::check_size(self.name, (bytes as u128, "bytes"), limit);
+        let check =
+            |bytes: usize, limit| Error::check_size(self.name, (bytes as u128, "bytes"), limit).on(&device.assignment);
         let left = self.heap.free().unwrap_or(u64::MAX);
         check(self.sizes[0], (self.heap.largest_buffer() as u64, "the device's largest buffer"))?;
         check(self.bytes, (left, "what is left of the device's memory"))?;
@@ -100,6 +161,13 @@ impl Drop for Storage {
     fn drop(&mut self) {
         if self.committed.get().is_some() {
             self.heap.held.fetch_sub(self.bytes as u64, Ordering::Relaxed);
+            let mut inventory = self.heap.inventory();
+            if let Some(Entry::Occupied(mut count)) = self.form.map(|form| inventory.entry(form)) {
+                *count.get_mut() -= 1;
+                if *count.get() == 0 {
+                    count.remove();
+                }
+            }
         }
     }
 }

@@ -174,7 +174,7 @@ impl Space {
         extent: usize,
         piece: &(dyn Fn(Range<usize>) -> Vec<T> + Sync),
     ) -> Result {
-        let pieces: Vec<_> = pieces(array.shape, 0..extent).collect();
+        let pieces: Vec<_> = pieces(array.shape, 0..if array.storage.is_hollow { 0 } else { extent }).collect();
         array.storage.commit()?;
         self.workers.try_each(pieces.len(), &|n| {
             let values = piece(pieces[n].clone());

@@ -100,6 +100,7 @@ unreached! {
     }
     Programs {
         last(&self, _: &str) -> Option<&Variant>;
+        forgo_cache(&mut self) -> ();
         admit(&mut self, _: &Trace) -> Result;
         variant(&mut self, _: &Trace) -> Result<&Variant>;
     }

@@ -1,6 +1,7 @@
 //! Builds programs or takes them from the disk cache, and asks what became of their kernels.
 
 use super::cache::Cache;
+use super::failure::failed_build;
 use super::{Device, DeviceDescription, KernelAttributes, OnDevice};
 use crate::error::Result;
 use ocl::Program;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 pub struct Compiler {
     device: Arc<Device>,
-    cache: Option<Cache>,
+    pub(super) cache: Option<Cache>,
     /// What built kernels are checked against. [`Self::limit_kernels`] can make it less than the device.
     pub target: DeviceDescription,
     largest_team: usize,
@@ -56,7 +57,7 @@ impl Compiler {
     pub fn build(&self, source: &str, options: &str) -> Result<Program> {
         let queue = &self.device.queue;
         let build = |from: &mut ProgramBuilder| from.cmplr_opt(options).devices(queue.device()).build(&queue.context());
-        let compile = || build(Program::builder().source(source)).on(&self.device);
+        let compile = || build(Program::builder().source(source)).map_err(failed_build).on(&self.device);
         let Some(cache) = &self.cache else { return compile() };
         let key = cache.key(source, options);
         if let Some(program) = cache.load(&key).and_then(|binary| build(Program::builder().binaries(&[&binary])).ok()) {

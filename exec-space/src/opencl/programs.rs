@@ -43,6 +43,10 @@ impl Programs {
         self.built.get(kernel)?.last()
     }
 
+    pub fn forgo_cache(&mut self) {
+        self.compiler.cache = None;
+    }
+
     pub fn clear(&mut self) {
         self.built.clear();
     }

@@ -71,7 +71,9 @@ fn a_column_larger_than_a_buffer_is_refused() {
     space.limit_buffers(1000);
     let nodes = space.domain::<Node>("nodes", 100, [0..100, 0..0]).unwrap();
     let error = space.field_from::<_, false>("deep", &nodes, noise).err().unwrap();
-    assert_eq!(error.to_string(), "`deep` needs 1312 bytes, but the device's largest buffer is 1000");
+    let device = space.assignment().unwrap().label();
+    let cause = "`deep` needs 1312 bytes, but the device's largest buffer is 1000";
+    assert_eq!(error.to_string(), format!("OpenCL on {device}: {cause}"));
 }
 
 #[kernel]
