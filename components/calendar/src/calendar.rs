@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::{Add, Sub};
 
 /// A point in time, counted from the start of a calendar's year 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instant(Interval);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,26 +15,52 @@ fn decimal(text: &str) -> Option<f64> {
     text.starts_with(|first: char| first.is_ascii_digit() || first == '.').then(|| text.parse().ok())?
 }
 
-/// `[[[D_]h:]m:]s[.f]`, MPAS's `0000-00-DD_h:m:s`, or a number and a unit such as `10 min`.
+/// `[[[D_]h:]m:]s[.f]`, MPAS's `0000-00-DD_h:m:s`, numbers with units such as `10 min` or `1h30min`, or ISO 8601's `PT10M`.
 impl FromStr for Interval {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let text = text.trim();
-        let number = text.trim_end_matches(char::is_alphabetic);
-        if number.len() == text.len() {
-            return clock_form(text);
+        let text = Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase();
+        if let Some(iso) = text.strip_prefix('p').filter(|iso| !matches!(*iso, "" | "t")) {
+            let (date, time) = iso.split_once('t').unwrap_or((iso, ""));
+            return unit_form(&(date.replace('m', "month").replace('y', "year") + &time.replace('m', "min")));
         }
-        let count = decimal(number.trim_end()).ok_or(Error::NotAnInterval)?;
-        let unit = match &text[number.len()..].to_lowercase()[..] {
-            "s" | "sec" | "secs" => Unit::Second,
-            "min" | "mins" => Unit::Minute,
-            "h" | "hr" | "hrs" => Unit::Hour,
-            "d" => Unit::Day,
-            name => Unit::named(name).ok_or(Error::NotAnInterval)?,
-        };
-        Self::simplest(count * unit.length().ok_or(Error::NoFixedLength)?.seconds(), DECIMAL_TOLERANCE)
+        if text.contains(|letter: char| letter.is_alphabetic() && letter != 'e') {
+            unit_form(&text)
+        } else {
+            clock_form(&text)
+        }
     }
+}
+
+/// Units come from the longest to the shortest. Days may be followed by `h:m:s`, as Python prints them.
+fn unit_form(mut text: &str) -> Result<Interval, Error> {
+    let (mut total, mut previous) = (Interval::ZERO, None);
+    // A lone `m` could be a month or a metre.
+    let has_clock_units = text.contains(['h', 's']);
+    while !text.is_empty() {
+        if previous == Some(Interval::DAY) && text.matches(':').count() == 2 && !text.contains(['_', ' ']) {
+            return Ok(total + clock_form(text)?);
+        }
+        let start = text.find(|letter: char| letter.is_alphabetic() && letter != 'e').ok_or(Error::NotAnInterval)?;
+        let rest = text[start..].trim_start_matches(char::is_alphabetic);
+        let count = decimal(text[..start].trim_end()).ok_or(Error::NotAnInterval)?;
+        let unit = match &text[start..text.len() - rest.len()] {
+            "s" | "sec" | "secs" => Interval::SECOND,
+            "min" | "mins" => Interval::MINUTE,
+            "m" if has_clock_units => Interval::MINUTE,
+            "h" | "hr" | "hrs" => Interval::HOUR,
+            "d" => Interval::DAY,
+            "w" | "week" | "weeks" => Interval::DAY * 7,
+            name => Unit::named(name).ok_or(Error::NotAnInterval)?.length().ok_or(Error::NoFixedLength)?,
+        };
+        if previous.replace(unit).is_some_and(|previous| previous <= unit) {
+            return Err(Error::NotAnInterval);
+        }
+        total = total + Interval::simplest(count * unit.seconds(), DECIMAL_TOLERANCE)?;
+        text = rest.trim_start_matches([' ', ',']);
+    }
+    Ok(total)
 }
 
 fn clock_form(text: &str) -> Result<Interval, Error> {
@@ -62,10 +88,19 @@ fn clock_form(text: &str) -> Result<Interval, Error> {
 }
 
 impl Calendar {
-    /// Reads `Y-M-D[_h[:m[:s[.f]]]]`. Fields have any width, and any one character separates them.
+    /// Reads `Y-M-D[_h[:m[:s[.f]]]]`, which may be marked as UTC. Fields have any width, and any one character
+    /// separates them.
     pub fn parse(self, text: &str) -> Result<Instant, Error> {
-        let text = text.trim();
-        let fields: Vec<&str> = text.trim_end_matches('Z').splitn(6, |c: char| !c.is_ascii_digit()).collect();
+        let text = Vec::from_iter(text.split_whitespace()).join(" ");
+        let zone = ["Z", "z", "UTC", "+00:00", "+0000"].into_iter().find_map(|zone| text.strip_suffix(zone));
+        let text = zone.unwrap_or(&text).trim_end();
+        let fields: Vec<&str> = text.splitn(6, |c: char| !c.is_ascii_digit()).collect();
+        // `12+02` and `12:00-05` end with a time zone, and `12.5` or `12:30.5` with a fraction.
+        match Vec::from_iter(text.chars().filter(|c| !c.is_ascii_digit()).skip(3).take(2))[..] {
+            [] | [':' | '_' | 'h'] => {}
+            [first, second] if first == second || [first, second] == ['h', 'm'] => {}
+            _ => return Err(Error::NotAnInstant),
+        }
         // `12:00:00` is no date, and `01/02/03` could be three different ones.
         let after_year = text[fields[0].len()..].chars().next();
         let year_is_clear = after_year == Some('-') || after_year != Some(':') && fields[0].len() >= 4;

@@ -27,6 +27,13 @@ fn every_spelling_of_ten_minutes_is_600_seconds() {
         "600 s",
         "0 0:9:60",
         "0000-00-00_00:10:00",
+        "6e2 s",
+        "9min 60s",
+        "0h10m",
+        "0 days, 0:10:00",
+        "0000   00:10:00",
+        "PT10M",
+        "P0DT600S",
     ] {
         assert_eq!(text.parse(), Ok(Interval::SECOND * 600), "{text}");
     }
@@ -37,6 +44,10 @@ fn unclear_intervals_are_refused() {
     for text in ["", "-600", "1_12", "1_12:00", "10 m", "1:2:3:4", "1.5:00", "ten", "nan", "1,5", "00:10:-1"] {
         assert_eq!(text.parse::<Interval>(), Err(Error::NotAnInterval), "{text}");
     }
+    for text in ["P", "PT", "1 h 30", "30 min 1 h", "1 h 1 h", "1,5 h", "min", "1 day 12:00", "1 h -5 min"] {
+        assert_eq!(text.parse::<Interval>(), Err(Error::NotAnInterval), "{text}");
+    }
+    assert_eq!("P1M".parse::<Interval>(), Err(Error::NoFixedLength));
     assert_eq!("1 month".parse::<Interval>(), Err(Error::NoFixedLength));
     assert_eq!("0001-00-00_00:00:00".parse::<Interval>(), Err(Error::NoFixedLength));
     assert_eq!("1e99".parse::<Interval>(), Err(Error::TooLong));
@@ -54,6 +65,12 @@ fn fractions_add_up_exactly() {
 fn every_spelling_of_noon_is_the_same_instant() {
     for text in ["0001-01-02 12:00:00", "0001-01-02T12:00:00Z", "1-1-2_12", "0001/01/02_12.00.00", "1-1-2_12:0:0.000"] {
         assert_eq!(Calendar::NoLeap.parse(text), Calendar::NoLeap.parse("0001-01-02_12:00:00"), "{text}");
+    }
+    for text in ["0001-01-02  12:00", "0001-01-02 12:00:00 UTC", "0001-01-02T12:00+00:00", "0001-01-02-12-00-00"] {
+        assert_eq!(Calendar::NoLeap.parse(text), Calendar::NoLeap.parse("0001-01-02_12:00:00"), "{text}");
+    }
+    for text in ["0001-01-02T12:00-05", "0001-01-02T12+02:00", "0001-01-02T12-05", "0001-01-02 12.5", "1-1-2 12:30.5"] {
+        assert_eq!(Calendar::NoLeap.parse(text), Err(Error::NotAnInstant), "{text}");
     }
     assert_eq!(Calendar::NoLeap.parse("1-1-1_24:00:00"), Calendar::NoLeap.parse("1-1-2"));
     for text in ["12:00:00", "01/02/03", "0001-01", "1-1-1_25:00:00", "1-13-1", "1-1-1_00:00:00+02:00", "01-02-2024"] {
