@@ -5,6 +5,7 @@
 // Some of the crate serves only the transport.
 #![cfg_attr(not(feature = "mpi"), allow(dead_code))]
 
+mod allocator;
 mod binding;
 mod environment;
 mod halo;
@@ -19,6 +20,7 @@ mod signals;
 mod transport;
 mod writing;
 
+pub use allocator::release_freed_memory;
 pub use binding::{Placement, describe_cores};
 pub use environment::set_variable_while_alone;
 pub use halo::{Arrival, Halo, Wanted};

@@ -1,13 +1,11 @@
 //! What must hold of the input and the settings before a model is built. Cells and layers count from 1 in messages.
 
-use crate::{BarotropicStepper, BottomDrag, Eos, Error, Input, PrescribedVelocity, PressureForce, Settings};
-use crate::{SALINITY, TEMPERATURE};
+use crate::{Error, Input, PrescribedVelocity, Settings, Tracer};
 use ndarray::{Array1, ArrayView2, Axis};
 use omega_mesh::{Id, Points, Surface, is_number};
 use std::ops::Range;
 
-/// Each pass is a phase of a kernel.
-const MAX_SMOOTHING_PASSES: usize = 100;
+pub const MOST_LAYERS: usize = 10_000;
 
 #[derive(Clone, Copy)]
 enum Allowed {
@@ -87,8 +85,11 @@ fn expect_shape(variable: &str, found: &[usize], expected: &[usize]) -> Result<(
 }
 
 pub fn check(input: &Input, settings: &Settings) -> Result<(), Error> {
-    check_settings(input, settings)?;
     let Input { mesh, vertical, state, forcing } = input;
+    let tracers = Vec::from_iter(state.tracers.iter().map(|tracer| tracer.name.as_str()));
+    if let Some(conflict) = settings.conflicts(&tracers).into_iter().next() {
+        return Err(Error::settings(conflict.keys[0], conflict.problem));
+    }
     let layers = vertical.layers();
     expect_shape("MaxLayerCell", &[vertical.wet.len()], &[mesh.cells.points.count()])?;
     let cells = Wet { kind: "cell", points: &mesh.cells.points, layers, range: &|cell| vertical.wet[cell].clone() };
@@ -112,10 +113,8 @@ pub fn check(input: &Input, settings: &Settings) -> Result<(), Error> {
         cells.layered(&tracer.name, tracer.values.view(), Allowed::Any)?;
     }
 
-    for name in settings.tracers.restoring.iter().flat_map(|restoring| &restoring.tracers) {
-        let unknown =
-            || Error::settings("SurfaceRestoring.TracersToRestore", format!("{name} is not a tracer of this run"));
-        let target = &state.tracers[state.tracer_position(name).ok_or_else(unknown)?].restoring_target;
+    let restored = settings.tracers.restoring.as_ref().map_or(&[][..], |restoring| &restoring.tracers);
+    for Tracer { name, restoring_target: target, .. } in state.tracers.iter().filter(|it| restored.contains(&it.name)) {
         let missing = || Error::input("TracersMonthlySurfClimoCell", format!("{name} is restored, but has no target"));
         cells.flat("TracersMonthlySurfClimoCell", target.as_ref().ok_or_else(missing)?, Allowed::Any)?;
     }
@@ -145,6 +144,12 @@ fn check_vertical_grid(Input { vertical, .. }: &Input, cells: &Wet<omega_mesh::C
     if layers == 0 {
         return Err(Error::input("RefPseudoThickness", "it has no layer"));
     }
+    if layers > MOST_LAYERS {
+        return Err(Error::input(
+            "RefPseudoThickness",
+            format!("it has {layers} layers, but the most is {MOST_LAYERS}"),
+        ));
+    }
     if let Some(cell) = vertical.wet.iter().position(|wet| !wet.is_empty() && wet.end > layers) {
         let problem = format!("{} holds {}, but there are {layers} layers", cells.name(cell), vertical.wet[cell].end);
         return Err(Error::input("MaxLayerCell", problem));
@@ -169,65 +174,4 @@ fn check_vertical_grid(Input { vertical, .. }: &Input, cells: &Wet<omega_mesh::C
         let problem = format!("no wet layer of {} has both a weight and a RefPseudoThickness", cells.name(cell));
         Err(Error::input(variable, problem))
     })
-}
-
-fn check_settings(Input { state, .. }: &Input, settings: &Settings) -> Result<(), Error> {
-    let require = |holds: bool, key, problem: &str| if holds { Ok(()) } else { Err(Error::settings(key, problem)) };
-    let positive = |value: f64| Allowed::Positive.admits(value);
-    require(positive(settings.time_step), "TimeIntegration.TimeStep", "it must be positive")?;
-    require(
-        settings.eos == Eos::Constant
-            || [TEMPERATURE, SALINITY].iter().all(|name| state.tracer_position(name).is_some()),
-        "Eos.EosType",
-        "any but the constant one needs the tracers Temperature and Salinity",
-    )?;
-    require(
-        settings.mixing.velocity || !matches!(settings.momentum.bottom_drag, Some(BottomDrag::Implicit(_))),
-        "Tendencies.BottomDragTendency.Mode",
-        "Implicit needs VelVertMixTendencyEnable; turn that on, choose Explicit, or turn the drag off",
-    )?;
-    if settings.splits() {
-        require(
-            settings.momentum.pressure != Some(PressureForce::SurfaceSlope),
-            "Tendencies.SSHTendencyEnable",
-            "SplitExplicitRK2 needs it to be false; PressureGradTendencyEnable includes the surface slope",
-        )?;
-        match settings.splitting.barotropic {
-            BarotropicStepper::Subcycled { step } => require(
-                step.is_none_or(|step| positive(step) && step < settings.time_step),
-                "TimeIntegration.ModeSplitShare.BtrTimeStep",
-                "it must be positive, and shorter than TimeStep",
-            )?,
-            BarotropicStepper::Implicit(step) => {
-                require(
-                    (0.5..=1.0).contains(&step.theta),
-                    "TimeIntegration.ModeSplitShare.Barotropic.Theta",
-                    "it must be from 0.5 to 1",
-                )?;
-                require(
-                    step.absolute_tolerance <= 0.01,
-                    "TimeIntegration.ModeSplitShare.Barotropic.AbsTolerance",
-                    "it may be at most 0.01 m, since gravity waves grow unchecked until they exceed it",
-                )?;
-            }
-        }
-    }
-    if let Some(restoring) = &settings.tracers.restoring {
-        require(
-            !restoring.tracers.is_empty(),
-            "SurfaceRestoring.TracersToRestore",
-            "it is empty, but restoring is on",
-        )?;
-    }
-    if let Some(shear) = settings.mixing.shear {
-        require(positive(shear.critical_richardson), "VertMix.Shear.RiCrit", "it must be positive")?;
-        require(Allowed::NotNegative.admits(shear.exponent), "VertMix.Shear.Exponent", "it must be at least 0")?;
-        let limit = format!("it may be at most {MAX_SMOOTHING_PASSES}");
-        require(shear.smoothing_passes <= MAX_SMOOTHING_PASSES, "VertMix.Shear.RiSmoothLoops", &limit)?;
-    }
-    if let Some(wave) = settings.manufactured {
-        require(positive(wave.wavelength_x), "ManufacturedSolution.WavelengthX", "it must be positive")?;
-        require(positive(wave.wavelength_y), "ManufacturedSolution.WavelengthY", "it must be positive")?;
-    }
-    Ok(())
 }

@@ -22,6 +22,7 @@ pub mod transport;
 mod analysis;
 mod angle;
 mod checks;
+mod conflicts;
 mod diagnostics;
 mod error;
 mod exchange;
@@ -37,6 +38,8 @@ mod surface;
 mod validation;
 
 pub use analysis::{Location, RunningSum, Statistic, Totals};
+pub use checks::MOST_LAYERS;
+pub use conflicts::{Conflict, MOST_SMOOTHING_PASSES, MOST_TRACERS};
 pub use error::Error;
 pub use exchange::Traffic;
 pub use input::*;
@@ -45,7 +48,7 @@ pub use omega_mesh::is_number;
 pub use omega_solver::{Algorithm, Method, Preconditioner};
 pub use quantity::{FILL, Quantity};
 pub use settings::*;
-pub use stability::stable_time_step;
+pub use stability::{StepLimits, Term};
 pub use surface::{SurfaceMeans, SurfaceSums};
 pub use validation::{CourantNumbers, Violation};
 

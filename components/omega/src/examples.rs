@@ -15,6 +15,12 @@ Examples:
   omega run --resume                                   Go on after a stop, a kill or a crash
   mpiexec -n 12 omega run                              With a GPU or a share of the cores for each rank";
 
+pub const CHECK: &str = "\
+Examples:
+  omega check                                          omega.yml, on the device that a run would take
+  omega check global.yml --set Case.Resolution=30km    Would that fit, and with what step?
+  mpiexec -n 12 omega check                            With each rank's share of the memory";
+
 pub const BENCH: &str = "\
 Examples:
   omega bench                                   The default physics on 64 layers

@@ -8,7 +8,7 @@ use ndarray::Array1;
 use omega_calendar::Instant;
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
-use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer};
+use omega_physics::{Forcing, Input, State, Tracer};
 use omega_streams::{
     Claims, Holding, PartialState, ReadStream, read_forcing, read_mesh, read_vertical_grid, read_wet_layers,
     require_same_numbering, restart_time,
@@ -29,14 +29,22 @@ pub struct Gathered {
     pub restart: Option<PathBuf>,
     /// The barotropic velocity, if a stream supplies it.
     pub mean_velocity: Option<Array1<f64>>,
+    /// Each stream that was read, with its file.
+    pub streams: Vec<(&'static str, PathBuf)>,
     /// The file that each variable came from.
     files: HashMap<String, PathBuf>,
 }
 
 impl Gathered {
-    /// Reads this rank's rows of everything, and enters each file in `claims`. Collective.
-    pub fn read(config: &Config, ranks: &Ranks, claims: &mut Claims, log: &mut Log) -> Result<Self> {
-        let mut reader = Reader { claims, log, files: HashMap::new() };
+    /// Reads this rank's rows of everything, and enters each file in `claims`. `admit` may refuse the rank's mesh
+    /// before any field in layers is read or made. Collective.
+    pub fn read(
+        config: &Config,
+        ranks: &Ranks,
+        (claims, log): (&mut Claims, &mut Log),
+        admit: impl FnOnce(&Mesh, &Holding) -> Result,
+    ) -> Result<Self> {
+        let mut reader = Reader { claims, log, files: HashMap::new(), streams: Vec::new() };
         let streams = match &config.ocean {
             Ocean::Files { mesh, vertical_grid, .. } => {
                 Some([reader.open(mesh, Claims::read)?, reader.open(vertical_grid, Claims::read)?])
@@ -60,6 +68,8 @@ impl Gathered {
                     Ok((mesh, layers, wet))
                 }
             })?;
+        omega_decomp::release_freed_memory();
+        admit(&mesh, &holding)?;
         let (mesh, vertical, mut state, mut forcing) = match &config.ocean {
             Ocean::Files { forcing, .. } => {
                 let vertical = read_vertical_grid(&streams()[1], &holding)?;
@@ -97,7 +107,7 @@ impl Gathered {
                 }
             }
         }
-        let mut files = reader.files;
+        let Reader { mut files, streams, .. } = reader;
         files.extend(std::mem::take(&mut state.files));
         for path in BTreeSet::from_iter(files.values()).into_iter().filter(|&path| files.get("AreaCell") != Some(path))
         {
@@ -113,6 +123,7 @@ impl Gathered {
             restart_time: time,
             restart,
             mean_velocity,
+            streams,
             files,
         })
     }
@@ -169,6 +180,7 @@ struct Reader<'a> {
     claims: &'a mut Claims,
     log: &'a mut Log,
     files: HashMap<String, PathBuf>,
+    streams: Vec<(&'static str, PathBuf)>,
 }
 
 impl Reader<'_> {
@@ -186,48 +198,35 @@ impl Reader<'_> {
             self.files.entry(field.name().into()).or_insert_with(|| stream.path.clone());
         }
         self.log.info(format_args!("Reading stream {name} from {}", stream.path.display()))?;
+        self.streams.push((name, stream.path.clone()));
         Ok(stream)
     }
 }
 
 /// Refuses a state that lacks what the run needs.
 fn complete(mut state: PartialState, cells: usize, config: &Config, log: &mut Log) -> Result<State> {
-    let unread = |name: &str, reason: &str| match config.restart.as_ref().or(config.initial_state.as_ref()) {
-        Some(source) => {
-            config.error(&format!("IOStreams.{}.Contents", source.name), format!("no stream supplies {name}{reason}"))
-        }
-        None => config.error("Case.Name", format!("this case has no {name}{reason}")),
-    };
-    let has_constant_density = config.settings.eos == Eos::Constant;
-    let is_listed = |name: &&str| config.tracers.iter().any(|tracer| tracer == name);
-    if let Some(name) = [TEMPERATURE, SALINITY].iter().find(|name| !has_constant_density && !is_listed(name)) {
-        return Err(config.error("Tracers", format!("the equation of state needs {name}")));
-    }
     let restored = config.settings.tracers.restoring.as_ref().map_or(&[][..], |restoring| &restoring.tracers);
+    config.supply().require(|name| match name {
+        "PseudoThickness" => state.thickness.is_some(),
+        "NormalVelocity" => state.velocity.is_some(),
+        RESTORING_TARGET => restored.iter().all(|name| state.restoring_targets.contains_key(name)),
+        tracer => state.tracers.contains_key(tracer),
+    })?;
     let (mut tracers, mut left_out) = (Vec::new(), Vec::new());
     for name in &config.tracers {
         let restoring_target = state.restoring_targets.remove(name);
         match state.tracers.remove(name) {
-            None if restored.contains(name) => return Err(unread(name, ", which is to be restored")),
-            None if has_constant_density => left_out.push(name.as_str()),
-            None => return Err(unread(name, "; a tracer may be left out only if EosType is constant")),
-            Some(_) if restored.contains(name) && restoring_target.is_none() => {
-                return Err(unread(RESTORING_TARGET, ", which surface restoring needs"));
-            }
             Some(values) => tracers.push(Tracer { name: name.clone(), values, restoring_target }),
+            None => left_out.push(name.as_str()),
         }
     }
-    let state = State {
-        thickness: state.thickness.ok_or_else(|| unread("PseudoThickness", ""))?,
-        velocity: state.velocity.ok_or_else(|| unread("NormalVelocity", ""))?,
-        surface_pressure: state.surface_pressure.unwrap_or_else(|| Array1::zeros(cells)),
-        tracers,
-    };
     if !left_out.is_empty() {
         log.warn(format_args!(
             "left out of the run and written as fill, for want of initial values: {}",
             left_out.join(", ")
         ))?;
     }
-    Ok(state)
+    let (thickness, velocity) = state.thickness.zip(state.velocity).expect("both are required above");
+    let surface_pressure = state.surface_pressure.unwrap_or_else(|| Array1::zeros(cells));
+    Ok(State { thickness, velocity, surface_pressure, tracers })
 }

@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bench;
+mod check;
 pub mod compare;
 pub mod config;
 mod coupled;
@@ -28,6 +29,7 @@ pub mod init;
 mod input;
 mod interrupt;
 mod log;
+mod memory;
 pub mod mesh;
 mod parts;
 pub mod plot;
@@ -39,12 +41,14 @@ mod surroundings;
 mod timing;
 pub mod verify;
 
+pub use check::{Prospect, check, check_resume};
 pub use config::{Config, CoupledConfig, Coupling, StartFrom};
 pub use coupled::{CoupledOcean, Exports, Imports, OwnedCells};
 pub use device::{Device, describe_devices};
 pub use exec_space::{Precision, Space, Tally};
 pub use interrupt::{Interruption, Interrupts};
 pub use log::Log;
+pub use memory::{Memory, Usage};
 pub use omega_calendar::{Calendar, Instant, Interval};
 pub use omega_decomp::{Job, Ranks};
 pub use omega_physics::Quantity;
@@ -63,6 +67,9 @@ pub enum Error {
     /// The options of a command do not suit its files.
     #[error("{0}")]
     Usage(String),
+    /// The run would not fit.
+    #[error("{0}")]
+    Memory(String),
     #[error("cannot listen for signals: {0}")]
     Signals(std::io::Error),
     #[error(transparent)]

@@ -21,15 +21,10 @@ const FAILURE: u8 = 3;
 enum Command {
     /// Run a config
     #[command(after_help = examples::RUN)]
-    Run {
-        #[arg(default_value = "omega.yml")]
-        config: PathBuf,
-        /// Go on from the run's newest whole restart, or from its beginning if it has none yet
-        #[arg(long)]
-        resume: bool,
-        #[command(flatten)]
-        common: Common,
-    },
+    Run(RunArguments),
+    /// Make every check of a run without running: what it reads and writes, its memory and its longest stable step
+    #[command(after_help = examples::CHECK)]
+    Check(RunArguments),
     /// Write the config of a built-in case, or list the cases
     Init(init::Options),
     /// Hold the built-in cases against exact solutions, and this machine's bits against the serial CPU's
@@ -115,6 +110,17 @@ impl SuiteArguments {
 }
 
 #[derive(Args)]
+struct RunArguments {
+    #[arg(default_value = "omega.yml")]
+    config: PathBuf,
+    /// Go on from the run's newest whole restart, or from its beginning if it has none yet
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
 struct Common {
     /// auto, cpu, gpu, opencl or opencl:N; auto takes a GPU if there is one, and opencl any OpenCL device
     #[arg(long, env = "OMEGA_DEVICE", default_value = "auto")]
@@ -147,9 +153,12 @@ impl From<Precision> for omega::Precision {
 
 impl Command {
     fn log_path(&self) -> Option<PathBuf> {
-        let path = std::env::var_os("OMEGA_LOG_FILE").filter(|path| !path.is_empty()).unwrap_or("omega.log".into());
-        matches!(self, Self::Run { .. }).then(|| path.into())
+        matches!(self, Self::Run(_)).then(log_of_a_run)
     }
+}
+
+fn log_of_a_run() -> PathBuf {
+    std::env::var_os("OMEGA_LOG_FILE").filter(|path| !path.is_empty()).unwrap_or("omega.log".into()).into()
 }
 
 impl Common {
@@ -179,18 +188,24 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
     *log = Log::of_rank(command.log_path(), &tasks, ranks)?;
     let mut status = 0;
     let text = match command {
-        Command::Run { config, resume, common } => {
+        Command::Run(RunArguments { config, resume, common }) => {
             let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
             let outcome = match resume {
                 true => omega::resume(&config, space, ranks, interrupts, log)?,
                 false => Resumed::Ran(omega::run(&config, space, ranks, interrupts, log)?.into()),
             };
-            match outcome {
-                Resumed::Ran(summary) => {
-                    status = summary.interruption.map_or(0, Interruption::exit_status);
-                    summary.to_string()
-                }
-                Resumed::Finished(end) => format!("The run has already reached its stop time, {end}\n"),
+            if let Resumed::Ran(summary) = &outcome {
+                status = summary.interruption.map_or(0, Interruption::exit_status);
+            }
+            outcome.to_string()
+        }
+        Command::Check(RunArguments { config, resume, common }) => {
+            // It claims the file of a run's log. A failure goes to the other log, which has no file.
+            let log = &mut Log::of_rank(Some(log_of_a_run()), &tasks, ranks)?;
+            let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
+            match resume {
+                true => omega::check_resume(&config, space, ranks, log)?.to_string(),
+                false => omega::check(&config, space, ranks, log)?.to_string(),
             }
         }
         Command::Bench { part: Some(Part::Solver { options, json, common }), .. } => {
@@ -247,7 +262,7 @@ fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Re
     omega_streams::disable_file_locks();
     omega_streams::disable_closing_at_exit();
     Ok(match command {
-        Command::Run { .. } => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
+        Command::Run(_) => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
         Command::Bench { part: Some(Part::Solver { options, .. }), .. }
             if omega_decomp::HAS_MPI && options.needs_mpi() =>
         {

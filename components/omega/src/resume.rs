@@ -66,6 +66,13 @@ impl Start {
         Ok((Self { began, restart, is_first_restart, is_finished }, earlier.flatten()))
     }
 
+    pub fn announce(&self, log: &mut Log) -> Result {
+        match &self.restart {
+            Some((path, _)) if !self.is_first_restart => log.note(format_args!("resuming from {}", path.display())),
+            _ => log.note("this run has written no restart yet, so it starts from the beginning"),
+        }
+    }
+
     /// The config of the job.
     pub fn apply(&self, config: &Config) -> Result<Config> {
         Ok(match (&self.restart, self.began) {

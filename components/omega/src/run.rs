@@ -1,22 +1,44 @@
 //! A whole job, with the files that it leaves beside its output.
 
 use crate::resume::{Earlier, Start, all_streams, journal_path, precision_name};
+use crate::simulation::Outline;
 use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
 use exec_space::Space;
 use omega_calendar::Date;
+use omega_physics::Totals;
 use omega_streams::{Beginning, Claims, Journal, replace_text};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 const RESOLVED_CONFIG: &str = "omega.resolved.yml";
 
-/// What came of [`resume`].
+/// What came of [`resume`], or of its check.
 #[derive(Clone, Debug)]
-pub enum Resumed {
-    Ran(Box<Summary>),
+pub enum Resumed<T = Summary> {
+    Ran(Box<T>),
     /// The run had reached this, its stop time, and there was nothing to do.
     Finished(Date),
+}
+
+impl<T: fmt::Display> fmt::Display for Resumed<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Ran(report) => report.fmt(out),
+            Self::Finished(end) => writeln!(out, "The run has already reached its stop time, {end}"),
+        }
+    }
+}
+
+/// A job that has passed every check, and has changed no file.
+pub(crate) struct Prepared {
+    pub simulation: Simulation,
+    pub outline: Outline,
+    /// The config of this job, and where the run's resolved one is to go.
+    own: Config,
+    resolved: Option<PathBuf>,
+    before: Totals,
 }
 
 /// Runs a config until its stop time or an interruption. Nothing is overwritten until every check has passed. Collective.
@@ -40,25 +62,22 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
         }
         return Ok(Resumed::Finished(config.calendar().date(end)));
     }
-    match &start.restart {
-        Some((path, _)) if !start.is_first_restart => log.note(format_args!("resuming from {}", path.display())),
-        _ => log.note("this run has written no restart yet, so it starts from the beginning"),
-    }?;
+    start.announce(log)?;
     job(config, (&start, earlier.as_ref()), space, ranks, interrupts, log).map(|summary| Resumed::Ran(summary.into()))
 }
 
-fn job(
+/// Collective.
+pub(crate) fn prepare(
     config: &Config,
     (start, earlier): (&Start, Option<&Earlier>),
     space: Space,
     ranks: &Ranks,
-    interrupts: &Interrupts,
     log: &mut Log,
-) -> Result<Summary> {
-    let (started, own) = (Instant::now(), start.apply(config)?);
+) -> Result<Prepared> {
+    let own = start.apply(config)?;
     let (mut claims, resolved) = claim_files(config, ranks, log)?;
     claims.past = earlier.map(|earlier| earlier.past.clone());
-    let mut simulation = Simulation::on_ranks(&own, space, ranks, claims, log)?;
+    let (mut simulation, outline) = Simulation::outlined(&own, space, ranks, claims, log)?;
     let clock = *simulation.clock();
     if let Some((path, _)) = start.restart.as_ref().filter(|(_, time)| *time != clock.seconds(0)) {
         return Err(
@@ -69,6 +88,20 @@ fn job(
         log.warn("no output stream falls due in this run")?;
     }
     let before = simulation.model().totals()?;
+    Ok(Prepared { simulation, outline, own, resolved, before })
+}
+
+fn job(
+    config: &Config,
+    (start, earlier): (&Start, Option<&Earlier>),
+    space: Space,
+    ranks: &Ranks,
+    interrupts: &Interrupts,
+    log: &mut Log,
+) -> Result<Summary> {
+    let started = Instant::now();
+    let Prepared { mut simulation, own, resolved, before, .. } = prepare(config, (start, earlier), space, ranks, log)?;
+    let clock = *simulation.clock();
     interrupts.begin_stepping();
     log.begin(clock.steps)?;
     let journal = match earlier {
@@ -154,7 +187,7 @@ fn step_to_the_end(
 }
 
 /// The files of a job other than those of its streams, and where the resolved config is to go.
-pub(crate) fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Option<PathBuf>)> {
+fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Option<PathBuf>)> {
     let mut claims = claim_config_and_log(config, log)?;
     // The resolved config goes beside the log, unless that is the config being run.
     let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));

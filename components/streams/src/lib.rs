@@ -35,8 +35,8 @@ pub use read::{
 };
 pub use template::Template;
 pub use write::{
-    Encoding, Format, IfExists, MeshFile, Output, Precision, Request, Timing, WriteStream, Written, write_input,
-    write_mesh,
+    Encoding, Forecast, Format, IfExists, MeshFile, Output, Precision, Request, Timing, WriteStream, Written,
+    request_records, write_input, write_mesh,
 };
 
 use std::fmt::Display;

@@ -7,6 +7,7 @@ use super::{
     channel, column, geostrophic, gyre, manufactured, merry_go_round, overflow, seamount, transport, two_columns,
 };
 use crate::Error;
+use omega_physics::MOST_LAYERS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -150,5 +151,3 @@ impl Idealised {
         Ok(Self { kind, spacing, domain, layering })
     }
 }
-
-const MOST_LAYERS: usize = 10_000;

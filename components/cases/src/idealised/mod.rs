@@ -35,6 +35,7 @@ use omega_mesh::{EARTH_RADIUS, Mesh, Spacing, generate};
 use omega_physics::{Forcing, Input, SALINITY, Settings, State, TEMPERATURE, Tracer, VerticalGrid};
 use plane::Plane;
 use setup::{Place, Setup};
+use std::f64::consts::PI;
 use std::ops::Range;
 use vertical::Layering;
 
@@ -62,26 +63,26 @@ impl Idealised {
         self.layering.layers
     }
 
+    /// How many its mesh has, or for a quasi-uniform sphere about how many.
+    pub fn cells(&self) -> f64 {
+        match self.domain {
+            Domain::Plane(plane) => plane.counts[0] as f64 * plane.counts[1] as f64,
+            Domain::Icosahedral(subdivisions) => libm::ldexp(10.0, 2 * subdivisions as i32) + 2.0,
+            Domain::QuasiUniform => 4.0 * PI * (EARTH_RADIUS / self.spacing).powi(2) / plane::ROW_HEIGHT,
+        }
+    }
+
     pub fn input(&self, settings: &Settings) -> Result<Input, Error> {
         self.input_on(self.mesh(1)?, settings)
     }
 
     /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
-        let require_share = |cells: f64| require_room((cells / ranks as f64).ceil(), self.layers(), 5);
+        require_room((self.cells() / ranks as f64).ceil(), self.layers(), 5)?;
         let mut sphere = match self.domain {
-            Domain::Plane(plane) => {
-                require_share(plane.counts[0] as f64 * plane.counts[1] as f64)?;
-                return Ok(plane.mesh()?);
-            }
-            Domain::Icosahedral(subdivisions) => {
-                require_share(generate::icosahedral_cells(subdivisions)? as f64)?;
-                generate::icosahedral(subdivisions, EARTH_RADIUS)?
-            }
-            Domain::QuasiUniform => {
-                require_share(generate::geodesic_parts(self.spacing, EARTH_RADIUS)?.pow(2) as f64 * 10.0)?;
-                generate::variable(&Spacing::new(self.spacing, Spacing::STEEPEST_GROWTH)?)?
-            }
+            Domain::Plane(plane) => return Ok(plane.mesh()?),
+            Domain::Icosahedral(subdivisions) => generate::icosahedral(subdivisions, EARTH_RADIUS)?,
+            Domain::QuasiUniform => generate::variable(&Spacing::new(self.spacing, Spacing::STEEPEST_GROWTH)?)?,
         };
         if self.kind != Kind::Geostrophic {
             sphere.set_coriolis(|_| 0.0);

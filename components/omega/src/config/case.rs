@@ -3,6 +3,7 @@
 use super::document::{Document, Scope};
 use super::keys::*;
 use super::kinds::Key;
+use super::problems::{all, both};
 use super::yaml::Node;
 use super::{Config, Ocean, global};
 use crate::Result;
@@ -12,7 +13,10 @@ use omega_cases::{Idealised, Parameters, sphere_spacing};
 /// The built-in ocean, if the config names one.
 pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
     let name = config.get(&CASE)?;
-    refuse_foreign_keys(config, name)?;
+    both(refuse_foreign_keys(config, name), named(config, name)).map(|((), ocean)| ocean)
+}
+
+fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
     let layers = config.get(&CASE_LAYERS)?.map(|layers| layers as usize);
     Ok(Some(match name {
         CaseName::None => return Ok(None),
@@ -53,21 +57,22 @@ fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
     let is_icosahedral = config.get(&CASE_QUASI_UNIFORM)? != Some(true);
     let has_resolution = kind.is_some() || name == CaseName::GlobalOcean;
     let (listed, sized) = ("the cases of omega init", "baroclinic_channel, overflow, seamount and barotropic_gyre");
-    only(config, &CASE_RESOLUTION, has_resolution, listed)?;
-    only(config, &CASE_STEP, has_resolution, listed)?;
-    only(config, &CASE_LONGEST_STEP, has_resolution, listed)?;
-    only(config, &CASE_SUBDIVISIONS, !is_planar && is_icosahedral, "an icosahedral sphere; set Resolution")?;
-    only(config, &CASE_QUASI_UNIFORM, kind.is_some() && !is_planar, "the test cases on the sphere")?;
-    only(config, &CASE_SIZE, kind.is_none(), "the workloads of omega bench; set Resolution")?;
-    only(config, &CASE_COORDINATE, kind.is_some_and(|kind| kind.has_slope()), "overflow and seamount")?;
-    only(config, &CASE_LENGTH, kind.is_some_and(|kind| kind.has_free_size()), sized)?;
-    only(config, &CASE_WIDTH, kind.is_some_and(|kind| kind.has_free_size()), sized)?;
-    for key in
-        [&CASE_TOPOGRAPHY, &CASE_MESH, &CASE_TEMPERATURE, &CASE_SALINITY, &CASE_ZONAL_STRESS, &CASE_MERIDIONAL_STRESS]
-    {
-        only(config, key, name == CaseName::GlobalOcean, "global_ocean")?;
-    }
-    only(config, &CASE_CORIOLIS, is_planar, "the planar cases of omega init")
+    let files =
+        [&CASE_TOPOGRAPHY, &CASE_MESH, &CASE_TEMPERATURE, &CASE_SALINITY, &CASE_ZONAL_STRESS, &CASE_MERIDIONAL_STRESS];
+    let others = [
+        only(config, &CASE_RESOLUTION, has_resolution, listed),
+        only(config, &CASE_STEP, has_resolution, listed),
+        only(config, &CASE_LONGEST_STEP, has_resolution, listed),
+        only(config, &CASE_SUBDIVISIONS, !is_planar && is_icosahedral, "an icosahedral sphere; set Resolution"),
+        only(config, &CASE_QUASI_UNIFORM, kind.is_some() && !is_planar, "the test cases on the sphere"),
+        only(config, &CASE_SIZE, kind.is_none(), "the workloads of omega bench; set Resolution"),
+        only(config, &CASE_COORDINATE, kind.is_some_and(|kind| kind.has_slope()), "overflow and seamount"),
+        only(config, &CASE_LENGTH, kind.is_some_and(|kind| kind.has_free_size()), sized),
+        only(config, &CASE_WIDTH, kind.is_some_and(|kind| kind.has_free_size()), sized),
+        only(config, &CASE_CORIOLIS, is_planar, "the planar cases of omega init"),
+    ];
+    all(files.map(|key| only(config, key, name == CaseName::GlobalOcean, "global_ocean")).into_iter().chain(others))
+        .map(drop)
 }
 
 pub(super) fn subdivisions(config: &Scope) -> Result<Option<u32>> {

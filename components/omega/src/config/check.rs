@@ -3,32 +3,47 @@
 use super::document::{Document, STREAMS, TRACERS};
 use super::keys::KEYS;
 use super::kinds::{AnyKey, Flag, Kind, Names};
+use super::problems::Problems;
 use super::stream_keys::{DEFAULT_STREAMS, FREQUENCY, Frequency, STREAM_KEYS};
 use super::yaml::{Node, Origin, Value};
 use crate::{Error, Result};
+use std::sync::LazyLock;
 
 /// Polaris writes this key here, where Omega ignores it.
 const STRAY: &str = "Tendencies.BottomDragCoeff";
 
-/// Returns the warnings.
-pub fn check(document: &Document) -> Result<Vec<String>> {
-    let mut checker = Checker { document, errors: Vec::new(), warnings: Vec::new() };
-    for (name, node) in document.outside.entries() {
-        // Anchors may live here, so only a section that has slipped out of Omega is an error.
-        if children(KEYS, "").chain([STREAMS]).any(|section| section.eq_ignore_ascii_case(name)) {
-            checker.refuse(name, node, "must be indented, under Omega");
-        } else {
-            checker.warnings.push(document.describe(name, Some(node), "is outside Omega, and is ignored"));
+/// Each of them is compared with every key.
+const MOST_UNKNOWN_KEYS: usize = 1000;
+/// Also of the periods of each kind of statistics.
+pub const MOST_STREAMS: usize = 256;
+
+/// Returns the warnings, and fails only if the document is past a limit. Misspelt keys get their right names, so that
+/// what they hold is checked too, and no default takes their place in later checks.
+pub fn check(document: &mut Document, problems: &mut Problems) -> Result<Vec<String>> {
+    if let Some(streams) = document.root.child(STREAMS).filter(|streams| streams.entries().len() > MOST_STREAMS) {
+        let problem = format!("there may be at most {MOST_STREAMS} streams");
+        return Err(Error::Config(document.describe(STREAMS, Some(streams), problem)));
+    }
+    loop {
+        let mut checker = Checker { document, problems, warnings: Vec::new(), slips: Vec::new(), unknown_keys: 0 };
+        checker.outside();
+        checker.section(&document.root, KEYS, "", "");
+        let Checker { warnings, slips, unknown_keys, .. } = checker;
+        if unknown_keys > MOST_UNKNOWN_KEYS {
+            let name = &document.name;
+            return Err(Error::Config(format!("{name}: not a config: it has over {MOST_UNKNOWN_KEYS} unknown keys")));
+        }
+        if slips.iter().filter(|(path, meant)| document.root.rename(path, meant)).count() == 0 {
+            return Ok(warnings);
         }
     }
-    checker.section(&document.root, KEYS, "", "");
-    if checker.errors.is_empty() { Ok(checker.warnings) } else { Err(Error::Config(checker.errors.join("\n"))) }
 }
 
 /// The candidate that `name` looks like a slip for: one within two edits, or within one if it is short.
 pub fn misspelt<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let distances = candidates.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    let near = candidates.into_iter().filter(|known| known.len().abs_diff(name.len()) <= 4);
+    let distances = near.map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
     distances.filter(|&(distance, known)| distance <= if known.len() < 6 { 1 } else { 2 }).min().map(|(_, known)| known)
 }
 
@@ -39,14 +54,17 @@ fn children<'a>(keys: &'a [&dyn AnyKey], prefix: &'a str) -> impl Iterator<Item 
 
 /// The path of every key, section and default stream that has this name.
 fn places(name: &str) -> Vec<String> {
-    let mut paths = Vec::from_iter(KEYS.iter().map(|key| key.path().to_owned()));
-    paths.extend(STREAM_KEYS.iter().map(|key| format!("{STREAMS}.<stream>.{}", key.path())));
-    paths.extend(Node::builtin(DEFAULT_STREAMS).entries().iter().map(|(stream, _)| format!("{STREAMS}.{stream}")));
+    static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let mut paths = Vec::from_iter(KEYS.iter().map(|key| key.path().to_owned()));
+        paths.extend(STREAM_KEYS.iter().map(|key| format!("{STREAMS}.<stream>.{}", key.path())));
+        paths.extend(Node::builtin(DEFAULT_STREAMS).entries().iter().map(|(stream, _)| format!("{STREAMS}.{stream}")));
+        paths
+    });
     let up_to_name = |path: &String| {
         let parts = Vec::from_iter(path.split('.'));
         parts.iter().position(|part| part.eq_ignore_ascii_case(name)).map(|last| parts[..=last].join("."))
     };
-    let mut places = Vec::from_iter(paths.iter().filter_map(up_to_name));
+    let mut places = Vec::from_iter(PATHS.iter().filter_map(up_to_name));
     places.sort();
     places.dedup();
     places
@@ -54,13 +72,33 @@ fn places(name: &str) -> Vec<String> {
 
 struct Checker<'a> {
     document: &'a Document,
-    errors: Vec<String>,
+    problems: &'a mut Problems,
     warnings: Vec<String>,
+    /// The path of each misspelt key, and the name that was meant.
+    slips: Vec<(String, &'static str)>,
+    unknown_keys: usize,
 }
 
 impl Checker<'_> {
     fn refuse(&mut self, path: &str, node: &Node, problem: impl std::fmt::Display) {
-        self.errors.push(self.document.describe(path, Some(node), problem));
+        self.problems.add(&self.document.describe(path, Some(node), problem));
+    }
+
+    /// Counts an unknown key, and says whether there are now too many to look into.
+    fn is_swamped(&mut self) -> bool {
+        self.unknown_keys += 1;
+        self.unknown_keys > MOST_UNKNOWN_KEYS
+    }
+
+    fn outside(&mut self) {
+        for (name, node) in self.document.outside.entries() {
+            // Anchors may live here, so only a section that has slipped out of Omega is an error.
+            if children(KEYS, "").chain([STREAMS]).any(|section| section.eq_ignore_ascii_case(name)) {
+                self.refuse(name, node, "must be indented, under Omega");
+            } else if !self.is_swamped() {
+                self.warnings.push(self.document.describe(name, Some(node), "is outside Omega, and is ignored"));
+            }
+        }
     }
 
     fn entries<'n>(&mut self, node: &'n Node, typed: &str) -> &'n [(String, Node)] {
@@ -90,11 +128,15 @@ impl Checker<'_> {
                     Some(key) => key.check(node).unwrap_or_else(|problem| self.refuse(&path, node, problem)),
                     None => self.section(node, keys, &format!("{declared}."), &format!("{path}.")),
                 },
+                None if self.is_swamped() => return,
                 None if name.contains('.') => {
                     self.refuse(&path, node, "a key has no dots; put each part on a line of its own")
                 }
                 None => match (misspelt(name, known()), places(name).join(" or ")) {
-                    (Some(meant), _) => self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?")),
+                    (Some(meant), _) => {
+                        self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?"));
+                        self.slips.push((path, meant));
+                    }
                     (None, places) if places.is_empty() || path.eq_ignore_ascii_case(STRAY) => {
                         self.unknown(&path, node)
                     }
@@ -124,7 +166,12 @@ impl Checker<'_> {
 
     fn unknown(&mut self, path: &str, node: &Node) {
         if !node.entries().is_empty() {
-            return node.entries().iter().for_each(|(name, child)| self.unknown(&format!("{path}.{name}"), child));
+            for (name, child) in node.entries() {
+                if !self.is_swamped() {
+                    self.unknown(&format!("{path}.{name}"), child);
+                }
+            }
+            return;
         }
         let name = |path: &str| path.rsplit('.').next().map(str::to_ascii_lowercase);
         let hint = match &Vec::from_iter(KEYS.iter().map(|key| key.path()).filter(|known| name(known) == name(path)))[..]

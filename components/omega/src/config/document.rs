@@ -3,7 +3,7 @@
 use super::keys::{BASE_TRACERS, RUN_DURATION, STOP_TIME, STOP_TYPE};
 use super::kinds::{Key, Kind, Names};
 use super::stream_keys::*;
-use super::yaml::{Node, Origin, Value};
+use super::yaml::{MAX_DEPTH, Node, Origin, Value};
 use crate::{Error, Result};
 use std::fmt::Display;
 
@@ -34,14 +34,23 @@ impl Document {
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
         // Text that was pasted from a web page has no-break spaces, which look like blanks but are none to YAML.
         // A tab after a colon is valid, but the parser refuses it.
-        let text = &text.replace('\u{a0}', " ").replace(":\t", ": ");
+        let text = &text.trim_start_matches('\u{feff}').replace('\u{a0}', " ").replace(":\t", ": ");
+        // The parser would take it for the end of the file.
+        if let Some((before, _)) = text.split_once('\0') {
+            let line = before.split('\n').count();
+            return Err(Error::Config(format!(
+                "{name}:{line}: a null byte; the file is damaged, or is not UTF-8 text"
+            )));
+        }
         let top = Node::parse(text, Origin::Line).map_err(|problem| {
             let line = problem.marker().line();
-            let has_tab = text
-                .lines()
-                .nth(line.saturating_sub(1))
-                .is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'));
-            let hint = if has_tab { "; YAML is indented with blanks, not tabs" } else { "" };
+            let first =
+                text.lines().nth(line.saturating_sub(1)).and_then(|line| line.trim_start_matches(' ').chars().next());
+            let hint = match first {
+                Some('\t') => "; YAML is indented with blanks, not tabs",
+                Some('`') => "; remove the lines of Markdown around the config",
+                _ => "",
+            };
             Error::Config(format!("{name}:{line}: {}{hint}", problem.info()))
         })?;
         let root = top
@@ -72,6 +81,9 @@ impl Document {
         let path = path.trim();
         let path =
             path.split_once('.').filter(|(first, _)| first.eq_ignore_ascii_case(ROOT)).map_or(path, |(_, rest)| rest);
+        if path.split('.').count() > MAX_DEPTH {
+            return Err(refuse(&format!("more than {MAX_DEPTH} levels")));
+        }
         let value = Node::parse(text, |_| Origin::CommandLine).map_err(|problem| refuse(problem.info()))?.value;
         let node =
             self.root.make(path, Origin::CommandLine).ok_or_else(|| refuse("a part of that path is not a section"))?;
@@ -120,8 +132,14 @@ impl Document {
             Some(node) if node.origin == Origin::Default => format!(" is {node} by default"),
             Some(node) => format!(" is {node}"),
         };
-        format!("{place}: {path}{value}: {problem}")
+        format!("{place}: {}{}: {}", one_line(path, 200), one_line(&value, 200), one_line(&problem.to_string(), 1000))
     }
+}
+
+/// The first `most` characters, with none that could move a terminal's cursor.
+fn one_line(text: &str, most: usize) -> String {
+    let shown = |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
+    text.chars().take(most).map(shown).chain(text.chars().nth(most).map(|_| "...".into())).collect()
 }
 
 /// A stream with the name of a default one inherits the keys that say what it is, and not those that may be left

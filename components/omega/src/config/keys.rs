@@ -8,7 +8,8 @@ use super::stream_keys as stream;
 use omega_calendar::{Calendar, Interval, Unit};
 use omega_cases::{Coordinate, Gradient, Kind as Case, Workload};
 use omega_physics::{
-    Algorithm, FluxThickness, Interpolation, Order, Preconditioner, PrescribedVelocity, Statistic, Stepper,
+    Algorithm, FluxThickness, Interpolation, MOST_LAYERS, MOST_SMOOTHING_PASSES, Order, Preconditioner,
+    PrescribedVelocity, Statistic, Stepper,
 };
 use omega_streams::{Format, IfExists, NamedPeriod, Precision, Total};
 use std::num::NonZeroU32;
@@ -134,8 +135,8 @@ keys! { KEYS;
     STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";
     BAROTROPIC_STEPPER: String = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Text("Predictor-Corrector or Implicit"), ["Predictor-Corrector"], "The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less";
     BAROTROPIC_STEP: Option<Interval> = "TimeIntegration.ModeSplitShare.BtrTimeStep", OrNone(Duration), ["none"], "The longest substep, which must be stable and below TimeStep. With none, each step takes the fewest that are stable";
-    SPLIT_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NTimeStepIteration", Count, ["2"], "The passes in a step of SplitExplicitRK2 or UnsplitRK2";
-    CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", Count, ["2"], "How often a split pass evaluates the Coriolis force on the layers";
+    SPLIT_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NTimeStepIteration", CountTo(100), ["2"], "The passes in a step of SplitExplicitRK2 or UnsplitRK2";
+    CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", CountTo(100), ["2"], "How often a split pass evaluates the Coriolis force on the layers";
     SPLIT_ANEW: bool = "TimeIntegration.ModeSplitShare.ReinitSplitVelocity", Flag, ["false"], "Starts each step's substeps from the mean of the layers' velocities, as Implicit always does";
     THETA: f64 = "TimeIntegration.ModeSplitShare.Barotropic.Theta", Fraction, ["0.55"], "The weight of the new time, at least 0.5. That is second order, but damps nothing";
     LINEAR_SOLVER: Algorithm = "TimeIntegration.ModeSplitShare.Barotropic.LinearSolver", ALGORITHMS, ["Chebyshev"], "The solver of the implicit step";
@@ -144,18 +145,18 @@ keys! { KEYS;
     SPARSITY_POWER: u32 = "TimeIntegration.ModeSplitShare.Barotropic.SparsityPower", Whole(1, 3), ["1"], "The rings of neighbours in the pattern of ISAI";
     RELATIVE_TOLERANCE: Option<f64> = "TimeIntegration.ModeSplitShare.Barotropic.RelTolerance", OrNone(Positive("")), ["none"], "The fraction of its residual that a solve may leave. One too loose to be stable is refused, and with none a stable one is chosen";
     ABSOLUTE_TOLERANCE: f64 = "TimeIntegration.ModeSplitShare.Barotropic.AbsTolerance", NonNegative("m"), ["0.0"], "A solve also ends once its residual, as a height of the surface, is below this. At most 0.01";
-    MAX_ITERATIONS: Option<NonZeroU32> = "TimeIntegration.ModeSplitShare.Barotropic.MaxIterations", OrNone(Count), ["none"], "A solve that needs more stops the run. With none, the cap grows with the Courant number";
+    MAX_ITERATIONS: Option<NonZeroU32> = "TimeIntegration.ModeSplitShare.Barotropic.MaxIterations", OrNone(ANY_COUNT), ["none"], "A solve that needs more stops the run. With none, the cap grows with the Courant number";
 
     HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, 64), ["3"], "The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often";
     DECOMP_METHOD: () = "Decomp.DecompMethod", Choice(&[("MetisKWay", ()), ("ParMetisKWay", ())]), ["MetisKWay"], "Both mean k-way METIS, weighted by wet layers";
 
-    IO_TASKS: NonZeroU32 = "IO.IOTasks", Count, ["1"], "No effect: it steers Omega's I/O library";
-    IO_STRIDE: NonZeroU32 = "IO.IOStride", Count, ["1"], "No effect: it steers Omega's I/O library";
+    IO_TASKS: NonZeroU32 = "IO.IOTasks", ANY_COUNT, ["1"], "No effect: it steers Omega's I/O library";
+    IO_STRIDE: NonZeroU32 = "IO.IOStride", ANY_COUNT, ["1"], "No effect: it steers Omega's I/O library";
     IO_BASE_TASK: u32 = "IO.IOBaseTask", Whole(0, u32::MAX), ["0"], "No effect: it steers Omega's I/O library";
     IO_REARRANGER: () = "IO.IORearranger", Choice(&[("box", ()), ("subset", ()), ("default", ())]), ["box"], "No effect: it steers Omega's I/O library";
     IO_DEFAULT_FORMAT: String = "IO.IODefaultFormat", Text("a name"), ["pnetcdf"], "No effect, as in Omega: each stream has its own FileFormat";
 
-    TIME_LEVELS: NonZeroU32 = "State.NTimeLevels", Count, ["2"], "No effect, as in Omega";
+    TIME_LEVELS: NonZeroU32 = "State.NTimeLevels", ANY_COUNT, ["2"], "No effect, as in Omega";
     PRESCRIBE_THICKNESS: bool = "State.PrescribeThicknessType", Choice(&[("None", false), ("Init", true)]), ["None"], "Init holds the thickness at its initial value";
     PRESCRIBE_VELOCITY: Option<PrescribedVelocity> = "State.PrescribeVelocityType", VELOCITIES, ["None"], "Holds the velocity at its initial value, or sets it to a deformational flow on the sphere";
     ABORT_ON_RANGE: bool = "State.Validation.AbortOnOOB", Flag, ["false"], "Stop, rather than warn, when thickness, kinetic energy, temperature, salinity or the Courant number of bounded tracers leaves its range";
@@ -225,7 +226,7 @@ keys! { KEYS;
     SHEAR_DIFFUSIVITY: f64 = "VertMix.Shear.BaseShearValue", NonNegative("m²/s"), ["0.005"], "What shear adds at a Richardson number of 0";
     CRITICAL_RICHARDSON: f64 = "VertMix.Shear.RiCrit", Positive(""), ["0.7"], "The Richardson number at which shear mixing ends";
     SHEAR_EXPONENT: f64 = "VertMix.Shear.Exponent", NonNegative(""), ["3.0"], "The power of 1 - (Ri/RiCrit)²";
-    SMOOTHING_PASSES: u32 = "VertMix.Shear.RiSmoothLoops", Whole(0, 100), ["2"], "How often the Richardson number goes through a 1-2-1 filter";
+    SMOOTHING_PASSES: u32 = "VertMix.Shear.RiSmoothLoops", Whole(0, MOST_SMOOTHING_PASSES as u32), ["2"], "How often the Richardson number goes through a 1-2-1 filter";
 
     GLOBAL_STATS: bool = "Analysis.GlobalStats.Enable", Flag, ["false"], "Writes statistics of the whole ocean";
     STATS_FIELDS: Vec<String> = "Analysis.GlobalStats.Fields", Names, ["[NormalVelocity, PseudoThickness, Temperature, Salinity]"], "Fields on cells, edges or vertices";
@@ -234,7 +235,7 @@ keys! { KEYS;
     STATS_MEAN_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.ReductionPeriod", Each(CountAndUnit), ["[1Day, 1Month]"], "The periods of time means, each with a file";
     STATS_SNAPSHOT_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.SnapshotPeriod", Each(CountAndUnit), ["[6Hours]"], "The periods of snapshots, each with a file";
     STATS_FILENAME: String = "Analysis.GlobalStats.Filename", PATH, ["global.stats.$Y"], "The period and Instants or TimeStats go before the first token";
-    STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", Count, ["1"], "How many FileFreqUnits each file covers";
+    STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", ANY_COUNT, ["1"], "How many FileFreqUnits each file covers";
     STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "The unit of FileFreq";
     STATS_MODE: stream::Mode = "Analysis.GlobalStats.Stream.Mode", As(stream::MODE), [], "Can only be write";
     STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", As(stream::IF_EXISTS), [], "As for a stream, but append if it is not given";
@@ -251,7 +252,7 @@ keys! { KEYS;
     CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; on an icosahedral sphere without Topography, 480 km times a power of 2";
     CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(SUBDIVISIONS), ["none"], "Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
     CASE_QUASI_UNIFORM: Option<bool> = "Case.Sphere", OrNone(Choice(&[("icos", false), ("qu", true)])), ["none"], "The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform, at any Resolution";
-    CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, u32::MAX)), ["none"], "The number of layers, if not the case's own";
+    CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, MOST_LAYERS as u32)), ["none"], "The number of layers, if not the case's own";
     CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";
     CASE_LONGEST_STEP: Option<Interval> = "Case.MaxTimeStep", OrNone(Duration), ["none"], "The most that TimeStepPerKm may give, since coarse cells do not ease the limits of rotation and of vertical flow";
     CASE_COORDINATE: Option<Coordinate> = "Case.Coordinate", OrNone(COORDINATES), ["none"], "The initial layers of overflow or seamount, if not its own";
@@ -264,5 +265,5 @@ keys! { KEYS;
     CASE_SALINITY: Option<String> = "Case.Salinity", OrNone(PATH), ["none"], "The same for its salinity";
     CASE_ZONAL_STRESS: Option<String> = "Case.WindStressZonal", OrNone(PATH), ["none"], "The same for its eastward wind stress";
     CASE_MERIDIONAL_STRESS: Option<String> = "Case.WindStressMeridional", OrNone(PATH), ["none"], "The same for the northward one, if that is not in the same file";
-    CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(Count), ["none"], "The cells along each side of layered, stacked, tiny or single, if not its own number";
+    CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(ANY_COUNT), ["none"], "The cells along each side of layered, stacked, tiny or single, if not its own number";
 }

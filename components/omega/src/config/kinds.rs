@@ -1,5 +1,6 @@
 //! What a key is, and the kinds of value that it can take.
 
+use super::check::{MOST_STREAMS, misspelt};
 use super::yaml::{Node, Value};
 use omega_calendar::{Interval, Unit};
 use std::num::NonZeroU32;
@@ -70,6 +71,26 @@ pub trait Kind<T> {
     }
 }
 
+/// The end of a message, if one of the `words` may have been meant.
+pub fn suggestion<'a>(text: &str, words: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    let (typed, is_word) = (letters(text), |word: &&str| word.len() > 1);
+    let completed = Vec::from_iter(words.clone().into_iter().filter(|word| letters(word).starts_with(&typed)));
+    let meant = if let ([only], 3..) = (&completed[..], typed.len()) { Some(*only) } else { misspelt(text, words) };
+    meant.filter(is_word).map(|word| format!("; did you mean {word}?")).unwrap_or_default()
+}
+
+/// A word without its letter case and what parts it, so that `No Leap`, `noleap` and `NO_LEAP` are the same.
+pub fn letters(word: &str) -> String {
+    let is_name = word.contains(char::is_alphabetic);
+    word.chars().filter(|letter| !(is_name && matches!(letter, ' ' | '_' | '-'))).flat_map(char::to_lowercase).collect()
+}
+
+/// A script may write a whole number as `2.0` or `1e3`.
+fn whole(text: &str) -> Option<u32> {
+    let is_whole = |number: &f64| f64::from(*number as u32) == *number;
+    text.parse().ok().filter(is_whole).map(|number| number as u32)
+}
+
 pub struct Flag;
 
 impl Kind<bool> for Flag {
@@ -81,7 +102,7 @@ impl Kind<bool> for Flag {
         match &text.to_ascii_lowercase()[..] {
             "true" | "yes" | "on" | "y" => Ok(true),
             "false" | "no" | "off" | "n" => Ok(false),
-            _ => Err(self.refusal()),
+            _ => Err(self.refusal() + &suggestion(text, ["true", "false"])),
         }
     }
 }
@@ -98,19 +119,22 @@ impl Kind<u32> for Whole {
     }
 
     fn parse(&self, text: &str) -> Result<u32, String> {
-        text.parse().ok().filter(|value| (self.0..=self.1).contains(value)).ok_or_else(|| self.refusal())
+        whole(text).filter(|value| (self.0..=self.1).contains(value)).ok_or_else(|| self.refusal())
     }
 }
 
-pub struct Count;
+/// From 1 to this.
+pub struct CountTo(pub u32);
 
-impl Kind<NonZeroU32> for Count {
+pub const ANY_COUNT: CountTo = CountTo(u32::MAX);
+
+impl Kind<NonZeroU32> for CountTo {
     fn allowed(&self) -> String {
-        Whole(1, u32::MAX).allowed()
+        Whole(1, self.0).allowed()
     }
 
     fn parse(&self, text: &str) -> Result<NonZeroU32, String> {
-        text.parse().map_err(|_| self.refusal())
+        Whole(1, self.0).parse(text).map(|count| count.try_into().expect("it is at least 1"))
     }
 }
 
@@ -165,7 +189,7 @@ impl Kind<f64> for Length {
     }
 }
 
-/// One of some words, in any letter case.
+/// One of some words, in any letter case and with any of ` `, `_` and `-` between their parts.
 pub struct Choice<T: 'static>(pub &'static [(&'static str, T)]);
 
 impl<T: Copy> Kind<T> for Choice<T> {
@@ -179,9 +203,9 @@ impl<T: Copy> Kind<T> for Choice<T> {
     fn parse(&self, text: &str) -> Result<T, String> {
         self.0
             .iter()
-            .find(|(word, _)| word.eq_ignore_ascii_case(text))
+            .find(|(word, _)| letters(word) == letters(text))
             .map(|&(_, value)| value)
-            .ok_or_else(|| self.refusal())
+            .ok_or_else(|| self.refusal() + &suggestion(text, self.0.iter().map(|&(word, _)| word)))
     }
 }
 
@@ -235,7 +259,14 @@ impl Kind<String> for Text {
     }
 
     fn parse(&self, text: &str) -> Result<String, String> {
-        if text.is_empty() || text.contains(char::is_control) { Err(self.refusal()) } else { Ok(text.into()) }
+        match text {
+            _ if text.is_empty() || text.contains(char::is_control) => Err(self.refusal()),
+            _ if text.contains(char::REPLACEMENT_CHARACTER) => Err("that is not UTF-8; save the file as such".into()),
+            _ if text.starts_with(['‘', '“', '„']) => {
+                Err("those quotes are typographic; use ' or \", or none".into())
+            }
+            _ => Ok(text.into()),
+        }
     }
 }
 
@@ -264,14 +295,18 @@ impl Kind<Vec<String>> for Names {
     }
 
     fn parse(&self, text: &str) -> Result<Vec<String>, String> {
-        if text.contains(',') { Err(format!("{}, such as [A, B]", self.refusal())) } else { Ok(vec![text.into()]) }
+        if text.contains(',') {
+            Err(format!("{}, such as [A, B]", self.refusal()))
+        } else {
+            Text("a name").parse(text).map(|name| vec![name])
+        }
     }
 
     fn read(&self, node: &Node) -> Result<Vec<String>, String> {
         match &node.value {
             Value::Empty => Ok(Vec::new()),
             Value::Text(text) => self.parse(text.trim()),
-            Value::List(items) => items.iter().map(|item| Text("").read(item).map_err(|_| self.refusal())).collect(),
+            Value::List(items) => items.iter().map(|item| Text("a list of names").read(item)).collect(),
             Value::Map(_) => Err(self.refusal()),
         }
     }
@@ -296,6 +331,9 @@ impl<T: PartialEq, K: Kind<T>> Kind<Vec<T>> for Each<K> {
             if !values.contains(&value) {
                 values.push(value);
             }
+            if values.len() > MOST_STREAMS {
+                return Err(format!("it may list at most {MOST_STREAMS}"));
+            }
         }
         Ok(values)
     }
@@ -314,14 +352,16 @@ impl<T> Kind<T> for As<T> {
     }
 }
 
+pub const UNITS: [&str; 6] = ["years", "months", "days", "hours", "minutes", "seconds"];
+
 pub struct PeriodUnit;
 
 impl Kind<Unit> for PeriodUnit {
     fn allowed(&self) -> String {
-        "one of years, months, days, hours, minutes, seconds".into()
+        format!("one of {}", UNITS.join(", "))
     }
 
     fn parse(&self, text: &str) -> Result<Unit, String> {
-        Unit::named(text).ok_or_else(|| self.refusal())
+        Unit::named(text).ok_or_else(|| self.refusal() + &suggestion(text, UNITS))
     }
 }

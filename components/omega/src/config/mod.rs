@@ -11,11 +11,13 @@ mod keys;
 mod kinds;
 mod physics;
 mod portable;
+mod problems;
 mod render;
 mod resume;
 mod splitting;
 mod stream_keys;
 mod streams;
+mod supply;
 mod time;
 mod tracers;
 mod yaml;
@@ -32,16 +34,17 @@ use document::Document;
 use keys::*;
 use omega_calendar::{Calendar, Clock, Instant};
 use omega_cases::{Idealised, Specimen};
-use omega_physics::Settings;
+use omega_physics::{MOST_TRACERS, Settings};
 use omega_streams::{Catalogue, WriteStream};
+use problems::{Problems, both};
 use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use stream_keys::{FORCING, MESH, VERTICAL_GRID};
 use streams::Streams;
+use supply::Supply;
 use time::{Stop, Time};
-
-const MAX_BYTES: u64 = 4 << 20;
+use yaml::MAX_BYTES;
 
 /// A config that has passed every check that needs no other file.
 #[derive(Clone, Debug)]
@@ -90,14 +93,18 @@ impl Config {
     }
 
     fn of_document(mut document: Document, coupling: Option<Coupling>) -> Result<Self> {
-        let mut warnings = check::check(&document)?;
-        let case = case::ocean(&document.scope())?;
-        case::supply_time_step(&mut document, case.as_ref(), &mut warnings)?;
+        let mut problems = Problems::default();
+        let mut warnings = check::check(&mut document, &mut problems)?;
+        let case = problems.take(case::ocean(&document.scope()));
+        problems.take(case::supply_time_step(&mut document, case.iter().flatten().next(), &mut warnings));
         let config = document.scope();
-        let groups = tracers::groups(&document)?;
+        let groups = tracers::groups(&document, &mut problems)?;
         let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
-        let settings = physics::settings(&config, &tracers, &mut warnings)?;
-        let time = Time::new(&config)?;
+        let settings = physics::checked_settings(&document, &tracers, &mut problems, &mut warnings)?;
+        let time = problems.take(Time::new(&config)).unwrap_or_else(|| Time::stand_in(&config));
+        if tracers.len() > MOST_TRACERS {
+            problems.refuse(&document.name)?;
+        }
 
         let streams = Streams {
             document: &document,
@@ -105,16 +112,26 @@ impl Config {
             catalogue: Catalogue::new(&groups, &settings),
             is_coupled: coupling.is_some(),
         };
-        let has_case = case.is_some();
-        let ocean = case.map_or_else(|| files(&streams, &settings), Ok)?;
-        let [mut initial_state, restart] = streams.state(has_case)?;
-        if let (None, Some(restart)) = (&initial_state, &restart)
-            && settings.tracers.restoring.is_some()
-            && !has_case
-        {
-            initial_state = streams.restoring_target(restart)?;
+        let has_case = !matches!(case, Some(None));
+        let ocean = case.and_then(|case| problems.take(case.map_or_else(|| files(&streams, &settings), Ok)));
+        let state = problems.take(streams.state(has_case).and_then(|[mut initial_state, restart]| {
+            if let (None, Some(restart), Some(_), false) =
+                (&initial_state, &restart, &settings.tracers.restoring, has_case)
+            {
+                initial_state = streams.restoring_target(restart)?;
+            }
+            Ok([initial_state, restart])
+        }));
+        if let (Some(sources), false) = (&state, has_case) {
+            let supply =
+                Supply { document: &document, settings: &settings, tracers: &tracers, sources: sources.each_ref() };
+            problems.take(supply.require(|name| supply.lists(name)));
         }
-        let outputs = [streams.outputs(&mut warnings)?, streams.global_stats(&mut warnings)?].concat();
+        let outputs = problems.take(both(streams.outputs(&mut warnings), streams.global_stats(&mut warnings)));
+        problems.refuse(&document.name)?;
+        let ((ocean, [initial_state, restart]), outputs) =
+            ocean.zip(state).zip(outputs).expect("each failure is a problem");
+        let outputs = [outputs.0, outputs.1].concat();
         Ok(Self {
             spare_restart: streams.spare_restart(&outputs)?,
             timing: Timing { level: config.get(&TIMING_LEVEL)?, all_ranks: config.get(&PRINT_ALL_RANKS)? },
@@ -176,31 +193,31 @@ impl Config {
 fn read_text(path: &Path) -> Result<String> {
     let (name, mut bytes) = (path.display(), Vec::new());
     std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::Config(format!("{name}: cannot read the config: {cause}")))?;
-    if bytes.len() as u64 > MAX_BYTES {
+    if bytes.len() > MAX_BYTES {
         return Err(Error::Config(format!("{name}: not a config: it is larger than {} MiB", MAX_BYTES >> 20)));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn files(streams: &Streams, settings: &Settings) -> Result<Ocean> {
-    let forcing = if settings.momentum.wind_stress.is_some() && !streams.is_coupled {
-        let forcing = streams.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
-        if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
-            let problem = format!("{} is true, so list SfcStressZonal and SfcStressMeridional", WIND_STRESS.path);
-            return Err(streams.document.stream(FORCING).error(&stream_keys::CONTENTS, problem));
-        }
-        Some(forcing)
-    } else {
-        streams.source(FORCING)?
-    };
     let reason = "every run without a Case needs this stream";
-    Ok(Ocean::Files {
-        mesh: streams.required(MESH, reason)?,
-        vertical_grid: streams.required(VERTICAL_GRID, reason)?,
-        forcing,
-    })
+    let grids = both(streams.required(MESH, reason), streams.required(VERTICAL_GRID, reason));
+    let ((mesh, vertical_grid), forcing) = both(grids, forcing(streams, settings))?;
+    Ok(Ocean::Files { mesh, vertical_grid, forcing })
+}
+
+fn forcing(streams: &Streams, settings: &Settings) -> Result<Option<Source>> {
+    if settings.momentum.wind_stress.is_none() || streams.is_coupled {
+        return streams.source(FORCING);
+    }
+    let forcing = streams.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
+    if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
+        let problem = format!("{} is true, so list SfcStressZonal and SfcStressMeridional", WIND_STRESS.path);
+        return Err(streams.document.stream(FORCING).error(&stream_keys::CONTENTS, problem));
+    }
+    Ok(Some(forcing))
 }
 
 /// `configs/Default.yml`: every key with its default and its line of help.
@@ -216,7 +233,7 @@ pub fn key_tables() -> String {
 /// The manual's tables of fields: those of the default config with RungeKutta4.
 pub fn field_tables() -> Result<String> {
     let config = Config::parse("Default.yml", "Omega: {TimeIntegration: {TimeStepper: RungeKutta4}}", &[])?;
-    let groups = tracers::groups(&config.document)?;
+    let groups = tracers::groups(&config.document, &mut Problems::default())?;
     Ok(Catalogue::new(&groups, &config.settings).markdown())
 }
 

@@ -1,12 +1,47 @@
 //! From keys to the model's [`Settings`].
 
-use super::document::Scope;
+use super::document::{Document, Scope, TRACERS};
 use super::keys::*;
 use super::kinds::Key;
+use super::problems::Problems;
+use super::yaml::Origin;
 use crate::Result;
 use omega_physics::*;
 
-pub fn settings(config: &Scope, tracers: &[String], warnings: &mut Vec<String>) -> Result<Settings> {
+/// A key whose value is refused counts as absent, so that the others can still be held against each other.
+pub fn checked_settings(
+    document: &Document,
+    tracers: &[String],
+    problems: &mut Problems,
+    warnings: &mut Vec<String>,
+) -> Result<Settings> {
+    let (mut sound, config) = (document.clone(), document.scope());
+    let refused = KEYS.iter().filter(|key| document.root.at(key.path()).is_some_and(|node| key.check(node).is_err()));
+    let mut refused = Vec::from_iter(refused.map(|key| key.path()));
+    refused.iter().for_each(|path| drop(sound.root.remove(path)));
+    refused.extend(refused.contains(&BASE_TRACERS.path).then_some(TRACERS));
+
+    let settings = settings(&sound.scope(), tracers, problems, warnings)?;
+    if let (Ok(true), Ok(true)) = (config.get(&SURFACE_SLOPE), config.get(&PRESSURE_GRADIENT)) {
+        let problem = format!("so is {}, and together they count the surface slope twice", PRESSURE_GRADIENT.path);
+        problems.add(&config.remark(&SURFACE_SLOPE, problem));
+    }
+    let conflicts = settings.conflicts(&Vec::from_iter(tracers.iter().map(String::as_str)));
+    for Conflict { keys, problem } in conflicts.iter().filter(|it| !it.keys.iter().any(|key| refused.contains(key))) {
+        // Defaults agree with each other, so one of the keys has a line to blame.
+        let is_given = |path: &&&str| document.root.at(path).is_some_and(|node| node.origin != Origin::Default);
+        let path = keys.iter().find(is_given).unwrap_or(&keys[0]);
+        problems.add(&document.describe(path, document.root.at(path), problem));
+    }
+    Ok(settings)
+}
+
+fn settings(
+    config: &Scope,
+    tracers: &[String],
+    problems: &mut Problems,
+    warnings: &mut Vec<String>,
+) -> Result<Settings> {
     for (of_thickness, of_tracers) in
         [(&THICKNESS_ADVECTION, &TRACER_ADVECTION), (&THICKNESS_VERTICAL_ADVECTION, &TRACER_VERTICAL_ADVECTION)]
     {
@@ -18,7 +53,7 @@ pub fn settings(config: &Scope, tracers: &[String], warnings: &mut Vec<String>) 
     Ok(Settings {
         stepper: config.get(&STEPPER)?,
         time_step: config.get(&TIME_STEP)?.seconds(),
-        splitting: super::splitting::splitting(config, warnings)?,
+        splitting: problems.take(super::splitting::splitting(config, warnings)).unwrap_or_default(),
         eos: equation_of_state(config)?,
         thickness: ThicknessTerms {
             horizontal_advection: config.get(&THICKNESS_ADVECTION)?,
@@ -60,26 +95,15 @@ fn equation_of_state(config: &Scope) -> Result<Eos> {
 
 fn momentum(config: &Scope) -> Result<MomentumTerms> {
     let pressure = match (config.get(&SURFACE_SLOPE)?, config.get(&PRESSURE_GRADIENT)?) {
-        (true, true) => {
-            let problem = format!("so is {}, and together they count the surface slope twice", PRESSURE_GRADIENT.path);
-            return Err(config.error(&SURFACE_SLOPE, problem));
-        }
         (true, false) => Some(PressureForce::SurfaceSlope),
-        (false, true) => Some(PressureForce::Centered),
+        (_, true) => Some(PressureForce::Centered),
         (false, false) => None,
     };
     let drag = coefficient(config, &DRAG, &DRAG_COEFFICIENT)?;
     let bottom_drag = match config.get(&DRAG_MODE)? {
         _ if drag == 0.0 => None,
         DragMode::Explicit => Some(BottomDrag::Explicit(drag)),
-        DragMode::Implicit if config.get(&VELOCITY_MIXING)? => Some(BottomDrag::Implicit(drag)),
-        DragMode::Implicit => {
-            let problem = format!(
-                "that needs {}; switch it on, or make the drag Explicit, or switch it off",
-                VELOCITY_MIXING.path
-            );
-            return Err(config.error(&DRAG_MODE, problem));
-        }
+        DragMode::Implicit => Some(BottomDrag::Implicit(drag)),
     };
     Ok(MomentumTerms {
         vorticity_flux: config.get(&VORTICITY_FLUX)?,
@@ -110,17 +134,11 @@ fn tracer_terms(config: &Scope, tracers: &[String]) -> Result<TracerTerms> {
 }
 
 fn restoring(config: &Scope, tracers: &[String]) -> Result<Restoring> {
-    let listed = config.get(&RESTORED_TRACERS)?;
-    if listed.is_empty() {
-        return Err(config.error(&RESTORED_TRACERS, "restoring is on, so it needs a tracer"));
-    }
-    let has = |names: &[String], name: &str| names.iter().any(|other| other.eq_ignore_ascii_case(name));
-    if let Some(unknown) = listed.iter().find(|name| !has(tracers, name)) {
-        return Err(
-            config.error(&RESTORED_TRACERS, format!("{unknown} is not among the tracers: {}", tracers.join(", ")))
-        );
-    }
-    let tracers = tracers.iter().filter(|name| has(&listed, name)).cloned().collect();
+    let as_declared =
+        |name: String| tracers.iter().find(|tracer| tracer.eq_ignore_ascii_case(&name)).cloned().unwrap_or(name);
+    let mut tracers = Vec::from_iter(config.get(&RESTORED_TRACERS)?.into_iter().map(as_declared));
+    tracers.sort();
+    tracers.dedup();
     Ok(Restoring { tracers, piston_velocity: config.get(&PISTON_VELOCITY)? })
 }
 

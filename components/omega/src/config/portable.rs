@@ -9,7 +9,7 @@ use super::yaml::{Node, Origin, Value};
 use super::{Config, RESTORING_TARGET};
 use crate::Result;
 use omega_calendar::Interval;
-use omega_physics::{SALINITY, TEMPERATURE};
+use omega_physics::{SALINITY, Stepper, TEMPERATURE};
 
 /// The input streams, and their files.
 pub const FILES: [(&str, &str); 4] =
@@ -39,14 +39,12 @@ const FOREIGN_FIELDS: [&str; 9] = [
     "NormalBaroclinicVelocity",
     "BarotropicPressureAnomaly",
 ];
-const OMEGAS_STEPPERS: [&str; 3] = ["Forward-Backward", "RungeKutta2", "RungeKutta4"];
 const OMEGAS_TRACERS: [&str; 5] = [TEMPERATURE, SALINITY, "Debug1", "Debug2", "Debug3"];
 
 impl Config {
     /// Whether Omega has the stepper.
     pub(crate) fn has_portable_stepper(&self) -> bool {
-        let stepper = self.document.root.at(STEPPER.path).map(Node::to_string);
-        stepper.is_none_or(|stepper| OMEGAS_STEPPERS.iter().any(|known| known.eq_ignore_ascii_case(stepper.trim())))
+        !matches!(self.settings.stepper, Stepper::SplitExplicitRK2 | Stepper::UnsplitRK2)
     }
 
     /// The same run from the [`FILES`], with this `step`, and remarks on how it differs.

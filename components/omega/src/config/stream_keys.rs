@@ -21,21 +21,24 @@ pub enum Frequency {
     Never,
 }
 
+const EVENTS: [&str; 5] = ["OnStartup", "OnShutdown", "AtTime", "OnDemand", "Never"];
+
 struct Frequencies;
 
 impl Kind<Frequency> for Frequencies {
     fn allowed(&self) -> String {
-        format!("{}, OnStartup, OnShutdown, AtTime, OnDemand, Never", PeriodUnit.allowed())
+        format!("{}, {}", PeriodUnit.allowed(), EVENTS.join(", "))
     }
 
     fn parse(&self, text: &str) -> Result<Frequency, String> {
-        Ok(match &text.to_ascii_lowercase()[..] {
+        let refusal = || self.refusal() + &suggestion(text, UNITS.into_iter().chain(EVENTS));
+        Ok(match &letters(text)[..] {
             "onstartup" => Frequency::OnStartup,
             "onshutdown" => Frequency::OnShutdown,
             "attime" | "ontime" | "time" | "timeinstant" => Frequency::AtTime,
             "ondemand" => Frequency::OnDemand,
             "never" => Frequency::Never,
-            unit => Frequency::Every(Unit::named(unit).ok_or_else(|| self.refusal())?),
+            unit => Frequency::Every(Unit::named(unit).ok_or_else(refusal)?),
         })
     }
 }
@@ -60,9 +63,9 @@ keys! { STREAM_KEYS;
     FORMAT: Format = "FileFormat", Lacking(FORMATS, &["adios", "adiosc"]), ["pnetcdf"], "The format of new files; input may have any";
     IF_EXISTS: IfExists = "IfExists", Choice(&[("fail", IfExists::Fail), ("replace", IfExists::Replace), ("append", IfExists::Append)]), ["fail"], "What a write does to a file that is there";
     PRECISION: Precision = "Precision", Choice(&[("double", Precision::Double), ("single", Precision::Single)]), ["double"], "The precision of real fields on output";
-    COUNT: NonZeroU32 = "Freq", Count, ["1"], "How many FreqUnits lie between records";
+    COUNT: NonZeroU32 = "Freq", ANY_COUNT, ["1"], "How many FreqUnits lie between records";
     FREQUENCY: Frequency = "FreqUnits", Frequencies, [], "When the stream is read or written";
-    FILE_COUNT: NonZeroU32 = "FileFreq", Count, [], "How many FileFreqUnits each file covers";
+    FILE_COUNT: NonZeroU32 = "FileFreq", ANY_COUNT, [], "How many FileFreqUnits each file covers";
     FILE_UNIT: Unit = "FileFreqUnits", PeriodUnit, [], "The unit of FileFreq";
     USE_WINDOW: bool = "UseStartEnd", Flag, ["false"], "Limits the stream to the time from StartTime until before EndTime";
     WINDOW_START: String = "StartTime", INSTANT, [], "The start of that window, and the time of AtTime";

@@ -4,6 +4,7 @@ use super::check::misspelt;
 use super::document::{Document, STREAMS, Scope};
 use super::keys::{START_TYPE, StartType};
 use super::kinds::Key;
+use super::problems::{all, both};
 use super::stream_keys::*;
 use super::time::{Time, instant};
 use crate::Result;
@@ -13,6 +14,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 pub const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
+/// The most that are reported of one list.
+const MOST_UNKNOWN_FIELDS: usize = 10;
 
 /// An input stream that the run reads.
 #[derive(Clone, Debug)]
@@ -59,9 +62,13 @@ impl Streams<'_> {
 
     /// The fields and groups that `key` lists.
     pub(super) fn fields(&self, scope: &Scope, key: &Key<Vec<String>>) -> Result<Vec<Field>> {
-        self.catalogue.select(&scope.get(key)?).map_err(|unknown| {
-            let hint = misspelt(unknown, self.catalogue.names()).map(|meant| format!("; did you mean {meant}?"));
-            scope.error(key, format!("{unknown} is no field or group of this run{}", hint.unwrap_or_default()))
+        let names = scope.get(key)?;
+        self.catalogue.select(&names).or_else(|_| {
+            let is_unknown = |name: &&String| !self.catalogue.names().any(|known| known.eq_ignore_ascii_case(name));
+            all(names.iter().filter(is_unknown).take(MOST_UNKNOWN_FIELDS).map(|unknown| {
+                let hint = misspelt(unknown, self.catalogue.names()).map(|meant| format!("; did you mean {meant}?"));
+                Err(scope.error(key, format!("{unknown} is no field or group of this run{}", hint.unwrap_or_default())))
+            }))
         })
     }
 
@@ -69,8 +76,8 @@ impl Streams<'_> {
         if !stream.get(&USE_WINDOW)? {
             return Ok(None);
         }
-        let window =
-            instant(stream, self.time.calendar, &WINDOW_START)?..instant(stream, self.time.calendar, &WINDOW_END)?;
+        let [start, end] = [&WINDOW_START, &WINDOW_END].map(|key| instant(stream, self.time.calendar, key));
+        let window = both(start, end).map(|(start, end)| start..end)?;
         if window.end < window.start {
             Err(stream.error(&WINDOW_END, "that is before the stream's StartTime"))
         } else {
@@ -84,7 +91,8 @@ impl Streams<'_> {
         if stream.get(&MODE)? != Mode::Read {
             return Err(stream.error(&MODE, format!("{name} is an input stream")));
         }
-        Ok(Some(Source { name, location: self.location(&stream)?, contents: self.fields(&stream, &CONTENTS)? }))
+        let (location, contents) = both(self.location(&stream), self.fields(&stream, &CONTENTS))?;
+        Ok(Some(Source { name, location, contents }))
     }
 
     fn location(&self, stream: &Scope) -> Result<Location> {
@@ -148,43 +156,54 @@ impl Streams<'_> {
         }
         let source =
             |is_read: bool, name| is_read.then(|| self.required(name, "the run starts from this stream")).transpose();
-        Ok([source(reads_initial && !has_case, INITIAL_STATE)?, source(reads_restart, RESTART)?])
+        both(source(reads_initial && !has_case, INITIAL_STATE), source(reads_restart, RESTART)).map(Into::into)
     }
 
     pub fn outputs(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
-        let mut outputs = Vec::new();
-        for (name, _) in self.document.root.child(STREAMS).map_or(&[][..], |streams| streams.entries()) {
-            let is_input = READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(name));
-            let Some((stream, frequency)) = self.enabled(name)?.filter(|_| !is_input) else { continue };
-            if stream.get(&MODE)? == Mode::Read {
-                let remark = format!("only the streams {} are read", READ_STREAMS.join(", "));
-                match misspelt(name, READ_STREAMS) {
-                    Some(meant) => return Err(stream.error(&MODE, format!("{remark}; did you mean {meant}?"))),
-                    None => warnings.push(stream.remark(&MODE, remark)),
-                }
-                continue;
-            }
-            let timing = match frequency {
-                Frequency::Every(unit) => Timing::Every(Period { count: stream.get(&COUNT)?, unit }),
-                Frequency::OnStartup => Timing::OnStartup,
-                Frequency::OnShutdown => Timing::OnShutdown,
-                Frequency::AtTime => Timing::At(instant(&stream, self.time.calendar, &WINDOW_START)?),
-                Frequency::OnDemand if self.is_coupled => Timing::OnDemand,
-                Frequency::OnDemand | Frequency::Never => {
-                    warnings
-                        .push(stream.remark(&FREQUENCY, "only a coupler asks for such a stream, so it is not written"));
-                    continue;
-                }
-            };
-            let output = self.output(name, &stream, timing)?;
-            if output.is_restart && output.encoding.precision == Precision::Single {
-                warnings.push(
-                    stream.remark(&PRECISION, "a double-precision run will not continue exactly from this restart"),
-                );
-            }
-            outputs.push(output);
+        let names =
+            self.document.root.child(STREAMS).map_or(&[][..], |streams| streams.entries()).iter().map(|it| &it.0);
+        let others = names.filter(|name| !READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(name)));
+        Ok(all(others.map(|name| self.written(name, warnings)))?.into_iter().flatten().collect())
+    }
+
+    /// One of the streams that are not input, unless it writes nothing.
+    fn written(&self, name: &str, warnings: &mut Vec<String>) -> Result<Option<WriteStream>> {
+        let stream = self.document.stream(name);
+        let frequency = stream.get(&FREQUENCY);
+        if frequency.as_ref().is_ok_and(|&frequency| frequency == Frequency::Never) {
+            return Ok(None);
         }
-        Ok(outputs)
+        if stream.get(&MODE)? == Mode::Read {
+            let remark = format!("only the streams {} are read", READ_STREAMS.join(", "));
+            match misspelt(name, READ_STREAMS) {
+                Some(meant) => return Err(stream.error(&MODE, format!("{remark}; did you mean {meant}?"))),
+                None => warnings.push(stream.remark(&MODE, remark)),
+            }
+            return frequency.map(|_| None);
+        }
+        let timing = match frequency {
+            Ok(Frequency::Every(unit)) => stream.get(&COUNT).map(|count| Timing::Every(Period { count, unit })),
+            Ok(Frequency::OnStartup) => Ok(Timing::OnStartup),
+            Ok(Frequency::OnShutdown) => Ok(Timing::OnShutdown),
+            Ok(Frequency::AtTime) => instant(&stream, self.time.calendar, &WINDOW_START).map(Timing::At),
+            Ok(Frequency::OnDemand) if self.is_coupled => Ok(Timing::OnDemand),
+            Ok(Frequency::OnDemand | Frequency::Never) => {
+                warnings.push(stream.remark(&FREQUENCY, "only a coupler asks for such a stream, so it is not written"));
+                return Ok(None);
+            }
+            Err(error) => Err(error),
+        };
+        // Building the stream stops at its first problem, so its independent parts are tried again for the others.
+        let output = timing.and_then(|timing| self.output(name, &stream, timing)).map_err(|first| {
+            let parts =
+                [self.fields(&stream, &CONTENTS).err(), stream.get(&FILENAME).err(), self.window(&stream).err()];
+            all::<()>(parts.into_iter().flatten().chain([first]).map(Err)).expect_err("the first is among them")
+        })?;
+        if output.is_restart && output.encoding.precision == Precision::Single {
+            warnings
+                .push(stream.remark(&PRECISION, "a double-precision run will not continue exactly from this restart"));
+        }
+        Ok(Some(output))
     }
 
     /// The default stream RestartWrite, written on demand only, unless one of the `outputs` can take a restart at any time.

@@ -3,6 +3,7 @@
 use super::document::Scope;
 use super::keys::*;
 use super::kinds::{Duration, Key, Kind};
+use super::problems::both;
 use crate::Result;
 use omega_calendar::{Calendar, Clock, Instant, Interval};
 
@@ -29,10 +30,28 @@ pub fn instant(config: &Scope, calendar: Calendar, key: &Key<String>) -> Result<
 impl Time {
     pub(super) fn new(config: &Scope) -> Result<Self> {
         let calendar = config.get(&CALENDAR)?;
-        let origin = instant(config, calendar, &START_TIME)?;
+        let (origin, stop) = both(instant(config, calendar, &START_TIME), Self::stop(config, calendar))?;
+        // RunDuration counts from StartTime, even after a restart.
+        let stop = match (stop, config.get(&RUN_DURATION)?) {
+            (Stop::After(_), Some(duration)) => Stop::At(origin + duration),
+            (stop, _) => stop,
+        };
+        let step = config.get(&TIME_STEP);
+        let time = Self { calendar, origin, step: *step.as_ref().unwrap_or(&Interval::DAY), stop };
+        both(step, time.clock(config, origin)).map(|_| time)
+    }
+
+    /// What the streams are checked with if [`Self::new`] has failed.
+    pub(super) fn stand_in(config: &Scope) -> Self {
+        let calendar = config.get(&CALENDAR).unwrap_or(Calendar::Gregorian);
+        let origin = instant(config, calendar, &START_TIME).unwrap_or_default();
+        Self { calendar, origin, step: Interval::DAY, stop: Stop::After(Interval::DAY) }
+    }
+
+    fn stop(config: &Scope, calendar: Calendar) -> Result<Stop> {
         let stop_time = config.get(&STOP_TIME)?.map(|text| calendar.parse(&text));
         let stop_time = stop_time.transpose().map_err(|cause| config.error(&STOP_TIME, cause))?;
-        let stop = match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?, stop_time) {
+        Ok(match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?, stop_time) {
             (Some(StopType::AtTime), None, None) => Stop::At(instant(config, calendar, &STOP_CRITERION)?),
             (Some(StopType::AfterDuration), None, None) => Stop::After(
                 Duration.parse(&config.get(&STOP_CRITERION)?).map_err(|cause| config.error(&STOP_CRITERION, cause))?,
@@ -43,15 +62,12 @@ impl Time {
             _ if config.given(&STOP_CRITERION)?.is_some() => {
                 return Err(config.error(&STOP_CRITERION, "it needs StopType"));
             }
-            (None, Some(duration), _) => Stop::At(origin + duration),
+            (None, Some(duration), _) => Stop::After(duration),
             (None, None, Some(time)) => Stop::At(time),
             (None, None, None) => {
                 return Err(config.error(&STOP_TIME, "so is RunDuration, and the run would never end"));
             }
-        };
-        let time = Self { calendar, origin, step: config.get(&TIME_STEP)?, stop };
-        time.clock(config, origin)?;
-        Ok(time)
+        })
     }
 
     /// The steps of a job that begins at `start`.

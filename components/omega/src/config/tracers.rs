@@ -3,8 +3,9 @@
 use super::document::{Document, TRACERS};
 use super::keys::{BASE_TRACERS, DEBUG_TRACERS};
 use super::kinds::{Kind, Names};
-use crate::{Error, Result};
-use omega_physics::{SALINITY, TEMPERATURE};
+use super::problems::Problems;
+use crate::Result;
+use omega_physics::{MOST_TRACERS, SALINITY, TEMPERATURE};
 use omega_streams::{Catalogue, TracerGroup};
 use std::collections::HashSet;
 
@@ -12,15 +13,20 @@ use std::collections::HashSet;
 const LONGEST_NAME: usize = 256;
 
 /// The groups in the config's order, which is the order of the dimension NTracers.
-pub fn groups(document: &Document) -> Result<Vec<TracerGroup>> {
+pub fn groups(document: &Document, problems: &mut Problems) -> Result<Vec<TracerGroup>> {
     let is_reserved = Catalogue::reserved();
     let (mut groups, mut seen) = (Vec::new(), HashSet::new());
     for (name, node) in document.root.child(TRACERS).map_or(&[][..], |section| section.entries()) {
-        let refuse =
-            |problem: String| Error::Config(document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
-        let mut tracers = Names.read(node).map_err(refuse)?;
-        if let Some(taken) = tracers.iter().chain([name]).find(|name| is_reserved(name)) {
-            return Err(refuse(format!("{taken} is already the name of a field, a group or a dimension")));
+        let mut refuse =
+            |problem: String| problems.add(&document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
+        let mut tracers = Names.read(node).map_err(&mut refuse).unwrap_or_default();
+        // The model refuses so many, and the rest would take long to check.
+        if seen.len() > MOST_TRACERS {
+            groups.push(TracerGroup { name: name.clone(), tracers });
+            continue;
+        }
+        for taken in tracers.iter().chain([name]).filter(|name| is_reserved(name)) {
+            refuse(format!("{taken} is already the name of a field, a group or a dimension"));
         }
         for tracer in &mut tracers {
             if let Some(active) = [TEMPERATURE, SALINITY].into_iter().find(|active| active.eq_ignore_ascii_case(tracer))
@@ -29,10 +35,10 @@ pub fn groups(document: &Document) -> Result<Vec<TracerGroup>> {
             }
             if !tracer.starts_with(char::is_alphanumeric) || tracer.contains('/') || tracer.len() > LONGEST_NAME {
                 let rule = format!("begins with a letter or a digit, has no / and has at most {LONGEST_NAME} bytes");
-                return Err(refuse(format!("NetCDF cannot store {tracer}; a name {rule}")));
+                refuse(format!("NetCDF cannot store {tracer}; a name {rule}"));
             }
             if !seen.insert(tracer.to_ascii_lowercase()) {
-                return Err(refuse(format!("{tracer} is listed twice under {TRACERS}")));
+                refuse(format!("{tracer} is listed twice under {TRACERS}"));
             }
         }
         groups.push(TracerGroup { name: name.clone(), tracers });

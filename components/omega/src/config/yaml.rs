@@ -6,9 +6,12 @@ use std::collections::{HashMap, HashSet};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
 
-const MAX_DEPTH: usize = 32;
-/// Counted with aliases expanded.
+pub const MAX_DEPTH: usize = 32;
+/// Of one list or section.
+const MAX_ENTRIES: usize = 2000;
+/// This and the next are counted with aliases expanded.
 const MAX_VALUES: usize = 100_000;
+pub const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -36,7 +39,8 @@ impl Node {
 
     /// Reads one document. `origin` says what a line number stands for.
     pub fn parse(text: &str, origin: fn(usize) -> Origin) -> Result<Self, ScanError> {
-        let mut reader = Reader { parser: Parser::new_from_str(text), origin, anchors: HashMap::new(), values: 0 };
+        let mut reader =
+            Reader { parser: Parser::new_from_str(text), origin, anchors: HashMap::new(), spent: Size::default() };
         let mut document = None;
         loop {
             match reader.parser.next_token()? {
@@ -95,18 +99,52 @@ impl Node {
         }
     }
 
-    /// The number of values in this tree, and its depth.
-    fn size(&self) -> (usize, usize) {
-        let add = |(values, depth): (usize, usize), child: &Self| {
-            let (child_values, child_depth) = child.size();
-            (values + child_values, depth.max(child_depth + 1))
+    /// Takes away the node at `path`, if there is one.
+    pub fn remove(&mut self, path: &str) -> Option<Self> {
+        self.at(path)?;
+        let (section, name) = match path.rsplit_once('.') {
+            Some((section, name)) => (self.make(section, Origin::Default)?, name),
+            None => (self, path),
         };
+        let Value::Map(entries) = &mut section.value else { return None };
+        Some(entries.remove(entries.iter().position(|(key, _)| key.eq_ignore_ascii_case(name))?).1)
+    }
+
+    /// Gives the key at `path` another name, unless its section has been given that one too. Says whether it did.
+    pub fn rename(&mut self, path: &str, name: &str) -> bool {
+        let new = format!("{}{name}", path.trim_end_matches(|letter| letter != '.'));
+        let is_free = self.at(&new).is_none_or(|other| other.origin == Origin::Default);
+        let node = is_free.then(|| self.remove(path)).flatten();
+        node.zip(is_free.then(|| self.make(&new, Origin::Default)).flatten())
+            .map(|(node, place)| *place = node)
+            .is_some()
+    }
+
+    fn size(&self) -> Size {
+        let add = |total: Size, (name, child): (&str, &Self)| {
+            let Size { values, bytes, depth } = child.size();
+            Size {
+                values: total.values + values,
+                bytes: total.bytes + name.len() + bytes,
+                depth: total.depth.max(depth + 1),
+            }
+        };
+        let own = Size { values: 1, ..Size::default() };
         match &self.value {
-            Value::Empty | Value::Text(_) => (1, 0),
-            Value::List(items) => items.iter().fold((1, 0), add),
-            Value::Map(entries) => entries.iter().map(|(_, node)| node).fold((1, 0), add),
+            Value::Empty => own,
+            Value::Text(text) => Size { bytes: text.len(), ..own },
+            Value::List(items) => items.iter().map(|item| ("", item)).fold(own, add),
+            Value::Map(entries) => entries.iter().map(|(name, node)| (name.as_str(), node)).fold(own, add),
         }
     }
+}
+
+/// Of a tree.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    values: usize,
+    bytes: usize,
+    depth: usize,
 }
 
 /// YAML on one line.
@@ -143,14 +181,15 @@ struct Reader<'a> {
     parser: Parser<std::str::Chars<'a>>,
     origin: fn(usize) -> Origin,
     anchors: HashMap<usize, Node>,
-    values: usize,
+    spent: Size,
 }
 
 impl Reader<'_> {
     /// `None` at the end of a list or a map.
     fn node(&mut self, depth: usize) -> Result<Option<Node>, ScanError> {
         let (event, place) = self.parser.next_token()?;
-        self.spend((1, depth), place)?;
+        let bytes = if let Event::Scalar(text, ..) = &event { text.len() } else { 0 };
+        self.spend(Size { values: 1, bytes, depth }, place)?;
         let (value, anchor) = match event {
             Event::Scalar(text, TScalarStyle::Plain, anchor, _) if is_null(&text) => (Value::Empty, anchor),
             Event::Scalar(text, _, anchor, _) => (Value::Text(text), anchor),
@@ -165,25 +204,40 @@ impl Reader<'_> {
                     .get(&anchor)
                     .ok_or_else(|| ScanError::new(place, "an alias inside its own anchor"))?
                     .clone();
-                let (values, height) = node.size();
-                self.spend((values, depth + height), place)?;
+                let size = node.size();
+                self.spend(Size { depth: depth + size.depth, ..size }, place)?;
                 (node.value, 0)
             }
             _ => return Ok(None),
         };
         let node = Node { origin: (self.origin)(place.line()), value };
+        if node.entries().len() > MAX_ENTRIES || matches!(&node.value, Value::List(items) if items.len() > MAX_ENTRIES)
+        {
+            return Err(ScanError::new_string(
+                place,
+                format!("more than {MAX_ENTRIES} entries in one list or section"),
+            ));
+        }
         if anchor > 0 {
             self.anchors.insert(anchor, node.clone());
         }
         Ok(Some(node))
     }
 
-    fn spend(&mut self, (values, depth): (usize, usize), place: Marker) -> Result<(), ScanError> {
-        self.values += values;
-        if self.values > MAX_VALUES || depth > MAX_DEPTH {
-            return Err(ScanError::new_string(place, format!("more than {MAX_VALUES} values, or {MAX_DEPTH} levels")));
-        }
-        Ok(())
+    fn spend(&mut self, size: Size, place: Marker) -> Result<(), ScanError> {
+        self.spent.values += size.values;
+        self.spent.bytes += size.bytes;
+        let excess = match self.spent {
+            _ if size.depth > MAX_DEPTH => format!("more than {MAX_DEPTH} levels"),
+            Size { values, .. } if values > MAX_VALUES => {
+                format!("more than {MAX_VALUES} values, with aliases expanded")
+            }
+            Size { bytes, .. } if bytes > MAX_BYTES => {
+                format!("more than {} MiB, with aliases expanded", MAX_BYTES >> 20)
+            }
+            _ => return Ok(()),
+        };
+        Err(ScanError::new_string(place, excess))
     }
 
     fn entries(&mut self, depth: usize) -> Result<Vec<(String, Node)>, ScanError> {

@@ -3,9 +3,9 @@
 use super::{CONFIG, Options};
 use crate::config::{FILES, Ocean};
 use crate::input::Gathered;
-use crate::{Config, Log, Ranks, Result};
+use crate::{Config, Log, Precision, Ranks, Result, Space};
 use omega_calendar::Interval;
-use omega_physics::{Input, Settings, Stepper, stable_time_step};
+use omega_physics::{Input, Settings, StepLimits, Stepper};
 use omega_streams::{Claims, Format, ReadStream, replace_text, write_input, write_mesh};
 use std::path::Path;
 
@@ -35,7 +35,7 @@ pub fn generate(config: &Config, log: &mut Log) -> Result<Input> {
     if matches!(config.ocean, Ocean::Files { .. }) {
         return Err(config.error("Case.Name", "--files needs a built-in case"));
     }
-    Ok(Gathered::read(config, &Ranks::default(), &mut Claims::default(), log)?.input)
+    Ok(Gathered::read(config, &Ranks::default(), (&mut Claims::default(), log), |_, _| Ok(()))?.input)
 }
 
 /// With `chooses_step`, or if the stepper is none of Omega's, the step is the longest round one that is stable.
@@ -69,7 +69,8 @@ pub fn write_inputs(folder: &Path, text: &str, input: &Input) -> Result {
 
 /// A whole part of an hour, with a tenth in hand.
 fn stable_step(input: &Input, settings: &Settings) -> Interval {
-    let longest = 0.9 * stable_time_step(input, settings);
+    let longest =
+        0.9 * StepLimits::new(&Space::serial(Precision::F64), &Ranks::default(), input, settings).longest_step();
     let is_round = |microseconds: &u64| 3_600_000_000 % microseconds == 0 && *microseconds as f64 <= 1e6 * longest;
     let candidates = (0..9).flat_map(|power| (1..=36).map(move |digits| digits * 10_u64.pow(power)));
     let microseconds = candidates.filter(is_round).max().unwrap_or(1);

@@ -13,6 +13,7 @@ const TEMPLATE: &str = "
 Omega:
   TimeIntegration: {TimeStepper: RungeKutta4, RunDuration: 1 day}
   IOStreams:
+    InitialState: {Contents: [State, Tracers]}
     Forcing: {FreqUnits: OnStartup}
     History: {Filename: history.nc, IfExists: append, Freq: 6, FreqUnits: hours, Contents: [State, Tracers, SshCell]}";
 

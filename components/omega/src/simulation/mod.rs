@@ -3,11 +3,13 @@
 mod construction;
 mod failure;
 
+pub(crate) use construction::{Outline, Rounded};
+
 use crate::{Error, Log, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_decomp::Part;
-use omega_physics::{Input, Model, Quantity};
+use omega_physics::{Input, Model, Quantity, StepLimits};
 use omega_streams::{Analysis, Holding, Output, Written};
 use std::time::{Duration, Instant};
 
@@ -22,8 +24,7 @@ pub struct Simulation {
     part: Part,
     /// Without the prognostic fields, which only the model holds.
     input: Input,
-    /// In s.
-    stable_step: f64,
+    step_limits: StepLimits,
     timers: Timers,
 }
 
@@ -165,16 +166,6 @@ impl Simulation {
 
     pub(crate) fn writes_more(&self) -> bool {
         !self.output.is_finished()
-    }
-
-    fn step_advice(&self) -> Option<String> {
-        let (step, stable) = (self.clock.step.seconds(), self.stable_step);
-        // Three digits, rounded down so that the step that is named is stable too.
-        let digit = (stable.log10().floor() - 2.0).clamp(-12.0, 12.0) as i32;
-        let named =
-            format!("{:.*}", (-digit).max(0) as usize, (stable / 10_f64.powi(digit)).floor() * 10_f64.powi(digit));
-        (step > stable)
-            .then(|| format!("TimeIntegration.TimeStep is {step} s, but the longest stable step is about {named} s"))
     }
 }
 

@@ -31,6 +31,7 @@ fn a_resolved_config_resolves_to_itself() {
     let config = with(&[
         "TimeIntegration={StopType: AfterDuration, StopCriterion: 2 h}",
         "Tracers={Dyes: [red, 'a: b'], Active: [Salinity]}",
+        "IOStreams.InitialState.Contents=[State, Tracers]",
         "IOStreams.History.Filename='out #1.nc'",
     ]);
     let again = parse(&config.resolved());
@@ -99,14 +100,6 @@ fn a_known_name_in_the_wrong_place_is_refused() {
         assert!(message.ends_with(&format!(": is misplaced; did you mean {place}?")), "{message}");
     }
     assert_eq!(parse("Omega: {Analysis: {Moc: {Enable: false, Filename: moc}}}").warnings.len(), 2);
-}
-
-#[test]
-fn aliases_and_nesting_are_bounded() {
-    let doubling = String::from_iter((1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)));
-    for text in [format!("a0: &a0 x\n{doubling}Omega:"), format!("Omega: {}{}", "[".repeat(99), "]".repeat(99))] {
-        assert!(Config::parse("omega.yml", &text, &[]).unwrap_err().to_string().contains("more than 100000 values"));
-    }
 }
 
 proptest! {

@@ -170,8 +170,17 @@ impl Folder {
 
     /// `omega run`, with `--set` before each of the settings.
     pub fn omega(&self, settings: &[&str]) -> Command {
+        self.with_settings("run", settings)
+    }
+
+    /// `omega check`, likewise.
+    pub fn check(&self, settings: &[&str]) -> Command {
+        self.with_settings("check", settings)
+    }
+
+    fn with_settings(&self, verb: &str, settings: &[&str]) -> Command {
         let mut command = self.command(OMEGA);
-        command.args(iter::once("run").chain(settings.iter().flat_map(|setting| ["--set", setting])));
+        command.args(iter::once(verb).chain(settings.iter().flat_map(|setting| ["--set", setting])));
         command
     }
 
@@ -182,7 +191,16 @@ impl Folder {
 
     /// Checks that the run is refused and changes nothing but the end of the log, and returns the message.
     pub fn refusal(&self, settings: &[&str]) -> String {
-        self.refusal_of(&mut self.omega(settings))
+        self.foretold_refusal(&mut self.omega(settings))
+    }
+
+    /// Also checks that `omega check`, with the options of the `run`, says the same and changes nothing.
+    pub fn foretold_refusal(&self, run: &mut Command) -> String {
+        let before = self.files();
+        let foretold = stderr(&finish(self.check(&[]).args(run.get_args().skip(1)), 3));
+        assert!(before == self.files(), "a check changed a file: {foretold}");
+        assert_eq!(foretold, self.refusal_of(run));
+        foretold
     }
 
     pub fn refusal_of(&self, command: &mut Command) -> String {

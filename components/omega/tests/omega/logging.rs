@@ -11,7 +11,7 @@ fn each_line_has_its_level_and_its_source() {
         let number = source.strip_prefix('[').and_then(|source| source.strip_suffix(']')?.split_once(".rs:"));
         assert!(number.is_some_and(|(_, number)| number.parse::<u32>().is_ok()), "{line}");
         // These depend on the machine or the version.
-        let varies = ["omega ", "Device", "Time per step", "Throughput", "Relative drift"];
+        let varies = ["omega ", "Device", "Host memory", "Time per step", "Throughput", "Relative drift"];
         if !varies.iter().any(|start| text.starts_with(start)) {
             // Records reach their files while the steps go on, so the two kinds of line mingle in any way.
             if text.starts_with("ocnRun") { &mut steps } else { &mut others }.push(format!("{level} {text}\n"));

@@ -12,21 +12,13 @@ fn refusals(folder: &Folder, cases: &[&[&str]]) -> String {
 fn bad_text() {
     let folder = Folder::after(&[]);
     let edits = [
-        ("ViscDel2", "ViscDell2"),
-        ("Tendencies", "Tendancies"),
-        ("1.0e3", "10 m2/s"),
-        ("1.0e3", "-1.0e3\n    PVTendencyEnable: ture\n    TidesEnable: true\n    DivFactor:"),
+        ("1.0e3", "1.0e3\n    TidesEnable: true\n    DivFactor:"),
         ("1.0e3", "1.0e3\n    viscdel2: 5"),
-        ("    ViscDel2", "\tViscDel2"),
         ("  Tendencies:\n  ", "Tendencies:\n"),
-        ("RungeKutta4", "Leapfrog"),
         ("0000_00:00:30", "1_12"),
-        ("0001-01-01_00:03:00", "0001-02-30_00:00:00"),
-        ("0001-01-01_00:03:00", "0000-12-31_00:00:00"),
-        ("IfExists: append", "IfExists: overwrite"),
-        ("Freq: 1", "Freq: 1.0"),
-        ("SshCell", "SshCel"),
         ("Omega:", "Ocean:"),
+        ("Omega:", "```yaml\nOmega:"),
+        ("  IOStreams", "\0 IOStreams"),
         ("OnShutdown", "OnShutdown\n---\nOmega: {}"),
     ];
     assert_snapshot!(String::from_iter(edits.map(|(old, new)| {
@@ -40,10 +32,8 @@ fn bad_settings() {
     let cases: &[&[&str]] = &[
         &["TimeStep=60"],
         &["TimeIntegration.TimeStep"],
-        &["TimeIntegration.TimeStep=0"],
         &["TimeIntegration.StopType=AfterDuration"],
         &["TimeIntegration.StopTime=none"],
-        &["PressureGrad.PressureGradType=HighOrder1"],
         &["Tendencies.SSHTendencyEnable=true"],
         &["Tendencies.VelVertMixTendencyEnable=false"],
         &["Tendencies.SfcStressForcingTendencyEnable=true"],

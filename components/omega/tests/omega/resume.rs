@@ -18,7 +18,7 @@ impl Folder {
     }
 
     fn refusal_to_resume(&self, settings: &[&str]) -> String {
-        self.refusal_of(self.omega(settings).arg("--resume"))
+        self.foretold_refusal(self.omega(settings).arg("--resume"))
     }
 
     /// Resumes for one step at a time, until the run is complete. Returns the number of jobs.

@@ -44,6 +44,20 @@ fn files_do_not_depend_on_the_number_of_ranks() {
 }
 
 #[test]
+fn a_check_adds_up_the_ranks_of_a_node_and_changes_no_file() {
+    let folder = Folder::new();
+    let (before, split) = (folder.files(), "TimeIntegration.TimeStepper=SplitExplicitRK2");
+    let report = String::from_utf8(finish(&mut launch(&folder, 3, &["check", "--set", split]), 0).stdout).unwrap();
+    assert_eq!(report.matches(" MB needed by 3 ranks, ").count(), 1, "{report}");
+    let alone = String::from_utf8(finish(&mut folder.check(&[split]), 0).stdout).unwrap();
+    assert_eq!(report.split_once("Stable step").unwrap().1, alone.split_once("Stable step").unwrap().1);
+    let huge = "Case={Name: seamount, Resolution: 200 m, Layers: 10000}";
+    let message = failure(&mut launch(&folder, 2, &["check", "--set", huge]));
+    assert!(message.contains(" TB needed by 2 ranks, ") && message.contains(" ranks, 2 on each of "), "{message}");
+    assert!(before == folder.files());
+}
+
+#[test]
 fn a_restart_continues_on_another_number_of_ranks() {
     let (unbroken, broken) = (Folder::after(&[]), Folder::new());
     finish(&mut run(&broken, 3, &["TimeIntegration.StopTime=0001-01-01_00:01:30"]), 0);

@@ -9,7 +9,7 @@ use netcdf::types::NcVariableType;
 use netcdf::{AttributeValue, Extent, Variable};
 use omega_calendar::{Calendar, Instant, Interval, Unit};
 use omega_decomp::slabs;
-use omega_physics::is_number;
+use omega_physics::{MOST_LAYERS, MOST_TRACERS, is_number};
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -59,12 +59,17 @@ impl Dataset {
 
     pub fn length(&self, dimension: Dimension) -> Result<Option<usize>> {
         let [omega, mpas] = dimension.names();
+        let most = match dimension {
+            Dimension::Layers => MOST_LAYERS,
+            Dimension::Tracers => MOST_TRACERS,
+            _ => LONGEST,
+        };
         match (self.file.dimension_len(omega), self.file.dimension_len(mpas)) {
             (Some(a), Some(b)) if a != b => Err(self.error(format!("the dimension {omega} is {a} but {mpas} is {b}"))),
             (Some(0), _) | (_, Some(0)) => Err(self.error(format!("the dimension {omega} is 0"))),
             (a, b) => match a.or(b) {
-                Some(length) if length > LONGEST => {
-                    Err(self.error(format!("the dimension {omega} is {length}, but may be at most {LONGEST}")))
+                Some(length) if length > most => {
+                    Err(self.error(format!("the dimension {omega} is {length}, but may be at most {most}")))
                 }
                 length => Ok(length),
             },

@@ -4,6 +4,7 @@ mod append;
 mod attributes;
 mod classic_record;
 mod desk;
+mod forecast;
 mod input;
 mod layout;
 mod mesh;
@@ -15,6 +16,7 @@ mod schedule;
 mod scribe;
 mod twin;
 
+pub use forecast::{Forecast, request_records};
 pub use input::write_input;
 pub use mesh::{MeshFile, write_mesh};
 pub use output::Output;

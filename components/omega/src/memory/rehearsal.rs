@@ -1,0 +1,108 @@
+//! Finds what a run allocates by running it on a tiny ocean, so that no list of its fields has to be kept up.
+
+use super::extent::Extent;
+use crate::{Config, Error, Precision, Result};
+use exec_space::{Form, Row, Space};
+use omega_cases::Workload;
+use omega_physics::{BarotropicStepper, Eos, Input, Model, RunningSum, SALINITY, Settings, Tracer, Validation};
+use omega_streams::{Analysis, Holding, Shape, Subject, carry_running_sums, request_records};
+use std::num::NonZeroU32;
+
+/// The cells along each side. Fewer would meet themselves in the stencil of order 3.
+const SIDE: usize = 6;
+/// With more than one layer, their number decides nothing but the length of a column.
+const LAYERS: usize = 3;
+
+/// The arrays of the tiny ocean.
+#[derive(Clone, Default)]
+pub struct Inventory(Vec<(Form, usize)>);
+
+pub struct Rehearsal {
+    pub is_layered: bool,
+    pub tracers: usize,
+    /// On the space, once the model is built and once it has stepped and written.
+    pub built: Inventory,
+    pub running: Inventory,
+    /// On the host, if all streams write at once.
+    pub records: Inventory,
+}
+
+impl Inventory {
+    /// For an ocean of this `extent`, whose columns take `column_length` values.
+    pub fn bytes(&self, extent: &Extent, column_length: usize) -> f64 {
+        let cells = SIDE * SIDE;
+        let bytes = |&(Form { elements, row, bytes }, count): &(Form, usize)| {
+            let elements = match [cells, 3 * cells, 2 * cells].iter().position(|&own| own == elements) {
+                Some(kind) => extent.counts[kind],
+                None => extent.counts[0] * elements as f64 / cells as f64,
+            };
+            let values = match row {
+                Row::Column => column_length as f64,
+                // Only the lists that go round a cell are this long.
+                Row::Slots(slots @ 6..) => (slots * extent.sides) as f64 / 6.0,
+                Row::Slots(slots) => slots as f64,
+            };
+            elements * values * (bytes * count) as f64
+        };
+        self.0.iter().map(bytes).sum()
+    }
+}
+
+impl Rehearsal {
+    pub fn new(config: &Config, precision: Precision, is_layered: bool) -> Result<Self> {
+        let (layers, clock) = (if is_layered { LAYERS } else { 1 }, config.clock(None)?);
+        let input = tiny_ocean(config, layers)?;
+        let mut model = Model::new(Space::serial(precision), &input, &harmless(&config.settings))?;
+        let holding = Holding::from(Shape::new(&input.mesh, layers, config.tracers.len()));
+        let subject = Subject { model: &mut model, input: &input, holding: &holding, tracers: &config.tracers };
+        let mut analysis = Analysis::new::<Error>(&config.outputs, clock, subject, None)?;
+        let built = Inventory(model.space().inventory());
+
+        model.totals()?;
+        // Coefficients that suit another mesh may break this ocean, which has then taken its memory all the same.
+        model.step(0.0).ok();
+        analysis.sample(&mut model, 1)?;
+        let (mut streams, mut records) = (config.outputs.clone(), Inventory::default());
+        carry_running_sums(&mut streams, RunningSum::term_count(precision));
+        let due = streams.iter().filter(|stream| stream.falls_due(clock));
+        request_records(due, (&input, &config.tracers), |requests| {
+            let values = analysis.read(&mut model, requests, 1)?;
+            for (elements, columns) in values.iter().map(|values| values.dim()).filter(|&(rows, _)| rows > 1) {
+                let has_column = is_layered && columns >= layers;
+                let rest = Row::Slots(if has_column { columns - layers } else { columns });
+                let rows = has_column.then_some(Row::Column).into_iter().chain([rest]);
+                records.0.extend(rows.map(|row| (Form { elements, row, bytes: size_of::<f64>() }, 1)));
+            }
+            Ok::<_, Error>(values)
+        })?;
+        let running = Inventory(model.space().inventory());
+        Ok(Self { is_layered, tracers: input.state.tracers.len(), built, running, records })
+    }
+}
+
+/// With the run's tracers, and with the forcing of every term.
+fn tiny_ocean(config: &Config, layers: usize) -> Result<Input> {
+    let mut specimen = Workload::Tiny.specimen(Some(SIDE));
+    (specimen.layers, specimen.is_stirred) = (layers, true);
+    let input = specimen.mesh(1).and_then(|mesh| specimen.input_on(mesh, Eos::Constant));
+    let mut input = input.map_err(|cause| Error::Memory(format!("cannot estimate the memory: {cause}")))?;
+    let water = std::mem::take(&mut input.state.tracers);
+    let tracer = |name: &String| Tracer { name: name.clone(), ..water[usize::from(name == SALINITY)].clone() };
+    input.state.tracers = config.expected_tracers().map(tracer).collect();
+    Ok(input)
+}
+
+/// The same terms, without the numbers that the tiny ocean could refuse or take long over.
+fn harmless(settings: &Settings) -> Settings {
+    let validation = Validation { abort_on_nan: false, abort_on_out_of_range: false };
+    let mut settings = Settings { time_step: 60.0, validation, ..settings.clone() };
+    let (splitting, few) = (&mut settings.splitting, NonZeroU32::MIN.saturating_add(2));
+    (splitting.passes, splitting.coriolis_repeats) = (splitting.passes.min(few), splitting.coriolis_repeats.min(few));
+    match &mut splitting.barotropic {
+        BarotropicStepper::Subcycled { step } => *step = None,
+        BarotropicStepper::Implicit(step) => {
+            (step.relative_tolerance, step.absolute_tolerance, step.max_iterations) = (None, 0.0, None);
+        }
+    }
+    settings
+}
