@@ -32,6 +32,7 @@ mod log;
 mod memory;
 pub mod mesh;
 mod parts;
+mod places;
 pub mod plot;
 mod resume;
 mod run;

@@ -3,7 +3,6 @@
 use crate::config::Ocean;
 use crate::input::{case_on, whole_case};
 use crate::{Config, Log, Result};
-use omega_mesh::Surface;
 use omega_physics::VerticalGrid;
 use omega_streams::inspect::{Archive, Geometry, Role};
 use std::path::{Path, PathBuf};
@@ -115,28 +114,4 @@ impl Surroundings {
             }
         })
     }
-}
-
-/// x and y in km, or longitude and latitude in degrees.
-pub(crate) fn place(surface: Surface, [x, y, z]: [f64; 3]) -> [f64; 2] {
-    match surface {
-        Surface::Plane { .. } => [x / 1e3, y / 1e3],
-        Surface::Sphere { .. } => [y.atan2(x).to_degrees(), z.atan2(x.hypot(y)).to_degrees()],
-    }
-}
-
-/// One coordinate of a [`place`], in words.
-pub(crate) fn coordinate(surface: Surface, axis: usize, value: f64) -> String {
-    let rounded = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
-    match surface {
-        Surface::Plane { .. } => format!("{} = {} km", ["x", "y"][axis], rounded(value, 1e3)),
-        Surface::Sphere { .. } => {
-            let angle = if value.abs() > 180.0 { (value + 180.0).rem_euclid(360.0) - 180.0 } else { value };
-            format!("{}°{}", rounded(angle.abs(), 1e2), [["W", "E"], ["S", "N"]][axis][usize::from(angle >= 0.0)])
-        }
-    }
-}
-
-pub(crate) fn describe_place(surface: Surface, [x, y]: [f64; 2]) -> String {
-    format!("{}, {}", coordinate(surface, 0, x), coordinate(surface, 1, y))
 }

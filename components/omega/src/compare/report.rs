@@ -2,10 +2,10 @@
 
 use super::Options;
 use crate::Result;
-use crate::surroundings::{describe_place, place};
+use crate::places::{describe_place, place};
 use omega_mesh::Surface;
 use omega_physics::FILL;
-use omega_streams::inspect::{Archive, Comparison, FieldDifference, Geometry, Norms, Role, Timeline};
+use omega_streams::inspect::{Archive, Comparison, FieldDifference, Geometry, Norms, Role, Storage, Timeline};
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
 
@@ -174,7 +174,12 @@ impl<'a> Report<'a> {
             let (difference, a, r) = (&field.difference, field.difference.absolute(), field.difference.relative());
             let norms = [a.l1, a.l2, a.linf, r.l1, r.l2, r.linf].map(|norm| format!("{norm:.2e}"));
             lines.push(row(&field.variable.name, self.status(field), norms));
-            let [a, b] = values.map(|value| if value == FILL { "fill".into() } else { format!("{value:?}") });
+            let is_single = field.is_rounded || field.variable.storage == Storage::Single;
+            let [a, b] = values.map(|value| match value {
+                FILL => "fill".into(),
+                _ if is_single => format!("{:?}", value as f32),
+                _ => format!("{value:?}"),
+            });
             let what = match difference.unlike {
                 0 => format!("{} of {} values differ; at worst", difference.unequal, difference.compared),
                 unlike => format!("{unlike} values are missing or not finite in just one file; first"),

@@ -28,7 +28,14 @@ pub fn mesh(options: &Options, ranks: &Ranks) -> Result<String> {
         }
         Command::Convert { file, rotation, topography, target } => {
             target.check(&[Some(file), topography.topography.as_deref()])?;
-            topography.apply(|| rotation.apply(on_earth(file)?), target)
+            let mut has_layers = false;
+            let globe = || {
+                let mesh = on_earth(file)?;
+                has_layers = topography.topography.is_none() && matches!(read_floor(file, &mesh), Ok(Some(_)));
+                rotation.apply(mesh)
+            };
+            let report = topography.apply(globe, target)?;
+            Ok(report + if has_layers { "The layers are left out; --topography makes new ones\n" } else { "" })
         }
         Command::Info { file } => {
             let inspection = inspect_mesh(file)?;
@@ -63,7 +70,7 @@ impl Rotation {
         match (self.coriolis.or(self.beta), mesh.surface) {
             (None, _) => {}
             (Some(_), Surface::Sphere { .. }) => {
-                return Err(Error::Config("--coriolis and --beta are for planes".into()));
+                return Err(Error::Usage("--coriolis and --beta are for planes".into()));
             }
             (Some(_), _) => mesh.set_coriolis(|at| self.coriolis.unwrap_or(0.0) + self.beta.unwrap_or(0.0) * at.y),
         }
@@ -78,7 +85,12 @@ impl Sphere {
         {
             return Ok(generate::geodesic(generate::geodesic_parts(resolution, EARTH_RADIUS)?, EARTH_RADIUS)?);
         }
-        let mut spacing = Spacing::new(self.resolution.unwrap_or(Spacing::COARSEST), self.growth)?;
+        let widest = self.resolution.unwrap_or(Spacing::COARSEST);
+        if self.refine.iter().any(|region| region.spacing > widest) {
+            let order = "the radius comes before the resolution";
+            return Err(Error::Usage(format!("--refine asks for wider cells than --resolution does; {order}")));
+        }
+        let mut spacing = Spacing::new(widest, self.growth)?;
         spacing.follow_latitudes(&self.latitudes)?;
         self.refine.iter().try_for_each(|&region| spacing.refine(region))?;
         if let Some(source) = &self.cell_widths {
@@ -91,12 +103,27 @@ impl Sphere {
 impl Topography {
     fn apply(&self, globe: impl FnOnce() -> Result<Mesh>, target: &Target) -> Result<String> {
         let Some(source) = &self.topography else { return target.write(&globe()?, None) };
-        let bottoms = omega_cases::layer_bottoms(self.layers, self.max_depth.unwrap_or(Floor::DEEPEST))
-            .map_err(|cause| Error::Config(format!("--layers: {cause}, so that none is under 10 m")))?;
+        let bottoms = self.bottoms()?;
         let basin = basin(source, &[&self.dam[..], &self.channel].concat(), globe)?;
         let floor = Floor::new(&basin, bottoms, self.min_depth.unwrap_or(Floor::SHALLOWEST));
         let (seas, cells) = (basin.isolated_seas.len(), basin.isolated_seas.iter().sum::<usize>());
-        Ok(format!("Isolated seas removed: {seas}, with {cells} cells\n{}", target.write(&basin.mesh, Some(&floor))?))
+        let report = target.write(&basin.mesh, Some(&floor))?;
+        Ok(format!("Isolated seas removed: {seas}, and their cells: {cells}\n{report}"))
+    }
+
+    /// Of the layers. A depth that was asked for is met or refused.
+    fn bottoms(&self) -> Result<Vec<f64>> {
+        let bottoms = omega_cases::layer_bottoms(self.layers, self.max_depth.unwrap_or(Floor::DEEPEST))
+            .map_err(|cause| Error::Usage(format!("--layers: {cause}, so that none is under 10 m")))?;
+        let reach = bottoms[bottoms.len() - 1];
+        let is_missed = |depth: Option<f64>| depth.is_some_and(|depth| depth > reach + 1e-6);
+        if is_missed(self.max_depth) {
+            Err(Error::Usage(format!("--max-depth: the layers reach only {reach:.0} m; ask for more with --layers")))
+        } else if is_missed(self.min_depth) {
+            Err(Error::Usage(format!("--min-depth is below the last layer, which ends at {reach:.0} m")))
+        } else {
+            Ok(bottoms)
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command line of `omega mesh`.
 
+use crate::places::{parse_coordinate, parse_place_on_earth};
 use clap::{ArgGroup, Args, Subcommand, ValueEnum};
 use omega_mesh::{Region, Route};
 use std::path::PathBuf;
@@ -20,8 +21,8 @@ const SPHERE_EXAMPLES: &str = "\
 Examples:
   omega mesh sphere --resolution 100km                                  Icosahedral
   omega mesh sphere --resolution 60km --topography GEBCO_2024.nc --layers 64
-  omega mesh sphere --resolution 120km --refine 35,-60,1500km,15km      Fine cells over the Gulf Stream
-  omega mesh sphere --resolution 240km --topography GEBCO_2024.nc --channel 300m:36,-8:36,-1    With Gibraltar
+  omega mesh sphere --resolution 120km --refine 35N,60W,1500km,15km     Fine cells over the Gulf Stream
+  omega mesh sphere --resolution 240km --topography GEBCO_2024.nc --channel 300m:36N,8W:36N,1W    With Gibraltar
   omega mesh sphere --latitudes 0:30km,30:60km,70:35km
   omega mesh sphere --cell-widths cellWidthVsLatLon.nc";
 
@@ -62,6 +63,7 @@ pub(super) enum Command {
     /// Make any MPAS mesh fit to run: scale it to the Earth, add the Coriolis parameter, and cull it
     #[command(visible_alias = "cull", after_help = CONVERT_EXAMPLES)]
     Convert {
+        /// An MPAS file, of which only the horizontal mesh is taken
         file: PathBuf,
         #[command(flatten)]
         rotation: Rotation,
@@ -73,6 +75,7 @@ pub(super) enum Command {
     /// Describe a mesh and its quality, and say whether a run can use it
     #[command(after_help = "Examples:\n  omega mesh info mesh.nc")]
     Info {
+        /// Any file that holds an MPAS mesh
         #[arg(default_value = "mesh.nc")]
         file: PathBuf,
     },
@@ -127,10 +130,10 @@ pub(super) struct Sphere {
     /// The distance between cell centres, such as 120km, wherever nothing asks for less
     #[arg(long, value_name = "LENGTH", value_parser = length)]
     pub resolution: Option<f64>,
-    /// A disc of finer cells, with its centre in degrees north and east; may be repeated
+    /// A disc of finer cells, such as 35N,60W,1500km,15km; may be repeated
     #[arg(long, value_name = "LAT,LON,RADIUS,RESOLUTION", value_parser = region, allow_hyphen_values = true)]
     pub refine: Vec<Region>,
-    /// The resolution at some latitudes; the south mirrors the north unless one is negative
+    /// The resolution at some latitudes; the south mirrors the north unless one is southern
     #[arg(long, value_name = "LAT:LENGTH,...", value_parser = at_latitude, value_delimiter = ',', allow_hyphen_values = true)]
     pub latitudes: Vec<(f64, f64)>,
     /// A global latitude-longitude map of the resolution, in km unless its units say otherwise
@@ -152,10 +155,10 @@ pub(super) struct Topography {
     /// Shallower seas are deepened [default: 30m]
     #[arg(long, value_name = "LENGTH", value_parser = depth, requires = "topography")]
     pub min_depth: Option<f64>,
-    /// The bottom of the last layer [default: 5500m]
+    /// The bottom of the last layer [default: 5500m, or 500m for each layer if that is less]
     #[arg(long, value_name = "LENGTH", value_parser = depth, requires = "topography")]
     pub max_depth: Option<f64>,
-    /// Make land of the cells along a line, to close an isthmus; may be repeated
+    /// Make land of the cells along a line, such as 17N,95W:7N,76W, to close an isthmus; may be repeated
     #[arg(long, value_name = "LAT,LON:LAT,LON...", value_parser = dam, allow_hyphen_values = true, requires = "topography")]
     pub dam: Vec<Route>,
     /// Make sea of them, at least so deep, to open a strait; may be repeated
@@ -165,6 +168,7 @@ pub(super) struct Topography {
 
 #[derive(Clone, Debug, Args)]
 pub(super) struct Target {
+    /// The file to write
     #[arg(short, long, value_name = "FILE", default_value = "mesh.nc")]
     pub output: PathBuf,
     /// Replace the file if it is there
@@ -180,10 +184,6 @@ fn length(text: &str) -> Parsed<f64> {
 
 fn depth(text: &str) -> Parsed<f64> {
     Some(length(text)?).filter(|&metres| metres <= 12e3).ok_or("no sea is deeper than 12 km".into())
-}
-
-fn degrees(text: &str) -> Parsed<f64> {
-    text.trim().parse().map_err(|_| format!("\"{text}\" is not a number of degrees"))
 }
 
 fn parts<const N: usize>(text: &str, separator: char) -> Parsed<[&str; N]> {
@@ -203,25 +203,18 @@ fn size(text: &str) -> Parsed<[f64; 2]> {
 }
 
 fn region(text: &str) -> Parsed<Region> {
-    let [north, east, radius, spacing] = parts(text, ',')?;
-    Ok(Region {
-        latitude: degrees(north)?,
-        longitude: degrees(east)?,
-        radius: length(radius)?,
-        spacing: length(spacing)?,
-    })
+    let [first, second, radius, spacing] = parts(text, ',')?;
+    let [longitude, latitude] = parse_place_on_earth(&format!("{first},{second}"))?;
+    Ok(Region { latitude, longitude, radius: length(radius)?, spacing: length(spacing)? })
 }
 
 fn at_latitude(text: &str) -> Parsed<(f64, f64)> {
     let [latitude, spacing] = parts(text, ':')?;
-    Ok((degrees(latitude)?, length(spacing)?))
+    Ok((parse_coordinate(1, latitude)?, length(spacing)?))
 }
 
 fn dam(text: &str) -> Parsed<Route> {
-    let place = |text| match parts(text, ',')?.map(degrees) {
-        [Ok(north), Ok(east)] if north.abs() <= 90.0 && east.abs() <= 360.0 => Ok((north, east)),
-        _ => Err(format!("\"{text}\" is not a latitude and a longitude in degrees")),
-    };
+    let place = |text| parse_place_on_earth(text).map(|[east, north]| (north, east));
     let places = text.split(':').map(place).collect::<Parsed<Vec<_>>>()?;
     if places.len() > 1 { Ok(Route { places, depth: None }) } else { Err("give two or more places".into()) }
 }

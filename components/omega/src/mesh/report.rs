@@ -44,13 +44,9 @@ impl Display for Report<'_> {
             let [thinnest, thickest] = [thickness.least, thickness.most].map(digits);
             line("Layers", format!("{}, from {thinnest} to {thickest} m thick; {wet} wet points", thickness.count))?;
         }
-        let Quality { kite_error, weight_error, .. } = quality;
-        line(
-            "Identities",
-            format!(
-                "kites sum to cell areas within {kite_error:.0e}; TRiSK weights are antisymmetric within {weight_error:.0e}"
-            ),
-        )?;
+        let [kites, weights] = [quality.kite_error, quality.weight_error]
+            .map(|error| if error == 0.0 { "exactly".into() } else { format!("within {error:.0e}") });
+        line("Identities", format!("kites sum to cell areas {kites}; TRiSK weights are antisymmetric {weights}"))?;
         for obstacle in self.obstacles {
             line("Cannot run", obstacle.clone())?;
         }

@@ -2,7 +2,7 @@
 
 use super::options::Level;
 use super::subject::{Rows, Subject};
-use crate::Result;
+use crate::{Error, Result};
 use omega_mesh::Table;
 use omega_plot::{bounds, with_units};
 use omega_streams::inspect::{Archive, Measure, Role, Storage, Variable};
@@ -192,6 +192,9 @@ impl Field {
     pub fn at_level(&self, subject: &Subject, record: usize, rows: Rows, level: Level) -> Result<Vec<f64>> {
         let hosts = match level {
             _ if self.vertical.is_none() => return self.read(subject, record, rows, 0..1),
+            Level::Layer(layer) if layer >= self.levels => {
+                return Err(Error::Usage(format!("--layer {}: {} has 1 to {}", layer + 1, self.name, self.levels)));
+            }
             Level::Layer(layer) => return self.read(subject, record, rows, layer..layer + 1),
             Level::Bottom => Vec::new(),
             Level::Depth(_) => subject.hosts(self.place)?,

@@ -4,11 +4,11 @@ use super::field::Field;
 use super::records::Records;
 use super::subject::Subject;
 use super::{Options, Panel};
-use crate::Result;
-use crate::surroundings::{describe_place, place};
+use crate::places::{describe_place, place};
+use crate::{Error, Result};
 use omega_mesh::Surface;
 use omega_physics::FILL;
-use omega_plot::{Axis, Chart, Picture, Series, Title, bounds, with_units};
+use omega_plot::{Axis, Chart, Picture, Region, Series, Title, bounds, with_units};
 use omega_streams::inspect::{Measure, Role, Storage, Variable};
 
 /// The most times in one chart of profiles.
@@ -21,8 +21,9 @@ const MARKED: usize = 30;
 fn nearest(subject: &Subject, field: &Field, options: &Options) -> Result<(usize, String)> {
     let surface = subject.surface;
     let places = Vec::from_iter(subject.geometry.points(field.place)?.into_iter().map(|point| place(surface, point)));
-    let middle = |axis: usize| bounds(places.iter().map(|place| place[axis])).map_or(0.0, |[a, b]| a.midpoint(b));
-    let [x, y] = options.at.unwrap_or_else(|| [middle(0), middle(1)]);
+    let extent = [0, 1].map(|axis| bounds(places.iter().map(|place| place[axis])).unwrap_or_default());
+    let [x, y] = options.at.unwrap_or(extent.map(|[low, high]| low.midpoint(high)));
+    refuse_far_place(surface, extent, [x, y])?;
     let haversine = |degrees: f64| (degrees.to_radians() / 2.0).sin().powi(2);
     let distances = places.iter().map(|&[other_x, other_y]| match surface {
         Surface::Plane { .. } => (other_x - x).hypot(other_y - y),
@@ -31,6 +32,22 @@ fn nearest(subject: &Subject, field: &Field, options: &Options) -> Result<(usize
     let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
     let (row, _) = nearest.ok_or_else(|| subject.file.error("the mesh is empty"))?;
     Ok((row, format!("{} {} at {}", field.place.noun(), row + 1, describe_place(surface, places[row]))))
+}
+
+/// Such a place is in another unit, or has its coordinates swapped.
+fn refuse_far_place(surface: Surface, extent: Region, at: [f64; 2]) -> Result {
+    let [[west, east], [south, north]] = extent;
+    let margin = 0.5 * (east - west).max(north - south);
+    let is_near = |axis: usize| (extent[axis][0] - margin..=extent[axis][1] + margin).contains(&at[axis]);
+    let problem = match surface {
+        Surface::Sphere { .. } if at[1].abs() > 90.0 => "the longitude comes first, or write it as 35N,60W".into(),
+        Surface::Plane { .. } if margin > 0.0 && !(is_near(0) && is_near(1)) => {
+            let [from, to] = [[west, south], [east, north]].map(|corner| describe_place(surface, corner));
+            format!("the mesh reaches from {from} to {to}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::Usage(format!("--at is off the mesh; {problem}")))
 }
 
 fn value_axis(label: String, options: &Options) -> Axis {

@@ -2,6 +2,7 @@
 
 mod field;
 mod lines;
+mod newest;
 mod options;
 mod polygons;
 mod records;
@@ -44,9 +45,10 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
     if options.log && options.range.is_some_and(|[low, _]| low <= 0.0) {
         return Err(Error::Usage("with --log, --range must be above 0".into()));
     }
-    let records = Records::of(match options.files.is_empty() {
-        true => records::newest_output()?,
-        false => options.files.clone(),
+    let records = Records::of(match &options.files[..] {
+        [] => newest::output_in(Path::new(""))?,
+        [folder] if folder.is_dir() => newest::output_in(folder)?,
+        files => files.to_vec(),
     })?;
     let last = options.time.as_ref().map_or(Ok(records.count() - 1), |when| records.find(when))?;
     let shown = Vec::from_iter(if format == Format::Gif && options.time.is_none() { 0..=last } else { last..=last });

@@ -1,26 +1,29 @@
 //! The options of `omega plot`.
 
+use crate::config::parse_length;
+use crate::places::{parse_coordinate, parse_place};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use omega_plot::{Palette, Region};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
-Places are x and y in km on a plane, and longitude and latitude in degrees on a sphere. Numbers count from 1.
+Places are x and y in km on a plane, and degrees on a sphere: 35N,60W, or -60,35 with the longitude first.
+Records and layers count from 1.
 
 Examples:
   omega plot                                    the newest output in this folder
   omega plot history.nc -f Vorticity -o eddies.gif
   omega plot history.nc -f Temperature,Speed --depth 500 --time 0001-02-01
-  omega plot history.nc --section lon=-30 -o atlantic.svg
-  omega plot history.nc --projection globe --centre 0,-90
+  omega plot history.nc --section lon=30W -o atlantic.svg
+  omega plot history.nc --projection globe --centre 90S,0E
   omega plot history.nc --profile --at 80,250
   omega plot ocn.hist.* --series -f SshCell";
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Options {
-    /// Files of one run [default: the newest output in this folder]
+    /// Files of one run, or its folder [default: the newest output in this folder]
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Fields of the file, Speed or Vorticity, each in a panel [default: one that varies]
@@ -53,10 +56,10 @@ pub struct Options {
     #[arg(short, long, value_parser = layer, conflicts_with_all = ["depth", "section", "profile"], help_heading = "Where")]
     pub layer: Option<Level>,
     /// The depth of a map or a series, or the greatest of a section or a profile
-    #[arg(short, long, value_name = "M", value_parser = positive, help_heading = "Where")]
+    #[arg(short, long, value_name = "M", value_parser = depth, allow_negative_numbers = true, help_heading = "Where")]
     pub depth: Option<f64>,
     /// The place of a profile or a series
-    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y", value_parser = parse_place, allow_hyphen_values = true)]
     #[arg(conflicts_with_all = ["map", "section"], help_heading = "Where")]
     pub at: Option<[f64; 2]>,
     /// The part to show of a map or a section
@@ -129,29 +132,38 @@ impl Options {
 
 type Parsed<T> = Result<T, String>;
 
-fn numbers<const N: usize>(text: &str) -> Parsed<[f64; N]> {
-    let parts = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite()));
-    let numbers = parts.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
-    numbers.ok_or_else(|| if N == 1 { "not a number".into() } else { format!("not {N} numbers with commas between") })
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-fn positive(text: &str) -> Parsed<f64> {
-    numbers(text).and_then(|[number]| if number > 0.0 { Ok(number) } else { Err("not above 0".into()) })
+/// In m, unless it has a unit.
+fn depth(text: &str) -> Parsed<f64> {
+    let metres = number(text).map_or_else(|| parse_length(text), Ok)?;
+    if metres > 0.0 { Ok(metres) } else { Err("depths are positive, and the surface is --layer 1".into()) }
 }
 
 fn range(text: &str) -> Parsed<[f64; 2]> {
-    numbers(text).and_then(|[low, high]| if low < high { Ok([low, high]) } else { Err("LOW is not below HIGH".into()) })
+    match text.split(',').map(number).collect::<Vec<_>>()[..] {
+        [Some(low), Some(high)] if low < high => Ok([low, high]),
+        [Some(_), Some(_)] => Err("LOW is not below HIGH".into()),
+        _ => Err("not two numbers with a comma between".into()),
+    }
 }
 
 fn centre(text: &str) -> Parsed<[f64; 2]> {
-    let [longitude, latitude] = numbers(text).or_else(|problem| numbers(text).map(|[x]| [x, 0.0]).or(Err(problem)))?;
+    let [longitude, latitude] = if text.contains(',') { parse_place(text)? } else { [parse_coordinate(0, text)?, 0.0] };
     if latitude.abs() <= 90.0 { Ok([longitude % 360.0, latitude]) } else { Err("LAT is beyond a pole".into()) }
 }
 
 fn region(text: &str) -> Parsed<Region> {
-    match numbers(text)? {
-        [west, east, south, north] if west < east && south < north => Ok([[west, east], [south, north]]),
-        _ => Err("WEST must be below EAST, and SOUTH below NORTH; cross the dateline as in 120,290,-30,30".into()),
+    let [west, east, south, north] = Vec::from_iter(text.split(','))[..] else {
+        return Err("not four coordinates with commas between".into());
+    };
+    let ends = |axis, low, high| Ok::<_, String>([parse_coordinate(axis, low)?, parse_coordinate(axis, high)?]);
+    let region = [ends(0, west, east)?, ends(1, south, north)?];
+    match region.iter().all(|[low, high]| low < high) {
+        true => Ok(region),
+        false => Err("WEST must be below EAST, and SOUTH below NORTH; cross the dateline as in 120,290,-30,30".into()),
     }
 }
 
@@ -165,12 +177,14 @@ fn layer(text: &str) -> Parsed<Level> {
 
 fn line(text: &str) -> Parsed<Line> {
     if let Some((from, to)) = text.split_once(':') {
-        let ends = [numbers(from)?, numbers(to)?];
+        let ends = [parse_place(from)?, parse_place(to)?];
         return if ends[0] == ends[1] { Err("its ends are the same".into()) } else { Ok(Line::Between(ends)) };
     }
     let (name, value) = text.split_once('=').unwrap_or_default();
     match ["x", "y", "lon", "lat"].iter().position(|known| known.eq_ignore_ascii_case(name)) {
-        Some(found) => numbers(value).map(|[value]| Line::Constant { axis: found % 2, value, is_angle: found >= 2 }),
+        Some(found) => {
+            Ok(Line::Constant { axis: found % 2, value: parse_coordinate(found % 2, value)?, is_angle: found >= 2 })
+        }
         None => Err("not x=KM, y=KM, lon=DEGREES, lat=DEGREES or X,Y:X,Y; put files before a bare --section".into()),
     }
 }

@@ -5,7 +5,7 @@ use super::options::{Line, ProjectionName};
 use super::polygons::{Window, map};
 use super::subject::Subject;
 use super::{Options, Panel};
-use crate::surroundings::{coordinate, describe_place, place};
+use crate::places::{coordinate, describe_place, place};
 use crate::{Error, Result};
 use omega_mesh::Surface;
 use omega_plot::{Axis, Colours, Column, Palette, Projection, Section, bounds};
@@ -24,7 +24,8 @@ pub fn map_panel<'a>(
     let (window, level) = (window(subject, options)?, options.level());
     let (map, mut whereabouts) = (map(subject, field.place, window)?, field.describe(level));
     if let Window::Sphere(Projection::Globe(centre)) = window {
-        whereabouts = format!("{whereabouts} from above {}", describe_place(subject.surface, centre)).trim().into();
+        whereabouts += if whereabouts.is_empty() { "" } else { ", " };
+        whereabouts += &format!("seen from above {}", describe_place(subject.surface, centre));
     }
     let read = move |record| field.at_level(subject, record, None, level);
     let (mut extremes, mut first) = (Vec::new(), Vec::new());

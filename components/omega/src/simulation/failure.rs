@@ -1,7 +1,7 @@
 //! What a simulation says and leaves when a step goes wrong.
 
 use super::Simulation;
-use crate::surroundings::{describe_place, place};
+use crate::places::{describe_place, place};
 use crate::{Error, Log, Result};
 use omega_mesh::Id;
 use omega_physics::{CourantNumbers, Violation};

@@ -43,7 +43,7 @@ fn a_mesh_past_the_limit_is_not_made() {
         "plane --resolution 1km --cells 30000,30000",
         "plane --resolution 1m --size 100000km,100000km",
         "sphere --resolution 100m",
-        "sphere --resolution 100km --refine 0,0,3000km,10m",
+        "sphere --resolution 100km --refine 0N,0E,3000km,10m",
         "sphere --resolution 500km --topography OmegaMesh.nc --layers 100000",
     ];
     let refusal = |options: &str| stderr(&finish(folder.command(OMEGA).arg("mesh").args(options.split(' ')), 3));

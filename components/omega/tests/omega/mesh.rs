@@ -74,12 +74,13 @@ fn a_topography_gives_a_coast_and_layers() {
     }
 
     let joined =
-        folder.mesh("sphere --resolution 700km --topography topography.nc --channel 90m:40,0:85,-9 -o lake.nc");
+        folder.mesh("sphere --resolution 700km --topography topography.nc --channel 90m:40N,0E:9W,85N -o lake.nc");
     assert!(joined.starts_with("Isolated seas removed: 0,"), "{joined}");
 
     folder.mesh("sphere --resolution 700km -o globe.nc");
     folder.mesh("cull globe.nc --topography topography.nc:elevation --layers 12 -o culled.nc");
     assert!(read_mesh(&folder.path("culled.nc")).unwrap() == mesh);
+    assert!(folder.mesh("convert culled.nc -o flat.nc").contains("The layers are left out"));
 }
 
 #[test]
@@ -135,15 +136,24 @@ fn bad_requests_are_refused_and_change_no_file() {
     let folder = Folder::new();
     folder.lat_lon("land.nc", &[("z", "m")], &[], |_| 5.0);
     folder.lat_lon("widths.nc", &[("cellWidth", "km")], &[], |[latitude, ..]| latitude);
+    folder.write("gebco.zip", b"PK\x03\x04".repeat(200));
+    netcdf::create(folder.path("gdal.grd")).unwrap().add_variable::<f64>("x_range", &[]).unwrap();
     for (arguments, cause) in [
+        ("sphere --resolution 900km --topography gebco.zip", "unpack it first"),
+        ("sphere --resolution 900km --topography gdal.grd", "take the gmt4 file"),
         ("sphere --resolution 120", "such as 10 km"),
         ("sphere --resolution 1m", "number of cells"),
         ("sphere --resolution 900km -o OmegaMesh.nc", "--force"),
         ("sphere --resolution 900km --topography land.nc", "below sea level"),
         ("sphere --resolution 900km --topography land.nc:z -o land.nc --force", "would write over"),
         ("sphere --resolution 900km --topography land.nc --layers 0", "--layers"),
-        ("sphere --resolution 900km --refine -95,0,1km,1km", "latitude is -95"),
-        ("sphere --resolution 900km --refine 0,0,9000km,100m", "memory"),
+        ("sphere --resolution 900km --topography land.nc --layers 4 --max-depth 6km", "reach only 2000 m"),
+        ("sphere --resolution 900km --topography land.nc --min-depth 6km", "ends at 5500 m"),
+        ("sphere --resolution 900km --refine 95S,0E,1km,1km", "95S is not on the globe"),
+        ("sphere --resolution 900km --refine 35,-60,1km,1km", "as in 35N,60W"),
+        ("sphere --resolution 900km --refine 35N,60S,1km,1km", "60S is not a longitude"),
+        ("sphere --resolution 900km --refine 35N,60W,30km,1500km", "the radius comes before"),
+        ("sphere --resolution 900km --refine 0N,0E,9000km,100m", "memory"),
         ("sphere --cell-widths widths.nc", "widths.nc: a spacing in the map is -89000 m"),
         ("plane --resolution 1km --cells 4,5", "even"),
         ("plane --resolution 1km --cells 4,4 --coriolis nan", "not finite"),

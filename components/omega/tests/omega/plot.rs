@@ -50,6 +50,7 @@ fn with_no_arguments_it_draws_the_history_and_replaces_nothing() {
     assert_eq!(plot(&folder, ""), "history-Temperature.png\n");
     assert!(folder.read("history-Temperature.png").starts_with(b"\x89PNG"));
     assert_eq!(plot(&folder, ""), "history-Temperature-2.png\n");
+    assert_eq!(plot(&Folder::empty(), folder.path("").to_str().unwrap()), "history-Temperature.png\n");
     assert_eq!(texts(&svg(&folder, ""))[1], "0001-01-01 00:03:00  ·  layer 1 of 20");
 
     let statistics = svg(&folder, "global.stats_1MinuteInstants.0001 -f salinity");
@@ -79,6 +80,20 @@ fn the_mesh_of_a_case_is_made_again_and_gives_the_same_picture() {
             svg(&folder, &format!("bare.nc {options}")) == svg(&folder, &format!("whole.nc {options}")),
             "{options}"
         );
+    }
+}
+
+#[test]
+fn places_may_have_the_letters_of_the_compass_and_depths_a_unit() {
+    let folder = globe(&[("globe", "Mesh, Tracers, GeomZInterface")]);
+    for (plain, lettered) in [
+        ("--at -150,10", "--at 10N,150W"),
+        ("--section=-170,-20:-100,5", "--section 170W,20S:5°n,100°w"),
+        ("--section lon=-30", "--section lon=30W"),
+        ("--region -60,20,-30,30 --depth 1500", "--region 60W,20E,30S,30N --depth 1.5km"),
+        ("--projection globe --centre 0,-90", "--projection globe --centre 90S,0E"),
+    ] {
+        assert!(svg(&folder, &format!("globe.nc {plain}")) == svg(&folder, &format!("globe.nc {lettered}")), "{plain}");
     }
 }
 
@@ -138,6 +153,10 @@ fn bad_requests_are_refused_and_write_nothing() {
         "history.nc --section x=1e6",
         "history.nc --projection globe",
         "history.nc --range 2,1",
+        "history.nc --depth -500",
+        "history.nc --at 90000,50000",
+        "globe.nc -f areaCell --at 30,200",
+        "globe.nc --section lon=30N",
         "globe.nc --region 0,400,0,10",
     ];
     let mut messages = requests.map(refusal).concat();

@@ -48,6 +48,14 @@ impl Dataset {
             Err(netcdf::Error::Netcdf(code)) if HDF5_ERRORS.contains(&code) => {
                 return Err(Error::new(path, "HDF5 cannot open the file: it is truncated, damaged or being written"));
             }
+            Err(netcdf::Error::Netcdf(netcdf_sys::NC_ENOTNC)) => {
+                let hint = match path.extension().and_then(|ending| ending.to_str()) {
+                    Some("gz" | "zip" | "bz2" | "xz" | "tar" | "tgz") => "; unpack it first",
+                    Some("tif" | "tiff" | "asc") => "; download the NetCDF form of these data",
+                    _ => "",
+                };
+                return Err(Error::new(path, format!("not a NetCDF file{hint}")));
+            }
             file => file.context(path, "cannot read as NetCDF")?,
         };
         Ok(Self { file, path: path.to_owned(), holding: holding.into(), last_record: false })

@@ -53,6 +53,10 @@ impl LatLonField {
         let by_standard =
             |name: &&str| gridded.iter().find(|variable| attribute(variable, "standard_name").as_deref() == Some(name));
         let found = match (chosen, &gridded[..]) {
+            (_, []) if file.has("x_range") => {
+                let remedy = "of ETOPO1 take the gmt4 file, or convert this one with gmt grdconvert";
+                return Err(file.error(format!("it has GMT's old one-dimensional layout; {remedy}")));
+            }
             (_, []) => {
                 return Err(
                     file.error("no variable has latitude and longitude as dimensions, with their values in degrees")
