@@ -143,9 +143,9 @@ Omega:
         # WriteInitialState:                 # As for a stream, in the files of snapshots
   Case:
     Name: none                               # A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing
-    Resolution: none                         # The distance between cell centres, if not the case's own; on an icosahedral sphere without Topography, 480 km times a power of 2
+    Resolution: none                         # The distance between cell centres, if not the case's own; an icosahedral sphere comes as close to it as it can
     Subdivisions: none                       # Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them
-    Sphere: none                             # The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform, at any Resolution
+    Sphere: none                             # The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform
     Layers: none                             # The number of layers, if not the case's own
     TimeStepPerKm: none                      # Unless TimeStep is given, it is this for each km of the resolution
     MaxTimeStep: none                        # The most that TimeStepPerKm may give, since coarse cells do not ease the limits of rotation and of vertical flow

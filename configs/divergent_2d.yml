@@ -3,7 +3,7 @@
 Omega:
   Case:
     Name: deformation_2d
-    Resolution: 240 km    # 480 km times a power of 2.
+    Resolution: 240 km
     Layers: 1
     TimeStepPerKm: 3 s
   TimeIntegration:

@@ -3,7 +3,8 @@ Omega:
   Case:
     Name: merry_go_round
     Resolution: 5 m    # Unless Layers is given, a layer is twice as thick.
-    TimeStepPerKm: 18000 s    # Thinner layers need less.
+    TimeStepPerKm: 18000 s    # If you add layers, shorten this and the next in proportion.
+    MaxTimeStep: 30 min
   TimeIntegration:
     TimeStepper: RungeKutta4
     RunDuration: 6 hours

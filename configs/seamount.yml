@@ -13,7 +13,7 @@ Omega:
   Advection:
     HorzTracerFluxOrder: 3
   Tendencies:
-    ViscDel4: 1.2e11    # For half the cell size, divide this by 8.
+    ViscDel4: 1.2e11    # For finer cells, this goes as the cube of their size.
   Eos:
     EosType: teos10
     Linear:

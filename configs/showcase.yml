@@ -1,5 +1,5 @@
-# A stratified global ocean with idealised continents, spun up from rest by the wind.
-# Files may replace its continents and its climate. It writes the mesh and one record a day to showcase.nc.
+# A stratified global ocean, spun up from rest by the wind.
+# Its continents and its climate are idealised, unless Case names files for them.
 Omega:
   Case:
     Name: global_ocean
@@ -7,7 +7,7 @@ Omega:
     Layers: 16
   TimeIntegration:
     TimeStepper: SplitExplicitRK2
-    TimeStep: 1 hour    # Stable down to cells of 60 km.
+    TimeStep: 1 hour    # An hour is stable down to cells of 60 km.
     RunDuration: 20 days
     ModeSplitShare:
       BtrTimeStepper: Implicit

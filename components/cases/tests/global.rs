@@ -41,8 +41,8 @@ fn the_surface_is_level_and_every_column_is_stable() {
 
 #[test]
 fn any_size_gives_one_valid_sea_with_layers_of_a_safe_thickness() {
-    for (subdivisions, layers) in [(0, 1), (1, 2), (2, 8), (2, 400), (3, 5), (3, 64)] {
-        let input = GlobalOcean { subdivisions, layers }.input(Eos::Teos10).unwrap();
+    for (parts, layers) in [(1, 1), (2, 2), (4, 8), (4, 400), (7, 5), (8, 64)] {
+        let input = GlobalOcean { parts, layers }.input(Eos::Teos10).unwrap();
         assert_eq!(input.mesh.validate(), Ok(()));
         assert_eq!(input.mesh.largest_sea(), input.mesh);
         for (cell, wet) in input.vertical.wet.iter().enumerate() {
@@ -81,10 +81,8 @@ fn the_ocean_starts_at_rest_under_trade_winds_and_westerlies() {
 
 #[test]
 fn bad_sizes_are_refused() {
-    for (subdivisions, layers, cause) in
-        [(2, 0, "layers is 0"), (2, 401, "layers is 401"), (40, 16, "subdivisions is 40")]
-    {
-        let message = GlobalOcean { subdivisions, layers }.input(Eos::Constant).unwrap_err().to_string();
+    for (parts, layers, cause) in [(4, 0, "layers is 0"), (4, 401, "layers is 401"), (1 << 20, 16, "memory")] {
+        let message = GlobalOcean { parts, layers }.input(Eos::Constant).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
 }

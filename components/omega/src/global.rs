@@ -5,15 +5,13 @@ use crate::{Config, Log, Result};
 use omega_cases::{Climatology, GlobalOcean, Profiles, Temperature, layer_bottoms, on_cells};
 use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, generate};
 use omega_physics::Input;
-use omega_streams::{LatLonField, Observed, read_floor, read_mesh};
+use omega_streams::{LatLonField, Observed, TOPOGRAPHY, read_floor, read_mesh};
 use std::path::{Path, PathBuf};
 
 /// The sources are paths, or `PATH:VARIABLE`.
 #[derive(Clone, Debug)]
 pub(crate) struct Global {
     pub idealised: GlobalOcean,
-    /// With a topography, the sides of the icosahedron may have any number of parts.
-    pub parts: usize,
     pub layers: Option<usize>,
     pub mesh: Option<PathBuf>,
     pub topography: Option<PathBuf>,
@@ -32,6 +30,23 @@ impl Global {
         sources.chain(self.wind_stress.iter().flatten()).map(|source| LatLonField::split(source).0).collect()
     }
 
+    /// What would keep it from running and can be found without making a mesh or reading a map.
+    pub fn check(&self, config: &Config) -> Result {
+        if let (None, Some(_)) = (&self.topography, &self.mesh) {
+            self.whole(config, 1)?;
+        } else {
+            let depth = if self.topography.is_some() { Floor::DEEPEST } else { GlobalOcean::ABYSS };
+            layer_bottoms(self.idealised.layers, depth).map_err(|problem| config.error("Case.Layers", problem))?;
+        }
+        self.topography.iter().try_for_each(|source| LatLonField::open(source, &TOPOGRAPHY).map(drop))?;
+        self.temperature.iter().try_for_each(|source| Observed::temperature(source).map(drop))?;
+        self.salinity.iter().try_for_each(|source| Observed::salinity(source).map(drop))?;
+        for (component, source) in self.wind_stress.iter().flatten().enumerate() {
+            Observed::wind_stress(source, component)?;
+        }
+        Ok(())
+    }
+
     pub fn whole(&self, config: &Config, ranks: usize) -> Result<(Whole, Survey)> {
         let refused = |problem| config.error("Case", problem);
         let (mesh, floor) = match (&self.topography, &self.mesh) {
@@ -39,7 +54,7 @@ impl Global {
                 let bottoms = layer_bottoms(self.idealised.layers, Floor::DEEPEST).map_err(refused)?;
                 let basin = crate::mesh::basin(source, &[], || match file {
                     Some(file) => Ok(read_mesh(file)?),
-                    None => Ok(generate::geodesic(self.parts, EARTH_RADIUS)?),
+                    None => Ok(generate::geodesic(self.idealised.parts, EARTH_RADIUS)?),
                 })?;
                 let floor = Floor::new(&basin, bottoms, Floor::SHALLOWEST);
                 (basin.mesh, Some(floor))

@@ -42,8 +42,9 @@ impl Summary {
         let ((cells, layers), clock, steps) = (simulation.size(), *simulation.clock(), simulation.steps_taken());
         let model = simulation.model();
         let violations = if model.has_warned() { model.violations()? } else { Vec::new() };
+        let unintended = violations.iter().filter(|violation| !simulation.intends(violation));
         Ok(Self {
-            outliers: violations.iter().map(|violation| simulation.describe(violation, steps)).collect(),
+            outliers: unintended.map(|violation| simulation.describe(violation, steps)).collect(),
             device: simulation.device(),
             cells,
             layers,

@@ -14,8 +14,6 @@ use omega_mesh::sphere::DVec3;
 use omega_mesh::{EARTH_RADIUS, Floor, Mesh, generate};
 use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer, VerticalGrid};
 
-/// The depth of the abyssal plains, in m.
-const ABYSS: f64 = 4000.0;
 /// No layer is thinner, in m, so that none is emptied by a change of sea level.
 const THINNEST: f64 = 10.0;
 /// The largest mean thickness, in m. It keeps the lowest layer under 1000 m; too few layers make a shallower ocean.
@@ -24,18 +22,21 @@ const THICKEST_MEAN: f64 = 500.0;
 /// Three basins and a circumpolar channel, at rest under a level surface, as the trade winds and westerlies set in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GlobalOcean {
-    /// Of the icosahedron. Four give a spacing of 480 km, and each one more halves it.
-    pub subdivisions: u32,
+    /// Of each side of the icosahedron. The spacing is 7680 km over this.
+    pub parts: usize,
     pub layers: usize,
 }
 
 impl Default for GlobalOcean {
     fn default() -> Self {
-        Self { subdivisions: 4, layers: 16 }
+        Self { parts: 16, layers: 16 }
     }
 }
 
 impl GlobalOcean {
+    /// The depth of the abyssal plains, in m.
+    pub const ABYSS: f64 = 4000.0;
+
     pub fn input(&self, eos: Eos) -> Result<Input, Error> {
         self.input_on(self.mesh(1)?, eos)
     }
@@ -43,8 +44,8 @@ impl GlobalOcean {
     /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
         let layers = self.reference_layers()?.len();
-        require_room((generate::icosahedral_cells(self.subdivisions)? / ranks) as f64, layers, 2)?;
-        let globe = generate::icosahedral(self.subdivisions, EARTH_RADIUS)?;
+        require_room((10.0 * (self.parts as f64).powi(2) / ranks as f64).ceil(), layers, 2)?;
+        let globe = generate::geodesic(self.parts, EARTH_RADIUS)?;
         let is_sea = Vec::from_iter(directions(&globe).map(geography::is_sea));
         Ok(globe.cull(|cell| is_sea[cell.index()]).largest_sea())
     }
@@ -135,7 +136,7 @@ impl GlobalOcean {
     }
 
     fn reference_layers(&self) -> Result<Vec<Layer>, Error> {
-        stack(self.layers, ABYSS)
+        stack(self.layers, Self::ABYSS)
     }
 }
 

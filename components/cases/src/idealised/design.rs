@@ -8,6 +8,10 @@ use super::{
 };
 use crate::Error;
 use omega_physics::MOST_LAYERS;
+use omega_physics::Violation;
+
+/// For cells of 480 km.
+const OWN_PARTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -33,10 +37,10 @@ pub enum Kind {
 /// `None` is the case's own value. Lengths are in m.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Parameters {
-    /// The spacing of a plane, or of a quasi-uniform sphere.
+    /// The distance between cell centres.
     pub resolution: Option<f64>,
-    /// Those of a sphere's icosahedron.
-    pub subdivisions: Option<u32>,
+    /// Those of each side of a sphere's icosahedron.
+    pub parts: Option<usize>,
     pub is_quasi_uniform: bool,
     pub layers: Option<usize>,
     pub coordinate: Option<Coordinate>,
@@ -46,9 +50,9 @@ pub struct Parameters {
     pub coriolis: Option<f64>,
 }
 
-/// The nominal spacing of the icosahedral mesh on the Earth, in m.
-pub fn sphere_spacing(subdivisions: u32) -> f64 {
-    libm::ldexp(7680e3, -(subdivisions as i32))
+/// The nominal spacing, in m, of the icosahedral mesh on the Earth whose sides have that many `parts`.
+pub fn sphere_spacing(parts: usize) -> f64 {
+    7680e3 / parts as f64
 }
 
 impl Kind {
@@ -63,6 +67,16 @@ impl Kind {
     /// Whether its bottom slopes, so that the vertical coordinate matters.
     pub fn has_slope(self) -> bool {
         matches!(self, Self::Overflow | Self::Seamount)
+    }
+
+    /// Whether a value is out of Omega's range by design: in a thick layer, or in a flow far faster than any ocean's.
+    pub fn intends(self, Violation { field, value, broken, .. }: &Violation) -> bool {
+        match field.as_str() {
+            _ if *broken => false,
+            "PseudoThickness" => *value > 1.0,
+            "KineticEnergyCell" => self.is_spherical() || matches!(self, Self::StableColumn | Self::Ekman),
+            _ => false,
+        }
     }
 
     fn own_spacing(self) -> f64 {
@@ -136,10 +150,10 @@ impl Kind {
 impl Idealised {
     pub fn new(kind: Kind, parameters: &Parameters) -> Result<Self, Error> {
         let (domain, spacing) = if kind.is_spherical() && parameters.is_quasi_uniform {
-            (Domain::QuasiUniform, parameters.resolution.unwrap_or(sphere_spacing(4)))
+            (Domain::QuasiUniform, parameters.resolution.unwrap_or(sphere_spacing(OWN_PARTS)))
         } else if kind.is_spherical() {
-            let subdivisions = parameters.subdivisions.unwrap_or(4);
-            (Domain::Icosahedral(subdivisions), sphere_spacing(subdivisions))
+            let parts = parameters.parts.unwrap_or(OWN_PARTS);
+            (Domain::Icosahedral(parts), sphere_spacing(parts))
         } else {
             let plane = kind.plane(parameters);
             (Domain::Plane(plane), plane.spacing)

@@ -52,8 +52,8 @@ pub struct Idealised {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Domain {
     Plane(Plane),
-    /// The sphere, with the subdivisions of its icosahedron.
-    Icosahedral(u32),
+    /// The sphere, with the parts of each side of its icosahedron.
+    Icosahedral(usize),
     /// The sphere in scattered cells of one size.
     QuasiUniform,
 }
@@ -67,7 +67,7 @@ impl Idealised {
     pub fn cells(&self) -> f64 {
         match self.domain {
             Domain::Plane(plane) => plane.counts[0] as f64 * plane.counts[1] as f64,
-            Domain::Icosahedral(subdivisions) => libm::ldexp(10.0, 2 * subdivisions as i32) + 2.0,
+            Domain::Icosahedral(parts) => 10.0 * (parts as f64).powi(2) + 2.0,
             Domain::QuasiUniform => 4.0 * PI * (EARTH_RADIUS / self.spacing).powi(2) / plane::ROW_HEIGHT,
         }
     }
@@ -81,7 +81,7 @@ impl Idealised {
         require_room((self.cells() / ranks as f64).ceil(), self.layers(), 5)?;
         let mut sphere = match self.domain {
             Domain::Plane(plane) => return Ok(plane.mesh()?),
-            Domain::Icosahedral(subdivisions) => generate::icosahedral(subdivisions, EARTH_RADIUS)?,
+            Domain::Icosahedral(parts) => generate::geodesic(parts, EARTH_RADIUS)?,
             Domain::QuasiUniform => generate::variable(&Spacing::new(self.spacing, Spacing::STEEPEST_GROWTH)?)?,
         };
         if self.kind != Kind::Geostrophic {

@@ -5,9 +5,8 @@ use super::keys::*;
 use super::kinds::Key;
 use super::problems::{all, both};
 use super::yaml::Node;
-use super::{Config, Ocean, global};
+use super::{Ocean, global};
 use crate::Result;
-use omega_calendar::Interval;
 use omega_cases::{Idealised, Parameters, sphere_spacing};
 
 /// The built-in ocean, if the config names one.
@@ -29,7 +28,7 @@ fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
             let parameters = Parameters {
                 is_quasi_uniform,
                 resolution: config.get(&CASE_RESOLUTION)?,
-                subdivisions: if kind.is_spherical() && !is_quasi_uniform { subdivisions(config)? } else { None },
+                parts: if kind.is_spherical() && !is_quasi_uniform { parts(config)? } else { None },
                 layers,
                 coordinate: config.get(&CASE_COORDINATE)?,
                 size: [config.get(&CASE_LENGTH)?, config.get(&CASE_WIDTH)?],
@@ -75,34 +74,16 @@ fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
         .map(drop)
 }
 
-pub(super) fn subdivisions(config: &Scope) -> Result<Option<u32>> {
-    let (resolution, given) = (config.get(&CASE_RESOLUTION)?, config.get(&CASE_SUBDIVISIONS)?);
-    let Some(resolution) = resolution else { return Ok(given) };
-    match (SUBDIVISIONS.0..=SUBDIVISIONS.1).find(|&count| (sphere_spacing(count) / resolution - 1.0).abs() < 0.01) {
-        None => {
-            Err(config.error(&CASE_RESOLUTION, "a sphere's cells measure 1920, 960, 480, 240, 120, 60 km and so on"))
+/// Of each side of a sphere's icosahedron.
+pub(super) fn parts(config: &Scope) -> Result<Option<usize>> {
+    let given = config.get(&CASE_SUBDIVISIONS)?.map(|subdivisions| 1 << subdivisions);
+    let Some(resolution) = config.get(&CASE_RESOLUTION)? else { return Ok(given) };
+    let parts = (sphere_spacing(1) / resolution).round().max(1.0) as usize;
+    match given {
+        Some(given) if given != parts => {
+            Err(config.error(&CASE_SUBDIVISIONS, "Resolution asks for another mesh; keep one of the two keys"))
         }
-        Some(count) if given.is_some_and(|given| given != count) => {
-            Err(config.error(&CASE_SUBDIVISIONS, format!("Resolution asks for {count}; keep one of the two keys")))
-        }
-        count => Ok(count),
-    }
-}
-
-impl Config {
-    /// The settings that keep the vertical Courant number with that many `layers`, in a case whose step that limits.
-    pub(crate) fn steps_for_layers(&self, layers: u32) -> Result<Vec<String>> {
-        let config = self.document.scope();
-        let Some(own @ 2..) = config.get(&CASE_LAYERS)? else { return Ok(Vec::new()) };
-        // A power of two leaves a step that still divides the periods of output.
-        let parts = f64::from(layers.div_ceil(own).next_power_of_two());
-        let shortened = |key: &Key<_>, step: Interval| format!("{}={} s", key.path, step.seconds() / parts);
-        Ok(match (config.get(&CASE_STEP)?, config.get(&CASE_LONGEST_STEP)?) {
-            (Some(per_km), Some(longest)) if layers > own => {
-                vec![shortened(&CASE_STEP, per_km), shortened(&CASE_LONGEST_STEP, longest)]
-            }
-            _ => Vec::new(),
-        })
+        _ => Ok(Some(parts)),
     }
 }
 
@@ -111,9 +92,11 @@ pub fn supply_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings
     let config = document.scope();
     let (per_km, spacing) = match (config.get(&CASE_STEP)?, ocean) {
         (Some(per_km), Some(Ocean::Idealised(case))) => (per_km, case.spacing),
-        (Some(per_km), Some(Ocean::Global(ocean))) => (per_km, sphere_spacing(0) / ocean.parts as f64),
+        (Some(per_km), Some(Ocean::Global(ocean))) => (per_km, sphere_spacing(ocean.idealised.parts)),
         _ => return Ok(()),
     };
+    // The resolution as it was asked for gives a round step, where the nearest that a mesh can have would not.
+    let spacing = config.get(&CASE_RESOLUTION)?.unwrap_or(spacing);
     let longest = config.get(&CASE_LONGEST_STEP)?.map_or(f64::INFINITY, |step| step.seconds());
     // Twelve digits drop the round-off of the product.
     let seconds: f64 =

@@ -249,9 +249,9 @@ keys! { KEYS;
     STATS_INITIAL_STATE: bool = "Analysis.GlobalStats.Stream.WriteInitialState", Flag, [], "As for a stream, in the files of snapshots";
 
     CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
-    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; on an icosahedral sphere without Topography, 480 km times a power of 2";
+    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; an icosahedral sphere comes as close to it as it can";
     CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(SUBDIVISIONS), ["none"], "Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
-    CASE_QUASI_UNIFORM: Option<bool> = "Case.Sphere", OrNone(Choice(&[("icos", false), ("qu", true)])), ["none"], "The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform, at any Resolution";
+    CASE_QUASI_UNIFORM: Option<bool> = "Case.Sphere", OrNone(Choice(&[("icos", false), ("qu", true)])), ["none"], "The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform";
     CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, MOST_LAYERS as u32)), ["none"], "The number of layers, if not the case's own";
     CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";
     CASE_LONGEST_STEP: Option<Interval> = "Case.MaxTimeStep", OrNone(Duration), ["none"], "The most that TimeStepPerKm may give, since coarse cells do not ease the limits of rotation and of vertical flow";

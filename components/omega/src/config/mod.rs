@@ -14,6 +14,7 @@ mod portable;
 mod problems;
 mod render;
 mod resume;
+mod scaling;
 mod splitting;
 mod stream_keys;
 mod streams;
@@ -38,7 +39,7 @@ use omega_physics::{MOST_TRACERS, Settings};
 use omega_streams::{Catalogue, WriteStream};
 use problems::{Problems, both};
 use std::fmt::Display;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use stream_keys::{FORCING, MESH, VERTICAL_GRID};
 use streams::Streams;
@@ -192,9 +193,12 @@ impl Config {
 
 fn read_text(path: &Path) -> Result<String> {
     let (name, mut bytes) = (path.display(), Vec::new());
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::Config(format!("{name}: cannot read the config: {cause}")))?;
+    std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)).map_err(
+        |cause| {
+            let hint = if cause.kind() == ErrorKind::NotFound { "; omega init writes one" } else { "" };
+            Error::Config(format!("{name}: cannot read the config: {cause}{hint}"))
+        },
+    )?;
     if bytes.len() > MAX_BYTES {
         return Err(Error::Config(format!("{name}: not a config: it is larger than {} MiB", MAX_BYTES >> 20)));
     }

@@ -1,6 +1,8 @@
 //! The configs that the program carries.
 
 use crate::{Error, Result};
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
+use std::ffi::OsStr;
 
 /// The name of a case, and its config. The first line of that is a comment that sums it up.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +41,32 @@ pub const CASES: &[Entry] = &entries![
 
 pub fn find(name: &str) -> Result<Entry> {
     let name = if name.eq_ignore_ascii_case("showcase") { "global_ocean" } else { name };
-    position(name, &Vec::from_iter(CASES.iter().map(|entry| entry.name))).map(|position| CASES[position])
+    position(name, &names()).map(|position| CASES[position])
+}
+
+pub fn names() -> Vec<&'static str> {
+    CASES.iter().map(|entry| entry.name).collect()
+}
+
+/// Gives these names to a shell's completion, and takes any word, for [`position`] to judge.
+#[derive(Clone)]
+pub struct Suggesting(pub Vec<&'static str>);
+
+impl TypedValueParser for Suggesting {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        word: &OsStr,
+    ) -> std::result::Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, argument, word)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.0.iter().map(PossibleValue::new)))
+    }
 }
 
 /// Of a case that a user has typed, in any letter case and with hyphens for underscores.

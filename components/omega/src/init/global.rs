@@ -1,10 +1,10 @@
 //! The options that only the global ocean takes.
 
+use super::catalogue::Entry;
 use crate::config::parse_length;
 use crate::{Config, Error, Result};
 use omega_mesh::Quality;
-use omega_streams::{LatLonField, Observed, TOPOGRAPHY, read_mesh};
-use std::path::Path;
+use omega_streams::read_mesh;
 
 /// The resolution for which the case's own viscosities are set, and the finest at which its step is stable, in m.
 const OWN_RESOLUTION: f64 = 240e3;
@@ -30,6 +30,13 @@ pub struct Sources {
     pub wind_stress: Vec<String>,
 }
 
+impl Sources {
+    pub fn any(&self) -> bool {
+        [&self.topography, &self.temperature, &self.salinity].iter().any(|file| file.is_some())
+            || !self.wind_stress.is_empty()
+    }
+}
+
 /// The settings that the options stand for.
 pub fn settings(options: &super::Options) -> Vec<String> {
     let Sources { topography, temperature, salinity, wind_stress } = &options.sources;
@@ -47,32 +54,23 @@ pub fn settings(options: &super::Options) -> Vec<String> {
     files.into_iter().filter_map(quoted).collect()
 }
 
-/// What the config `own` must change to suit another resolution or mesh.
-pub fn adjustments(options: &super::Options, own: &Config) -> Result<Vec<String>> {
-    let mut settings = Vec::new();
-    let resolution = match (&options.mesh, &options.resolution) {
-        (Some(path), _) => {
-            settings.push("Case.Subdivisions=none".into());
-            settings.extend(options.sources.topography.is_none().then(|| "Case.Layers=none".into()));
-            Quality::of(&read_mesh(path)?).spacing.least / CLOSEST_CELLS
-        }
-        (None, Some(length)) => {
-            parse_length(length).map_err(|cause| Error::Config(format!("--resolution: {cause}")))?
-        }
-        (None, None) => return Ok(settings),
+/// The case's config without the keys whose place the options take.
+pub fn template(text: &str, options: &super::Options) -> String {
+    let is_replaced = |line: &str| match line.trim().split(':').next() {
+        Some("Subdivisions") => options.mesh.is_some() || options.resolution.is_some(),
+        Some("Layers") => options.mesh.is_some() && options.sources.topography.is_none(),
+        _ => false,
     };
-    let scale = (resolution / OWN_RESOLUTION).min(4.0);
-    settings.extend(own.settings_at_scale(scale, (resolution / FINEST_FOR_STEP).min(1.0))?);
-    Ok(settings)
+    text.split_inclusive('\n').filter(|line| !is_replaced(line)).collect()
 }
 
-/// Finds a mistyped name before the config is written.
-pub fn check(Sources { topography, temperature, salinity, wind_stress }: &Sources) -> Result {
-    topography.iter().try_for_each(|source| LatLonField::open(Path::new(source), &TOPOGRAPHY).map(drop))?;
-    temperature.iter().try_for_each(|source| Observed::temperature(Path::new(source)).map(drop))?;
-    salinity.iter().try_for_each(|source| Observed::salinity(Path::new(source)).map(drop))?;
-    for (component, source) in wind_stress.iter().enumerate() {
-        Observed::wind_stress(Path::new(source), component)?;
-    }
-    Ok(())
+/// What the case's config must change to suit another resolution or mesh.
+pub fn adjustments(options: &super::Options, entry: Entry) -> Result<Vec<String>> {
+    let resolution = match (&options.mesh, &options.resolution) {
+        (Some(path), _) => Quality::of(&read_mesh(path)?).spacing.least / CLOSEST_CELLS,
+        (None, Some(length)) => parse_length(length).map_err(Error::Usage)?,
+        (None, None) => return Ok(Vec::new()),
+    };
+    let scale = (resolution / OWN_RESOLUTION).min(4.0);
+    Config::parse(entry.name, entry.text, &[])?.settings_at_scale(scale, (resolution / FINEST_FOR_STEP).min(1.0))
 }

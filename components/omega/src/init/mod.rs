@@ -5,8 +5,9 @@ pub(crate) mod files;
 mod global;
 mod mpas;
 
-use crate::config::with_setting;
+use crate::config::{Ocean, parse_length, with_setting};
 use crate::{Config, Error, Log, Ranks, Result};
+use omega_physics::MOST_LAYERS;
 use omega_streams::replace_text;
 use std::path::{Path, PathBuf};
 
@@ -26,12 +27,14 @@ Examples:
 #[command(after_help = EXAMPLES, group(clap::ArgGroup::new("source").args(["case", "from_mpas"])))]
 pub struct Options {
     /// Without it, the cases are listed
+    #[arg(value_parser = catalogue::Suggesting(catalogue::names()), hide_possible_values = true)]
     pub case: Option<String>,
     /// The distance between cell centres, such as 4km or 500m [default: the case's own]
-    #[arg(long, value_name = "LENGTH", requires = "case", conflicts_with = "from_mpas")]
+    #[arg(long, value_name = "LENGTH", value_parser = length, requires = "case", conflicts_with = "from_mpas")]
     pub resolution: Option<String>,
     /// The number of layers; where the step depends on them, it is shortened to match [default: the case's own]
-    #[arg(long, value_name = "N", requires = "case", conflicts_with = "from_mpas")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_LAYERS as i64))]
+    #[arg(requires = "case", conflicts_with = "from_mpas")]
     pub layers: Option<u32>,
     /// Change a key of the config; may be repeated
     #[arg(long, value_name = "Section.Key=value", requires = "source")]
@@ -52,6 +55,11 @@ pub struct Options {
     pub sources: global::Sources,
 }
 
+/// It goes into the config as it was typed.
+fn length(text: &str) -> std::result::Result<String, String> {
+    parse_length(text).map(|_| text.to_owned())
+}
+
 /// Returns what to tell the user. Only the root does anything.
 pub fn init(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
     let written = match (&options.case, &options.from_mpas) {
@@ -67,27 +75,30 @@ pub fn init(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
 fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str>> {
     let entry = catalogue::find(name)?;
     let mut settings = global::settings(options);
-    if entry.name == "global_ocean" {
-        global::check(&options.sources)?;
-        settings.extend(global::adjustments(options, &Config::parse(entry.name, entry.text, &[])?)?);
+    settings.extend(options.resolution.iter().map(|length| format!("Case.Resolution={length}")));
+    let (template, adjustments) = match entry.name {
+        "global_ocean" => (global::template(entry.text, options), global::adjustments(options, entry)?),
+        _ if options.mesh.is_some() || options.sources.any() => {
+            return Err(Error::Usage(format!("{} takes no input files; global_ocean does", entry.name)));
+        }
+        _ => {
+            let own = Config::parse(entry.name, entry.text, &[])?;
+            let resized = Config::parse(entry.name, entry.text, &settings)?;
+            (entry.text.to_owned(), resized.adjustments(&own, options.layers)?)
+        }
+    };
+    settings.extend(options.layers.map(|layers| format!("Case.Layers={layers}")));
+    settings.extend(adjustments.into_iter().chain(options.set.iter().cloned()));
+    let config = Config::parse(entry.name, &template, &settings)?;
+    if let Ocean::Global(ocean) = &config.ocean {
+        ocean.check(&config)?;
     }
-    if let Some(length) = &options.resolution {
-        // A sphere's config may give its resolution in the other way.
-        settings.extend(entry.text.contains("Subdivisions:").then(|| "Case.Subdivisions=none".to_owned()));
-        settings.push(format!("Case.Resolution={length}"));
-    }
-    if let Some(layers) = options.layers {
-        settings.push(format!("Case.Layers={layers}"));
-        settings.extend(Config::parse(entry.name, entry.text, &[])?.steps_for_layers(layers)?);
-    }
-    settings.extend_from_slice(&options.set);
-    let config = Config::parse(entry.name, entry.text, &settings)?;
     if options.files {
         files::refuse_to_replace(&files::names(&config), options, &config.case_files())?;
         return files::write(&config, &files::generate(&config, log)?, false, log);
     }
     files::refuse_to_replace(&[CONFIG], options, &[])?;
-    let text = settings.iter().fold(entry.text.to_owned(), |text, setting| with_setting(&text, setting));
+    let text = settings.iter().fold(template, |text, setting| with_setting(&text, setting));
     Config::parse(CONFIG, &text, &[]).map_err(|cause| Error::Config(format!("--set cannot be written: {cause}")))?;
     replace_text(Path::new(CONFIG), &text)?;
     Ok(vec![CONFIG])

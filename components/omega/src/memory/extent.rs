@@ -48,7 +48,7 @@ impl Extent {
             Ocean::Idealised(case) if case.kind.is_spherical() => made(case.cells(), 1.0, case.layers(), 1.2),
             Ocean::Idealised(case) => made(case.cells(), 1.0, case.layers(), 2.6),
             Ocean::Global(ocean) => {
-                let (globe, layers) = (10.0 * (ocean.parts as f64).powi(2), ocean.idealised.layers);
+                let (globe, layers) = (10.0 * (ocean.idealised.parts as f64).powi(2), ocean.idealised.layers);
                 let file = ocean.mesh.as_ref().map(|path| Archive::open(path).ok());
                 let cells = file.as_ref().map_or(globe, |file| length(file, Role::Cells).unwrap_or(0) as f64);
                 match (&ocean.topography, file) {

@@ -1,6 +1,7 @@
 //! From a config to a simulation that is ready for its first step.
 
 use super::{Simulation, Timers};
+use crate::config::Ocean;
 use crate::input::Gathered;
 use crate::memory::{Budget, Memory};
 use crate::{Config, Error, Log, Result, VERSION};
@@ -87,7 +88,9 @@ impl Simulation {
         omega_decomp::release_freed_memory();
         let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
         let (holding, part) = (gathered.holding, Part { ranks: ranks.clone(), ..gathered.part });
-        let simulation = Self { model, clock, step: 0, output, analysis, holding, part, input, step_limits, timers };
+        let case = if let Ocean::Idealised(case) = &config.ocean { Some(case.kind) } else { None };
+        let simulation =
+            Self { model, clock, step: 0, output, analysis, holding, part, input, step_limits, case, timers };
         if let Some(advice) = simulation.step_advice() {
             log.warn(advice)?;
         }

@@ -35,6 +35,10 @@ impl Simulation {
         Ok(Error::Stopped { rank: violation.rank, account })
     }
 
+    pub(crate) fn intends(&self, violation: &Violation) -> bool {
+        self.case.is_some_and(|case| case.intends(violation))
+    }
+
     /// A finding at the end of `step`, with its place and time. Collective.
     pub(crate) fn describe(&self, violation: &Violation, step: u64) -> String {
         let (surface, points) = (self.input.mesh.surface, &self.input.mesh.cells.points);

@@ -25,6 +25,8 @@ pub struct Simulation {
     /// Without the prognostic fields, which only the model holds.
     input: Input,
     step_limits: StepLimits,
+    /// That of an idealised ocean.
+    case: Option<omega_cases::Kind>,
     timers: Timers,
 }
 
@@ -59,7 +61,7 @@ impl Simulation {
         let stepped = Instant::now();
         *(if self.step == 1 { &mut self.timers.first_step } else { &mut self.timers.later_steps }) += stepped - started;
 
-        for finding in &findings {
+        for finding in findings.iter().filter(|finding| !self.intends(finding)) {
             log.warn(format_args!("{}; this is not reported again", self.describe(finding, self.step)))?;
         }
         self.refuse_broken_state()?;

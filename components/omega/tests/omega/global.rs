@@ -63,6 +63,7 @@ fn unfit_files_are_refused_by_name() {
     let folder = folder();
     folder.mesh("sphere --resolution 2000km -o bare.nc");
     folder.lat_lon("surface.nc", &[("temp", ""), ("taux", "m/s")], &[], |_| 10.0);
+    folder.lat_lon("eastward.nc", &[("taux", "Pa")], &[], |_| 0.1);
     folder.lat_lon("marked.nc", &[("temp", "")], &[0.0, 10.0], |_| -99.0);
     folder.lat_lon("empty.nc", &[("salt", "")], &[0.0, 10.0], |_| f64::NAN);
     for (options, cause) in [
@@ -71,7 +72,8 @@ fn unfit_files_are_refused_by_name() {
         ("--files --temperature surface.nc", "two or more depth levels"),
         ("--files --temperature marked.nc", "it holds -99 °C"),
         ("--files --salinity empty.nc", "empty.nc: salt: it has no value at"),
-        ("--files --mesh bare.nc", "has no layers"),
+        ("--mesh bare.nc", "has no layers"),
+        ("--wind-stress eastward.nc", "cannot find the northward wind stress"),
         ("--set Case.Mesh=bare.nc", "its own resolution"),
     ] {
         let message = init(&folder, options, 3);

@@ -55,7 +55,8 @@ fn every_case_runs_and_gives_the_same_bits_from_its_files() {
         from_files.init(&arguments, 0);
         assert_eq!(Config::load(&built_in.path("omega.yml"), &[]).unwrap().warnings, [""; 0], "{case}");
         let own = two_steps(&built_in);
-        built_in.run(&[&own[0], "IOStreams.History.Filename=own.nc", "IOStreams.History.WriteInitialState=true"]);
+        let history = ["IOStreams.History.Filename=own.nc", "IOStreams.History.WriteInitialState=true"];
+        assert_eq!(built_in.run(&[&own[0], history[0], history[1]]), "", "{case}");
         assert!(!built_in.values("own.nc", "CellsOnEdge").is_empty());
 
         let step = Config::load(&from_files.path("omega.yml"), &[]).unwrap().settings.time_step;
@@ -90,6 +91,36 @@ fn options_go_into_the_config_and_the_step_follows_the_resolution() {
 }
 
 #[test]
+fn a_sphere_takes_any_resolution_with_a_round_step() {
+    for (case, step) in [("cosine_bell", 4500.0), ("global_ocean", 3600.0)] {
+        let folder = Folder::empty();
+        folder.init(&[case, "--resolution", "1500km", "--files"], 0);
+        let cells = folder.values("mesh.nc", "areaCell").len();
+        assert!(if case == "cosine_bell" { cells == 252 } else { (150..200).contains(&cells) }, "{cells}");
+        folder.init(&[case, "--resolution", "1500km", "--force"], 0);
+        assert_eq!(Config::load(&folder.path("omega.yml"), &[]).unwrap().settings.time_step, step);
+        assert!(!folder.text("omega.yml").contains("Subdivisions"));
+    }
+}
+
+#[test]
+fn finer_cells_and_thinner_layers_stay_stable() {
+    let seamount = "seamount --resolution 1.6km --layers 2 --set Case.Length=16km --set Case.Width=16km";
+    for arguments in [seamount, "merry_go_round --resolution 50m --layers 60"] {
+        let folder = Folder::empty();
+        folder.init(&Vec::from_iter(arguments.split(' ')), 0);
+        let [length, stream] = two_steps(&folder);
+        assert_eq!(folder.run(&[&length, &stream]), "", "{arguments}");
+    }
+}
+
+#[test]
+fn a_shell_completes_the_names_of_cases() {
+    let script = finish(Folder::empty().command(OMEGA).args(["completions", "bash"]), 0).stdout;
+    assert_eq!(String::from_utf8_lossy(&script).matches("baroclinic_channel").count(), 2);
+}
+
+#[test]
 fn mistakes_are_named_and_change_nothing() {
     let folder = Folder::empty();
     folder.write("init.nc", "someone's work");
@@ -101,7 +132,8 @@ fn mistakes_are_named_and_change_nothing() {
         &["overflow", "--layers", "0"],
         &["overflow", "--files"],
         &["overflow", "--set", "Case.Subdivisions=5"],
-        &["geostrophic", "--resolution", "100km"],
+        &["overflow", "--topography", "init.nc"],
+        &["global_ocean", "--layers", "1000"],
         &["geostrophic", "--set", "Case.Subdivisions=3"],
         &["geostrophic", "--set", "Case.Coordinate=sigma"],
         &["merry-go-round", "--resolution", "0.01m"],

@@ -9,7 +9,7 @@ use omega_decomp::Part;
 use omega_mesh::{Mesh, Points};
 use omega_physics::*;
 
-const OCEAN: GlobalOcean = GlobalOcean { subdivisions: 3, layers: 6 };
+const OCEAN: GlobalOcean = GlobalOcean { parts: 8, layers: 6 };
 const STEPS: u64 = 4;
 
 /// With a flow and passive tracers that are rough at the grid scale, so that a stale halo shows.
