@@ -79,13 +79,15 @@ pub fn ekman(exam: &mut Exam) -> Result {
 }
 
 pub fn inertial(exam: &mut Exam) -> Result {
-    let (hourly, coriolis) = exam.run(&[], |trial| {
-        let mut hourly = Vec::new();
+    let (hourly, at_surface, coriolis) = exam.run(&[], |trial| {
+        let (mut hourly, mut at_surface) = (Vec::new(), Vec::new());
         while trial.time() < trial.end_time() {
             trial.advance_to(trial.time() + HOUR)?;
-            hourly.push([trial.time() / HOUR, largest(profile(trial, Quantity::VelocityZonal)?)]);
+            let eastward = profile(trial, Quantity::VelocityZonal)?;
+            at_surface.push([trial.time() / HOUR, eastward[0]]);
+            hourly.push([trial.time() / HOUR, largest(eastward)]);
         }
-        Ok((hourly, trial.mesh.cells.points.coriolis[0]))
+        Ok((hourly, at_surface, trial.mesh.cells.points.coriolis[0]))
     })?;
     let hours = hourly[hourly.len() - 1][0];
     let amplitude = |period: f64| {
@@ -102,10 +104,10 @@ pub fn inertial(exam: &mut Exam) -> Result {
         Chart::new(
             "Inertial oscillation",
             Axis::linear("Time (hours)"),
-            Axis::linear("Greatest eastward velocity (m/s)"),
+            Axis::linear("Eastward velocity at the surface (m/s)"),
         )
-        .with(Series::line("Model", hourly.iter().copied()))
-        .with(Series::reference("Above the drag", exact))
+        .with(Series::line("Model", at_surface))
+        .with(Series::reference("Exact", exact))
         .draw()
     });
     Ok(())

@@ -6,12 +6,13 @@ mod exam;
 mod finding;
 mod gyre;
 mod planar;
+mod restart;
 mod sphere;
 mod stratified;
 mod trial;
 mod two_columns;
 
-use crate::init::catalogue::position;
+use crate::init::catalogue::{Suggesting, position};
 use crate::{Error, Ranks, Result, Space};
 use exam::Exam;
 use finding::{Criterion, Finding};
@@ -59,7 +60,7 @@ const STUDIES: [(&str, Study); 16] = [
 #[command(after_help = EXAMPLES)]
 pub struct Options {
     /// Cases of `omega init`, other than global_ocean [default: all]
-    #[arg(value_name = "CASE")]
+    #[arg(value_name = "CASE", value_parser = Suggesting(STUDIES.map(|(name, _)| name).into()), hide_possible_values = true)]
     pub cases: Vec<String>,
     /// Take coarse resolutions, with the criteria that hold for them
     #[arg(long)]

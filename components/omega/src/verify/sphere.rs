@@ -3,6 +3,7 @@
 use super::convergence::{chart, error_on_cells, map, relative_error};
 use super::exam::Exam;
 use super::finding::{Criterion, length};
+use super::restart::check_restart;
 use crate::{Quantity, Result};
 
 /// A value of Case.Sphere, and its resolutions in km.
@@ -89,6 +90,7 @@ pub fn cosine_bell(exam: &mut Exam) -> Result {
     let errors = transport(exam, "Cosine bell", ICOSAHEDRAL, &settings, &["Debug1"])?.remove(0);
     exam.check_order("Order of Debug1", &errors, Criterion::None);
     exam.check("Its error at 480 km", errors[exam.quick_or_full(1, 0)][1], on_like_mesh(1.05));
+    check_restart(exam, "RungeKutta4", &[&settings[..], &["Case.Resolution=480km"]].concat())?;
     exam.check_conservation();
     Ok(())
 }

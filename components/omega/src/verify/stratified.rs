@@ -3,12 +3,12 @@
 use super::convergence::map;
 use super::exam::{Exam, largest};
 use super::finding::Criterion;
-use super::trial::{Trial, differences};
+use super::restart::check_restart;
+use super::trial::Trial;
 use crate::{Quantity, Result};
 use ndarray::Array2;
 use omega_physics::TEMPERATURE;
 use omega_plot::{Axis, Chart, Colours, Column, Picture, Section, Series, bounds};
-use std::path::Path;
 
 /// Polaris's stepper, and its transport.
 const AS_IN_POLARIS: [&str; 2] =
@@ -39,42 +39,15 @@ fn check_bounds(exam: &mut Exam, settings: &[&str], draw: fn(&mut Trial, &Array2
 pub fn channel(exam: &mut Exam) -> Result {
     let polaris =
         [&AS_IN_POLARIS[..], &["Case.TimeStepPerKm=5 s", "Advection.VerticalTracerFluxLimiterEnable=false"]].concat();
-    check_restart(exam, "RungeKutta4", &polaris)?;
-    check_restart(exam, "the split stepper", &[])?;
+    let size = ["Case.Resolution=10km", "Case.Layers=20"];
+    check_restart(exam, "RungeKutta4", &[&polaris[..], &size].concat())?;
+    check_restart(exam, "the split stepper", &size)?;
     let coarse = ["Case.Resolution=10km", "TimeIntegration.RunDuration=1 day"];
     check_bounds(exam, exam.quick_or_full(&coarse[..], &[]), |trial, temperature| {
         let title = format!("After {:.0} days", trial.time() / 86400.0);
         Ok(map(&trial.mesh, title, "Surface temperature (°C)", &temperature.column(0).to_owned()))
     })?;
     exam.check_conservation();
-    Ok(())
-}
-
-/// Two steps against one and one.
-fn check_restart(exam: &mut Exam, stepper: &str, settings: &[&str]) -> Result {
-    // In the working directory, since all the ranks must see it.
-    let make = || tempfile::Builder::new().prefix(".omega-").tempdir_in(".");
-    let folder =
-        exam.ranks.is_root().then(make).transpose().map_err(|cause| super::cannot_write(Path::new("."), cause))?;
-    let name = folder.as_ref().and_then(|folder| folder.path().file_name()).map(|name| name.display().to_string());
-    let file = format!(
-        "Filename: {}/restart.nc, UsePointerFile: false",
-        exam.ranks.share(name).swap_remove(0).unwrap_or_default()
-    );
-
-    let settings = [settings, &["Case.Resolution=10km", "Case.Layers=20"]].concat();
-    let step = exam.config(&settings)?.settings.time_step;
-    let mut state_after = |steps: f64, more: &[&str]| {
-        let length = format!("TimeIntegration.RunDuration={}", steps * step);
-        exam.run(&[&settings, &[&length[..]][..], more].concat(), |trial| trial.finish().and_then(|()| trial.state()))
-    };
-    let unbroken = state_after(2.0, &[])?;
-    state_after(1.0, &[&format!("IOStreams.RestartWrite={{{file}, FreqUnits: OnShutdown}}")])?;
-    let restarted =
-        state_after(2.0, &[&format!("IOStreams.RestartRead={{{file}}}"), "TimeIntegration.StartType=Continue"])?;
-    let (count, first) = differences(&restarted, &unbroken);
-    let measure = format!("Values that a restart changes, with {stepper}");
-    exam.check(measure, count as f64, Criterion::AtMost(0.0)).remark = first.unwrap_or_default();
     Ok(())
 }
 
