@@ -5,11 +5,11 @@ use crate::domain::{Domain, WetLayers};
 use crate::error::Result;
 use crate::opencl::Scalar;
 use crate::space::{Precision, Space};
-use ndarray::{Array2, ArrayView2, aview1};
+use ndarray::{Array2, ArrayView2, s};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice::from_raw_parts;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// Copies between host and space go in pieces of about this many values, which stay in the cache.
 const PIECE: usize = 1 << 17;
@@ -80,19 +80,24 @@ impl<L, const FLAT: bool> Field<L, FLAT> {
 
     pub(crate) fn visit(&self, elements: Range<usize>, mut visit: impl FnMut(usize, &[f64])) -> Result {
         let Shape { layers, stride, .. } = self.array.shape;
-        let (mut singles, mut values) = (Vec::<f32>::new(), Vec::new());
+        let mut values = Vec::new();
         for piece in self.pieces(elements) {
             values.resize(piece.len() * stride, 0.0);
-            match self.array.storage.heap.precision {
-                Precision::F64 => self.array.read(piece.start * stride, &mut values)?,
-                Precision::F32 => {
-                    singles.resize(values.len(), 0.0);
-                    self.array.read(piece.start * stride, &mut singles)?;
-                    values.iter_mut().zip(&singles).for_each(|(double, &single)| *double = single.into());
-                }
-            }
+            self.read_reals(piece.start, &mut values)?;
             piece.zip(values.chunks(stride)).for_each(|(element, column)| visit(element, &column[..layers]));
         }
+        Ok(())
+    }
+
+    /// The columns from the `first` on, padding included.
+    fn read_reals(&self, first: usize, values: &mut [f64]) -> Result {
+        let offset = first * self.array.shape.stride;
+        if self.array.storage.heap.precision == Precision::F64 {
+            return self.array.read(offset, values);
+        }
+        let mut singles = vec![0.0_f32; values.len()];
+        self.array.read(offset, &mut singles)?;
+        values.iter_mut().zip(singles).for_each(|(double, single)| *double = single.into());
         Ok(())
     }
 
@@ -210,9 +215,11 @@ impl Space {
 
     /// A copy of the field on the host, by element and layer. It waits for the launches before it.
     pub fn mirror<L, const FLAT: bool>(&self, field: &Field<L, FLAT>) -> Result<Array2<f64>> {
-        let mut mirror = Array2::zeros((field.extent(), field.layers()));
-        self.read_columns(field, 0..field.extent(), |element, column| mirror.row_mut(element).assign(&aview1(column)))?;
-        Ok(mirror)
+        let Shape { extent, layers, stride, .. } = field.array.shape;
+        let mut values = vec![0.0; extent * stride];
+        field.read_reals(0, &mut values)?;
+        let padded = Array2::from_shape_vec((extent, stride), values).expect("sized above");
+        Ok(if stride == layers { padded } else { padded.slice(s![.., ..layers]).as_standard_layout().into_owned() })
     }
 
     /// Shows `visit` each of the `elements` in turn with all its layers, without a copy of the whole field.
@@ -223,5 +230,22 @@ impl Space {
         visit: impl FnMut(usize, &[f64]),
     ) -> Result {
         field.visit(elements, visit)
+    }
+
+    /// Like [`Self::read_columns`] on all threads, for as many elements as there are `targets`, each with its own.
+    pub fn read_columns_into<L, const FLAT: bool, T: Send>(
+        &self,
+        field: &Field<L, FLAT>,
+        mut targets: &mut [T],
+        visit: impl Fn(usize, &[f64], &mut T) + Sync,
+    ) -> Result {
+        let pieces = field.pieces(0..targets.len());
+        let pieces = Vec::from_iter(pieces.map(|piece| (Mutex::new(targets.split_off_mut(..piece.len())), piece)));
+        field.array.storage.commit()?;
+        self.workers.try_each(pieces.len(), &|n| {
+            let (targets, piece) = &pieces[n];
+            let targets = targets.lock().expect("each task has its own").take().expect("the pieces cover them");
+            field.visit(piece.clone(), |element, column| visit(element, column, &mut targets[element - piece.start]))
+        })
     }
 }

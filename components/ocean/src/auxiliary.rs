@@ -87,6 +87,8 @@ pub struct Needs {
     pub surface_height: bool,
     pub column_thickness: bool,
     pub target_thickness: bool,
+    /// N², in the place of χ.
+    pub stratification: bool,
     /// W, for which the layers reach their targets in this time τ.
     pub ascent: Option<f64>,
 }
@@ -112,7 +114,6 @@ impl Needs {
             vorticity_flux: terms.vorticity_flux,
             pressure: hydrostatics,
             specific_volume: hydrostatics,
-
             ascent,
             ..Self::default()
         }
@@ -198,6 +199,7 @@ impl Auxiliary {
             surface_height: wanted(needs.surface_height, &mut self.surface_height),
             column_thickness: wanted(needs.column_thickness, &mut self.column_thickness),
             target_thickness: wanted(needs.target_thickness, &mut self.target_thickness),
+            stratification: wanted(needs.stratification, &mut self.divergent_stress),
             ascent: wanted(needs.ascent.is_some(), &mut self.ascent),
         };
         let projection = needs.ascent.map_or([0.0; 2], |interval| [interval, interval.recip()]).map(Param);

@@ -1,53 +1,83 @@
 //! The wind stress on edges, from its components on cells.
 
 use crate::grid::Grid;
-use crate::{Input, Interpolation, Settings, VerticalGrid};
-use exec_space::{Flat, Result, Space};
-use ndarray::Array1;
-use omega_mesh::{Edge, Mesh};
+use crate::{Input, Interpolation, VerticalGrid};
+use exec_space::{At, Domain, Field, Flat, Links, Real, Result, Space, Weights, kernel};
+use omega_mesh::{Cell, Edge, Id, Mesh};
 
 impl Interpolation {
-    /// The value at an edge that has a wet layer. Cells without one take no part.
-    pub fn at_edge(self, mesh: &Mesh, vertical: &VerticalGrid, values: &Array1<f64>, edge: usize) -> f64 {
-        let (mut total, mut weights) = (0.0, 0.0);
-        let mut add = |&(cell, weight): &(_, f64)| {
-            if let Some(cell) = Option::filter(cell, |&cell| !vertical.wet_cell(Some(cell)).is_empty()) {
-                total += weight * values[cell.index()];
-                weights += weight;
-            }
-        };
-        match self {
-            Self::Anisotropic => mesh.edges.cells[edge].iter().for_each(|&cell| add(&(cell, 1.0))),
-            Self::Isotropic => {
-                mesh.edges.vertices[edge].iter().flat_map(|vertex| &mesh.vertices.cells[vertex.index()]).for_each(add);
-            }
-        }
-        total / weights
+    /// The cells that give an edge its value, each with its share. Those without a wet layer take no part.
+    pub fn shares(self, mesh: &Mesh, vertical: &VerticalGrid, edge: usize) -> impl Iterator<Item = (Id<Cell>, f64)> {
+        let sides = mesh.edges.cells[edge].into_iter().map(|cell| (cell, 1.0));
+        let kites = mesh.edges.vertices[edge].iter().flat_map(|vertex| &mesh.vertices.cells[vertex.index()]).copied();
+        let is_isotropic = self == Self::Isotropic;
+        let chosen = sides.filter(move |_| !is_isotropic).chain(kites.filter(move |_| is_isotropic));
+        let wet = chosen.filter_map(|(cell, weight)| Some((cell?, weight)));
+        let wet = wet.filter(|&(cell, _)| !vertical.wet_cell(Some(cell)).is_empty());
+        let total: f64 = wet.clone().map(|(_, weight)| weight).sum();
+        wet.map(move |(cell, weight)| (cell, weight / total))
     }
 }
 
-/// τ·n̂, in Pa, from the eastward and the northward stress, if that term is on.
-pub fn normal_stress(space: &Space, grid: &Grid, input: &Input, settings: &Settings) -> Result<Option<Flat<Edge>>> {
-    let mut stress = settings.momentum.wind_stress.map(|_| grid.edges.zeros(space, "wind_stress")).transpose()?;
-    stress.iter_mut().try_for_each(|stress| set_normal_stress(space, (grid, settings), input, stress))?;
-    Ok(stress)
+/// A coupler may change the stress at every step, so the space interpolates it.
+pub struct Wind {
+    /// With one layer.
+    edges: Domain<Edge>,
+    stencil: Stencil,
+    /// The eastward and the northward stress, in the order of the mesh.
+    given: [Field<Cell>; 2],
+    normal: Field<Edge>,
 }
 
-/// An input without a stress has none.
-pub fn set_normal_stress(
-    space: &Space,
-    (grid, settings): (&Grid, &Settings),
-    input: &Input,
-    stress: &mut Flat<Edge>,
-) -> Result {
-    let Input { mesh, vertical, forcing, .. } = input;
-    let given = forcing.wind_stress.as_ref().zip(settings.momentum.wind_stress);
-    space.fill(stress, |element, _| {
-        let (Some(([eastward, northward], interpolation)), edge) = (given, grid.edges.index(element)) else {
-            return 0.0;
+struct Stencil {
+    cells: Links<Edge, Cell>,
+    shares: Weights<Edge>,
+    /// The eastward and the northward part of n̂.
+    direction: [Field<Edge>; 2],
+}
+
+#[kernel]
+fn project_stress(e: At<Edge>, stencil: &Stencil, given: &[Field<Cell>; 2], normal: &mut Field<Edge>) {
+    let mut on_edge = [Real::zero(); 2];
+    stencil.cells.fold(e, &mut on_edge, |on_edge, slot| {
+        for (sum, component) in on_edge.iter_mut().zip(given) {
+            *sum = stencil.shares.at(slot).mul_add(component.at(stencil.cells.at(slot)), *sum);
+        }
+    });
+    normal.set(e, stencil.direction[0].at(e) * on_edge[0] + stencil.direction[1].at(e) * on_edge[1]);
+}
+
+impl Wind {
+    pub fn new(space: &mut Space, grid: &Grid, input: &Input, interpolation: Interpolation) -> Result<Self> {
+        let Input { mesh, vertical, .. } = input;
+        let is_wet = |element| !grid.edges.domain.wet_layers(element).is_empty();
+        let edges = space.domain("edges", 1, (0..grid.edges.domain.extent()).map(|e| 0..is_wet(e).into()))?;
+        let cells = space.domain("cells", 1, vertical.wet.iter().map(|wet| 0..usize::from(!wet.is_empty())))?;
+        let shares = |element| interpolation.shares(mesh, vertical, grid.edges.index(element));
+        let links = space.links("stress_cells", (&edges, &cells), |e| shares(e).map(|(cell, _)| Some(cell.index())))?;
+        let part = |of: fn(f64) -> f64| {
+            space.field_from("direction", &edges, |element, _| of(mesh.edges.angle[grid.edges.index(element)]))
         };
-        let (sine, cosine) = libm::sincos(mesh.edges.angle[edge]);
-        cosine * interpolation.at_edge(mesh, vertical, eastward, edge)
-            + sine * interpolation.at_edge(mesh, vertical, northward, edge)
-    })
+        let stencil = Stencil {
+            shares: space.weights("stress_shares", &links, |e| shares(e).map(|(_, share)| share))?,
+            direction: [part(libm::cos)?, part(libm::sin)?],
+            cells: links,
+        };
+        let given = [space.field("eastward_stress", &cells)?, space.field("northward_stress", &cells)?];
+        let mut wind = Self { normal: space.field("wind_stress", &edges)?, edges, stencil, given };
+        wind.set(space, input).map(|()| wind)
+    }
+
+    /// Takes the stress of `input`, which may have none.
+    pub fn set(&mut self, space: &mut Space, input: &Input) -> Result {
+        for (n, given) in self.given.iter_mut().enumerate() {
+            space.fill(given, |cell, _| input.forcing.wind_stress.as_ref().map_or(0.0, |stress| stress[n][cell]))?;
+        }
+        space.parallel_for(&self.edges, project_stress(&self.stencil, &self.given, &mut self.normal))
+    }
+
+    /// τ·n̂, in Pa.
+    pub fn normal_stress(&self) -> &Flat<Edge> {
+        self.normal.flat()
+    }
 }

@@ -102,11 +102,22 @@ impl<L: Copy + Sync> Elements<L> {
         (dry, spare): (f64, usize),
     ) -> Result<Array2<f64>> {
         let width = field.layers() + spare;
-        let mut values = vec![dry; field.extent() * width];
-        space.read_columns(field, 0..field.extent(), |element, column| {
-            let wet = field.wet_layers(element);
-            values[self.index(element) * width..][wet.clone()].copy_from_slice(&column[wet]);
-        })?;
+        let mut values = vec![0.0; field.extent() * width];
+        if width == 1 {
+            let mirror = space.mirror(field)?.into_raw_vec_and_offset().0;
+            for (value, &element) in values.iter_mut().zip(&self.positions) {
+                *value = if field.wet_layers(element as usize).is_empty() { dry } else { mirror[element as usize] };
+            }
+        } else {
+            // All threads write, and so share the faults of the new pages.
+            let mut rows = Vec::from_iter((0..field.extent()).map(|_| &mut [][..]));
+            values.chunks_mut(width).zip(&self.positions).for_each(|(row, &element)| rows[element as usize] = row);
+            space.read_columns_into(field, &mut rows, |element, column, row| {
+                let wet = field.wet_layers(element);
+                row.fill(dry);
+                row[wet.clone()].copy_from_slice(&column[wet]);
+            })?;
+        }
         Ok(Array2::from_shape_vec((field.extent(), width), values).expect("sized above"))
     }
 }

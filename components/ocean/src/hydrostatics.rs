@@ -4,6 +4,7 @@
 //! held near their p* targets by moving water across their interfaces.
 
 use crate::auxiliary::Snapshot;
+use crate::eos::Parcel;
 use crate::grid::Grid;
 use crate::operators::column_sums;
 use crate::{GRAVITY, Input, PressureForce, REFERENCE_DENSITY};
@@ -77,6 +78,7 @@ pub(crate) struct ColumnFields<'a> {
     pub surface_height: Wanted<'a, true>,
     pub column_thickness: Wanted<'a, true>,
     pub target_thickness: Wanted<'a>,
+    pub stratification: Wanted<'a>,
     pub ascent: Wanted<'a>,
 }
 
@@ -98,8 +100,8 @@ pub(crate) fn diagnose_columns(
     let [interval, relaxation] = projection;
     let Snapshot { flow, coordinate, .. } = state;
     let (grid, thickness) = (flow.grid, flow.thickness);
-    let (heights, ascent) =
-        (out.height.is_some() || out.surface_height.is_some() || out.potential.is_some(), out.ascent.is_some());
+    let (layering, ascent) = (out.stratification.is_some(), out.ascent.is_some());
+    let heights = layering || out.height.is_some() || out.surface_height.is_some() || out.potential.is_some();
     let volumes = heights || out.specific_volume.is_some();
     let start = state.start_thickness.filter(|_| ascent);
     let targets = ascent && start.is_none() || out.target_thickness.is_some();
@@ -107,6 +109,11 @@ pub(crate) fn diagnose_columns(
     let weighs = pressures || targets || out.column_thickness.is_some();
     // `extent` holds a layer's thickness, and after a sweep the distance from the sweep's start to its middle.
     let (extent, outflow) = (column.profile(), column.profile());
+    // p and α, which N² needs of two layers.
+    let mut water = None;
+    if layering {
+        water = Some([column.profile(), column.profile()]);
+    }
 
     column.for_layers(|c| {
         let mut sums = [Real::zero(); 3];
@@ -158,6 +165,10 @@ pub(crate) fn diagnose_columns(
             let specific_volume = state.eos.specific_volume(temperature, salinity, pressure);
             keep(out.specific_volume, c, specific_volume);
             extent.set(c, REFERENCE_DENSITY * specific_volume * thickness.at(c));
+            if let Some([pressures, volumes]) = water {
+                pressures.set(c, pressure);
+                volumes.set(c, specific_volume);
+            }
         }
         if let Some(column_thickness) = column_thickness.filter(|_| targets) {
             let target = coordinate.target_thickness(c, column_thickness.at(c));
@@ -201,6 +212,14 @@ pub(crate) fn diagnose_columns(
         if let (Some(field), Some(force)) = (out.bernoulli, out.potential) {
             let level = if force == PressureForce::Centered { height() } else { surface_height() };
             field.set(c, level.mul_add(GRAVITY, if out.bernoulli_energy { field.at(c) } else { Real::zero() }));
+        }
+        if let (Some(field), Some([pressures, volumes])) = (out.stratification, water) {
+            let parcel = |c: At<Cell>| {
+                let [temperature, salinity] = state.temperature_and_salinity(c);
+                let (pressure, specific_volume, height) = (pressures.at(c), volumes.at(c), extent.at(c) - floor);
+                Parcel { temperature, salinity, pressure, specific_volume, height }
+            };
+            field.set(c, c.is_top().select(0.0, state.eos.stratification(parcel(c.above()), parcel(c))));
         }
         if let Some(ascent) = out.ascent {
             ascent.set(c, c.is_top().select(0.0, outflow.at(c)));

@@ -4,6 +4,7 @@ use crate::analysis::Workspace;
 use crate::auxiliary::{Auxiliary, Snapshot};
 use crate::diagnostics::Normals;
 use crate::exchange::{Exchange, Traffic};
+use crate::forcing::Wind;
 use crate::grid::Grid;
 use crate::hydrostatics::Coordinate;
 use crate::manufactured::Wave;
@@ -16,7 +17,7 @@ use crate::transport::bounded::Bounds;
 use crate::transport::high_order::HighOrder;
 use crate::validation::Validator;
 use crate::{Eos, Error, Input, Order, PrescribedVelocity, SALINITY, Settings, TEMPERATURE, Violation};
-use crate::{SurfaceMeans, SurfaceSums, checks, forcing};
+use crate::{SurfaceMeans, SurfaceSums, checks};
 use exec_space::{Field, Flat, Recording, Space};
 use ndarray::Array1;
 use omega_decomp::{Part, Ranks};
@@ -54,7 +55,7 @@ pub(crate) struct Fixed {
     pub normals: Normals,
     /// The positions of Θ and S among the tracers, unless the density is constant.
     pub water: Option<[usize; 2]>,
-    pub wind_stress: Option<Flat<Edge>>,
+    pub wind: Option<Wind>,
     /// For each tracer.
     pub restoring_targets: Vec<Option<Flat<Cell>>>,
     pub high_order: Option<HighOrder>,
@@ -145,11 +146,7 @@ impl Model {
 
     /// Takes the forcing anew from `input`, whose mesh and vertical grid must be those that the model was built from.
     pub fn set_forcing(&mut self, input: &Input) -> Result<(), Error> {
-        let fixed = &mut self.ocean.fixed;
-        let stress = fixed.wind_stress.as_mut();
-        Ok(stress.map_or(Ok(()), |stress| {
-            forcing::set_normal_stress(&self.space, (&fixed.grid, &fixed.settings), input, stress)
-        })?)
+        Ok(self.ocean.fixed.wind.iter_mut().try_for_each(|wind| wind.set(&mut self.space, input))?)
     }
 
     /// Empty sums of the surface fields, for the `input` that the model was built from.
@@ -162,9 +159,9 @@ impl Model {
         Ok(self.space.batch(|space| sums.add(space, &self.ocean))?)
     }
 
-    /// The means of the states that were added. The sums are then empty.
+    /// The means of the states that were added, of which there must be one. The sums are then empty.
     pub fn take_surface_means(&mut self, sums: &mut SurfaceSums) -> Result<SurfaceMeans, Error> {
-        Ok(sums.take(&self.space, &self.ocean)?)
+        Ok(sums.take(&mut self.space)?)
     }
 
     pub fn traffic(&self) -> Traffic {
@@ -187,6 +184,7 @@ impl Fixed {
             Order::Fourth => Some(0.0),
         };
         let high_order = upwind_weight.map(|weight| HighOrder::new(space, &grid, input, weight)).transpose()?;
+        let wind = settings.momentum.wind_stress.map(|interpolation| Wind::new(space, &grid, input, interpolation));
 
         let restoring_target = |tracer: &crate::Tracer| {
             let restored = terms.restoring.as_ref().is_some_and(|restoring| restoring.tracers.contains(&tracer.name));
@@ -205,7 +203,7 @@ impl Fixed {
             coordinate: Coordinate::new(space, &grid, input)?,
             normals: Normals::new(space, &grid, mesh)?,
             water: water.filter(|_| settings.eos != Eos::Constant).map(Into::into),
-            wind_stress: forcing::normal_stress(space, &grid, input, settings)?,
+            wind: wind.transpose()?,
             restoring_targets: state.tracers.iter().map(restoring_target).collect::<Result<_, _>>()?,
             high_order,
             wave: wave.transpose()?,

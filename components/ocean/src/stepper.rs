@@ -3,6 +3,7 @@
 use crate::auxiliary::{Auxiliary, Needs};
 use crate::band::Band;
 use crate::exchange::Exchange;
+use crate::forcing::Wind;
 use crate::mixing::Mixer;
 use crate::model::{Fixed, Ocean};
 use crate::momentum::Momentum;
@@ -46,7 +47,8 @@ impl Advance {
 
 impl Fixed {
     pub fn momentum<'a>(&'a self, flow: Flow<'a>, fields: &'a Auxiliary, time: f64) -> Momentum<'a> {
-        let (wind_stress, sources) = (self.wind_stress.as_ref(), self.wave.as_ref().map(|wave| wave.at_time(time)));
+        let wind_stress = self.wind.as_ref().map(Wind::normal_stress);
+        let sources = self.wave.as_ref().map(|wave| wave.at_time(time));
         Momentum { terms: self.settings.momentum, flow, fields, wind_stress, sources }
     }
 }
@@ -278,15 +280,10 @@ impl Ocean {
     fn mix(&mut self, space: &mut Space, plan: MixingPlan, band: Band) -> Result {
         let (fixed, settings, drag) = (&self.fixed, &self.fixed.settings, self.fixed.settings.momentum.bottom_drag);
         let snapshot = fixed.snapshot(&self.state, Stage::First);
-        self.auxiliary.evaluate(
-            space,
-            &snapshot,
-            settings.mixing.needs(settings.eos, drag),
-            band.further(plan.reach()),
-        )?;
+        self.auxiliary.evaluate(space, &snapshot, settings.mixing.needs(drag), band.further(plan.reach()))?;
         let mut mixer = Mixer::new(settings.mixing, &fixed.grid, self.state.thickness.state(), &mut self.auxiliary);
         if plan.coefficients.is_some() {
-            mixer.find_coefficients(space, &snapshot, None, band.further(plan.velocity.into()))?;
+            mixer.find_coefficients(space, &snapshot.flow, None, band.further(plan.velocity.into()))?;
         }
         if plan.velocity {
             mixer.mix_velocity(space, self.state.velocity.state_mut(), drag, settings.time_step, band)?;

@@ -4,8 +4,8 @@ use crate::eos::temperature::potential_from_conservative;
 use crate::model::{Fixed, Ocean};
 use crate::stage::Stage;
 use crate::{Eos, Input, SALINITY, TEMPERATURE};
-use exec_space::{At, Domain, Field, Flat, Real, Result, Space, kernel};
-use omega_mesh::{Cell, Edge};
+use exec_space::{At, Domain, Field, Flat, Links, Param, Real, Result, Space, kernel};
+use omega_mesh::{Cell, Edge, Id};
 
 /// Means over the top wet layer of each owned cell, in the order of the mesh. Dry columns hold zero.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +23,10 @@ pub struct SurfaceMeans {
 pub struct SurfaceSums {
     /// The top wet layer of each owned cell.
     top: Domain<Cell>,
-    owned: usize,
+    /// The owned cells in the order of the mesh, with one layer, and where each is among the elements.
+    owned: Domain<Cell>,
+    places: Links<Cell, Cell>,
+    means: [Field<Cell>; 4],
     /// The positions of Θ and S among the tracers.
     water: [usize; 2],
     /// A kernel cannot read a flat field that it writes, so two copies take turns.
@@ -38,7 +41,7 @@ fn add_surface(
     fixed: &Fixed,
     water: [&Field<Cell>; 2],
     velocity: &Field<Edge>,
-    earlier: &[Flat<Cell>],
+    earlier: Option<&[Flat<Cell>; 4]>,
     sums: &mut [Flat<Cell>],
 ) {
     let [mut temperature, salinity] = [water[0].at(c), water[1].at(c)];
@@ -48,7 +51,22 @@ fn add_surface(
     let [eastward, northward] = fixed.normals.reconstruct(&fixed.grid, velocity, c);
     let values: [Real; 4] = [temperature, salinity, eastward, northward];
     for (position, sum) in sums.each().iter().enumerate() {
-        sum.set(c, earlier[position].at(c) + values[position]);
+        sum.set(c, Real::zero() + earlier.map(|earlier| earlier[position].at(c)) + values[position]);
+    }
+}
+
+/// The space also puts them in order, which takes the host longer than a GPU takes for a step.
+#[kernel]
+fn divide_sums(
+    c: At<Cell>,
+    places: &Links<Cell, Cell>,
+    sums: &[Flat<Cell>; 4],
+    samples: Param,
+    means: &mut [Field<Cell>],
+) {
+    let [place, _] = places.pair(c);
+    for (mean, sum) in means.each().iter().zip(sums) {
+        mean.set(c, sum.at(place) / samples);
     }
 }
 
@@ -65,25 +83,27 @@ impl SurfaceSums {
         };
         let top = space.domain("surface", cells.domain.layers(), (0..cells.domain.extent()).map(top_layer))?;
         let (sums, spare) = (zeros(space, &top)?, zeros(space, &top)?);
-        Ok(Self { top, owned, water: [position(TEMPERATURE)?, position(SALINITY)?], sums, spare, samples: 0 })
+        let owned = space.domain("owned", 1, (0..owned).map(|cell| 0..cells.is_wet(Id::new(cell)).into()))?;
+        let places = space.links("places", (&owned, &top), |cell| [Some(cells.element(Id::new(cell)))])?;
+        let (means, water) = (zeros(space, &owned)?, [position(TEMPERATURE)?, position(SALINITY)?]);
+        Ok(Self { top, owned, places, means, water, sums, spare, samples: 0 })
     }
 
     pub(crate) fn add(&mut self, space: &mut Space, Ocean { fixed, state, .. }: &Ocean) -> Result {
         let water = self.water.map(|position| state.tracers[position].state());
         let velocity = fixed.velocity(&state.velocity, Stage::First);
-        space.parallel_for(&self.top, add_surface(fixed, water, velocity, &self.sums, &mut self.spare))?;
+        let earlier = (self.samples > 0).then_some(&self.sums);
+        space.parallel_for(&self.top, add_surface(fixed, water, velocity, earlier, &mut self.spare))?;
         std::mem::swap(&mut self.sums, &mut self.spare);
         self.samples += 1;
         Ok(())
     }
 
-    pub(crate) fn take(&mut self, space: &Space, ocean: &Ocean) -> Result<SurfaceMeans> {
-        let samples = std::mem::take(&mut self.samples).max(1) as f64;
-        let [temperature, salinity, eastward, northward] = self.sums.each_mut().map(|sum| -> Result<Vec<f64>> {
-            let values = ocean.fixed.grid.cells.download(space, sum, (0.0, 0))?;
-            space.fill(sum, |_, _| 0.0)?;
-            Ok(values.iter().take(self.owned).map(|sum| sum / samples).collect())
-        });
+    pub(crate) fn take(&mut self, space: &mut Space) -> Result<SurfaceMeans> {
+        let samples = Param(std::mem::take(&mut self.samples) as f64);
+        space.parallel_for(&self.owned, divide_sums(&self.places, &self.sums, samples, &mut self.means))?;
+        let [temperature, salinity, eastward, northward] =
+            self.means.each_ref().map(|mean| space.mirror(mean).map(|mirror| mirror.into_raw_vec_and_offset().0));
         Ok(SurfaceMeans {
             temperature: temperature?,
             salinity: salinity?,
@@ -93,7 +113,7 @@ impl SurfaceSums {
     }
 }
 
-fn zeros(space: &Space, top: &Domain<Cell>) -> Result<[Flat<Cell>; 4]> {
-    let field = |name| space.field(name, top);
-    Ok([field("temperature_sum")?, field("salinity_sum")?, field("eastward_sum")?, field("northward_sum")?])
+fn zeros<const FLAT: bool>(space: &Space, on: &Domain<Cell>) -> Result<[Field<Cell, FLAT>; 4]> {
+    let field = |name| space.field(name, on);
+    Ok([field("surface_temperature")?, field("surface_salinity")?, field("eastward")?, field("northward")?])
 }

@@ -15,6 +15,12 @@ const WIDEST_LOAD: usize = 16;
 const GRAIN: usize = 32;
 /// Some compilers keep a little local memory for themselves.
 const RESERVED_BYTES: usize = 256;
+/// A kernel with more profiles keeps so many values in registers that half the lanes are faster.
+const MANY_PROFILES: usize = 8;
+/// Lists of this many neighbours overlap so much that groups of twice the size miss the cache less.
+const WIDE_GATHER: usize = 8;
+/// With fewer points than this, a launch needs small groups to reach all of a GPU.
+const MANY_POINTS: usize = 1 << 18;
 const VARIABLE: &str = "EXEC_SPACE_TUNING";
 
 /// What a layout must fit. Where the device does not say, these are the least that OpenCL 1.2 allows.
@@ -110,7 +116,14 @@ pub struct Layout {
 impl Layout {
     pub fn choose(trace: &Trace, tuning: Tuning, limits: Limits) -> Self {
         let (stride, block, solid) = (trace.shape.stride, trace.shape.block, trace.solid);
-        let (lanes, group) = (tuning.lanes.min(stride), tuning.group.min(limits.group));
+        let lanes = if trace.profiles.len() > MANY_PROFILES { tuning.lanes.div_ceil(2) } else { tuning.lanes };
+        let lanes = lanes.min(1 << stride.trailing_zeros());
+        // A sweep keeps one item of each column busy, so it wants many columns.
+        let is_slow = trace.has_slow_sweep();
+        let swept = if trace.totals == 0 { 0 } else { tuning.columns / if is_slow { 1 } else { 2 } };
+        let can_grow = trace.shape.extent * stride >= MANY_POINTS && !is_slow;
+        let grows = can_grow && (trace.widest_gather() >= WIDE_GATHER || swept * stride / lanes > tuning.group);
+        let group = (tuning.group << usize::from(grows)).min(limits.group);
         let layout = Self { stride, block, solid, lanes, group, columns: 1, scratch: Scratch::Unused, teams: None };
         if let Some(teams) = trace.teams {
             let teams = Some((teams, trace.profiles.len()));
@@ -119,10 +132,8 @@ impl Layout {
         if !trace.profiles.iter().any(|usage| usage.shared) && trace.totals == 0 {
             return layout;
         }
-        // A sweep keeps one item of each column busy, so it wants many columns. Other phases want one pass.
-        let one_pass = (group + layout.packs() / 2) / layout.packs();
-        let swept = if trace.totals > 0 && trace.has_slow_sweep() { tuning.columns } else { tuning.columns / 2 };
-        let wanted = if trace.totals > 0 { one_pass.max(swept) } else { one_pass };
+        // The other phases want one pass.
+        let wanted = swept.max((group + layout.packs() / 2) / layout.packs());
         let with_columns = |columns: usize| {
             let items = columns * layout.packs();
             let passes = ((items + group / 2) / group).max(items.div_ceil(limits.group)).max(1);

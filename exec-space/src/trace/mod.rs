@@ -267,6 +267,12 @@ impl Trace {
         })
     }
 
+    /// The usual length of the longest lists of neighbours that it gathers from.
+    pub fn widest_gather(&self) -> usize {
+        let length = |node: &Node| if let Node::Begin(Block::Neighbours { rows, .. }) = node { rows.median } else { 0 };
+        self.nodes.iter().map(length).max().unwrap_or(0)
+    }
+
     /// The least that a launch over the whole domain must move if no point is dry.
     pub fn bytes(&self) -> usize {
         let passes = |argument: &Argument| usize::from(argument.read) + usize::from(argument.written);

@@ -12,6 +12,7 @@ pub use report::Scratch;
 pub use sample::{Parts, Sample, Walls};
 pub use velocity::Normals;
 
+use crate::Quantity;
 use crate::auxiliary::Needs;
 use crate::band::Band;
 use crate::friction::Viscosity;
@@ -20,7 +21,6 @@ use crate::model::Ocean;
 use crate::operators::Flow;
 use crate::stage::Stage;
 use crate::stepper::Advance;
-use crate::{Eos, Quantity};
 use exec_space::{Field, Output, Result, Space};
 use kernels::OnCells;
 use omega_mesh::Cell;
@@ -140,15 +140,13 @@ impl Ocean {
         }
 
         let (settings, state) = (&self.fixed.settings, self.fixed.snapshot(&self.state, Stage::First));
-        let needs =
-            Needs { pressure: settings.eos == Eos::Teos10, height: true, specific_volume: true, ..Needs::default() };
+        let needs = Needs { stratification: true, height: true, ..Needs::default() };
         self.auxiliary.evaluate(space, &state, needs, Band::ALL)?;
         let mut mixer = Mixer::new(settings.mixing, &self.fixed.grid, state.flow.thickness, &mut self.auxiliary);
-        mixer.find_stratification(space, &state, Band::ALL)?;
         if of_group(Group::Mixing).any(|(_, quantity)| quantity != Quantity::BruntVaisalaFreqSq) {
             // Without shear mixing nothing else sets Ri.
             spare.iter_mut().try_for_each(|richardson| OnCells::Constant(CALM).put(space, &state, richardson))?;
-            mixer.find_coefficients(space, &state, Some(spare.each_mut().map(Output::new)), Band::ALL)?;
+            mixer.find_coefficients(space, &state.flow, Some(spare.each_mut().map(Output::new)), Band::ALL)?;
         }
         for (position, quantity) in of_group(Group::Mixing) {
             let (space, sample) = Reporter { space, state, scratch }.report_mixing(&mixer, spare, quantity)?;

@@ -43,9 +43,10 @@ impl<'a, L> From<&'a Field<L>> for Parts<'a, L> {
 
 impl<L: Copy + Sync> Parts<'_, L> {
     fn download(&self, space: &Space, on: &Elements<L>, dry: f64) -> Result<Array2<f64>> {
-        let mut values = match self.layers {
-            Some(layers) => on.download(space, layers, (dry, self.flat.is_some().into()))?,
-            None => Array2::from_elem((on.domain.extent(), 1), FILL),
+        let mut values = match (self.layers, self.flat) {
+            (Some(layers), flat) => on.download(space, layers, (dry, flat.is_some().into()))?,
+            (None, Some(flat)) => return on.download(space, flat, (FILL, 0)),
+            (None, None) => Array2::from_elem((on.domain.extent(), 1), FILL),
         };
         if let Some(flat) = self.flat {
             space.read_columns(flat, 0..flat.extent(), |element, value| {

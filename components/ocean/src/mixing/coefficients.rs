@@ -1,10 +1,8 @@
 //! The diffusivity κ and the viscosity ν at the top of each layer.
 
-use crate::auxiliary::Snapshot;
-use crate::eos::Parcel;
 use crate::grid::Grid;
 use crate::operators::Flow;
-use crate::{Convection, Eos, Mixing, Shear};
+use crate::{Convection, Mixing, Shear};
 use exec_space::{At, Column, Field, Output, Profile, Real, device, kernel};
 use omega_mesh::{Cell, Edge};
 
@@ -12,23 +10,6 @@ use omega_mesh::{Cell, Edge};
 pub const CALM: f64 = 100.0;
 /// Added to the squared shear, in 1/s².
 const LEAST_SHEAR: f64 = 1e-12;
-
-/// `layers` are p, α and z.
-#[kernel]
-pub fn diagnose_stratification(c: At<Cell>, state: &Snapshot<'_>, layers: [&Field<Cell>; 3], out: &mut Field<Cell>) {
-    let [pressure, specific_volume, height] = layers;
-    let parcel = |c: At<Cell>| {
-        let [temperature, salinity] = state.temperature_and_salinity(c);
-        // Each equation of state measures the distance between layers in its own way.
-        let (pressure, height) = match state.eos {
-            Eos::Constant => (Real::zero(), Real::zero()),
-            Eos::Linear { .. } => (Real::zero(), height.at(c)),
-            Eos::Teos10 => (pressure.at(c), Real::zero()),
-        };
-        Parcel { temperature, salinity, pressure, specific_volume: specific_volume.at(c), height }
-    };
-    out.set(c, c.is_top().select(0.0, state.eos.stratification(parcel(c.above()), parcel(c))));
-}
 
 /// Ri = max(0, N²) / |∂u/∂z|² on edges, and zero at the top of each.
 #[kernel]

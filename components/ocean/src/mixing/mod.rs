@@ -3,11 +3,12 @@
 mod coefficients;
 mod implicit;
 
-use crate::auxiliary::{Auxiliary, Needs, Snapshot};
+use crate::auxiliary::{Auxiliary, Needs};
 use crate::band::Band;
 use crate::grid::Grid;
-use crate::{BottomDrag, Eos, Mixing};
-use coefficients::{Coefficients, diagnose_richardson, diagnose_stratification, mixing_coefficients};
+use crate::operators::Flow;
+use crate::{BottomDrag, Mixing};
+use coefficients::{Coefficients, diagnose_richardson, mixing_coefficients};
 use exec_space::{Field, Output, Result, Space};
 use implicit::{Layers, mix_tracers, mix_velocity};
 use omega_mesh::{Cell, Edge};
@@ -24,10 +25,9 @@ pub struct Mixer<'a> {
     thickness: &'a Field<Cell>,
     kinetic_energy: &'a Field<Cell>,
     specific_volume: &'a Field<Cell>,
-    pressure: &'a Field<Cell>,
     height: &'a Field<Cell>,
     /// N², which is zero at the surface.
-    pub stratification: &'a mut Field<Cell>,
+    pub stratification: &'a Field<Cell>,
     edge_richardson: &'a mut Field<Edge>,
     /// κ
     pub diffusivity: &'a mut Field<Cell>,
@@ -36,30 +36,25 @@ pub struct Mixer<'a> {
 }
 
 impl Mixing {
-    fn needs_stratification(self) -> bool {
-        self.convection.is_some() || self.shear.is_some()
-    }
-
     /// The rings around a cell that its coefficients depend on.
     pub fn reach(self) -> i32 {
         self.shear.is_some().into()
     }
 
     /// What a [`Mixer`] takes from the auxiliary fields.
-    pub fn needs(self, eos: Eos, drag: Option<BottomDrag>) -> Needs {
-        let stratification = self.needs_stratification();
+    pub fn needs(self, drag: Option<BottomDrag>) -> Needs {
         Needs {
             kinetic_energy: matches!(drag, Some(BottomDrag::Implicit(_))),
             specific_volume: true,
-            pressure: stratification && eos == Eos::Teos10,
-            height: self.shear.is_some() || stratification && matches!(eos, Eos::Linear { .. }),
+            stratification: self.convection.is_some() || self.shear.is_some(),
+            height: self.shear.is_some(),
             ..Needs::default()
         }
     }
 }
 
 impl<'a> Mixer<'a> {
-    /// `fields` must hold the [`Mixing::needs`]. Four that only the tendencies use lend their memory.
+    /// `fields` must hold the [`Mixing::needs`]. Three that only the tendencies use lend their memory.
     pub fn new(settings: Mixing, grid: &'a Grid, thickness: &'a Field<Cell>, fields: &'a mut Auxiliary) -> Self {
         Self {
             settings,
@@ -67,34 +62,25 @@ impl<'a> Mixer<'a> {
             thickness,
             kinetic_energy: &fields.kinetic_energy,
             specific_volume: &fields.specific_volume,
-            pressure: &fields.pressure,
             height: &fields.height,
-            stratification: &mut fields.divergence,
+            stratification: &fields.divergent_stress,
             edge_richardson: &mut fields.flux,
             diffusivity: &mut fields.bernoulli,
             viscosity: &mut fields.ascent,
         }
     }
 
-    pub fn find_stratification(&mut self, space: &mut Space, state: &Snapshot, band: Band) -> Result {
-        let layers = [self.pressure, self.specific_volume, self.height];
-        space.parallel_for(self.grid.cells.within(band), diagnose_stratification(state, layers, self.stratification))
-    }
-
     /// Finds κ and ν. With shear mixing, `richardson` receives Ri before and after smoothing.
     pub fn find_coefficients(
         &mut self,
         space: &mut Space,
-        state: &Snapshot,
+        flow: &Flow,
         richardson: Option<[&Output<Field<Cell>>; 2]>,
         band: Band,
     ) -> Result {
         let (grid, settings) = (self.grid, self.settings);
-        if settings.needs_stratification() {
-            self.find_stratification(space, state, band.further(settings.reach()))?;
-        }
         if settings.shear.is_some() {
-            let kernel = diagnose_richardson(&state.flow, self.height, self.stratification, self.edge_richardson);
+            let kernel = diagnose_richardson(flow, self.height, self.stratification, self.edge_richardson);
             space.for_columns(grid.edges.within(band), kernel)?;
         }
         let inputs =

@@ -57,7 +57,10 @@ impl Operators {
         });
         let values = scalar.index_axis(Axis(1), 0).to_owned();
         let isotropic = Array2::from_shape_fn(mean.dim(), |(edge, _)| {
-            Interpolation::Isotropic.at_edge(mesh, &vertical, &values, edge)
+            Interpolation::Isotropic
+                .shares(mesh, &vertical, edge)
+                .map(|(cell, share)| share * values[cell.index()])
+                .sum()
         });
         Self { divergence, curl, gradient, tangential, mean, isotropic }
     }
