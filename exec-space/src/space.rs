@@ -164,7 +164,8 @@ impl Space {
 
     /// The values that a field stores for a column of that many `layers`, padding included.
     pub fn column_length(&self, layers: usize) -> usize {
-        if layers == 1 { 1 } else { layers.next_multiple_of(self.alignment()) }
+        let is_short = layers == 1 || matches!(self.engine, Engine::OpenCl(_)) && layers < opencl::ALIGNMENT;
+        if is_short { layers } else { layers.next_multiple_of(self.alignment()) }
     }
 
     /// Runs `work` on one of the space's threads, from where a launch costs 1 µs in place of 20.

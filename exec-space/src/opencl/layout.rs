@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::space::Precision;
 use crate::trace::{Teams, Trace};
 
-/// Columns are padded to a multiple of this many layers: 32 bytes of doubles, a GPU's smallest transfer.
+/// Longer columns are padded to a multiple of this many layers: 32 bytes of doubles, a GPU's smallest transfer.
 pub const ALIGNMENT: usize = 4;
 /// The bytes that a GPU's work-item can load at once.
 const WIDEST_LOAD: usize = 16;

@@ -7,8 +7,7 @@ use crate::bench::trial::{Duty, Trial, temporary_folder, years_per_day};
 use crate::{
     Calendar, Config, CoupledConfig, CoupledOcean, Coupling, Imports, Log, Ranks, Result, Simulation, StartFrom,
 };
-use exec_space::{Field, Space};
-use omega_mesh::Cell;
+use exec_space::Space;
 use omega_physics::Quantity;
 use std::path::Path;
 use std::time::Instant;
@@ -136,7 +135,7 @@ pub fn measure(trial: &Trial, rig: Rig, budget: Budget, with_profile: bool) -> R
     let most = [WARM_STEPS, budget.steps, PROFILED_STEPS].map(|steps| steps.next_multiple_of(period)).iter().sum();
     let (folder, started) = (temporary_folder()?, Instant::now());
     let space = (rig.open)(trial.precision)?;
-    let padding = trial.layers.map_or(Ok(1.0), |layers| padding(&space, layers))?;
+    let padding = trial.layers.map_or(1.0, |layers| space.column_length(layers) as f64 / layers as f64);
     let mut driver = Driver::start(trial, rig, space, folder.path(), most)?;
     let startup_seconds = started.elapsed().as_secs_f64();
     driver.advance(period, |steps| steps >= WARM_STEPS)?;
@@ -170,18 +169,6 @@ pub fn measure(trial: &Trial, rig: Rig, budget: Budget, with_profile: bool) -> R
         profile,
         mixing,
     })
-}
-
-/// From two small fields in a space that is still empty. Columns of 64 layers need no padding.
-fn padding(space: &Space, layers: usize) -> Result<f64> {
-    let probe = |layers| -> Result<(Field<Cell>, f64)> {
-        let domain = space.domain("columns", layers, std::iter::repeat_n(0..layers, 64))?;
-        let before = space.peak_bytes();
-        let field = space.field_from("padding", &domain, |_, _| 1.0)?;
-        Ok((field, (space.peak_bytes() - before) as f64 / layers as f64))
-    };
-    let ((_held, padded), (_, plain)) = (probe(layers)?, probe(64)?);
-    Ok(padded / plain)
 }
 
 fn mixing(simulation: &mut Simulation) -> Result<[f64; 2]> {
