@@ -5,7 +5,7 @@ use crate::domain::{Domain, WetLayers};
 use crate::error::Result;
 use crate::opencl::Scalar;
 use crate::space::{Precision, Space};
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice::from_raw_parts;
@@ -218,8 +218,11 @@ impl Space {
         let Shape { extent, layers, stride, .. } = field.array.shape;
         let mut values = vec![0.0; extent * stride];
         field.read_reals(0, &mut values)?;
-        let padded = Array2::from_shape_vec((extent, stride), values).expect("sized above");
-        Ok(if stride == layers { padded } else { padded.slice(s![.., ..layers]).as_standard_layout().into_owned() })
+        if stride > layers {
+            (1..extent).for_each(|n| values.copy_within(n * stride..n * stride + layers, n * layers));
+            values.truncate(extent * layers);
+        }
+        Ok(Array2::from_shape_vec((extent, layers), values).expect("sized above"))
     }
 
     /// Shows `visit` each of the `elements` in turn with all its layers, without a copy of the whole field.
