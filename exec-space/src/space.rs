@@ -154,7 +154,7 @@ impl Space {
         if let Engine::OpenCl(engine) = &self.engine { engine.programs.last(kernel) } else { None }
     }
 
-    /// Columns are padded to a multiple of this many layers.
+    /// All but the shortest columns are padded to a multiple of this many layers.
     pub(crate) fn alignment(&self) -> usize {
         match &self.engine {
             Engine::Cpu(engine) => engine.instructions.lanes(),
@@ -164,8 +164,12 @@ impl Space {
 
     /// The values that a field stores for a column of that many `layers`, padding included.
     pub fn column_length(&self, layers: usize) -> usize {
-        let is_short = layers == 1 || matches!(self.engine, Engine::OpenCl(_)) && layers < opencl::ALIGNMENT;
-        if is_short { layers } else { layers.next_multiple_of(self.alignment()) }
+        match self.engine {
+            Engine::OpenCl(_) if layers < opencl::ALIGNMENT => layers,
+            Engine::Cpu(_) if layers == 1 => 1,
+            Engine::Cpu(_) if layers <= cpu::HALF_PACK => cpu::HALF_PACK.min(layers.next_multiple_of(self.alignment())),
+            _ => layers.next_multiple_of(self.alignment()),
+        }
     }
 
     /// Runs `work` on one of the space's threads, from where a launch costs 1 µs in place of 20.

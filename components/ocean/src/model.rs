@@ -161,7 +161,7 @@ impl Model {
 
     /// The means of the states that were added, of which there must be one. The sums are then empty.
     pub fn take_surface_means(&mut self, sums: &mut SurfaceSums) -> Result<SurfaceMeans, Error> {
-        Ok(sums.take(&mut self.space)?)
+        Ok(self.space.batch(|space| sums.take(space, &mut self.ocean))?)
     }
 
     pub fn traffic(&self) -> Traffic {

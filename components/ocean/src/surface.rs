@@ -1,5 +1,7 @@
 //! The sea surface as a coupler sees it: means of the top layer over some steps.
 
+use crate::auxiliary::Needs;
+use crate::band::Band;
 use crate::eos::temperature::potential_from_conservative;
 use crate::model::{Fixed, Ocean};
 use crate::stage::Stage;
@@ -17,6 +19,8 @@ pub struct SurfaceMeans {
     /// In m/s.
     pub eastward_velocity: Vec<f64>,
     pub northward_velocity: Vec<f64>,
+    /// In m. It is that of the present state, and no mean.
+    pub height: Vec<f64>,
 }
 
 /// Running sums of the [`SurfaceMeans`], which stay on the model's space.
@@ -27,6 +31,7 @@ pub struct SurfaceSums {
     owned: Domain<Cell>,
     places: Links<Cell, Cell>,
     means: [Field<Cell>; 4],
+    height: Field<Cell>,
     /// The positions of Θ and S among the tracers.
     water: [usize; 2],
     /// A kernel cannot read a flat field that it writes, so two copies take turns.
@@ -55,19 +60,21 @@ fn add_surface(
     }
 }
 
-/// The space also puts them in order, which takes the host longer than a GPU takes for a step.
+/// The space puts the results in order, which would take the host nearly as long as a GPU takes for a step.
 #[kernel]
-fn divide_sums(
+fn gather_surface(
     c: At<Cell>,
     places: &Links<Cell, Cell>,
-    sums: &[Flat<Cell>; 4],
+    surface: (&[Flat<Cell>; 4], &Flat<Cell>),
     samples: Param,
     means: &mut [Field<Cell>],
+    height: &mut Field<Cell>,
 ) {
-    let [place, _] = places.pair(c);
+    let ([place, _], (sums, surface_height)) = (places.pair(c), surface);
     for (mean, sum) in means.each().iter().zip(sums) {
         mean.set(c, sum.at(place) / samples);
     }
+    height.set(c, surface_height.at(place));
 }
 
 impl SurfaceSums {
@@ -86,7 +93,17 @@ impl SurfaceSums {
         let owned = space.domain("owned", 1, (0..owned).map(|cell| 0..cells.is_wet(Id::new(cell)).into()))?;
         let places = space.links("places", (&owned, &top), |cell| [Some(cells.element(Id::new(cell)))])?;
         let (means, water) = (zeros(space, &owned)?, [position(TEMPERATURE)?, position(SALINITY)?]);
-        Ok(Self { top, owned, places, means, water, sums, spare, samples: 0 })
+        Ok(Self {
+            height: space.field("surface_height", &owned)?,
+            top,
+            owned,
+            places,
+            means,
+            water,
+            sums,
+            spare,
+            samples: 0,
+        })
     }
 
     pub(crate) fn add(&mut self, space: &mut Space, Ocean { fixed, state, .. }: &Ocean) -> Result {
@@ -99,16 +116,21 @@ impl SurfaceSums {
         Ok(())
     }
 
-    pub(crate) fn take(&mut self, space: &mut Space) -> Result<SurfaceMeans> {
-        let samples = Param(std::mem::take(&mut self.samples) as f64);
-        space.parallel_for(&self.owned, divide_sums(&self.places, &self.sums, samples, &mut self.means))?;
-        let [temperature, salinity, eastward, northward] =
-            self.means.each_ref().map(|mean| space.mirror(mean).map(|mirror| mirror.into_raw_vec_and_offset().0));
+    pub(crate) fn take(&mut self, space: &mut Space, ocean: &mut Ocean) -> Result<SurfaceMeans> {
+        let (state, needs) =
+            (ocean.fixed.snapshot(&ocean.state, Stage::First), Needs { surface_height: true, ..Needs::default() });
+        ocean.auxiliary.evaluate_columns(space, &state, false, needs, Band::ALL)?;
+        let (surface, samples) = ((&self.sums, &ocean.auxiliary.surface_height), std::mem::take(&mut self.samples));
+        let kernel = gather_surface(&self.places, surface, Param(samples as f64), &mut self.means, &mut self.height);
+        space.parallel_for(&self.owned, kernel)?;
+        let read = |field| space.mirror(field).map(|mirror| mirror.into_raw_vec_and_offset().0);
+        let [temperature, salinity, eastward, northward] = &self.means;
         Ok(SurfaceMeans {
-            temperature: temperature?,
-            salinity: salinity?,
-            eastward_velocity: eastward?,
-            northward_velocity: northward?,
+            temperature: read(temperature)?,
+            salinity: read(salinity)?,
+            eastward_velocity: read(eastward)?,
+            northward_velocity: read(northward)?,
+            height: read(&self.height)?,
         })
     }
 }

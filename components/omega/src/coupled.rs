@@ -7,7 +7,7 @@ use exec_space::Space;
 use omega_calendar::{Instant, Interval};
 use omega_decomp::HostHalo;
 use omega_mesh::{EARTH_RADIUS, Surface};
-use omega_physics::{FILL, Quantity, SurfaceSums};
+use omega_physics::{Quantity, SurfaceSums};
 
 /// 0 °C, in K.
 const ICE_POINT: f64 = 273.15;
@@ -203,15 +203,13 @@ impl CoupledOcean {
 
     fn export(&mut self) -> Result {
         let means = self.simulation.model().take_surface_means(&mut self.sums)?;
-        let height = self.simulation.read(&[Quantity::SshCell])?.remove(0);
         let kelvin = |(celsius, &is_wet): (f64, &bool)| if is_wet { celsius + ICE_POINT } else { 0.0 };
-        let heights = height.iter().take(self.cells.numbers.len());
         self.exports = Exports {
             temperature: means.temperature.into_iter().zip(&self.cells.is_wet).map(kelvin).collect(),
             salinity: means.salinity,
             eastward_velocity: means.eastward_velocity,
             northward_velocity: means.northward_velocity,
-            surface_height: heights.map(|&height| if height == FILL { 0.0 } else { height }).collect(),
+            surface_height: means.height,
         };
         Ok(())
     }
@@ -237,7 +235,8 @@ impl OwnedCells {
         if values.len() != self.numbers.len() {
             return Some(format!("{name} has {} values for {} owned cells", values.len(), self.numbers.len()));
         }
-        let cell = (0..values.len()).find(|&cell| self.is_wet[cell] && !omega_physics::is_number(values[cell]))?;
+        let cell =
+            values.iter().zip(&self.is_wet).position(|(&value, &is_wet)| !omega_mesh::is_number(value) && is_wet)?;
         Some(format!("{name} is {:?} at cell {}, which is wet", values[cell], self.numbers[cell]))
     }
 }

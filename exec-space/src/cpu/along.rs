@@ -1,5 +1,6 @@
 //! Columns of several layers: lanes run along the layers, and in sweeps across a tile of columns.
 
+use super::HALF_PACK;
 use super::job::{Taken, Task};
 use super::pack::Pack;
 use crate::array::Array;
@@ -199,9 +200,18 @@ impl<V: Pack> Backend for Along<'_, V> {
     }
     fn store(self, array: &Array, value: V) {
         let whole = self.first <= self.k && self.k + V::LEN <= self.end;
-        let value = if whole { value } else { V::choose(self.wet_lanes(), value, V::constant(0.0)) };
-        array.prefetch::<V>(self.own * self.tile.stride + self.k);
-        array.set_pack(self.own * self.tile.stride + self.k, value);
+        let (offset, mut value) = (self.own * self.tile.stride + self.k, value);
+        array.prefetch::<V>(offset);
+        if !whole {
+            value = V::choose(self.wet_lanes(), value, V::constant(0.0));
+            if self.tile.stride < V::LEN {
+                for lane in 0..HALF_PACK {
+                    unsafe { *array.pointer(offset + lane) = value.lane(lane) }
+                }
+                return;
+            }
+        }
+        array.set_pack(offset, value);
     }
     fn store_flat(self, array: &Array, value: V) {
         if self.k <= self.first {

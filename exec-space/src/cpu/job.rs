@@ -81,7 +81,7 @@ macro_rules! for_tiles {
     ($task:ident, $V:ty, |$columns:ident| $body:expr) => {{
         let (stride, profiles, totals) = ($task.trace.shape.stride, $task.trace.profiles.len(), $task.trace.totals);
         // The gap after each column takes shifted reads, and spreads the columns over the cache's sets.
-        let pitch = stride + MAX_SHIFT;
+        let pitch = stride.next_multiple_of(<$V>::LEN) + MAX_SHIFT;
         let mut scratch = vec![<$V>::constant(0.0); totals + MAX_SHIFT + profiles * pitch];
         let totals_at = scratch.as_mut_ptr();
         let profiles_at = totals_at.wrapping_add(totals + MAX_SHIFT);

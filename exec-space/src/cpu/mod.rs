@@ -27,6 +27,8 @@ use crate::trace::Trace;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
+/// Columns of up to this many layers take half a pack. The other lanes read the next column, and store nothing.
+pub const HALF_PACK: usize = pack::WIDTH / 2;
 /// Traced operations times points that make a task worth handing to another thread.
 const TASK_WORK: usize = 200_000;
 /// Enough tasks to even out dry columns and busy cores.

@@ -276,6 +276,10 @@ impl Trace {
     /// The least that a launch over the whole domain must move if no point is dry.
     pub fn bytes(&self) -> usize {
         let passes = |argument: &Argument| usize::from(argument.read) + usize::from(argument.written);
-        self.arguments.iter().map(|argument| passes(argument) * argument.storage.bytes).sum()
+        let unpadded = |Argument { storage, shape, contents, .. }: &Argument| match contents {
+            Contents::Field { .. } => storage.bytes / shape.stride * shape.layers,
+            _ => storage.bytes,
+        };
+        self.arguments.iter().map(|argument| passes(argument) * unpadded(argument)).sum()
     }
 }

@@ -52,8 +52,10 @@ fn check_scan([out, total]: [Array2<f64>; 2], wet: &[Range<usize>]) {
 
 #[test]
 fn sweeps_cover_the_wet_layers_of_any_column() {
-    for (precision, layers) in [(Precision::F64, 1), (Precision::F64, 37), (Precision::F32, 6)] {
-        let wet = ragged(301, layers);
+    use Precision::{F32, F64};
+    // Short columns are stored in their own ways, and many points take larger groups.
+    for (precision, extent, layers) in [(F64, 301, 1), (F64, 301, 2), (F32, 301, 3), (F32, 301, 6), (F64, 7001, 37)] {
+        let wet = ragged(extent, layers);
         check_scan(everywhere(precision, |space| run_scan(space, layers, &wet)), &wet);
     }
 }

@@ -164,7 +164,7 @@ impl Judge<'_> {
 impl Measurement {
     /// What the kernels must move in a step for each wet point: nothing for dry points or for padding.
     fn bytes_per_point(&self) -> f64 {
-        self.profile.bytes_per_step() / self.padding / (self.cells * self.layers) as f64
+        self.profile.bytes_per_step() / (self.cells * self.layers) as f64
     }
 }
 

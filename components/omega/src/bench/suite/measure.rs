@@ -39,8 +39,6 @@ pub struct Measurement {
     pub peak_bytes: f64,
     /// For a step.
     pub written_bytes: f64,
-    /// A field's size over that of its points.
-    pub padding: f64,
     pub profile: Profile,
     /// In a stirred ocean with the default physics: the shares of the wet interfaces at which convection, and shear alone, mix at the end.
     pub mixing: Option<[f64; 2]>,
@@ -135,7 +133,6 @@ pub fn measure(trial: &Trial, rig: Rig, budget: Budget, with_profile: bool) -> R
     let most = [WARM_STEPS, budget.steps, PROFILED_STEPS].map(|steps| steps.next_multiple_of(period)).iter().sum();
     let (folder, started) = (temporary_folder()?, Instant::now());
     let space = (rig.open)(trial.precision)?;
-    let padding = trial.layers.map_or(1.0, |layers| space.column_length(layers) as f64 / layers as f64);
     let mut driver = Driver::start(trial, rig, space, folder.path(), most)?;
     let startup_seconds = started.elapsed().as_secs_f64();
     driver.advance(period, |steps| steps >= WARM_STEPS)?;
@@ -165,7 +162,6 @@ pub fn measure(trial: &Trial, rig: Rig, budget: Budget, with_profile: bool) -> R
         warm_up_seconds,
         peak_bytes,
         written_bytes,
-        padding,
         profile,
         mixing,
     })
