@@ -82,9 +82,7 @@ impl Momentum<'_> {
     /// τ/(ρ₀h) in the top layer.
     fn wind_forcing(&self, e: At<Edge>) -> Option<Real> {
         let (stress, Flow { grid, thickness, .. }) = (self.wind_stress?, self.flow);
-        // A load within the branch would keep a GPU waiting.
-        let stress = e.is_top().select(stress.at(e), 0.0);
-        Some((!stress.equals(0.0)).then(|| stress / (REFERENCE_DENSITY * grid.mean(thickness, e))))
+        Some(e.is_top().then(|| stress.at(e) / (REFERENCE_DENSITY * grid.mean(thickness, e))))
     }
 
     /// −C_D |u| u/h in the bottom layer. Implicit drag is part of the vertical mixing.
