@@ -89,10 +89,12 @@ impl StepLimits {
     pub fn new(space: &Space, ranks: &Ranks, input: &Input, settings: &Settings) -> Self {
         let cells = input.mesh.cells.points.owned;
         let corners = Vec::from_iter((0..input.mesh.vertices.points.count()).map(|vertex| stiffness(input, vertex)));
+        let slopes = (settings.splits() && settings.eos != Eos::Constant).then(|| Slopes::new(settings.eos));
         let tasks = space.on_host(cells.div_ceil(TASK), |task| {
             let (mut rates, mut outflows) = (Rates::default(), Vec::new());
             for cell in (task * TASK..cells).take(TASK).filter(|&cell| !input.vertical.wet[cell].is_empty()) {
-                Column { input, settings, cell, corners: &corners }.raise(&mut rates, &mut outflows);
+                Column { input, settings, cell, corners: &corners, slopes: slopes.as_ref() }
+                    .raise(&mut rates, &mut outflows);
             }
             rates
         });
@@ -124,6 +126,32 @@ impl Rates {
     }
 }
 
+/// ∂α/∂Θ and ∂α/∂S of sea water, by depth and temperature. The equation of state itself, at every interface, would
+/// slow the start of a large run.
+struct Slopes(Array2<[f64; 2]>);
+
+impl Slopes {
+    /// In m and °C.
+    const BINS: [f64; 2] = [500.0, 1.0];
+    const COLDEST: f64 = -3.0;
+
+    fn new(eos: Eos) -> Self {
+        Self(Array2::from_shape_fn((16, 40), |(row, column)| {
+            let pressure = REFERENCE_DENSITY * GRAVITY * (row as f64 + 0.5) * Self::BINS[0];
+            let temperature = Self::COLDEST + (column as f64 + 0.5) * Self::BINS[1];
+            let volume =
+                |warmer: f64, saltier: f64| eos.specific_volume_of(temperature + warmer, 35.0 + saltier, pressure);
+            [volume(0.5, 0.0) - volume(-0.5, 0.0), volume(0.0, 0.5) - volume(0.0, -0.5)]
+        }))
+    }
+
+    fn at(&self, depth: f64, temperature: f64) -> [f64; 2] {
+        let [row, column] =
+            [depth / Self::BINS[0], (temperature - Self::COLDEST) / Self::BINS[1]].map(|bin| bin as usize);
+        self.0[[row.min(self.0.nrows() - 1), column.min(self.0.ncols() - 1)]]
+    }
+}
+
 /// A cell that has a wet layer.
 struct Column<'a> {
     input: &'a Input,
@@ -131,6 +159,8 @@ struct Column<'a> {
     cell: usize,
     /// The [`stiffness`] of each vertex.
     corners: &'a [f64],
+    /// If there are internal waves to count.
+    slopes: Option<&'a Slopes>,
 }
 
 impl Column<'_> {
@@ -269,18 +299,18 @@ impl Column<'_> {
     /// speeds are the eigenvalues of g′ⱼ zᵢ (H − zⱼ)/H, for zᵢ ≤ zⱼ. The trace of its square is Σ c⁴, whose fourth root
     /// is the speed itself for two layers, and 2% above it for a uniform N.
     fn internal_wave_speed(&self) -> f64 {
-        let (Input { vertical, state, .. }, eos, cell) = (self.input, self.settings.eos, self.cell);
-        let ([Some(temperature), Some(salinity)], false) = (water(self.input), eos == Eos::Constant) else {
-            return 0.0;
-        };
+        let (Input { vertical, state, .. }, cell) = (self.input, self.cell);
+        let ([Some(temperature), Some(salinity)], Some(slopes)) = (water(self.input), self.slopes) else { return 0.0 };
+        let (temperature, salinity) = (temperature.row(cell), salinity.row(cell));
         let (wet, thickness) = (vertical.wet[cell].clone(), state.thickness.row(cell));
         let full: f64 = wet.clone().map(|layer| thickness[layer]).sum();
         let (mut depth, mut upper, mut trace) = (0.0, 0.0, 0.0);
         for below in wet.skip(1) {
             depth += thickness[below - 1];
-            let pressure = REFERENCE_DENSITY * GRAVITY * depth;
-            let volume = |layer| eos.specific_volume_of(temperature[[cell, layer]], salinity[[cell, layer]], pressure);
-            let gravity = (GRAVITY * REFERENCE_DENSITY * (volume(below - 1) - volume(below))).max(0.0);
+            let [per_degree, per_salinity] = slopes.at(depth, 0.5 * (temperature[below - 1] + temperature[below]));
+            let jump = per_degree * (temperature[below - 1] - temperature[below])
+                + per_salinity * (salinity[below - 1] - salinity[below]);
+            let gravity = GRAVITY * REFERENCE_DENSITY * jump.max(0.0);
             let own = gravity * depth * depth;
             trace += gravity * (1.0 - depth / full).powi(2) * (own + 2.0 * upper);
             upper += own;

@@ -23,6 +23,9 @@ const PARTITION: [f64; 3] = [250.0, 0.0, 0.0];
 /// The code that a process has yet to touch, and the buffers through which large fields are copied.
 const PROGRAM: f64 = 4e6;
 const BUFFERS: f64 = 12e6;
+/// The most that a rank's messages take, and the slabs in which the root gathers a record.
+const MESSAGES: f64 = 9e6;
+const SLABS: f64 = 24e6;
 const VALUE: f64 = size_of::<f64>() as f64;
 
 /// In bytes.
@@ -74,13 +77,13 @@ impl Estimator<'_> {
             config.restart.is_some() && !matches!(config.ocean, Ocean::Files { .. }),
             part.counts[1] * layers * VALUE,
         );
+        let records = rehearsal.records.bytes(part, part.layers);
+        let slabs = only(is_root && records > 0.0, SLABS.min(3.0 * whole.counts[1] * layers * VALUE));
+        let talking = only(!is_alone, MESSAGES.min(part.weigh(MESH) + state) + slabs);
         let host = [
             only(is_root, making.max(dealing)),
             lasting + state + (on_host(built) + only(fits, part.weigh(FITTING))).max(replacing),
-            lasting
-                + on_host(running)
-                + rehearsal.records.bytes(part, part.layers)
-                + only(keeps_whole, whole.weigh(WRITING)),
+            lasting + on_host(running) + records + talking + only(keeps_whole, whole.weigh(WRITING)),
         ];
         Needs { host: host.map(|bytes| PROGRAM + BUFFERS.min(2.0 * cell_field) + bytes), device: running }
     }
