@@ -1,6 +1,8 @@
 //! The axes of fields, under Omega's names and MPAS's.
 
+use crate::field::with_either_initial;
 use omega_mesh::Mesh;
+use omega_physics::{MOST_LAYERS, MOST_TRACERS};
 
 /// In the byte order of Omega's names, which is their order in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +56,23 @@ impl Dimension {
         self.names()[0]
     }
 
+    /// The first letter may have either case.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|dimension| dimension.names().contains(&name))
+        let spellings = with_either_initial(name);
+        Self::ALL.into_iter().find(|dimension| spellings.iter().any(|name| dimension.names().contains(&&name[..])))
+    }
+
+    /// The greatest length that is read.
+    pub fn longest(self) -> usize {
+        // MPAS's indices have 32 bits and a sign, and one past the last element must be among them.
+        let elements = i32::MAX as usize - 1;
+        match self {
+            Self::Cells => elements / 3,
+            Self::Layers => MOST_LAYERS,
+            Self::Interfaces => MOST_LAYERS + 1,
+            Self::Tracers => MOST_TRACERS,
+            _ => elements,
+        }
     }
 }
 

@@ -135,7 +135,11 @@ impl Field {
 
 /// MPAS's spelling of one of Omega's names: `MaxLayerCell` is `maxLevelCell`.
 pub(crate) fn mpas_name(name: &str) -> String {
-    let mut letters = name.chars();
-    let first = letters.next().map(|first| first.to_ascii_lowercase());
-    first.into_iter().chain(letters).collect::<String>().replacen("Layer", "Level", 1)
+    with_either_initial(name)[1].replacen("Layer", "Level", 1)
+}
+
+/// With the first letter in upper case, and in lower.
+pub(crate) fn with_either_initial(name: &str) -> [String; 2] {
+    let (initial, rest) = name.split_at_checked(1).unwrap_or(("", name));
+    [initial.to_ascii_uppercase() + rest, initial.to_ascii_lowercase() + rest]
 }

@@ -1,6 +1,6 @@
 //! Input files as users have them. Each gives the bits of the clean file, or a message with file, variable and cause.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, OMEGA, finish, stderr};
 use crate::netcdf_file::{COASTAL, DOUBLE, FORMATS, Format, INT, NetCdf, SHORT, SINGLE, Variable};
 use insta::assert_snapshot;
 use netcdf::AttributeValue;
@@ -110,6 +110,23 @@ fn netcdf4_with_damaged_attributes() {
     }
 }
 
+/// Deflated values that were never written take no room.
+#[test]
+fn header_that_promises_too_much() {
+    let (folder, mut report) = (Folder::new(), String::new());
+    for (name, length) in [("nCells", 1 << 30), ("nVertLevels", 1 << 20), ("Time", 1 << 30)] {
+        let mut file = netcdf::create(folder.path("huge.nc")).unwrap();
+        file.add_dimension(name, length).unwrap();
+        file.add_variable::<f64>("Temperature", &[name]).unwrap().set_compression(1, false).unwrap();
+        file.close().unwrap();
+        let [plot, compare] = [&["plot", "huge.nc"][..], &["compare", "huge.nc", "huge.nc"]]
+            .map(|arguments| stderr(&finish(folder.command(OMEGA).args(arguments), 3)));
+        assert_eq!(plot, compare);
+        report += &plot;
+    }
+    assert_snapshot!(report);
+}
+
 #[test]
 fn every_format() {
     for format in FORMATS {
@@ -119,15 +136,20 @@ fn every_format() {
 
 #[test]
 fn names_with_either_first_letter() {
-    for recase in [str::to_lowercase, str::to_uppercase] {
-        assert_same(&|file| COASTAL.variables.keys().for_each(|old| rename(file, old, &respelt(old, recase))));
+    for (recase, layer) in [str::to_lowercase, str::to_uppercase].into_iter().flat_map(|f| [(f, "Layer"), (f, "Level")])
+    {
+        let respelt = |name: &str| (recase(&name[..1]) + &name[1..]).replace("Layer", layer).replace("Level", layer);
+        assert_same(&|file| {
+            // Dry points then pass for wet ones, unless the layer numbers are found.
+            file.of_kind(DOUBLE).for_each(|reals| _ = reals.map(|value| if value == FILL { 10.0 } else { value }));
+            COASTAL.variables.keys().for_each(|old| rename(file, old, &respelt(old)));
+            file.dimensions = file.dimensions.iter().map(|(name, &length)| (respelt(name), length)).collect();
+            file.variables
+                .values_mut()
+                .flat_map(|variable| &mut variable.dimensions)
+                .for_each(|name| *name = respelt(name));
+        });
     }
-}
-
-/// In MPAS's names a layer is a level.
-fn respelt(name: &str, recase: fn(&str) -> String) -> String {
-    let name = recase(&name[..1]) + &name[1..];
-    if name.starts_with('m') { name.replace("Layer", "Level") } else { name }
 }
 
 #[test]

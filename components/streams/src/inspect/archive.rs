@@ -1,6 +1,7 @@
 //! An open file, of which nothing is assumed.
 
 use super::{Role, Storage, Variable};
+use crate::dimension::Dimension;
 use crate::read::{Dataset, Packing};
 use crate::{Context, Error, Result, SIMULATION_TIME, Shape};
 use netcdf::Extent;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 /// The most values in one read of scattered rows.
 const SLAB: usize = 1 << 22;
+const MOST_RECORDS: usize = 100_000_000;
 
 pub struct Archive {
     pub(super) dataset: Dataset,
@@ -20,6 +22,14 @@ pub struct Archive {
 impl Archive {
     pub fn open(path: &Path) -> Result<Self> {
         let dataset = Dataset::open(path, Shape::default())?;
+        for axis in dataset.file.dimensions() {
+            let other = if Role::of(&axis) == Role::Time { MOST_RECORDS } else { usize::MAX };
+            dataset.require_at_most(
+                &axis.name(),
+                axis.len(),
+                Dimension::named(&axis.name()).map_or(other, Dimension::longest),
+            )?;
+        }
         let variables = dataset.file.variables().map(|variable| Variable::of(&variable)).collect();
         Ok(Self { dataset, variables })
     }

@@ -2,14 +2,14 @@
 
 use super::Packing;
 use crate::dimension::Dimension;
-use crate::field::mpas_name;
+use crate::field::{mpas_name, with_either_initial};
 use crate::{Context, Error, Holding, Result, classic, hdf5};
 use ndarray::{Array1, Array2};
 use netcdf::types::NcVariableType;
 use netcdf::{AttributeValue, Extent, Variable};
 use omega_calendar::{Calendar, Instant, Interval, Unit};
 use omega_decomp::slabs;
-use omega_physics::{MOST_LAYERS, MOST_TRACERS, is_number};
+use omega_physics::is_number;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -17,9 +17,6 @@ use std::path::{Path, PathBuf};
 
 /// All that the library says of a NetCDF-4 file that is cut short or damaged.
 const HDF5_ERRORS: [i32; 2] = [netcdf_sys::NC_EHDFERR, netcdf_sys::NC_EATTMETA];
-
-/// MPAS's indices have 32 bits and a sign, and one past the last element must be among them.
-const LONGEST: usize = i32::MAX as usize - 1;
 
 pub(crate) struct Dataset {
     pub file: netcdf::File,
@@ -66,22 +63,24 @@ impl Dataset {
     }
 
     pub fn length(&self, dimension: Dimension) -> Result<Option<usize>> {
-        let [omega, mpas] = dimension.names();
-        let most = match dimension {
-            Dimension::Layers => MOST_LAYERS,
-            Dimension::Tracers => MOST_TRACERS,
-            _ => LONGEST,
-        };
-        match (self.file.dimension_len(omega), self.file.dimension_len(mpas)) {
-            (Some(a), Some(b)) if a != b => Err(self.error(format!("the dimension {omega} is {a} but {mpas} is {b}"))),
-            (Some(0), _) | (_, Some(0)) => Err(self.error(format!("the dimension {omega} is 0"))),
-            (a, b) => match a.or(b) {
-                Some(length) if length > most => {
-                    Err(self.error(format!("the dimension {omega} is {length}, but may be at most {most}")))
-                }
-                length => Ok(length),
-            },
+        let mut found = self.file.dimensions().filter(|axis| Dimension::named(&axis.name()) == Some(dimension));
+        let Some(first) = found.next() else { return Ok(None) };
+        if let Some(other) = found.find(|other| other.len() != first.len()) {
+            let [first, other] = [first, other].map(|axis| format!("{} is {}", axis.name(), axis.len()));
+            return Err(self.error(format!("the dimension {first} but {other}")));
         }
+        if first.len() == 0 {
+            return Err(self.error(format!("the dimension {} is 0", dimension.name())));
+        }
+        self.require_at_most(dimension.name(), first.len(), dimension.longest()).map(|()| Some(first.len()))
+    }
+
+    /// A small NetCDF-4 file can promise any length.
+    pub fn require_at_most(&self, dimension: &str, length: usize, most: usize) -> Result {
+        if length > most {
+            return Err(self.error(format!("the dimension {dimension} is {length}, but may be at most {most}")));
+        }
+        Ok(())
     }
 
     /// The first of these global attributes that the file has.
@@ -101,7 +100,8 @@ impl Dataset {
     }
 
     pub(super) fn find(&self, name: &str) -> Option<Variable<'_>> {
-        self.file.variable(name).or_else(|| self.file.variable(&mpas_name(name)))
+        let ([_, lower], [level, mpas]) = (with_either_initial(name), with_either_initial(&mpas_name(name)));
+        [name, &mpas, &lower, &level].into_iter().find_map(|name| self.file.variable(name))
     }
 
     pub fn has(&self, name: &str) -> bool {
