@@ -4,6 +4,7 @@
 
 use crate::drafts::{NO_STREAM, folder_of, hash, point, remove_drafts};
 use crate::read::Dataset;
+use crate::write::POST_MORTEM;
 use crate::{Context, Error, Result, Shape, WriteStream, read_pointer, restart_time};
 use omega_calendar::{Calendar, Instant};
 use serde::{Deserialize, Serialize};
@@ -190,7 +191,7 @@ impl Past {
         streams: impl Iterator<Item = &'a WriteStream>,
         beside: &[&Path],
     ) -> Result {
-        let (mut owners, mut files) = (vec![NO_STREAM.to_owned()], Vec::from(beside));
+        let (mut owners, mut files) = (vec![NO_STREAM.to_owned(), POST_MORTEM.to_owned()], Vec::from(beside));
         for stream in streams {
             owners.push(stream.filename.0.clone());
             files.extend(stream.pointer.as_deref());

@@ -4,7 +4,7 @@ use super::Simulation;
 use crate::places::{describe_place, place};
 use crate::{Error, Log, Result};
 use omega_mesh::Id;
-use omega_physics::{CourantNumbers, Violation};
+use omega_physics::{CourantNumbers, Term, Violation};
 
 impl Simulation {
     /// The account of a failure of the next step. Collective.
@@ -50,6 +50,20 @@ impl Simulation {
             "{field} is {value:?} at cell {cell}, layer {layer} ({place}), after step {count}, at {}",
             self.clock.date(step)
         )
+    }
+
+    /// A step that is far beyond the stable one is harmless while the ocean is uniform. Once a field leaves its range,
+    /// the blow-up has begun, and the job must not end with it. Other fields than the flow may start out of range.
+    /// Collective.
+    pub(super) fn refuse_instability(&self, findings: &[Violation]) -> Result {
+        // The limits of the other terms depend on the flow and the stratification, which change.
+        let is_firm = |term| matches!(term, Term::SurfaceWaves | Term::Coriolis | Term::Friction | Term::Diffusion);
+        let is_passed = |&(term, stable): &(Term, f64)| is_firm(term) && self.clock.step.seconds() > 2.0 * stable;
+        let is_unstable = self.step_limits.0.iter().any(is_passed) && !self.model.has_been_broken();
+        match findings.iter().find(|it| is_unstable && (it.step > 1 || it.field == "KineticEnergyCell")) {
+            Some(finding) => Err(self.stopped(&Violation { broken: true, ..finding.clone() })?),
+            None => Ok(()),
+        }
     }
 
     /// With `AbortOnNan: false` the steps go on from a broken state, but it is not written, and no job ends in it.

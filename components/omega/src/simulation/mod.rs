@@ -56,6 +56,7 @@ impl Simulation {
         }
         let started = Instant::now();
         let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| self.explain(error))?;
+        self.refuse_instability(&findings)?;
         self.step += 1;
         after_step(self)?;
         let stepped = Instant::now();

@@ -34,6 +34,21 @@ fn a_step_that_is_far_too_long_stops_the_run_and_a_stable_one_is_named() {
     assert_eq!(Folder::new().run(&[EVERY_STEP[1], "IOStreams.History.FreqUnits=days", &stable]), "");
 }
 
+/// Each of these steps multiplies the flow many times, and any of them may be the last.
+#[test]
+fn no_run_ends_well_in_the_middle_of_a_blow_up() {
+    let status = |steps: u32| {
+        let clock = format!("TimeIntegration={{TimeStep: 400, RunDuration: {}}}", 400 * steps);
+        let folder = Folder::new();
+        let status = folder.omega(&[&clock]).output().unwrap().status.code().unwrap();
+        let velocities =
+            if status == 0 { folder.variable("restart.nc", "NormalVelocity").concat() } else { Vec::new() };
+        assert!(velocities.iter().all(|velocity| velocity.abs() < 10.0), "{steps}");
+        status
+    };
+    assert!((1..60).map(status).find(|&status| status != 0) == Some(3));
+}
+
 /// The equation of state takes the root of the salinity plus 24 g/kg.
 #[test]
 fn every_barotropic_step_names_the_cell_from_which_nan_has_spread() {

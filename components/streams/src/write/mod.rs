@@ -20,6 +20,7 @@ pub use forecast::{Forecast, request_records};
 pub use input::write_input;
 pub use mesh::{MeshFile, write_mesh};
 pub use output::Output;
+pub(crate) use post_mortem::FILENAME as POST_MORTEM;
 pub use record::Request;
 pub use scribe::Written;
 

@@ -10,7 +10,7 @@ use crate::{Catalogue, Context, Error, Template, TracerGroup};
 use omega_physics::{Input, Location, Model, Settings};
 use std::path::PathBuf;
 
-const FILENAME: &str = "omega.post-mortem.$Y-$M-$D_$h.$m.$s.nc";
+pub(crate) const FILENAME: &str = "omega.post-mortem.$Y-$M-$D_$h.$m.$s.nc";
 
 /// None of these needs a halo, which a step that is cut short leaves in no known state.
 const CONTENTS: [&str; 5] = ["State", "Tracers", "CellVelocity", "KineticEnergyCell", "SshCell"];
