@@ -1,8 +1,10 @@
 //! The calls that go past the crate `netcdf` to the libraries beneath it.
 
 use hdf5_metno_sys::LOCK;
-use hdf5_metno_sys::h5::H5dont_atexit;
+use hdf5_metno_sys::h5::{H5dont_atexit, H5open};
 use hdf5_metno_sys::h5e::{H5E_DEFAULT, H5Eset_auto2};
+use hdf5_metno_sys::h5i::H5Iis_valid;
+use hdf5_metno_sys::h5p::{H5P_CLS_FILE_CREATE, H5Pclose, H5Pcreate, H5Pisa_class};
 use netcdf_sys::{NC_NOWRITE, nc_close, nc_inq, nc_inq_var, nc_open};
 use std::ffi::CString;
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
@@ -36,6 +38,25 @@ pub(crate) fn read_metadata(path: &Path) -> netcdf::Result<()> {
         }
         check(nc_close(file))
     }
+}
+
+/// Runs `work`, which must close every file that it opens. NetCDF 4.9.0 loses a file's list of creation properties,
+/// nearly 2 KB, each time that it opens the file. HDF5 numbers its lists in order, so those are found between two of ours.
+#[allow(unsafe_code, reason = "no safe crate in use offers it")]
+pub(crate) fn without_leak<T>(work: impl FnOnce() -> T) -> T {
+    let _alone = LOCK.lock();
+    // SAFETY: the class exists once the library is open.
+    let new_list = || unsafe { (H5open() >= 0).then(|| H5Pcreate(*H5P_CLS_FILE_CREATE)).filter(|&list| list > 0) };
+    let (first, outcome, last) = (new_list(), work(), new_list());
+    for list in first.zip(last).into_iter().flat_map(|(first, last)| first..=last) {
+        // SAFETY: HDF5 checks the number. The lock has kept other threads from making lists, and `work` has no file left.
+        unsafe {
+            if H5Iis_valid(list) > 0 && H5Pisa_class(list, *H5P_CLS_FILE_CREATE) > 0 {
+                H5Pclose(list);
+            }
+        }
+    }
+    outcome
 }
 
 /// Adds the system's reason to a write that has just failed on this thread for want of room. NetCDF reports whatever

@@ -31,12 +31,13 @@ impl Twin {
         write: impl FnOnce(&mut FileMut) -> netcdf::Result<()>,
     ) -> Result<Option<Self>> {
         crate::hdf5::silence();
-        let written = netcdf::append(self.draft.path()).and_then(|mut file| {
+        let append = || {
+            let mut file = netcdf::append(self.draft.path())?;
             series.copy_to(&mut file, layout, self.records)?;
             write(&mut file)?;
             close(file)
-        });
-        written.map_err(crate::hdf5::with_cause).context(&series.path, "cannot append")?;
+        };
+        crate::hdf5::without_leak(append).map_err(crate::hdf5::with_cause).context(&series.path, "cannot append")?;
         let replaced = self.draft.exchange().context(&series.path, "cannot append")?;
         Ok(replaced.map(|draft| Self { draft, records: series.records }))
     }
