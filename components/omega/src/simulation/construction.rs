@@ -8,10 +8,14 @@ use crate::{Config, Error, Log, Result, VERSION};
 use exec_space::Space;
 use ndarray::Array2;
 use omega_decomp::{Part, Ranks};
-use omega_physics::{Model, RunningSum, StepLimits};
+use omega_physics::{Model, RunningSum, StepLimits, Term};
 use omega_streams::{Analysis, Claims, Output, Subject, WriteStream, carry_running_sums};
 use std::path::PathBuf;
 use std::time::Instant;
+
+/// A step of this many times what the flow allows multiplies any tracer's ripples at once, so it is refused. The
+/// tracer need have no range that would show it.
+const HOPELESS: f64 = 3.0;
 
 /// What setting up has found that the steps do not need.
 pub(crate) struct Outline {
@@ -89,9 +93,27 @@ impl Simulation {
         let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
         let (holding, part) = (gathered.holding, Part { ranks: ranks.clone(), ..gathered.part });
         let case = if let Ocean::Idealised(case) = &config.ocean { Some(case.kind) } else { None };
-        let simulation =
-            Self { model, clock, step: 0, output, analysis, holding, part, input, step_limits, case, timers };
+        let simulation = Self {
+            model,
+            clock,
+            step: 0,
+            output,
+            analysis,
+            holding,
+            part,
+            input,
+            step_limits,
+            excused: None,
+            case,
+            timers,
+        };
         if let Some(advice) = simulation.step_advice() {
+            let is_hopeless = |&(term, stable): &(Term, f64)| {
+                term == Term::HorizontalAdvection && clock.step.seconds() > HOPELESS * stable
+            };
+            if simulation.step_limits.0.iter().any(is_hopeless) {
+                return Err(Error::Config(advice));
+            }
             log.warn(advice)?;
         }
         Ok((simulation, outline))

@@ -52,15 +52,23 @@ impl Simulation {
         )
     }
 
-    /// A step that is far beyond the stable one is harmless while the ocean is uniform. Once a field leaves its range,
-    /// the blow-up has begun, and the job must not end with it. Other fields than the flow may start out of range.
-    /// Collective.
-    pub(super) fn refuse_instability(&self, findings: &[Violation]) -> Result {
+    /// Before the first step: if it is too long, notes which fields are out of range already. Collective.
+    pub(super) fn watch_for_instability(&mut self) -> Result {
         // The limits of the other terms depend on the flow and the stratification, which change.
         let is_firm = |term| matches!(term, Term::SurfaceWaves | Term::Coriolis | Term::Friction | Term::Diffusion);
-        let is_passed = |&(term, stable): &(Term, f64)| is_firm(term) && self.clock.step.seconds() > 2.0 * stable;
-        let is_unstable = self.step_limits.0.iter().any(is_passed) && !self.model.has_been_broken();
-        match findings.iter().find(|it| is_unstable && (it.step > 1 || it.field == "KineticEnergyCell")) {
+        let is_passed =
+            |&(term, stable): &_| self.clock.step.seconds() > if is_firm(term) { stable } else { 2.0 * stable };
+        if self.step_limits.0.iter().any(is_passed) {
+            self.excused = Some(self.model.violations()?.into_iter().map(|violation| violation.field).collect());
+        }
+        Ok(())
+    }
+
+    /// A step beyond the stable one is harmless while the ocean is uniform. Once a field leaves its range, the blow-up
+    /// has begun, and the job must not end with it. Collective.
+    pub(super) fn refuse_instability(&self, findings: &[Violation]) -> Result {
+        let Some(excused) = self.excused.as_ref().filter(|_| !self.model.has_been_broken()) else { return Ok(()) };
+        match findings.iter().find(|finding| !excused.contains(&finding.field)) {
             Some(finding) => Err(self.stopped(&Violation { broken: true, ..finding.clone() })?),
             None => Ok(()),
         }

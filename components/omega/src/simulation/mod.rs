@@ -25,6 +25,8 @@ pub struct Simulation {
     /// Without the prognostic fields, which only the model holds.
     input: Input,
     step_limits: StepLimits,
+    /// If the step is too long: the fields that were out of range from the start.
+    excused: Option<Vec<String>>,
     /// That of an idealised ocean.
     case: Option<omega_cases::Kind>,
     timers: Timers,
@@ -52,6 +54,7 @@ impl Simulation {
     /// As [`Self::advance`], with a call between the step and its output.
     pub(crate) fn advance_and(&mut self, log: &mut Log, after_step: impl FnOnce(&mut Self) -> Result) -> Result {
         if self.step == 0 {
+            self.watch_for_instability()?;
             self.write_due(log)?;
         }
         let started = Instant::now();

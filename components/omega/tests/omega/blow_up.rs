@@ -37,16 +37,32 @@ fn a_step_that_is_far_too_long_stops_the_run_and_a_stable_one_is_named() {
 /// Each of these steps multiplies the flow many times, and any of them may be the last.
 #[test]
 fn no_run_ends_well_in_the_middle_of_a_blow_up() {
-    let status = |steps: u32| {
-        let clock = format!("TimeIntegration={{TimeStep: 400, RunDuration: {}}}", 400 * steps);
-        let folder = Folder::new();
-        let status = folder.omega(&[&clock]).output().unwrap().status.code().unwrap();
-        let velocities =
-            if status == 0 { folder.variable("restart.nc", "NormalVelocity").concat() } else { Vec::new() };
-        assert!(velocities.iter().all(|velocity| velocity.abs() < 10.0), "{steps}");
-        status
+    // Forward-Backward is far past its limit, and RungeKutta4 by less than twice.
+    for stepper in ["Forward-Backward", "RungeKutta4"] {
+        let status = |steps: u32| {
+            let clock = format!("{{TimeStepper: {stepper}, TimeStep: 400, RunDuration: {}}}", 400 * steps);
+            let folder = Folder::new();
+            let status = folder.omega(&[&format!("TimeIntegration={clock}")]).output().unwrap().status.code().unwrap();
+            let velocities =
+                if status == 0 { folder.variable("restart.nc", "NormalVelocity").concat() } else { Vec::new() };
+            assert!(velocities.iter().all(|velocity| velocity.abs() < 10.0), "{stepper}, {steps}");
+            status
+        };
+        assert!((1..60).map(status).find(|&status| status != 0) == Some(3), "{stepper}");
+    }
+}
+
+#[test]
+fn a_step_that_is_too_long_for_the_flow_alone_does_not_end_well() {
+    let message = |case: &str, resolution: &str, step: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let omega = |arguments: &[&str], status| {
+            stderr(&finish(std::process::Command::new(OMEGA).current_dir(&folder).args(arguments), status))
+        };
+        omega(&["init", case, "--resolution", resolution], 0);
+        omega(&["run", "--device", "cpu", "--set", &format!("TimeIntegration.TimeStep={step}")], 3)
     };
-    assert!((1..60).map(status).find(|&status| status != 0) == Some(3));
+    assert_snapshot!(message("merry_go_round", "25m", "45000") + &message("cosine_bell", "960km", "288000"));
 }
 
 /// The equation of state takes the root of the salinity plus 24 g/kg.
