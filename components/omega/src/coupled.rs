@@ -98,6 +98,7 @@ impl CoupledOcean {
             return Err(Error::Coupling(problem));
         }
         simulation.output().foresee_demands(clock.steps)?;
+        simulation.output().foresee_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
         let (model, input) = simulation.model_and_input();
         let mut sums = model.surface_sums(input)?;
         model.add_surface(&mut sums)?;

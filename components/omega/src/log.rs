@@ -21,6 +21,7 @@ pub struct Log {
 
 /// How every log starts.
 const FIRST_WORDS: &str = "[info] ";
+const COMPLETED: &str = "OMEGA successfully completed";
 
 impl Log {
     /// Writes to `path`, if there is one, and shows warnings on standard error.
@@ -132,7 +133,18 @@ impl Log {
     /// The last line of a job that has reached its stop time, which scripts look for.
     #[track_caller]
     pub(crate) fn completed(&mut self) -> Result {
-        self.info("OMEGA successfully completed")
+        self.info(COMPLETED)
+    }
+
+    /// For a job that finds its run finished: adds that last line to the earlier log, unless it ends so.
+    pub(crate) fn confirm_completion(&mut self) -> Result {
+        self.completed()?;
+        let is_complete = |log: Vec<u8>| log.trim_ascii_end().ends_with(COMPLETED.as_bytes());
+        match self.file_path() {
+            Some(path) if std::fs::read(path).is_ok_and(is_complete) => Ok(()),
+            Some(path) if path.exists() => append_to_log(path, &self.held).map_err(|cause| cannot_write(path, cause)),
+            _ => self.begin(0),
+        }
     }
 
     pub(crate) fn end_progress(&self) {

@@ -103,7 +103,12 @@ impl Search<'_> {
         let precisions = [&precision[..], precision_name(self.precision)].map(String::from);
         let other_precision =
             (precisions[0] != precisions[1]).then(|| Difference { key: "--precision".into(), values: precisions });
-        if let Some(difference) = self.config.difference(config)?.or(other_precision) {
+        let other_input = || {
+            let input = self.config.lasting_inputs().into_iter().find(|input| past.has_changed(input))?;
+            Some(format!("{} has changed since that read it", input.display()))
+        };
+        let other_key = self.config.difference(config)?.or(other_precision);
+        if let Some(difference) = other_key.as_ref().map(describe_key).or_else(other_input) {
             let has_restart = !past.restarts.is_empty() || self.pointers().next().is_some();
             if has_restart && self.config.restart.is_none() {
                 return Err(another_run(&path, &difference));
@@ -112,7 +117,26 @@ impl Search<'_> {
             return Ok((Start::default(), None));
         }
         let (start, restart) = self.within(&past)?;
+        if start.is_finished {
+            self.require_output(&past)?;
+        }
         Ok((start, Some(Earlier { journal: journal.into(), past: past.into(), restart })))
+    }
+
+    /// A run that has reached its stop time takes no step, so it cannot make up for a stream that it has not written.
+    fn require_output(&self, past: &Past) -> Result {
+        let clock = self.config.clock(Some(instant(self.config, past.beginning.start)?))?;
+        for stream in &self.config.outputs {
+            let writes_initial_state = stream.writes_initial_state && self.config.restart.is_none();
+            if past.lacks(&WriteStream { writes_initial_state, ..stream.clone() }, clock)? {
+                return Err(Error::Usage(format!(
+                    "cannot resume: the run has reached its stop time without writing stream {} as the config now has it\n\
+                     move the stop time on, or leave out --resume to begin anew",
+                    stream.name
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn within(&mut self, past: &Past) -> Result<(Start, Option<Restart>)> {
@@ -157,12 +181,18 @@ impl Search<'_> {
         Ok((Start { began, restart: beginning.restart.clone(), is_first_restart, is_finished }, None))
     }
 
-    /// Those of the streams that write restarts, if they are there.
+    /// Those of the streams that write restarts, if they are there and name no restart of another config's run.
     fn pointers(&self) -> impl Iterator<Item = &PathBuf> {
+        let own = journal_path(self.config);
+        let names =
+            std::fs::read_dir(".").into_iter().flatten().flatten().map(|entry| PathBuf::from(entry.file_name()));
+        let journals = names.filter(|name| name.extension() == own.extension() && *name != own);
+        let others = journals.filter_map(|journal| Past::of_other(&journal)).flat_map(|past| past.restarts);
+        let others: HashSet<_> = others.map(|restart| restart.path).collect();
         all_streams(self.config)
             .filter(|it| it.is_restart)
             .flat_map(|it| &it.pointer)
-            .filter(|pointer| pointer.exists())
+            .filter(move |pointer| pointer.exists() && !read_pointer(pointer).is_ok_and(|path| others.contains(&path)))
     }
 
     /// A restart may have been brought here with its pointer alone. A config that reads one does as it says.
@@ -177,7 +207,7 @@ impl Search<'_> {
                 )));
             };
             if let Some(difference) = config.difference(&other)? {
-                return Err(another_run(&path, &difference));
+                return Err(another_run(&path, &describe_key(&difference)));
             }
             newest = newest.max(Some((time, path)));
         }
@@ -193,10 +223,14 @@ impl Search<'_> {
 const ADVICE: &str =
     "to go on from its restart, add --set TimeIntegration.StartType=Continue; to begin anew, leave out --resume";
 
-fn describe(path: &Path, Difference { key, values: [then, now] }: &Difference) -> String {
-    format!("{} is of another run: {key} was {then}, and is now {now}", path.display())
+fn describe_key(Difference { key, values: [then, now] }: &Difference) -> String {
+    format!("{key} was {then}, and is now {now}")
 }
 
-fn another_run(path: &Path, difference: &Difference) -> Error {
+fn describe(path: &Path, difference: &str) -> String {
+    format!("{} is of another run: {difference}", path.display())
+}
+
+fn another_run(path: &Path, difference: &str) -> Error {
     Error::Usage(format!("cannot resume: {}\n{ADVICE}", describe(path, difference)))
 }

@@ -56,10 +56,9 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
         if let Some(earlier) = earlier.filter(|it| it.past.finished.is_none_or(|finished| finished < seconds)) {
             claim_files(config, ranks, log)?;
             tidy(&earlier, config, f64::INFINITY, log)?;
-            log.begin(0)?;
-            log.completed()?;
             earlier.journal.finish(seconds)?;
         }
+        log.confirm_completion()?;
         return Ok(Resumed::Finished(config.calendar().date(end)));
     }
     start.announce(log)?;
@@ -76,6 +75,8 @@ pub(crate) fn prepare(
 ) -> Result<Prepared> {
     let own = start.apply(config)?;
     let (mut claims, resolved) = claim_files(config, ranks, log)?;
+    let begins_journal = earlier.is_none() && ranks.is_root();
+    let replaced = begins_journal.then(|| Journal::foresee(&journal_path(config))).transpose()?.flatten();
     claims.past = earlier.map(|earlier| earlier.past.clone());
     let (mut simulation, outline) = Simulation::outlined(&own, space, ranks, claims, log)?;
     let clock = *simulation.clock();
@@ -84,11 +85,24 @@ pub(crate) fn prepare(
             omega_streams::Error::new(path, "cannot resume: it is not the restart that this run began from").into()
         );
     }
+    if clock.steps > 1 {
+        simulation.output().foresee_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
+    }
+    if let strays @ [_, ..] = &replaced.map(|past| simulation.output().strays(&past)).unwrap_or_default()[..] {
+        log.warn(format_args!("an earlier run's files will stay among those of this run: {}", list(strays)))?;
+    }
     if !simulation.writes_more() && start.restart.is_none() {
         log.warn("no output stream falls due in this run")?;
     }
     let before = simulation.model().totals()?;
     Ok(Prepared { simulation, outline, own, resolved, before })
+}
+
+fn list(paths: &[PathBuf]) -> String {
+    match paths {
+        [first, _, _, _, .., last] => format!("{} files, {} to {}", paths.len(), first.display(), last.display()),
+        _ => Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", "),
+    }
 }
 
 fn job(
@@ -103,12 +117,18 @@ fn job(
     let Prepared { mut simulation, own, resolved, before, .. } = prepare(config, (start, earlier), space, ranks, log)?;
     let clock = *simulation.clock();
     interrupts.begin_stepping();
-    log.begin(clock.steps)?;
+    // The journal's lock comes before any other file changes.
     let journal = match earlier {
         Some(earlier) => Some(tidy(earlier, config, clock.seconds(0), log).map(|()| earlier.journal.clone())?),
         None if ranks.is_root() => Some(begin_journal([config, &own], start, &mut simulation)?),
         None => None,
     };
+    log.begin(clock.steps)?;
+    let since = (clock.seconds(0), earlier.map(|earlier| earlier.past.clone()));
+    let entering_inputs = journal
+        .clone()
+        .map(|journal| journal.begin_job(since, &config.outputs, config.lasting_inputs()))
+        .transpose()?;
     journal.iter().for_each(|journal| simulation.output().keep_journal(journal.clone()));
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
         replace_text(&path, &config.resolved())?;
@@ -137,6 +157,7 @@ fn job(
     ];
     // This removes the twins of NetCDF-4 files, which no later job would once the run is entered as finished.
     drop(simulation);
+    entering_inputs.map(std::thread::JoinHandle::join);
     config.timing.write(&phases, &kernels, ranks)?;
     log.info(&summary)?;
     if let Some(cause) = interruption {

@@ -16,6 +16,8 @@ pub struct Claims {
     writable_folders: HashSet<PathBuf>,
     /// What the earlier jobs have written, if this one resumes a run.
     pub past: Option<Arc<Past>>,
+    /// Whether the clock continues from a restart.
+    pub is_continued: bool,
 }
 
 impl Claims {
@@ -41,6 +43,10 @@ impl Claims {
 
     pub fn is_read(&self, path: &Path) -> bool {
         self.readers.contains_key(&resolve(path))
+    }
+
+    pub(crate) fn is_written(&self, path: &Path) -> bool {
+        self.writers.contains_key(&resolve(path))
     }
 
     /// Reserves a file for `user`, and checks that it can be written, without touching it.
@@ -85,16 +91,28 @@ fn collision(path: &Path, writer: &str, other: &str) -> Error {
     Error::new(path, format!("{writer} would write over the file of {other}"))
 }
 
-/// The absolute path with links followed, as far as it exists.
+/// The absolute path with links followed, even those to what does not exist yet.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
+    // As many as Linux follows.
+    let mut links = 40;
+    follow(&Path::new(".").join(path), &mut links)
+}
+
+fn follow(path: &Path, links: &mut u32) -> PathBuf {
     let mut resolved = PathBuf::new();
-    for part in Path::new(".").join(path).components() {
+    for part in path.components() {
         if part == Component::ParentDir {
             resolved.pop();
-        } else {
-            resolved.push(part);
-            resolved = resolved.canonicalize().unwrap_or(resolved);
+            continue;
         }
+        let next = resolved.join(part);
+        resolved = next.canonicalize().unwrap_or_else(|_| match next.read_link() {
+            Ok(target) if *links > 0 => {
+                *links -= 1;
+                follow(&resolved.join(target), links)
+            }
+            _ => next,
+        });
     }
     resolved
 }

@@ -10,6 +10,7 @@ mod drafts;
 mod field;
 mod fields;
 mod files;
+mod fingerprint;
 mod hdf5;
 mod holding;
 pub mod inspect;

@@ -1,7 +1,7 @@
 //! File names that hold the time.
 
 use omega_calendar::{Calendar, Instant, Interval};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A path in which the first `$Y`, `$M`, `$D`, `$h`, `$m`, `$s`, `$SimTime` and `$WallTime` stand for the time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +39,20 @@ impl Template {
         let (stem, ending) = name.split_at(name.strip_suffix(".nc").unwrap_or(&name).len());
         let stamp = Self("$Y-$M-$D_$h.$m.$s".into()).expand(calendar, time);
         format!("{stem}.{}{ending}", stamp.display()).into()
+    }
+
+    /// Whether this is the name at some model time before the year 10000.
+    pub(crate) fn matches(&self, path: &Path) -> bool {
+        // A name holds no null, so that can stand for any digit.
+        let mut pattern = self.0.clone();
+        if let Some(token) = self.long_token("$simtime") {
+            pattern = pattern.replacen(token, &"####-##-##_##:##:##".replace('#', "\0"), 1);
+        }
+        for token in SHORT_TOKENS {
+            pattern = pattern.replacen(token, &"\0".repeat(if token == "$Y" { 4 } else { 2 }), 1);
+        }
+        let name = path.as_os_str().as_encoded_bytes();
+        name.len() == pattern.len() && pattern.bytes().zip(name).all(|(a, &b)| a == b || a == 0 && b.is_ascii_digit())
     }
 
     pub(crate) fn has_time(&self) -> bool {

@@ -21,9 +21,11 @@ pub trait AnyKey {
     fn help(&self) -> &'static str;
     fn allowed(&self) -> String;
     fn check(&self, node: &Node) -> Result<(), String>;
+    /// Whether two spellings give one value.
+    fn is_same(&self, nodes: [&Node; 2]) -> bool;
 }
 
-impl<T> AnyKey for Key<T> {
+impl<T: PartialEq> AnyKey for Key<T> {
     fn path(&self) -> &'static str {
         self.path
     }
@@ -42,6 +44,10 @@ impl<T> AnyKey for Key<T> {
 
     fn check(&self, node: &Node) -> Result<(), String> {
         self.kind.read(node).map(drop)
+    }
+
+    fn is_same(&self, nodes: [&Node; 2]) -> bool {
+        matches!(nodes.map(|node| self.kind.read(node)), [Ok(first), Ok(second)] if first == second)
     }
 }
 

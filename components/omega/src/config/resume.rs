@@ -1,15 +1,17 @@
 //! A config as a later job of the same run takes it.
 
 use super::document::{Document, ROOT, STREAMS};
-use super::keys::{START_TYPE, StartType};
+use super::keys::{BAROTROPIC_STEPPER, KEYS, START_TIME, START_TYPE, StartType};
+use super::kinds::letters;
 use super::stream_keys::{FILENAME, READ_STREAMS, RESTART};
-use super::time::Stop;
+use super::time::{Stop, instant};
 use super::yaml::{Node, Origin};
-use super::{Config, Location, RESTORING_TARGET, Source, render};
+use super::{Config, Location, Ocean, RESTORING_TARGET, Source, render};
 use crate::Result;
 use omega_calendar::Instant;
 use omega_streams::{Catalogue, Field, Timing, TracerGroup};
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 /// The sections and keys that have no bearing on the state at a given time. Of the streams, only the input files have.
 const FREE: [&str; 11] = [
@@ -74,13 +76,36 @@ impl Config {
             keys.retain(|key| key != START_TYPE.path);
         }
         let difference = |key: String| {
-            let values = documents.each_ref().map(|it| it.root.at(&key).map_or("not given".into(), Node::to_string));
+            let nodes = documents.each_ref().map(|it| it.root.at(&key));
+            let values = nodes.map(|node| node.map_or("not given".into(), Node::to_string));
             let [then, now] = &values;
-            let is_same = if key.starts_with(STREAMS) { then == now } else { then.eq_ignore_ascii_case(now) };
-            (!is_same && !then.parse::<f64>().is_ok_and(|then| now.parse() == Ok(then)))
-                .then_some(Difference { key, values })
+            let is_same = match (KEYS.iter().find(|known| known.path() == key), nodes) {
+                _ if key.starts_with(STREAMS) => then == now,
+                _ if then.eq_ignore_ascii_case(now) => true,
+                _ if key == BAROTROPIC_STEPPER.path => letters(then) == letters(now),
+                _ if key == START_TIME.path => {
+                    instant(&documents[0].scope(), self.calendar(), &START_TIME).is_ok_and(|then| then == self.origin())
+                }
+                (Some(known), [Some(then), Some(now)]) => known.is_same([then, now]),
+                _ => false,
+            };
+            (!is_same).then_some(Difference { key, values })
         };
         Ok(keys.into_iter().find_map(difference))
+    }
+
+    /// The files that every job of a run reads again.
+    pub(crate) fn lasting_inputs(&self) -> Vec<PathBuf> {
+        let mut sources =
+            Vec::from_iter(self.initial_state.iter().filter(|_| self.settings.tracers.restoring.is_some()));
+        if let Ocean::Files { mesh, vertical_grid, forcing } = &self.ocean {
+            sources.extend([mesh, vertical_grid].into_iter().chain(forcing));
+        }
+        let mut paths = BTreeSet::from_iter(sources.into_iter().filter_map(|source| Some(source.locate().ok()?.path)));
+        for path in self.case_files() {
+            paths.insert(path.into());
+        }
+        Vec::from_iter(paths)
     }
 
     /// For the job that reads the first job's `restart` again, wherever a pointer may lead by now.

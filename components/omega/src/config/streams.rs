@@ -212,7 +212,7 @@ impl Streams<'_> {
             return Ok(None);
         }
         let defaults = Document::parse("Default.yml", "Omega:", &[])?;
-        let mut spare = self.output(RESTART_OUTPUT, &defaults.stream(RESTART_OUTPUT), Timing::OnDemand)?;
+        let mut spare = self.output(RESTART_OUTPUT, &defaults.stream(RESTART_OUTPUT), Timing::Never)?;
         // The next job looks there, even if this one has the stream switched off.
         let reader = self.document.stream(RESTART);
         if let (Ok(true), Ok(pointer)) = (reader.get(&USE_POINTER), reader.get(&POINTER)) {

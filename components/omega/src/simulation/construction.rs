@@ -62,6 +62,7 @@ impl Simulation {
         let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
         let mut streams = Vec::from_iter(config.outputs.iter().chain(&config.spare_restart).cloned());
         streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
+        claims.is_continued = gathered.restart.is_some();
         carry_running_sums(&mut streams, RunningSum::term_count(space.precision()));
         let outline =
             Outline { inputs: gathered.streams.clone(), outputs: streams[..config.outputs.len()].to_vec(), memory };

@@ -87,3 +87,34 @@ fn a_new_run_sets_earlier_ones_aside() {
     assert_eq!(folder.times("history.nc.old.2"), [60.0, 120.0]);
     assert_eq!(folder.times("history.nc"), [60.0]);
 }
+
+#[test]
+fn a_new_run_keeps_no_initial_record_of_an_earlier_one() {
+    let folder = Folder::after(&["IOStreams.History.WriteInitialState=true"]);
+    folder.run(&[]);
+    assert_eq!(folder.times("history.nc"), [60.0, 120.0, 180.0]);
+    assert_eq!(folder.times("history.nc.old"), [0.0, 60.0, 120.0, 180.0]);
+}
+
+#[test]
+fn a_shorter_run_names_the_later_files_of_an_earlier_one() {
+    let files = ["IOStreams.History.Filename=h.$m.nc", "IOStreams.History.IfExists=replace"];
+    let folder = Folder::after(&files);
+    assert_eq!(folder.run(&files), "");
+    assert_eq!(
+        folder.run(&[files[0], files[1], "TimeIntegration.RunDuration=60"]),
+        "warning: an earlier run's files will stay among those of this run: h.02.nc, h.03.nc\n"
+    );
+}
+
+#[test]
+fn a_link_to_what_does_not_exist_yet_is_written_through() {
+    let folder = Folder::new();
+    for (link, target) in [("history.nc", "next"), ("next", "scratch/h.nc"), ("out", "scratch/out"), ("loop", "loop")] {
+        std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+    }
+    folder.run(&["IOStreams.RestartWrite.Filename=out/r.nc"]);
+    assert_eq!(folder.times("scratch/h.nc"), [60.0, 120.0, 180.0]);
+    assert!(folder.path("history.nc").is_symlink() && folder.path("scratch/out/r.nc").is_file());
+    assert!(folder.refusal(&["IOStreams.History.Filename=loop"]).contains("cannot write here"));
+}

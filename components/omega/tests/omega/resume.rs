@@ -1,13 +1,15 @@
 //! `omega run --resume`.
 
-use crate::folder::{CONFIG, Folder, finish, stderr};
+use crate::folder::{CONFIG, Folder, finish, signal, stderr, wait_until};
 use crate::kills;
 use insta::assert_snapshot;
 use std::fs;
+use std::process::Stdio;
 
 /// It has passed by the end of the first step.
 const ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.000001";
 const CONTINUE: &str = "TimeIntegration.StartType=Continue";
+const NO_RESTART: &str = "IOStreams.RestartWrite.FreqUnits=Never";
 const EVERY_MINUTE: &str = "IOStreams.RestartWrite={Filename: restart.$m, FreqUnits: minutes}";
 const FRAMES: &str = "IOStreams.Frames={Filename: frame.$m.$s, Freq: 30, FreqUnits: seconds, Contents: [SshCell]}";
 
@@ -193,7 +195,9 @@ fn another_runs_restart_is_not_taken() {
     let mut transcript = folder.refusal_to_resume(&[viscous]);
     transcript += &folder.refusal_of(folder.omega(&[]).args(["--resume", "--precision", "single"]));
     folder.write("other.yml", CONFIG.replace("RungeKutta4", "RungeKutta2"));
+    fs::rename(folder.path("omega.journal"), folder.path("aside")).unwrap();
     transcript += &folder.refusal_of(folder.omega(&[]).args(["--resume", "other.yml"]));
+    fs::rename(folder.path("aside"), folder.path("omega.journal")).unwrap();
     finish(folder.omega(&[ONE_STEP]).arg("other.yml"), 0);
     transcript += &folder.refusal_to_resume(&[]);
     transcript += &folder.resume(&[viscous, CONTINUE]);
@@ -206,6 +210,7 @@ fn a_restart_of_an_earlier_run_of_the_same_config_is_not_taken() {
     folder.run(&["IOStreams.RestartWrite.FreqUnits=Never", "TimeIntegration.RunDuration=60"]);
     folder.resume(&["Tendencies.ViscDel2=1000"]);
     assert_eq!(folder.steps_logged("omega.log"), 6);
+    fs::remove_file(folder.path("history.nc.old")).unwrap();
     folder.assert_same_as(&Folder::after(&[]));
 }
 
@@ -233,4 +238,137 @@ fn no_file_of_another_is_destroyed() {
     let folder = Folder::killed_after_two_minutes(&[EVERY_MINUTE]);
     folder.write("history.nc", Folder::after(&["Tendencies.ViscDel2=2e3"]).read("history.nc"));
     assert_snapshot!(transcript + &folder.refusal_to_resume(&[EVERY_MINUTE]));
+}
+
+#[test]
+fn two_configs_in_one_folder_each_keep_their_own_restart() {
+    let unbroken = Folder::after(&[]).records("history.nc");
+    for restarts in [NO_RESTART, "IOStreams.RestartWrite={Filename: r.$m, IfExists: replace, FreqUnits: days}"] {
+        let folder = Folder::after(&[restarts, ONE_STEP]);
+        folder.write("other.yml", CONFIG.replace("history.nc", "other.nc"));
+        let first = folder.text("ocn.pointer");
+        let message = stderr(&finish(folder.omega(&[restarts, ONE_STEP]).args(["--resume", "other.yml"]), 0));
+        assert!(message.contains("starts from the beginning"), "{message}");
+        assert_eq!(folder.text("ocn.pointer"), first.replace('\n', ".2\n"));
+        assert_eq!(folder.resume(&[restarts]), format!("note: resuming from {first}"));
+        finish(folder.omega(&[restarts]).args(["--resume", "other.yml"]), 0);
+        assert!(folder.records("history.nc") == unbroken && folder.records("other.nc") == unbroken);
+    }
+}
+
+#[test]
+fn a_new_run_is_refused_while_a_job_has_the_journal() {
+    let folder = Folder::after(&[]);
+    let journal = fs::File::open(folder.path("omega.journal")).unwrap();
+    journal.lock().unwrap();
+    assert_eq!(folder.refusal(&[]), "error: omega.journal: another job of this config is still going in this folder\n");
+}
+
+#[test]
+fn a_job_stops_if_another_writes_its_history() {
+    for format in ["IOStreams.History.FileFormat=pnetcdf", "IOStreams.History.FileFormat=netcdf4"] {
+        let folder = Folder::new();
+        let mut command = folder.omega(&[format, "TimeIntegration.StopTime=0002-01-01"]);
+        let mut first = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        // With NetCDF-4, the first job wins instead if it is about to rename its twin, so the second then runs again.
+        wait_until(|| folder.steps_logged("omega.log") > 4);
+        folder.write("other.yml", CONFIG);
+        let has_stopped = (0..20).any(|_| {
+            signal(first.id(), &["STOP"]);
+            let second = folder.omega(&[format]).arg("other.yml").env("OMEGA_LOG_FILE", "other.log").output();
+            let steps = folder.steps_logged("omega.log");
+            signal(first.id(), &["CONT"]);
+            assert!(second.unwrap().status.success());
+            wait_until(|| first.try_wait().unwrap().is_some() || folder.steps_logged("omega.log") > steps + 8);
+            first.try_wait().unwrap().is_some()
+        });
+        _ = first.kill();
+        assert!(first.wait().unwrap().code() == Some(3) && has_stopped, "{format}");
+        assert!(folder.text("omega.log").contains("history.nc: cannot append: another job or program is writing"));
+    }
+}
+
+#[test]
+fn the_restart_of_an_interruption_is_checked_before_the_first_step() {
+    let folder = Folder::new();
+    folder.write("rst", "");
+    let refusal = folder.refusal(&["IOStreams.RestartWrite={Filename: rst/r.$m.$s, FreqUnits: days}"]);
+    assert!(refusal.contains("stream RestartWrite cannot write here"), "{refusal}");
+
+    let settings = [NO_RESTART, "IOStreams.History.Filename=ocn.pointer"];
+    assert!(folder.run(&[settings[0], settings[1], ONE_STEP]).contains("will not name its restart there"));
+    assert!(folder.resume(&settings).starts_with("note: resuming from ocn.restart.0001-01-01_00.00.30\n"));
+    assert_eq!(folder.times("ocn.pointer"), [60.0, 120.0, 180.0]);
+}
+
+#[test]
+fn a_finished_run_that_is_begun_again_keeps_its_records_and_is_no_longer_finished() {
+    let folder = Folder::after(&[NO_RESTART]);
+    let finished = folder.read("history.nc");
+    for _ in 0..2 {
+        folder.resume(&[NO_RESTART, ONE_STEP, "TimeIntegration.RunDuration=600"]);
+    }
+    assert!(folder.read("history.nc.old") == finished);
+    folder.resume(&[NO_RESTART]);
+    assert_eq!(folder.times("history.nc"), [60.0, 120.0, 180.0]);
+}
+
+#[test]
+fn a_run_is_not_finished_without_one_of_its_streams() {
+    let refusal = Folder::after(&[]).refusal_to_resume(&["IOStreams.History.Filename=other.nc"]);
+    assert!(refusal.contains("without writing stream History"), "{refusal}");
+
+    let last = "IOStreams.Last={Filename: last.nc, IfExists: append, FreqUnits: OnShutdown, WriteInitialState: true, Contents: [State]}";
+    let folder = Folder::after(&[last, ONE_STEP]);
+    let refusal = folder.refusal_to_resume(&[last, "TimeIntegration.RunDuration=30"]);
+    assert!(refusal.contains("without writing stream Last"), "{refusal}");
+    assert_eq!(Folder::after(&[last]).resume(&[last]), "");
+}
+
+#[test]
+fn an_input_may_be_copied_but_not_changed() {
+    let folder = Folder::after(&[ONE_STEP]);
+    folder.write("OmegaMesh.nc", folder.read("OmegaMesh.nc"));
+    assert!(folder.resume(&[ONE_STEP]).starts_with("note: resuming from restart.nc\n"));
+    let mut mesh = netcdf::append(folder.path("OmegaMesh.nc")).unwrap();
+    mesh.variable_mut("BottomGeomDepth").unwrap().put_value(1234.5, (0, 7)).unwrap();
+    drop(mesh);
+    let refusal = folder.refusal_to_resume(&[]);
+    assert!(refusal.contains("is of another run: OmegaMesh.nc has changed"), "{refusal}");
+}
+
+#[test]
+fn a_file_with_the_name_of_the_journal_is_left_alone() {
+    let folder = Folder::new();
+    folder.write("omega.journal", "Monday: began the run\n");
+    assert!(folder.refusal(&[]).contains("this is none; move it away"));
+    assert!(folder.refusal_to_resume(&[]).contains("this is none; move it away"));
+}
+
+#[test]
+fn a_history_that_ends_before_the_restart_is_refused() {
+    let (folder, longer) = (Folder::after(&[]), "TimeIntegration.RunDuration=300");
+    let mut history = folder.read("history.nc");
+    // The last byte of the count of records.
+    history[11] = 2;
+    folder.write("history.nc", history);
+    let refusal = folder.refusal_to_resume(&[longer]);
+    assert!(refusal.contains("it ends at 0001-01-01_00:02:00, and lacks later records"), "{refusal}");
+}
+
+#[test]
+fn a_value_may_be_spelt_in_another_way() {
+    let folder = Folder::after(&[ONE_STEP]);
+    folder.resume(&["TimeIntegration.TimeStep=0.5 min", "TimeIntegration.StartTime=1-1-1", "Tendencies.ViscDel2=1d3"]);
+    assert_eq!(folder.steps_logged("omega.log"), 5);
+}
+
+#[test]
+fn the_log_of_a_finished_run_always_ends_by_saying_so() {
+    let folder = Folder::after(&[]);
+    let says_so = || folder.resume(&[]).is_empty() && folder.text("omega.log").ends_with("successfully completed\n");
+    folder.refusal_to_resume(&["Tendencies.ViscDel2=1"]);
+    assert!(says_so() && folder.steps_logged("omega.log") == 6);
+    ["omega.journal", "omega.log"].iter().for_each(|name| fs::remove_file(folder.path(name)).unwrap());
+    assert!(says_so());
 }

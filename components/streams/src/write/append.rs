@@ -3,13 +3,14 @@
 use super::layout::{Layout, Slab, variable};
 use crate::journal::{CONFIG, maker};
 use crate::read::Dataset;
-use crate::{Result, SIMULATION_TIME};
+use crate::{Context, Error, Result, SIMULATION_TIME};
 use netcdf::FileMut;
 use omega_calendar::{Clock, Instant, Interval};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// Times within this many seconds are equal: a double resolves no finer after a few thousand years.
-const SAME_TIME: f64 = 1e-5;
+pub(super) const SAME_TIME: f64 = 1e-5;
 
 /// A file that a stream appends to.
 pub(super) struct Series {
@@ -24,12 +25,34 @@ pub(super) struct Series {
     pub stamp_length: usize,
     /// The file's [`maker`].
     pub maker: u64,
+    /// As this job found or left it.
+    pub footprint: Footprint,
+}
+
+/// It changes when a file is replaced or gains a record, and not when it is only touched.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Footprint {
+    inode: u64,
+    length: u64,
+}
+
+impl Footprint {
+    pub fn of(path: &Path) -> Result<Self> {
+        path.metadata().map(|file| Self { inode: file.ino(), length: file.len() }).context(path, "cannot write")
+    }
 }
 
 impl Series {
     /// Checks that an earlier job's file holds what `layout` would write. A job that `writes_start` supersedes
-    /// the record of its start too.
-    pub fn inspect(path: &Path, layout: &Layout, clock: &Clock, writes_start: bool) -> Result<Self> {
+    /// the record of its start too, and one that `is_cold` all of a run with the same StartTime.
+    /// Also returns the time of the last record that stays.
+    pub fn inspect(
+        path: &Path,
+        layout: &Layout,
+        clock: &Clock,
+        [writes_start, is_cold]: [bool; 2],
+    ) -> Result<(Self, Option<Instant>)> {
+        let footprint = Footprint::of(path)?;
         let file = Dataset::open(path, layout.shape)?;
         let refuse = |problem: String| file.error(format!("cannot append: {problem}; move the file, or name another"));
         let is_growing = file.file.dimension("time").is_some_and(|time| time.is_unlimited());
@@ -57,15 +80,28 @@ impl Series {
             return Err(refuse(format!("it holds {other}, which Contents does not list")));
         }
         let latest = if writes_start { -SAME_TIME } else { SAME_TIME };
-        let records = axis.records.iter().take_while(|&&time| (time - clock.start).seconds() <= latest).count();
-        Ok(Self {
+        let is_begun_again = is_cold && axis.origin == clock.origin;
+        let stays = |time: &&Instant| !is_begun_again && (**time - clock.start).seconds() <= latest;
+        let records = axis.records.iter().take_while(stays).count();
+        let series = Self {
             path: path.to_owned(),
             origin: if records > 0 { axis.origin } else { clock.origin },
             records,
             superseded: axis.records.len() - records,
             stamp_length: file.text_attribute(&[SIMULATION_TIME])?.map_or(0, |stamp| stamp.len()),
             maker: maker(file.text_attribute(&[CONFIG])?.as_deref()),
-        })
+            footprint,
+        };
+        Ok((series, axis.records[..records].last().copied()))
+    }
+
+    /// Fails unless the file is as this job left it, but for its length if it `has_grown` since.
+    pub fn require_undisturbed(&self, has_grown: bool) -> Result {
+        let (found, left) = (Footprint::of(&self.path)?, self.footprint);
+        if found == left || has_grown && found.inode == left.inode {
+            return Ok(());
+        }
+        Err(Error::new(&self.path, "cannot append: another job or program is writing this file"))
     }
 
     /// Copies the records that stay into a file that has those before the `first`.

@@ -28,6 +28,8 @@ pub(super) struct Desk {
     pub attributes: Vec<(&'static str, String)>,
     /// On the root, if the job resumes a run.
     pub past: Option<Arc<Past>>,
+    /// Whether the clock continues from a restart.
+    pub is_continued: bool,
 }
 
 /// A record that is to be written.
@@ -52,7 +54,7 @@ impl Desk {
     }
 
     pub fn predecessor(&self, stream: &WriteStream, path: &Path) -> Result<Predecessor> {
-        Predecessor::of(path, stream, &self.layout(stream, None), &self.clock, self.past.as_deref())
+        Predecessor::of(path, stream, &self.layout(stream, None), self)
     }
 
     /// The attribute `SimulationTime`.
@@ -96,7 +98,7 @@ impl Desk {
         if let Some(file) = ClassicFile::open(path).context(path, "cannot append")? {
             let written = file.put(record, &layout, &self.holding, place.1).and_then(|()| file.sync());
             written.and_then(|()| file.count_record(&self.stamp(*step))).context(path, "cannot append")?;
-            return Ok(None);
+            return series.require_undisturbed(true).map(|()| None);
         }
         twin.map_or_else(|| Twin::copy_of(series, &stream.filename.0), Ok)?.overtake(series, &layout, |file| {
             record.put(file, &layout, &self.holding, place)?;

@@ -74,6 +74,8 @@ pub enum Timing {
     At(Instant),
     /// Only through [`Output::demand`].
     OnDemand,
+    /// A restart that has no schedule, and so is always off it.
+    Never,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

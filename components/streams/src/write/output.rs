@@ -7,7 +7,7 @@ use super::scribe::{Scribe, Written};
 use super::{IfExists, Timing, WriteStream};
 use crate::fields::SCALAR;
 use crate::files::first_free;
-use crate::{Claims, Error, Holding, Journal, Result};
+use crate::{Claims, Error, Holding, Journal, Past, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_mesh::Mesh;
@@ -56,7 +56,8 @@ impl Output {
         holding.ranks = holding.ranks.duplicate();
         let mut fields = streams.iter().flat_map(|stream| &stream.contents);
         holding.shape.scalar = fields.any(|field| field.dimensions == SCALAR).into();
-        let desk = Arc::new(Desk { clock, holding, mesh, attributes, past: claims.past.clone() });
+        let (past, is_continued) = (claims.past.clone(), claims.is_continued);
+        let desk = Arc::new(Desk { clock, holding, mesh, attributes, past, is_continued });
         let mut claims = desk.holding.ranks.is_root().then_some(claims);
         // Restarts go last, so that a job that continues from one never lacks a record of that time. The very last are
         // those that keep one name, since they leave no earlier one to go back to.
@@ -151,6 +152,38 @@ impl Output {
             .try_for_each(|writer| writer.foresee_file(&writer.schedule.path(&writer.stream, step), &self.desk, claims))
     }
 
+    /// Checks the restarts that may be demanded off their schedule. A pointer that one cannot have is left alone, since
+    /// the restart does without it. Returns a warning for each of those.
+    pub fn foresee_restarts(&mut self) -> Result<Vec<String>> {
+        let (Some(claims), mut warnings) = (&mut self.claims, Vec::new()) else { return Ok(Vec::new()) };
+        let may_be_off_schedule =
+            |stream: &WriteStream| stream.takes_any_restart() && stream.timing != Timing::OnDemand;
+        for writer in self.writers.iter_mut().filter(|writer| may_be_off_schedule(&writer.stream)) {
+            if let Err(fault) = writer.claim_pointer(claims) {
+                warnings.push(format!("{fault}, so a job that stops early will not name its restart there"));
+                Arc::make_mut(&mut writer.stream).pointer = None;
+            }
+            writer.foresee_file(&writer.extra_path(1, true), &self.desk, claims)?;
+        }
+        Ok(warnings)
+    }
+
+    /// The history files of an `other` run that are later than the start of this job and will stay among its own.
+    pub fn strays(&self, other: &Past) -> Vec<PathBuf> {
+        let (Some(claims), start) = (&self.claims, self.desk.clock.seconds(0)) else { return Vec::new() };
+        let is_alike = |path: &Path| {
+            self.writers
+                .iter()
+                .any(|it| !it.stream.is_restart && it.stream.filename.has_time() && it.stream.filename.matches(path))
+        };
+        let later =
+            other.marks.iter().filter(|(_, marks)| marks.iter().all(|mark| mark.time > start || !claims.is_continued));
+        let stays = |path: &&PathBuf| is_alike(path) && path.exists() && !claims.is_written(path);
+        let mut strays = Vec::from_iter(later.map(|(path, _)| path).filter(stays).cloned());
+        strays.sort();
+        strays
+    }
+
     /// Waits for the records that are being written.
     pub fn flush(&mut self) -> Result<Vec<Written>> {
         let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -168,12 +201,18 @@ impl Drop for Output {
 impl Writer {
     /// Only the root looks at the disk, as only its name is used for the file and the pointer.
     fn path(&self, step: u64, is_root: bool) -> PathBuf {
-        if self.extra_step != Some(step) {
-            return self.schedule.path(&self.stream, step);
+        if self.extra_step == Some(step) {
+            self.extra_path(step, is_root)
+        } else {
+            self.schedule.path(&self.stream, step)
         }
+    }
+
+    /// Of a restart off the schedule. It takes no file's place, but that of a stream which has only the one.
+    fn extra_path(&self, step: u64, is_root: bool) -> PathBuf {
         let path = self.schedule.extra_path(&self.stream, step);
-        let is_taken = |name: &Path| name.symlink_metadata().is_ok();
-        if is_root && self.stream.if_exists == IfExists::Fail { first_free(&path, is_taken) } else { path }
+        let has_one_file = !self.stream.filename.has_time() && self.stream.if_exists != IfExists::Fail;
+        if is_root && !has_one_file { first_free(&path, |name| name.symlink_metadata().is_ok()) } else { path }
     }
 
     fn foresee(&self, desk: &Desk, claims: &mut Claims) -> Result {
@@ -199,12 +238,16 @@ impl Writer {
     }
 
     fn claim(&self, path: &Path, claims: &mut Claims) -> Result {
-        let WriteStream { name, pointer, is_restart, .. } = &*self.stream;
-        let claim = if *is_restart { Claims::write_restart } else { Claims::write };
-        claim(claims, path, &format!("stream {name}"))?;
-        if let Some(pointer) = pointer {
-            claim(claims, pointer, &format!("the pointer of stream {name}"))?;
-        }
-        Ok(())
+        self.claim_as("stream", path, claims)?;
+        self.claim_pointer(claims)
+    }
+
+    fn claim_pointer(&self, claims: &mut Claims) -> Result {
+        self.stream.pointer.iter().try_for_each(|pointer| self.claim_as("the pointer of stream", pointer, claims))
+    }
+
+    fn claim_as(&self, role: &str, path: &Path, claims: &mut Claims) -> Result {
+        let claim = if self.stream.is_restart { Claims::write_restart } else { Claims::write };
+        claim(claims, path, &format!("{role} {}", self.stream.name))
     }
 }

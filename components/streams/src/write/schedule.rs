@@ -37,7 +37,7 @@ impl Schedule {
             Timing::OnShutdown => Trigger::Once(clock.end()),
             Timing::At(time) if time <= clock.origin => Trigger::Once(clock.origin + clock.step),
             Timing::At(time) => Trigger::Once(time),
-            Timing::OnDemand => Trigger::Never,
+            Timing::OnDemand | Timing::Never => Trigger::Never,
         };
         let mut window = stream.window.clone().unwrap_or(clock.origin..clock.end() + clock.step);
         // A mean exists at the end of its period only, so it cannot be written as the window opens.

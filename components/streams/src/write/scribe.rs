@@ -2,13 +2,14 @@
 //!
 //! The root's thread writes. Those of the other ranks send it their rows.
 
-use super::append::Series;
+use super::append::{Footprint, Series};
 use super::desk::{Desk, Due};
 use super::predecessor::Predecessor;
 use super::twin::Twin;
-use super::{IfExists, Precision, WriteStream};
+use super::{IfExists, Precision, Timing, WriteStream};
 use crate::drafts::{folder_of, keep_old, point, remove_drafts, sync};
-use crate::journal::{Entry, Journal, Mark, Restart, checksum};
+use crate::fingerprint::checksum;
+use crate::journal::{Entry, Journal, Mark, Restart};
 use crate::{Context, Result};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -35,6 +36,8 @@ struct Latest {
     path: PathBuf,
     series: Option<Series>,
     twin: Option<Twin>,
+    /// That of the last record, until the journal has it.
+    unentered: Option<Mark>,
 }
 
 /// A record that is now in its file.
@@ -70,6 +73,12 @@ impl Scribe {
         // Of the restarts of one time, a job resumes from the one that is entered last.
         streams.sort_by_key(|(stream, _)| stream.encoding.precision == Precision::Double);
         let restarts = Vec::from_iter(streams.iter().filter(|(stream, _)| stream.is_restart));
+        if !restarts.is_empty() {
+            // These tell a job that resumes how far each file must reach.
+            let entry = |latest: &mut Latest| Some(Entry::Writes(latest.path.clone(), latest.unentered.take()?));
+            let entries = Vec::from_iter(self.latest.values_mut().filter_map(entry));
+            entries.iter().try_for_each(|entry| self.enter(entry))?;
+        }
         for (stream, path) in &restarts {
             let (pointer, is_single) = (stream.pointer.clone(), stream.encoding.precision == Precision::Single);
             self.enter(&Entry::Saved(Restart { path: path.clone(), pointer, is_single }))?;
@@ -121,14 +130,22 @@ impl Scribe {
             self.sync()?;
         }
         let latest = self.take_latest(stream, path).filter(|_| stream.if_exists != IfExists::Fail);
-        let is_entered = latest.is_some() && !stream.is_restart;
+        let is_entered = latest.is_some() && !stream.is_restart && stream.timing != Timing::OnShutdown;
         let (series, twin) = latest.map_or((None, None), |latest| (latest.series, latest.twin));
-        let Predecessor { series, is_kept } = match series.or(self.earlier.remove(path).filter(|_| path.exists())) {
-            Some(series) => Predecessor { series: Some(series), is_kept: false },
+        let Predecessor { series, kept } = match series.or(self.earlier.remove(path).filter(|_| path.exists())) {
+            Some(series) => {
+                series.require_undisturbed(false).map(|()| Predecessor { series: Some(series), kept: None })?
+            }
             None => desk.predecessor(stream, path)?,
         };
         let (stamp, is_named_once) = (desk.stamp(*step), stream.filename.has_wall_time() && !stream.is_restart);
-        let mut mark = Mark { time: desk.clock.seconds(*step), maker: desk.maker(), checksum: None, is_named_once };
+        let mut mark = Mark {
+            time: desk.clock.seconds(*step),
+            maker: desk.maker(),
+            checksum: None,
+            is_named_once,
+            is_superseded: false,
+        };
 
         let (old_version, twin) = match &series {
             Some(series) if series.records > 0 && series.superseded == 0 && stamp.len() == series.stamp_length => {
@@ -144,8 +161,7 @@ impl Scribe {
                 if stream.is_restart && self.journal.is_some() {
                     mark.checksum = Some(checksum(draft.path()).context(path, "cannot write")?);
                 }
-                let reason = if series.is_some() { "had records after the start of this job" } else { "was damaged" };
-                let old_version = is_kept.then(|| keep_old(path)).transpose()?.map(|old| (old, reason));
+                let old_version = kept.map(|reason| keep_old(path).map(|old| (old, reason))).transpose()?;
                 if !is_entered || series.is_some() {
                     self.enter(&Entry::Writes(path.clone(), mark.clone()))?;
                 }
@@ -155,15 +171,20 @@ impl Scribe {
             }
         };
         let (origin, records) = series.map_or((desk.clock.origin, 1), |series| (series.origin, series.records + 1));
-        let series = (stream.if_exists == IfExists::Append).then(|| Series {
+        let footprint = (stream.if_exists == IfExists::Append).then(|| Footprint::of(path)).transpose()?;
+        let series = footprint.map(|footprint| Series {
             path: path.clone(),
             origin,
             records,
             superseded: 0,
             stamp_length: stamp.len(),
             maker: mark.maker,
+            footprint,
         });
-        self.latest.insert(stream.name.clone(), Latest { path: path.clone(), series, twin });
+        self.latest.insert(
+            stream.name.clone(),
+            Latest { path: path.clone(), series, twin, unentered: is_entered.then_some(mark) },
+        );
         Ok(old_version)
     }
 }
