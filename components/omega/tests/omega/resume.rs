@@ -270,20 +270,15 @@ fn a_job_stops_if_another_writes_its_history() {
         let folder = Folder::new();
         let mut command = folder.omega(&[format, "TimeIntegration.StopTime=0002-01-01"]);
         let mut first = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        // With NetCDF-4, the first job wins instead if it is about to rename its twin, so the second then runs again.
         wait_until(|| folder.steps_logged("omega.log") > 4);
         folder.write("other.yml", CONFIG);
-        let has_stopped = (0..20).any(|_| {
-            signal(first.id(), &["STOP"]);
-            let second = folder.omega(&[format]).arg("other.yml").env("OMEGA_LOG_FILE", "other.log").output();
-            let steps = folder.steps_logged("omega.log");
-            signal(first.id(), &["CONT"]);
-            assert!(second.unwrap().status.success());
-            wait_until(|| first.try_wait().unwrap().is_some() || folder.steps_logged("omega.log") > steps + 8);
-            first.try_wait().unwrap().is_some()
-        });
+        signal(first.id(), &["STOP"]);
+        let second = folder.omega(&[format]).arg("other.yml").env("OMEGA_LOG_FILE", "other.log").output();
+        let steps = folder.steps_logged("omega.log");
+        signal(first.id(), &["CONT"]);
+        wait_until(|| first.try_wait().unwrap().is_some() || folder.steps_logged("omega.log") > steps + 20);
         _ = first.kill();
-        assert!(first.wait().unwrap().code() == Some(3) && has_stopped, "{format}");
+        assert!(first.wait().unwrap().code() == Some(3) && second.unwrap().status.success(), "{format}");
         assert!(folder.text("omega.log").contains("history.nc: cannot append: another job or program is writing"));
     }
 }

@@ -96,10 +96,10 @@ impl Series {
     }
 
     /// Fails unless the file is as this job left it, but for its length if it `has_grown` since.
-    pub fn require_undisturbed(&self, has_grown: bool) -> Result {
+    pub fn require_undisturbed(&self, has_grown: bool) -> Result<Footprint> {
         let (found, left) = (Footprint::of(&self.path)?, self.footprint);
         if found == left || has_grown && found.inode == left.inode {
-            return Ok(());
+            return Ok(found);
         }
         Err(Error::new(&self.path, "cannot append: another job or program is writing this file"))
     }

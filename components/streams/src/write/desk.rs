@@ -1,6 +1,6 @@
 //! How one record gets into a file.
 
-use super::append::Series;
+use super::append::{Footprint, Series};
 use super::attributes::CONVENTIONS;
 use super::classic_record::ClassicFile;
 use super::layout::{Layout, close};
@@ -92,13 +92,13 @@ impl Desk {
 
     /// Adds the record to the `series`, whose stamp must be as long as the record's. A NetCDF-4 file has a new `twin`
     /// after that.
-    pub fn append(&self, due: &Due, series: &Series, twin: Option<Twin>) -> Result<Option<Twin>> {
+    pub fn append(&self, due: &Due, series: &Series, twin: Option<Twin>) -> Result<(Footprint, Option<Twin>)> {
         let Due { stream, path, step, record } = due;
         let (layout, place) = (self.layout(stream, Some(series)), self.place(*step, Some(series)));
         if let Some(file) = ClassicFile::open(path).context(path, "cannot append")? {
             let written = file.put(record, &layout, &self.holding, place.1).and_then(|()| file.sync());
             written.and_then(|()| file.count_record(&self.stamp(*step))).context(path, "cannot append")?;
-            return series.require_undisturbed(true).map(|()| None);
+            return series.require_undisturbed(true).map(|footprint| (footprint, None));
         }
         twin.map_or_else(|| Twin::copy_of(series, &stream.filename.0), Ok)?.overtake(series, &layout, |file| {
             record.put(file, &layout, &self.holding, place)?;

@@ -134,7 +134,7 @@ impl Scribe {
         let (series, twin) = latest.map_or((None, None), |latest| (latest.series, latest.twin));
         let Predecessor { series, kept } = match series.or(self.earlier.remove(path).filter(|_| path.exists())) {
             Some(series) => {
-                series.require_undisturbed(false).map(|()| Predecessor { series: Some(series), kept: None })?
+                series.require_undisturbed(false).map(|_| Predecessor { series: Some(series), kept: None })?
             }
             None => desk.predecessor(stream, path)?,
         };
@@ -147,14 +147,16 @@ impl Scribe {
             is_superseded: false,
         };
 
-        let (old_version, twin) = match &series {
+        let (old_version, (footprint, twin)) = match &series {
             Some(series) if series.records > 0 && series.superseded == 0 && stamp.len() == series.stamp_length => {
                 mark.maker = series.maker;
                 if !is_entered {
                     self.enter(&Entry::Writes(path.clone(), mark.clone()))?;
                 }
                 self.unsynced.extend([folder, path.clone()]);
-                (None, desk.append(due, series, twin)?)
+                // Another job that takes the file over removes the twin too.
+                let with_cause = |fault| series.require_undisturbed(true).err().unwrap_or(fault);
+                (None, desk.append(due, series, twin).map_err(with_cause)?)
             }
             _ => {
                 let draft = desk.draft(due, series.as_ref())?;
@@ -165,14 +167,14 @@ impl Scribe {
                 if !is_entered || series.is_some() {
                     self.enter(&Entry::Writes(path.clone(), mark.clone()))?;
                 }
+                let footprint = Footprint::of(draft.path())?;
                 draft.publish().context(path, "cannot write")?;
                 self.unsynced.insert(folder);
-                (old_version, None)
+                (old_version, (footprint, None))
             }
         };
         let (origin, records) = series.map_or((desk.clock.origin, 1), |series| (series.origin, series.records + 1));
-        let footprint = (stream.if_exists == IfExists::Append).then(|| Footprint::of(path)).transpose()?;
-        let series = footprint.map(|footprint| Series {
+        let series = (stream.if_exists == IfExists::Append).then(|| Series {
             path: path.clone(),
             origin,
             records,

@@ -4,10 +4,10 @@
 //! may not survive a kill or a full disk. The file that has the name is therefore never opened for writing. A hidden
 //! twin takes the record, and the two then change places. Each record is so written twice, whatever the file's size.
 
-use super::append::Series;
+use super::append::{Footprint, Series};
 use super::layout::{Layout, close};
 use crate::drafts::Draft;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 use netcdf::FileMut;
 
 /// An earlier state of a [`Series`]. Dropping it removes its file.
@@ -29,7 +29,7 @@ impl Twin {
         series: &Series,
         layout: &Layout,
         write: impl FnOnce(&mut FileMut) -> netcdf::Result<()>,
-    ) -> Result<Option<Self>> {
+    ) -> Result<(Footprint, Option<Self>)> {
         crate::hdf5::silence();
         let append = || {
             let mut file = netcdf::append(self.draft.path())?;
@@ -38,7 +38,9 @@ impl Twin {
             close(file)
         };
         crate::hdf5::without_leak(append).map_err(crate::hdf5::with_cause).context(&series.path, "cannot append")?;
+        series.require_undisturbed(false)?;
+        let footprint = Footprint::of(self.draft.path()).map_err(|fault| Error::new(&series.path, fault.problem))?;
         let replaced = self.draft.exchange().context(&series.path, "cannot append")?;
-        Ok(replaced.map(|draft| Self { draft, records: series.records }))
+        Ok((footprint, replaced.map(|draft| Self { draft, records: series.records })))
     }
 }
