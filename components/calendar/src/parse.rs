@@ -1,5 +1,6 @@
 //! Instants and intervals as people write them.
 
+use crate::interval::MAX_SECONDS;
 use crate::{Calendar, Date, Error, Instant, Interval, Unit};
 use std::str::FromStr;
 
@@ -21,15 +22,15 @@ impl FromStr for Interval {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let text = Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase();
-        if let Some(iso) = text.strip_prefix('p').filter(|iso| !matches!(*iso, "" | "t")) {
+        let total = if let Some(iso) = text.strip_prefix('p').filter(|iso| !matches!(*iso, "" | "t")) {
             let (date, time) = iso.split_once('t').unwrap_or((iso, ""));
-            return unit_form(&(date.replace('m', "month").replace('y', "year") + &time.replace('m', "min")));
-        }
-        if text.contains(|letter: char| letter.is_alphabetic() && letter != 'e') {
+            unit_form(&(date.replace('m', "month").replace('y', "year") + &time.replace('m', "min")))
+        } else if text.contains(|letter: char| letter.is_alphabetic() && letter != 'e') {
             unit_form(&text)
         } else {
             clock_form(&text)
-        }
+        }?;
+        if total.seconds() > MAX_SECONDS { Err(Error::TooLong) } else { Ok(total) }
     }
 }
 

@@ -107,6 +107,13 @@ fn an_alarm_may_not_fall_on_a_missing_day() {
     assert_eq!(monthly("1-3-1").unwrap_err().to_string(), "the No Leap calendar has no day 31 in month 2 of year 1");
 }
 
+#[test]
+fn the_limit_holds_for_the_sum_of_a_durations_parts() {
+    for text in ["8401706992698:00:1808513112754503", "3e11 d 3e16 s", "P300000000000DT30000000000000000S"] {
+        assert_eq!(text.parse::<Interval>(), Err(Error::TooLong), "{text}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

@@ -164,9 +164,9 @@ impl Log {
     }
 
     fn show(&self, level: &str, text: &impl Display) {
-        // Unlike `eprintln!`, this survives a closed pipe.
-        let write = |line: &str| drop(writeln!(std::io::stderr(), "{level}: {line}"));
-        self.progress.suspend(|| text.to_string().lines().for_each(write));
+        // In one write, which a launcher's own messages cannot cut. Unlike `eprintln!`, it survives a closed pipe.
+        let lines = String::from_iter(text.to_string().lines().map(|line| format!("{level}: {line}\n")));
+        self.progress.suspend(|| drop(std::io::stderr().write_all(lines.as_bytes())));
     }
 }
 

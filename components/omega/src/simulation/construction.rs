@@ -113,7 +113,9 @@ impl Simulation {
                 term == Term::HorizontalAdvection && clock.step.seconds() > HOPELESS * stable
             };
             if simulation.step_limits.0.iter().any(is_hopeless) {
-                return Err(Error::Config(advice));
+                let state = outline.inputs.iter().rfind(|(stream, _)| ["InitialState", "RestartRead"].contains(stream));
+                let source = state.map(|(_, path)| format!("{}: the flow is too fast for the step: ", path.display()));
+                return Err(Error::Config(source.unwrap_or_default() + &advice));
             }
             log.warn(advice)?;
         }
