@@ -80,7 +80,7 @@ impl Series {
             return Err(refuse(format!("it holds {other}, which Contents does not list")));
         }
         let latest = if writes_start { -SAME_TIME } else { SAME_TIME };
-        let is_begun_again = is_cold && axis.origin == clock.origin;
+        let is_begun_again = is_cold && axis.origin == clock.origin && clock.start == clock.origin;
         let stays = |time: &&Instant| !is_begun_again && (**time - clock.start).seconds() <= latest;
         let records = axis.records.iter().take_while(stays).count();
         let series = Self {
