@@ -8,7 +8,7 @@ Omega:
     PrintAllRanks: false                     # Every rank writes its own omega.timing file, and not only the first
   TimeIntegration:
     CalendarType: No Leap                    # The calendar of every date
-    TimeStepper: Forward-Backward            # The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others
+    TimeStepper: RungeKutta4                 # The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others
     TimeStep: 0000_00:10:00                  # The length of every step
     StartTime: 0001-01-01_00:00:00           # The origin of the time axis and of all periodic output
     StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
@@ -52,11 +52,12 @@ Omega:
     Coef3rdOrder: 0.25                       # The upwind weight of both third-order schemes
     FluxThicknessType: Center                # The thickness that the velocity carries across an edge
     HorzTracerFluxOrder: 2                   # The order of horizontal tracer advection
-    HorzTracerFluxLimiterEnable: false       # Keeps tracers within their bounds, by flux-corrected transport of the whole step in three dimensions
+    HorzTracerFluxLimiterEnable: true        # Keeps tracers within their bounds, by flux-corrected transport of the whole step in three dimensions. Its default is false in a config that gives VerticalTracerFluxLimiterEnable
     VerticalTracerFluxLimiterEnable: true    # Flux-corrected transport of each stage in the vertical, unless HorzTracerFluxLimiterEnable takes its place
     VerticalTracerFluxOrder: 3               # The order of vertical tracer advection
   SfcStress:
     InterpType: Isotropic                    # Takes the stress to an edge from the cells around its ends, or from its own two
+    ProjectVectors: true                     # Takes the stress to an edge as a vector. With false its two components are averaged as in Omega, which is wrong near a pole
   SurfaceRestoring:
     TracersToRestore: [Temperature, Salinity] # The tracers that SurfaceTracerRestoringEnable acts on
     PistonVelocity: 1.585e-5                 # The strength of surface restoring
@@ -65,6 +66,7 @@ Omega:
   Tendencies:
     ThicknessFluxTendencyEnable: true        # Horizontal transport of thickness
     PVTendencyEnable: true                   # The flux of relative and planetary vorticity
+    PVWetAreaEnable: true                    # The thickness in the potential vorticity is a mean over wet cells. With false dry ones count as zero as in Omega, which makes the Coriolis force too large beside bottom steps
     KETendencyEnable: true                   # The gradient of kinetic energy
     SSHTendencyEnable: false                 # The shallow-water force of the surface slope, in place of the pressure gradient
     VelDiffTendencyEnable: true              # Laplacian friction

@@ -4,6 +4,7 @@ Omega:
     Name: salinity_gradient    # Or temperature_gradient, surface_pressure_gradient or ztilde_gradient.
     Resolution: 4 km    # Unless Layers is given, a layer is a thousandth as thick.
   TimeIntegration:
+    TimeStepper: Forward-Backward
     TimeStep: 1 s
     RunDuration: 1 s
   Tendencies:

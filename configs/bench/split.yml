@@ -8,3 +8,7 @@ Omega:
     RunDuration: 0002_02:00:00
     ModeSplitShare:
       BtrTimeStepper: Implicit
+  Advection:
+    HorzTracerFluxLimiterEnable: false
+  Tendencies:
+    PVWetAreaEnable: false

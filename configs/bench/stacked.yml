@@ -9,6 +9,7 @@ Omega:
   Advection:
     VerticalTracerFluxLimiterEnable: false
   Tendencies:
+    PVWetAreaEnable: false
     SSHTendencyEnable: true
     PressureGradTendencyEnable: false
     BottomDragTendency:

@@ -1,4 +1,4 @@
-# `omega bench tiny`: the default physics on 16 x 50 cells and 20 layers.
+# `omega bench tiny`: Omega's default physics on 16 x 50 cells and 20 layers.
 Omega:
   Case:
     Name: tiny
@@ -6,3 +6,7 @@ Omega:
     TimeStepper: RungeKutta4
     TimeStep: 0000_00:01:00
     RunDuration: 0000_01:40:00
+  Advection:
+    HorzTracerFluxLimiterEnable: false
+  Tendencies:
+    PVWetAreaEnable: false

@@ -230,7 +230,7 @@ fn diagnose_vertices(
     }
     if let Some(potential_vorticity) = potential_vorticity {
         let absolute = relative + rotating.then(|| grid.coriolis.at(v));
-        potential_vorticity.set(v, absolute / grid.mean_around(flow.thickness, v));
+        potential_vorticity.set(v, flow.per_thickness(absolute, v));
     }
 }
 

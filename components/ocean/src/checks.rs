@@ -134,7 +134,8 @@ pub fn check_mean_velocity(Input { mesh, vertical, .. }: &Input, values: &Array1
 }
 
 fn reads_coordinates(surface: Surface, settings: &Settings) -> bool {
-    settings.tracers.is_high_order() && matches!(surface, Surface::Sphere { .. })
+    let projects_stress = settings.momentum.wind_stress.is_some() && settings.momentum.projects_stress;
+    (settings.tracers.is_high_order() || projects_stress) && matches!(surface, Surface::Sphere { .. })
         || settings.manufactured.is_some()
         || settings.prescribed.velocity.is_some_and(|flow| flow != PrescribedVelocity::Initial)
 }

@@ -3,7 +3,8 @@
 use crate::grid::Grid;
 use crate::{Input, Interpolation, VerticalGrid};
 use exec_space::{At, Domain, Field, Flat, Links, Real, Result, Space, Weights, kernel};
-use omega_mesh::{Cell, Edge, Id, Mesh};
+use omega_mesh::sphere::DVec3;
+use omega_mesh::{Cell, Edge, Id, Mesh, Surface};
 
 impl Interpolation {
     /// The cells that give an edge its value, each with its share. Those without a wet layer take no part.
@@ -29,40 +30,68 @@ pub struct Wind {
     normal: Field<Edge>,
 }
 
+/// τ·n̂ = Σₖ nₖ Σᵢ wₖᵢ τₖᵢ, for the eastward and northward components k of the cells i. Either the weights w or the
+/// `direction` n hold the projection on the normal.
 struct Stencil {
     cells: Links<Edge, Cell>,
-    shares: Weights<Edge>,
-    /// The eastward and the northward part of n̂.
+    weights: [Weights<Edge>; 2],
     direction: [Field<Edge>; 2],
+}
+
+/// The components of an edge's normal along east and north at a cell of a sphere. The normal lies along the chord
+/// between the edge's two cells, which holds at a pole too.
+fn normal_at(mesh: &Mesh, edge: usize, cell: usize) -> [f64; 2] {
+    let ([Some(from), Some(to)], points) = (mesh.edges.cells[edge], &mesh.cells.points) else { return [0.0; 2] };
+    let normal = (points.position(to) - points.position(from)).normalize();
+    let (sin_latitude, cos_latitude) = libm::sincos(points.latitude[cell]);
+    let (sin_longitude, cos_longitude) = libm::sincos(points.longitude[cell]);
+    let east = DVec3::new(-sin_longitude, cos_longitude, 0.0);
+    let north = DVec3::new(-sin_latitude * cos_longitude, -sin_latitude * sin_longitude, cos_latitude);
+    [normal.dot(east), normal.dot(north)]
 }
 
 #[kernel]
 fn project_stress(e: At<Edge>, stencil: &Stencil, given: &[Field<Cell>; 2], normal: &mut Field<Edge>) {
     let mut on_edge = [Real::zero(); 2];
     stencil.cells.fold(e, &mut on_edge, |on_edge, slot| {
-        for (sum, component) in on_edge.iter_mut().zip(given) {
-            *sum = stencil.shares.at(slot).mul_add(component.at(stencil.cells.at(slot)), *sum);
+        for ((sum, weights), component) in on_edge.iter_mut().zip(&stencil.weights).zip(given) {
+            *sum = weights.at(slot).mul_add(component.at(stencil.cells.at(slot)), *sum);
         }
     });
     normal.set(e, stencil.direction[0].at(e) * on_edge[0] + stencil.direction[1].at(e) * on_edge[1]);
 }
 
 impl Wind {
-    pub fn new(space: &mut Space, grid: &Grid, input: &Input, interpolation: Interpolation) -> Result<Self> {
+    /// For `projects_stress`, see [`crate::MomentumTerms`].
+    pub fn new(
+        space: &mut Space,
+        grid: &Grid,
+        input: &Input,
+        interpolation: Interpolation,
+        projects_stress: bool,
+    ) -> Result<Self> {
         let Input { mesh, vertical, .. } = input;
+        let projects_first = projects_stress && matches!(mesh.surface, Surface::Sphere { .. });
         let is_wet = |element| !grid.edges.domain.wet_layers(element).is_empty();
         let edges = space.domain("edges", 1, (0..grid.edges.domain.extent()).map(|e| 0..is_wet(e).into()))?;
         let cells = space.domain("cells", 1, vertical.wet.iter().map(|wet| 0..usize::from(!wet.is_empty())))?;
         let shares = |element| interpolation.shares(mesh, vertical, grid.edges.index(element));
         let links = space.links("stress_cells", (&edges, &cells), |e| shares(e).map(|(cell, _)| Some(cell.index())))?;
-        let part = |of: fn(f64) -> f64| {
-            space.field_from("direction", &edges, |element, _| of(mesh.edges.angle[grid.edges.index(element)]))
+        let weights = |axis: usize| {
+            space.weights("stress_weights", &links, |element| {
+                let edge = grid.edges.index(element);
+                shares(element).map(move |(cell, share)| match projects_first {
+                    true => share * normal_at(mesh, edge, cell.index())[axis],
+                    false => share,
+                })
+            })
         };
-        let stencil = Stencil {
-            shares: space.weights("stress_shares", &links, |e| shares(e).map(|(_, share)| share))?,
-            direction: [part(libm::cos)?, part(libm::sin)?],
-            cells: links,
+        let direction = |of: fn(f64) -> f64| {
+            let of_angle = |element| of(mesh.edges.angle[grid.edges.index(element)]);
+            space.field_from("direction", &edges, |element, _| if projects_first { 1.0 } else { of_angle(element) })
         };
+        let (weights, direction) = ([weights(0)?, weights(1)?], [direction(libm::cos)?, direction(libm::sin)?]);
+        let stencil = Stencil { cells: links, weights, direction };
         let given = [space.field("eastward_stress", &cells)?, space.field("northward_stress", &cells)?];
         let mut wind = Self { normal: space.field("wind_stress", &edges)?, edges, stencil, given };
         wind.set(space, input).map(|()| wind)

@@ -184,7 +184,8 @@ impl Fixed {
             Order::Fourth => Some(0.0),
         };
         let high_order = upwind_weight.map(|weight| HighOrder::new(space, &grid, input, weight)).transpose()?;
-        let wind = settings.momentum.wind_stress.map(|interpolation| Wind::new(space, &grid, input, interpolation));
+        let wind = (settings.momentum.wind_stress)
+            .map(|interpolation| Wind::new(space, &grid, input, interpolation, settings.momentum.projects_stress));
 
         let restoring_target = |tracer: &crate::Tracer| {
             let restored = terms.restoring.as_ref().is_some_and(|restoring| restoring.tracers.contains(&tracer.name));
@@ -216,8 +217,9 @@ impl Fixed {
     /// The flow of these fields, or of the prescribed thickness.
     pub fn flow<'a>(&'a self, thickness: &'a Field<Cell>, velocity: &'a Field<Edge>) -> Flow<'a> {
         let thickness = self.thickness.as_ref().unwrap_or(thickness);
-        let flux_thickness = self.settings.thickness.flux_thickness;
-        Flow { grid: &self.grid, thickness, velocity, flux_thickness, given_flux: None }
+        let (flux_thickness, vertex_thickness) =
+            (self.settings.thickness.flux_thickness, self.settings.momentum.vertex_thickness);
+        Flow { grid: &self.grid, thickness, velocity, flux_thickness, vertex_thickness, given_flux: None }
     }
 
     /// The velocity at which `stage` evaluates the tendencies. A prescribed one has a single copy.

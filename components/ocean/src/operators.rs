@@ -2,8 +2,8 @@
 //!
 //! Fields hold zero at dry points and on walls, so sums over edges need no masks.
 
-use crate::FluxThickness;
 use crate::grid::Grid;
+use crate::{FluxThickness, VertexThickness};
 use exec_space::{At, Column, Field, Profile, Real, Slot, Total, device};
 use omega_mesh::{Cell, Edge, Vertex};
 
@@ -97,6 +97,7 @@ pub struct Flow<'a> {
     pub thickness: &'a Field<Cell>,
     pub velocity: &'a Field<Edge>,
     pub flux_thickness: FluxThickness,
+    pub vertex_thickness: VertexThickness,
     /// The flux that carries thickness and tracers, if it is not ĥu.
     pub given_flux: Option<&'a Field<Edge>>,
 }
@@ -111,6 +112,21 @@ impl Flow<'_> {
     /// F = ĥu
     pub fn flux(&self, e: At<Edge>) -> Real {
         if let Some(flux) = self.given_flux { flux.at(e) } else { self.edge_thickness(e) * self.velocity.at(e) }
+    }
+
+    /// `value`/h at a vertex, where h = Σ a hᵢ / Σ a over the kites a of its wet cells, or else Σ a hᵢ / A.
+    pub fn per_thickness(&self, value: Real, v: At<Vertex>) -> Real {
+        let Flow { grid, thickness, .. } = self;
+        if self.vertex_thickness == VertexThickness::WholeArea {
+            return value / grid.mean_around(thickness, v);
+        }
+        let mut sums = [Real::zero(); 2];
+        grid.cells_on_vertex.fold(v, &mut sums, |[volume, wet_area], kite| {
+            let (share, own) = (grid.kite_share.at(kite), thickness.at(grid.cells_on_vertex.at(kite)));
+            *volume = share.mul_add(own, *volume);
+            *wet_area = *wet_area + own.equals(0.0).select(0.0, share);
+        });
+        value * sums[1] / sums[0]
     }
 
     /// Adds one face's share to the kinetic energy K = Σ ¼ d l u² / A.

@@ -1,4 +1,4 @@
-//! What a run may choose. `Default` gives the values of Omega's `Default.yml`.
+//! What a run may choose. `Default` gives the values of `configs/Default.yml`.
 //!
 //! A term with a coefficient is off when that is zero, and then costs nothing.
 
@@ -98,6 +98,7 @@ pub enum FluxThickness {
 pub struct MomentumTerms {
     /// Relative and planetary vorticity together.
     pub vorticity_flux: bool,
+    pub vertex_thickness: VertexThickness,
     pub kinetic_energy_gradient: bool,
     pub pressure: Option<PressureForce>,
     /// ν₂, in m²/s.
@@ -108,7 +109,19 @@ pub struct MomentumTerms {
     pub divergence_factor: f64,
     pub vertical_advection: bool,
     pub wind_stress: Option<Interpolation>,
+    /// Whether, on a sphere, each cell's stress is projected on an edge's normal before the mean is taken. Omega takes
+    /// the means of the eastward and the northward components, whose directions differ greatly around a pole.
+    pub projects_stress: bool,
     pub bottom_drag: Option<BottomDrag>,
+}
+
+/// The area over which the thickness in the potential vorticity is a mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VertexThickness {
+    /// The kites of the vertex's wet cells.
+    WetArea,
+    /// Its whole triangle, as in Omega. Dry cells count as zero, which strengthens the Coriolis force beside them.
+    WholeArea,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -303,7 +316,7 @@ impl TracerTerms {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            stepper: Stepper::ForwardBackward,
+            stepper: Stepper::RungeKutta4,
             time_step: 600.0,
             splitting: Splitting::default(),
             eos: Eos::Teos10,
@@ -314,6 +327,7 @@ impl Default for Settings {
             },
             momentum: MomentumTerms {
                 vorticity_flux: true,
+                vertex_thickness: VertexThickness::WetArea,
                 kinetic_energy_gradient: true,
                 pressure: Some(PressureForce::Centered),
                 viscosity: 1e3,
@@ -321,6 +335,7 @@ impl Default for Settings {
                 divergence_factor: 1.0,
                 vertical_advection: true,
                 wind_stress: None,
+                projects_stress: true,
                 bottom_drag: Some(BottomDrag::Implicit(1e-3)),
             },
             tracers: TracerTerms {
@@ -329,7 +344,7 @@ impl Default for Settings {
                 vertical_advection: true,
                 vertical_order: Order::Third,
                 vertical_limiter: true,
-                bounded: false,
+                bounded: true,
                 upwind_weight: 0.25,
                 diffusivity: 10.0,
                 hyperdiffusivity: 0.0,

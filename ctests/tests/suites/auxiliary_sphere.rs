@@ -1,8 +1,12 @@
 //! The auxiliary variables on the sphere: their convergence, and their values beside coasts, steps and ice.
 
+use crate::support::compare::assert_field;
 use crate::support::rugged::{CASE, assert_quantity, field, outflow, stencils};
+use crate::support::spaces::On;
 use crate::support::sphere::{self, assert_all_converge, potential_gradient, thickness, velocity, vorticity};
+use exec_space::Precision;
 use omega_physics::Quantity::*;
+use omega_physics::VertexThickness;
 
 #[test]
 fn variables_converge() {
@@ -47,14 +51,31 @@ fn thicknesses_by_walls() {
 fn vorticities_by_walls() {
     let (grid, vertices) = (stencils(), &CASE.input.mesh.vertices);
     let thickness = |v, k| {
-        let wet = grid.kites(v).filter(|&(c, _)| grid.wet(c, k));
-        wet.map(|(c, area)| area * field(PseudoThickness)(c, k)).sum::<f64>() / vertices.area[v]
+        let wet = || grid.kites(v).filter(|&(c, _)| grid.wet(c, k));
+        wet().map(|(c, area)| area * field(PseudoThickness)(c, k)).sum::<f64>() / wet().map(|kite| kite.1).sum::<f64>()
     };
     assert_quantity(RelVortVertex, |v, k| grid.curl(field(NormalVelocity), v, k));
     assert_quantity(NormRelVortVertex, |v, k| field(RelVortVertex)(v, k) / thickness(v, k));
     assert_quantity(NormPlanetVortVertex, |v, k| vertices.points.coriolis[v] / thickness(v, k));
     for (on_edges, on_vertices) in [(NormRelVortEdge, NormRelVortVertex), (NormPlanetVortEdge, NormPlanetVortVertex)] {
         assert_quantity(on_edges, |e, k| grid.ends(e).map(|v| 0.5 * field(on_vertices)(v, k)).iter().sum());
+    }
+}
+
+/// In layers of one thickness h, f/h is the same beside steps and coasts as in open water. Omega's form has it larger by
+/// the share of the triangle that is dry.
+#[test]
+fn bottom_steps_do_not_strengthen_the_coriolis_force() {
+    let (mut case, grid, vertices) = (CASE.clone(), stencils(), &CASE.input.mesh.vertices);
+    case.input.state.thickness.fill(100.0);
+    for form in [VertexThickness::WetArea, VertexThickness::WholeArea] {
+        case.settings.momentum.vertex_thickness = form;
+        let found = case.read(On::All, Precision::F64, NormPlanetVortVertex);
+        assert_field("f/h", &found, 1e-14, |v, k| {
+            let wet: f64 = grid.kites(v).filter(|&(c, _)| grid.wet(c, k)).map(|kite| kite.1).sum();
+            let excess = if form == VertexThickness::WetArea { 1.0 } else { vertices.area[v] / wet };
+            grid.placeholder(NormPlanetVortVertex, v, k).unwrap_or(excess * vertices.points.coriolis[v] / 100.0)
+        });
     }
 }
 

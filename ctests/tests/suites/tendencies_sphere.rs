@@ -6,6 +6,8 @@ use crate::support::rugged::{CASE, assert_quantity, field, flux, outflow, stenci
 use crate::support::spaces::On;
 use crate::support::sphere::{self, SPHERES, assert_all_converge, potential, potential_gradient, thickness, velocity};
 use exec_space::Precision;
+use omega_mesh::Id;
+use omega_mesh::sphere::DVec3;
 use omega_physics::Quantity::*;
 use omega_physics::{BottomDrag, GRAVITY, MomentumTerms, Order, PressureForce, REFERENCE_DENSITY, TracerTerms};
 
@@ -88,9 +90,14 @@ fn momentum_by_walls() {
     let stress = |e: usize| {
         let kites =
             || grid.ends(e).into_iter().flat_map(|v| grid.kites(v)).filter(|&(c, _)| !grid.column(c).is_empty());
-        let ([eastward, northward], (sine, cosine)) =
-            (CASE.input.forcing.wind_stress.as_ref().unwrap(), edges.angle[e].sin_cos());
-        kites().map(|(c, area)| area * (cosine * eastward[c] + sine * northward[c])).sum::<f64>()
+        let ([eastward, northward], cells) =
+            (CASE.input.forcing.wind_stress.as_ref().unwrap(), &CASE.input.mesh.cells.points);
+        let [from, to] = edges.cells[e].map(|cell| cells.position(cell.unwrap()));
+        let vector = |c: usize| {
+            let east = DVec3::new(-cells.longitude[c].sin(), cells.longitude[c].cos(), 0.0);
+            eastward[c] * east + northward[c] * cells.position(Id::new(c)).normalize().cross(east)
+        };
+        kites().map(|(c, area)| area * vector(c).dot((to - from).normalize())).sum::<f64>()
             / kites().map(|(_, area)| area).sum::<f64>()
     };
     let Some(BottomDrag::Explicit(drag)) = terms.bottom_drag else { unreachable!() };

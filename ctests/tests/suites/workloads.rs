@@ -7,7 +7,8 @@ use omega_physics::{Quantity, Settings, Stepper};
 
 #[track_caller]
 fn assert_range(workload: Workload, settings: Settings, quantity: Quantity, [least, greatest]: [f64; 2]) {
-    let settings = Settings { stepper: Stepper::RungeKutta4, time_step: 60.0, ..settings };
+    let mut settings = Settings { stepper: Stepper::RungeKutta4, time_step: 60.0, ..settings };
+    settings.tracers.bounded = false;
     let found = &Case { input: workload.input(None).unwrap(), settings }.run(On::Device, 100, &[quantity])[quantity];
     let range =
         [found.fold(f64::MAX, |least, &value| least.min(value)), found.fold(f64::MIN, |most, &value| most.max(value))];

@@ -106,8 +106,8 @@ pub fn report_vertices(v: At<Vertex>, flow: &Flow<'_>, what: &OnVertices<'_>, ou
     let thickness = flow.grid.mean_around(flow.thickness, v);
     let value = match what {
         OnVertices::Held(field) => field.at(v),
-        OnVertices::OverThickness(field) => field.at(v) / thickness,
-        OnVertices::CoriolisOverThickness => flow.grid.coriolis.at(v) / thickness,
+        OnVertices::OverThickness(field) => flow.per_thickness(field.at(v), v),
+        OnVertices::CoriolisOverThickness => flow.per_thickness(flow.grid.coriolis.at(v), v),
     };
     out.set(v, thickness.equals(0.0).select(FILL, value));
 }

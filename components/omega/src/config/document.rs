@@ -1,6 +1,6 @@
 //! A config's text, with the command line's settings and the default streams merged in.
 
-use super::keys::{BASE_TRACERS, RUN_DURATION, STOP_TIME, STOP_TYPE};
+use super::keys::{BASE_TRACERS, HORIZONTAL_LIMITER, RUN_DURATION, STOP_TIME, STOP_TYPE, VERTICAL_LIMITER};
 use super::kinds::{Key, Kind, Names};
 use super::stream_keys::*;
 use super::yaml::{MAX_DEPTH, Node, Origin, Value};
@@ -67,6 +67,10 @@ impl Document {
             complete_streams(streams, &default_streams);
         }
         document.complete_base_tracers();
+        // Every config for Omega gives the vertical limiter's key, and such a config gets Omega's transport.
+        if document.root.at(VERTICAL_LIMITER.path).is_some() {
+            document.root.supply(HORIZONTAL_LIMITER.path, &Node::builtin("false"));
+        }
         // The default StopTime need not even exist in the calendar if the run ends in another way.
         let has_duration = document.scope().given(&RUN_DURATION).is_ok_and(|duration| duration.flatten().is_some());
         if has_duration || document.root.at(STOP_TYPE.path).is_some() {

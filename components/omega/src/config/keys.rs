@@ -1,4 +1,4 @@
-//! The one declaration of every key outside `IOStreams`. The defaults are those of Omega's `Default.yml`.
+//! The one declaration of every key outside `IOStreams`.
 
 use super::analysis::{CountAndUnit, STATISTICS, TOTALS};
 use super::kinds::Real::{Any, Fraction, NonNegative, Positive};
@@ -124,7 +124,7 @@ keys! { KEYS;
     PRINT_ALL_RANKS: bool = "Timing.PrintAllRanks", Flag, ["false"], "Every rank writes its own omega.timing file, and not only the first";
 
     CALENDAR: Calendar = "TimeIntegration.CalendarType", Lacking(CALENDARS, &["Custom"]), ["No Leap"], "The calendar of every date";
-    STEPPER: Stepper = "TimeIntegration.TimeStepper", STEPPERS, ["Forward-Backward"], "The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others";
+    STEPPER: Stepper = "TimeIntegration.TimeStepper", STEPPERS, ["RungeKutta4"], "The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others";
     TIME_STEP: Interval = "TimeIntegration.TimeStep", Duration, ["0000_00:10:00"], "The length of every step";
     START_TIME: String = "TimeIntegration.StartTime", INSTANT, ["0001-01-01_00:00:00"], "The origin of the time axis and of all periodic output";
     STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
@@ -165,11 +165,12 @@ keys! { KEYS;
     UPWIND_WEIGHT: f64 = "Advection.Coef3rdOrder", Fraction, ["0.25"], "The upwind weight of both third-order schemes";
     FLUX_THICKNESS: FluxThickness = "Advection.FluxThicknessType", Choice(&[("Center", FluxThickness::Center), ("Upwind", FluxThickness::Upwind)]), ["Center"], "The thickness that the velocity carries across an edge";
     HORIZONTAL_ORDER: Order = "Advection.HorzTracerFluxOrder", ORDERS, ["2"], "The order of horizontal tracer advection";
-    HORIZONTAL_LIMITER: bool = "Advection.HorzTracerFluxLimiterEnable", Flag, ["false"], "Keeps tracers within their bounds, by flux-corrected transport of the whole step in three dimensions";
+    HORIZONTAL_LIMITER: bool = "Advection.HorzTracerFluxLimiterEnable", Flag, ["true"], "Keeps tracers within their bounds, by flux-corrected transport of the whole step in three dimensions. Its default is false in a config that gives VerticalTracerFluxLimiterEnable";
     VERTICAL_LIMITER: bool = "Advection.VerticalTracerFluxLimiterEnable", Flag, ["true"], "Flux-corrected transport of each stage in the vertical, unless HorzTracerFluxLimiterEnable takes its place";
     VERTICAL_ORDER: Order = "Advection.VerticalTracerFluxOrder", ORDERS, ["3"], "The order of vertical tracer advection";
 
     STRESS_INTERPOLATION: Interpolation = "SfcStress.InterpType", Choice(&[("Isotropic", Interpolation::Isotropic), ("Anisotropic", Interpolation::Anisotropic)]), ["Isotropic"], "Takes the stress to an edge from the cells around its ends, or from its own two";
+    PROJECT_STRESS: bool = "SfcStress.ProjectVectors", Flag, ["true"], "Takes the stress to an edge as a vector. With false its two components are averaged as in Omega, which is wrong near a pole";
 
     RESTORED_TRACERS: Vec<String> = "SurfaceRestoring.TracersToRestore", Names, ["[Temperature, Salinity]"], "The tracers that SurfaceTracerRestoringEnable acts on";
     PISTON_VELOCITY: f64 = "SurfaceRestoring.PistonVelocity", NonNegative("m/s"), ["1.585e-5"], "The strength of surface restoring";
@@ -178,6 +179,7 @@ keys! { KEYS;
 
     THICKNESS_ADVECTION: bool = "Tendencies.ThicknessFluxTendencyEnable", Flag, ["true"], "Horizontal transport of thickness";
     VORTICITY_FLUX: bool = "Tendencies.PVTendencyEnable", Flag, ["true"], "The flux of relative and planetary vorticity";
+    WET_AREA: bool = "Tendencies.PVWetAreaEnable", Flag, ["true"], "The thickness in the potential vorticity is a mean over wet cells. With false dry ones count as zero as in Omega, which makes the Coriolis force too large beside bottom steps";
     KINETIC_ENERGY_GRADIENT: bool = "Tendencies.KETendencyEnable", Flag, ["true"], "The gradient of kinetic energy";
     SURFACE_SLOPE: bool = "Tendencies.SSHTendencyEnable", Flag, ["false"], "The shallow-water force of the surface slope, in place of the pressure gradient";
     FRICTION: bool = "Tendencies.VelDiffTendencyEnable", Flag, ["true"], "Laplacian friction";

@@ -107,6 +107,7 @@ fn momentum(config: &Scope) -> Result<MomentumTerms> {
     };
     Ok(MomentumTerms {
         vorticity_flux: config.get(&VORTICITY_FLUX)?,
+        vertex_thickness: if config.get(&WET_AREA)? { VertexThickness::WetArea } else { VertexThickness::WholeArea },
         kinetic_energy_gradient: config.get(&KINETIC_ENERGY_GRADIENT)?,
         pressure,
         viscosity: coefficient(config, &FRICTION, &VISCOSITY)?,
@@ -114,6 +115,7 @@ fn momentum(config: &Scope) -> Result<MomentumTerms> {
         divergence_factor: config.get(&DIVERGENCE_FACTOR)?,
         vertical_advection: config.get(&VELOCITY_VERTICAL_ADVECTION)?,
         wind_stress: config.get(&WIND_STRESS)?.then_some(config.get(&STRESS_INTERPOLATION)?),
+        projects_stress: config.get(&PROJECT_STRESS)?,
         bottom_drag,
     })
 }

@@ -1,4 +1,5 @@
-//! A config as Omega of 2026-08-07 needs it: every key of its own, none of ours, and its one form of a duration.
+//! A config as Omega of 2026-08-07 needs it: every key of its own, and its one form of a duration. Of our keys it
+//! keeps those that choose the physics, which Omega ignores.
 
 use super::document::{ROOT, STREAMS, TRACERS};
 use super::keys::*;
@@ -15,15 +16,14 @@ use omega_physics::{SALINITY, Stepper, TEMPERATURE};
 pub const FILES: [(&str, &str); 4] =
     [(MESH, "mesh.nc"), (VERTICAL_GRID, "vert_coord.nc"), (INITIAL_STATE, "init.nc"), (FORCING, "forcing.nc")];
 
-/// Keys and sections that Omega lacks.
-const FOREIGN_KEYS: [&str; 8] = [
+/// The keys and sections that are left out.
+const FOREIGN_KEYS: [&str; 7] = [
     "Case",
     "TimeIntegration.ModeSplitShare",
     WALL_CLOCK_LIMIT.path,
     START_TYPE.path,
     STOP_TYPE.path,
     STOP_CRITERION.path,
-    HORIZONTAL_LIMITER.path,
     STATS_TOTALS.path,
 ];
 const FOREIGN_STREAM_KEYS: [&str; 2] = [stream::WRITE_INITIAL_STATE.path, stream::TIME_MEAN.path];
@@ -54,7 +54,10 @@ impl Config {
             return Err(self.error(TRACERS, format!("Omega has no {tracer}, only {}", OMEGAS_TRACERS.join(", "))));
         }
         if config.get(&HORIZONTAL_LIMITER)? {
-            remarks.push("Omega has no horizontal limiter, so tracers will overshoot at fronts".into());
+            remarks.push(
+                "Omega has no horizontal limiter, so in its runs of this config tracers will overshoot at fronts"
+                    .into(),
+            );
         }
         let mut root = Node::EMPTY;
         for key in KEYS.iter().filter(|key| !FOREIGN_KEYS.iter().any(|foreign| key.path().starts_with(foreign))) {

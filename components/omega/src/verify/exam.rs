@@ -9,6 +9,14 @@ use crate::{Config, Error, Ranks, Result, Space};
 use omega_plot::Picture;
 
 const CONSERVED: Criterion = Criterion::AtMost(1e-14);
+/// No history, and the physics of Omega, whose figures the criteria hold. To give the vertical limiter's key leaves
+/// tracers unbounded, unless the case's own config bounds them.
+const BASELINE: [&str; 4] = [
+    "IOStreams.History.FreqUnits=Never",
+    "Advection.VerticalTracerFluxLimiterEnable=true",
+    "Tendencies.PVWetAreaEnable=false",
+    "SfcStress.ProjectVectors=false",
+];
 
 pub struct Exam<'a> {
     /// One space serves all trials, so that each kernel is built once.
@@ -52,10 +60,10 @@ impl<'a> Exam<'a> {
         if self.is_quick { quick } else { full }
     }
 
-    /// The case's config without its history, and with `settings`.
+    /// The case's config with the [`BASELINE`] and then the `settings`.
     pub fn config(&self, settings: &[&str]) -> Result<Config> {
         let entry = catalogue::find(self.case)?;
-        let settings = ["IOStreams.History.FreqUnits=Never"].iter().chain(settings).map(|&setting| setting.to_owned());
+        let settings = BASELINE.iter().chain(settings).map(|&setting| setting.to_owned());
         Config::parse(entry.name, entry.text, &Vec::from_iter(settings.chain(self.overrides.iter().cloned())))
     }
 

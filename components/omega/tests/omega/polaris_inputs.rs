@@ -108,7 +108,9 @@ fn keys(folder: &Path) -> [BTreeSet<String>; 2] {
 #[ignore = "OMEGA_REFERENCE_CASES must name a folder of Polaris's cases"]
 fn the_planar_cases_match_polaris_to_round_off() {
     let reference = PathBuf::from(std::env::var_os("OMEGA_REFERENCE_CASES").unwrap());
-    let [omegas_keys, omegas_stream_keys] = keys(&reference.join("polaris-overflow"));
+    // The reference has Omega's keys, and ours for the thickness at vertices and the projection of the stress.
+    let [mut omegas_keys, omegas_stream_keys] = keys(&reference.join("polaris-overflow"));
+    omegas_keys.insert(".Omega.Advection.HorzTracerFluxLimiterEnable".into());
     for (name, arguments) in CASES {
         let folder = Folder::empty();
         folder.init(&Vec::from_iter(arguments.split(' ').chain(["--files"])), 0);

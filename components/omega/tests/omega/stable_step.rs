@@ -10,6 +10,10 @@ const SPACING: f64 = 30e3;
 const LAYERS: usize = 40;
 const THICKNESS: f64 = 100.0;
 
+fn forward() -> Settings {
+    Settings { stepper: Stepper::ForwardBackward, ..Settings::default() }
+}
+
 /// Even layers of uniform water, at rest.
 fn still_ocean() -> Input {
     let mut specimen = Workload::Tiny.specimen(Some(4));
@@ -40,7 +44,7 @@ fn assert_limit(input: &Input, settings: &Settings, term: Term, expected: f64) {
 
 #[test]
 fn a_uniform_flow_may_cross_three_quarters_of_a_hexagon() {
-    let (input, mut settings) = (flowing(|_| 2.0), Settings::default());
+    let (input, mut settings) = (flowing(|_| 2.0), forward());
     assert_limit(&input, &settings, Term::HorizontalAdvection, 0.75 * SPACING / 2.0);
     settings.stepper = Stepper::RungeKutta4;
     assert_limit(&input, &settings, Term::HorizontalAdvection, 8f64.sqrt() * 0.75 * SPACING / 2.0);
@@ -53,12 +57,12 @@ fn an_overturning_flow_is_limited_by_the_layers_that_it_crosses() {
     let mut input = still_ocean();
     (input.state.velocity[[0, 0]], input.state.velocity[[0, LAYERS - 1]]) = (1.0, -1.0);
     let ascent = THICKNESS * input.mesh.edges.length[0] / input.mesh.cells.area[0];
-    assert_limit(&input, &Settings::default(), Term::VerticalAdvection, THICKNESS / ascent);
+    assert_limit(&input, &forward(), Term::VerticalAdvection, THICKNESS / ascent);
 }
 
 #[test]
 fn drag_limits_the_step_only_if_it_is_explicit() {
-    let (input, mut settings) = (flowing(|layer| layer as f64 / (LAYERS - 1) as f64), Settings::default());
+    let (input, mut settings) = (flowing(|layer| layer as f64 / (LAYERS - 1) as f64), forward());
     assert_limit(&input, &settings, Term::Drag, f64::INFINITY);
     settings.momentum.bottom_drag = Some(BottomDrag::Explicit(0.01));
     assert_limit(&input, &settings, Term::Drag, THICKNESS / 0.01);
@@ -69,8 +73,7 @@ fn drag_limits_the_step_only_if_it_is_explicit() {
 #[test]
 fn the_split_stepper_is_limited_by_the_first_internal_mode() {
     let eos = Eos::Linear { density: REFERENCE_DENSITY, per_degree: -0.2, per_salinity: 0.0 };
-    let (settings, mut input) =
-        (Settings { stepper: Stepper::SplitExplicitRK2, eos, ..Settings::default() }, still_ocean());
+    let (settings, mut input) = (Settings { stepper: Stepper::SplitExplicitRK2, eos, ..forward() }, still_ocean());
     let (gravity_per_degree, depth) = (GRAVITY * 0.2 / REFERENCE_DENSITY, THICKNESS * LAYERS as f64);
     let step = |speed: f64| 0.96 * 2.0 * SPACING / (6f64.sqrt() * speed);
     let mut stratify = |temperature: &dyn Fn(usize) -> f64| {

@@ -76,7 +76,7 @@ fn everything(stepper: Stepper, halo_width: usize) -> Settings {
     (settings.momentum.viscosity, settings.momentum.hyperviscosity) = (1e6, 1e17);
     settings.momentum.wind_stress = Some(Interpolation::Isotropic);
     (settings.tracers.diffusivity, settings.tracers.hyperdiffusivity) = (1e5, 1e16);
-    settings.tracers.horizontal_order = Order::Third;
+    (settings.tracers.horizontal_order, settings.tracers.bounded) = (Order::Third, false);
     settings
 }
 

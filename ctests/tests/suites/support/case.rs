@@ -45,9 +45,16 @@ impl AsRef<[Array2<f64>]> for Report {
     }
 }
 
+/// The default terms with Omega's stepper and transport, whose step is a single evaluation of the tendencies.
+pub fn unbounded() -> Settings {
+    let mut settings = Settings { stepper: Stepper::ForwardBackward, ..Settings::default() };
+    settings.tracers.bounded = false;
+    settings
+}
+
 /// Every term off, and a constant density.
 pub fn inert() -> Settings {
-    let mut settings = Settings { eos: Eos::Constant, ..Settings::default() };
+    let mut settings = Settings { eos: Eos::Constant, ..unbounded() };
     let Settings { thickness, momentum, tracers, mixing, .. } = &mut settings;
     (thickness.horizontal_advection, thickness.vertical_advection) = (false, false);
     (momentum.vorticity_flux, momentum.kinetic_energy_gradient, momentum.vertical_advection) = (false, false, false);

@@ -1,7 +1,7 @@
 //! A small, noisy ocean on a sphere, with coasts, steps, ice shelves, dry columns and columns of one layer.
 //! Its input holds NaN wherever it is dry.
 
-use super::case::{Case, Report};
+use super::case::{Case, Report, unbounded};
 use super::random::Random;
 use super::spaces::On;
 use super::stencils::Stencils;
@@ -22,7 +22,7 @@ const DEPTH: f64 = 700.0;
 /// 162 cells, 36 km apart.
 pub static GLOBE: LazyLock<Mesh> = LazyLock::new(|| generate::icosahedral(2, 120e3).unwrap());
 
-/// With the default settings, but for a short step.
+/// With the [`unbounded`] settings and a short step.
 pub fn ocean(seed: u64, layers: usize, tracers: usize) -> Case {
     let mut random = Random(seed);
     ocean_on(GLOBE.cull(|_| !random.chance(0.05)), random.0, layers, tracers)
@@ -32,7 +32,7 @@ pub fn ocean(seed: u64, layers: usize, tracers: usize) -> Case {
 pub fn ocean_on(mesh: Mesh, seed: u64, layers: usize, tracers: usize) -> Case {
     let mut random = Random(seed);
     let mut case = Case::at_rest(mesh, layers, 1.0);
-    case.settings = Settings { time_step: 20.0, ..Settings::default() };
+    case.settings = Settings { time_step: 20.0, ..unbounded() };
     let (shape, middle) = (case.input.state.thickness.dim(), |layer| (layer as f64 + 0.5) / layers as f64);
     let profile = Array1::from_shape_fn(layers, |layer| (0.5 + middle(layer)) * DEPTH / layers as f64);
 

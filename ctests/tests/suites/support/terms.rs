@@ -31,7 +31,14 @@ fn with_flow<const N: usize>(
         let mut fields = Auxiliary::new(&space, grid, &input.mesh).unwrap();
         compute(
             &mut space,
-            Flow { grid, thickness, velocity, flux_thickness: FluxThickness::Center, given_flux: None },
+            Flow {
+                grid,
+                thickness,
+                velocity,
+                flux_thickness: FluxThickness::Center,
+                vertex_thickness: omega_physics::VertexThickness::WetArea,
+                given_flux: None,
+            },
             &mut fields,
         )
     })
