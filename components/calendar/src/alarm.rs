@@ -48,6 +48,9 @@ pub struct Period {
 }
 
 /// Falls due at origin + n × period for n ≥ 1. It has no state, so a restart cannot disturb it.
+///
+/// A month that lacks the origin's day has its last day in that place: from 31 January, a monthly alarm falls due on
+/// 28 February and then on 31 March.
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm {
     calendar: Calendar,
@@ -62,8 +65,8 @@ enum Stride {
 }
 
 impl Alarm {
-    /// Fails if the calendar lacks the unit, or a day on which the alarm would fall due by `horizon`.
-    pub fn new(calendar: Calendar, origin: Instant, period: Period, horizon: Instant) -> Result<Self, Error> {
+    /// Fails if the calendar lacks the unit.
+    pub fn new(calendar: Calendar, origin: Instant, period: Period) -> Result<Self, Error> {
         let count = i128::from(period.count.get());
         let stride = match period.unit.length() {
             Some(Interval::DAY) if calendar == Calendar::Seconds => return Err(calendar.lacks("days")),
@@ -71,12 +74,7 @@ impl Alarm {
             None if !calendar.has_months() => return Err(calendar.lacks("months or years")),
             None => Stride::Months(if period.unit == Unit::Year { 12 * count } else { count }),
         };
-        let alarm = Self { calendar, origin, stride };
-        if let Stride::Months(_) = stride {
-            // Every calendar repeats after 4800 months.
-            (1..=alarm.count(horizon).min(4800)).try_for_each(|n| alarm.due(n).map(drop))?;
-        }
-        Ok(alarm)
+        Ok(Self { calendar, origin, stride })
     }
 
     /// How often the alarm has fallen due up to and including `time`.
@@ -85,22 +83,33 @@ impl Alarm {
             Stride::Fixed(length) => (time - self.origin).split(length).0,
             Stride::Months(months) => {
                 let (from, to) = (self.calendar.date(self.origin), self.calendar.date(time));
-                let unfinished = Date { year: from.year, month: from.month, ..to } < from;
+                let unfinished = to < self.anniversary(to.year, to.month);
                 (12 * (to.year - from.year) + to.month - from.month - i128::from(unfinished)).div_euclid(months)
             }
         };
         count.max(0)
     }
 
-    /// When the alarm falls due for the `n`th time; 0 gives the origin. It cannot fail within the horizon.
+    /// When the alarm falls due for the `n`th time; 0 gives the origin. It fails only beyond the calendar's last year.
     pub fn due(&self, n: i128) -> Result<Instant, Error> {
         match self.stride {
             Stride::Fixed(length) => Ok(self.origin + length * n),
             Stride::Months(months) => {
                 let from = self.calendar.date(self.origin);
                 let months = from.month - 1 + n * months;
-                self.calendar.instant(Date { year: from.year + months / 12, month: months % 12 + 1, ..from })
+                self.calendar.instant(self.anniversary(from.year + months / 12, months % 12 + 1))
             }
         }
+    }
+
+    /// The start of the period that holds `time`.
+    pub fn latest(&self, time: Instant) -> Instant {
+        self.due(self.count(time)).unwrap_or(time)
+    }
+
+    /// The origin's day and time of day, in another month.
+    fn anniversary(&self, year: i128, month: i128) -> Date {
+        let from = self.calendar.date(self.origin);
+        Date { year, month, day: from.day.min(self.calendar.month_lengths(year)[month as usize - 1]), ..from }
     }
 }

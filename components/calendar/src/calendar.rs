@@ -86,7 +86,7 @@ impl Calendar {
         }
     }
 
-    fn month_lengths(self, year: i128) -> [i128; 12] {
+    pub(crate) fn month_lengths(self, year: i128) -> [i128; 12] {
         match self.days_before_year(year + 1) - self.days_before_year(year) {
             360 => [30; 12],
             days => [31, days - 337, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31],
@@ -163,6 +163,10 @@ impl Instant {
     /// The nearest whole second.
     pub fn rounded(self) -> Self {
         Self(self.0.rounded())
+    }
+
+    pub fn midpoint(self, other: Self) -> Self {
+        self + (other - self).half()
     }
 }
 

@@ -100,11 +100,14 @@ fn counting_calendars_have_no_months() {
 }
 
 #[test]
-fn an_alarm_may_not_fall_on_a_missing_day() {
-    let at = |text| Calendar::NoLeap.parse(text).unwrap();
-    let monthly = |horizon| Alarm::new(Calendar::NoLeap, at("1-1-31"), period(1, Unit::Month), at(horizon));
-    assert!(monthly("1-2-28").is_ok());
-    assert_eq!(monthly("1-3-1").unwrap_err().to_string(), "the No Leap calendar has no day 31 in month 2 of year 1");
+fn a_month_that_lacks_the_alarms_day_has_its_last_in_that_place() {
+    let dates = |calendar: Calendar, origin, unit| {
+        let alarm = Alarm::new(calendar, calendar.parse(origin).unwrap(), period(1, unit)).unwrap();
+        [1, 2, 3, 4].map(|n| calendar.date(alarm.due(n).unwrap()).to_string()[..13].to_owned()).join(" ")
+    };
+    assert_eq!(dates(Calendar::NoLeap, "1-1-31_6", Unit::Month), "0001-02-28_06 0001-03-31_06 0001-04-30_06 0001-05-31_06");
+    assert_eq!(dates(Calendar::Gregorian, "1999-12-30", Unit::Month), "2000-01-30_00 2000-02-29_00 2000-03-30_00 2000-04-30_00");
+    assert_eq!(dates(Calendar::Gregorian, "2000-2-29", Unit::Year), "2001-02-28_00 2002-02-28_00 2003-02-28_00 2004-02-29_00");
 }
 
 #[test]
@@ -132,12 +135,12 @@ proptest! {
 
     #[test]
     fn a_time_lies_between_the_due_times_that_its_count_names(
-        calendar in 0..4_usize, day in 1..29, count in 1..30_u32, unit in 0..4_usize, seconds in 0..10_000_000_000_i128,
+        calendar in 0..4_usize, day in 1..32_i128, count in 1..30_u32, unit in 0..4_usize, seconds in 0..10_000_000_000_i128,
     ) {
         let (calendar, unit) = (DATED[calendar], [Unit::Minute, Unit::Day, Unit::Month, Unit::Year][unit]);
-        let origin = calendar.parse(&format!("1999-11-{day}_06:30")).unwrap();
+        let origin = calendar.parse("1999-12-01_06:30").unwrap() + Interval::DAY * (day - 1);
         let time = origin + Interval::SECOND * seconds;
-        let alarm = Alarm::new(calendar, origin, period(count, unit), time).unwrap();
+        let alarm = Alarm::new(calendar, origin, period(count, unit)).unwrap();
         let n = alarm.count(time);
         prop_assert!(alarm.due(n).unwrap() <= time && time < alarm.due(n + 1).unwrap());
         prop_assert_eq!(alarm.count(alarm.due(n).unwrap()), n);

@@ -42,12 +42,12 @@ fn file_period(config: &Scope) -> Result<Period> {
     Ok(Period { count: config.get(&STATS_FILE_COUNT)?, unit: config.get(&STATS_FILE_UNIT)? })
 }
 
-/// Refuses a period that the calendar cannot keep until the end of the job.
+/// Refuses a period whose unit the calendar lacks.
 pub fn check_periods(config: &Scope, clock: &Clock) -> Result {
     if !config.get(&GLOBAL_STATS)? {
         return Ok(());
     }
-    let alarm = |period| Alarm::new(clock.calendar, clock.origin, period, clock.end()).map(drop);
+    let alarm = |period| Alarm::new(clock.calendar, clock.origin, period).map(drop);
     for key in [&STATS_SNAPSHOT_PERIODS, &STATS_MEAN_PERIODS] {
         config.get(key)?.iter().try_for_each(|named| alarm(named.period)).map_err(|cause| config.error(key, cause))?;
     }

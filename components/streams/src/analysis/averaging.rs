@@ -42,7 +42,7 @@ impl Sum {
 impl Averaging {
     /// The period in which the job starts, as far as the restart has come with it.
     pub fn new(named: &NamedPeriod, clock: &Clock, saved: Option<&Saved>) -> Result<Self> {
-        let alarm = Alarm::new(clock.calendar, clock.origin, named.period, clock.end())
+        let alarm = Alarm::new(clock.calendar, clock.origin, named.period)
             .map_err(|cause| Error::new(Path::new(&named.name), cause))?;
         let (named, sums, lost) = (named.clone(), Vec::new(), Vec::new());
         let mut new = Self { named, alarm, samples: 0.0, is_complete: false, sums, saved_weight: None, lost };
@@ -63,7 +63,7 @@ impl Averaging {
 
     /// The seconds since the period that holds `time` began.
     fn elapsed(&self, time: Instant) -> f64 {
-        self.alarm.due(self.alarm.count(time)).map_or(0.0, |began| (time - began).seconds())
+        (time - self.alarm.latest(time)).seconds()
     }
 
     /// The terms that one tracer's part of a `mean` starts from: none at the start of a period, and fill if

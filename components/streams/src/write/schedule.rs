@@ -24,7 +24,7 @@ enum Trigger {
 impl Schedule {
     pub fn new(stream: &WriteStream, clock: Clock) -> Result<Self> {
         let alarm = |period, key| {
-            Alarm::new(clock.calendar, clock.origin, period, clock.end()).map_err(|cause| {
+            Alarm::new(clock.calendar, clock.origin, period).map_err(|cause| {
                 Error::new(
                     Path::new(&stream.filename.0),
                     format!("IOStreams.{}.{key} cannot be kept: {cause}", stream.name),
