@@ -14,7 +14,7 @@ Omega:
     StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
     RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart
     WallClockLimit: none                     # The first step that ends this long after the program started writes a restart and ends the job
-    # StartType:                             # StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time
+    # StartType:                             # StartUp reads InitialState, and the others RestartRead. Continue keeps to the run's own ocean, Branch takes any, and Hybrid also ignores its time
     # StopType:                              # With StopCriterion, in place of StopTime and RunDuration
     # StopCriterion:                         # When to stop; a duration counts from the start of this job
     ModeSplitShare:
@@ -134,7 +134,7 @@ Omega:
         FileFreq: 1                          # How many FileFreqUnits each file covers
         FileFreqUnits: years                 # The unit of FileFreq
         # Mode:                              # Can only be write
-        # IfExists:                          # As for a stream, but append if it is not given
+        # IfExists:                          # As for a stream, but keep if it is not given
         # FileFormat:                        # As for a stream
         # Precision:                         # As for a stream
         # UsePointerFile:                    # As for a stream; it needs a single period
@@ -215,7 +215,7 @@ Omega:
       PointerFilename: ocn.pointer
       Filename: ocn.restart.$Y-$M-$D_$h.$m.$s
       Mode: write
-      IfExists: replace
+      IfExists: keep
       Precision: double
       Freq: 6
       FreqUnits: months
@@ -225,7 +225,7 @@ Omega:
       UsePointerFile: false
       Filename: ocn.hist.$Y-$M-$D_$h.$m.$s
       Mode: write
-      IfExists: replace
+      IfExists: keep
       Precision: double
       Freq: 1
       FreqUnits: months
@@ -235,7 +235,7 @@ Omega:
       UsePointerFile: false
       Filename: ocn.hifreq.$Y-$M
       Mode: write
-      IfExists: append
+      IfExists: keep
       Precision: single
       Freq: 10
       FreqUnits: days
@@ -243,5 +243,5 @@ Omega:
       FileFreqUnits: months
       UseStartEnd: true
       StartTime: 0001-06-01_00:00:00
-      EndTime: 0001-07-31_00:00:00
+      EndTime: 0001-07-30_24:00:00
       Contents: [Tracers]

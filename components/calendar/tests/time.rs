@@ -105,9 +105,18 @@ fn a_month_that_lacks_the_alarms_day_has_its_last_in_that_place() {
         let alarm = Alarm::new(calendar, calendar.parse(origin).unwrap(), period(1, unit)).unwrap();
         [1, 2, 3, 4].map(|n| calendar.date(alarm.due(n).unwrap()).to_string()[..13].to_owned()).join(" ")
     };
-    assert_eq!(dates(Calendar::NoLeap, "1-1-31_6", Unit::Month), "0001-02-28_06 0001-03-31_06 0001-04-30_06 0001-05-31_06");
-    assert_eq!(dates(Calendar::Gregorian, "1999-12-30", Unit::Month), "2000-01-30_00 2000-02-29_00 2000-03-30_00 2000-04-30_00");
-    assert_eq!(dates(Calendar::Gregorian, "2000-2-29", Unit::Year), "2001-02-28_00 2002-02-28_00 2003-02-28_00 2004-02-29_00");
+    assert_eq!(
+        dates(Calendar::NoLeap, "1-1-31_6", Unit::Month),
+        "0001-02-28_06 0001-03-31_06 0001-04-30_06 0001-05-31_06"
+    );
+    assert_eq!(
+        dates(Calendar::Gregorian, "1999-12-30", Unit::Month),
+        "2000-01-30_00 2000-02-29_00 2000-03-30_00 2000-04-30_00"
+    );
+    assert_eq!(
+        dates(Calendar::Gregorian, "2000-2-29", Unit::Year),
+        "2001-02-28_00 2002-02-28_00 2003-02-28_00 2004-02-29_00"
+    );
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub use launcher::restore_opencl_drivers;
 pub use partition::{Part, Partition, Source};
 pub use ranks::Ranks;
 pub use rows::{gather_rows, slabs};
-pub use signals::{STOP_SIGNALS, catch_stop_signals};
+pub use signals::{STOP_SIGNALS, block_file_size_signal, catch_stop_signals};
 pub use transport::Handle;
 pub use writing::Writing;
 

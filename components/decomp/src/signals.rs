@@ -10,21 +10,30 @@ use std::mem::MaybeUninit;
 pub const STOP_SIGNALS: [(i32, &str); 3] =
     [(libc::SIGTERM, "SIGTERM"), (libc::SIGINT, "SIGINT"), (libc::SIGUSR1, "SIGUSR1")];
 
-/// From now on passes each of the [`STOP_SIGNALS`] to `respond`. If that returns a status, the process ends with it at
-/// once. Call this before the process has other threads, and so before MPI starts: they inherit the blocking.
-pub fn catch_stop_signals(mut respond: impl FnMut(i32) -> Option<u8> + Send + 'static) -> Result<()> {
+/// Blocks these signals in this thread and in those that it starts, and returns their set.
+fn block(numbers: &[i32]) -> Result<libc::sigset_t> {
     let mut set = MaybeUninit::uninit();
     // SAFETY: `sigemptyset` initialises the set, and the numbers are those of signals.
     let set = unsafe {
         libc::sigemptyset(set.as_mut_ptr());
-        STOP_SIGNALS.iter().for_each(|&(number, _)| _ = libc::sigaddset(set.as_mut_ptr(), number));
+        numbers.iter().for_each(|&number| _ = libc::sigaddset(set.as_mut_ptr(), number));
         set.assume_init()
     };
     // SAFETY: the set is valid, and the earlier mask need not be asked for.
     let failure = unsafe { libc::pthread_sigmask(libc::SIG_BLOCK, &set, std::ptr::null_mut()) };
-    if failure != 0 {
-        return Err(Error::from_raw_os_error(failure));
-    }
+    if failure == 0 { Ok(set) } else { Err(Error::from_raw_os_error(failure)) }
+}
+
+/// Makes a write beyond `ulimit -f` fail with its cause, where SIGXFSZ would end the process without a word. Call this
+/// before the process has other threads.
+pub fn block_file_size_signal() {
+    _ = block(&[libc::SIGXFSZ]);
+}
+
+/// From now on passes each of the [`STOP_SIGNALS`] to `respond`. If that returns a status, the process ends with it at
+/// once. Call this before the process has other threads, and so before MPI starts: they inherit the blocking.
+pub fn catch_stop_signals(mut respond: impl FnMut(i32) -> Option<u8> + Send + 'static) -> Result<()> {
+    let set = block(&STOP_SIGNALS.map(|(number, _)| number))?;
     let listen = move || {
         let mut number = 0;
         // SAFETY: both pointers are to valid values.

@@ -3,17 +3,21 @@
 use crate::{Error, Ranks, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use omega_calendar::{Date, Interval};
+use omega_streams::numbered;
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{Read, Write};
 use std::panic::Location;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 /// Lines are held back until [`Self::begin`], so that a run that is refused leaves an earlier log whole.
 pub struct Log {
     /// `None` if there is to be no file.
     path: Option<PathBuf>,
     file: Option<File>,
+    /// The position of the file among the [`numbered`] names of the path.
+    number: usize,
     held: String,
     has_terminal: bool,
     progress: ProgressBar,
@@ -23,11 +27,15 @@ pub struct Log {
 const FIRST_WORDS: &str = "[info] ";
 const COMPLETED: &str = "OMEGA successfully completed";
 
+/// The path of the log that this process began last, and the name that its file has. The failure of another rank is
+/// reported through a second [`Log`], which must not take the first for another job's.
+static BEGUN: Mutex<Option<(PathBuf, PathBuf)>> = Mutex::new(None);
+
 impl Log {
     /// Writes to `path`, if there is one, and shows warnings on standard error.
     pub fn new(path: Option<PathBuf>) -> Self {
         let held = entry("info", crate::VERSION);
-        Self { path, file: None, held, has_terminal: true, progress: ProgressBar::hidden() }
+        Self { path, file: None, number: 0, held, has_terminal: true, progress: ProgressBar::hidden() }
     }
 
     /// One rank's log. `tasks` says which ranks keep one, as Omega's `OMEGA_LOG_TASKS` does: `master`, `*`, or a
@@ -64,21 +72,48 @@ impl Log {
         self.path.as_deref().filter(|path| !path.exists() || path.is_file() || path.is_dir())
     }
 
-    /// Empties the file and starts to write it. If standard error is a terminal, it gets a bar for the `steps`.
+    /// Empties the file and starts to write it. If another job is writing that, the log takes the name `NAME.2` or the
+    /// like. If standard error is a terminal, it gets a bar for the `steps`.
     pub fn begin(&mut self, steps: u64) -> Result {
-        if let Some(path) = &self.path {
+        if let Some(path) = self.path.clone() {
             let create = || {
                 path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-                let mut file = File::create(path)?;
-                file.write_all(self.held.as_bytes()).map(|()| file)
+                let (number, mut file) = match self.file_path() {
+                    Some(path) => {
+                        open_unshared(path).and_then(|(number, file)| file.set_len(0).map(|()| (number, file)))?
+                    }
+                    None => (0, File::create(&path)?),
+                };
+                file.write_all(self.held.as_bytes()).map(|()| (number, Some(file)))
             };
-            self.file = Some(create().map_err(|cause| cannot_write(path, cause))?);
+            // Its own lock would make a log that begins again step aside.
+            self.release();
+            (self.number, self.file) = create().map_err(|cause| cannot_write(&path, cause))?;
+            let name = self.numbered_alike(&path);
+            if self.number > 0 {
+                self.note(format_args!(
+                    "another job is writing {}, so this log is {}",
+                    path.display(),
+                    name.display()
+                ))?;
+            }
+            BEGUN.lock().into_iter().for_each(|mut begun| *begun = Some((path.clone(), name.clone())));
         }
         let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} steps, {eta} left");
         if self.has_terminal {
             self.progress = ProgressBar::new(steps).with_style(style.expect("the template is valid"));
         }
         Ok(())
+    }
+
+    /// The name for a file that goes with the log: `NAME.2` if the log has had to take such a name.
+    pub(crate) fn numbered_alike(&self, path: &Path) -> PathBuf {
+        numbered(path).nth(self.number).expect("the numbers have no end")
+    }
+
+    /// Lets the next job have the file.
+    pub(crate) fn release(&self) {
+        self.file.iter().for_each(|file| _ = file.unlock());
     }
 
     #[track_caller]
@@ -142,7 +177,9 @@ impl Log {
         let is_complete = |log: Vec<u8>| log.trim_ascii_end().ends_with(COMPLETED.as_bytes());
         match self.file_path() {
             Some(path) if std::fs::read(path).is_ok_and(is_complete) => Ok(()),
-            Some(path) if path.exists() => append_to_log(path, &self.held).map_err(|cause| cannot_write(path, cause)),
+            Some(path) if path.exists() => open_unshared(path)
+                .and_then(|(_, file)| append_to_log(file, &self.held))
+                .map_err(|cause| cannot_write(path, cause)),
             _ => self.begin(0),
         }
     }
@@ -159,7 +196,9 @@ impl Log {
         // Standard error has the cause, and a failure to log it has nowhere else to go.
         let _ = self.line("critical", error);
         if let (Some(path), None) = (self.file_path(), &self.file) {
-            let _ = append_to_log(path, &self.held);
+            let begun = BEGUN.lock().ok().and_then(|begun| begun.clone()).filter(|(begun, _)| begun == path);
+            let file = begun.map_or_else(|| open_unshared(path).map(|(_, file)| file), |(_, name)| open(&name));
+            let _ = file.and_then(|file| append_to_log(file, &self.held));
         }
     }
 
@@ -182,10 +221,30 @@ fn cannot_write(path: &Path, cause: std::io::Error) -> Error {
     omega_streams::Error::new(path, format!("cannot write the log: {cause}")).into()
 }
 
-/// Leaves a file alone unless it is empty or a log: the run may have been refused for naming an input as its log.
-fn append_to_log(path: &Path, text: &str) -> std::io::Result<()> {
-    let mut file = File::options().read(true).append(true).create(true).open(path)?;
+fn open(path: &Path) -> std::io::Result<File> {
+    File::options().read(true).append(true).create(true).open(path)
+}
+
+fn is_log_or_empty(file: &File) -> bool {
     let mut start = Vec::new();
-    (&file).take(FIRST_WORDS.len() as u64).read_to_end(&mut start)?;
-    if start.is_empty() || start == FIRST_WORDS.as_bytes() { file.write_all(text.as_bytes()) } else { Ok(()) }
+    file.take(FIRST_WORDS.len() as u64).read_to_end(&mut start).is_ok()
+        && (start.is_empty() || start == FIRST_WORDS.as_bytes())
+}
+
+/// Opens and locks the first of the [`numbered`] names of the log that no other job is writing, and returns its position.
+/// A further name must be free or a log's.
+fn open_unshared(path: &Path) -> std::io::Result<(usize, File)> {
+    for (number, name) in numbered(path).enumerate() {
+        let file = open(&name)?;
+        if !matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && (number == 0 || is_log_or_empty(&open(&name)?))
+        {
+            return Ok((number, file));
+        }
+    }
+    unreachable!("the numbers have no end")
+}
+
+/// Leaves a file alone unless it is empty or a log: the run may have been refused for naming an input as its log.
+fn append_to_log(mut file: File, text: &str) -> std::io::Result<()> {
+    if is_log_or_empty(&file) { file.write_all(text.as_bytes()) } else { Ok(()) }
 }

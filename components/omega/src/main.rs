@@ -260,7 +260,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
 fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Result<(Interrupts, Job)> {
     omega_decomp::restore_opencl_drivers();
     omega_streams::disable_file_locks();
-    omega_streams::disable_closing_at_exit();
+    omega_decomp::block_file_size_signal();
     Ok(match command {
         Command::Run(_) => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
         Command::Bench { part: Some(Part::Solver { options, .. }), .. }

@@ -1,15 +1,18 @@
 //! Where a run takes up its work again.
 
-use crate::config::Difference;
+use crate::config::{Difference, StoredConfig};
+use crate::pointer::{Found, own_restart_on_disk};
+use crate::runs::{Overlap, Run, Runs, newest_restart};
 use crate::{Config, Error, Log, Precision, Ranks, Result};
 use omega_calendar::{Instant, Interval};
-use omega_streams::{Beginning, Journal, Past, Restart, WriteStream, config_of, read_pointer, restart_time};
-use std::collections::HashSet;
+use omega_streams::{Journal, Past, Restart, WriteStream, read_pointer, restart_time};
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// How a job starts. Times are in seconds since StartTime, as in a journal.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Start {
     /// When the run began. `None` if it begins with this job.
     pub began: Option<f64>,
@@ -19,6 +22,8 @@ pub(crate) struct Start {
     pub is_first_restart: bool,
     /// Whether the run has reached its stop time.
     pub is_finished: bool,
+    /// The resolved config of the run, if that began under other defaults.
+    pub former_config: Option<String>,
 }
 
 /// What the root knows of the earlier jobs.
@@ -27,26 +32,17 @@ pub(crate) struct Earlier {
     pub past: Arc<Past>,
     /// The one that the job starts from, if the run wrote it.
     pub restart: Option<Restart>,
-}
-
-/// It is named after the config, so that runs of different configs can share a folder.
-pub(crate) fn journal_path(config: &Config) -> PathBuf {
-    let mut name = config.path.as_deref().and_then(Path::file_stem).unwrap_or("omega".as_ref()).to_owned();
-    name.push(".journal");
-    name.into()
+    /// [`omega_streams::RunContext::other_runs`]
+    pub other_runs: HashMap<String, PathBuf>,
 }
 
 pub(crate) fn precision_name(precision: Precision) -> &'static str {
     if precision == Precision::F32 { "single" } else { "double" }
 }
 
-pub(crate) fn all_streams(config: &Config) -> impl Iterator<Item = &WriteStream> {
-    config.outputs.iter().chain(&config.spare_restart)
-}
-
 fn instant(config: &Config, seconds: f64) -> Result<Instant> {
     let elapsed =
-        Interval::from_seconds(seconds).map_err(|cause| omega_streams::Error::new(&journal_path(config), cause));
+        Interval::from_seconds(seconds).map_err(|cause| omega_streams::Error::new(&config.journal_name(), cause));
     Ok(config.origin() + elapsed?)
 }
 
@@ -58,12 +54,9 @@ impl Start {
         ranks: &Ranks,
         log: &mut Log,
     ) -> Result<(Self, Option<Earlier>)> {
-        let found = ranks.is_root().then(|| Search { config, precision, log }.start()).transpose()?;
+        let found = ranks.is_root().then(|| Search { runs: Runs::here(config), precision, log }.start()).transpose()?;
         let (start, earlier) = found.unzip();
-        let (began, restart, is_first_restart, is_finished) = ranks.scatter(
-            start.map(|start| move |_| (start.began, start.restart.clone(), start.is_first_restart, start.is_finished)),
-        );
-        Ok((Self { began, restart, is_first_restart, is_finished }, earlier.flatten()))
+        Ok((ranks.scatter(start.map(|start| move |_| start.clone())), earlier.flatten()))
     }
 
     pub fn announce(&self, log: &mut Log) -> Result {
@@ -73,7 +66,20 @@ impl Start {
         }
     }
 
-    /// The config of the job.
+    /// The config of the run.
+    pub fn settle(&self, config: &Config, log: &mut Log) -> Result<Config> {
+        let Some(former) = &self.former_config else { return Ok(config.clone()) };
+        let settled = config.with_defaults_of(&StoredConfig::parse(former)?)?;
+        let kept = settled.differences(&config.stored()).into_iter();
+        if let kept @ [_, ..] =
+            &Vec::from_iter(kept.map(|Difference { key, values: [_, value] }| format!("{key}: {value}")))[..]
+        {
+            log.note(format_args!("this run began under other defaults, and keeps {}", kept.join(", ")))?;
+        }
+        Ok(settled)
+    }
+
+    /// The config of the job, from that of the run.
     pub fn apply(&self, config: &Config) -> Result<Config> {
         Ok(match (&self.restart, self.began) {
             (Some((path, _)), _) if self.is_first_restart => config.beginning_from(path),
@@ -90,44 +96,70 @@ impl Start {
 }
 
 struct Search<'a> {
-    config: &'a Config,
+    runs: Runs<'a>,
     precision: Precision,
     log: &'a mut Log,
 }
 
 impl Search<'_> {
     fn start(&mut self) -> Result<(Start, Option<Earlier>)> {
-        let path = journal_path(self.config);
-        let Some((journal, past)) = Journal::open(&path)? else { return Ok((self.without_journal()?, None)) };
-        let Beginning { precision, config, .. } = &past.beginning;
-        let precisions = [&precision[..], precision_name(self.precision)].map(String::from);
-        let other_precision =
-            (precisions[0] != precisions[1]).then(|| Difference { key: "--precision".into(), values: precisions });
-        let other_input = || {
-            let input = self.config.lasting_inputs().into_iter().find(|input| past.has_changed(input))?;
-            Some(format!("{} has changed since that read it", input.display()))
+        let config = self.runs.config;
+        let opened = self.runs.resumed().map(|run| Journal::open(&run.journal).map(|it| (run.journal.clone(), it)));
+        let Some((path, Some((journal, past)))) = opened.transpose()? else {
+            return Ok((self.without_journal()?, None));
         };
-        let other_key = self.config.difference(config)?.or(other_precision);
-        if let Some(difference) = other_key.as_ref().map(describe_key).or_else(other_input) {
-            let has_restart = !past.restarts.is_empty() || self.pointers().next().is_some();
-            if has_restart && self.config.restart.is_none() {
+        let Some(run) = Run::new(&path, past) else { return Ok((self.without_journal()?, None)) };
+        let (past, has_present_defaults) = (&run.past, run.past.beginning.has_present_defaults);
+        if let Some(difference) = self.difference(&run)? {
+            if (!past.restarts.is_empty() || past.beginning.restart.is_some()) && config.restart.is_none() {
                 return Err(another_run(&path, &difference));
             }
             self.log.warn(format_args!("{}, so a new run begins", describe(&path, &difference)))?;
             return Ok((Start::default(), None));
         }
-        let (start, restart) = self.within(&past)?;
+        let (start, restart) = self.within(past)?;
+        let start = Start { former_config: (!has_present_defaults).then(|| past.beginning.config.clone()), ..start };
         if start.is_finished {
-            self.require_output(&past)?;
+            self.require_output(past)?;
         }
-        Ok((start, Some(Earlier { journal: journal.into(), past: past.into(), restart })))
+        let other_runs = if start.is_finished { HashMap::new() } else { self.runs.others(Some(&run))? };
+        Ok((start, Some(Earlier { journal: journal.into(), past: run.past.into(), restart, other_runs })))
+    }
+
+    /// The first key in which the config is not that of a run which `has_present_defaults`, or had others.
+    fn other_key(&self, run: &StoredConfig, has_present_defaults: bool) -> Result<Option<Difference>> {
+        let config = self.runs.config;
+        let differences =
+            if has_present_defaults { config.differences(run) } else { config.with_defaults_of(run)?.differences(run) };
+        Ok(differences.into_iter().next())
+    }
+
+    /// Why the run is not that of the config, if it is not.
+    fn difference(&self, Run { past, config: stored, .. }: &Run) -> Result<Option<String>> {
+        let (config, beginning) = (self.runs.config, &past.beginning);
+        let values = [&beginning.precision[..], precision_name(self.precision)].map(String::from);
+        let other_precision = (values[0] != values[1]).then(|| Difference { key: "--precision".into(), values });
+        let other_key = self.other_key(stored, beginning.has_present_defaults)?.or(other_precision);
+        let other_input = || {
+            // The run that wrote the first restart may since have put a later one in its place.
+            let is_first = |(path, time): &&(PathBuf, f64)| {
+                let has_moved_on =
+                    |found: Instant| *time == beginning.start && (found - config.origin()).seconds() != *time;
+                !past.has_written(path)
+                    && !restart_time(path, config.calendar()).is_ok_and(|it| it.is_some_and(has_moved_on))
+            };
+            let first = beginning.restart.iter().filter(is_first).map(|(path, _)| path.clone());
+            let input = config.input_files().into_iter().chain(first).find(|input| past.has_changed(input))?;
+            Some(format!("{} has changed since that read it", input.display()))
+        };
+        Ok(other_key.map(|key| key.to_string()).or_else(other_input))
     }
 
     /// A run that has reached its stop time takes no step, so it cannot make up for a stream that it has not written.
     fn require_output(&self, past: &Past) -> Result {
-        let clock = self.config.clock(Some(instant(self.config, past.beginning.start)?))?;
-        for stream in &self.config.outputs {
-            let writes_initial_state = stream.writes_initial_state && self.config.restart.is_none();
+        let clock = self.runs.config.clock(Some(instant(self.runs.config, past.beginning.start)?))?;
+        for stream in &self.runs.config.outputs {
+            let writes_initial_state = stream.writes_initial_state && self.runs.config.restart.is_none();
             if past.lacks(&WriteStream { writes_initial_state, ..stream.clone() }, clock)? {
                 return Err(Error::Usage(format!(
                     "cannot resume: the run has reached its stop time without writing stream {} as the config now has it\n\
@@ -140,36 +172,25 @@ impl Search<'_> {
     }
 
     fn within(&mut self, past: &Past) -> Result<(Start, Option<Restart>)> {
-        let (config, beginning) = (self.config, &past.beginning);
+        let (config, beginning) = (self.runs.config, &past.beginning);
         let (began, end) = (Some(beginning.start), config.end(instant(config, beginning.start)?));
         let is_finished = past.finished.is_some_and(|finished| finished >= (end - config.origin()).seconds());
-        // A job may have replaced the first restart, and been killed before it could enter that.
-        let first = beginning.restart.clone().map(|(path, _)| Restart { path, pointer: None, is_single: false });
-        let (mut faults, mut seen) = (Vec::new(), HashSet::new());
-        let candidates = past.restarts.iter().rev().map(|it| (it, true)).chain(first.iter().map(|it| (it, false)));
-        for (restart, was_saved) in candidates.filter(|(restart, _)| seen.insert(&restart.path)) {
-            // The files of a finished run may have gone to an archive.
-            if is_finished && faults.is_empty() && !restart.path.exists() {
-                break;
+        // The files of a finished run may have gone to an archive.
+        let is_archived = is_finished && past.restarts.last().is_some_and(|restart| !restart.path.exists());
+        let mut faults = Vec::new();
+        if !is_archived
+            && let Some((restart, time)) = newest_restart(past, config.calendar(), config.origin(), &mut faults)
+        {
+            faults.iter().try_for_each(|fault| self.log.warn(format_args!("a restart is passed over: {fault}")))?;
+            let is_finished = time >= end || is_finished && faults.is_empty();
+            if restart.is_single && self.precision == Precision::F64 && !is_finished {
+                let path = restart.path.display();
+                self.log.warn(format_args!(
+                    "{path} is in single precision, so the bits will differ from an unbroken run's"
+                ))?;
             }
-            match past.verify(&restart.path, config.calendar(), config.origin()) {
-                Ok(time) => {
-                    faults
-                        .iter()
-                        .try_for_each(|fault| self.log.warn(format_args!("a restart is passed over: {fault}")))?;
-                    let is_finished = time >= end || is_finished && faults.is_empty();
-                    if restart.is_single && self.precision == Precision::F64 && !is_finished {
-                        let path = restart.path.display();
-                        self.log.warn(format_args!(
-                            "{path} is in single precision, so the bits will differ from an unbroken run's"
-                        ))?;
-                    }
-                    let named = Some((restart.path.clone(), (time - config.origin()).seconds()));
-                    let start = Start { began, restart: named, is_first_restart: false, is_finished };
-                    return Ok((start, Some(restart.clone())));
-                }
-                Err(fault) => faults.extend(was_saved.then_some(fault)),
-            }
+            let named = Some((restart.path.clone(), (time - config.origin()).seconds()));
+            return Ok((Start { began, restart: named, is_finished, ..Start::default() }, Some(restart)));
         }
         if let Some(fault) = faults.first() {
             return Err(Error::Usage(format!(
@@ -178,54 +199,53 @@ impl Search<'_> {
         }
         let is_first_restart =
             config.restart.is_some() && beginning.restart.as_ref().is_some_and(|it| it.1 == beginning.start);
-        Ok((Start { began, restart: beginning.restart.clone(), is_first_restart, is_finished }, None))
+        Ok((
+            Start { began, restart: beginning.restart.clone(), is_first_restart, is_finished, former_config: None },
+            None,
+        ))
     }
 
-    /// Those of the streams that write restarts, if they are there and name no restart of another config's run.
-    fn pointers(&self) -> impl Iterator<Item = &PathBuf> {
-        let own = journal_path(self.config);
-        let names =
-            std::fs::read_dir(".").into_iter().flatten().flatten().map(|entry| PathBuf::from(entry.file_name()));
-        let journals = names.filter(|name| name.extension() == own.extension() && *name != own);
-        let others = journals.filter_map(|journal| Past::of_other(&journal)).flat_map(|past| past.restarts);
-        let others: HashSet<_> = others.map(|restart| restart.path).collect();
-        all_streams(self.config)
-            .filter(|it| it.is_restart)
-            .flat_map(|it| &it.pointer)
-            .filter(move |pointer| pointer.exists() && !read_pointer(pointer).is_ok_and(|path| others.contains(&path)))
+    /// The restart of the config's run that the `pointer` leads to, if there is one.
+    fn behind(&self, pointer: &Path) -> Result<Option<Found>> {
+        let (runs, path) = (&self.runs, read_pointer(pointer)?);
+        if runs.all.iter().any(|run| run.past.has_written(&path)) {
+            return own_restart_on_disk(runs, &path);
+        }
+        let found = Found::at(&path, runs.config)?.ok_or_else(|| {
+            Error::Usage(format!("cannot resume: {} was not written by this program\n{ADVICE}", path.display()))
+        })?;
+        if runs.overlap_with_job(&found.config) > Overlap::None {
+            return Ok(Some(found));
+        }
+        let is_same_ocean = runs.config.physical_difference(&found.config, found.has_present_defaults()).is_none();
+        Ok(own_restart_on_disk(runs, &path)?.or(is_same_ocean.then_some(found)))
     }
 
     /// A restart may have been brought here with its pointer alone. A config that reads one does as it says.
     fn without_journal(&self) -> Result<Start> {
-        let (config, mut newest) = (self.config, None);
-        for pointer in self.pointers().filter(|_| config.restart.is_none()) {
-            let path = read_pointer(pointer)?;
-            let (Some(other), Some(time)) = (config_of(&path)?, restart_time(&path, config.calendar())?) else {
-                return Err(Error::Usage(format!(
-                    "cannot resume: {} was not written by this program\n{ADVICE}",
-                    path.display()
-                )));
-            };
-            if let Some(difference) = config.difference(&other)? {
-                return Err(another_run(&path, &describe_key(&difference)));
+        let (config, mut newest) = (self.runs.config, None);
+        let pointers = config.all_streams().filter(|stream| stream.is_restart).flat_map(|stream| &stream.pointer);
+        for pointer in pointers.filter(|pointer| pointer.exists() && config.restart.is_none()) {
+            let Some(found) = self.behind(pointer)? else { continue };
+            if let Some(difference) = self.other_key(&found.config, found.has_present_defaults())? {
+                return Err(another_run(&found.path, &difference.to_string()));
             }
-            newest = newest.max(Some((time, path)));
+            let former_config = (!found.has_present_defaults()).then_some(found.text);
+            newest =
+                newest.max(restart_time(&found.path, config.calendar())?.map(|time| (time, found.path, former_config)));
         }
-        Ok(newest.map_or_else(Start::default, |(time, path)| Start {
+        Ok(newest.map_or_else(Start::default, |(time, path, former_config)| Start {
             began: Some(0.0),
             restart: Some((path, (time - config.origin()).seconds())),
             is_first_restart: false,
             is_finished: time >= config.end(config.origin()),
+            former_config,
         }))
     }
 }
 
 const ADVICE: &str =
     "to go on from its restart, add --set TimeIntegration.StartType=Continue; to begin anew, leave out --resume";
-
-fn describe_key(Difference { key, values: [then, now] }: &Difference) -> String {
-    format!("{key} was {then}, and is now {now}")
-}
 
 fn describe(path: &Path, difference: &str) -> String {
     format!("{} is of another run: {difference}", path.display())

@@ -1,16 +1,18 @@
 //! A whole job, with the files that it leaves beside its output.
 
-use crate::resume::{Earlier, Start, all_streams, journal_path, precision_name};
+use crate::pointer::follow_pointer;
+use crate::resume::{Earlier, Start, precision_name};
+use crate::runs::{Overlap, Run, Runs};
 use crate::simulation::Outline;
-use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
+use crate::{Config, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
 use exec_space::Space;
 use omega_calendar::Date;
 use omega_physics::Totals;
-use omega_streams::{Beginning, Claims, Journal, replace_text};
+use omega_streams::{Beginning, Claims, Fingerprints, Journal, Strays, config_of, replace_run_text};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 const RESOLVED_CONFIG: &str = "omega.resolved.yml";
 
@@ -35,9 +37,15 @@ impl<T: fmt::Display> fmt::Display for Resumed<T> {
 pub(crate) struct Prepared {
     pub simulation: Simulation,
     pub outline: Outline,
-    /// The config of this job, and where the run's resolved one is to go.
-    own: Config,
+    /// That of the run.
+    config: Config,
+    /// Where its resolved form is to go.
     resolved: Option<PathBuf>,
+    /// The restart that the job reads.
+    restart: Option<PathBuf>,
+    /// On the root, the journal of an earlier run that this one takes over, and what it would leave of that run's files.
+    replaced: Option<(PathBuf, Strays)>,
+    fingerprints: Fingerprints,
     before: Totals,
 }
 
@@ -73,11 +81,24 @@ pub(crate) fn prepare(
     ranks: &Ranks,
     log: &mut Log,
 ) -> Result<Prepared> {
-    let own = start.apply(config)?;
-    let (mut claims, resolved) = claim_files(config, ranks, log)?;
-    let begins_journal = earlier.is_none() && ranks.is_root();
-    let replaced = begins_journal.then(|| Journal::foresee(&journal_path(config))).transpose()?.flatten();
-    claims.past = earlier.map(|earlier| earlier.past.clone());
+    let config = start.settle(config, log)?;
+    let (mut claims, resolved) = claim_files(&config, ranks, log)?;
+    let runs = (earlier.is_none() && ranks.is_root()).then(|| Runs::here(&config));
+    let (own, continued) = follow_pointer(&start.apply(&config)?, runs.as_ref(), ranks, log)?;
+    let restart = own.restart.as_ref().map(|source| source.locate()).transpose()?.map(|stream| stream.path);
+    let replaced = runs.as_ref().and_then(|runs| replaced_run(runs, continued, restart.as_deref()));
+    if let Some(runs) = &runs {
+        Journal::require_none_or_journal(&config.journal_name())?;
+        replaced.iter().try_for_each(|run| Journal::foresee(&run.journal))?;
+        claims.run.other_runs = runs.others(replaced)?;
+    }
+    if let Some(earlier) = earlier {
+        (claims.run.past, claims.run.other_runs) = (Some(earlier.past.clone()), earlier.other_runs.clone());
+    }
+    let past = earlier.map(|earlier| &*earlier.past).or(continued.map(|run| &run.past));
+    let fingerprints = past.map(|past| past.fingerprints()).unwrap_or_default();
+    claims.run.fingerprints = fingerprints.clone();
+
     let (mut simulation, outline) = Simulation::outlined(&own, space, ranks, claims, log)?;
     let clock = *simulation.clock();
     if let Some((path, _)) = start.restart.as_ref().filter(|(_, time)| *time != clock.seconds(0)) {
@@ -88,14 +109,27 @@ pub(crate) fn prepare(
     if clock.steps > 1 {
         simulation.output().foresee_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
     }
-    if let strays @ [_, ..] = &replaced.map(|past| simulation.output().strays(&past)).unwrap_or_default()[..] {
-        log.warn(format_args!("an earlier run's files will stay among those of this run: {}", list(strays)))?;
+    let replaced = replaced.map(|run| (run.journal.clone(), simulation.output().strays(&run.past)));
+    if let Some((_, Strays { foreign, staying })) = &replaced {
+        for (paths, fate) in [(foreign, "be kept as NAME.old"), (staying, "stay among those of this run")] {
+            if !paths.is_empty() {
+                log.warn(format_args!("an earlier run's files will {fate}: {}", list(paths)))?;
+            }
+        }
     }
     if !simulation.writes_more() && start.restart.is_none() {
         log.warn("no output stream falls due in this run")?;
     }
     let before = simulation.model().totals()?;
-    Ok(Prepared { simulation, outline, own, resolved, before })
+    drop(runs);
+    Ok(Prepared { simulation, outline, config, resolved, restart, replaced, fingerprints, before })
+}
+
+/// The run whose journal a new one takes over: the one that it has `continued`, if it goes on with its files.
+fn replaced_run<'r>(runs: &'r Runs, continued: Option<&'r Run>, restart: Option<&Path>) -> Option<&'r Run> {
+    let source = restart.and_then(|path| config_of(path).ok()?);
+    let superseded = || runs.all.iter().rfind(|run| runs.supersedes(run, source.as_deref()));
+    continued.filter(|run| runs.overlap_with(run) > Overlap::None).or_else(superseded)
 }
 
 fn list(paths: &[PathBuf]) -> String {
@@ -114,24 +148,35 @@ fn job(
     log: &mut Log,
 ) -> Result<Summary> {
     let started = Instant::now();
-    let Prepared { mut simulation, own, resolved, before, .. } = prepare(config, (start, earlier), space, ranks, log)?;
-    let clock = *simulation.clock();
+    let Prepared { mut simulation, config, resolved, restart, replaced, fingerprints, before, .. } =
+        prepare(config, (start, earlier), space, ranks, log)?;
+    let (config, clock, run_name) = (&config, *simulation.clock(), config.run_name());
     interrupts.begin_stepping();
     // The journal's lock comes before any other file changes.
     let journal = match earlier {
         Some(earlier) => Some(tidy(earlier, config, clock.seconds(0), log).map(|()| earlier.journal.clone())?),
-        None if ranks.is_root() => Some(begin_journal([config, &own], start, &mut simulation)?),
+        None if ranks.is_root() => {
+            let beginning = beginning(config, start, restart.clone(), &mut simulation);
+            Some(begin_journal(config, beginning, replaced.as_ref().map(|(journal, _)| journal.as_path()))?)
+        }
         None => None,
     };
     log.begin(clock.steps)?;
-    let since = (clock.seconds(0), earlier.map(|earlier| earlier.past.clone()));
-    let entering_inputs = journal
-        .clone()
-        .map(|journal| journal.begin_job(since, &config.outputs, config.lasting_inputs()))
-        .transpose()?;
-    journal.iter().for_each(|journal| simulation.output().keep_journal(journal.clone()));
+    replaced.iter().try_for_each(|(_, strays)| strays.set_aside(&run_name))?;
+    let mut entering_inputs = None;
+    if let Some(journal) = &journal {
+        let files = config.due_streams().into_iter().map(|stream| stream.filename.key().to_owned());
+        journal.begin_job(clock.seconds(0), &config.outputs, files.collect())?;
+        let inputs = config
+            .input_files()
+            .into_iter()
+            .chain(restart.filter(|_| !config.continues_own_run && start.restart.is_none()));
+        let past = earlier.map(|earlier| earlier.past.clone());
+        entering_inputs = Some(journal.clone().enter_inputs(inputs.collect(), fingerprints, past));
+        simulation.output().keep_journal(journal.clone());
+    }
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
-        replace_text(&path, &config.resolved())?;
+        replace_run_text(&run_name, &log.numbered_alike(&path), &config.resolved())?;
     }
     if config.timing.times_kernels() {
         simulation.model().space().start_sampled_profile();
@@ -158,7 +203,7 @@ fn job(
     // This removes the twins of NetCDF-4 files, which no later job would once the run is entered as finished.
     drop(simulation);
     entering_inputs.map(std::thread::JoinHandle::join);
-    config.timing.write(&phases, &kernels, ranks)?;
+    config.timing.write(&run_name, &phases, &kernels, ranks)?;
     log.info(&summary)?;
     if let Some(cause) = interruption {
         let end = summary.end;
@@ -167,24 +212,36 @@ fn job(
         log.completed()?;
         journal.iter().try_for_each(|journal| journal.finish(clock.seconds(clock.steps)))?;
     }
+    log.release();
     Ok(summary)
 }
 
-/// The first config is the run's, and the second that of this job.
-fn begin_journal([config, own]: [&Config; 2], start: &Start, simulation: &mut Simulation) -> Result<Arc<Journal>> {
-    let (now, precision) = (simulation.clock().seconds(0), simulation.model().space().precision());
-    let beginning = Beginning {
+fn beginning(config: &Config, start: &Start, restart: Option<PathBuf>, simulation: &mut Simulation) -> Beginning {
+    let now = simulation.clock().seconds(0);
+    Beginning {
         start: start.began.unwrap_or(now),
-        restart: own.restart.as_ref().map(|source| Ok::<_, Error>((source.locate()?.path, now))).transpose()?,
-        precision: precision_name(precision).into(),
+        restart: restart.map(|path| (path, now)),
+        precision: precision_name(simulation.model().space().precision()).into(),
         config: config.resolved(),
+        wall_time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
+        has_present_defaults: !config.keeps_former_defaults,
+    }
+}
+
+fn begin_journal(config: &Config, beginning: Beginning, replaced: Option<&Path>) -> Result<Arc<Journal>> {
+    // Another job of the same run may have begun since this one looked.
+    let runs = Runs::none(config);
+    let replaces = |path: &Path, past| Run::new(path, past).is_some_and(|run| runs.supersedes(&run, None));
+    let journal = match replaced {
+        Some(path) => Journal::replace(path, beginning),
+        None => Journal::create(&config.journal_name(), beginning, replaces),
     };
-    Ok(Journal::create(&journal_path(config), beginning)?.into())
+    Ok(journal?.into())
 }
 
 fn tidy(Earlier { past, restart, .. }: &Earlier, config: &Config, time: f64, log: &Log) -> Result {
     let beside = Vec::from_iter(log.file_path().into_iter().chain([Path::new(RESOLVED_CONFIG)]));
-    Ok(past.tidy((time, restart.as_ref()), all_streams(config), &beside)?)
+    Ok(past.tidy(&config.run_name(), (time, restart.as_ref()), config.all_streams(), &beside)?)
 }
 
 /// Steps until the stop time, or else until `poll` finds a reason to write a restart and end.
@@ -215,7 +272,7 @@ fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Opt
     resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
     config.timing.claim(&mut claims, ranks)?;
     if ranks.is_root() {
-        claims.write(&journal_path(config), "the journal")?;
+        claims.write(&config.journal_name(), "the journal")?;
     }
     Ok((claims, resolved))
 }
@@ -223,6 +280,6 @@ fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Opt
 pub(crate) fn claim_config_and_log(config: &Config, log: &Log) -> Result<Claims> {
     let mut claims = Claims::default();
     config.path.iter().try_for_each(|path| claims.read(path, "the config"))?;
-    log.file_path().map_or(Ok(()), |path| claims.write(path, "the log"))?;
+    log.file_path().map_or(Ok(()), |path| claims.write_text(path, "the log"))?;
     Ok(claims)
 }

@@ -1,6 +1,6 @@
 //! Finds the mesh and the vertical grid that belong to a file.
 
-use crate::config::Ocean;
+use crate::config::{Ocean, StoredConfig};
 use crate::input::{case_on, whole_case};
 use crate::{Config, Log, Result};
 use omega_physics::VerticalGrid;
@@ -52,7 +52,7 @@ impl Surroundings {
             config => candidates.extend(config.map(|config| Candidate::Case(config.into()))),
         };
         if let Some(text) = file.attribute("Config") {
-            follow(Config::parse("Config", &text, &[]), &folders);
+            follow(StoredConfig::parse(&text).and_then(|config| config.without_streams()), &folders);
         }
         for &folder in folders.iter().take(2) {
             follow(Config::load(&folder.join("omega.yml"), &[]), &[folder]);

@@ -2,7 +2,7 @@
 
 use crate::{Ranks, Result};
 use exec_space::KernelProfile;
-use omega_streams::{Claims, replace_text};
+use omega_streams::{Claims, replace_run_text};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -36,19 +36,23 @@ impl Timing {
         Ok(files.try_for_each(|path| claims.write(&path, "the timers"))?)
     }
 
-    /// Collective.
-    pub fn write(self, phases: &[Phase], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
+    /// For the run of this [name](omega_streams::RunContext::name). Collective.
+    pub fn write(self, run: &str, phases: &[Phase], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
         let shown = phases.iter().filter(|(level, ..)| *level <= self.level);
         let phases =
             Vec::from_iter(shown.map(|&(level, name, time)| ("  ".repeat(level as usize) + name, time.as_secs_f64())));
         let kernel_times = Vec::from_iter(kernels.iter().map(|kernel| (kernel.name.to_owned(), kernel.seconds)));
         let (all_phases, all_kernels) = (ranks.share(phases.clone()), ranks.share(kernel_times));
         if ranks.is_root() || self.all_ranks {
-            replace_text(&file_of(ranks.rank()), &own_tables(&phases, kernels))?;
+            replace_run_text(run, &file_of(ranks.rank()), &own_tables(&phases, kernels))?;
         }
         if ranks.is_root() {
             let tables = spread_table("Timer", &all_phases) + &spread_table("Kernel", &all_kernels);
-            replace_text(Path::new(SUMMARY), &format!("Wall-clock seconds on {} rank(s)\n{tables}", ranks.count()))?;
+            replace_run_text(
+                run,
+                Path::new(SUMMARY),
+                &format!("Wall-clock seconds on {} rank(s)\n{tables}", ranks.count()),
+            )?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The fields and groups of one run.
 
-use crate::dimension::Dimension;
+use crate::dimension::{BOUNDS_DIMENSION, Dimension, TIME_BOUNDS};
 use crate::field::{Field, Source, Values};
 use crate::fields;
 use omega_physics::{Settings, Stepper};
@@ -27,9 +27,7 @@ impl Catalogue {
         for group in tracers {
             all.extend(group.tracers.iter().map(|name| fields::model::tracer(name).in_groups(&[&group.name])));
         }
-        if settings.stepper == Stepper::RungeKutta4 {
-            all.extend(fields::model::provisional_state());
-        }
+        all.extend(fields::model::provisional_state());
         if settings.stepper == Stepper::SplitExplicitRK2 {
             let modes = all.iter_mut().filter(|field| field.groups == [fields::model::MODES]);
             modes.for_each(|field| field.groups.push("Restart".into()));
@@ -40,9 +38,10 @@ impl Catalogue {
 
     /// Whether a field, a group or a dimension has this name already, in any letter case.
     pub fn reserved() -> impl Fn(&str) -> bool {
-        let widest = Self::new(&[], &Settings { stepper: Stepper::RungeKutta4, ..Settings::default() });
+        let widest = Self::new(&[], &Settings::default());
         move |name| {
-            let dimensions = Dimension::ALL.into_iter().flat_map(Dimension::names);
+            let dimensions =
+                Dimension::ALL.into_iter().flat_map(Dimension::names).chain([TIME_BOUNDS, BOUNDS_DIMENSION]);
             widest.names().any(|taken| taken.eq_ignore_ascii_case(name))
                 || dimensions.into_iter().any(|taken| taken.eq_ignore_ascii_case(name))
         }
@@ -71,6 +70,15 @@ impl Catalogue {
             self.fields.iter().filter(|field| names_of(field).any(is_listed)).cloned().collect();
         selected.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(selected)
+    }
+
+    /// Adds what Omega's RungeKutta4 requires of a restart to the `contents` of one.
+    pub fn complete_restart(&self, contents: &mut Vec<Field>) {
+        let has = |name: &str| contents.iter().any(|field| field.name == name);
+        let copies = self.fields.iter().filter(|field| field.copied().is_some_and(has) && !has(&field.name));
+        let copies = Vec::from_iter(copies.cloned());
+        contents.extend(copies);
+        contents.sort_by(|a, b| a.name.cmp(&b.name));
     }
 
     /// One Markdown table for each set of groups.

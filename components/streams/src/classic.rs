@@ -4,7 +4,8 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
 
 const MAX_NAME: u64 = 256;
 
@@ -36,6 +37,37 @@ pub(crate) fn extent(file: &File) -> io::Result<Option<Extent>> {
         _ => return Ok(None),
     };
     Header { bytes, position: 4, count_width, offset_width }.extent().map(Some)
+}
+
+/// Cuts a classic file to the length that its header gives. The library may leave a small one with a block of zeros more.
+pub(crate) fn trim(path: &Path) -> io::Result<()> {
+    let file = File::options().read(true).write(true).open(path)?;
+    extent(&file)?.map_or(Ok(()), |extent| file.set_len(padded(extent.whole)))
+}
+
+/// Whether both are classic files with the same variables and the same values in them. Their attributes may differ.
+pub(crate) fn have_same_values(paths: [&Path; 2]) -> io::Result<bool> {
+    const PIECE: usize = 1 << 18;
+    let values = |path| -> io::Result<_> {
+        let mut file = File::open(path)?;
+        let Some(Extent { whole, mut begins, .. }) = extent(&file)? else { return Ok(None) };
+        let first = begins.values().copied().min().unwrap_or(whole).min(whole);
+        begins.values_mut().for_each(|begin| *begin -= first);
+        file.seek(SeekFrom::Start(first))?;
+        Ok(Some(((begins, whole - first), file)))
+    };
+    let (Some((layout, first)), Some((other_layout, second))) = (values(paths[0])?, values(paths[1])?) else {
+        return Ok(false);
+    };
+    let (mut left, mut pieces) = (layout.1, [vec![0; PIECE], vec![0; PIECE]]);
+    while layout == other_layout && pieces[0] == pieces[1] && left > 0 {
+        let length = left.min(PIECE as u64);
+        for (mut file, piece) in [&first, &second].into_iter().zip(&mut pieces) {
+            file.read_exact(&mut piece[..length as usize])?;
+        }
+        left -= length;
+    }
+    Ok(layout == other_layout && pieces[0] == pieces[1])
 }
 
 struct Header<'a> {

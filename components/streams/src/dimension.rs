@@ -4,6 +4,10 @@ use crate::field::with_either_initial;
 use omega_mesh::Mesh;
 use omega_physics::{MOST_LAYERS, MOST_TRACERS};
 
+/// The variable that holds the start and the end of each time mean, and its last dimension.
+pub(crate) const TIME_BOUNDS: &str = "time_bnds";
+pub(crate) const BOUNDS_DIMENSION: &str = "bnds";
+
 /// In the byte order of Omega's names, which is their order in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dimension {

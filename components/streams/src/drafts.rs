@@ -1,6 +1,6 @@
 //! Makes each new file appear whole or not at all.
 
-use crate::files::{first_free, resolve};
+use crate::files::{first_free, numbered, resolve};
 use crate::{Context, Result};
 use std::fs::{self, File, Permissions};
 use std::hash::Hasher;
@@ -9,11 +9,11 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
-/// The owner of the drafts that belong to no stream.
-pub(crate) const NO_STREAM: &str = "";
+/// The owner of the drafts that belong to no run.
+const NO_RUN: &str = "";
 
 /// The same in every version of the program.
-pub(crate) fn hash(text: &str) -> u64 {
+pub fn hash(text: &str) -> u64 {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(text.as_bytes());
     hasher.finish()
@@ -40,7 +40,7 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub fn new(path: &Path) -> io::Result<Self> {
-        Self::owned_by(NO_STREAM, path)
+        Self::owned_by(NO_RUN, path)
     }
 
     pub fn owned_by(owner: &str, path: &Path) -> io::Result<Self> {
@@ -61,6 +61,34 @@ impl Draft {
     pub fn publish(self) -> io::Result<()> {
         File::open(&self.temporary)?.sync_all()?;
         Ok(self.temporary.persist(&self.target)?)
+    }
+
+    /// Publishes this under a `name` in its folder, or comes back if a file has that name. Another job may take it at
+    /// any moment, so the system is left to decide.
+    pub fn publish_new(self, name: &Path) -> io::Result<Option<Self>> {
+        File::open(&self.temporary)?.sync_all()?;
+        let (target, prefix) = (resolve(name), self.prefix);
+        match self.temporary.persist_noclobber(&target) {
+            Ok(()) => Ok(None),
+            Err(refusal) if refusal.error.kind() == io::ErrorKind::AlreadyExists || target.exists() => {
+                Ok(Some(Self { temporary: refusal.path, target, prefix }))
+            }
+            // Not every file system can rename on that condition.
+            Err(refusal) => Ok(refusal.path.persist(&target).map(|()| None)?),
+        }
+    }
+
+    /// Publishes this under the first of `name`, `name.2` and so on that is free, and returns that. `announce` is
+    /// given each name before it is tried.
+    pub fn publish_numbered(mut self, name: &Path, mut announce: impl FnMut(&Path) -> Result) -> Result<PathBuf> {
+        for free in numbered(name).filter(|name| name.symlink_metadata().is_err()) {
+            announce(&free)?;
+            match self.publish_new(&free).context(&free, "cannot write")? {
+                Some(unpublished) => self = unpublished,
+                None => return Ok(free),
+            }
+        }
+        unreachable!("the numbers have no end")
     }
 
     /// Publishes this, and returns the file that it replaces as a draft, unless that has a further name or the file
@@ -102,7 +130,12 @@ pub fn replace_text(path: &Path, text: &str) -> Result {
 }
 
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result {
-    replace(NO_STREAM, path, bytes)
+    replace(NO_RUN, path, bytes)
+}
+
+/// As [`replace_text`], for a file of the run of this [name](crate::RunContext::name).
+pub fn replace_run_text(run: &str, path: &Path, text: &str) -> Result {
+    replace(run, path, text.as_bytes())
 }
 
 /// Makes the `pointer` name `file`.
@@ -120,12 +153,12 @@ fn replace(owner: &str, path: &Path, bytes: &[u8]) -> Result {
 }
 
 /// Gives a file a second name, the first free one of `NAME.old`, `NAME.old.2` and so on, unless it has one of them.
-pub(crate) fn keep_old(path: &Path) -> Result<PathBuf> {
+pub(crate) fn keep_old(owner: &str, path: &Path) -> Result<PathBuf> {
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
     let is_taken = |name: &Path| name.symlink_metadata().is_ok() && identity(name) != identity(path);
     let old = first_free(Path::new(&format!("{}.old", path.display())), is_taken);
     let copy = |_| {
-        let draft = Draft::new(&old)?;
+        let draft = Draft::owned_by(owner, &old)?;
         fs::copy(path, draft.path()).and_then(|_| draft.publish())
     };
     if !old.exists() {
@@ -133,4 +166,10 @@ pub(crate) fn keep_old(path: &Path) -> Result<PathBuf> {
         fs::hard_link(resolve(path), &old).or_else(copy).context(&old, "cannot write")?;
     }
     Ok(old)
+}
+
+/// Takes its name from a file, which [stays](keep_old) under another.
+pub(crate) fn set_aside(owner: &str, path: &Path) -> Result<PathBuf> {
+    let old = keep_old(owner, path)?;
+    fs::remove_file(resolve(path)).context(path, "cannot rename").map(|()| old)
 }

@@ -3,6 +3,7 @@
 use crate::Holding;
 use crate::dimension::{Dimension, Shape};
 use crate::fields::analysis::Derivation;
+use crate::fields::model::PROVISIONAL;
 use omega_mesh::Mesh;
 use omega_physics::{Input, Quantity, Tracer};
 use std::sync::Arc;
@@ -18,6 +19,8 @@ pub struct Field {
     /// What UDUNITS parses and what CF's table lists, or empty.
     pub(crate) cf_units: &'static str,
     pub(crate) cf_name: &'static str,
+    /// CF's direction of a height or a depth, `up` or `down`, or else empty.
+    pub(crate) positive: &'static str,
     /// Without `time`.
     pub(crate) dimensions: &'static [Dimension],
     pub(crate) groups: Vec<String>,
@@ -68,6 +71,7 @@ impl Field {
             standard_name: "",
             cf_units: units,
             cf_name: "",
+            positive: "",
             dimensions,
             groups: Vec::new(),
             values: Values::Real,
@@ -86,6 +90,10 @@ impl Field {
         Self { cf_units, ..self }
     }
 
+    pub(crate) fn positive(self, positive: &'static str) -> Self {
+        Self { positive, ..self }
+    }
+
     pub(crate) fn non_negative(self) -> Self {
         Self { values: Values::NonNegative, ..self }
     }
@@ -101,6 +109,16 @@ impl Field {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether it is in a group of this name.
+    pub fn is_in(&self, group: &str) -> bool {
+        self.groups.iter().any(|own| own == group)
+    }
+
+    /// The name of the field that this one repeats for Omega's RungeKutta4, if it is such a copy.
+    pub(crate) fn copied(&self) -> Option<&str> {
+        self.name.strip_suffix(PROVISIONAL).filter(|_| matches!(self.source, Source::Model(_)))
     }
 
     pub(crate) fn has_records(&self) -> bool {

@@ -1,10 +1,10 @@
 //! Keeps writes from harming other files.
 
-use crate::{Context, Error, Past, Result};
+use crate::{Context, Error, Result, RunContext};
 use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 /// Who uses each file of a run, whatever the spelling of its path.
 #[derive(Debug, Default)]
@@ -14,10 +14,7 @@ pub struct Claims {
     /// The restart and the pointer that the run starts from, which a later restart may take over.
     restart_files: HashSet<PathBuf>,
     writable_folders: HashSet<PathBuf>,
-    /// What the earlier jobs have written, if this one resumes a run.
-    pub past: Option<Arc<Past>>,
-    /// Whether the clock continues from a restart.
-    pub is_continued: bool,
+    pub run: RunContext,
 }
 
 impl Claims {
@@ -77,13 +74,24 @@ impl Claims {
         Ok(())
     }
 
-    /// As [`Self::write`], for a stream that writes restarts.
-    pub(crate) fn write_restart(&mut self, path: &Path, user: &str) -> Result {
+    /// As [`Self::write`], for a log, a pointer or other text, which never takes the place of a NetCDF file.
+    pub fn write_text(&mut self, path: &Path, user: &str) -> Result {
+        let (is_claimed, mut start) = (self.is_written(path), [0; 4]);
+        self.write(path, user)?;
+        let is_netcdf = |start: &[u8]| matches!(start, b"CDF\x01" | b"CDF\x02" | b"CDF\x05" | b"\x89HDF");
+        if !is_claimed && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && is_netcdf(&start)
+        {
+            return Err(Error::new(path, format!("{user} would write over this NetCDF file")));
+        }
+        Ok(())
+    }
+
+    /// Lets a stream that writes restarts claim the file, if that is the restart or the pointer that the run starts from.
+    pub(crate) fn release_restart(&mut self, path: &Path) {
         let resolved = resolve(path);
         if self.restart_files.remove(&resolved) {
             self.readers.remove(&resolved);
         }
-        self.write(path, user)
     }
 }
 
@@ -117,12 +125,12 @@ fn follow(path: &Path, links: &mut u32) -> PathBuf {
     resolved
 }
 
-/// The first of `NAME`, `NAME.2` and so on that is not taken.
+/// `NAME`, `NAME.2`, `NAME.3` and so on.
+pub fn numbered(path: &Path) -> impl Iterator<Item = PathBuf> {
+    (1_u64..).map(move |number| if number == 1 { path.into() } else { path.with_added_extension(number.to_string()) })
+}
+
+/// The first of the [`numbered`] names that is not taken.
 pub(crate) fn first_free(path: &Path, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
-    let (mut free, mut number) = (path.to_owned(), 1);
-    while is_taken(&free) {
-        number += 1;
-        free = format!("{}.{number}", path.display()).into();
-    }
-    free
+    numbered(path).find(|name| !is_taken(name)).expect("the numbers have no end")
 }

@@ -1,17 +1,19 @@
 //! Tells whether a file still has the contents that it had.
 
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fingerprint {
     length: u64,
     /// In s and ns.
     modified: (i64, i64),
-    checksum: u32,
+    pub checksum: u32,
 }
 
 impl Fingerprint {
@@ -27,6 +29,31 @@ impl Fingerprint {
 
     pub fn has_contents_of(&self, other: &Self) -> bool {
         (self.length, self.checksum) == (other.length, other.checksum)
+    }
+}
+
+/// The input files of a job, each as the job first found it. Clones share what they have found.
+#[derive(Clone, Debug, Default)]
+pub struct Fingerprints {
+    /// From a journal, to save reading a file that has not been touched.
+    known: HashMap<PathBuf, Fingerprint>,
+    found: Arc<Mutex<HashMap<PathBuf, Option<Fingerprint>>>>,
+}
+
+impl Fingerprints {
+    pub(crate) fn knowing(known: HashMap<PathBuf, Fingerprint>) -> Self {
+        Self { known, found: Arc::default() }
+    }
+
+    /// `None` if the file cannot be read.
+    pub(crate) fn of(&self, path: &Path) -> Option<Fingerprint> {
+        let mut found = self.found.lock().expect("a panic ends the run");
+        let find = || path.is_file().then(|| Fingerprint::of(path, self.known.get(path)).ok())?;
+        *found.entry(path.into()).or_insert_with(find)
+    }
+
+    pub fn checksum(&self, path: &Path) -> Option<u32> {
+        self.of(path).map(|fingerprint| fingerprint.checksum)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The calls that go past the crate `netcdf` to the libraries beneath it.
 
 use hdf5_metno_sys::LOCK;
-use hdf5_metno_sys::h5::{H5dont_atexit, H5open};
+use hdf5_metno_sys::h5::{H5close, H5dont_atexit, H5open};
 use hdf5_metno_sys::h5e::{H5E_DEFAULT, H5Eset_auto2};
 use hdf5_metno_sys::h5i::H5Iis_valid;
 use hdf5_metno_sys::h5p::{H5P_CLS_FILE_CREATE, H5Pclose, H5Pcreate, H5Pisa_class};
@@ -10,6 +10,7 @@ use std::ffi::CString;
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::path::Path;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Stops HDF5 printing the errors that NetCDF provokes and handles, as when it looks for an attribute.
 /// The setting belongs to each thread, and NetCDF makes it only on the first. Call this before opening a file.
@@ -24,7 +25,10 @@ pub(crate) fn silence() {
 /// they are asked for, and the crate then panics if they are damaged.
 #[allow(unsafe_code, reason = "the crate unwraps these errors")]
 pub(crate) fn read_metadata(path: &Path) -> netcdf::Result<()> {
-    let check = |status| if status == 0 { Ok(()) } else { Err(netcdf::Error::Netcdf(status)) };
+    let check = |status| {
+        HAS_FAILED.fetch_or(status != 0, Ordering::Relaxed);
+        if status == 0 { Ok(()) } else { Err(netcdf::Error::Netcdf(status)) }
+    };
     let (path, _alone) = (CString::new(path.as_os_str().as_encoded_bytes())?, LOCK.lock());
     let (mut file, mut variables, mut attributes) = (0, 0, 0);
     // SAFETY: the path ends in a null, and every other pointer is to
@@ -60,21 +64,39 @@ pub(crate) fn without_leak<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Adds the system's reason to a write that has just failed on this thread for want of room. NetCDF reports whatever
-/// goes wrong in HDF5 as the same error.
+/// goes wrong in HDF5 as the same error. Every failed write must pass through here, to set [`HAS_FAILED`].
 pub(crate) fn with_cause(error: netcdf::Error) -> netcdf::Error {
     let cause = std::io::Error::last_os_error();
+    HAS_FAILED.store(true, Ordering::Relaxed);
     let is_full = matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge);
     if is_full && matches!(error, netcdf::Error::Netcdf(_)) { cause.to_string().into() } else { error }
 }
 
-/// Keeps HDF5 from closing files as the process exits. After a failed write it would close that file a second time,
-/// and crash. All others are closed by then. Call this before any file is opened.
-#[allow(unsafe_code, reason = "no safe crate in use offers it")]
-pub fn disable_closing_at_exit() {
-    let _alone = LOCK.lock();
-    // SAFETY: it only sets a flag.
-    unsafe { H5dont_atexit() };
-}
+/// Whether a failure may have left HDF5 with a file that it cannot close.
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// HDF5 closes all files as the process exits, and crashes on one whose write has failed. That can be switched off only
+/// before HDF5's first use, which may be in a program that links this crate, so the loader runs this before `main`.
+#[allow(unsafe_code, reason = "the loader calls each function in this section")]
+#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+#[used]
+static GUARD_EXIT: extern "C" fn() = {
+    extern "C" fn close_unless_failed() {
+        if let Some(_alone) = LOCK.try_lock().filter(|_| !HAS_FAILED.load(Ordering::Relaxed)) {
+            // SAFETY: it is what HDF5 would do itself at this point, and the lock keeps other threads out.
+            unsafe { H5close() };
+        }
+    }
+    extern "C" fn guard() {
+        // SAFETY: the first call only sets a flag, and the second is given a function that lives as long as the process.
+        unsafe {
+            H5dont_atexit();
+            libc::atexit(close_unless_failed);
+        }
+    }
+    guard
+};
 
 /// Lets records be appended to a NetCDF-4 file that another program has open for reading, unless the user has
 /// chosen otherwise. HDF5 reads the variable as it starts, so call this before any file is opened.

@@ -15,28 +15,33 @@ mod hdf5;
 mod holding;
 pub mod inspect;
 mod journal;
+mod lineage;
 mod read;
+mod run_context;
 mod template;
 mod write;
 
 pub use analysis::{Analysis, Subject, carry_running_sums};
 pub use catalogue::{Catalogue, TracerGroup};
 pub use dimension::Shape;
-pub use drafts::{replace_file, replace_text};
+pub use drafts::{hash, replace_file, replace_run_text, replace_text};
 pub use field::Field;
 pub use fields::analysis::{NamedPeriod, Total};
-pub use files::Claims;
-pub use hdf5::{disable_closing_at_exit, disable_file_locks};
+pub use files::{Claims, numbered};
+pub use fingerprint::Fingerprints;
+pub use hdf5::disable_file_locks;
 pub use holding::Holding;
 pub use journal::{Beginning, Journal, Past, Restart, config_of};
+pub use lineage::{Inputs, Lineage, Provenance};
 pub use read::{
     Inspection, LatLonField, Observed, PartialState, ReadStream, TOPOGRAPHY, Wanted, inspect_mesh, read_cell_widths,
     read_elevation, read_floor, read_forcing, read_mesh, read_mpas_ocean, read_pointer, read_vertical_grid,
     read_wet_layers, require_same_numbering, restart_time,
 };
+pub use run_context::RunContext;
 pub use template::Template;
 pub use write::{
-    Encoding, Forecast, Format, IfExists, MeshFile, Output, Precision, Request, Timing, WriteStream, Written,
+    Encoding, Forecast, Format, IfExists, MeshFile, Output, Precision, Request, Strays, Timing, WriteStream, Written,
     request_records, write_input, write_mesh,
 };
 

@@ -10,6 +10,32 @@ pub struct Template(pub String);
 const SHORT_TOKENS: [&str; 6] = ["$Y", "$M", "$D", "$h", "$m", "$s"];
 
 impl Template {
+    /// What tells its files from those of another stream.
+    pub fn key(&self) -> &str {
+        self.0.trim_start_matches("./")
+    }
+
+    /// The first `$` with a name that is no token, as in `$scratch`, which would otherwise be the seconds and `cratch`.
+    /// One letter may follow a token, as in `$DT$h`.
+    pub fn unknown_token(&self) -> Option<&str> {
+        let tokens = self.0.match_indices('$').map(|(start, _)| {
+            let name = &self.0[start + 1..];
+            let is_bracketed = name.starts_with(['{', '(']);
+            let end = name.find(|it: char| if is_bracketed { it == '/' } else { !it.is_ascii_alphabetic() });
+            &self.0[start..start + 1 + end.unwrap_or(name.len())]
+        });
+        tokens.into_iter().find(|word| {
+            let lower = word.to_ascii_lowercase();
+            let is_short = SHORT_TOKENS.iter().any(|token| word.starts_with(token)) && word.len() <= 3;
+            word.len() > 1 && !is_short && !lower.starts_with("$simtime") && !lower.starts_with("$walltime")
+        })
+    }
+
+    /// Whether the names of different years differ.
+    pub fn has_year(&self) -> bool {
+        self.0.contains("$Y") || self.long_token("$simtime").is_some()
+    }
+
     pub fn expand(&self, calendar: Calendar, time: Instant) -> PathBuf {
         let mut name = self.0.clone();
         // `$simtime` begins with `$s`, so the long tokens go first.
@@ -55,7 +81,7 @@ impl Template {
         name.len() == pattern.len() && pattern.bytes().zip(name).all(|(a, &b)| a == b || a == 0 && b.is_ascii_digit())
     }
 
-    pub(crate) fn has_time(&self) -> bool {
+    pub fn has_time(&self) -> bool {
         self.has_whole_time() || SHORT_TOKENS.iter().any(|token| self.0.contains(token))
     }
 
@@ -90,5 +116,16 @@ mod tests {
         assert_eq!(expand("h.$Y-$M-$D_$h.$m.$s.$Y"), "h.0012-03-04_05.06.07.$Y");
         assert_eq!(expand("$simtime.$s"), "0012-03-04_05:06:08.07");
         assert_eq!(expand("$WALLTIME").len(), "2000-01-01_00.00.00".len());
+    }
+
+    #[test]
+    fn a_variable_of_the_shell_is_no_token() {
+        let unknown = |text: &str| Template(text.into()).unknown_token().map(str::to_owned);
+        for name in ["$scratch", "$HOME", "$MEMBER", "${SCRATCH}", "$(date)", "$y", "$Year"] {
+            assert_eq!(unknown(&format!("out/{name}/h.$Y.nc")).as_deref(), Some(name));
+        }
+        for sound in ["$Y$M$DT$hh$mm$ss.nc", "h_$Y_mean", "$simtime.$WALLTIME", "cost$", "$1"] {
+            assert_eq!(unknown(sound), None);
+        }
     }
 }

@@ -38,6 +38,31 @@ impl Kind<NamedPeriod> for CountAndUnit {
     }
 }
 
+/// In the names of the two kinds of file.
+const SNAPSHOTS: &str = "Instants";
+const MEANS: &str = "TimeStats";
+
+/// `<prefix>_<period><kind><template>`
+fn filename(config: &Scope, period: &NamedPeriod, kind: &str) -> Result<Template> {
+    let name = config.get(&STATS_FILENAME)?;
+    let prefix = name.split_once('$').map_or(&name[..], |(text, _)| text.strip_suffix(['.', '_']).unwrap_or(text));
+    Ok(Template(format!("{prefix}_{}{kind}{}", period.name, &name[prefix.len()..])))
+}
+
+/// Those of all the streams of statistics.
+pub fn filenames(config: &Scope) -> Result<Vec<Template>> {
+    let mut names = Vec::new();
+    if config.get(&GLOBAL_STATS)? {
+        for (key, kind) in [(&STATS_SNAPSHOT_PERIODS, SNAPSHOTS), (&STATS_MEAN_PERIODS, MEANS)] {
+            config
+                .get(key)?
+                .iter()
+                .try_for_each(|period| filename(config, period, kind).map(|name| names.push(name)))?;
+        }
+    }
+    Ok(names)
+}
+
 fn file_period(config: &Scope) -> Result<Period> {
     Ok(Period { count: config.get(&STATS_FILE_COUNT)?, unit: config.get(&STATS_FILE_UNIT)? })
 }
@@ -63,14 +88,11 @@ impl Streams<'_> {
         }
         let (statistics, mut streams) = (self.statistics(&config)?, Vec::new());
         for period in config.get(&STATS_SNAPSHOT_PERIODS)? {
-            streams.push(self.product(&config, &period, "Instants", statistics.clone())?);
+            streams.push(self.product(&config, &period, SNAPSHOTS, statistics.clone())?);
         }
         for period in config.get(&STATS_MEAN_PERIODS)? {
             let means = statistics.iter().map(|statistic| statistic.time_mean(&period)).collect();
-            streams.push(WriteStream {
-                writes_initial_state: false,
-                ..self.product(&config, &period, "TimeStats", means)?
-            });
+            streams.push(WriteStream { writes_initial_state: false, ..self.product(&config, &period, MEANS, means)? });
         }
         if streams.is_empty() {
             warnings
@@ -100,7 +122,6 @@ impl Streams<'_> {
         Ok(fields)
     }
 
-    /// The file is `<prefix>_<period><kind><template>`.
     fn product(
         &self,
         config: &Scope,
@@ -108,19 +129,15 @@ impl Streams<'_> {
         kind: &str,
         mut contents: Vec<Field>,
     ) -> Result<WriteStream> {
-        let filename = config.get(&STATS_FILENAME)?;
-        let prefix =
-            filename.split_once('$').map_or(&filename[..], |(text, _)| text.strip_suffix(['.', '_']).unwrap_or(text));
-        let (product, template) = (format!("_{}{kind}", period.name), &filename[prefix.len()..]);
         contents.sort_by(|a, b| a.name().cmp(b.name()));
 
         let stream = self.document.section("Analysis.GlobalStats.Stream");
         if stream.get(&MODE)? == Mode::Read {
             return Err(stream.error(&MODE, "statistics are output"));
         }
-        let (name, filename) = (format!("GlobalStats{product}"), Template(format!("{prefix}{product}{template}")));
+        let (name, filename) = (format!("GlobalStats_{}{kind}", period.name), filename(config, period, kind)?);
         Ok(WriteStream {
-            if_exists: stream.given(&IF_EXISTS)?.unwrap_or(IfExists::Append),
+            if_exists: stream.given(&IF_EXISTS)?.unwrap_or(IfExists::Keep),
             file_period: Some(file_period(config)?),
             ..self.plain_output(name, filename, &stream, Timing::Every(period.period), contents)?
         })

@@ -52,7 +52,11 @@ impl CoupledConfig {
         if coupling.stop <= coupling.start {
             return Err(Error::Coupling(format!("the stop time, {stop}, is not after the start time, {start}")));
         }
-        let start_type = if start_from == StartFrom::Restart { "Continue" } else { "StartUp" };
+        let start_type = match (start_from, Document::parse(name, text, overrides)?.scope().given(&START_TYPE)) {
+            (StartFrom::Restart, Ok(Some(StartType::Branch))) => "Branch",
+            (StartFrom::Restart, _) => "Continue",
+            _ => "StartUp",
+        };
         let clock = [
             (CALENDAR.path, calendar.name()),
             (START_TYPE.path, start_type),

@@ -179,6 +179,11 @@ impl Scope<'_> {
         self.node(key.path).map(|node| key.kind.read(node).map_err(|problem| self.error(key, problem))).transpose()
     }
 
+    /// Whether the config or the command line gives the key, which is so not left to a default.
+    pub fn chooses<T>(&self, key: &Key<T>) -> bool {
+        self.node(key.path).is_some_and(|node| node.origin != Origin::Default)
+    }
+
     /// The value or the default. A key with neither is an error.
     pub fn get<T>(&self, key: &Key<T>) -> Result<T> {
         if let Some(value) = self.given(key)? {

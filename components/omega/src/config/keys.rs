@@ -3,6 +3,7 @@
 use super::analysis::{CountAndUnit, STATISTICS, TOTALS};
 use super::kinds::Real::{Any, Fraction, NonNegative, Positive};
 use super::kinds::*;
+use super::paths::{PATH, TEMPLATE};
 use super::splitting::{ALGORITHMS, PRECONDITIONERS};
 use super::stream_keys as stream;
 use omega_calendar::{Calendar, Interval, Unit};
@@ -18,6 +19,7 @@ use std::num::NonZeroU32;
 pub enum StartType {
     StartUp,
     Continue,
+    Branch,
     Hybrid,
 }
 
@@ -71,7 +73,7 @@ const STEPPERS: Choice<Stepper> = Choice(&[
 const START_TYPES: Choice<StartType> = Choice(&[
     ("StartUp", StartType::StartUp),
     ("Continue", StartType::Continue),
-    ("Branch", StartType::Continue),
+    ("Branch", StartType::Branch),
     ("Hybrid", StartType::Hybrid),
 ]);
 const VELOCITIES: Choice<Option<PrescribedVelocity>> = Choice(&[
@@ -130,7 +132,7 @@ keys! { KEYS;
     STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
     RUN_DURATION: Option<Interval> = "TimeIntegration.RunDuration", OrNone(Duration), ["none"], "Overrides StopTime; counts from StartTime, even after a restart";
     WALL_CLOCK_LIMIT: Option<Interval> = "TimeIntegration.WallClockLimit", OrNone(Duration), ["none"], "The first step that ends this long after the program started writes a restart and ends the job";
-    START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState; the others read RestartRead, and Hybrid ignores its time";
+    START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState, and the others RestartRead. Continue keeps to the run's own ocean, Branch takes any, and Hybrid also ignores its time";
     STOP_TYPE: StopType = "TimeIntegration.StopType", Choice(&[("AtTime", StopType::AtTime), ("AfterDuration", StopType::AfterDuration)]), [], "With StopCriterion, in place of StopTime and RunDuration";
     STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";
     BAROTROPIC_STEPPER: String = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Text("Predictor-Corrector or Implicit"), ["Predictor-Corrector"], "The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less";
@@ -236,11 +238,11 @@ keys! { KEYS;
     STATS_TOTALS: Vec<Total> = "Analysis.GlobalStats.Totals", Each(TOTALS), ["[]"], "Integrals over the ocean: Mass, Volume, Energy, Tracers";
     STATS_MEAN_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.ReductionPeriod", Each(CountAndUnit), ["[1Day, 1Month]"], "The periods of time means, each with a file";
     STATS_SNAPSHOT_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.SnapshotPeriod", Each(CountAndUnit), ["[6Hours]"], "The periods of snapshots, each with a file";
-    STATS_FILENAME: String = "Analysis.GlobalStats.Filename", PATH, ["global.stats.$Y"], "The period and Instants or TimeStats go before the first token";
+    STATS_FILENAME: String = "Analysis.GlobalStats.Filename", TEMPLATE, ["global.stats.$Y"], "The period and Instants or TimeStats go before the first token";
     STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", ANY_COUNT, ["1"], "How many FileFreqUnits each file covers";
     STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "The unit of FileFreq";
     STATS_MODE: stream::Mode = "Analysis.GlobalStats.Stream.Mode", As(stream::MODE), [], "Can only be write";
-    STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", As(stream::IF_EXISTS), [], "As for a stream, but append if it is not given";
+    STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", As(stream::IF_EXISTS), [], "As for a stream, but keep if it is not given";
     STATS_FORMAT: Format = "Analysis.GlobalStats.Stream.FileFormat", As(stream::FORMAT), [], "As for a stream";
     STATS_PRECISION: Precision = "Analysis.GlobalStats.Stream.Precision", As(stream::PRECISION), [], "As for a stream";
     STATS_USE_POINTER: bool = "Analysis.GlobalStats.Stream.UsePointerFile", Flag, [], "As for a stream; it needs a single period";

@@ -255,7 +255,6 @@ impl<T, K: Kind<T>> Kind<Option<T>> for OrNone<K> {
 /// Text of the sort that is described.
 pub struct Text(pub &'static str);
 
-pub const PATH: Text = Text("a path");
 /// Instants stay text until the calendar is known.
 pub const INSTANT: Text = Text("an instant");
 

@@ -7,8 +7,10 @@ mod coupled;
 mod document;
 mod edit;
 mod global;
+mod input_streams;
 mod keys;
 mod kinds;
+mod paths;
 mod physics;
 mod portable;
 mod problems;
@@ -16,6 +18,7 @@ mod render;
 mod resume;
 mod scaling;
 mod splitting;
+mod stored;
 mod stream_keys;
 mod streams;
 mod supply;
@@ -25,9 +28,10 @@ mod yaml;
 
 pub use coupled::{CoupledConfig, Coupling, StartFrom};
 pub(crate) use edit::with_setting;
+pub(crate) use input_streams::{Location, RESTORING_TARGET, Source};
 pub(crate) use portable::FILES;
-pub(crate) use resume::Difference;
-pub(crate) use streams::{Location, RESTORING_TARGET, Source};
+pub(crate) use stored::{Difference, StoredConfig};
+pub(crate) use stream_keys::{INITIAL_STATE, RESTART};
 
 use crate::timing::Timing;
 use crate::{Error, Result};
@@ -41,7 +45,7 @@ use problems::{Problems, both};
 use std::fmt::Display;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use stream_keys::{FORCING, MESH, VERTICAL_GRID};
+use stream_keys::{MESH, VERTICAL_GRID};
 use streams::Streams;
 use supply::Supply;
 use time::{Stop, Time};
@@ -61,6 +65,12 @@ pub struct Config {
     /// In a job that starts from a restart, this may hold the restoring target alone.
     pub(crate) initial_state: Option<Source>,
     pub(crate) restart: Option<Source>,
+    /// Whether that restart must be of this run's own ocean and inputs, since the config has not chosen it.
+    pub(crate) continues_own_run: bool,
+    /// Whether the job resumes a run that this program's first release began, and so keeps that run's physics.
+    pub(crate) keeps_former_defaults: bool,
+    /// The file of InitialState, even if this job does not read it.
+    pub(crate) initial_file: Option<PathBuf>,
     /// Whether a lone rank exchanges halos with itself across the periodic boundary.
     pub(crate) wraps_around: bool,
     /// Writes the restart that is demanded, if none of the `outputs` does.
@@ -96,6 +106,7 @@ impl Config {
     fn of_document(mut document: Document, coupling: Option<Coupling>) -> Result<Self> {
         let mut problems = Problems::default();
         let mut warnings = check::check(&mut document, &mut problems)?;
+        input_streams::prefer_named_restart(&mut document);
         let case = problems.take(case::ocean(&document.scope()));
         problems.take(case::supply_time_step(&mut document, case.iter().flatten().next(), &mut warnings));
         let config = document.scope();
@@ -114,7 +125,11 @@ impl Config {
             is_coupled: coupling.is_some(),
         };
         let has_case = !matches!(case, Some(None));
-        let ocean = case.and_then(|case| problems.take(case.map_or_else(|| files(&streams, &settings), Ok)));
+        let ocean = problems.take(match case {
+            Some(Some(case)) => streams.refuse_input_beside_case().map(|()| Some(case)),
+            Some(None) => files(&streams, &settings, &mut warnings).map(Some),
+            None => Ok(None),
+        });
         let state = problems.take(streams.state(has_case).and_then(|[mut initial_state, restart]| {
             if let (None, Some(restart), Some(_), false) =
                 (&initial_state, &restart, &settings.tracers.restoring, has_case)
@@ -131,10 +146,27 @@ impl Config {
         let outputs = problems.take(both(streams.outputs(&mut warnings), streams.global_stats(&mut warnings)));
         problems.refuse(&document.name)?;
         let ((ocean, [initial_state, restart]), outputs) =
-            ocean.zip(state).zip(outputs).expect("each failure is a problem");
+            ocean.flatten().zip(state).zip(outputs).expect("each failure is a problem");
         let outputs = [outputs.0, outputs.1].concat();
+        let spare_restart = streams.spare_restart(&outputs)?;
+        let is_own_pointer = |source: &Source| match &source.location {
+            Location::Pointer(read) => {
+                let here = |path| Path::new(".").join(path);
+                let mut written = outputs.iter().chain(&spare_restart).flat_map(|it| &it.pointer);
+                input_streams::is_as_default(&document, RESTART, &stream_keys::POINTER)
+                    || written.any(|own| here(own) == here(read))
+            }
+            Location::File(_) => false,
+        };
+        let takes_any = matches!(config.given(&START_TYPE)?, Some(StartType::Branch | StartType::Hybrid));
         Ok(Self {
-            spare_restart: streams.spare_restart(&outputs)?,
+            continues_own_run: !takes_any && restart.as_ref().is_some_and(is_own_pointer),
+            keeps_former_defaults: false,
+            initial_file: match streams.location(INITIAL_STATE) {
+                Ok(Location::File(path)) if !has_case => Some(path),
+                _ => None,
+            },
+            spare_restart,
             timing: Timing { level: config.get(&TIMING_LEVEL)?, all_ranks: config.get(&PRINT_ALL_RANKS)? },
             wall_clock_limit: config
                 .get(&WALL_CLOCK_LIMIT)?
@@ -182,6 +214,10 @@ impl Config {
             return Err(config.error(&START_TIME, problem));
         }
         let clock = self.time.clock(&config, start)?;
+        // The start of a job that reads a restart is known only with that.
+        if restart.is_some() || self.restart.is_none() {
+            input_streams::require_lasting(&self.document, &clock)?;
+        }
         analysis::check_periods(&config, &clock).map(|()| clock)
     }
 
@@ -205,23 +241,12 @@ fn read_text(path: &Path) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-fn files(streams: &Streams, settings: &Settings) -> Result<Ocean> {
+fn files(streams: &Streams, settings: &Settings, warnings: &mut Vec<String>) -> Result<Ocean> {
     let reason = "every run without a Case needs this stream";
     let grids = both(streams.required(MESH, reason), streams.required(VERTICAL_GRID, reason));
-    let ((mesh, vertical_grid), forcing) = both(grids, forcing(streams, settings))?;
+    let ((mesh, vertical_grid), forcing) =
+        both(grids, streams.forcing(settings.momentum.wind_stress.is_some(), warnings))?;
     Ok(Ocean::Files { mesh, vertical_grid, forcing })
-}
-
-fn forcing(streams: &Streams, settings: &Settings) -> Result<Option<Source>> {
-    if settings.momentum.wind_stress.is_none() || streams.is_coupled {
-        return streams.source(FORCING);
-    }
-    let forcing = streams.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
-    if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
-        let problem = format!("{} is true, so list SfcStressZonal and SfcStressMeridional", WIND_STRESS.path);
-        return Err(streams.document.stream(FORCING).error(&stream_keys::CONTENTS, problem));
-    }
-    Ok(Some(forcing))
 }
 
 /// `configs/Default.yml`: every key with its default and its line of help.
@@ -234,9 +259,9 @@ pub fn key_tables() -> String {
     render::markdown()
 }
 
-/// The manual's tables of fields: those of the default config with RungeKutta4.
+/// The manual's tables of fields: those of the default config.
 pub fn field_tables() -> Result<String> {
-    let config = Config::parse("Default.yml", "Omega: {TimeIntegration: {TimeStepper: RungeKutta4}}", &[])?;
+    let config = Config::parse("Default.yml", "Omega:", &[])?;
     let groups = tracers::groups(&config.document, &mut Problems::default())?;
     Ok(Catalogue::new(&groups, &config.settings).markdown())
 }

@@ -11,6 +11,7 @@ use super::{Config, RESTORING_TARGET};
 use crate::Result;
 use omega_calendar::Interval;
 use omega_physics::{SALINITY, Stepper, TEMPERATURE};
+use omega_streams::IfExists;
 
 /// The input streams, and their files.
 pub const FILES: [(&str, &str); 4] =
@@ -109,8 +110,11 @@ impl Config {
                     copy(*key, given, &mut output);
                 }
             }
+            if let Some(stream) = self.outputs.iter().find(|it| it.name == *name && it.if_exists == IfExists::Keep) {
+                set(&mut output, stream::IF_EXISTS.path, if stream.is_restart { "fail" } else { "append" });
+            }
             // Omega appends only to files that have a period.
-            if document.stream(name).get(&stream::IF_EXISTS)? == omega_streams::IfExists::Append {
+            if self.outputs.iter().any(|output| output.name == *name && output.appends()) {
                 output.supply(stream::FILE_COUNT.path, &Node::builtin("9999"));
                 output.supply(stream::FILE_UNIT.path, &Node::builtin("years"));
             }

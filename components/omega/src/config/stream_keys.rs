@@ -1,6 +1,7 @@
 //! The one declaration of a stream's keys, and the streams of Omega's `Default.yml`.
 
 use super::kinds::*;
+use super::paths::{PATH, TEMPLATE};
 use omega_calendar::Unit;
 use omega_streams::{Format, IfExists, Precision};
 use std::num::NonZeroU32;
@@ -59,9 +60,9 @@ keys! { STREAM_KEYS;
     MODE: Mode = "Mode", Choice(&[("read", Mode::Read), ("write", Mode::Write)]), ["write"], "Whether the stream is input or output";
     USE_POINTER: bool = "UsePointerFile", Flag, ["false"], "Read the file's name from PointerFilename, or write it there";
     POINTER: String = "PointerFilename", PATH, [], "The pointer file";
-    FILENAME: String = "Filename", PATH, [], "The file, with $Y, $M, $D, $h, $m, $s, $SimTime or $WallTime for the time";
+    FILENAME: String = "Filename", TEMPLATE, [], "The file, with $Y, $M, $D, $h, $m, $s, $SimTime or $WallTime for the time";
     FORMAT: Format = "FileFormat", Lacking(FORMATS, &["adios", "adiosc"]), ["pnetcdf"], "The format of new files; input may have any";
-    IF_EXISTS: IfExists = "IfExists", Choice(&[("fail", IfExists::Fail), ("replace", IfExists::Replace), ("append", IfExists::Append)]), ["fail"], "What a write does to a file that is there";
+    IF_EXISTS: IfExists = "IfExists", Choice(&[("fail", IfExists::Fail), ("replace", IfExists::Replace), ("append", IfExists::Append), ("keep", IfExists::Keep)]), ["fail"], "What a write does to a file that is there; keep renames another run's to NAME.old";
     PRECISION: Precision = "Precision", Choice(&[("double", Precision::Double), ("single", Precision::Single)]), ["double"], "The precision of real fields on output";
     COUNT: NonZeroU32 = "Freq", ANY_COUNT, ["1"], "How many FreqUnits lie between records";
     FREQUENCY: Frequency = "FreqUnits", Frequencies, [], "When the stream is read or written";
@@ -84,6 +85,7 @@ pub const RESTART_OUTPUT: &str = "RestartWrite";
 /// No other stream is ever read.
 pub const READ_STREAMS: [&str; 5] = [MESH, VERTICAL_GRID, INITIAL_STATE, FORCING, RESTART];
 
+/// They are Omega's, but that none replaces a file, and that the window of Highfreq ends on a day of every calendar.
 pub const DEFAULT_STREAMS: &str = "
 HorzMeshIn: {UsePointerFile: false, Filename: OmegaMesh.nc, Mode: read, Precision: double,
   Freq: 1, FreqUnits: OnStartup, UseStartEnd: false, Contents: [HorzMeshIn]}
@@ -97,10 +99,10 @@ RestartRead: {UsePointerFile: true, PointerFilename: ocn.pointer, Mode: read, Pr
   Freq: 1, FreqUnits: OnStartup, UseStartEnd: true, StartTime: 0001-01-01_00:00:01, EndTime: 99999-12-31_00:00:00,
   Contents: [Restart]}
 RestartWrite: {UsePointerFile: true, PointerFilename: ocn.pointer, Filename: ocn.restart.$Y-$M-$D_$h.$m.$s,
-  Mode: write, IfExists: replace, Precision: double, Freq: 6, FreqUnits: months, UseStartEnd: false, Contents: [Restart]}
-History: {UsePointerFile: false, Filename: ocn.hist.$Y-$M-$D_$h.$m.$s, Mode: write, IfExists: replace,
+  Mode: write, IfExists: keep, Precision: double, Freq: 6, FreqUnits: months, UseStartEnd: false, Contents: [Restart]}
+History: {UsePointerFile: false, Filename: ocn.hist.$Y-$M-$D_$h.$m.$s, Mode: write, IfExists: keep,
   Precision: double, Freq: 1, FreqUnits: months, UseStartEnd: false, Contents: [Tracers, State, SshCell]}
-Highfreq: {UsePointerFile: false, Filename: ocn.hifreq.$Y-$M, Mode: write, IfExists: append, Precision: single,
+Highfreq: {UsePointerFile: false, Filename: ocn.hifreq.$Y-$M, Mode: write, IfExists: keep, Precision: single,
   Freq: 10, FreqUnits: days, FileFreq: 1, FileFreqUnits: months,
-  UseStartEnd: true, StartTime: 0001-06-01_00:00:00, EndTime: 0001-07-31_00:00:00, Contents: [Tracers]}
+  UseStartEnd: true, StartTime: 0001-06-01_00:00:00, EndTime: 0001-07-30_24:00:00, Contents: [Tracers]}
 ";

@@ -1,46 +1,19 @@
-//! The section `IOStreams`.
+//! The section `IOStreams`: the streams that are written, and what they have in common with those that are read.
 
 use super::check::misspelt;
 use super::document::{Document, STREAMS, Scope};
-use super::keys::{START_TYPE, StartType};
 use super::kinds::Key;
 use super::problems::{all, both};
 use super::stream_keys::*;
 use super::time::{Time, instant};
 use crate::Result;
 use omega_calendar::{Instant, Period};
-use omega_streams::{Catalogue, Encoding, Field, Precision, ReadStream, Template, Timing, WriteStream, read_pointer};
+use omega_streams::{Catalogue, Encoding, Field, Precision, Template, Timing, WriteStream};
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
 /// The most that are reported of one list.
 const MOST_UNKNOWN_FIELDS: usize = 10;
-
-/// An input stream that the run reads.
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub name: &'static str,
-    pub location: Location,
-    pub contents: Vec<Field>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Location {
-    File(PathBuf),
-    Pointer(PathBuf),
-}
-
-impl Source {
-    /// Follows the pointer, if there is one.
-    pub fn locate(&self) -> Result<ReadStream> {
-        let path = match &self.location {
-            Location::File(path) => path.clone(),
-            Location::Pointer(pointer) => read_pointer(pointer)?,
-        };
-        Ok(ReadStream { path, contents: self.contents.clone() })
-    }
-}
 
 pub struct Streams<'a> {
     pub document: &'a Document,
@@ -50,16 +23,6 @@ pub struct Streams<'a> {
 }
 
 impl Streams<'_> {
-    /// The stream and its frequency, unless it is absent or `Never`.
-    fn enabled(&self, name: &str) -> Result<Option<(Scope<'_>, Frequency)>> {
-        if self.document.root.at(&format!("{STREAMS}.{name}")).is_none() {
-            return Ok(None);
-        }
-        let stream = self.document.stream(name);
-        let frequency = stream.get(&FREQUENCY)?;
-        Ok((frequency != Frequency::Never).then_some((stream, frequency)))
-    }
-
     /// The fields and groups that `key` lists.
     pub(super) fn fields(&self, scope: &Scope, key: &Key<Vec<String>>) -> Result<Vec<Field>> {
         let names = scope.get(key)?;
@@ -72,8 +35,16 @@ impl Streams<'_> {
         })
     }
 
-    fn window(&self, stream: &Scope) -> Result<Option<Range<Instant>>> {
+    pub(super) fn window(&self, stream: &Scope) -> Result<Option<Range<Instant>>> {
         if !stream.get(&USE_WINDOW)? {
+            // Configs for Omega keep the times of a window that they switch off.
+            let has_own_time = stream.get(&FREQUENCY).is_ok_and(|frequency| frequency == Frequency::AtTime);
+            let limits = [(!has_own_time).then_some(&WINDOW_START), Some(&WINDOW_END)];
+            if let Some(key) =
+                limits.into_iter().flatten().find(|key| stream.chooses(key) && !stream.chooses(&USE_WINDOW))
+            {
+                return Err(stream.error(key, "it has no effect without UseStartEnd: true"));
+            }
             return Ok(None);
         }
         let [start, end] = [&WINDOW_START, &WINDOW_END].map(|key| instant(stream, self.time.calendar, key));
@@ -83,80 +54,6 @@ impl Streams<'_> {
         } else {
             Ok(Some(window))
         }
-    }
-
-    /// One of the input streams, unless it is switched off.
-    pub fn source(&self, name: &'static str) -> Result<Option<Source>> {
-        let Some((stream, _)) = self.enabled(name)? else { return Ok(None) };
-        if stream.get(&MODE)? != Mode::Read {
-            return Err(stream.error(&MODE, format!("{name} is an input stream")));
-        }
-        let (location, contents) = both(self.location(&stream), self.fields(&stream, &CONTENTS))?;
-        Ok(Some(Source { name, location, contents }))
-    }
-
-    fn location(&self, stream: &Scope) -> Result<Location> {
-        Ok(if stream.get(&USE_POINTER)? {
-            Location::Pointer(stream.get(&POINTER)?.into())
-        } else {
-            Location::File(Template(stream.get(&FILENAME)?).expand(self.time.calendar, self.time.origin))
-        })
-    }
-
-    /// InitialState for the restoring target alone, if it lists that and the `restart` does not.
-    /// The stream may be switched off, since that is one way to ask for a restart.
-    pub fn restoring_target(&self, restart: &Source) -> Result<Option<Source>> {
-        let is_target = |field: &Field| field.name() == RESTORING_TARGET;
-        if restart.contents.iter().any(is_target) {
-            return Ok(None);
-        }
-        let stream = self.document.stream(INITIAL_STATE);
-        let listed = self.fields(&stream, &CONTENTS).unwrap_or_default();
-        let Some(target) = listed.into_iter().find(is_target) else { return Ok(None) };
-        Ok(Some(Source { name: INITIAL_STATE, location: self.location(&stream)?, contents: vec![target] }))
-    }
-
-    pub fn required(&self, name: &'static str, reason: &str) -> Result<Source> {
-        self.source(name)?
-            .ok_or_else(|| self.document.stream(name).error(&FREQUENCY, format!("{reason}; set it to OnStartup")))
-    }
-
-    fn at_startup(&self, name: &str) -> Result<Option<Scope<'_>>> {
-        let is_due =
-            |(_, frequency): &(Scope, Frequency)| matches!(frequency, Frequency::OnStartup | Frequency::Every(_));
-        Ok(self.enabled(name)?.filter(is_due).map(|(stream, _)| stream))
-    }
-
-    /// The streams InitialState and RestartRead, each if it is read. A built-in case stands in for the first.
-    pub fn state(&self, has_case: bool) -> Result<[Option<Source>; 2]> {
-        let config = self.document.scope();
-        let (reads_initial, reads_restart) = match config.given(&START_TYPE)? {
-            Some(StartType::StartUp) => (true, false),
-            Some(StartType::Continue | StartType::Hybrid) => (false, true),
-            None => {
-                let initial = match self.at_startup(INITIAL_STATE)? {
-                    Some(stream) => self.window(&stream)?.is_none_or(|window| window.contains(&self.time.origin)),
-                    None => false,
-                };
-                // In Omega a window switches RestartRead off, whatever its times, and configs rely on that.
-                let restart = match self.at_startup(RESTART)? {
-                    Some(stream) => !initial || !stream.get(&USE_WINDOW)?,
-                    None => false,
-                };
-                (initial || !restart, restart)
-            }
-        };
-        if reads_initial
-            && !has_case
-            && config.given(&START_TYPE)?.is_none()
-            && self.at_startup(INITIAL_STATE)?.is_none()
-        {
-            let problem = "neither this stream nor RestartRead is read at start-up, so the run has no state";
-            return Err(self.document.stream(INITIAL_STATE).error(&FREQUENCY, problem));
-        }
-        let source =
-            |is_read: bool, name| is_read.then(|| self.required(name, "the run starts from this stream")).transpose();
-        both(source(reads_initial && !has_case, INITIAL_STATE), source(reads_restart, RESTART)).map(Into::into)
     }
 
     pub fn outputs(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
@@ -174,12 +71,8 @@ impl Streams<'_> {
             return Ok(None);
         }
         if stream.get(&MODE)? == Mode::Read {
-            let remark = format!("only the streams {} are read", READ_STREAMS.join(", "));
-            match misspelt(name, READ_STREAMS) {
-                Some(meant) => return Err(stream.error(&MODE, format!("{remark}; did you mean {meant}?"))),
-                None => warnings.push(stream.remark(&MODE, remark)),
-            }
-            return frequency.map(|_| None);
+            let hint = misspelt(name, READ_STREAMS).map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
+            return Err(stream.error(&MODE, format!("only the streams {} are read{hint}", READ_STREAMS.join(", "))));
         }
         let timing = match frequency {
             Ok(Frequency::Every(unit)) => stream.get(&COUNT).map(|count| Timing::Every(Period { count, unit })),
@@ -238,6 +131,9 @@ impl Streams<'_> {
             is_restart,
             ..self.plain_output(name.into(), filename, stream, timing, contents)?
         };
+        if is_restart {
+            self.catalogue.complete_restart(&mut output.contents);
+        }
         if stream.get(&TIME_MEAN)? {
             let period = match timing {
                 _ if is_restart => Err("a restart holds the state, not its mean"),
@@ -273,6 +169,7 @@ impl Streams<'_> {
             writes_initial_state: stream.get(&WRITE_INITIAL_STATE)?,
             contents,
             is_restart: false,
+            names_means_by_end: false,
         })
     }
 }

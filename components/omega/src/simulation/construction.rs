@@ -35,7 +35,7 @@ impl Simulation {
 
     /// One rank's share of a simulation. This and the methods that compute are then collective.
     pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, claims: Claims, log: &mut Log) -> Result<Self> {
-        Ok(Self::outlined(config, space, ranks, claims, log)?.0)
+        Ok(Self::outlined(&crate::pointer::with_own_restart(config, ranks, log)?, space, ranks, claims, log)?.0)
     }
 
     pub(crate) fn outlined(
@@ -62,7 +62,7 @@ impl Simulation {
         let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
         let mut streams = Vec::from_iter(config.outputs.iter().chain(&config.spare_restart).cloned());
         streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
-        claims.is_continued = gathered.restart.is_some();
+        crate::provenance::establish(config, &gathered, (space.precision(), &clock), &mut streams, &mut claims.run)?;
         carry_running_sums(&mut streams, RunningSum::term_count(space.precision()));
         let outline =
             Outline { inputs: gathered.streams.clone(), outputs: streams[..config.outputs.len()].to_vec(), memory };

@@ -43,7 +43,7 @@ fn assert_close(what: &str, found: f64, expected: f64, scale: f64) {
 fn statistics_and_means_are_those_of_the_written_fields() {
     let folder = Folder::after(&[STATISTICS, MEANS, EVERY_STEP]);
     assert_eq!(folder.series(SNAPSHOT_FILE, "time"), [30.0, 60.0, 90.0, 120.0, 150.0, 180.0]);
-    assert_eq!(folder.series(MEAN_FILE, "time"), [120.0]);
+    assert_eq!(folder.series(MEAN_FILE, "time_bnds"), [0.0, 120.0]);
     for field in ["Temperature", "NormalVelocity", "SshCell", "BottomGeomDepth"] {
         let statistics = Vec::from_iter(folder.variable("history.nc", field).into_iter().map(|values| {
             let centre = mean(values.iter().copied());
@@ -137,7 +137,7 @@ fn steps_count_by_their_length_when_a_restart_changes_it() {
 fn a_window_holds_whole_means_only() {
     let window = "Analysis.GlobalStats.Stream={UseStartEnd: true, StartTime: 1-1-1_0:2:30, EndTime: 1-1-2}";
     let folder = Folder::after(&[STATISTICS, window, "TimeIntegration.RunDuration=240"]);
-    assert_eq!(folder.series(MEAN_FILE, "time"), [240.0]);
+    assert_eq!(folder.series(MEAN_FILE, "time_bnds"), [120.0, 240.0]);
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn a_group_gives_those_of_its_fields_that_can_have_statistics() {
 
 #[test]
 fn a_period_that_the_calendar_cannot_keep_is_refused_by_its_key() {
-    let clock = "TimeIntegration={TimeStep: 30, StartTime: 1-1-31, StopTime: 1-4-1}";
+    let clock = "TimeIntegration={TimeStep: 30, CalendarType: Julian Day, StartTime: 0-0-31, RunDuration: 60}";
     let message = Folder::new().refusal(&[STATISTICS, clock, "Analysis.GlobalStats.ReductionPeriod=[1Month]"]);
     assert!(message.starts_with("error: --set: Analysis.GlobalStats.ReductionPeriod is [1Month]: "), "{message}");
 }

@@ -46,7 +46,7 @@ fn the_log_goes_where_it_is_sent_but_not_over_an_input() {
     let folder = Folder::new();
     let before = folder.files();
     let message = stderr(&finish(folder.omega(&[]).env("OMEGA_LOG_FILE", "OmegaMesh.nc"), 3));
-    assert_eq!(message, "error: OmegaMesh.nc: the log would write over the file of stream HorzMeshIn\n");
+    assert_eq!(message, "error: OmegaMesh.nc: the log would write over this NetCDF file\n");
     assert!(folder.files() == before);
     finish(folder.omega(&[]).env("OMEGA_LOG_FILE", "logs/ocean.log"), 0);
     assert!(folder.text("logs/ocean.log").ends_with("OMEGA successfully completed\n"));

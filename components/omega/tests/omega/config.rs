@@ -76,12 +76,13 @@ fn what_cannot_change_the_answer_is_only_warned_of() {
     let config = parse(
         "Omega:
           VertCoord: {Density0: 1026.0}
-          Tendencies: {BottomDragCoeff: 0.01, TracerHorzAdvTendencyEnable: false, ManufacturedSolutionTendency: true}
+          Tendencies: {BottomDragCoeff: 0.01, TracerHorzAdvTendencyEnable: false, ManufacturedSolutionTendency: true,
+            SfcStressForcingTendencyEnable: false}
           Analysis: {GlobalStats: {Enable: true, ReductionPeriod: [], SnapshotPeriod: []}}
           IOStreams:
             Off: {FreqUnits: never, Contents: [NoSuchField], IfExists: whatever}
-            Coupled: {FreqUnits: OnDemand}
-            Tides: {Mode: read, FreqUnits: OnStartup}",
+            Forcing: {FreqUnits: OnStartup}
+            Coupled: {FreqUnits: OnDemand}",
     );
     insta::assert_snapshot!(config.warnings.join("\n"));
 }

@@ -158,3 +158,28 @@ fn refusals() {
     let text = String::from_iter(errors.iter().map(|error| format!("{error}\n")));
     insta::assert_snapshot!(text.replace(folder.path("").to_str().unwrap(), ""));
 }
+
+#[test]
+fn coupled_oceans_that_share_a_pointer_each_continue_their_own() {
+    let folder = Folder::new();
+    let settings = |name: &str, viscosity: u32| {
+        let file = folder.path(&format!("{name}.$h.$m"));
+        [
+            format!("Tendencies.ViscDel2={viscosity}"),
+            format!("IOStreams.RestartWrite.Filename={}", file.display()),
+            "IOStreams.Wind.FreqUnits=Never".into(),
+        ]
+    };
+    let members = [settings("a", 1000), settings("b", 1_000_000)];
+    let open = |start_from, settings: &[String; 3]| {
+        open(&folder, Coupling { start_from, ..coupling() }, &settings.each_ref().map(String::as_str)).unwrap()
+    };
+    let first_jobs = members.each_ref().map(|settings| {
+        let mut ocean = open(StartFrom::InitialState, settings);
+        ocean.advance_and_save().unwrap();
+        ocean
+    });
+    for (mut unbroken, settings) in first_jobs.into_iter().zip(&members) {
+        assert_eq!(open(StartFrom::Restart, settings).advance().unwrap(), unbroken.advance().unwrap());
+    }
+}

@@ -47,7 +47,10 @@ fn bad_settings() {
         &["IOStreams.InitialState.FreqUnits=Never", "IOStreams.RestartRead.FreqUnits=Never"],
         &["IOStreams.InitalState={Mode: read, FreqUnits: OnStartup}"],
         &["IOStreams.History.FileFreq=1"],
-        &["TimeIntegration={StartTime: 1-1-31, StopTime: 1-4-1, TimeStep: 30}", "IOStreams.History.FreqUnits=months"],
+        &[
+            "TimeIntegration={CalendarType: Julian Day, StartTime: 0-0-1, RunDuration: 60}",
+            "IOStreams.History.FreqUnits=months",
+        ],
         &["Case={Name: tiny, Size: 3}"],
     ];
     assert_snapshot!(refusals(&Folder::after(&[]), cases));

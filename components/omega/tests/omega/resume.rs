@@ -7,19 +7,20 @@ use std::fs;
 use std::process::Stdio;
 
 /// It has passed by the end of the first step.
-const ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.000001";
-const CONTINUE: &str = "TimeIntegration.StartType=Continue";
+pub const ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.000001";
+pub const CONTINUE: &str = "TimeIntegration.StartType=Continue";
+pub const VISCOUS: &str = "Tendencies.ViscDel2=2e3";
 const NO_RESTART: &str = "IOStreams.RestartWrite.FreqUnits=Never";
 const EVERY_MINUTE: &str = "IOStreams.RestartWrite={Filename: restart.$m, FreqUnits: minutes}";
 const FRAMES: &str = "IOStreams.Frames={Filename: frame.$m.$s, Freq: 30, FreqUnits: seconds, Contents: [SshCell]}";
 
 impl Folder {
     /// Returns what it says on standard error.
-    fn resume(&self, settings: &[&str]) -> String {
+    pub fn resume(&self, settings: &[&str]) -> String {
         stderr(&finish(self.omega(settings).arg("--resume"), 0))
     }
 
-    fn refusal_to_resume(&self, settings: &[&str]) -> String {
+    pub fn refusal_to_resume(&self, settings: &[&str]) -> String {
         self.foretold_refusal(self.omega(settings).arg("--resume"))
     }
 
@@ -200,7 +201,8 @@ fn another_runs_restart_is_not_taken() {
     fs::rename(folder.path("aside"), folder.path("omega.journal")).unwrap();
     finish(folder.omega(&[ONE_STEP]).arg("other.yml"), 0);
     transcript += &folder.refusal_to_resume(&[]);
-    transcript += &folder.resume(&[viscous, CONTINUE]);
+    transcript += &folder.refusal(&[viscous, CONTINUE]);
+    transcript += &folder.resume(&[viscous, "TimeIntegration.StartType=Branch"]);
     assert_snapshot!(transcript);
 }
 
@@ -210,7 +212,7 @@ fn a_restart_of_an_earlier_run_of_the_same_config_is_not_taken() {
     folder.run(&["IOStreams.RestartWrite.FreqUnits=Never", "TimeIntegration.RunDuration=60"]);
     folder.resume(&["Tendencies.ViscDel2=1000"]);
     assert_eq!(folder.steps_logged("omega.log"), 6);
-    fs::remove_file(folder.path("history.nc.old")).unwrap();
+    ["history.nc.old", "omega.journal.2"].iter().for_each(|name| fs::remove_file(folder.path(name)).unwrap());
     folder.assert_same_as(&Folder::after(&[]));
 }
 
@@ -273,6 +275,8 @@ fn a_job_stops_if_another_writes_its_history() {
         wait_until(|| folder.steps_logged("omega.log") > 4);
         folder.write("other.yml", CONFIG);
         signal(first.id(), &["STOP"]);
+        // A job in another folder would not see the journal.
+        fs::remove_file(folder.path("omega.journal")).unwrap();
         let second = folder.omega(&[format]).arg("other.yml").env("OMEGA_LOG_FILE", "other.log").output();
         let steps = folder.steps_logged("omega.log");
         signal(first.id(), &["CONT"]);

@@ -14,8 +14,8 @@ const SAME_TIME: f64 = 2.0 * f32::EPSILON as f64;
 pub struct Averaging {
     pub named: NamedPeriod,
     alarm: Alarm,
-    /// The steps in the sums.
-    samples: f64,
+    /// The steps in the sums. Those of an earlier job count by their length.
+    pub samples: f64,
     /// Whether the latest step ended the period.
     is_complete: bool,
     pub sums: Vec<Sum>,

@@ -46,6 +46,8 @@ enum Product {
     },
     /// One of [`crate::NamedPeriod::progress`].
     Progress(usize, usize),
+    /// [`crate::NamedPeriod::steps`]
+    Steps(usize),
     /// Fill in this shape, for what the model does not compute.
     Undefined((usize, usize)),
 }
@@ -104,6 +106,7 @@ impl Analysis {
         if period == self.periods.len() {
             self.periods.push(Averaging::new(named, &self.clock, saved)?);
             (0..).zip(named.progress()).for_each(|(n, field)| self.declare(&field, 0, Product::Progress(period, n)));
+            self.declare(&named.steps(), 0, Product::Steps(period));
         }
         let shape = mean.part_shape(subject.holding);
         for (tracer, quantity) in of.quantities(subject.tracers, subject.input).into_iter().enumerate() {
@@ -165,6 +168,7 @@ impl Analysis {
                 Product::Mean(period, sum) => self.periods[period].mean(model, sum),
                 Product::Term { period, sum, term } => self.periods[period].sums[sum].term(model, term),
                 Product::Progress(period, n) => Ok(arr2(&[[self.periods[period].progress(&self.clock, step)[n]]])),
+                Product::Steps(period) => Ok(arr2(&[[self.periods[period].samples]])),
                 Product::Undefined(shape) => Ok(Array2::from_elem(shape, FILL)),
             }
         };

@@ -101,6 +101,11 @@ impl Field {
 }
 
 impl NamedPeriod {
+    /// The number of steps in the means that have just been completed. No file holds it.
+    pub(crate) fn steps(&self) -> Field {
+        Field::new(&format!("TimeMean{}_Steps", self.name), SCALAR, "1", "Steps in the means", Source::Analysis)
+    }
+
     /// The variables of a restart that say how far this period's sums have come.
     pub(crate) fn progress(&self) -> [Field; 3] {
         [

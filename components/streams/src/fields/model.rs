@@ -7,6 +7,9 @@ use omega_physics::{Input, Quantity, SALINITY, TEMPERATURE};
 /// The group that the restarts of the split stepper also hold.
 pub(crate) const MODES: &str = "ModeSplit";
 
+/// Ends the names of the fields of [`provisional_state`].
+pub(crate) const PROVISIONAL: &str = "ProvisDefault";
+
 /// The groups of these fields, in the order of the manual.
 pub(crate) fn fields() -> Vec<Field> {
     let groups: [(&[&str], Vec<Field>); 11] = [
@@ -42,7 +45,7 @@ pub(crate) fn tracer(name: &str) -> Field {
 pub(crate) fn provisional_state() -> impl Iterator<Item = Field> {
     state().into_iter().filter(|field| matches!(field.source, Source::Model(_))).map(|field| {
         Field {
-            name: field.name + "ProvisDefault",
+            name: field.name + PROVISIONAL,
             description: "Copy of the state, for Omega's RungeKutta4".into(),
             ..field
         }
@@ -78,7 +81,7 @@ fn vertical_grid() -> Vec<Field> {
         given("MaxLayerCell", CELL, "", "Bottom wet layer, counted from 0 on output and from 1 on input",
             |input| input.vertical.wet.iter().map(|wet| wet.end as f64 - 1.0).collect()).integer(),
         given("BottomGeomDepth", CELL, "m", "Depth of the sea floor, positive down",
-            |input| input.vertical.bottom_depth.to_vec()).standard("sea_floor_depth_below_geoid", "sea_floor_depth_below_geoid"),
+            |input| input.vertical.bottom_depth.to_vec()).standard("sea_floor_depth_below_geoid", "sea_floor_depth_below_geoid").positive("down"),
         given("RefPseudoThickness", CELL_LAYER, "m", "Pseudo-thickness of the ocean at rest",
             |input| input.vertical.reference_thickness.iter().copied().collect()).non_negative(),
         given("VertCoordMovementWeights", LAYER, "", "Share of the layer in a change of the column's mass",
@@ -131,9 +134,9 @@ fn vertical_coordinate() -> Vec<Field> {
     vec![
         computed!(PressureInterface, CELL_INTERFACE, "Pa", "Gauge pressure at layer interfaces").standard("sea_water_pressure", ""),
         computed!(PressureMid, CELL_LAYER, "Pa", "Gauge pressure in the middle of the layer").standard("sea_water_pressure", ""),
-        computed!(GeomZInterface, CELL_INTERFACE, "m", "Height of layer interfaces").standard("height", "altitude"),
-        computed!(GeomZMid, CELL_LAYER, "m", "Height of the middle of the layer").standard("height", "altitude"),
-        computed!(SshCell, CELL, "m", "Height of the top of the column").standard("sea_surface_height", "sea_surface_height_above_geoid"),
+        computed!(GeomZInterface, CELL_INTERFACE, "m", "Height of layer interfaces").standard("height", "altitude").positive("up"),
+        computed!(GeomZMid, CELL_LAYER, "m", "Height of the middle of the layer").standard("height", "altitude").positive("up"),
+        computed!(SshCell, CELL, "m", "Height of the top of the column").standard("sea_surface_height", "sea_surface_height_above_geoid").positive("up"),
         Field::new("GeopotentialMid", CELL_LAYER, "m^2 s^-2", "Not computed; holds the fill value", Source::Undefined).standard("geopotential", "geopotential"),
         computed!(PseudoThicknessTarget, CELL_LAYER, "m", "Pseudo-thickness that vertical transport moves the layer towards"),
     ]

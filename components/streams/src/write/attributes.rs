@@ -27,7 +27,13 @@ pub fn describe_whole(variable: &mut VariableMut, field: &Field) -> netcdf::Resu
     put(variable, attributes)
 }
 
-pub fn describe_time(variable: &mut VariableMut, calendar: Calendar, origin: Instant) -> netcdf::Result<()> {
+/// The variable of its `bounds` has no attributes, since CF gives it those of this one.
+pub fn describe_time(
+    variable: &mut VariableMut,
+    calendar: Calendar,
+    origin: Instant,
+    bounds: Option<&str>,
+) -> netcdf::Result<()> {
     let since = format!("seconds since {:#}", calendar.date(origin));
     // A calendar without months has no date that CF could count from.
     let (cf_units, cf_name) = if calendar.has_months() { (&since[..], "time") } else { ("s", "") };
@@ -36,6 +42,7 @@ pub fn describe_time(variable: &mut VariableMut, calendar: Calendar, origin: Ins
     // CF allows a coordinate no missing values.
     attributes.retain(|&(name, _)| name != "_FillValue");
     attributes.push(("calendar", calendar.attribute().into()));
+    attributes.extend(bounds.map(|name| ("bounds", name.into())));
     put(variable, attributes)
 }
 
@@ -64,6 +71,7 @@ fn of_field(variable: &VariableMut, field: &Field, units: [&str; 2]) -> Attribut
         attributes.push((omega, omega_text.into()));
         attributes.extend((!cf_text.is_empty()).then(|| (cf, cf_text.into())));
     }
+    attributes.extend((!field.positive.is_empty()).then(|| ("positive", field.positive.into())));
     attributes.extend(field.averaged().map(|_| ("cell_methods", "time: mean".into())));
     attributes
 }

@@ -3,9 +3,10 @@
 //! The library would fill the record first, pass it through a buffer of 8 KiB that it reads before it writes, and count
 //! it even after a failed write. Here a record is whole before the header counts it, so no failure can harm the file.
 
-use super::layout::{Layout, Slab};
+use super::layout::{Layout, RecordTime, Slab};
 use super::record::Record;
 use crate::classic::{self, Extent};
+use crate::dimension::TIME_BOUNDS;
 use crate::{Holding, SIMULATION_TIME};
 use netcdf::types::{FloatType, NcVariableType};
 use std::fs::File;
@@ -29,7 +30,7 @@ impl ClassicFile {
     }
 
     /// Writes the values after the records that the file counts, or else nothing. The root's part of [`Record::gather`].
-    pub fn put(&self, record: &Record, layout: &Layout, holding: &Holding, seconds: f64) -> io::Result<()> {
+    pub fn put(&self, record: &Record, layout: &Layout, holding: &Holding, time: RecordTime) -> io::Result<()> {
         let mut buffer = Vec::new();
         let written = record.gather(layout.fields, holding, |field, slab, values| {
             let ((_, axis, width), kind) = (Slab::axes(field, &layout.shape), layout.kind(field));
@@ -46,7 +47,11 @@ impl ClassicFile {
             }
             Ok(())
         });
-        let written = written.and_then(|()| self.write("time", 0, &seconds.to_be_bytes()));
+        let written = written.and_then(|()| {
+            let bounds = time.bounds.map(|bounds| bounds.map(f64::to_be_bytes));
+            bounds.iter().try_for_each(|bounds| self.write(TIME_BOUNDS, 0, bounds.as_flattened()))?;
+            self.write("time", 0, &time.time.to_be_bytes())
+        });
         written.inspect_err(|_| _ = self.bytes.set_len(self.extent.whole))
     }
 

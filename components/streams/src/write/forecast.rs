@@ -4,7 +4,7 @@ use super::record::Moment;
 use super::schedule::Schedule;
 use super::{Precision, Request, WriteStream};
 use crate::field::Values;
-use crate::{IfExists, Result, Shape};
+use crate::{Result, Shape};
 use omega_calendar::Clock;
 use omega_physics::Input;
 use std::iter::successors;
@@ -41,7 +41,7 @@ impl WriteStream {
             (records, files) = (records + 1, files + u64::from(path != last_file));
             last_file = path;
         }
-        let kept = if self.if_exists == IfExists::Append { records } else { files };
+        let kept = if self.appends() { records } else { files };
         let bytes = self.contents.iter().map(|field| {
             let is_narrow = field.values == Values::Integer || self.encoding.precision == Precision::Single;
             let copies = if field.has_records() { kept } else { files };

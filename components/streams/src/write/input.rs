@@ -41,6 +41,7 @@ pub fn write_input(stream: &ReadStream, input: &Input) -> Result {
         close(file)
     };
     write().context(path, "cannot write")?;
+    crate::classic::trim(draft.path()).context(path, "cannot write")?;
     draft.publish().context(path, "cannot write")
 }
 

@@ -2,11 +2,11 @@
 
 use super::attributes::{describe, describe_time, describe_whole};
 use super::{Encoding, Format, Precision};
-use crate::dimension::{Dimension, Shape};
+use crate::dimension::{BOUNDS_DIMENSION, Dimension, Shape, TIME_BOUNDS};
 use crate::field::{Field, Source, Values, mpas_name};
 use netcdf::types::{FloatType, IntType, NcVariableType};
 use netcdf::{AttributeValue, Extent, Extents, FileMut, Options, VariableMut};
-use omega_calendar::{Calendar, Instant};
+use omega_calendar::{Calendar, Instant, Period};
 use omega_decomp::slabs;
 use omega_mesh::{Mesh, Surface};
 use std::ops::Range;
@@ -19,6 +19,29 @@ pub(super) struct Layout<'a> {
     pub encoding: Encoding,
     /// The calendar and the origin of `time`. A file without it is a mesh file, and has MPAS's names.
     pub time: Option<(Calendar, Instant)>,
+}
+
+/// When a record is, in seconds since the origin of its file's time axis.
+#[derive(Clone, Copy)]
+pub(super) struct RecordTime {
+    pub time: f64,
+    /// The start and the end of a time mean.
+    pub bounds: Option<[f64; 2]>,
+}
+
+impl RecordTime {
+    pub fn of_snapshot(time: f64) -> Self {
+        Self { time, bounds: None }
+    }
+
+    pub fn of_mean([start, end]: [f64; 2]) -> Self {
+        Self { time: start.midpoint(end), bounds: Some([start, end]) }
+    }
+
+    pub fn put(self, file: &mut FileMut, record: usize) -> netcdf::Result<()> {
+        self.bounds.iter().try_for_each(|bounds| variable(file, TIME_BOUNDS)?.put_values(bounds, (record, ..)))?;
+        variable(file, "time")?.put_value(self.time, record)
+    }
 }
 
 /// Consecutive rows of a field, or of one tracer's part of it. No whole field is needed in one place.
@@ -66,6 +89,8 @@ impl Layout<'_> {
         for dimension in Dimension::ALL.into_iter().filter(is_defined) {
             file.add_dimension(self.dimension_name(dimension), self.shape.length(dimension))?;
         }
+        let bounds = self.mean_period().map(|_| TIME_BOUNDS);
+        bounds.iter().try_for_each(|_| file.add_dimension(BOUNDS_DIMENSION, 2).map(drop))?;
         file.add_unlimited_dimension(if self.time.is_some() { "time" } else { "Time" })?;
         for field in self.fields {
             let mut variable =
@@ -77,7 +102,8 @@ impl Layout<'_> {
             describe(&mut variable, field)?;
         }
         if let Some((calendar, origin)) = self.time {
-            describe_time(&mut file.add_variable::<f64>("time", &["time"])?, calendar, origin)?;
+            describe_time(&mut file.add_variable::<f64>("time", &["time"])?, calendar, origin, bounds)?;
+            bounds.iter().try_for_each(|name| file.add_variable::<f64>(name, &["time", BOUNDS_DIMENSION]).map(drop))?;
         }
         let mesh = mesh.filter(|_| self.fields.iter().any(|field| !field.has_records()));
         let surface = mesh.map_or_else(Vec::new, |mesh| surface_attributes(mesh.surface));
@@ -91,6 +117,11 @@ impl Layout<'_> {
             }
         }
         Ok(file)
+    }
+
+    /// That of the time means, if the file holds any.
+    pub fn mean_period(&self) -> Option<Period> {
+        self.fields.iter().find_map(Field::averaged).map(|(_, named)| named.period)
     }
 
     fn name(&self, field: &Field) -> String {

@@ -28,7 +28,8 @@ impl MeshFile<'_> {
     /// It replaces any file at `path`.
     pub fn write(&self, path: &Path, format: Format) -> Result {
         let draft = Draft::new(path).context(path, "cannot write")?;
-        self.write_in_place(draft.path(), format).context(path, "cannot write")?;
+        self.write_in_place(draft.path(), format).map_err(crate::hdf5::with_cause).context(path, "cannot write")?;
+        crate::classic::trim(draft.path()).context(path, "cannot write")?;
         draft.publish().context(path, "cannot write")
     }
 
@@ -65,10 +66,15 @@ impl MeshFile<'_> {
 fn floor_vectors(floor: &Floor) -> Vec<(Field, Vec<f64>)> {
     let field =
         |name, dimensions, units, description| Field::new(name, dimensions, units, description, Source::Undefined);
-    let depth = |name| (field(name, CELL, "m", "Depth of the sea floor, positive down"), floor.depths().collect());
+    let depth = |name| {
+        (field(name, CELL, "m", "Depth of the sea floor, positive down").positive("down"), floor.depths().collect())
+    };
     let layers = floor.wet_layers.iter().map(|&layers| layers as f64).collect();
     vec![
-        (field("RefBottomDepth", LAYER, "m", "Depth of the bottom of the layer at rest"), floor.bottoms.clone()),
+        (
+            field("RefBottomDepth", LAYER, "m", "Depth of the bottom of the layer at rest").positive("down"),
+            floor.bottoms.clone(),
+        ),
         (field("MinLayerCell", CELL, "", "Top wet layer, counted from 1").integer(), vec![1.0; floor.wet_layers.len()]),
         (field("MaxLayerCell", CELL, "", "Bottom wet layer, counted from 1").integer(), layers),
         depth("BottomDepth"),

@@ -14,15 +14,16 @@ mod predecessor;
 mod record;
 mod schedule;
 mod scribe;
+mod strays;
 mod twin;
 
 pub use forecast::{Forecast, request_records};
 pub use input::write_input;
 pub use mesh::{MeshFile, write_mesh};
 pub use output::Output;
-pub(crate) use post_mortem::FILENAME as POST_MORTEM;
 pub use record::Request;
 pub use scribe::Written;
+pub use strays::Strays;
 
 use crate::{Field, Template};
 use omega_calendar::{Instant, Period};
@@ -48,6 +49,8 @@ pub struct WriteStream {
     pub contents: Vec<Field>,
     /// Whether its files are restarts. They may replace the restart that the run began from.
     pub is_restart: bool,
+    /// Whether a file of time means is named for the end of their period, and not for its middle.
+    pub names_means_by_end: bool,
 }
 
 impl WriteStream {
@@ -56,7 +59,12 @@ impl WriteStream {
         self.is_restart && !matches!(self.timing, Timing::OnStartup | Timing::At(_))
     }
 
-    pub(crate) fn holds_means(&self) -> bool {
+    /// Whether a second record under one name joins the first.
+    pub fn appends(&self) -> bool {
+        self.if_exists == IfExists::Append || self.if_exists == IfExists::Keep && !self.is_restart
+    }
+
+    pub fn holds_means(&self) -> bool {
         self.contents.iter().any(|field| field.averaged().is_some())
     }
 
@@ -83,6 +91,9 @@ pub enum IfExists {
     Fail,
     Replace,
     Append,
+    /// A file that this run did not write is kept under another name. A restart replaces the run's own, and any other
+    /// record is appended.
+    Keep,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

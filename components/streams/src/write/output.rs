@@ -4,7 +4,7 @@ use super::desk::{Desk, Due};
 use super::record::{Moment, Request};
 use super::schedule::Schedule;
 use super::scribe::{Scribe, Written};
-use super::{IfExists, Timing, WriteStream};
+use super::{IfExists, Strays, Timing, WriteStream};
 use crate::fields::SCALAR;
 use crate::files::first_free;
 use crate::{Claims, Error, Holding, Journal, Past, Result};
@@ -51,13 +51,12 @@ impl Output {
         (mut holding, mesh): (Holding, Option<Mesh>),
         tracers: Vec<String>,
         attributes: Vec<(&'static str, String)>,
-        claims: Claims,
+        mut claims: Claims,
     ) -> Result<Self> {
         holding.ranks = holding.ranks.duplicate();
         let mut fields = streams.iter().flat_map(|stream| &stream.contents);
         holding.shape.scalar = fields.any(|field| field.dimensions == SCALAR).into();
-        let (past, is_continued) = (claims.past.clone(), claims.is_continued);
-        let desk = Arc::new(Desk { clock, holding, mesh, attributes, past, is_continued });
+        let desk = Arc::new(Desk { clock, holding, mesh, attributes, run: std::mem::take(&mut claims.run) });
         let mut claims = desk.holding.ranks.is_root().then_some(claims);
         // Restarts go last, so that a job that continues from one never lacks a record of that time. The very last are
         // those that keep one name, since they leave no earlier one to go back to.
@@ -109,9 +108,10 @@ impl Output {
         let fields = self.writers.iter().filter(|writer| is_due(writer)).flat_map(|writer| &writer.stream.contents);
         let (moment, mut records) = (Moment::new(fields, input, &self.tracers, compute)?, Vec::new());
         for writer in self.writers.iter_mut().filter(|writer| is_due(writer)) {
-            let path = writer.path(step, self.claims.is_some());
-            self.claims.iter_mut().try_for_each(|claims| writer.claim(&path, claims))?;
-            records.push(Due { stream: writer.stream.clone(), path, step, record: moment.record(&writer.stream) });
+            let (path, takes_free_name) = writer.path(step, writer.extra_step == Some(step));
+            self.claims.iter_mut().try_for_each(|claims| writer.claim(&likely_name(&path, takes_free_name), claims))?;
+            let (stream, record) = (writer.stream.clone(), moment.record(&writer.stream));
+            records.push(Due { stream, path, takes_free_name, step, record });
             writer.next_step = writer.schedule.next(step);
         }
         let (scribe, writing) = (self.scribe.clone(), omega_decomp::Writing::begin());
@@ -163,25 +163,16 @@ impl Output {
                 warnings.push(format!("{fault}, so a job that stops early will not name its restart there"));
                 Arc::make_mut(&mut writer.stream).pointer = None;
             }
-            writer.foresee_file(&writer.extra_path(1, true), &self.desk, claims)?;
+            let (path, takes_free_name) = writer.path(1, true);
+            writer.foresee_file(&likely_name(&path, takes_free_name), &self.desk, claims)?;
         }
         Ok(warnings)
     }
 
-    /// The history files of an `other` run that are later than the start of this job and will stay among its own.
-    pub fn strays(&self, other: &Past) -> Vec<PathBuf> {
-        let (Some(claims), start) = (&self.claims, self.desk.clock.seconds(0)) else { return Vec::new() };
-        let is_alike = |path: &Path| {
-            self.writers
-                .iter()
-                .any(|it| !it.stream.is_restart && it.stream.filename.has_time() && it.stream.filename.matches(path))
-        };
-        let later =
-            other.marks.iter().filter(|(_, marks)| marks.iter().all(|mark| mark.time > start || !claims.is_continued));
-        let stays = |path: &&PathBuf| is_alike(path) && path.exists() && !claims.is_written(path);
-        let mut strays = Vec::from_iter(later.map(|(path, _)| path).filter(stays).cloned());
-        strays.sort();
-        strays
+    /// What this job would leave of the run whose journal it takes over. For the root.
+    pub fn strays(&self, other: &Past) -> Strays {
+        let streams = Vec::from_iter(self.writers.iter().map(|writer| &*writer.stream));
+        self.claims.as_ref().map(|claims| Strays::find(other, &streams, &self.desk, claims)).unwrap_or_default()
     }
 
     /// Waits for the records that are being written.
@@ -198,21 +189,20 @@ impl Drop for Output {
     }
 }
 
-impl Writer {
-    /// Only the root looks at the disk, as only its name is used for the file and the pointer.
-    fn path(&self, step: u64, is_root: bool) -> PathBuf {
-        if self.extra_step == Some(step) {
-            self.extra_path(step, is_root)
-        } else {
-            self.schedule.path(&self.stream, step)
-        }
-    }
+/// Another job may yet take a free name.
+fn likely_name(path: &Path, takes_free_name: bool) -> PathBuf {
+    first_free(path, |name| takes_free_name && name.symlink_metadata().is_ok())
+}
 
-    /// Of a restart off the schedule. It takes no file's place, but that of a stream which has only the one.
-    fn extra_path(&self, step: u64, is_root: bool) -> PathBuf {
-        let path = self.schedule.extra_path(&self.stream, step);
-        let has_one_file = !self.stream.filename.has_time() && self.stream.if_exists != IfExists::Fail;
-        if is_root && !has_one_file { first_free(&path, |name| name.symlink_metadata().is_ok()) } else { path }
+impl Writer {
+    /// Also returns [`Due::takes_free_name`]. A restart off the schedule takes no file's place, but that of a stream
+    /// which has only the one.
+    fn path(&self, step: u64, is_off_schedule: bool) -> (PathBuf, bool) {
+        let Self { stream, schedule, .. } = self;
+        if !is_off_schedule {
+            return (schedule.path(stream, step), false);
+        }
+        (schedule.extra_path(stream, step), stream.filename.has_time() || stream.if_exists == IfExists::Fail)
     }
 
     fn foresee(&self, desk: &Desk, claims: &mut Claims) -> Result {
@@ -238,16 +228,18 @@ impl Writer {
     }
 
     fn claim(&self, path: &Path, claims: &mut Claims) -> Result {
-        self.claim_as("stream", path, claims)?;
+        if self.stream.is_restart {
+            claims.release_restart(path);
+        }
+        claims.write(path, &format!("stream {}", self.stream.name))?;
         self.claim_pointer(claims)
     }
 
     fn claim_pointer(&self, claims: &mut Claims) -> Result {
-        self.stream.pointer.iter().try_for_each(|pointer| self.claim_as("the pointer of stream", pointer, claims))
-    }
-
-    fn claim_as(&self, role: &str, path: &Path, claims: &mut Claims) -> Result {
-        let claim = if self.stream.is_restart { Claims::write_restart } else { Claims::write };
-        claim(claims, path, &format!("{role} {}", self.stream.name))
+        let Some(pointer) = &self.stream.pointer else { return Ok(()) };
+        if self.stream.is_restart {
+            claims.release_restart(pointer);
+        }
+        claims.write_text(pointer, &format!("the pointer of stream {}", self.stream.name))
     }
 }

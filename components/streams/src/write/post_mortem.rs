@@ -5,12 +5,11 @@ use super::record::{Moment, Request};
 use super::{Encoding, Format, IfExists, Precision, Timing, WriteStream};
 use crate::field::{Field, Source};
 use crate::fields::CELL_LAYER;
-use crate::files::first_free;
-use crate::{Catalogue, Context, Error, Template, TracerGroup};
+use crate::{Catalogue, Error, Template, TracerGroup};
 use omega_physics::{Input, Location, Model, Settings};
 use std::path::PathBuf;
 
-pub(crate) const FILENAME: &str = "omega.post-mortem.$Y-$M-$D_$h.$m.$s.nc";
+const FILENAME: &str = "omega.post-mortem.$Y-$M-$D_$h.$m.$s.nc";
 
 /// None of these needs a halo, which a step that is cut short leaves in no known state.
 const CONTENTS: [&str; 5] = ["State", "Tracers", "CellVelocity", "KineticEnergyCell", "SshCell"];
@@ -40,6 +39,7 @@ pub(super) fn write<E: From<Error> + From<omega_physics::Error>>(
         writes_initial_state: false,
         contents,
         is_restart: false,
+        names_means_by_end: false,
     };
     let compute = |requests: &[Request]| {
         let quantity = |request: &Request| if let Request::Model(quantity) = request { Some(*quantity) } else { None };
@@ -47,13 +47,11 @@ pub(super) fn write<E: From<Error> + From<omega_physics::Error>>(
     };
     let record = Moment::new(stream.contents.iter(), input, tracers, compute)?.record(&stream).with_any_values();
     let path = stream.filename.expand(desk.clock.calendar, desk.clock.time(step));
-    let due =
-        Due { stream: stream.into(), path: first_free(&path, |name| name.symlink_metadata().is_ok()), step, record };
+    let due = Due { stream: stream.into(), path, takes_free_name: true, step, record };
     let _writing = omega_decomp::Writing::begin();
     if desk.holding.ranks.is_root() {
-        desk.draft(&due, None)?.publish().context(&due.path, "cannot write")?;
-    } else {
-        desk.send(&due);
+        return Ok(desk.draft(&due, None)?.publish_numbered(&due.path, |_| Ok(()))?);
     }
+    desk.send(&due);
     Ok(due.path)
 }

@@ -1,6 +1,6 @@
 //! The values of a stream's fields at one time.
 
-use super::layout::{Layout, Slab, variable};
+use super::layout::{Layout, RecordTime, Slab};
 use super::{Precision, WriteStream};
 use crate::Holding;
 use crate::field::{Field, Source};
@@ -28,6 +28,8 @@ pub(super) struct Record {
     fields: Vec<Vec<Values>>,
     /// The greatest magnitude that may be written, unless even NaN may.
     largest: Option<f64>,
+    /// The steps in its time means, if it holds any.
+    pub steps: Option<f64>,
 }
 
 /// What the records of one moment are made from.
@@ -48,7 +50,7 @@ impl<'a> Moment<'a> {
     ) -> Result<Self, E> {
         let mut moment = Self { input, tracers, computed: HashMap::new() };
         let mut requests = Vec::new();
-        for request in fields.flat_map(|field| moment.requests(field)).flatten() {
+        for request in fields.flat_map(|field| moment.requests(field).into_iter().chain([steps_in(field)])).flatten() {
             if !requests.contains(&request) {
                 requests.push(request);
             }
@@ -90,8 +92,14 @@ impl<'a> Moment<'a> {
     pub fn record(&self, stream: &WriteStream) -> Record {
         let largest = if stream.encoding.precision == Precision::Single { f32::MAX.into() } else { f64::MAX };
         let fields = stream.contents.iter().filter(|field| field.has_records());
-        Record { fields: fields.map(|field| self.values(field, largest)).collect(), largest: Some(largest) }
+        let steps = stream.contents.iter().find_map(steps_in).map(|request| self.computed[&request][0]);
+        Record { fields: fields.map(|field| self.values(field, largest)).collect(), largest: Some(largest), steps }
     }
+}
+
+/// Asks for the number of steps in a field that is a time mean.
+fn steps_in(field: &Field) -> Option<Request> {
+    field.averaged().map(|(_, period)| Request::Analysed(period.steps().name, 0))
 }
 
 /// NaN does not.
@@ -144,18 +152,18 @@ impl Record {
         Ok(())
     }
 
-    /// Writes this as record `index`, `seconds` after the origin of the file's time axis. The root's part of [`Self::gather`].
+    /// Writes this as record `index`. The root's part of [`Self::gather`].
     pub fn put(
         &self,
         file: &mut FileMut,
         layout: &Layout,
         holding: &Holding,
-        (index, seconds): (usize, f64),
+        (index, time): (usize, RecordTime),
     ) -> netcdf::Result<()> {
         self.gather(layout.fields, holding, |field, slab, values| {
             self.check(field, slab.rows.start, Slab::axes(field, &layout.shape).2, values)?;
             layout.put(file, field, layout.extents(field, index, &slab), values)
         })?;
-        variable(file, "time")?.put_value(seconds, index)
+        time.put(file, index)
     }
 }

@@ -85,9 +85,16 @@ impl Schedule {
     }
 
     /// The name holds the start of the file's period. As in Omega, the first write of each later period
-    /// puts its own time there.
+    /// puts its own time there. A time mean counts as a record of the middle of its own period.
     pub fn path(&self, stream: &WriteStream, step: u64) -> PathBuf {
         let now = self.clock.time(step);
+        if let Trigger::Periodic(alarm) = &self.trigger
+            && stream.holds_means()
+            && !stream.names_means_by_end
+        {
+            let middle = alarm.latest(self.clock.time(step.saturating_sub(1))).midpoint(alarm.latest(now));
+            return stream.filename.expand(self.clock.calendar, self.new_file.map_or(middle, |it| it.latest(middle)));
+        }
         let period_start = self.new_file.and_then(|alarm| {
             let period = alarm.count(now);
             let previous = self.previous_write(step).map_or(0, |time| alarm.count(time));
@@ -137,6 +144,7 @@ mod tests {
             writes_initial_state: false,
             contents: Vec::new(),
             is_restart: false,
+            names_means_by_end: false,
         }
     }
 

@@ -9,6 +9,7 @@ use super::layout::{Layout, close};
 use crate::drafts::Draft;
 use crate::{Context, Error, Result};
 use netcdf::FileMut;
+use std::fs::{File, TryLockError};
 
 /// An earlier state of a [`Series`]. Dropping it removes its file.
 pub(super) struct Twin {
@@ -21,6 +22,11 @@ impl Twin {
         let copy = |draft: Draft| std::fs::copy(&series.path, draft.path()).map(|_| draft);
         let draft = Draft::owned_by(owner, &series.path).and_then(copy).context(&series.path, "cannot append")?;
         Ok(Self { draft, records: series.records })
+    }
+
+    /// Whether a reader opened it while it had the name, and holds HDF5's lock on it. It must then stay as it is.
+    pub fn is_being_read(&self) -> bool {
+        File::open(self.draft.path()).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
     /// Catches up with the `series`, lets `write` add a record, and becomes the series. Returns its next twin.

@@ -25,6 +25,7 @@ pub fn write(path: &Path, contents: &[&str], encoding: Encoding, steps: std::ops
         writes_initial_state: false,
         contents: catalogue.select(&Vec::from_iter(contents.iter().map(|&name| name.into()))).unwrap(),
         is_restart: false,
+        names_means_by_end: false,
     };
     let origin = Calendar::NoLeap.parse("9999-12-31_21:00:00").unwrap();
     let start = origin + Interval::HOUR * steps.start.into();
