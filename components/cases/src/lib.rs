@@ -9,9 +9,9 @@ mod layer;
 mod rough;
 mod workload;
 
-pub use global::{Climatology, GlobalOcean, Profiles, Temperature, layer_bottoms, on_cells};
+pub use global::{Climatology, GlobalOcean, Profiles, layer_bottoms, on_cells};
 pub use hydrostatic::pseudo_thickness_under;
-pub use idealised::{Coordinate, Gradient, Idealised, Kind, Parameters, exact, sphere_spacing};
+pub use idealised::{Coordinate, Gradient, Idealised, Kind, Parameters, SINGLE_COLUMN_EOS, exact, sphere_spacing};
 pub use workload::{Specimen, Workload};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -1,10 +1,10 @@
 //! A climatology reaches the cells, whatever its coasts and its sea floor.
 
 use ndarray::Array2;
-use omega_cases::{Climatology, GlobalOcean, Profiles, Temperature};
+use omega_cases::{Climatology, GlobalOcean, Profiles};
 use omega_mesh::{EARTH_RADIUS, Floor, Raster, generate};
-use omega_physics::Eos;
 use omega_physics::eos::temperature::conservative_of_in_situ;
+use omega_physics::{Eos, TemperatureKind};
 
 fn level(value: impl Fn(f64) -> f64) -> Raster {
     let latitudes = Vec::from_iter((-90..=90).step_by(2).map(f64::from));
@@ -30,7 +30,8 @@ fn gaps_are_filled_from_the_side_at_the_surface_and_from_above_at_depth() {
     profiles.push(&mesh, 0.0, level(|north| if north > 60.0 { f64::NAN } else { 20.0 + 0.1 * north })).unwrap();
     profiles.push(&mesh, 200.0, level(|north| if north < 0.0 { f64::NAN } else { 4.0 })).unwrap();
     let floor = Floor { bottoms: vec![100.0, 500.0], wet_layers: vec![2; mesh.cells.points.count()] };
-    let climatology = Climatology { temperature: Some((profiles, Temperature::Conservative)), ..Default::default() };
+    let climatology =
+        Climatology { temperature: Some((profiles, TemperatureKind::Conservative)), ..Default::default() };
     let input = GlobalOcean::default().observed_on(mesh, Some(&floor), climatology, Eos::Teos10).unwrap();
 
     assert!(input.vertical.bottom_depth.iter().all(|&depth| depth == 500.0));

@@ -2,9 +2,19 @@
 
 use crate::cull::first_largest;
 use crate::{Cell, Error, Id, Mesh, Raster, Route, Surface};
+use glam::DVec3;
+use ndarray::Array2;
 
 /// The most points along the side of each of a cell's slices at which the topography is sampled.
 const MOST_SAMPLES: f64 = 8.0;
+
+/// A topography whose points were sorted into land and sea before any was averaged with another.
+pub struct Relief {
+    /// The share of the ground that is below sea level.
+    pub sea: Raster,
+    /// The volume of the sea for each area of ground, on the same grid.
+    pub volume: Array2<f32>,
+}
 
 /// The ocean that a topography leaves of a sphere.
 pub struct Basin {
@@ -16,12 +26,38 @@ pub struct Basin {
 }
 
 impl Basin {
-    /// Keeps the largest joined set of cells that are mostly below sea level. Where `elevation` has no value is land.
+    /// Keeps the largest joined set of cells that are mostly below sea level. All outside the `relief` is land.
     /// The `routes` then have their way, in turn.
-    pub fn new(globe: &Mesh, elevation: &Raster, routes: &[Route]) -> Result<Self, Error> {
-        let sample_spacing = radius(globe)? * elevation.row_spacing();
+    pub fn new(globe: &Mesh, Relief { sea, volume }: &Relief, routes: &[Route]) -> Result<Self, Error> {
+        let sample = |point| {
+            let corners = sea.corners(point).into_iter().flatten();
+            corners.fold([0.0; 2], |[share, depth], (at, weight)| {
+                [share + weight * f64::from(sea.values[at]), depth + weight * f64::from(volume[at])]
+            })
+        };
+        Self::sampled(globe, sea.row_spacing(), sample, routes)
+    }
+
+    /// With the sea wherever the mean `elevation` of the ground around is negative. That drowns low land beside deep
+    /// water, but it is the coast of the restarts and histories of release 0.1.
+    pub fn of_mean_heights(globe: &Mesh, elevation: &Raster) -> Result<Self, Error> {
+        let sample = |point| match elevation.at(point).filter(|&height| height < 0.0 && elevation.spans(point)) {
+            Some(height) => [1.0, -height],
+            None => [0.0; 2],
+        };
+        Self::sampled(globe, elevation.row_spacing(), sample, &[])
+    }
+
+    /// `sample` gives the two values of a [`Relief`] in any direction. It has detail down to `spacing` radians.
+    fn sampled(
+        globe: &Mesh,
+        spacing: f64,
+        sample: impl Fn(DVec3) -> [f64; 2],
+        routes: &[Route],
+    ) -> Result<Self, Error> {
+        let sample_spacing = radius(globe)? * spacing;
         let mut depths =
-            Vec::from_iter(globe.cells.points.ids().map(|cell| depth(globe, cell, elevation, sample_spacing)));
+            Vec::from_iter(globe.cells.points.ids().map(|cell| depth(globe, cell, &sample, sample_spacing)));
         for route in routes {
             for cell in route.cells(globe) {
                 let depth = &mut depths[cell.index()];
@@ -56,7 +92,12 @@ fn radius(globe: &Mesh) -> Result<f64, Error> {
 }
 
 /// The cell is cut into a slice for each edge, and each slice into n² equal triangles that are sampled at their centres.
-fn depth(Mesh { cells, vertices, .. }: &Mesh, cell: Id<Cell>, elevation: &Raster, sample_spacing: f64) -> Option<f64> {
+fn depth(
+    Mesh { cells, vertices, .. }: &Mesh,
+    cell: Id<Cell>,
+    sample: impl Fn(DVec3) -> [f64; 2],
+    sample_spacing: f64,
+) -> Option<f64> {
     let (centre, corners) = (cells.points.position(cell), &cells.vertices[cell.index()]);
     let n = (0.5 * cells.area[cell.index()].sqrt() / sample_spacing).ceil().clamp(2.0, MOST_SAMPLES) as u32;
     let (mut area, mut wet_area, mut volume) = (0.0, 0.0, 0.0);
@@ -66,11 +107,8 @@ fn depth(Mesh { cells, vertices, .. }: &Mesh, cell: Id<Cell>, elevation: &Raster
         let thirds =
             (0..n).flat_map(|i| (0..n).flat_map(move |j| [1, 2].map(|offset| [3 * i + offset, 3 * j + offset])));
         for [i, j] in thirds.filter(|[i, j]| i + j < 3 * n) {
-            area += weight;
-            if let Some(height) = elevation.at(centre + f64::from(i) * u + f64::from(j) * v).filter(|&z| z < 0.0) {
-                wet_area += weight;
-                volume -= weight * height;
-            }
+            let [share, depth] = sample(centre + f64::from(i) * u + f64::from(j) * v);
+            (area, wet_area, volume) = (area + weight, wet_area + weight * share, volume + weight * depth);
         }
     }
     (wet_area > 0.5 * area).then(|| volume / wet_area)

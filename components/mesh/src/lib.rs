@@ -30,7 +30,7 @@ mod table;
 mod validate;
 
 pub use error::{Error, require_memory};
-pub use floor::{Basin, Floor};
+pub use floor::{Basin, Floor, Relief};
 pub use id::{Cell, Edge, Id, Vertex};
 pub use mesh::{Cells, EARTH_RADIUS, EARTH_ROTATION_RATE, Edges, Mesh, Points, Surface, Vertices};
 pub use ordering::Ordering;

@@ -15,6 +15,10 @@ pub struct Raster {
     pub values: Array2<f32>,
 }
 
+/// A grid that goes round the globe and reaches beyond this latitude on both sides is global, and its first and last
+/// rows hold as far as the poles.
+const POLAR: f64 = 60.0;
+
 /// Two neighbouring rows or columns, with their weights.
 type Bracket = [(usize, f64); 2];
 
@@ -22,19 +26,27 @@ impl Raster {
     /// The bilinear value in a direction from the Earth's centre. There is none outside the grid, or where missing
     /// values have most of the weight.
     pub fn at(&self, point: DVec3) -> Option<f64> {
-        let rows = self.rows(sphere::latitude(point).to_degrees())?;
-        let columns = self.columns(sphere::longitude(point).to_degrees())?;
         let (mut sum, mut weights) = (0.0, 0.0);
-        for (row, along) in rows {
-            for (column, across) in columns {
-                let value = f64::from(self.values[[row, column]]);
-                if !value.is_nan() {
-                    sum += along * across * value;
-                    weights += along * across;
-                }
-            }
+        for (at, weight) in self.corners(point)?.into_iter().filter(|&(at, _)| !self.values[at].is_nan()) {
+            sum += weight * f64::from(self.values[at]);
+            weights += weight;
         }
         (weights >= 0.5).then(|| sum / weights)
+    }
+
+    /// The four grid points around a direction, with their bilinear weights.
+    pub(crate) fn corners(&self, point: DVec3) -> Option<[([usize; 2], f64); 4]> {
+        let rows = self.rows(sphere::latitude(point).to_degrees())?;
+        let columns = self.columns(sphere::longitude(point).to_degrees())?;
+        Some(std::array::from_fn(|corner| {
+            let ((row, along), (column, across)) = (rows[corner / 2], columns[corner % 2]);
+            ([row, column], along * across)
+        }))
+    }
+
+    /// Whether a direction is in the latitudes of the grid itself, and not between its last row and a pole.
+    pub(crate) fn spans(&self, point: DVec3) -> bool {
+        bracket(&self.latitudes, sphere::latitude(point).to_degrees()).is_some()
     }
 
     /// Fills missing values with the mean of their neighbours, ring by ring, up to `reach` points from the data.
@@ -76,9 +88,15 @@ impl Raster {
         mean_step(&self.latitudes).to_radians()
     }
 
+    /// The same for columns.
+    pub fn column_spacing(&self) -> f64 {
+        mean_step(&self.longitudes).to_radians()
+    }
+
     /// Whether the last column is a neighbour of the first.
     pub fn wraps(&self) -> bool {
-        self.seam() < 1.5 * mean_step(&self.longitudes)
+        let (places, last) = (&self.longitudes, self.longitudes.len() - 1);
+        self.seam() < 1.5 * mean_step(places).max(places[1] - places[0]).max(places[last] - places[last - 1])
     }
 
     fn seam(&self) -> f64 {
@@ -86,7 +104,10 @@ impl Raster {
     }
 
     fn rows(&self, latitude: f64) -> Option<Bracket> {
+        let [south, north] = [self.latitudes[0], self.latitudes[self.latitudes.len() - 1]];
+        let is_global = || south < -POLAR && north > POLAR && self.wraps();
         bracket(&self.latitudes, latitude)
+            .or_else(|| bracket(&self.latitudes, latitude.clamp(south, north)).filter(|_| is_global()))
     }
 
     fn columns(&self, longitude: f64) -> Option<Bracket> {
@@ -104,7 +125,7 @@ fn mean_step(axis: &[f64]) -> f64 {
     (axis[axis.len() - 1] - axis[0]) / (axis.len() - 1) as f64
 }
 
-/// The values at the ends hold for one more step, which takes a Gaussian grid to the poles.
+/// The values at the ends hold for one more step.
 fn bracket(axis: &[f64], place: f64) -> Option<Bracket> {
     let last = axis.len() - 2;
     let guess = (((place - axis[0]) / mean_step(axis)) as usize).min(last);

@@ -1,21 +1,22 @@
 //! Coasts and layers from analytic topographies.
 
 use ndarray::Array2;
-use omega_mesh::{Basin, EARTH_RADIUS, Error, Floor, Raster, Route, generate};
+use omega_mesh::{Basin, EARTH_RADIUS, Error, Floor, Raster, Relief, Route, generate};
 use std::f64::consts::PI;
 use std::ops::Range;
 
 /// A value in the middle of each square degree.
-fn raster(latitudes: Range<i32>, longitudes: Range<i32>, elevation: impl Fn(f64, f64) -> f64) -> Raster {
+fn raster(latitudes: Range<i32>, longitudes: Range<i32>, elevation: impl Fn(f64, f64) -> f64) -> Relief {
     let [latitudes, longitudes] =
         [latitudes, longitudes].map(|axis| Vec::from_iter(axis.map(|edge| f64::from(edge) + 0.5)));
     let values = Array2::from_shape_fn((latitudes.len(), longitudes.len()), |(row, column)| {
         elevation(latitudes[row], longitudes[column]) as f32
     });
-    Raster { latitudes, longitudes, values }
+    let (sea, volume) = (values.mapv(|height| f32::from(height < 0.0)), values.mapv(|height| (-height).max(0.0)));
+    Relief { sea: Raster { latitudes, longitudes, values: sea }, volume }
 }
 
-fn basin(elevation: &Raster) -> Result<Basin, Error> {
+fn basin(elevation: &Relief) -> Result<Basin, Error> {
     Basin::new(&generate::geodesic(30, EARTH_RADIUS)?, elevation, &[])
 }
 
@@ -62,7 +63,7 @@ fn depths_are_rounded_to_layers_and_pits_are_filled() {
 #[test]
 fn a_dam_parts_a_sea_and_a_channel_joins_two() {
     let globe = generate::geodesic(9, EARTH_RADIUS).unwrap();
-    let seas = |elevation: &Raster, depth| {
+    let seas = |elevation: &Relief, depth| {
         let route = Route { places: vec![(-50.0, 170.0), (3.0, -160.0), (50.0, 180.0)], depth };
         [&[][..], &[route]].map(|routes| Basin::new(&globe, elevation, routes).unwrap())
     };

@@ -1,5 +1,6 @@
 //! The data that a model starts from, in the order of its mesh. Values at dry points are ignored.
 
+use crate::eos::temperature::{conservative_of_in_situ, conservative_of_potential};
 use ndarray::{Array1, Array2};
 use omega_mesh::{Cell, Id, Mesh};
 use std::ops::Range;
@@ -40,6 +41,29 @@ pub struct State {
 pub const TEMPERATURE: &str = "Temperature";
 /// The name of absolute salinity, in g/kg.
 pub const SALINITY: &str = "Salinity";
+
+/// The reference salinity, in g/kg, for each unit of practical salinity (TEOS-10).
+pub const GRAMS_PER_PRACTICAL_UNIT: f64 = 35.16504 / 35.0;
+
+/// Which temperature a file holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TemperatureKind {
+    InSitu,
+    Potential,
+    #[default]
+    Conservative,
+}
+
+impl TemperatureKind {
+    /// Θ from such a temperature in °C, with the absolute salinity in g/kg and the pressure in Pa.
+    pub fn to_conservative(self, temperature: f64, salinity: f64, pressure: f64) -> f64 {
+        match self {
+            Self::InSitu => conservative_of_in_situ(salinity, temperature, pressure),
+            Self::Potential => conservative_of_potential(salinity, temperature),
+            Self::Conservative => temperature,
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Tracer {

@@ -25,6 +25,7 @@ pub mod config;
 mod coupled;
 mod device;
 mod digests;
+mod dry;
 mod global;
 pub mod init;
 mod input;

@@ -226,7 +226,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             if *json { format!("{:#}\n", report.0) } else { report.to_string() }
         }
         Command::Init(options) => init::init(options, ranks, log)?,
-        Command::Mesh(options) => omega::mesh::mesh(options, ranks)?,
+        Command::Mesh(options) => omega::mesh::mesh(options, ranks, log)?,
         Command::Plot(_) | Command::Compare(_) if !ranks.is_root() => String::new(),
         Command::Plot(options) => format!("{}\n", omega::plot::plot(options)?.display()),
         Command::Compare(options) => {

@@ -3,7 +3,7 @@
 use crate::config::{Ocean, StoredConfig};
 use crate::input::{case_on, whole_case};
 use crate::{Config, Log, Result};
-use omega_physics::VerticalGrid;
+use omega_physics::{Eos, VerticalGrid};
 use omega_streams::inspect::{Archive, Geometry, Role};
 use std::path::{Path, PathBuf};
 
@@ -85,13 +85,21 @@ impl Surroundings {
             Candidate::File(path) if self.is_mesh_given => Some(open(path)),
             Candidate::File(path) => open(path).ok().map(Ok),
             Candidate::Case(config) => {
-                let geometry = Geometry::Made(whole_case(config, 1).ok()??.0.0.into());
+                let geometry = Geometry::Made(whole_case(config, 1, Some(&self.path)).ok()??.0.0.into());
                 self.misfit(&geometry).is_none().then_some(Ok(geometry))
             }
         });
         found.unwrap_or_else(|| {
             let problem = "no mesh of its size is in it, in its config or beside it; name one with --mesh";
             Err(omega_streams::Error::new(&self.path, problem).into())
+        })
+    }
+
+    /// That of a built-in case.
+    pub fn eos(&self) -> Option<Eos> {
+        self.candidates.iter().find_map(|candidate| match candidate {
+            Candidate::Case(config) => Some(config.settings.eos),
+            Candidate::File(_) => None,
         })
     }
 
@@ -107,7 +115,7 @@ impl Surroundings {
             }
             Candidate::Case(_) if !is_needed && self.counts[0] > Some(LARGE_CASE) => None,
             Candidate::Case(config) => {
-                let ((mesh, layers, wet), survey) = whole_case(config, 1).ok()??;
+                let ((mesh, layers, wet), survey) = whole_case(config, 1, Some(&self.path)).ok()??;
                 let input =
                     fits(Some(wet.len()), Some(layers)).then(|| case_on(config, mesh, survey, &mut Log::silent()))?;
                 Some(Vertical::Made(input.ok()?.vertical))

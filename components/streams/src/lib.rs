@@ -4,6 +4,7 @@
 
 mod analysis;
 mod catalogue;
+mod cf;
 mod classic;
 mod dimension;
 mod drafts;
@@ -23,6 +24,7 @@ mod write;
 
 pub use analysis::{Analysis, Subject, carry_running_sums};
 pub use catalogue::{Catalogue, TracerGroup};
+pub use cf::is_marker;
 pub use dimension::Shape;
 pub use drafts::{hash, replace_file, replace_run_text, replace_text};
 pub use field::Field;
@@ -34,9 +36,10 @@ pub use holding::Holding;
 pub use journal::{Beginning, Journal, Past, Restart, config_of};
 pub use lineage::{Inputs, Lineage, Provenance};
 pub use read::{
-    Inspection, LatLonField, Observed, PartialState, ReadStream, TOPOGRAPHY, Wanted, inspect_mesh, read_cell_widths,
-    read_elevation, read_floor, read_forcing, read_mesh, read_mpas_ocean, read_pointer, read_vertical_grid,
-    read_wet_layers, require_same_numbering, restart_time,
+    Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadStream, Scales, TOPOGRAPHY, Wanted,
+    count_partial_cells, inspect_mesh, read_cell_widths, read_elevation, read_floor, read_forcing, read_mesh,
+    read_mesh_with_notes, read_mpas_ocean, read_pointer, read_relief, read_vertical_grid, read_wet_layers,
+    require_same_numbering, restart_time,
 };
 pub use run_context::RunContext;
 pub use template::Template;
@@ -77,6 +80,9 @@ impl<T, E: Display> Context<T> for std::result::Result<T, E> {
 
 /// The global attribute that holds the time of a file's latest record, to the nearest second.
 const SIMULATION_TIME: &str = "SimulationTime";
+
+/// The global attribute by which a mesh says that its Coriolis parameter is not the Earth's on purpose.
+const CUSTOM_CORIOLIS: &str = "custom_coriolis";
 
 /// The global attribute that says how to read a restart file, and its value. Omega's own restarts lack it.
 const RESTART_VERSION: (&str, i32) = ("RestartFormatVersion", 1);

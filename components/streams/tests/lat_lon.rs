@@ -89,9 +89,12 @@ fn either_convention_and_any_order_of_the_axes_give_the_same_earth() {
 }
 
 #[test]
-fn depths_may_have_either_sign_and_be_in_km() {
-    check(&simple(&centred(), &["depth"], "km", |latitude, longitude| -height(latitude, longitude) / 1e3));
-    check(&simple(&centred(), &["bathymetry"], "m", height));
+fn depths_of_one_sign_may_have_either_and_be_in_km() {
+    let depth = |latitude, longitude| 5000.0 - height(latitude, longitude);
+    for (name, units, factor) in [("depth", "km", 1e-3), ("bathymetry", "m", -1.0)] {
+        let raster = elevation(simple(&centred(), &[name], units, |a, b| factor * depth(a, b)).path(), 0.0).unwrap();
+        assert!((f64::from(raster.values[[0, 0]]) + depth(-89.5, -179.5)).abs() < 1e-2);
+    }
 }
 
 #[test]
@@ -134,7 +137,7 @@ fn what_cannot_be_read_is_named() {
     let with_latitudes = |latitudes| simple(&[("lat", "", latitudes), east.clone()], &["z"], "m", height);
     for (file, cause) in [
         (two, "cannot find the topography among bed, surface; choose one as"),
-        (simple(&centred(), &["z"], "m**2 s**-2", height), "must be m or km"),
+        (simple(&centred(), &["z"], "m**2 s**-2", height), "cannot be converted to m"),
         (simple(&[("y", "m", north.2), ("x", "m", east.2.clone())], &["z"], "m", height), "no variable has latitude"),
         (with_latitudes(vec![0.0, 100.0]), "a latitude is 100"),
         (with_latitudes(vec![0.0, 2.0, 1.0]), "ascending or descending"),

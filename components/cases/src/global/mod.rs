@@ -4,7 +4,7 @@ mod climate;
 mod geography;
 mod observed;
 
-pub use observed::{Climatology, Profiles, Temperature, on_cells};
+pub use observed::{Climatology, Profiles, on_cells};
 
 use crate::hydrostatic::pseudo_thickness;
 use crate::layer::{EVEN, Layer, STRETCHED};
@@ -96,7 +96,7 @@ impl GlobalOcean {
             None => stratified(climate::surface_salinity, climate::ABYSSAL_SALINITY),
         };
         let temperature = match climatology.temperature {
-            Some((profiles, kind)) => kind.to_conservative(profiles.in_layers(&layers), &salinity, &layers),
+            Some((profiles, kind)) => observed::to_conservative(kind, profiles.in_layers(&layers), &salinity, &layers),
             None => stratified(climate::surface_temperature, climate::ABYSSAL_TEMPERATURE),
         };
 

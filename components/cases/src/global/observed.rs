@@ -4,8 +4,7 @@ use crate::Error;
 use crate::layer::Layer;
 use ndarray::{Array1, Array2, Zip};
 use omega_mesh::{Mesh, Raster};
-use omega_physics::eos::temperature::{conservative_of_in_situ, conservative_of_potential};
-use omega_physics::{GRAVITY, REFERENCE_DENSITY};
+use omega_physics::{GRAVITY, REFERENCE_DENSITY, TemperatureKind};
 
 /// How many grid points a level's values spread into its sea floor. Farther in, they could be those of another basin,
 /// and the level above is the better guess.
@@ -15,18 +14,11 @@ const SPREAD_BELOW_SURFACE: usize = 2;
 #[derive(Clone, Debug, Default)]
 pub struct Climatology {
     /// In °C.
-    pub temperature: Option<(Profiles, Temperature)>,
+    pub temperature: Option<(Profiles, TemperatureKind)>,
     /// Absolute, in g/kg.
     pub salinity: Option<Profiles>,
     /// Eastward and northward on each cell, in Pa.
     pub wind_stress: Option<[Array1<f64>; 2]>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Temperature {
-    InSitu,
-    Potential,
-    Conservative,
 }
 
 /// A field under each cell, at the climatology's own depths.
@@ -78,22 +70,15 @@ pub fn on_cells(mesh: &Mesh, raster: &mut Raster) -> Result<Array1<f64>, Error> 
     points.positions().enumerate().map(at).collect()
 }
 
-impl Temperature {
-    /// Θ, by cell and layer. For the pressure, the depth is close enough: 1% of it moves Θ by under 0.01 °C.
-    pub(super) fn to_conservative(
-        self,
-        mut values: Array2<f64>,
-        salinity: &Array2<f64>,
-        layers: &[Layer],
-    ) -> Array2<f64> {
-        Zip::indexed(&mut values).and(salinity).for_each(|(_, layer), value, &salinity| {
-            let pressure = REFERENCE_DENSITY * GRAVITY * layers[layer].depth;
-            *value = match self {
-                Self::InSitu => conservative_of_in_situ(salinity, *value, pressure),
-                Self::Potential => conservative_of_potential(salinity, *value),
-                Self::Conservative => *value,
-            };
-        });
-        values
-    }
+/// Θ, by cell and layer. For the pressure, the depth is close enough: 1% of it moves Θ by under 0.01 °C.
+pub(super) fn to_conservative(
+    kind: TemperatureKind,
+    mut values: Array2<f64>,
+    salinity: &Array2<f64>,
+    layers: &[Layer],
+) -> Array2<f64> {
+    Zip::indexed(&mut values).and(salinity).for_each(|(_, layer), value, &salinity| {
+        *value = kind.to_conservative(*value, salinity, REFERENCE_DENSITY * GRAVITY * layers[layer].depth);
+    });
+    values
 }

@@ -10,6 +10,8 @@ pub const EKMAN_DEPTH: f64 = 100.0;
 /// τ, in Pa, which makes the friction velocity 0.1 m/s.
 const STRESS: f64 = 10.26;
 const SURFACE_WATER: [f64; 2] = [20.0, OPEN_SEA];
+/// Polaris weighs these columns with this equation, whichever it runs them with.
+pub const SINGLE_COLUMN_EOS: Eos = Eos::Linear { density: 973.0, per_degree: -0.2, per_salinity: 0.8 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SingleColumn {
@@ -37,9 +39,8 @@ impl Setup for SingleColumn {
         }
     }
 
-    /// Polaris weighs these columns with another equation than it runs them with.
     fn eos(&self, _: Eos) -> Eos {
-        Eos::Linear { density: 973.0, per_degree: -0.2, per_salinity: 0.8 }
+        SINGLE_COLUMN_EOS
     }
 
     fn flow(&self, _: Place, _: f64) -> [f64; 2] {

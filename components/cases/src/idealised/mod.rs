@@ -17,6 +17,7 @@ mod transport;
 mod two_columns;
 mod vertical;
 
+pub use column::SINGLE_COLUMN_EOS;
 pub use design::{Kind, Parameters, sphere_spacing};
 pub use two_columns::Gradient;
 pub use vertical::Coordinate;

@@ -2,10 +2,14 @@
 
 mod connectivity;
 mod geometry;
+mod identities;
+mod positions;
 mod proportions;
+mod rotation;
 mod shape;
 
 use crate::{Error, Mesh};
+use positions::Positions;
 
 /// Whether a value is finite and no fill value. Larger magnitudes are those of some format.
 #[inline]
@@ -23,6 +27,34 @@ impl Mesh {
         connectivity::check(self)?;
         geometry::check(self)?;
         proportions::check(self)
+    }
+
+    /// For a mesh from a file: [`Self::validate`], and that all that follows from its positions fits them.
+    ///
+    /// An angle that does not is derived anew, and the result then says so. `has_coriolis` is for cells, edges and
+    /// vertices; those that lack it take it from the others.
+    pub fn reconcile(&mut self, has_coriolis: [bool; 3]) -> Result<Option<String>, Error> {
+        shape::check(self)?;
+        let mesh = &*self;
+        let positions = Positions::of(mesh);
+        // The checks do not depend on each other's outcome, only on the shape. The first fault in this order is named.
+        let angles = std::thread::scope(|scope| {
+            let places = scope.spawn(|| positions.check_surface().and_then(|()| positions.check_lengths()));
+            let others = scope.spawn(|| {
+                positions.check_areas()?;
+                identities::check(mesh)?;
+                rotation::check(mesh, &positions, has_coriolis).map(|()| positions.wrong_angles())
+            });
+            connectivity::check(mesh).and_then(|()| geometry::check(mesh)).and_then(|()| proportions::check(mesh))?;
+            places.join().expect("a check does not panic")?;
+            others.join().expect("a check does not panic")
+        })?;
+        rotation::complete(self, has_coriolis);
+        angles.iter().for_each(|&(row, angle, _)| self.edges.angle[row] = angle);
+        Ok(angles.iter().max_by(|a, b| a.2.total_cmp(&b.2)).map(|&(row, _, error)| {
+            let (count, row, error) = (angles.len(), row + 1, error.to_degrees());
+            format!("angleEdge is derived anew from the positions in {count} rows; it was up to {error:.0}° off, in row {row}")
+        }))
     }
 
     /// For the options that read them: that all coordinates and Coriolis parameters are numbers, that latitudes are

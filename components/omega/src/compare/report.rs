@@ -17,6 +17,8 @@ const LISTED: usize = 8;
 pub struct Report<'a> {
     options: &'a Options,
     comparison: &'a Comparison,
+    /// The diagnostics of Omega.
+    passed_over: Vec<String>,
     is_same: bool,
     timelines: [Option<Timeline>; 2],
     surface: Option<Surface>,
@@ -37,7 +39,8 @@ impl<'a> Report<'a> {
         options: &'a Options,
         files: [&Archive; 2],
         comparison: &'a Comparison,
-        geometry: Option<Geometry>,
+        geometry: Option<&Geometry>,
+        passed_over: Vec<String>,
         is_same: bool,
     ) -> Result<Self> {
         let differing = comparison.fields.iter().filter(|field| field.difference.worst.is_some());
@@ -49,12 +52,16 @@ impl<'a> Report<'a> {
         }
         let (timelines, surface) =
             ([files[0].timeline()?, files[1].timeline()?], geometry.and_then(|mesh| mesh.surface().ok()));
-        Ok(Self { options, comparison, is_same, timelines, surface, points })
+        Ok(Self { options, comparison, passed_over, is_same, timelines, surface, points })
     }
 
     fn time(&self, side: usize, record: usize) -> Option<String> {
         let timeline = self.timelines[side].as_ref()?;
-        Some(timeline.describe(*timeline.seconds.get(record)?))
+        let period = timeline.periods.as_ref().and_then(|periods| periods.get(record));
+        Some(
+            period
+                .map_or(timeline.describe(*timeline.seconds.get(record)?), |&period| timeline.describe_period(period)),
+        )
     }
 
     fn worst(&self, field: &FieldDifference) -> Option<Worst> {
@@ -119,6 +126,7 @@ impl<'a> Report<'a> {
             "only_in_b": lone(1),
             "conflicts": conflicts,
             "unread": unread,
+            "passed_over": self.passed_over,
         })
     }
 
@@ -138,6 +146,7 @@ impl<'a> Report<'a> {
         note("With no values to compare", names(&|field| self.status(field) == "no values"));
         note("With NaN or infinity in both", names(&|field| field.difference.shared_non_finite > 0));
         note("Compared in single precision", names(&|field| field.is_rounded));
+        note("Passed over, as Omega does not compute them from the state that it writes", self.passed_over.clone());
         note("Not read", unread.clone());
         for (side, name) in SIDES.iter().enumerate() {
             let record = |&record: &usize| self.time(side, record).unwrap_or_else(|| (record + 1).to_string());

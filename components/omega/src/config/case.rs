@@ -43,7 +43,7 @@ fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
     }))
 }
 
-/// A key that would be ignored is a mistake. Resolved configs have held Subdivisions and Layers for any ocean.
+/// A key that would be ignored is a mistake.
 fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
     fn only<T>(config: &Scope, key: &Key<Option<T>>, applies: bool, cases: &str) -> Result {
         match config.get(key)? {
@@ -61,10 +61,16 @@ fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
     let others = [
         only(config, &CASE_RESOLUTION, has_resolution, listed),
         only(config, &CASE_STEP, has_resolution, listed),
-        only(config, &CASE_LONGEST_STEP, has_resolution, listed),
-        only(config, &CASE_SUBDIVISIONS, !is_planar && is_icosahedral, "an icosahedral sphere; set Resolution"),
+        only(config, &CASE_LAYERS, has_resolution, listed),
+        only(config, &CASE_LONGEST_STEP, config.get(&CASE_STEP)?.is_some(), "a step that follows from TimeStepPerKm"),
+        only(
+            config,
+            &CASE_SUBDIVISIONS,
+            has_resolution && !is_planar && is_icosahedral,
+            "an icosahedral sphere; set Resolution",
+        ),
         only(config, &CASE_QUASI_UNIFORM, kind.is_some() && !is_planar, "the test cases on the sphere"),
-        only(config, &CASE_SIZE, kind.is_none(), "the workloads of omega bench; set Resolution"),
+        only(config, &CASE_SIZE, matches!(name, CaseName::Workload(_)), "the workloads of omega bench; set Resolution"),
         only(config, &CASE_COORDINATE, kind.is_some_and(|kind| kind.has_slope()), "overflow and seamount"),
         only(config, &CASE_LENGTH, kind.is_some_and(|kind| kind.has_free_size()), sized),
         only(config, &CASE_WIDTH, kind.is_some_and(|kind| kind.has_free_size()), sized),

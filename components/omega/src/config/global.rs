@@ -25,6 +25,11 @@ pub(super) fn of(config: &Scope, layers: Option<usize>) -> Result<Global> {
     let wind_stress = match (path(&CASE_ZONAL_STRESS)?, path(&CASE_MERIDIONAL_STRESS)?) {
         (None, None) => None,
         (None, Some(_)) => return Err(config.error(&CASE_MERIDIONAL_STRESS, "it needs WindStressZonal too")),
+        (Some(_), _) if !config.get(&WIND_STRESS)? => {
+            let problem =
+                format!("{} is false, so the wind would not blow; switch that on, or make this none", WIND_STRESS.path);
+            return Err(config.error(&CASE_ZONAL_STRESS, problem));
+        }
         (Some(zonal), meridional) => {
             let meridional = meridional.unwrap_or_else(|| LatLonField::split(&zonal).0.into());
             Some([zonal, meridional])

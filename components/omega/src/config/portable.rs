@@ -48,12 +48,19 @@ impl Config {
         !matches!(self.settings.stepper, Stepper::SplitExplicitRK2 | Stepper::UnsplitRK2)
     }
 
+    fn foreign_tracer(&self) -> Option<String> {
+        let tracer = self.tracers.iter().find(|tracer| !OMEGAS_TRACERS.contains(&tracer.as_str()))?;
+        Some(format!("Omega has no {tracer}, only {}", OMEGAS_TRACERS.join(", ")))
+    }
+
+    pub(crate) fn require_omegas_tracers(&self) -> Result {
+        self.foreign_tracer().map_or(Ok(()), |problem| Err(self.error(TRACERS, problem)))
+    }
+
     /// The same run from the [`FILES`], with this `step`, and remarks on how it differs.
     pub(crate) fn portable(&self, step: Interval) -> Result<(String, Vec<String>)> {
         let (config, mut remarks) = (self.document.scope(), Vec::new());
-        if let Some(tracer) = self.tracers.iter().find(|tracer| !OMEGAS_TRACERS.contains(&tracer.as_str())) {
-            return Err(self.error(TRACERS, format!("Omega has no {tracer}, only {}", OMEGAS_TRACERS.join(", "))));
-        }
+        remarks.extend(self.foreign_tracer().map(|problem| problem + ", so it cannot run these files"));
         if config.get(&HORIZONTAL_LIMITER)? {
             remarks.push(
                 "Omega has no horizontal limiter, so in its runs of this config tracers will overshoot at fronts"

@@ -45,6 +45,9 @@ pub struct Options {
     /// Write such files from an initial condition or a restart of MPAS-Ocean
     #[arg(long, value_name = "FILE")]
     pub from_mpas: Option<PathBuf>,
+    /// Variables of that state to do without
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "from_mpas", conflicts_with = "case")]
+    pub leave_out: Vec<String>,
     /// The mesh of that state, if it is in another file; or that of global_ocean
     #[arg(long, value_name = "FILE", requires = "source", conflicts_with = "resolution")]
     pub mesh: Option<PathBuf>,
@@ -94,6 +97,7 @@ fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str
         ocean.check(&config)?;
     }
     if options.files {
+        config.require_omegas_tracers()?;
         files::refuse_to_replace(&files::names(&config), options, &config.case_files())?;
         return files::write(&config, &files::generate(&config, log)?, false, log);
     }

@@ -5,54 +5,59 @@ mod report;
 
 pub use options::Options;
 
-use crate::{Error, Ranks, Result};
+use crate::{Error, Log, Ranks, Result};
 use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, Route, Spacing, Surface, generate};
+use omega_streams::inspect::Archive;
 use omega_streams::{
-    Claims, Format, LatLonField, MeshFile, inspect_mesh, read_cell_widths, read_elevation, read_floor,
+    Claims, Format, LatLonField, MeshFile, TOPOGRAPHY, inspect_mesh, read_cell_widths, read_floor, read_relief,
 };
 use options::{Command, Plane, Rotation, Sphere, Target, Topography};
 use report::Report;
 use std::path::Path;
 
 /// Returns what to tell the user. Only the root does anything.
-pub fn mesh(options: &Options, ranks: &Ranks) -> Result<String> {
+pub fn mesh(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
     match &options.command {
         _ if !ranks.is_root() => Ok(String::new()),
         Command::Plane { plane, rotation, target } => {
             target.check(&[])?;
-            target.write(&rotation.apply(plane.mesh()?)?, None)
+            target.write(&rotation.apply(plane.mesh()?)?, None, None)
         }
         Command::Sphere { sphere, topography, target } => {
             target.check(&[sphere.cell_widths.as_deref(), topography.topography.as_deref()])?;
-            topography.apply(|| sphere.mesh(), target)
+            topography.apply(|| sphere.mesh(), None, target)
         }
         Command::Convert { file, rotation, topography, target } => {
             target.check(&[Some(file), topography.topography.as_deref()])?;
-            let mut has_layers = false;
-            let globe = || {
-                let mesh = on_earth(file)?;
-                has_layers = topography.topography.is_none() && matches!(read_floor(file, &mesh), Ok(Some(_)));
-                rotation.apply(mesh)
-            };
-            let report = topography.apply(globe, target)?;
-            Ok(report + if has_layers { "The layers are left out; --topography makes new ones\n" } else { "" })
+            let source = Archive::open(file)?;
+            topography.apply(|| rotation.apply(on_earth(file, log)?), Some(&source), target)
         }
         Command::Info { file } => {
             let inspection = inspect_mesh(file)?;
+            inspection.notes.iter().try_for_each(|note| log.note(note))?;
             let floor = read_floor(file, &inspection.mesh)?;
             Ok(Report { mesh: &inspection.mesh, floor: floor.as_ref(), obstacles: &inspection.obstacles }.to_string())
         }
     }
 }
 
-/// A sphere is scaled to the Earth, and given its rotation unless the file has one.
-fn on_earth(file: &Path) -> Result<Mesh> {
+/// A sphere is scaled to the Earth, and given its rotation unless the file has one. Tools that make meshes leave 0 in
+/// the place of that.
+fn on_earth(file: &Path, log: &mut Log) -> Result<Mesh> {
     let inspection = inspect_mesh(file)?;
+    inspection.notes.iter().try_for_each(|note| log.note(note))?;
     let mut mesh = inspection.mesh;
     if let Surface::Sphere { .. } = mesh.surface {
         mesh.set_radius(EARTH_RADIUS);
-        if !inspection.has_coriolis {
+        let is_zero = mesh.vertices.points.coriolis.iter().all(|&f| f == 0.0);
+        if is_zero || !inspection.has_coriolis {
             mesh.rotate_with_earth();
+        }
+        if is_zero == inspection.has_coriolis {
+            log.note(format_args!(
+                "{}: its Coriolis parameter is not the Earth's, and is derived anew",
+                file.display()
+            ))?;
         }
     }
     Ok(mesh)
@@ -101,14 +106,17 @@ impl Sphere {
 }
 
 impl Topography {
-    fn apply(&self, globe: impl FnOnce() -> Result<Mesh>, target: &Target) -> Result<String> {
-        let Some(source) = &self.topography else { return target.write(&globe()?, None) };
-        let bottoms = self.bottoms()?;
-        let basin = basin(source, &[&self.dam[..], &self.channel].concat(), globe)?;
+    /// The other variables of the globe's `source` go with it, unless it is culled.
+    fn apply(&self, globe: impl FnOnce() -> Result<Mesh>, source: Option<&Archive>, target: &Target) -> Result<String> {
+        let Some(topography) = &self.topography else { return target.write(&globe()?, None, source) };
+        // The globe is made only if the file can be opened.
+        let (bottoms, field) = (self.bottoms()?, LatLonField::open(topography, &TOPOGRAPHY)?);
+        let basin = basin(&field, &[&self.dam[..], &self.channel].concat(), &globe()?)?;
         let floor = Floor::new(&basin, bottoms, self.min_depth.unwrap_or(Floor::SHALLOWEST));
         let (seas, cells) = (basin.isolated_seas.len(), basin.isolated_seas.iter().sum::<usize>());
-        let report = target.write(&basin.mesh, Some(&floor))?;
-        Ok(format!("Isolated seas removed: {seas}, and their cells: {cells}\n{report}"))
+        let report = target.write(&basin.mesh, Some(&floor), None)?;
+        let replaced = source.into_iter().flat_map(Archive::beside_mesh).map(|variable| variable.name.clone());
+        Ok(format!("Isolated seas removed: {seas}, and their cells: {cells}\n{}{report}", left_out(replaced.collect())))
     }
 
     /// Of the layers. A depth that was asked for is met or refused.
@@ -127,12 +135,18 @@ impl Topography {
     }
 }
 
-/// The ocean that the topography at `source` leaves of a globe, which is made only if the file can be opened.
-pub(crate) fn basin(source: &Path, routes: &[Route], globe: impl FnOnce() -> Result<Mesh>) -> Result<Basin> {
-    let field = LatLonField::open(source, &omega_streams::TOPOGRAPHY)?;
-    let globe = globe()?;
-    let elevation = read_elevation(&field, Basin::detail(&globe)?)?;
-    Ok(Basin::new(&globe, &elevation, routes).map_err(|cause| field.error(cause))?)
+/// The ocean that a topography leaves of a globe.
+pub(crate) fn basin(topography: &LatLonField, routes: &[Route], globe: &Mesh) -> Result<Basin> {
+    let relief = read_relief(topography, Basin::detail(globe)?)?;
+    Ok(Basin::new(globe, &relief, routes).map_err(|cause| topography.error(cause))?)
+}
+
+fn left_out(names: Vec<String>) -> String {
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("Left out, as they do not fit the new mesh: {}\n", names.join(", "))
+    }
 }
 
 impl Target {
@@ -148,11 +162,11 @@ impl Target {
         Ok(())
     }
 
-    fn write(&self, mesh: &Mesh, floor: Option<&Floor>) -> Result<String> {
+    fn write(&self, mesh: &Mesh, floor: Option<&Floor>, source: Option<&Archive>) -> Result<String> {
         mesh.validate()?;
         let arguments = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
-        MeshFile { mesh, floor, history: &format!("omega {}", arguments.join(" ")) }
-            .write(&self.output, Format::Cdf5)?;
-        Ok(format!("{}Wrote {}\n", Report { mesh, floor, obstacles: &[] }, self.output.display()))
+        let history = &format!("omega {}", arguments.join(" "));
+        let left_out = left_out(MeshFile { mesh, floor, history, source }.write(&self.output, Format::Cdf5)?);
+        Ok(format!("{}{left_out}Wrote {}\n", Report { mesh, floor, obstacles: &[] }, self.output.display()))
     }
 }

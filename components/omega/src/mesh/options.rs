@@ -63,7 +63,7 @@ pub(super) enum Command {
     /// Make any MPAS mesh fit to run: scale it to the Earth, add the Coriolis parameter, and cull it
     #[command(visible_alias = "cull", after_help = CONVERT_EXAMPLES)]
     Convert {
-        /// An MPAS file, of which only the horizontal mesh is taken
+        /// An MPAS file; its other variables are copied, unless --topography culls it
         file: PathBuf,
         #[command(flatten)]
         rotation: Rotation,

@@ -5,7 +5,7 @@ use super::subject::{Rows, Subject};
 use crate::{Error, Result};
 use omega_mesh::Table;
 use omega_plot::{bounds, with_units};
-use omega_streams::inspect::{Archive, Measure, Role, Storage, Variable};
+use omega_streams::inspect::{Archive, Conversion, Measure, Role, Storage, Variable};
 use std::ops::Range;
 
 const VELOCITY: &str = "NormalVelocity";
@@ -99,11 +99,11 @@ impl Field {
     }
 
     fn stored(variable: &Variable) -> Self {
-        let vertical = [Role::Layers, Role::Interfaces].into_iter().find(|&role| variable.length(role).is_some());
+        let (vertical, is_converted) = (variable.vertical(), variable.conversion_to_model() != Ok(Conversion::NONE));
         Self {
             name: variable.name.clone(),
             description: variable.description.clone(),
-            units: variable.units.clone(),
+            units: variable.model_unit().filter(|_| is_converted).unwrap_or(&variable.units).into(),
             place: variable.place().unwrap_or(Role::Cells),
             vertical,
             levels: vertical.and_then(|role| variable.length(role)).unwrap_or(1),

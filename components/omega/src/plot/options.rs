@@ -32,7 +32,7 @@ pub struct Options {
     /// A .png, .svg or .gif to write or replace; a GIF has a frame for each record [default: a new PNG]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// A record's number, negative from the end, or the date of the nearest one [default: the last]
+    /// A record's number, negative from the end, or a date in or near its time [default: the last]
     #[arg(short, long, value_name = "WHEN", allow_negative_numbers = true, conflicts_with = "series")]
     pub time: Option<String>,
     /// The mesh [default: the file's own, its config's, or one beside it]

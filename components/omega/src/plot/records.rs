@@ -14,6 +14,8 @@ struct Record {
     /// In its file.
     position: usize,
     seconds: f64,
+    /// The start and the end, if it is a mean.
+    period: Option<[f64; 2]>,
 }
 
 pub struct Records {
@@ -42,15 +44,22 @@ impl Records {
         let timeline = timelines.into_iter().flatten().min_by_key(|timeline| timeline.origin.map(|(_, start)| start));
         let mut records = Vec::new();
         for (file, (count, own)) in files.iter().enumerate() {
-            let seconds = match timeline.zip(own.as_ref()) {
-                Some((timeline, own)) => {
-                    let other_calendar = || omega_streams::Error::new(&paths[file], "the files' calendars differ");
-                    let offset = timeline.offset(own).ok_or_else(other_calendar)?;
-                    Vec::from_iter(own.seconds.iter().map(|seconds| seconds + offset))
-                }
-                None => (1..=*count).map(|number| (records.len() + number) as f64).collect(),
+            let Some((timeline, own)) = timeline.zip(own.as_ref()) else {
+                let first = records.len() + 1;
+                records.extend((0..*count).map(|position| Record {
+                    file,
+                    position,
+                    seconds: (first + position) as f64,
+                    period: None,
+                }));
+                continue;
             };
-            records.extend(seconds.into_iter().zip(0..).map(|(seconds, position)| Record { file, position, seconds }));
+            let other_calendar = || omega_streams::Error::new(&paths[file], "the files' calendars differ");
+            let offset = timeline.offset(own).ok_or_else(other_calendar)?;
+            records.extend(own.seconds.iter().enumerate().map(|(position, seconds)| {
+                let period = own.periods.as_ref().map(|periods| periods[position].map(|end| end + offset));
+                Record { file, position, seconds: seconds + offset, period }
+            }));
         }
         records.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         if let Some([a, b]) =
@@ -82,7 +91,7 @@ impl Records {
         Ok((archive, position))
     }
 
-    /// By its number, or the nearest to a date.
+    /// By its number, or by a date: the mean whose period holds it, or else the nearest record.
     pub fn find(&self, when: &str) -> Result<usize> {
         let (count, refusal) = (self.count(), |problem: String| Error::Usage(format!("--time {when}: {problem}")));
         if let Ok(number) = when.parse::<isize>() {
@@ -95,12 +104,19 @@ impl Records {
         let (calendar, origin) =
             origin.ok_or_else(|| refusal("the file has no dates; give a record's number".into()))?;
         let seconds = (calendar.parse(when).map_err(|problem| refusal(problem.to_string()))? - origin).seconds();
-        let distance = |record: &usize| (self.records[*record].seconds - seconds).abs();
+        let distance = |record: &usize| match self.records[*record] {
+            Record { period: Some([start, end]), .. } if (start..end).contains(&seconds) => -1.0,
+            Record { period: Some([start, end]), .. } => (start - seconds).max(seconds - end),
+            Record { seconds: own, .. } => (own - seconds).abs(),
+        };
         Ok((0..count).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0))
     }
 
     /// Empty for a lone record with no time.
     pub fn describe(&self, record: usize) -> String {
+        if let Some((timeline, period)) = self.timeline.as_ref().zip(self.records[record].period) {
+            return format!("Mean of {}", timeline.describe_period(period));
+        }
         match &self.timeline {
             Some(timeline) if self.is_daily => timeline.describe(self.records[record].seconds).replace(MIDNIGHT, ""),
             Some(timeline) => timeline.describe(self.records[record].seconds),

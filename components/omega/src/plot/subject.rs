@@ -2,16 +2,14 @@
 
 use super::records::Records;
 use crate::Result;
+use crate::dry::wet_layers;
 use crate::surroundings::{Surroundings, Vertical};
 use omega_mesh::Surface;
-use omega_physics::{GRAVITY, REFERENCE_DENSITY};
-use omega_streams::inspect::{Archive, Geometry, Role};
+use omega_physics::{Eos, FILL, GRAVITY, REFERENCE_DENSITY, SALINITY, TEMPERATURE};
+use omega_streams::inspect::{Archive, Geometry, Role, WetLayers};
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
-
-/// Beyond this size a value is a fill, such as MPAS-Ocean's −10³⁴, which its files do not declare.
-const LARGEST: f64 = 1e33;
 
 /// Some elements in any order, or else all.
 pub type Rows<'a> = Option<&'a [usize]>;
@@ -27,6 +25,8 @@ pub struct Subject<'a> {
     tracer: usize,
     surroundings: Surroundings,
     vertical: OnceCell<Option<Vertical>>,
+    /// Of cells, edges and vertices.
+    wet: [OnceCell<Option<WetLayers>>; 3],
 }
 
 impl<'a> Subject<'a> {
@@ -35,11 +35,32 @@ impl<'a> Subject<'a> {
         let surroundings = Surroundings::of(&file, options.mesh.as_deref());
         let (geometry, layers) = (surroundings.geometry()?, file.length(Role::Layers).unwrap_or(1));
         let (surface, tracer) = (geometry.surface()?, options.tracer.get() - 1);
-        Ok(Self { records, file, geometry, surface, layers, tracer, surroundings, vertical: OnceCell::new() })
+        Ok(Self {
+            records,
+            file,
+            geometry,
+            surface,
+            layers,
+            tracer,
+            surroundings,
+            vertical: OnceCell::new(),
+            wet: Default::default(),
+        })
     }
 
     fn vertical(&self) -> Option<&Vertical> {
         self.vertical.get_or_init(|| self.surroundings.vertical(!self.has("PseudoThickness", Role::Cells))).as_ref()
+    }
+
+    /// A file that cannot be read is refused where its fields are.
+    fn wet(&self, place: Role) -> Option<&WetLayers> {
+        let around = |cells: omega_streams::Result<_>| Some(self.wet(Role::Cells)?.around(&cells.ok()?));
+        match place {
+            Role::Edges => self.wet[1].get_or_init(|| around(self.geometry.cells_on_edge())),
+            Role::Vertices => self.wet[2].get_or_init(|| around(self.geometry.cells_on_vertex())),
+            _ => self.wet[0].get_or_init(|| wet_layers(&self.file, &self.surroundings).ok().flatten()),
+        }
+        .as_ref()
     }
 
     pub fn has(&self, name: &str, place: Role) -> bool {
@@ -52,7 +73,7 @@ impl<'a> Subject<'a> {
         self.read_wet(&file, name, position, rows, levels)
     }
 
-    /// Output marks its dry cells. Input may hold anything there, so its layer numbers decide.
+    /// Output has fill at its dry points, but for the 0 that Omega may write in cells. Input may hold anything there.
     fn read_wet(
         &self,
         file: &Archive,
@@ -63,21 +84,15 @@ impl<'a> Subject<'a> {
     ) -> Result<Vec<f64>> {
         let mut values = self.slice(file, name, record, rows, levels.clone())?;
         let variable = file.required(name)?;
-        let is_on_cells = variable.place() == Some(Role::Cells);
-        if let (true, Some(Vertical::File(grid))) =
-            (is_on_cells, (!file.is_output()).then(|| self.vertical()).flatten())
-            && !grid.is_output()
-            && grid.variable("MaxLayerCell").is_some()
-        {
-            let bound = |name| grid.variable(name).map(|_| self.slice(grid, name, 0, rows, 0..1)).transpose();
-            let (tops, bottoms) = (bound("MinLayerCell")?, bound("MaxLayerCell")?.unwrap_or_default());
-            let [has_layers, has_interfaces] =
-                [Role::Layers, Role::Interfaces].map(|role| variable.length(role).is_some());
-            for (row, (column, bottom)) in values.chunks_mut(levels.len()).zip(bottoms).enumerate() {
-                let top = tops.as_ref().filter(|_| has_layers || has_interfaces).map_or(1.0, |tops| tops[row]);
-                let wet = top..=bottom + f64::from(has_interfaces && bottom >= top);
-                let dry =
-                    column.iter_mut().zip(levels.clone()).filter(|(_, level)| !wet.contains(&(*level as f64 + 1.0)));
+        let place = variable.place().unwrap_or(Role::Cells);
+        let may_be_unmarked = match file.is_output() {
+            true => place == Role::Cells && variable.is_of_water() && values.contains(&0.0),
+            false => place == Role::Cells || variable.is_of_water(),
+        };
+        if let Some(wet) = may_be_unmarked.then(|| self.wet(place)).flatten() {
+            for (row, column) in values.chunks_mut(levels.len()).enumerate() {
+                let (element, points) = (rows.map_or(row, |rows| rows[row]), column.iter_mut().zip(levels.clone()));
+                let dry = points.filter(|&(_, level)| wet.is_dry(element, variable.vertical(), level));
                 dry.for_each(|(value, _)| *value = f64::NAN);
             }
         }
@@ -111,7 +126,9 @@ impl<'a> Subject<'a> {
             Some(rows) => file.read_rows(variable, &ranges, rows)?,
             None => file.read(variable, &ranges)?,
         };
-        values.iter_mut().filter(|value| value.abs() > LARGEST).for_each(|value| *value = f64::NAN);
+        variable.fill_undeclared(&mut values);
+        file.convert(variable, &mut values)?;
+        values.iter_mut().filter(|value| **value == FILL || value.is_infinite()).for_each(|value| *value = f64::NAN);
         Ok(values)
     }
 
@@ -128,7 +145,7 @@ impl<'a> Subject<'a> {
     /// Of each interface of each of the cells, in m; NaN outside the water.
     ///
     /// If the file lacks them, the layers share the water by their thickness, from the surface to the middle of the
-    /// last one or else to the sea floor.
+    /// last one or else to the sea floor. Without either, the equation of state gives their heights.
     pub fn heights(&self, record: usize, cells: &[usize]) -> Result<Vec<f64>> {
         let (rows, layers) = (Some(cells), self.layers);
         let own =
@@ -136,7 +153,7 @@ impl<'a> Subject<'a> {
         if let Some(heights) = own("GeomZInterface", layers + 1)? {
             return Ok(heights);
         }
-        let thicknesses = match own("PseudoThickness", layers)? {
+        let mut thicknesses = match own("PseudoThickness", layers)? {
             Some(thicknesses) => thicknesses,
             None => self.resting_thicknesses(cells)?,
         };
@@ -146,6 +163,10 @@ impl<'a> Subject<'a> {
             Some(Vertical::Made(grid)) => Some(cells.iter().map(|&cell| grid.bottom_depth[cell]).collect()),
             None => None,
         };
+        if let (None, None, Some(eos)) = (&middles, &depths, self.surroundings.eos()) {
+            let water = own(TEMPERATURE, layers)?.zip(own(SALINITY, layers)?);
+            water.into_iter().for_each(|water| expand(&mut thicknesses, layers, eos, water));
+        }
         let tops = match own("SshCell", 1)? {
             Some(heights) => heights,
             None => {
@@ -186,5 +207,33 @@ impl<'a> Subject<'a> {
                 Err(self.file.error("it has no PseudoThickness, and no vertical grid of its size was found").into())
             }
         }
+    }
+}
+
+/// From pseudo-thicknesses to geometric ones, in columns of so many `layers`.
+fn expand(thicknesses: &mut [f64], layers: usize, eos: Eos, (temperatures, salinities): (Vec<f64>, Vec<f64>)) {
+    let mut above = 0.0;
+    for (at, thickness) in thicknesses.iter_mut().enumerate() {
+        above = if at % layers == 0 { 0.0 } else { above };
+        if *thickness > 0.0 {
+            let pressure = REFERENCE_DENSITY * GRAVITY * (above + 0.5 * *thickness);
+            above += *thickness;
+            *thickness *= REFERENCE_DENSITY * eos.specific_volume_of(temperatures[at], salinities[at], pressure);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_column_is_expanded_from_its_own_surface() {
+        let (eos, water) = (Eos::Teos10, [2.0, 34.9]);
+        let mut thicknesses = [2000.0, 2000.0, f64::NAN].repeat(2);
+        expand(&mut thicknesses, 3, eos, (vec![water[0]; 6], vec![water[1]; 6]));
+        let heights = [thicknesses[3], thicknesses[4]].map(|height| (height, water));
+        let masses = Vec::from_iter(omega_cases::pseudo_thickness_under(eos, 0.0, heights.into_iter()));
+        assert!(masses.iter().all(|mass| (mass - 2000.0).abs() < 1e-6) && thicknesses[4] < 1975.0, "{masses:?}");
     }
 }

@@ -1,6 +1,6 @@
 //! What a run says and leaves when its state goes wrong.
 
-use crate::folder::{Folder, OMEGA, finish, stderr};
+use crate::folder::{AS_RESTART, Folder, OMEGA, finish, stderr};
 use insta::assert_snapshot;
 
 const EVERY_STEP: [&str; 2] = ["IOStreams.History.FreqUnits=seconds", "TimeIntegration.RunDuration=1 day"];
@@ -74,7 +74,7 @@ fn every_barotropic_step_names_the_cell_from_which_nan_has_spread() {
         folder.plant("Salinity", 22, -30.0);
         let clock =
             format!("TimeIntegration={{TimeStepper: SplitExplicitRK2, TimeStep: 1800, ModeSplitShare: {keys}}}");
-        let message = folder.stop(&[&clock]);
+        let message = folder.stop(&[&clock, AS_RESTART[0], AS_RESTART[1]]);
         assert!(message.contains(" at cell 22, "), "{message}");
         messages += &format!("# {keys}\n{message}");
         let post_mortem = folder.names().into_iter().find(|name| name.contains("post-mortem")).unwrap();
@@ -96,9 +96,9 @@ fn a_broken_state_is_never_written_nor_the_end_of_a_run() {
 fn a_value_that_does_not_fit_a_stream_is_not_written() {
     let stream = "Analysis.GlobalStats={Enable: true, Fields: [], Totals: [Tracers], SnapshotPeriod: [1Minute],
         ReductionPeriod: [], Stream: {Precision: single}}";
-    let folder = Folder::new();
-    folder.plant("Salinity", 22, 1e29);
-    let message = stderr(&finish(&mut folder.omega(&[stream, "Eos.EosType=constant"]), 3));
+    let folder = crate::input_units::folder(&|file| _ = file.add("Debug1", &["nCells", "nVertLevels"], |_| 1e29));
+    let dye = ["Tracers.Debug=[Debug1]", "IOStreams.InitialState.Contents=[State, Tracers]"];
+    let message = stderr(&finish(&mut folder.omega(&[stream, dye[0], dye[1]]), 3));
     assert_snapshot!(message.lines().last().unwrap());
     assert!(!folder.names().iter().any(|name| name.contains("stats")));
 }

@@ -15,7 +15,7 @@ fn write<T: netcdf::NcTypeDescriptor>(folder: &Folder, name: &str, times: &[f64]
 }
 
 #[track_caller]
-fn compare(folder: &Folder, arguments: &str, status: i32) -> Value {
+pub fn compare(folder: &Folder, arguments: &str, status: i32) -> Value {
     let output = finish(folder.command(OMEGA).args(["compare", "--json"]).args(arguments.split(' ')), status);
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| stderr(&output).into())
 }

@@ -32,6 +32,12 @@ Omega:
       FreqUnits: OnShutdown
 ";
 
+/// Takes the input for a restart, which may hold what no initial state may.
+pub const AS_RESTART: [&str; 2] = [
+    "IOStreams.RestartRead={UsePointerFile: false, Filename: OmegaMesh.nc, FreqUnits: OnStartup}",
+    "TimeIntegration.StartType=Hybrid",
+];
+
 const CELLS: usize = 6 * 6;
 const LAYERS: usize = 20;
 /// Of the history: thickness, two tracers and the velocity on three edges; pressure and height; the time.

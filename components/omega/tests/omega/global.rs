@@ -68,9 +68,9 @@ fn unfit_files_are_refused_by_name() {
     folder.lat_lon("empty.nc", &[("salt", "")], &[0.0, 10.0], |_| f64::NAN);
     for (options, cause) in [
         ("--temperature s.nc", "cannot find the temperature among s_an"),
-        ("--wind-stress surface.nc", "a stress needs Pa"),
+        ("--wind-stress surface.nc", "cannot be converted to Pa"),
         ("--files --temperature surface.nc", "two or more depth levels"),
-        ("--files --temperature marked.nc", "it holds -99 °C"),
+        ("--files --temperature marked.nc", "it holds -99.0 °C"),
         ("--files --salinity empty.nc", "empty.nc: salt: it has no value at"),
         ("--mesh bare.nc", "has no layers"),
         ("--wind-stress eastward.nc", "cannot find the northward wind stress"),

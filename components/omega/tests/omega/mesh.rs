@@ -80,7 +80,8 @@ fn a_topography_gives_a_coast_and_layers() {
     folder.mesh("sphere --resolution 700km -o globe.nc");
     folder.mesh("cull globe.nc --topography topography.nc:elevation --layers 12 -o culled.nc");
     assert!(read_mesh(&folder.path("culled.nc")).unwrap() == mesh);
-    assert!(folder.mesh("convert culled.nc -o flat.nc").contains("The layers are left out"));
+    assert!(folder.mesh("convert culled.nc -o copy.nc").ends_with("Wrote copy.nc\n"));
+    assert!(read_floor(&folder.path("copy.nc"), &mesh).unwrap() == Some(floor));
 }
 
 #[test]

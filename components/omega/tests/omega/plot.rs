@@ -10,17 +10,17 @@ fn plot(folder: &Folder, arguments: &str) -> String {
 }
 
 #[track_caller]
-fn svg(folder: &Folder, arguments: &str) -> String {
+pub fn svg(folder: &Folder, arguments: &str) -> String {
     plot(folder, &format!("-o picture.svg {arguments}"));
     folder.text("picture.svg")
 }
 
-fn texts(svg: &str) -> Vec<&str> {
+pub fn texts(svg: &str) -> Vec<&str> {
     svg.lines().filter_map(|line| Some(line.strip_suffix("</text>")?.split_once('>')?.1)).collect()
 }
 
 /// Without its text.
-fn drawing(svg: &str) -> Vec<&str> {
+pub fn drawing(svg: &str) -> Vec<&str> {
     svg.lines().filter(|line| line.starts_with("<path")).collect()
 }
 

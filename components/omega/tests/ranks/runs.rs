@@ -103,7 +103,8 @@ fn a_blow_up_has_the_same_account_and_post_mortem_on_any_number_of_ranks() {
         let [alone, shared] = [1, 3].map(|ranks| {
             let folder = Folder::new();
             is_planted.then(|| folder.plant("Salinity", 22, -30.0));
-            let mut command = if ranks == 1 { folder.omega(&[&clock]) } else { run(&folder, ranks, &[&clock]) };
+            let settings = [&clock, crate::folder::AS_RESTART[0], crate::folder::AS_RESTART[1]];
+            let mut command = if ranks == 1 { folder.omega(&settings) } else { run(&folder, ranks, &settings) };
             let text = stderr(&finish(&mut command, 3));
             let lines = Vec::from_iter(text.lines().filter(|line| line.starts_with("error: "))).join("\n");
             // The sign and the payload of NaN depend on the order of operands.

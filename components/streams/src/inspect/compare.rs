@@ -1,8 +1,10 @@
 //! Two files, variable by variable and a block at a time.
 
-use super::{Archive, Axis, Difference, Role, Storage, Variable};
-use crate::Result;
-use crate::field::mpas_name;
+use super::{Archive, Axis, Difference, Role, Storage, Variable, WetLayers};
+use crate::cf::{Conversion, Unit};
+use crate::field::{Source, mpas_name};
+use crate::{Result, fields};
+use omega_physics::{FILL, SALINITY, TEMPERATURE};
 use std::ops::Range;
 
 /// How many values of a file are held at once: the first figure, or as many more as take in whole chunks.
@@ -10,6 +12,21 @@ const BLOCK: [usize; 2] = [1 << 17, 1 << 24];
 
 /// Records this close, in s, have the same time; Omega uses the same figure when it appends.
 const SAME_TIME: f64 = 1e-5;
+
+/// The fields that may be 0 but for round-off, as in an ocean at rest. In their units, what makes them is of size 1.
+const OF_SIZE_ONE: [&str; 8] = [
+    "NormalVelocity",
+    "NormalBarotropicVelocity",
+    "NormalBaroclinicVelocity",
+    "VelocityZonal",
+    "VelocityMeridional",
+    "SshCell",
+    TEMPERATURE,
+    SALINITY,
+];
+
+/// The wet layers of each file's cells, edges or vertices, where they are known.
+pub type Water<'a> = &'a dyn Fn(Role) -> [Option<&'a WetLayers>; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
@@ -25,6 +42,27 @@ pub struct FieldDifference {
     pub is_rounded: bool,
     /// A place is an index along each axis of `variable`.
     pub difference: Difference<Vec<usize>>,
+    /// The size that its round-off is relative to, if that is not its own.
+    pub scale: f64,
+}
+
+impl Variable {
+    /// The field that it is, or that it is a statistic or a time mean of.
+    fn subject(&self) -> &str {
+        ["_Spatial", "_TimeMean"].iter().fold(&self.name, |name, suffix| name.split(suffix).next().unwrap_or(name))
+    }
+
+    /// Whether Omega's values are other than this model's even where the runs agree. Its diagnostics are left over from
+    /// inside the step, and its rows of weights keep the places of missing edges.
+    pub fn differs_in_omega(&self) -> bool {
+        let is_diagnostic = |field: &crate::Field| {
+            let is_computed = matches!(field.source, Source::Model(_) | Source::ModelByTracer(_) | Source::Undefined);
+            field.name == self.subject() && is_computed && !field.groups.iter().any(|group| group == "State")
+        };
+        self.name.ends_with(fields::model::PROVISIONAL)
+            || self.name == "WeightsOnEdge"
+            || fields::model::fields().iter().any(is_diagnostic)
+    }
 }
 
 #[derive(Default)]
@@ -43,12 +81,16 @@ pub struct Comparison {
 
 impl Comparison {
     /// Of the variables that are `wanted`.
-    pub fn new(files: [&Archive; 2], pairing: Pairing, wanted: impl Fn(&Variable) -> bool) -> Result<Self> {
+    pub fn new(
+        files: [&Archive; 2],
+        pairing: Pairing,
+        water: Water,
+        wanted: impl Fn(&Variable) -> bool,
+    ) -> Result<Self> {
         let mut comparison = Self::default();
         let clocks = comparison.pair_records(files, pairing)?;
         let [a, mut b] = [0, 1].map(|side| {
-            let variables =
-                files[side].variables.iter().filter(|variable| Some(&variable.name) != clocks[side].as_ref());
+            let variables = files[side].variables.iter().filter(|variable| !clocks[side].contains(&variable.name));
             Vec::from_iter(variables.filter(|variable| wanted(variable)))
         });
         for own in &a {
@@ -56,24 +98,42 @@ impl Comparison {
             let respelt =
                 || b.iter().position(|other| mpas_name(&other.name) == mpas_name(&own.name) && is_free(other));
             match b.iter().position(|other| other.name == own.name).or_else(respelt) {
-                Some(position) => comparison.add(files, [own, b.remove(position)])?,
+                Some(position) => comparison.add(files, [own, b.remove(position)], water)?,
                 None => comparison.lone_fields[0].push(own.name.clone()),
             }
         }
         comparison.lone_fields[1] = b.iter().map(|variable| variable.name.clone()).collect();
-        let groups = files.iter().flat_map(|file| file.dataset.file.groups().into_iter().flatten());
+        let groups = files.iter().flat_map(|file| file.file.groups().into_iter().flatten());
         comparison.unread.extend(groups.map(|group| format!("{}/", group.name())));
+        comparison.set_scales();
         Ok(comparison)
     }
 
+    /// A mean or a deviation may be round-off of the field's extremes.
+    fn set_scales(&mut self) {
+        let scale = |FieldDifference { variable, .. }: &FieldDifference| {
+            let is_statistic = |variable: &Variable| variable.name.contains("_Spatial");
+            let others = self
+                .fields
+                .iter()
+                .filter(|other| is_statistic(variable) && other.variable.subject() == variable.subject());
+            others
+                .map(|other| other.difference.size())
+                .fold(f64::from(OF_SIZE_ONE.contains(&variable.subject())), f64::max)
+        };
+        let scales = Vec::from_iter(self.fields.iter().map(scale));
+        self.fields.iter_mut().zip(scales).for_each(|(field, scale)| field.scale = scale);
+    }
+
     /// Returns the names of the variables that give the times, which are no fields.
-    fn pair_records(&mut self, files: [&Archive; 2], pairing: Pairing) -> Result<[Option<String>; 2]> {
+    fn pair_records(&mut self, files: [&Archive; 2], pairing: Pairing) -> Result<[Vec<String>; 2]> {
         let timelines = [files[0].timeline()?, files[1].timeline()?];
         let mut times = files.map(|file| Vec::from_iter((0..file.length(Role::Time).unwrap_or(0)).map(|n| n as f64)));
         if let ([Some(a), Some(b)], Pairing::ByTime) = (&timelines, pairing) {
             let offset = a.offset(b);
             self.conflicts.extend(offset.is_none().then(|| "the calendars differ".into()));
-            times = [a.seconds.clone(), b.seconds.iter().map(|seconds| seconds + offset.unwrap_or(0.0)).collect()];
+            // Some files give a mean the time of its period's middle, and some that of its end.
+            times = [a.ends(), b.ends().iter().map(|seconds| seconds + offset.unwrap_or(0.0)).collect()];
         }
         let [a, b] = times.map(|times| {
             let mut records = Vec::from_iter(times.into_iter().zip(0..));
@@ -95,10 +155,10 @@ impl Comparison {
         if matches!(files.map(|file| file.length(Role::Time)), [None, Some(1)] | [Some(1), None]) {
             (self.records, self.lone_records) = (vec![[0, 0]], Default::default());
         }
-        Ok(timelines.map(|timeline| timeline.map(|timeline| timeline.name)))
+        Ok(timelines.map(|timeline| timeline.map_or(Vec::new(), |timeline| timeline.names)))
     }
 
-    fn add(&mut self, files: [&Archive; 2], variables: [&Variable; 2]) -> Result {
+    fn add(&mut self, files: [&Archive; 2], variables: [&Variable; 2], water: Water) -> Result {
         let (name, storages) = (&variables[0].name, variables.map(|variable| variable.storage));
         if storages == [Storage::Other; 2] {
             self.unread.push(name.clone());
@@ -123,6 +183,13 @@ impl Comparison {
             self.conflicts.push(format!("{name} is {a} in A, but {b} in B"));
             return Ok(());
         };
+        let conversions = match common_unit(variables) {
+            Ok(conversions) => conversions,
+            Err(conflict) => {
+                self.conflicts.push(conflict);
+                return Ok(());
+            }
+        };
 
         let is_rounded = storages.contains(&Storage::Single) && storages.contains(&Storage::Double);
         let (shape, mut difference) = (Vec::from_iter(a.iter().map(|axis| axis.length)), Difference::default());
@@ -136,14 +203,69 @@ impl Comparison {
             records.iter().flat_map(|records| blocks(shape, room).map(move |block| (records, block)))
         {
             let ranges = [0, 1].map(|side| ranges(variables[side], records[side], &block));
-            (0..2).try_for_each(|side| files[side].read_into(variables[side], &ranges[side], &mut values[side]))?;
+            for (side, values) in values.iter_mut().enumerate() {
+                *values = files[side].read(variables[side], &ranges[side])?;
+                variables[side].fill_undeclared(values);
+                conversions[side].apply(values);
+            }
+            // To find the water of edges and vertices takes the mesh, which is sought only if it may matter.
+            if let Some(place) = variables[0]
+                .place()
+                .filter(|&place| variables[0].is_of_water() && (place == Role::Cells || values[0] != values[1]))
+            {
+                fill_dry(&mut values, variables[0], &ranges[0], water(place));
+            }
             if is_rounded {
                 values.iter_mut().flatten().for_each(|value| *value = f64::from(*value as f32));
             }
-            difference.add(&values[0], &values[1], |position| indices(&ranges[0], position));
+            difference.add([&values[0], &values[1]], storages.contains(&Storage::Single), |position| {
+                indices(&ranges[0], position)
+            });
         }
-        self.fields.push(FieldDifference { variable: variables[0].clone(), is_rounded, difference });
+        self.fields.push(FieldDifference { variable: variables[0].clone(), is_rounded, difference, scale: 0.0 });
         Ok(())
+    }
+}
+
+/// To the model's unit if they are one of its fields, and otherwise to that of A. An error says why they have none.
+fn common_unit([a, b]: [&Variable; 2]) -> std::result::Result<[Conversion; 2], String> {
+    let is_same = a.units == b.units && a.direction() == b.direction();
+    let sign = if a.direction().zip(b.direction()).is_some_and(|(a, b)| a != b) { -1.0 } else { 1.0 };
+    match a.model_unit() {
+        _ if is_same || a.storage == Storage::Integer && a.attribute("scale_factor").is_none() => {
+            Ok([Conversion::NONE; 2])
+        }
+        Some(_) => Ok([
+            a.conversion_to_model().map_err(|why| format!("in A, {why}"))?,
+            b.conversion_to_model().map_err(|why| format!("in B, {why}"))?,
+        ]),
+        None if Unit::is_unstated(&a.units) => Ok([Conversion::NONE, Conversion::NONE.times(sign)]),
+        None => Ok([Conversion::NONE, b.conversion_to(&a.units).map_err(|why| format!("in B, {why}"))?.times(sign)]),
+    }
+}
+
+/// Fills the points of a block that are dry in both files. One whose water is unknown must hold 0 or nothing there.
+fn fill_dry(values: &mut [Vec<f64>; 2], variable: &Variable, block: &[Range<usize>], wet: [Option<&WetLayers>; 2]) {
+    let vertical = variable.vertical();
+    let mut inner = variable.axes.iter().map(|axis| axis.role).zip(block.iter().cloned()).rev();
+    let levels = if vertical.is_some() {
+        inner.next().filter(|(role, _)| Some(*role) == vertical)
+    } else {
+        Some((Role::Other, 0..1))
+    };
+    let elements = inner.next().filter(|(role, _)| Some(*role) == variable.place());
+    let (Some((_, levels)), Some((_, elements)), true) = (levels, elements, wet != [None; 2]) else { return };
+    let [a, b] = values.each_mut().map(|values| values.chunks_mut(levels.len()));
+    for ((a, b), element) in a.zip(b).zip(elements.cycle()) {
+        for ((a, b), level) in a.iter_mut().zip(b).zip(levels.clone()) {
+            let is_vacant = |side: usize, value: f64| {
+                wet[side]
+                    .map_or(value == 0.0 || value == FILL || value.is_nan(), |wet| wet.is_dry(element, vertical, level))
+            };
+            if is_vacant(0, *a) && is_vacant(1, *b) {
+                (*a, *b) = (FILL, FILL);
+            }
+        }
     }
 }
 

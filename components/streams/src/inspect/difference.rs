@@ -43,18 +43,23 @@ pub struct Difference<Place> {
     /// The first unlike pair, or else the pair that differs most.
     pub worst: Option<(Place, [f64; 2])>,
     errors: Sums,
+    /// The greatest error of a pair that are not neighbours in single precision.
+    beyond_rounding: f64,
     reference: Sums,
 }
 
 impl<Place> Difference<Place> {
-    /// `place` is given a position in the slices.
-    pub fn add(&mut self, a: &[f64], b: &[f64], place: impl Fn(usize) -> Place) {
+    /// `place` is given a position in the slices. `is_single` says that they were rounded to single precision.
+    pub fn add(&mut self, [a, b]: [&[f64]; 2], is_single: bool, place: impl Fn(usize) -> Place) {
         let mut worst = None;
         for (position, (&a, &b)) in a.iter().zip(b).enumerate() {
             if a != FILL && b != FILL && a.is_finite() && b.is_finite() {
                 let error = (a - b).abs();
                 if error > self.errors.greatest && self.unlike == 0 {
                     worst = Some(position);
+                }
+                if error > self.beyond_rounding && !(is_single && (a.min(b) as f32).next_up() == a.max(b) as f32) {
+                    self.beyond_rounding = error;
                 }
                 self.compared += 1;
                 self.unequal += u64::from(a != b);
@@ -83,8 +88,15 @@ impl<Place> Difference<Place> {
         Norms { l1: ratio(errors.l1, sizes.l1), l2: ratio(errors.l2, sizes.l2), linf: ratio(errors.linf, sizes.linf) }
     }
 
-    /// Whether max |B − A| ≤ `absolute` + `relative` max |A|, with no unlike pair.
+    /// max |A|
+    pub fn size(&self) -> f64 {
+        self.reference.greatest
+    }
+
+    /// Whether max |B − A| ≤ `absolute` + `relative` max |A|, with no unlike pair. However close two values are, single
+    /// precision may round them apart, so with any `relative` share its neighbours pass.
     pub fn is_within(&self, relative: f64, absolute: f64) -> bool {
-        self.unlike == 0 && self.errors.greatest <= absolute + relative * self.reference.greatest
+        let error = if relative > 0.0 { self.beyond_rounding } else { self.errors.greatest };
+        self.unlike == 0 && error <= absolute + relative * self.size()
     }
 }

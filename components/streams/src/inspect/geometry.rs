@@ -2,7 +2,8 @@
 
 use super::{Archive, Role};
 use crate::Result;
-use omega_mesh::{Id, Mesh, Surface, Table};
+use omega_mesh::{EARTH_RADIUS, Id, Mesh, Surface, Table, sphere};
+use std::f64::consts::FRAC_PI_2;
 
 pub enum Geometry {
     File(Box<Archive>),
@@ -22,7 +23,11 @@ pub enum Measure {
 impl Geometry {
     /// Refuses a file that has no polygons.
     pub fn require(file: &Archive) -> Result {
-        let missing = ["VerticesOnCell", "XVertex", "XCell"].into_iter().find(|name| file.variable(name).is_none());
+        let is_placed =
+            |name: &str| name.strip_prefix('X').is_some_and(|kind| file.variable(&format!("Lat{kind}")).is_some());
+        let missing = ["VerticesOnCell", "XVertex", "XCell"]
+            .into_iter()
+            .find(|name| file.variable(name).is_none() && !is_placed(name));
         missing.map_or(Ok(()), |name| Err(file.error(format!("not an MPAS mesh: it has no variable {name}"))))
     }
 
@@ -40,32 +45,21 @@ impl Geometry {
             Self::File(file) => file,
             Self::Made(mesh) => return Ok(mesh.surface),
         };
-        let answer =
-            |names: [&str; 2]| names.iter().find_map(|name| Some(file.attribute(name)?.to_lowercase() == "yes"));
-        // Old MPAS files do not say.
-        let is_sphere = match answer(["OnSphere", "on_a_sphere"]) {
-            Some(answer) => answer,
-            None => self.values(file, "ZCell", Role::Cells)?.windows(2).any(|pair| pair[0] != pair[1]),
+        let is_sphere = match (file.is_on_sphere()?, file.variable("ZCell"), file.variable("XCell")) {
+            (Some(answer), ..) => answer,
+            (None, Some(_), _) => self.values(file, "ZCell", Role::Cells)?.windows(2).any(|pair| pair[0] != pair[1]),
+            (None, None, x) => x.is_none(),
         };
-        if is_sphere {
-            let radius = file.dataset.real_attribute(&["SphereRadius", "sphere_radius"])?;
-            return Ok(Surface::Sphere { radius: radius.unwrap_or(1.0) });
+        if !is_sphere {
+            return file.plane();
         }
-        let is_periodic = answer(["IsPeriodic", "is_periodic"]) == Some(true);
-        let [x_period, y_period] = [["XPeriod", "x_period"], ["YPeriod", "y_period"]].map(|names| {
-            file.dataset.real_attribute(&names).map(|period| period.filter(|&period| is_periodic && period > 0.0))
-        });
-        Ok(Surface::Plane { x_period: x_period?, y_period: y_period? })
+        Ok(Surface::Sphere { radius: file.sphere_radius()?.filter(|&radius| radius > 0.0).unwrap_or(EARTH_RADIUS) })
     }
 
     /// (x, y, z) in m.
     pub fn points(&self, place: Role) -> Result<Vec<[f64; 3]>> {
         Ok(match (self, place) {
-            (Self::File(file), _) => {
-                let [x, y, z] =
-                    ["X", "Y", "Z"].map(|axis| self.values(file, &format!("{axis}{}", place.noun()), place));
-                x?.into_iter().zip(y?).zip(z?).map(|((x, y), z)| [x, y, z]).collect()
-            }
+            (Self::File(file), _) => self.positions(file, place)?,
             (Self::Made(mesh), Role::Cells) => mesh.cells.points.positions().map(Into::into).collect(),
             (Self::Made(mesh), Role::Edges) => mesh.edges.points.positions().map(Into::into).collect(),
             (Self::Made(mesh), _) => mesh.vertices.points.positions().map(Into::into).collect(),
@@ -120,11 +114,40 @@ impl Geometry {
         }
     }
 
-    /// One for each element.
+    /// A mesh that was cut down for drawing may have latitudes and longitudes alone, or x and y alone.
+    fn positions(&self, file: &Archive, place: Role) -> Result<Vec<[f64; 3]>> {
+        let name = |prefix: &str| format!("{prefix}{}", place.noun());
+        let (has, read) =
+            (|prefix| file.variable(&name(prefix)).is_some(), |prefix| self.values(file, &name(prefix), place));
+        match self.surface()? {
+            Surface::Sphere { radius } if has("Lat") && !["X", "Y", "Z"].into_iter().all(has) => {
+                let latitudes = read("Lat")?;
+                if let Some(latitude) =
+                    latitudes.iter().find(|latitude| (1.001 * FRAC_PI_2..=90.0).contains(&latitude.abs()))
+                {
+                    let problem = "which is too large for radians; if it is in degrees, say so in its units";
+                    return Err(
+                        file.error(format!("{} holds {latitude}, {problem}", file.required(&name("Lat"))?.name))
+                    );
+                }
+                let places = latitudes.into_iter().zip(read("Lon")?);
+                Ok(places.map(|(latitude, longitude)| (radius * sphere::point(latitude, longitude)).into()).collect())
+            }
+            surface => {
+                let is_flat = matches!(surface, Surface::Plane { .. }) && !has("Z");
+                let z = if is_flat { vec![0.0; self.count(place)] } else { read("Z")? };
+                Ok(read("X")?.into_iter().zip(read("Y")?).zip(z).map(|((x, y), z)| [x, y, z]).collect())
+            }
+        }
+    }
+
+    /// One for each element, in the model's unit.
     fn values(&self, file: &Archive, name: &str, place: Role) -> Result<Vec<f64>> {
         let variable = file.required(name)?;
         match &variable.axes[..] {
-            [axis] if axis.role == place && axis.length == self.count(place) => file.read_whole(variable),
+            [axis] if axis.role == place && axis.length == self.count(place) => {
+                file.read_converted(variable, &variable.whole())
+            }
             _ => Err(file.error(format!("{} must have one value for each {}", variable.name, place.noun()))),
         }
     }

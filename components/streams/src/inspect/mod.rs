@@ -1,15 +1,12 @@
-//! Any NetCDF file, read a slice at a time: ours, Omega's or MPAS-Ocean's.
+//! Any file on an MPAS mesh, read a slice at a time: ours, Omega's or MPAS-Ocean's.
 
-mod archive;
 mod compare;
 mod difference;
 mod geometry;
-mod timeline;
-mod variable;
+mod wet;
 
-pub use archive::Archive;
-pub use compare::{Comparison, FieldDifference, Pairing};
+pub use crate::cf::{Archive, Axis, Conversion, Role, Storage, Timeline, Variable};
+pub use compare::{Comparison, FieldDifference, Pairing, Water};
 pub use difference::{Difference, Norms};
 pub use geometry::{Geometry, Measure};
-pub use timeline::Timeline;
-pub use variable::{Axis, Role, Storage, Variable};
+pub use wet::WetLayers;

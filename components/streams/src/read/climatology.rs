@@ -2,7 +2,10 @@
 
 use super::{LatLonField, Wanted};
 use crate::Result;
+use crate::cf::{Conversion, Direction, Storage, Unit};
+use ndarray::{Array2, Zip};
 use omega_mesh::Raster;
+use omega_physics::{FILL, GRAMS_PER_PRACTICAL_UNIT, TemperatureKind, is_number};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -22,6 +25,7 @@ const TEMPERATURE: Wanted = Wanted {
         "sea_water_potential_temperature",
         "sea_water_temperature",
     ],
+    quantity: &["temp"],
     takes_any: false,
 };
 const SALINITY: Wanted = Wanted {
@@ -33,90 +37,136 @@ const SALINITY: Wanted = Wanted {
         "salinity",
         "salt",
         "sea_water_absolute_salinity",
+        "sea_water_reference_salinity",
         "sea_water_practical_salinity",
         "sea_water_salinity",
     ],
+    quantity: &["sal"],
     takes_any: false,
 };
 const STRESSES: [Wanted; 2] = [
     Wanted {
         meaning: "the eastward wind stress",
-        names: &["taux", "tauuo", "tauu", "uflx", "surface_downward_eastward_stress"],
+        names: &[
+            "taux",
+            "tauuo",
+            "tauu",
+            "uflx",
+            "surface_downward_eastward_stress",
+            "surface_downward_x_stress",
+            "downward_x_stress_at_sea_water_surface",
+            "downward_eastward_momentum_flux_in_air",
+            "surface_upward_eastward_stress",
+            "upward_eastward_momentum_flux_in_air",
+        ],
+        quantity: &["stress", "momentum", "tau"],
         takes_any: false,
     },
     Wanted {
         meaning: "the northward wind stress",
-        names: &["tauy", "tauvo", "tauv", "vflx", "surface_downward_northward_stress"],
+        names: &[
+            "tauy",
+            "tauvo",
+            "tauv",
+            "vflx",
+            "surface_downward_northward_stress",
+            "surface_downward_y_stress",
+            "downward_y_stress_at_sea_water_surface",
+            "downward_northward_momentum_flux_in_air",
+            "surface_upward_northward_stress",
+            "upward_northward_momentum_flux_in_air",
+        ],
+        quantity: &["stress", "momentum", "tau"],
         takes_any: false,
     },
 ];
 
-/// The reference salinity, in g/kg, for each unit of practical salinity (TEOS-10).
-const GRAMS_PER_PRACTICAL_UNIT: f64 = 35.16504 / 35.0;
-
 /// A variable, and how to make the model's value of it.
 pub struct Observed {
     pub field: LatLonField,
-    scale: f64,
-    offset: f64,
+    conversion: Conversion,
     /// What lies outside it has another unit, or is an undeclared mark of missing values.
-    plausible: (RangeInclusive<f32>, &'static str),
+    plausible: (RangeInclusive<f64>, &'static str),
+}
+
+/// One level of an [`Observed`] variable. Many files hold 0 on land, and do not say so.
+pub struct Level {
+    /// With each 0 as a value.
+    pub raster: Raster,
+    /// With each 0 as a missing value, if there is any 0.
+    pub without_zeros: Option<Array2<f32>>,
 }
 
 impl Observed {
     /// In °C. Each source is a path or `PATH:VARIABLE`.
     pub fn temperature(source: &Path) -> Result<Self> {
         let field = LatLonField::open(source, &TEMPERATURE)?;
-        let offset = if matches!(&unit(&field)[..], "k" | "kelvin" | "degk" | "degreesk") { -273.15 } else { 0.0 };
-        Ok(Self { field, scale: 1.0, offset, plausible: (-5.0..=45.0, "°C") })
+        Ok(Self { conversion: field.conversion_to("degree_C")?, field, plausible: (-5.0..=45.0, "°C") })
+    }
+
+    /// In situ, unless its attributes or its name say otherwise.
+    pub fn temperature_kind(&self) -> TemperatureKind {
+        let by_name = match &self.field {
+            field if field.has_name(&["ct_an", "bigthetao"]) => TemperatureKind::Conservative,
+            field if field.has_name(&["thetao", "theta", "ptemp"]) => TemperatureKind::Potential,
+            _ => TemperatureKind::InSitu,
+        };
+        self.field.variable.temperature_kind().unwrap_or(by_name)
     }
 
     /// In g/kg.
     pub fn salinity(source: &Path) -> Result<Self> {
         let field = LatLonField::open(source, &SALINITY)?;
-        let is_absolute = field.is_called(&["sa_an"], "absolute");
-        let scale = match &unit(&field)[..] {
-            "kg/kg" | "kgkg-1" => 1e3,
-            _ if is_absolute => 1.0,
-            _ => GRAMS_PER_PRACTICAL_UNIT,
-        };
-        Ok(Self { field, scale, offset: 0.0, plausible: (0.0..=50.0, "g/kg") })
+        let is_by_mass = field.has_name(&["sa_an"]) || Unit::is_mass_fraction(&field.variable.units);
+        let grams = if field.variable.is_practical().unwrap_or(!is_by_mass) { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
+        let conversion = field.variable.salinity_conversion().map_err(|problem| field.file.error(problem))?;
+        Ok(Self { field, conversion: conversion.times(grams), plausible: (0.0..=50.0, "g/kg") })
     }
 
     /// In Pa, on the ocean: the eastward `component` 0, or the northward 1.
     pub fn wind_stress(source: &Path, component: usize) -> Result<Self> {
         let field = LatLonField::open(source, &STRESSES[component])?;
-        let pascals = match &unit(&field)[..] {
-            "" | "pa" | "pascal" | "n/m2" | "nm-2" | "newtonmeter-2" => 1.0,
-            "dyn/cm2" | "dyne/cm2" | "dynes/cm2" | "dyncm-2" => 0.1,
-            _ => {
-                let units = field.attribute("units");
-                return Err(
-                    field.error(format_args!("the units are \"{units}\", but a stress needs Pa, N/m2 or dyn/cm2"))
-                );
-            }
-        };
+        let (variable, pascals) = (&field.variable, field.conversion_to("Pa")?);
+        variable.require_component_of(["eastward", "northward"][component]).map_err(|cause| field.file.error(cause))?;
+        let described = variable.is_called(&[("upward", Direction::Up), ("downward", Direction::Down)]);
         // NCEP's reanalyses give the flux of momentum upwards.
-        let sign = if field.is_called(&["uflx", "vflx"], "upward") { -1.0 } else { 1.0 };
-        Ok(Self { field, scale: sign * pascals, offset: 0.0, plausible: (-20.0..=20.0, "Pa") })
+        let by_name = field.has_name(&["uflx", "vflx"]).then_some(Direction::Up);
+        let sign = if variable.direction().or(described).or(by_name) == Some(Direction::Up) { -1.0 } else { 1.0 };
+        Ok(Self { conversion: pascals.times(sign), field, plausible: (-20.0..=20.0, "Pa") })
     }
 
-    /// As [`LatLonField::read`].
-    pub fn read(&self, level: usize, detail: f64) -> Result<Raster> {
-        let (mut raster, (range, unit)) = (self.field.read(level, detail)?, &self.plausible);
-        raster.values.mapv_inplace(|value| (f64::from(value) * self.scale + self.offset) as f32);
-        match raster.values.iter().find(|value| !value.is_nan() && !range.contains(value)) {
-            None => Ok(raster),
-            Some(value) => Err(self.field.error(format_args!(
-                "it holds {value} {unit}, outside {} to {}; see its units and its _FillValue",
-                range.start(),
-                range.end()
-            ))),
-        }
+    /// The mean over all records at a position in [`LatLonField::depths`], in blocks of `detail` radians.
+    pub fn read(&self, level: Option<usize>, detail: f64) -> Result<Level> {
+        let Self { field, conversion, plausible: (range, unit) } = self;
+        // Packing and single precision round a 0 that has an offset.
+        let step = field.file.packing(&field.variable)?.scale() * (conversion.of(1.0) - conversion.of(0.0));
+        let rounding = if field.variable.storage == Storage::Integer { 0.5 * step } else { 1e-7 * conversion.of(0.0) };
+        let is_zero = |value: f64| conversion.of(value).abs() <= rounding.abs();
+        let check = |values: &mut [f64]| {
+            for value in values.iter_mut().filter(|value| is_number(**value)) {
+                match conversion.of(*value) {
+                    converted if range.contains(&converted) || is_zero(*value) => {}
+                    _ if *value == 0.0 => *value = FILL,
+                    converted => {
+                        let (least, most, converted) = (range.start(), range.end(), converted as f32);
+                        let advice = "see its units and its _FillValue";
+                        return Err(field.error(format_args!(
+                            "it holds {converted:?} {unit}, outside {least} to {most}; {advice}"
+                        )));
+                    }
+                }
+            }
+            Ok(())
+        };
+        let sums = field.sums(level, detail, check, is_zero)?;
+        let mut raster = sums.means();
+        raster.values.mapv_inplace(|value| conversion.of(value.into()) as f32);
+        let without_zeros = sums.apart.iter().any(|&zeros| zeros > 0.0).then(|| raster.values.clone());
+        Zip::from(&mut raster.values).and(&sums.counts).and(&sums.apart).for_each(|value, &others, &zeros| {
+            if zeros > 0.0 {
+                *value = if others > 0.0 { *value * others / (others + zeros) } else { 0.0 };
+            }
+        });
+        Ok(Level { raster, without_zeros })
     }
-}
-
-/// Without what only spaces it or marks a power.
-fn unit(field: &LatLonField) -> String {
-    field.attribute("units").replace([' ', '_', '^', '*', '.'], "")
 }

@@ -1,58 +1,93 @@
 //! Mesh files as other tools write them, which a run may not be able to use.
 
-use super::{Dataset, mesh, text};
-use crate::Result;
+use super::{Dataset, mesh};
+use crate::cf::{Archive, Variable};
 use crate::field::mpas_name;
+use crate::{CUSTOM_CORIOLIS, Result};
 use omega_mesh::{Cells, EARTH_RADIUS, Mesh, Surface};
 use std::path::Path;
 
 /// A consistent mesh, and what keeps a run from using its file.
 pub struct Inspection {
     pub mesh: Mesh,
-    /// If not, the mesh has f = 0 where the file has nothing.
+    /// Whether the file has a Coriolis parameter that a run can use, at least on one kind of element.
     pub has_coriolis: bool,
     pub obstacles: Vec<String>,
+    /// What was derived anew.
+    pub notes: Vec<String>,
 }
 
 /// Accepts a sphere of any radius, and does without the Coriolis parameter and the global attributes.
 pub fn inspect_mesh(path: &Path) -> Result<Inspection> {
     let (file, mut obstacles) = (mesh::open(path)?, Vec::new());
-    let mesh = mesh::elements(&file, |cells| surface(&file, cells, &mut obstacles))?;
-    let missing = Vec::from_iter(["FCell", "FEdge", "FVertex"].into_iter().filter(|name| !file.has(name)));
-    obstacles.extend(missing.iter().map(|name| format!("no variable {name} (or {})", mpas_name(name))));
-    Ok(Inspection { mesh, has_coriolis: missing.is_empty(), obstacles })
+    let mut mesh = mesh::elements(&file, |cells| surface(&file, cells, &mut obstacles))?;
+    let names = ["FCell", "FEdge", "FVertex"];
+    let missing = names.into_iter().filter(|name| !file.has(name));
+    obstacles.extend(missing.map(|name| format!("no variable {name} (or {})", mpas_name(name))));
+    let is_given = names.map(|name| file.has(name));
+    let mended = mesh.reconcile(is_given).map_err(|problem| file.error(problem))?;
+    let notes = Vec::from_iter(mended.map(|mended| file.error(mended).to_string()));
+
+    let is_custom = file.answer([CUSTOM_CORIOLIS; 2])? == Some(true);
+    let foreign = mesh.foreign_rotation().filter(|_| !is_custom);
+    let has_coriolis = is_given.contains(&true) && foreign.is_none();
+    obstacles.extend(
+        foreign
+            .filter(|_| is_given[2])
+            .map(|problem| format!("{problem} (if that is meant, set the global attribute {CUSTOM_CORIOLIS} to YES)")),
+    );
+    Ok(Inspection { mesh, has_coriolis, obstacles, notes })
+}
+
+impl Archive {
+    /// A global attribute that is YES or NO, under Omega's name or MPAS's.
+    fn answer(&self, names: [&str; 2]) -> Result<Option<bool>> {
+        match self.text_attribute(&names)? {
+            None => Ok(None),
+            Some(text) if text.eq_ignore_ascii_case("yes") => Ok(Some(true)),
+            Some(text) if text.eq_ignore_ascii_case("no") => Ok(Some(false)),
+            Some(text) => Err(self.error(format!("the attribute {} is \"{text}\", but must be YES or NO", names[1]))),
+        }
+    }
+
+    /// Old MPAS files do not say.
+    pub(crate) fn is_on_sphere(&self) -> Result<Option<bool>> {
+        self.answer(["OnSphere", "on_a_sphere"])
+    }
+
+    pub(crate) fn sphere_radius(&self) -> Result<Option<f64>> {
+        self.real_attribute(&["SphereRadius", "sphere_radius"])
+    }
+
+    pub(crate) fn plane(&self) -> Result<Surface> {
+        if self.answer(["IsPeriodic", "is_periodic"])? != Some(true) {
+            return Ok(Surface::Plane { x_period: None, y_period: None });
+        }
+        let period = |names: [&str; 2]| self.real_attribute(&names).map(|period| period.filter(|&period| period > 0.0));
+        match (period(["XPeriod", "x_period"])?, period(["YPeriod", "y_period"])?) {
+            (None, None) => Err(self.error("is_periodic is YES, but neither x_period nor y_period is positive")),
+            (x_period, y_period) => Ok(Surface::Plane { x_period, y_period }),
+        }
+    }
 }
 
 fn surface(file: &Dataset, cells: &Cells, obstacles: &mut Vec<String>) -> Result<Surface> {
-    let answer = |names: [&str; 2]| match file.text_attribute(&names)? {
-        None => Ok(None),
-        Some(text) if text.eq_ignore_ascii_case("yes") => Ok(Some(true)),
-        Some(text) if text.eq_ignore_ascii_case("no") => Ok(Some(false)),
-        Some(text) => Err(file.error(format!("the attribute {} is \"{text}\", but must be YES or NO", names[1]))),
-    };
     let mut missing = |name| obstacles.push(format!("no global attribute {name}"));
-    let is_sphere = answer(["OnSphere", "on_a_sphere"])?.unwrap_or_else(|| {
+    let is_sphere = file.is_on_sphere()?.unwrap_or_else(|| {
         missing("on_a_sphere");
         cells.points.z.iter().any(|&z| z != cells.points.z[0])
     });
-    if is_sphere {
-        let radius = file.real_attribute(&["SphereRadius", "sphere_radius"])?.unwrap_or_else(|| {
-            missing("sphere_radius");
-            cells.points.positions().map(|position| position.length()).sum::<f64>() / cells.points.count() as f64
-        });
-        if (radius / EARTH_RADIUS - 1.0).abs() > 1e-4 {
-            obstacles.push(format!("sphere_radius is {radius} m, but must be within 0.01% of {EARTH_RADIUS} m"));
-        }
-        return Ok(Surface::Sphere { radius });
+    if !is_sphere {
+        return file.plane();
     }
-    if answer(["IsPeriodic", "is_periodic"])? != Some(true) {
-        return Ok(Surface::Plane { x_period: None, y_period: None });
+    let radius = file.sphere_radius()?.unwrap_or_else(|| {
+        missing("sphere_radius");
+        cells.points.positions().map(|position| position.length()).sum::<f64>() / cells.points.count() as f64
+    });
+    if (radius / EARTH_RADIUS - 1.0).abs() > 1e-4 {
+        obstacles.push(format!("sphere_radius is {radius} m, but must be within 0.01% of {EARTH_RADIUS} m"));
     }
-    let period = |names: [&str; 2]| file.real_attribute(&names).map(|period| period.filter(|&period| period > 0.0));
-    match (period(["XPeriod", "x_period"])?, period(["YPeriod", "y_period"])?) {
-        (None, None) => Err(file.error("is_periodic is YES, but neither x_period nor y_period is positive")),
-        (x_period, y_period) => Ok(Surface::Plane { x_period, y_period }),
-    }
+    Ok(Surface::Sphere { radius })
 }
 
 /// What the scheme needs, and the name under which UGRID or uxarray would hold it, if either has one.
@@ -76,17 +111,13 @@ const UGRID_COUNTERPARTS: [(&str, &str); 15] = [
 
 /// Says what a file of the UGRID conventions lacks, unless it has MPAS's variables too.
 pub(super) fn refuse_ugrid(file: &Dataset) -> Result {
-    let attribute = |variable: &netcdf::Variable, name: &str| text(variable.attribute_value(name)?.ok()?);
-    let is_topology = |variable: &_| attribute(variable, "cf_role").is_some_and(|role| role == "mesh_topology");
-    let Some(topology) = file.file.variables().find(is_topology).filter(|_| !file.has("WeightsOnEdge")) else {
+    let is_topology = |variable: &&Variable| variable.text("cf_role") == "mesh_topology";
+    let Some(topology) = file.variables.iter().find(is_topology).filter(|_| !file.has("WeightsOnEdge")) else {
         return Ok(());
     };
     // The topology's attributes give the names of its variables.
-    let counterpart = |role: &str| {
-        let name = Some(role).filter(|role| !role.is_empty())?;
-        file.file.variable(&attribute(&topology, name).unwrap_or(name.into()))
-    };
-    let faces = counterpart("face_node_connectivity").and_then(|faces| Some(faces.dimensions().first()?.len()));
+    let counterpart = |role: &str| file.named(&topology.text(role)).or(file.named(role));
+    let faces = counterpart("face_node_connectivity").and_then(|faces| Some(faces.axes.first()?.length));
     let lacking = UGRID_COUNTERPARTS.iter().filter(|(_, role)| counterpart(role).is_none()).map(|&(name, _)| name);
     Err(file.error(format!(
         "not an MPAS mesh, but a UGRID one of {} faces. It has nothing in the place of {}; \

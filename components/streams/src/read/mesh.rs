@@ -12,9 +12,14 @@ use std::path::Path;
 
 /// Reads a mesh that a run can use, and checks that it is consistent.
 pub fn read_mesh(path: &Path) -> Result<Mesh> {
-    let Inspection { mesh, obstacles, .. } = inspect_mesh(path)?;
+    read_mesh_with_notes(path).map(|(mesh, _)| mesh)
+}
+
+/// As [`read_mesh`], with [`Inspection::notes`].
+pub fn read_mesh_with_notes(path: &Path) -> Result<(Mesh, Vec<String>)> {
+    let Inspection { mesh, obstacles, notes, .. } = inspect_mesh(path)?;
     match &obstacles[..] {
-        [] => Ok(mesh),
+        [] => Ok((mesh, notes)),
         _ => Err(Error::new(path, format!("{}; `omega mesh convert` mends that", obstacles.join("; ")))),
     }
 }
@@ -48,9 +53,7 @@ pub(super) fn open(path: &Path) -> Result<Dataset> {
 /// Without the attributes that describe it, the `surface` follows from the cells.
 pub(super) fn elements(file: &Dataset, surface: impl FnOnce(&Cells) -> Result<Surface>) -> Result<Mesh> {
     let cells = cells(file)?;
-    let mesh = Mesh { surface: surface(&cells)?, cells, edges: edges(file)?, vertices: vertices(file)? };
-    mesh.validate().map_err(|problem| file.error(problem))?;
-    Ok(mesh)
+    Ok(Mesh { surface: surface(&cells)?, cells, edges: edges(file)?, vertices: vertices(file)? })
 }
 
 fn points<L>(file: &Dataset, kind: &str, dimensions: &[Dimension]) -> Result<Points<L>> {

@@ -1,31 +1,33 @@
 //! The input of a run.
 
+mod blocks;
 mod climatology;
 mod dataset;
 mod inspect;
 mod lat_lon;
 mod links;
 mod mesh;
+mod model_units;
 mod mpas_ocean;
-mod packing;
 mod raster;
 mod restart;
+mod scales;
 mod state;
 mod surveys;
 mod vertical;
 
-pub use climatology::Observed;
-pub(crate) use dataset::{Dataset, text};
+pub use climatology::{Level, Observed};
+pub(crate) use dataset::Dataset;
 pub use inspect::{Inspection, inspect_mesh};
 pub use lat_lon::{LatLonField, Wanted};
 pub use links::require_same_numbering;
-pub use mesh::read_mesh;
-pub use mpas_ocean::read_mpas_ocean;
-pub(crate) use packing::Packing;
+pub use mesh::{read_mesh, read_mesh_with_notes};
+pub use mpas_ocean::{MpasOcean, read_mpas_ocean};
 pub use restart::{read_pointer, restart_time};
+pub use scales::Scales;
 pub use state::{PartialState, read_forcing};
-pub use surveys::{TOPOGRAPHY, read_cell_widths, read_elevation};
-pub use vertical::{read_floor, read_vertical_grid, read_wet_layers};
+pub use surveys::{TOPOGRAPHY, read_cell_widths, read_elevation, read_relief};
+pub use vertical::{count_partial_cells, read_floor, read_vertical_grid, read_wet_layers};
 
 use crate::Field;
 use std::path::PathBuf;

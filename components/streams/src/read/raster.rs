@@ -1,11 +1,13 @@
 //! Reads a latitude-longitude variable piece by piece, averaging it down to the detail that a mesh can use.
 
-use super::Packing;
-use super::lat_lon::{Axis, LatLonField};
-use crate::{Context, Result};
+use super::LatLonField;
+use super::blocks::{Blocks, Ordered};
+use crate::Result;
+use crate::cf::Coordinate;
 use ndarray::{Array2, Zip};
-use omega_mesh::Raster;
+use omega_mesh::{Raster, Relief};
 use omega_physics::is_number;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The most values in a raster. A global grid of one arc-minute just fits.
@@ -13,96 +15,118 @@ const MOST_POINTS: f64 = 2.4e8;
 /// About how many values are read at once.
 const PIECE: usize = 1 << 22;
 
+/// Records count alike unless the longest is this many times the shortest, which no month is.
+const UNEVEN: f64 = 1.15;
+
+/// Over the points of each block and over all records, by latitude and longitude.
+pub(super) struct Sums {
+    blocks: [Blocks; 2],
+    /// Of the values that are neither missing nor set apart.
+    sums: Array2<f32>,
+    pub counts: Array2<f32>,
+    /// How many were set apart.
+    pub apart: Array2<f32>,
+    /// How many records have any value.
+    records: f64,
+}
+
 impl LatLonField {
-    /// One of the [`Self::depths`], or else `level` 0, as the mean over all records. Blocks of points that are no more
-    /// than `detail` radians wide are replaced by the mean of their values that are not missing.
-    pub fn read(&self, level: usize, detail: f64) -> Result<Raster> {
-        let variable = self.variable();
-        let position = |axis| self.axes.iter().position(|&other| other == axis).expect("the variable has both");
-        let (north, east) = (position(Axis::Latitude), position(Axis::Longitude));
-        let (latitudes, longitudes) = (self.latitudes(north)?, self.longitudes(east)?);
-        let least_block = (latitudes.len() as f64 * longitudes.len() as f64 / MOST_POINTS).sqrt().ceil() as usize;
-        let [rows, columns] =
-            [latitudes, longitudes].map(|places| Blocks::new(&places, detail.to_degrees(), least_block));
-        if variable.len() == 0 {
+    /// The mean over all records, of a variable without levels. Blocks of points that are no more than `detail` radians
+    /// wide are replaced by the mean of their values that are not missing.
+    pub(super) fn read(&self, detail: f64) -> Result<Raster> {
+        Ok(self.sums(None, detail, |_| Ok(()), |_| false)?.into_means())
+    }
+
+    /// Of a `level`, which is a position in [`Self::depths`]. Each piece is shown to `prepare` once it is unpacked.
+    pub(super) fn sums(
+        &self,
+        level: Option<usize>,
+        detail: f64,
+        mut prepare: impl FnMut(&mut [f64]) -> Result,
+        is_apart: impl Fn(f64) -> bool,
+    ) -> Result<Sums> {
+        let (mut whole, axis) = (self.variable.whole(), |kind| self.coordinate(kind).expect("the variable has both"));
+        let ((north, latitudes), (east, longitudes)) = (axis(Coordinate::Latitude), axis(Coordinate::Longitude));
+        let rows = Ordered::latitudes(&self.file.places(latitudes, "degree")?).map_err(|cause| self.error(cause))?;
+        let columns =
+            Ordered::longitudes(&self.file.places(longitudes, "degree")?).map_err(|cause| self.error(cause))?;
+        let least_block = (rows.count() as f64 * columns.count() as f64 / MOST_POINTS).sqrt().ceil() as usize;
+        let blocks = [(rows, north), (columns, east)]
+            .map(|(points, axis)| points.blocks(whole[axis].len(), detail.to_degrees(), least_block));
+        if whole.iter().any(Range::is_empty) {
             return Err(self.error("it has no records"));
         }
-
-        let mut whole = Vec::from_iter(variable.dimensions().iter().map(|dimension| 0..dimension.len()));
-        (whole[north], whole[east]) = (0..rows.of_point.len(), 0..columns.of_point.len());
-        if self.axes.contains(&Axis::Depth) {
-            whole[position(Axis::Depth)] = level..level + 1;
+        match (self.coordinate(Coordinate::Vertical), level) {
+            (Some((axis, _)), Some(level)) => whole[axis] = level..level + 1,
+            (Some((axis, levels)), None) if whole[axis].len() > 1 => {
+                return Err(self.error(format_args!(
+                    "it has {} levels of {}, but must have one",
+                    whole[axis].len(),
+                    levels.name
+                )));
+            }
+            _ => {}
         }
+
         let (outer, inner) = (north.min(east), north.max(east));
-        let (outer_blocks, inner_blocks) = if north < east { (&rows, &columns) } else { (&columns, &rows) };
-        let chunk = variable.chunking().ok().flatten();
-        let packing = Packing::of(&self.file, &variable)?;
-        let mut sums = Array2::from_elem((outer_blocks.places.len(), inner_blocks.places.len()), [0.0_f32; 2]);
-        for piece in pieces(whole, [outer, inner], chunk.as_deref()) {
-            let mut values: Vec<f64> = variable.get_values(&piece[..]).context(&self.file.path, "cannot read")?;
-            packing.unpack(&mut values);
-            for (point, line) in piece[outer].clone().zip(values.chunks(piece[inner].len())) {
-                let mut sums = sums.row_mut(outer_blocks.of_point[point]);
-                let mut rest = line;
-                for run in inner_blocks.of_point[piece[inner].clone()].chunk_by(usize::eq) {
-                    let (sum, count) = sum_present(rest.split_off(..run.len()).unwrap_or_default());
-                    sums[run[0]] = [sums[run[0]][0] + sum as f32, sums[run[0]][1] + count as f32];
+        let (outer_blocks, inner_blocks) = (&blocks[usize::from(north > east)], &blocks[usize::from(north < east)]);
+        let mut totals = [(); 3].map(|()| Array2::<f32>::zeros((outer_blocks.places.len(), inner_blocks.places.len())));
+        let (weight_of, mut records) = (self.record_weights()?, BTreeMap::new());
+        for piece in pieces(whole, [outer, inner], self.file.chunk(&self.variable).as_deref()) {
+            let (mut values, weight) = (self.file.read(&self.variable, &piece)?, weight_of(&piece));
+            prepare(&mut values)?;
+            if values.iter().any(|&value| is_number(value)) {
+                let others = piece.iter().enumerate().filter(|&(axis, _)| axis != outer && axis != inner);
+                records.insert(Vec::from_iter(others.map(|(_, range)| range.start)), weight);
+            }
+            for (point, mut line) in piece[outer].clone().zip(values.chunks(piece[inner].len())) {
+                let Some(row) = outer_blocks.of_point[point] else { continue };
+                for run in inner_blocks.of_point[piece[inner].clone()].chunk_by(Option::eq) {
+                    let added = tally(line.split_off(..run.len()).unwrap_or_default(), &is_apart);
+                    let Some(column) = run[0] else { continue };
+                    totals
+                        .iter_mut()
+                        .zip(added)
+                        .for_each(|(total, added)| total[[row, column]] += (weight * added) as f32);
                 }
             }
         }
-        let sums = if north < east { sums } else { sums.reversed_axes() };
-        let values = Zip::from(&sums).map_collect(|&[sum, count]| sum / count);
-        Ok(Raster { latitudes: rows.places, longitudes: columns.places, values })
+        let [sums, counts, apart] = totals.map(|total| if north < east { total } else { total.reversed_axes() });
+        Ok(Sums { blocks, sums, counts, apart, records: records.values().sum() })
     }
 
-    fn latitudes(&self, position: usize) -> Result<Vec<f64>> {
-        let latitudes = self.coordinates(position)?;
-        match latitudes.iter().find(|latitude| latitude.abs() > 90.001) {
-            Some(latitude) => {
-                Err(self.error(format_args!("a latitude is {latitude}, but must be from -90 to 90 degrees")))
-            }
-            None => self.in_order(latitudes, "latitudes"),
-        }
-    }
-
-    /// Without a jump at the date line or at Greenwich, and without the columns that begin a second turn.
-    fn longitudes(&self, position: usize) -> Result<Vec<f64>> {
-        let mut longitudes = self.coordinates(position)?;
-        for column in 1..longitudes.len() {
-            longitudes[column] -= 360.0 * ((longitudes[column] - longitudes[column - 1]) / 360.0).round_ties_even();
-        }
-        let turn = longitudes.iter().take_while(|&&longitude| (longitude - longitudes[0]).abs() < 359.9999).count();
-        longitudes.truncate(turn);
-        self.in_order(longitudes, "longitudes")
-    }
-
-    fn in_order(&self, places: Vec<f64>, name: &str) -> Result<Vec<f64>> {
-        if places.len() > 1 && (places.is_sorted_by(|a, b| a < b) || places.is_sorted_by(|a, b| a > b)) {
-            return Ok(places);
-        }
-        Err(self.error(format_args!("it needs two or more {name}, in ascending or descending order")))
+    /// For a piece, the weight of its record. Where the bounds of time are uneven, it is in proportion to their span.
+    fn record_weights(&self) -> Result<impl Fn(&[Range<usize>]) -> f64> {
+        let time = self.coordinate(Coordinate::Time);
+        let bounds = time.map(|(_, time)| self.file.bounds(time)).transpose()?.flatten();
+        let spans = Vec::from_iter(bounds.iter().flat_map(|(_, bounds)| bounds).map(|[start, end]| end - start));
+        let (shortest, longest) = spans.iter().fold((f64::INFINITY, 0.0), |(a, b), span| (span.min(a), span.max(b)));
+        let axis =
+            time.map(|(axis, _)| axis).filter(|_| shortest > 0.0 && is_number(longest) && longest > UNEVEN * shortest);
+        Ok(move |piece: &[Range<usize>]| axis.map_or(1.0, |axis| spans[piece[axis].start] / longest))
     }
 }
 
-/// Groups of neighbouring points along an axis.
-struct Blocks {
-    of_point: Vec<usize>,
-    /// The mean place of each block, ascending.
-    places: Vec<f64>,
-}
+impl Sums {
+    /// Of the values that are neither missing nor set apart. A block that has none is NaN.
+    pub fn means(&self) -> Raster {
+        let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.places.clone());
+        Raster { latitudes, longitudes, values: &self.sums / &self.counts }
+    }
 
-impl Blocks {
-    fn new(points: &[f64], width: f64, least: usize) -> Self {
-        let (total, span) = (points.len(), points[points.len() - 1] - points[0]);
-        let size = ((width / span.abs() * (total - 1) as f64) as usize).max(least);
-        let count = total.div_ceil(size).max(2);
-        let ascending = |point: usize| if span > 0.0 { point } else { total - 1 - point };
-        let of_point = Vec::from_iter((0..total).map(|point| ascending(point) * count / total));
-        let mut sums = vec![(0.0, 0.0); count];
-        for (&block, place) in of_point.iter().zip(points) {
-            sums[block] = (sums[block].0 + place, sums[block].1 + 1.0);
-        }
-        Self { of_point, places: sums.into_iter().map(|(sum, count)| sum / count).collect() }
+    fn into_means(self) -> Raster {
+        let [latitudes, longitudes] = self.blocks.map(|blocks| blocks.places);
+        Raster { latitudes, longitudes, values: self.sums / self.counts }
+    }
+
+    /// If the values were depths of the sea: both sums over the number of all points, whether sea, land or missing.
+    pub fn per_point(self) -> Relief {
+        let Self { blocks: [rows, columns], mut sums, mut counts, records, .. } = self;
+        Zip::indexed(&mut sums).and(&mut counts).for_each(|(row, column), sum, count| {
+            let points = (rows.sizes[row] * columns.sizes[column] * records).max(f64::from(f32::MIN_POSITIVE)) as f32;
+            (*sum, *count) = (*sum / points, *count / points);
+        });
+        Relief { sea: Raster { latitudes: rows.places, longitudes: columns.places, values: counts }, volume: sums }
     }
 }
 
@@ -119,7 +143,12 @@ fn pieces(whole: Vec<Range<usize>>, grid: [usize; 2], chunk: Option<&[usize]>) -
     })
 }
 
-/// The sum and the number of the values that are not missing.
-fn sum_present(values: &[f64]) -> (f64, f64) {
-    values.iter().filter(|&&value| is_number(value)).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0))
+/// The sum and the number of the values that are neither missing nor set apart, and the number of those that are set apart.
+fn tally(values: &[f64], is_apart: impl Fn(f64) -> bool) -> [f64; 3] {
+    values.iter().filter(|&&value| is_number(value)).fold([0.0; 3], |[sum, count, apart], &value| {
+        match is_apart(value) {
+            true => [sum, count, apart + 1.0],
+            false => [sum + value, count + 1.0, apart],
+        }
+    })
 }

@@ -17,7 +17,9 @@ pub fn read_pointer(path: &Path) -> Result<PathBuf> {
 pub fn restart_time(path: &Path, calendar: Calendar) -> Result<Option<Instant>> {
     let file = Dataset::open(path, Shape::default())?;
     let exact = file.time_axis(calendar)?.and_then(|axis| axis.records.last().copied());
-    let Some(text) = file.text_attribute(&[SIMULATION_TIME])? else { return Ok(exact) };
+    let Some(text) = file.text_attribute(&[SIMULATION_TIME])? else {
+        return if exact.is_some() { Ok(exact) } else { written_time(&file, calendar) };
+    };
     let rounded = calendar.parse(&text).context(path, format_args!("{SIMULATION_TIME} is \"{text}\""))?;
     match exact {
         Some(exact) if (exact - rounded).seconds().abs() > 1.0 => {
@@ -25,5 +27,16 @@ pub fn restart_time(path: &Path, calendar: Calendar) -> Result<Option<Instant>> 
                 .error(format!("{SIMULATION_TIME} is {text}, but the last record of time is {}", calendar.date(exact))))
         }
         _ => Ok(exact.or(Some(rounded))),
+    }
+}
+
+/// The last date in MPAS's `xtime`. Without one, a `time` that cannot be read is refused.
+fn written_time(file: &Dataset, calendar: Calendar) -> Result<Option<Instant>> {
+    match (file.written_dates("xtime")?.pop().filter(|date| !date.is_empty()), file.variable("time")) {
+        (Some(date), _) => calendar.parse(&date).map(Some).context(&file.path, format_args!("xtime is \"{date}\"")),
+        (None, Some(time)) if time.units.contains(" since ") => {
+            Err(file.error(format!("the units of {} are \"{}\", which cannot be understood", time.name, time.units)))
+        }
+        _ => Ok(None),
     }
 }

@@ -1,11 +1,12 @@
 //! The state and the forcing.
 
-use super::{Dataset, ReadStream};
+use super::{Dataset, ReadStream, Scales};
+use crate::cf::Conversion;
 use crate::dimension::Dimension;
 use crate::fields::{CELL, CELL_LAYER, EDGE, EDGE_LAYER, TRACER_CELL};
 use crate::{Holding, RESTART_VERSION, Result};
 use ndarray::{Array1, Array2};
-use omega_physics::{FILL, Forcing, State};
+use omega_physics::{FILL, Forcing, SALINITY, State, TEMPERATURE};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ pub struct PartialState {
     /// By the name of the tracer.
     pub tracers: HashMap<String, Array2<f64>>,
     pub restoring_targets: HashMap<String, Array1<f64>>,
+    pub scales: Scales,
     /// The file that each variable came from.
     pub files: HashMap<String, PathBuf>,
 }
@@ -77,12 +79,11 @@ impl PartialState {
                     self.mean_velocity = Some(file.vector(name, EDGE)?)
                 }
                 name @ "TracersMonthlySurfClimoCell" => {
-                    let targets = file.matrix(name, TRACER_CELL)?;
-                    self.restoring_targets =
-                        tracers.iter().cloned().zip(targets.outer_iter().map(|row| row.to_owned())).collect();
+                    self.restoring_targets = restoring_targets(file, name, tracers)?;
                 }
                 name if tracers.iter().any(|tracer| tracer == name) => {
                     self.tracers.insert(name.to_owned(), file.matrix(name, CELL_LAYER)?);
+                    self.scales.follow_standard_name(name, file.needed(name)?);
                 }
                 _ => continue,
             }
@@ -92,11 +93,29 @@ impl PartialState {
     }
 }
 
-/// A component of the stress that the stream does not list is zero.
-pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<Forcing> {
-    let file = Dataset::open(&stream.path, holding.clone())?;
+/// One variable holds them all, so its unit, if it has one, is that of the temperature or that of the salinity.
+fn restoring_targets(file: &Dataset, name: &str, tracers: &[String]) -> Result<HashMap<String, Array1<f64>>> {
+    let (variable, targets) = (file.needed(name)?, file.matrix(name, TRACER_CELL)?);
+    let conversions = match (variable.conversion_to("degree_C"), variable.salinity_conversion()) {
+        (Err(problem), Err(_)) => return Err(file.error(problem)),
+        (temperature, salinity) => [(TEMPERATURE, temperature), (SALINITY, salinity)],
+    };
+    let target = |(tracer, row): (&String, ndarray::ArrayView1<f64>)| {
+        let own = conversions.iter().find(|(name, _)| name == tracer).and_then(|(_, own)| own.clone().ok());
+        let mut values = row.to_vec();
+        own.unwrap_or(Conversion::NONE).apply(&mut values);
+        (tracer.clone(), values.into())
+    };
+    Ok(tracers.iter().zip(targets.outer_iter()).map(target).collect())
+}
+
+/// From the first record, with the number of records. A component of the stress that the stream does not list is zero.
+pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<(Forcing, usize)> {
+    let (file, names) = (Dataset::open(&stream.path, holding.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
     let component = |name| {
         if stream.lists(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(holding.length(Dimension::Cells))) }
     };
-    Ok(Forcing { wind_stress: Some([component("SfcStressZonal")?, component("SfcStressMeridional")?]) })
+    let forcing = Forcing { wind_stress: Some([component(names[0])?, component(names[1])?]) };
+    let timed = names.into_iter().filter_map(|name| file.find(name)).filter(|stress| stress.axes.len() > 1);
+    Ok((forcing, timed.map(|stress| stress.axes[0].length).max().unwrap_or(1)))
 }

@@ -4,7 +4,7 @@ use super::dataset::{describe, whole};
 use super::{Dataset, ReadStream};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::{CELL, CELL_LAYER, LAYER};
-use crate::{Holding, Result, SIMULATION_TIME};
+use crate::{Holding, Result};
 use ndarray::Array1;
 use omega_mesh::{Floor, Mesh};
 use omega_physics::{VerticalGrid, is_number};
@@ -23,15 +23,11 @@ pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<R
     }
     let layers = file.holding.shape.layers;
     // With MinLayerCell beside it, a 0 there has given it away.
-    let has_records = file.find("MaxLayerCell").is_some_and(|bottom| bottom.dimensions().len() > 1);
-    if is_output(&file) && has_records && !file.has("MinLayerCell") && wet.iter().all(|wet| wet.end < layers) {
+    let has_records = file.find("MaxLayerCell").is_some_and(|bottom| bottom.axes.len() > 1);
+    if file.is_output() && has_records && !file.has("MinLayerCell") && wet.iter().all(|wet| wet.end < layers) {
         return Err(file.error(format!("MaxLayerCell is below {layers} in every cell{COUNTED_FROM_0}")));
     }
     Ok((layers, wet))
-}
-
-fn is_output(file: &Dataset) -> bool {
-    file.file.attribute(SIMULATION_TIME).is_some()
 }
 
 pub(super) fn wet_layers(file: &Dataset, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
@@ -58,7 +54,7 @@ fn layer_number(file: &Dataset, name: &str, value: f64, cell: usize) -> Result<u
     let layers = file.holding.shape.layers;
     whole(value).filter(|layer| (1..=layers).contains(layer)).ok_or_else(|| {
         let problem = if value.fract() == 0.0 { "outside" } else { "but must be a whole number from" };
-        let hint = if value == 0.0 && is_output(file) { COUNTED_FROM_0 } else { "" };
+        let hint = if value == 0.0 && file.is_output() { COUNTED_FROM_0 } else { "" };
         file.error(format!("{name} is {} at cell {cell}, {problem} 1 to {layers}{hint}", describe(value)))
     })
 }
@@ -95,4 +91,34 @@ pub fn read_floor(path: &Path, mesh: &Mesh) -> Result<Option<Floor>> {
         return Err(file.error("refBottomDepth must be in metres, and grow from each layer to the next"));
     }
     Ok(Some(floor))
+}
+
+/// Holds the rest of a mesh file's vertical grid against its `floor`. Returns how many cells end within their last layer.
+pub fn count_partial_cells(path: &Path, mesh: &Mesh, floor: &Floor) -> Result<usize> {
+    let file = Dataset::open(path, Shape::new(mesh, floor.bottoms.len(), 0))?;
+    let of_wet_cells = |name: &str| -> Result<Vec<(usize, f64)>> {
+        let values = if file.has(name) { file.reals(name, CELL)? } else { Vec::new() };
+        Ok(values.into_iter().enumerate().filter(|&(cell, _)| floor.wet_layers[cell] > 0).collect())
+    };
+    if let Some((cell, top)) = of_wet_cells("MinLayerCell")?.into_iter().find(|&(_, top)| top > 1.0) {
+        let problem =
+            "but this case has no ice-shelf cavities; convert a state that has them with omega init --from-mpas";
+        return Err(file.error(format!("minLevelCell is {} at cell {}, {problem}", describe(top), cell + 1)));
+    }
+    let (thicknesses, mut is_partial) = (floor.thicknesses(), vec![false; floor.wet_layers.len()]);
+    for name in ["bottomDepth", "BottomGeomDepth"] {
+        for (cell, depth) in of_wet_cells(name)? {
+            let (layer, bottom) = (floor.wet_layers[cell], floor.bottoms[floor.wet_layers[cell] - 1]);
+            let (top, rounding) = (bottom - thicknesses[layer - 1], 1e-4 * bottom);
+            if !(top - rounding..=bottom + rounding).contains(&depth) {
+                return Err(file.error(format!(
+                    "{name} is {} at cell {}, but maxLevelCell is {layer}, which refBottomDepth puts from {top:.1} to {bottom:.1} m",
+                    describe(depth),
+                    cell + 1
+                )));
+            }
+            is_partial[cell] |= depth < bottom - rounding;
+        }
+    }
+    Ok(is_partial.into_iter().filter(|&is_partial| is_partial).count())
 }

@@ -1,12 +1,14 @@
 //! A mesh file, under MPAS's names and in double precision.
 
+use super::carried::carry;
 use super::layout::{Layout, close};
 use super::{Encoding, Format, Precision};
+use crate::cf::Archive;
 use crate::dimension::Shape;
 use crate::drafts::Draft;
 use crate::field::{Field, Source};
 use crate::fields::{self, CELL, CELL_LAYER, LAYER};
-use crate::{Context, Result};
+use crate::{CUSTOM_CORIOLIS, Context, Result};
 use omega_decomp::slabs;
 use omega_mesh::{Floor, Mesh};
 use std::path::Path;
@@ -17,20 +19,24 @@ pub struct MeshFile<'a> {
     pub floor: Option<&'a Floor>,
     /// The command that made it.
     pub history: &'a str,
+    /// The file that the mesh came from, whose other variables are copied.
+    pub source: Option<&'a Archive>,
 }
 
 /// Writes a bare mesh. It replaces any file at `path`.
 pub fn write_mesh(path: &Path, mesh: &Mesh, format: Format) -> Result {
-    MeshFile { mesh, floor: None, history: "" }.write(path, format)
+    MeshFile { mesh, floor: None, history: "", source: None }.write(path, format).map(drop)
 }
 
 impl MeshFile<'_> {
-    /// It replaces any file at `path`.
-    pub fn write(&self, path: &Path, format: Format) -> Result {
+    /// It replaces any file at `path`. Returns the variables of the `source` that it cannot hold.
+    pub fn write(&self, path: &Path, format: Format) -> Result<Vec<String>> {
         let draft = Draft::new(path).context(path, "cannot write")?;
         self.write_in_place(draft.path(), format).map_err(crate::hdf5::with_cause).context(path, "cannot write")?;
+        let left_out = self.source.map(|source| carry(source, draft.path(), &Shape::new(self.mesh, 0, 0)));
+        let left_out = left_out.transpose()?.unwrap_or_default();
         crate::classic::trim(draft.path()).context(path, "cannot write")?;
-        draft.publish().context(path, "cannot write")
+        draft.publish().context(path, "cannot write").map(|()| left_out)
     }
 
     fn write_in_place(&self, path: &Path, format: Format) -> netcdf::Result<()> {
@@ -44,8 +50,9 @@ impl MeshFile<'_> {
             (Shape::new(self.mesh, thicknesses.len(), 0), Encoding { format, precision: Precision::Double });
         let layout = Layout { fields: &fields, shape, encoding, time: None };
 
-        let attributes = [("Conventions", "MPAS"), ("mesh_spec", "1.0"), ("history", self.history)]
-            .map(|(name, text)| (name, text.into()));
+        let attributes = [("Conventions", "MPAS"), ("mesh_spec", "1.0"), ("history", self.history)].into_iter();
+        let attributes = attributes.chain(self.mesh.foreign_rotation().map(|_| (CUSTOM_CORIOLIS, "YES")));
+        let attributes = Vec::from_iter(attributes.map(|(name, text)| (name, text.into())));
         let mut file = layout.create(path, Some(self.mesh), &attributes)?;
         for (field, values) in &vectors {
             layout.put(&mut file, field, .., values)?;

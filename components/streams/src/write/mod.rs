@@ -2,6 +2,7 @@
 
 mod append;
 mod attributes;
+mod carried;
 mod classic_record;
 mod desk;
 mod forecast;

@@ -1,6 +1,12 @@
 //! Gathers a model's input from the streams or the case that a config names.
 
-use crate::config::{Location, Ocean, RESTORING_TARGET, Source};
+mod columns;
+mod water;
+
+pub(crate) use columns::check as check_columns;
+pub(crate) use water::GREATEST_FRACTION;
+
+use crate::config::{Location, Ocean, RESTORING_TARGET, Source, StoredConfig};
 use crate::global::Survey;
 use crate::parts::{Share, Whole, share};
 use crate::{Config, Error, Log, Result};
@@ -8,13 +14,21 @@ use ndarray::Array1;
 use omega_calendar::Instant;
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
-use omega_physics::{Forcing, Input, State, Tracer};
+use omega_physics::{Forcing, Input, Settings, State, Tracer};
 use omega_streams::{
-    Claims, Holding, PartialState, ReadStream, read_forcing, read_mesh, read_vertical_grid, read_wet_layers,
-    require_same_numbering, restart_time,
+    Claims, Holding, PartialState, ReadStream, Scales, config_of, read_forcing, read_mesh_with_notes,
+    read_vertical_grid, read_wet_layers, require_same_numbering, restart_time,
 };
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+
+/// What a state is taken for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Start {
+    Initial,
+    /// It is whatever a run has made of its start.
+    Restart,
+}
 
 pub struct Gathered {
     /// On this rank's part of the mesh.
@@ -55,26 +69,30 @@ impl Gathered {
         for path in config.case_files() {
             reader.claims.read(path, "the section Case")?;
         }
-        let mut survey = None;
+        let restart_file = config.restart.as_ref().and_then(|source| Some(source.locate().ok()?.path));
+        let (mut survey, mut notes) = (None, Vec::new());
         let Share { mesh, part, holding, whole_mesh } =
-            share(config, ranks, || match whole_case(config, ranks.count())? {
+            share(config, ranks, || match whole_case(config, ranks.count(), restart_file.as_deref())? {
                 Some((whole, found)) => {
+                    notes = found.notes.clone();
                     survey = Some(found);
                     Ok(whole)
                 }
                 None => {
-                    let mesh = read_mesh(&streams()[0].path)?;
+                    let mesh;
+                    (mesh, notes) = read_mesh_with_notes(&streams()[0].path)?;
                     let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
                     Ok((mesh, layers, wet))
                 }
             })?;
+        notes.iter().try_for_each(|note| reader.log.note(note))?;
         omega_decomp::release_freed_memory();
         admit(&mesh, &holding)?;
         let (mesh, vertical, mut state, mut forcing) = match &config.ocean {
             Ocean::Files { forcing, .. } => {
                 let vertical = read_vertical_grid(&streams()[1], &holding)?;
                 let forcing = match forcing {
-                    Some(source) => read_forcing(&reader.open(source, Claims::read)?, &holding)?,
+                    Some(source) => reader.forcing(source, &holding)?,
                     None => Forcing::default(),
                 };
                 (mesh, vertical, PartialState::default(), forcing)
@@ -113,9 +131,9 @@ impl Gathered {
         {
             require_same_numbering(path, &holding, &mesh)?;
         }
-        let mean_velocity = state.mean_velocity.take();
+        let (mean_velocity, scales) = (state.mean_velocity.take(), state.scales);
         let state = complete(state, mesh.cells.points.count(), config, log)?;
-        Ok(Self {
+        let mut gathered = Self {
             input: Input { mesh, vertical, state, forcing },
             part,
             holding,
@@ -125,7 +143,14 @@ impl Gathered {
             mean_velocity,
             streams,
             files,
-        })
+        };
+        if config.initial_state.is_some() || config.restart.is_some() {
+            let start = restart_file.map_or(Start::Initial, |path| start_from(&path, config));
+            accept(&mut gathered.input, scales, &config.settings, start, ranks)
+                .and_then(|()| check_columns(&gathered.input, &config.settings, start, ranks))
+                .map_err(|error| gathered.explain(error, config))?;
+        }
+        Ok(gathered)
     }
 
     /// Adds the file, or the config's line, to a refusal by the model.
@@ -145,11 +170,37 @@ impl Gathered {
     }
 }
 
-/// The mesh of a built-in case, if the config names one.
-pub(crate) fn whole_case(config: &Config, ranks: usize) -> Result<Option<(Whole, Survey)>> {
+/// Under another equation of state, the same masses have other heights, so the restart must fit as a new state does.
+fn start_from(restart: &Path, config: &Config) -> Start {
+    let earlier =
+        config_of(restart).ok().flatten().and_then(|text| StoredConfig::parse(&text).ok()?.without_streams().ok());
+    if earlier.is_some_and(|earlier| earlier.settings.eos != config.settings.eos) {
+        Start::Initial
+    } else {
+        Start::Restart
+    }
+}
+
+/// Refuses values that no water has, and makes the temperature and the salinity the model's. Collective.
+pub(crate) fn accept(
+    input: &mut Input,
+    scales: Scales,
+    settings: &Settings,
+    start: Start,
+    ranks: &Ranks,
+) -> std::result::Result<(), omega_physics::Error> {
+    water::check(input, scales, settings, start, ranks).map(|()| water::convert(input, scales, settings.eos))
+}
+
+fn refusal(variable: &str, problem: String) -> omega_physics::Error {
+    omega_physics::Error::Input { variable: variable.into(), problem }
+}
+
+/// The mesh of a built-in case, if the config names one. A file that was `stored` on it may settle its coast.
+pub(crate) fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Result<Option<(Whole, Survey)>> {
     let refused = |problem: omega_cases::Error| config.error("Case", problem);
     let whole = match &config.ocean {
-        Ocean::Global(ocean) => return ocean.whole(config, ranks).map(Some),
+        Ocean::Global(ocean) => return ocean.whole(config, ranks, stored).map(Some),
         Ocean::Idealised(case) => {
             let mesh = case.mesh(ranks).map_err(refused)?;
             let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
@@ -184,6 +235,18 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn forcing(&mut self, source: &Source, holding: &Holding) -> Result<Forcing> {
+        let stream = self.open(source, Claims::read)?;
+        let (forcing, records) = read_forcing(&stream, holding)?;
+        if records > 1 {
+            let path = stream.path.display();
+            self.log.warn(format_args!(
+                "{path}: the wind is steady, and as in Omega it is the first of the {records} records"
+            ))?;
+        }
+        Ok(forcing)
+    }
+
     fn open(
         &mut self,
         source: &Source,

@@ -1,0 +1,232 @@
+//! That latitudes, lengths, areas and angles fit the positions from which they follow.
+//!
+//! A missing position is NaN here, and so fails no comparison.
+
+use super::{is_number, require};
+use crate::{Edge, Error, Id, Mesh, Points, Surface};
+use glam::DVec3;
+use std::f64::consts::{PI, TAU};
+
+/// How far a length or an area may be off, as a share of the distance between cells or of the area.
+const LEEWAY: f64 = 0.01;
+/// The error of a coordinate in single precision, as a share of the largest, with room for a few operations.
+const ROUNDING: f64 = 4e-7;
+/// In radians. MPAS's own tools approximate the angle to within a degree or two.
+const ANGLE_LEEWAY: f64 = 5.0 * PI / 180.0;
+
+pub(super) struct Positions<'a> {
+    mesh: &'a Mesh,
+    /// With the periods that its edges show, if it declares none.
+    pub surface: Surface,
+    /// Whether the cells, the edges and the vertices have any.
+    are_given: [bool; 3],
+    /// In m.
+    rounding: f64,
+}
+
+fn position<L>(points: &Points<L>, element: Id<L>, is_given: bool) -> DVec3 {
+    Some(points.position(element)).filter(|at| is_given && is_number(at.length_squared().sqrt())).unwrap_or(DVec3::NAN)
+}
+
+/// A mesh that was made without positions has the same value in all.
+fn are_given<L>(points: &Points<L>) -> bool {
+    points.positions().any(|at| at != points.position(Id::new(0)))
+}
+
+impl<'a> Positions<'a> {
+    pub fn of(mesh: &'a Mesh) -> Self {
+        let are_given =
+            [are_given(&mesh.cells.points), are_given(&mesh.edges.points), are_given(&mesh.vertices.points)];
+        let mut positions = Self { mesh, surface: mesh.surface, are_given, rounding: 0.0 };
+        let centres = mesh.cells.points.ids().map(|cell| positions.cell(cell)).filter(|at| !at.is_nan());
+        let [low, high] = centres.fold([DVec3::MAX, DVec3::MIN], |[low, high], at| [low.min(at), high.max(at)]);
+        positions.rounding = if low.x <= high.x { ROUNDING * low.abs().max(high.abs()).length() } else { 0.0 };
+        if let Surface::Plane { x_period, y_period } = mesh.surface {
+            let [x, y] = [0, 1].map(|axis| move |positions: &Self| positions.period_along(axis, high - low));
+            let (x_period, y_period) = (x_period.or_else(|| x(&positions)), y_period.or_else(|| y(&positions)));
+            positions.surface = Surface::Plane { x_period, y_period };
+        }
+        positions
+    }
+
+    /// The scheme needs no periods, and older files have none. An edge from one side to the other shows them.
+    fn period_along(&self, axis: usize, extent: DVec3) -> Option<f64> {
+        self.interior().find_map(|(row, [from, to])| {
+            let (step, spacing) = ((to - from).abs(), self.mesh.edges.spacing[row]);
+            let crosses = step[axis] > (0.5 * extent[axis]).max(1.5 * spacing) && step[1 - axis] < 0.99 * spacing;
+            crosses.then(|| step[axis] + (spacing * spacing - step[1 - axis] * step[1 - axis]).sqrt())
+        })
+    }
+
+    pub fn cell(&self, cell: Id<crate::Cell>) -> DVec3 {
+        position(&self.mesh.cells.points, cell, self.are_given[0])
+    }
+
+    pub fn edge(&self, edge: Id<Edge>) -> DVec3 {
+        position(&self.mesh.edges.points, edge, self.are_given[1])
+    }
+
+    pub fn vertex(&self, vertex: Id<crate::Vertex>) -> DVec3 {
+        position(&self.mesh.vertices.points, vertex, self.are_given[2])
+    }
+
+    /// The row of each edge between two cells, with their centres.
+    fn interior(&self) -> impl Iterator<Item = (usize, [DVec3; 2])> {
+        let pairs = self.mesh.edges.cells.iter().enumerate();
+        pairs.filter_map(|(row, &[first, second])| Some((row, [self.cell(first?), self.cell(second?)])))
+    }
+
+    fn up(&self, at: DVec3) -> DVec3 {
+        if let Surface::Sphere { .. } = self.surface { at.normalize() } else { DVec3::Z }
+    }
+
+    /// Along the surface. An arc of a chord c is c + c³/24R² + 3c⁵/640R⁴ long.
+    fn distance(&self, step: DVec3) -> f64 {
+        let Surface::Sphere { radius } = self.surface else { return step.length() };
+        let square = step.length_squared() / (radius * radius);
+        step.length() * (1.0 + square * (1.0 / 24.0 + square * 3.0 / 640.0))
+    }
+
+    /// That the points lie on the surface, and on a sphere where their latitudes and longitudes put them.
+    pub fn check_surface(&self) -> Result<(), Error> {
+        let Mesh { cells, edges, vertices, .. } = self.mesh;
+        let narrowest = cells.area.iter().copied().fold(f64::INFINITY, f64::min).sqrt();
+        self.check_points(&cells.points, "Cell", |cell| self.cell(cell), narrowest)?;
+        self.check_points(&edges.points, "Edge", |edge| self.edge(edge), narrowest)?;
+        self.check_points(&vertices.points, "Vertex", |vertex| self.vertex(vertex), narrowest)
+    }
+
+    fn check_points<L: Copy>(
+        &self,
+        points: &Points<L>,
+        kind: &str,
+        at: impl Fn(Id<L>) -> DVec3,
+        narrowest: f64,
+    ) -> Result<(), Error> {
+        let rows = points.ids().map(|element| (element.index(), at(element))).filter(|(_, at)| !at.is_nan());
+        let Surface::Sphere { radius } = self.surface else {
+            let mut level = None;
+            for (row, DVec3 { z, .. }) in rows {
+                let level = *level.get_or_insert(z);
+                let is_level = (z - level).abs() <= LEEWAY * narrowest;
+                require!(is_level, format!("z{kind}"), row, "{z:.3e} after {level:.3e}, but on_a_sphere is NO");
+            }
+            return Ok(());
+        };
+        let leeway = 0.05 * narrowest / radius + 5.0 * ROUNDING;
+        for (row, at) in rows {
+            let (length, latitude, longitude) = (at.length(), points.latitude[row], points.longitude[row]);
+            require!(
+                (length / radius - 1.0).abs() <= 1e-3,
+                format!("x{kind}"),
+                row,
+                "with y{kind} and z{kind} it is {length:.4e} from the centre, but sphere_radius is {radius:.4e}"
+            );
+            // Single precision is enough, and several times as fast.
+            let [(north, level), (east, ahead)] = [latitude, longitude].map(|angle| (angle as f32).sin_cos());
+            let stated = DVec3::from([level * ahead, level * east, north].map(f64::from));
+            if is_number(latitude) && is_number(longitude) && stated.distance_squared(at / length) > leeway * leeway {
+                let found = crate::sphere::latitude(at);
+                let (name, stated, found) = match (found - latitude).abs() > 0.5 * leeway {
+                    true => (format!("lat{kind}"), latitude, found),
+                    false => (format!("lon{kind}"), longitude, crate::sphere::longitude(at)),
+                };
+                require!(false, name, row, "{stated:.5}, but x{kind}, y{kind} and z{kind} make it {found:.5} radians");
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_lengths(&self) -> Result<(), Error> {
+        let edges = &self.mesh.edges;
+        for (row, [first, second]) in self.interior() {
+            let (spacing, length) = (edges.spacing[row], edges.length[row]);
+            let [start, end] = edges.vertices[row].map(|vertex| self.vertex(vertex));
+            let (across, along) = (self.surface.displacement(first, second), self.surface.displacement(start, end));
+            let (apart, long, leeway) = (self.distance(across), self.distance(along), LEEWAY * spacing + self.rounding);
+            let periods = if across == second - first { "" } else { ", with x_period and y_period," };
+            let is_off = (apart - spacing).abs() > leeway;
+            require!(!is_off, "dcEdge", row, "{spacing:.4e}, but xCell, yCell and zCell{periods} make it {apart:.4e}");
+            let is_off = (long - length).abs() > leeway;
+            require!(!is_off, "dvEdge", row, "{length:.4e}, but xVertex, yVertex and zVertex make it {long:.4e}");
+            let is_mirrored = across.cross(along).dot(self.up(first)) < -spacing * leeway;
+            require!(
+                !is_mirrored,
+                "verticesOnEdge",
+                row,
+                "they run from left to right of the normal, so the positions are mirrored"
+            );
+            let aside = (self.surface.displacement(first, self.edge(Id::new(row))) - 0.5 * across).length();
+            let is_off = aside > 0.5 * spacing.max(length) + leeway;
+            require!(
+                !is_off,
+                "xEdge",
+                row,
+                "with yEdge and zEdge it is {aside:.3e} from the middle of the edge's cells"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn check_areas(&self) -> Result<(), Error> {
+        let Mesh { cells, edges, .. } = self.mesh;
+        for cell in cells.points.ids() {
+            let (centre, area) = (self.cell(cell), cells.area[cell.index()]);
+            let slice = |edge: &Id<Edge>| {
+                let [u, v] =
+                    edges.vertices[edge.index()].map(|end| self.surface.displacement(centre, self.vertex(end)));
+                0.5 * u.cross(v).length()
+            };
+            let polygon: f64 = cells.edges[cell.index()].iter().map(slice).sum();
+            // Flat slices fall short of a cap of the sphere by a sixth of its solid angle.
+            let leeway = (2.0 * LEEWAY + 0.2 * self.solid_angle(area)) * area + 4.0 * self.rounding * area.sqrt();
+            let is_off = (polygon - area).abs() > leeway && !self.spans_unknown_period(cell);
+            require!(
+                !is_off,
+                "areaCell",
+                cell.index(),
+                "{area:.4e}, but the positions of its vertices make it {polygon:.4e}"
+            );
+        }
+        Ok(())
+    }
+
+    /// A plane that was cut from a periodic one may have left a coastal vertex on its far side.
+    fn spans_unknown_period(&self, cell: Id<crate::Cell>) -> bool {
+        let Mesh { cells, .. } = self.mesh;
+        let (centre, reach) = (self.cell(cell), 2.0 * cells.area[cell.index()].sqrt());
+        let is_far = |&corner: &Id<_>| self.surface.displacement(centre, self.vertex(corner)).length() > reach;
+        cells.neighbours[cell.index()].contains(&None) && cells.vertices[cell.index()].iter().any(is_far)
+    }
+
+    pub fn solid_angle(&self, area: f64) -> f64 {
+        if let Surface::Sphere { radius } = self.surface { area / (radius * radius) } else { 0.0 }
+    }
+
+    /// The row of each edge whose `angleEdge` is too far off, with the right angle and the error.
+    pub fn wrong_angles(&self) -> Vec<(usize, f64, f64)> {
+        let edges = &self.mesh.edges;
+        let wrong = |row: usize| {
+            let [first, second] = edges.cells[row].map(|cell| cell.map(|cell| self.cell(cell)));
+            let (at, normal, turn) = match first.zip(second) {
+                Some((first, second)) => (first + second, self.surface.displacement(first, second), TAU),
+                // No water crosses the coast, so there the normal may point either way.
+                None => {
+                    let [start, end] = edges.vertices[row].map(|vertex| self.vertex(vertex));
+                    let along = self.surface.displacement(start, end);
+                    let fits = (self.distance(along) - edges.length[row]).abs() < 0.1 * edges.length[row];
+                    first.or(second).filter(|_| fits).map(|_| (start + end, along.cross(self.up(start + end)), PI))?
+                }
+            };
+            let up = self.up(at);
+            // At a pole, east is a matter of convention.
+            let east = if up == DVec3::Z && self.solid_angle(1.0) == 0.0 { DVec3::X } else { DVec3::Z.cross(up) };
+            let (x, y) = (normal.dot(east), normal.dot(up.cross(east)));
+            let is_resolved = normal.length() > 30.0 * self.rounding && east.length() > 1e-5;
+            let error = edges.angle[row] - f64::from((y as f32).atan2(x as f32));
+            let error = (error - turn * (error / turn).round()).abs();
+            (is_resolved && error > ANGLE_LEEWAY).then(|| (row, libm::atan2(y, x), error))
+        };
+        (0..edges.points.count()).filter_map(wrong).collect()
+    }
+}

@@ -1,0 +1,176 @@
+//! The global ocean, with whatever parts of it come from files.
+
+mod climatology;
+mod zeros;
+
+use crate::parts::Whole;
+use crate::{Config, Log, Result};
+use climatology::Sampler;
+use omega_cases::{Climatology, GlobalOcean, layer_bottoms};
+use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, generate};
+use omega_physics::Input;
+use omega_streams::inspect::{Archive, Role};
+use omega_streams::{
+    LatLonField, Observed, TOPOGRAPHY, count_partial_cells, read_elevation, read_floor, read_mesh_with_notes,
+};
+use std::path::{Path, PathBuf};
+use zeros::{Quantity, Sea};
+
+/// The sources are paths, or `PATH:VARIABLE`.
+#[derive(Clone, Debug)]
+pub(crate) struct Global {
+    pub idealised: GlobalOcean,
+    pub layers: Option<usize>,
+    pub mesh: Option<PathBuf>,
+    pub topography: Option<PathBuf>,
+    pub temperature: Option<PathBuf>,
+    pub salinity: Option<PathBuf>,
+    pub wind_stress: Option<[PathBuf; 2]>,
+}
+
+/// What all ranks need to know of the whole mesh.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Survey {
+    /// If it is not the idealised one.
+    floor: Option<Floor>,
+    /// The detail, in radians, that the mesh can take from a map.
+    detail: f64,
+    sea: Sea,
+    /// For the user, on what was derived anew.
+    pub notes: Vec<String>,
+}
+
+impl Global {
+    pub fn files(&self) -> Vec<&Path> {
+        let sources = [&self.mesh, &self.topography, &self.temperature, &self.salinity].into_iter().flatten();
+        sources.chain(self.wind_stress.iter().flatten()).map(|source| LatLonField::split(source).0).collect()
+    }
+
+    /// What would keep it from running and can be found without making a mesh or reading a map.
+    pub fn check(&self, config: &Config) -> Result {
+        if let (None, Some(_)) = (&self.topography, &self.mesh) {
+            self.whole(config, 1, None)?;
+        } else {
+            let depth = if self.topography.is_some() { Floor::DEEPEST } else { GlobalOcean::ABYSS };
+            layer_bottoms(self.idealised.layers, depth).map_err(|problem| config.error("Case.Layers", problem))?;
+        }
+        self.topography.iter().try_for_each(|source| LatLonField::open(source, &TOPOGRAPHY).map(drop))?;
+        self.temperature.iter().try_for_each(|source| Observed::temperature(source).map(drop))?;
+        self.salinity.iter().try_for_each(|source| Observed::salinity(source).map(drop))?;
+        for (component, source) in self.wind_stress.iter().flatten().enumerate() {
+            Observed::wind_stress(source, component)?;
+        }
+        Ok(())
+    }
+
+    pub fn whole(&self, config: &Config, ranks: usize, stored: Option<&Path>) -> Result<(Whole, Survey)> {
+        let (refused, mut notes) = (|problem| config.error("Case", problem), Vec::new());
+        let (mesh, floor) = match (&self.topography, &self.mesh) {
+            (Some(source), file) => {
+                let bottoms = layer_bottoms(self.idealised.layers, Floor::DEEPEST).map_err(refused)?;
+                let field = LatLonField::open(source, &TOPOGRAPHY)?;
+                let globe = match file {
+                    Some(file) => earth_from(file, &mut notes)?,
+                    None => generate::geodesic(self.idealised.parts, EARTH_RADIUS)?,
+                };
+                let (layers, deepest) = (bottoms.len(), bottoms.last().copied().unwrap_or_default().round());
+                if deepest < Floor::DEEPEST {
+                    notes.push(format!("{layers} layers reach down to {deepest} m, so deeper seas end there"));
+                }
+                let (mesh, floor) = cut_out(&globe, &field, bottoms, stored)?;
+                (mesh, Some(floor))
+            }
+            (None, Some(file)) => {
+                let mesh = earth_from(file, &mut notes)?;
+                let floor = self.own_floor(file, &mesh, config)?;
+                let partial = Some(count_partial_cells(file, &mesh, &floor)?).filter(|&count| count > 0);
+                notes
+                    .extend(partial.map(|count| {
+                        format!("{}: {count} partial cells are deepened to whole layers", file.display())
+                    }));
+                (mesh, Some(floor))
+            }
+            (None, None) => (self.idealised.mesh(ranks).map_err(refused)?, None),
+        };
+        let detail = Basin::detail(&mesh).map_err(|_| config.error("Case.Mesh", "it is a plane, not the globe"))?;
+        let (bottoms, wet): (_, Vec<_>) = match &floor {
+            Some(floor) => (floor.bottoms.clone(), floor.wet_layers.iter().map(|&layers| 0..layers).collect()),
+            None => (
+                layer_bottoms(self.idealised.layers, GlobalOcean::ABYSS).map_err(refused)?,
+                self.idealised.wet_layers(&mesh).map_err(refused)?,
+            ),
+        };
+        let depths = wet.iter().map(|wet| wet.clone().next_back().map_or(0.0, |lowest| bottoms[lowest]));
+        let sea = Sea::of(&mesh, depths, floor.is_some());
+        Ok(((mesh, bottoms.len(), wet), Survey { floor, detail, sea, notes }))
+    }
+
+    fn own_floor(&self, file: &Path, mesh: &Mesh, config: &Config) -> Result<Floor> {
+        let bare = "the file has no layers; add Case.Topography, or make it with omega mesh sphere --topography";
+        let floor = read_floor(file, mesh)?.ok_or_else(|| config.error("Case.Mesh", bare))?;
+        match floor.bottoms.len() {
+            own if self.layers.is_some_and(|layers| layers != own) => {
+                Err(config.error("Case.Layers", format!("the file of Case.Mesh has {own}; leave this key out")))
+            }
+            _ => Ok(floor),
+        }
+    }
+
+    /// On a rank's part of the mesh.
+    pub fn input_on(&self, mesh: Mesh, survey: Survey, config: &Config, log: &mut Log) -> Result<Input> {
+        let (mut climatology, is_restart) = (Climatology::default(), config.restart.is_some());
+        if let Some(source) = &self.temperature {
+            let observed = Observed::temperature(source)?;
+            let kind = observed.temperature_kind();
+            log.info(format_args!("The temperature {} is taken as {kind:?}", observed.field.name()))?;
+            let sampler = Sampler::new(&observed, Quantity::Temperature, &mesh, &survey, log);
+            climatology.temperature = Some((sampler.profiles(is_restart)?, kind));
+        }
+        if let Some(source) = &self.salinity {
+            let observed = Observed::salinity(source)?;
+            climatology.salinity =
+                Some(Sampler::new(&observed, Quantity::Salinity, &mesh, &survey, log).profiles(is_restart)?);
+        }
+        if let Some(sources) = &self.wind_stress {
+            let mut stress = |component: usize| {
+                let observed = Observed::wind_stress(&sources[component], component)?;
+                Sampler::new(&observed, Quantity::Stress, &mesh, &survey, log).surface()
+            };
+            climatology.wind_stress = Some([stress(0)?, stress(1)?]);
+        }
+        let input = self.idealised.observed_on(mesh, survey.floor.as_ref(), climatology, config.settings.eos);
+        input.map_err(|problem| config.error("Case", problem))
+    }
+}
+
+/// Tools that make meshes leave 0 in the place of the Coriolis parameter.
+fn earth_from(file: &Path, notes: &mut Vec<String>) -> Result<Mesh> {
+    let mut mesh;
+    (mesh, *notes) = read_mesh_with_notes(file)?;
+    if mesh.vertices.points.coriolis.iter().all(|&f| f == 0.0) {
+        mesh.rotate_with_earth();
+        notes.push(format!("{}: its Coriolis parameter is 0, so the Earth's is taken", file.display()));
+    }
+    Ok(mesh)
+}
+
+/// The ocean that a topography leaves of the globe. A run keeps the coast of the file in which it was `stored`.
+fn cut_out(globe: &Mesh, field: &LatLonField, bottoms: Vec<f64>, stored: Option<&Path>) -> Result<(Mesh, Floor)> {
+    let with_floor = |basin: Basin| {
+        let floor = Floor::new(&basin, bottoms.clone(), Floor::SHALLOWEST);
+        (basin.mesh, floor)
+    };
+    let ocean = with_floor(crate::mesh::basin(field, &[], globe)?);
+    let Some(stored) = stored.and_then(|path| Archive::open(path).ok()) else { return Ok(ocean) };
+    let wet = stored.wet_layers()?;
+    let fits = |(_, floor): &(Mesh, Floor)| {
+        let is_as_deep =
+            wet.as_ref().is_none_or(|wet| wet.0.iter().map(|wet| wet.end).eq(floor.wet_layers.iter().copied()));
+        stored.length(Role::Cells) == Some(floor.wet_layers.len()) && is_as_deep
+    };
+    if fits(&ocean) {
+        return Ok(ocean);
+    }
+    let earlier = Basin::of_mean_heights(globe, &read_elevation(field, Basin::detail(globe)?)?);
+    Ok(earlier.ok().map(with_floor).filter(fits).unwrap_or(ocean))
+}

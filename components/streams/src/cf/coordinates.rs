@@ -1,0 +1,102 @@
+//! What a dimension runs along, and the places on it (CF, chapter 4).
+
+use super::{Archive, Direction, Unit, Variable};
+use crate::{Context, Result};
+use omega_physics::{GRAVITY, is_number};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coordinate {
+    Latitude,
+    Longitude,
+    Vertical,
+    Time,
+}
+
+/// For files that have no attribute to tell.
+const VERTICAL_NAMES: [&str; 10] = ["lev", "level", "levels", "z", "zlev", "zt", "z_t", "z_l", "st_ocean", "pres"];
+const TIME_NAMES: [&str; 7] = ["t", "month", "months", "season", "year", "day", "record"];
+
+impl Coordinate {
+    /// By its units, its standard name, `axis` or `positive`, or else by its name.
+    fn of(variable: &Variable) -> Option<Self> {
+        let (units, standard_name) = (&variable.units, variable.standard_name());
+        let (axis, name) = (variable.text("axis").to_lowercase(), variable.name.to_lowercase());
+        // A rotated pole has `grid_latitude`, and a projection `projection_y_coordinate`.
+        let is_angle = standard_name.is_empty() && variable.conversion_to("degree").is_ok();
+        Some(match (Unit::compass(units), standard_name.as_str(), axis.as_str(), name.as_str()) {
+            (_, "grid_latitude" | "grid_longitude", ..) => return None,
+            (Some('n' | 's'), ..) | (_, "latitude", ..) => Self::Latitude,
+            (Some(_), ..) | (_, "longitude", ..) => Self::Longitude,
+            (_, "time", ..) | (_, _, "t", _) => Self::Time,
+            _ if units.to_lowercase().contains(" since ") => Self::Time,
+            (_, "sea_water_pressure", ..) | (_, _, "z", _) => Self::Vertical,
+            _ if variable.direction().is_some() => Self::Vertical,
+            (_, _, "y", _) | (.., "lat" | "latitude" | "y") if is_angle => Self::Latitude,
+            (_, _, "x", _) | (.., "lon" | "longitude" | "x") if is_angle => Self::Longitude,
+            _ if name.starts_with("depth") || VERTICAL_NAMES.contains(&name.as_str()) => Self::Vertical,
+            _ if !Unit::is_unstated(units) && variable.conversion_to("Pa").is_ok() => Self::Vertical,
+            _ => return None,
+        })
+    }
+}
+
+impl Archive {
+    /// The variable that gives the places along a dimension. As a rule it has the dimension's name.
+    pub(crate) fn coordinate(&self, dimension: &str) -> Option<(&Variable, Coordinate)> {
+        let candidates = self.named(dimension).into_iter().chain(&self.variables);
+        let mut along = candidates.filter(|variable| matches!(&variable.axes[..], [only] if only.name == dimension));
+        along.find_map(|variable| Some((variable, Coordinate::of(variable).filter(|_| variable.holds_numbers())?)))
+    }
+
+    /// Records need no coordinate.
+    pub(crate) fn runs_along(&self, dimension: &str) -> Option<Coordinate> {
+        let name = dimension.to_lowercase();
+        let is_unlimited = self.file.dimension(dimension).is_some_and(|dimension| dimension.is_unlimited());
+        let is_time = is_unlimited || name.contains("time") || TIME_NAMES.contains(&name.as_str());
+        self.coordinate(dimension).map(|(_, kind)| kind).or(is_time.then_some(Coordinate::Time))
+    }
+
+    /// The values of a coordinate in `unit`. None may be missing.
+    pub(crate) fn places(&self, coordinate: &Variable, unit: &str) -> Result<Vec<f64>> {
+        let (name, ranges) = (&coordinate.name, coordinate.whole());
+        let conversion = coordinate.conversion_to(unit).map_err(|problem| self.error(problem))?;
+        omega_mesh::require_memory(name, 64.0 * ranges[0].len() as f64).context(&self.path, "cannot read")?;
+        let mut places = self.read_packed(coordinate, &ranges)?;
+        // xarray gives coordinates a marker too, and 0 is a common one.
+        let packing = self.packing(coordinate)?;
+        let zeros = Vec::from_iter(places.iter().map(|&place| place == 0.0));
+        packing.without_bounds().unpack(&mut places);
+        places.iter_mut().zip(zeros).filter(|(place, zero)| *zero && !is_number(**place)).for_each(|(at, _)| *at = 0.0);
+        conversion.apply(&mut places);
+        match places.iter().find(|place| !is_number(**place)) {
+            Some(place) if place.is_finite() => Err(self.error(format_args!("{name} holds a fill value"))),
+            Some(place) => Err(self.error(format_args!("{name} holds {place}"))),
+            None => Ok(places),
+        }
+    }
+
+    /// The depth in m of each level of a vertical coordinate, which may be a depth, a height or a pressure.
+    pub(crate) fn depths(&self, levels: &Variable) -> Result<Vec<f64>> {
+        let refusal = |problem: &str| Err(self.error(format_args!("the levels of {} {problem}", levels.name)));
+        if levels.attribute("formula_terms").is_some() || levels.standard_name().ends_with("_coordinate") {
+            return refusal("follow the sea floor or the density, but must be depths");
+        } else if levels.conversion_to("m").is_err() && levels.conversion_to("Pa").is_ok() {
+            return Ok(self.places(levels, "Pa")?.into_iter().map(depth_at_pressure).collect());
+        }
+        let places = self.places(levels, "m")?;
+        let [has_negative, has_positive] = [-1.0, 1.0].map(|sign| places.iter().any(|place| sign * place > 0.0));
+        // Heights are often labelled as depths, and no level of an ocean is in the air.
+        let sign = match (levels.direction(), has_negative, has_positive) {
+            (Some(Direction::Up), false, true) => return refusal("are positive up, and so above the sea"),
+            (None, true, true) => return refusal("have both signs, so they need the attribute positive"),
+            (Some(Direction::Up), ..) | (_, true, false) => -1.0,
+            _ => 1.0,
+        };
+        Ok(places.into_iter().map(|place| sign * place + 0.0).collect())
+    }
+}
+
+/// p = g z (ρ + ½ ρ′ z), for sea water of 1027.5 kg/m³ that is compressed by ρ′ = 0.0046 kg/m⁴.
+fn depth_at_pressure(pascals: f64) -> f64 {
+    (0..3).fold(0.0, |depth, _| pascals / (GRAVITY * (1027.5 + 0.0023 * depth)))
+}

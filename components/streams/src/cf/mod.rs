@@ -1,0 +1,19 @@
+//! The one reader of NetCDF files. It gives variables and axes the meaning that the CF conventions give their attributes.
+
+mod archive;
+mod coordinates;
+mod packing;
+mod time;
+mod units;
+mod variable;
+
+pub use archive::Archive;
+pub(crate) use coordinates::Coordinate;
+pub(crate) use packing::Packing;
+pub use packing::is_marker;
+pub(crate) use time::Counts;
+pub use time::Timeline;
+pub use units::Conversion;
+pub(crate) use units::Unit;
+pub use variable::{Axis, Role, Storage, Variable};
+pub(crate) use variable::{Direction, text};

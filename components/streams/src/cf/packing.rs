@@ -1,0 +1,140 @@
+//! How a variable marks its missing values and packs the others, by the NetCDF User Guide's attribute conventions.
+
+use super::{Storage, Variable, text};
+use netcdf::AttributeValue;
+use netcdf::types::{IntType, NcVariableType};
+use omega_physics::FILL;
+
+/// The marks of a missing value that files use without declaring them, and that no temperature, salinity, thickness,
+/// velocity or stress takes by chance.
+const CUSTOMARY_MARKERS: [f32; 12] =
+    [-999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0, -32767.0, -32768.0, -1e10, -1e20, 1e20, 1e30];
+
+/// Whether the value is one of those marks, in single or double precision.
+pub fn is_marker(value: f64) -> bool {
+    value.abs() >= 999.0 && CUSTOMARY_MARKERS.iter().any(|&marker| (value / f64::from(marker) - 1.0).abs() < 1e-7)
+}
+
+pub(crate) struct Packing {
+    /// As they are stored.
+    markers: Vec<f64>,
+    /// The least and the greatest value that is not missing, after `wrap` and before `scale`.
+    valid: Option<[f64; 2]>,
+    /// What a negative value lacks, where a format without unsigned types holds one under `_Unsigned`.
+    wrap: f64,
+    scale: f64,
+    offset: f64,
+}
+
+impl Packing {
+    pub fn of(variable: &Variable) -> Result<Self, String> {
+        let attribute = |name| variable.attribute(name).cloned();
+        let factor = |name, default| match attribute(name).map(numbers).as_deref() {
+            None => Ok(default),
+            Some(&[factor]) if factor.is_finite() => Ok(factor),
+            Some(_) => Err(format!("the attribute {name} of {} is not a number", variable.name)),
+        };
+        let (scale, offset) = (factor("scale_factor", 1.0)?, factor("add_offset", 0.0)?);
+        let is_integer = variable.storage == Storage::Integer;
+        let is_unsigned = is_integer && variable.text("_Unsigned").eq_ignore_ascii_case("true");
+        let wrap = if is_unsigned { (1_u128 << (8 * variable.kind.size())) as f64 } else { 0.0 };
+        // A conversion to single precision often leaves the attributes in double.
+        let rounded = |value: f64| if variable.storage == Storage::Single { f64::from(value as f32) } else { value };
+        // Beside packed integers, a real attribute is in the unpacked unit.
+        let stored = |name| {
+            use AttributeValue::{Double, Doubles, Float, Floats};
+            let is_real = matches!(variable.attribute(name), Some(Float(_) | Floats(_) | Double(_) | Doubles(_)));
+            attribute(name).into_iter().flat_map(numbers).map(move |value| match value {
+                _ if is_real && is_integer => ((value - offset) / scale).round(),
+                ..0.0 => rounded(value + wrap),
+                _ => rounded(value),
+            })
+        };
+
+        let unwritten = default_fill(&variable.kind).filter(|_| !is_unsigned);
+        let mut markers = attribute("_FillValue").map_or_else(|| Vec::from_iter(unwritten), numbers);
+        markers.extend(attribute("missing_value").into_iter().flat_map(numbers).chain(stored("missing_value")));
+        markers
+            .iter_mut()
+            .for_each(|marker| *marker = rounded(*marker - if *marker >= wrap / 2.0 { wrap } else { 0.0 }));
+
+        let ends = match Vec::from_iter(stored("valid_range"))[..] {
+            [one, other] => [Some(one.min(other)), Some(one.max(other))],
+            _ => ["valid_min", "valid_max"].map(|name| stored(name).next()),
+        };
+        // Omega's bounds, which come with a capitalised twin, exclude the negative values of many signed fields.
+        let has_bounds = ends != [None; 2] && attribute("ValidMin").is_none() && ends[0] != Some(f64::MIN_POSITIVE);
+        let valid = has_bounds.then(|| [ends[0].unwrap_or(f64::NEG_INFINITY), ends[1].unwrap_or(f64::INFINITY)]);
+        Ok(Self { markers, valid, wrap, scale, offset })
+    }
+
+    /// For indices, whose marker may be the 0 that means "no neighbour".
+    pub fn without_markers(self) -> Self {
+        Self { markers: Vec::new(), valid: None, ..self }
+    }
+
+    /// For coordinates, whose bounds are often those of another convention of longitude.
+    pub fn without_bounds(self) -> Self {
+        Self { valid: None, ..self }
+    }
+
+    /// The step between packed integers.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// Turns stored values into what they mean, and missing ones into [`FILL`]. NaN stays unless it is a marker.
+    pub fn unpack(&self, values: &mut [f64]) {
+        let is_packed = (self.wrap, self.scale, self.offset) != (0.0, 1.0, 0.0);
+        if !is_packed && self.valid.is_none() && self.markers.iter().all(|&marker| marker == FILL) {
+            return;
+        }
+        let marks_with_nan = self.markers.iter().any(|marker| marker.is_nan());
+        let [least, most] = self.valid.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+        for value in values {
+            let whole = if *value < 0.0 { *value + self.wrap } else { *value };
+            if self.markers.contains(value) || whole < least || whole > most || marks_with_nan && value.is_nan() {
+                *value = FILL;
+            } else if is_packed {
+                *value = whole * self.scale + self.offset;
+            }
+        }
+    }
+}
+
+/// What the library leaves where nothing was written. Every value of a byte counts as data.
+fn default_fill(kind: &NcVariableType) -> Option<f64> {
+    match kind {
+        NcVariableType::Int(IntType::I16) => Some((i16::MIN + 1).into()),
+        NcVariableType::Int(IntType::U16) => Some(u16::MAX.into()),
+        NcVariableType::Int(IntType::I32) => Some((i32::MIN + 1).into()),
+        NcVariableType::Int(IntType::U32) => Some(u32::MAX.into()),
+        NcVariableType::Int(IntType::I64) => Some((i64::MIN + 2) as f64),
+        NcVariableType::Int(IntType::U64) => Some((u64::MAX - 1) as f64),
+        NcVariableType::Float(_) => Some(FILL),
+        _ => None,
+    }
+}
+
+/// `missing_value` may be a list, and a number that was typed into `ncatted` may have become text.
+fn numbers(value: AttributeValue) -> Vec<f64> {
+    fn widen<T: Into<f64>>(values: Vec<T>) -> Vec<f64> {
+        values.into_iter().map(T::into).collect()
+    }
+    match value {
+        AttributeValue::Uchars(values) => widen(values),
+        AttributeValue::Schars(values) => widen(values),
+        AttributeValue::Ushorts(values) => widen(values),
+        AttributeValue::Shorts(values) => widen(values),
+        AttributeValue::Uints(values) => widen(values),
+        AttributeValue::Ints(values) => widen(values),
+        AttributeValue::Ulonglongs(values) => values.into_iter().map(|value| value as f64).collect(),
+        AttributeValue::Longlongs(values) => values.into_iter().map(|value| value as f64).collect(),
+        AttributeValue::Floats(values) => widen(values),
+        AttributeValue::Doubles(values) => values,
+        AttributeValue::Str(_) | AttributeValue::Strs(_) => {
+            Vec::from_iter(text(value).and_then(|text| text.parse().ok()))
+        }
+        single => Vec::from_iter(f64::try_from(single)),
+    }
+}

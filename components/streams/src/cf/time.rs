@@ -1,0 +1,261 @@
+//! When a file's records are (CF, sections 4.4 and 7.1).
+
+use super::{Archive, Coordinate, Role, Storage, Unit, Variable};
+use crate::Result;
+use omega_calendar::{Calendar, Date, Instant, Interval};
+
+const CALENDARS: [Calendar; 7] = {
+    use Calendar::*;
+    [NoLeap, Gregorian, Julian, Day360, JulianDay, ModifiedJulianDay, Seconds]
+};
+
+/// The first day of the Gregorian calendar. Before it, CF's `standard` calendar is the Julian one.
+const REFORM: &str = "1582-10-15";
+
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    /// The variables that it comes from.
+    pub names: Vec<String>,
+    /// Of each record, since the origin. For a mean it is the middle of its period.
+    pub seconds: Vec<f64>,
+    /// The start and the end of each record's period, if the records are means.
+    pub periods: Option<Vec<[f64; 2]>>,
+    pub origin: Option<(Calendar, Instant)>,
+}
+
+/// A time coordinate as it is written.
+pub(crate) struct Counts<'a> {
+    pub variable: &'a Variable,
+    /// In s.
+    pub unit: f64,
+    pub seconds: Vec<f64>,
+    /// `None` if the units name no date, and an error if that date or its calendar cannot be read.
+    pub origin: Option<std::result::Result<(Calendar, Instant), String>>,
+}
+
+impl Timeline {
+    pub fn date(&self, seconds: f64) -> Option<Date> {
+        let (calendar, origin) = self.origin.filter(|(calendar, _)| calendar.has_months())?;
+        Some(calendar.date(origin + Interval::from_seconds(seconds).ok()?))
+    }
+
+    /// The date, or else the seconds.
+    pub fn describe(&self, seconds: f64) -> String {
+        self.date(seconds).map_or_else(|| format!("{seconds} s"), |date| format!("{date:#}"))
+    }
+
+    /// A year, a month or a day by its own name, as in `2001-01`, and any other period by its first and its last.
+    pub fn describe_period(&self, [start, end]: [f64; 2]) -> String {
+        let [from, to] = [start, end].map(|seconds| self.describe(seconds));
+        let last = self.describe(end - 1.0);
+        for beginning in ["-01-01 00:00:00", "-01 00:00:00", " 00:00:00"] {
+            if let (Some(first), true) = (from.strip_suffix(beginning), to.ends_with(beginning) && end - start >= 1.0) {
+                let last = &last[..last.len() - beginning.len()];
+                return if first == last { first.into() } else { format!("{first} to {last}") };
+            }
+        }
+        format!("{from} to {to}")
+    }
+
+    /// The seconds from its origin to that of `other`; 0 if either has none, and `None` if the calendars differ.
+    pub fn offset(&self, other: &Self) -> Option<f64> {
+        match (self.origin, other.origin) {
+            (Some((calendar, origin)), Some((others, later))) => {
+                (calendar == others).then(|| (later - origin).seconds())
+            }
+            _ => Some(0.0),
+        }
+    }
+
+    /// When each record was complete.
+    pub fn ends(&self) -> Vec<f64> {
+        self.periods.as_ref().map_or(self.seconds.clone(), |periods| periods.iter().map(|&[_, end]| end).collect())
+    }
+
+    fn with_periods(self, periods: Option<Vec<[f64; 2]>>) -> Self {
+        let middles = periods.as_ref().map(|periods| periods.iter().map(|&[start, end]| start.midpoint(end)).collect());
+        Self { seconds: middles.unwrap_or(self.seconds), periods, ..self }
+    }
+
+    /// The start of the period that ends at `end`. It is named as in `1Month` or `6Hours`.
+    fn start_before(&self, end: f64, period: &str) -> Option<f64> {
+        let (count, unit) = period.split_at(period.find(|letter: char| !letter.is_ascii_digit())?);
+        let (count, unit) = (count.parse::<u32>().ok()?, omega_calendar::Unit::named(unit)?);
+        if let Some(length) = unit.length() {
+            return Some(end - f64::from(count) * length.seconds());
+        }
+        let ((calendar, origin), date) = (self.origin?, self.date(end)?);
+        let back = i128::from(count) * if unit == omega_calendar::Unit::Year { 12 } else { 1 };
+        let months = 12 * date.year + date.month - 1 - back;
+        let earlier = |day| Date { year: months.div_euclid(12), month: months.rem_euclid(12) + 1, day, ..date };
+        Some(((1..=date.day).rev().find_map(|day| calendar.instant(earlier(day)).ok())? - origin).seconds())
+    }
+}
+
+impl Archive {
+    /// From CF's time coordinate, or else from MPAS's `xtime`.
+    pub fn timeline(&self) -> Result<Option<Timeline>> {
+        let is_sound = |seconds: &f64| seconds.abs() < 1e18;
+        let counts = self.counts(Calendar::Gregorian)?.filter(|counts| counts.seconds.iter().all(is_sound));
+        let Some(Counts { variable, unit, seconds, origin }) = counts else { return self.written_times() };
+        let (mut names, bounds) = (vec![variable.name.clone()], self.bounds(variable)?);
+        names.extend(bounds.as_ref().map(|(name, _)| name.clone()));
+        let timeline = Timeline { names, seconds, periods: None, origin: origin.and_then(std::result::Result::ok) };
+        // Means without bounds have the time of their period's end, and the period in their names.
+        let by_name = || {
+            let (_, period) = self.variables.iter().find_map(|mean| mean.name.split_once("_TimeMean"))?;
+            timeline.seconds.iter().map(|&end| Some([timeline.start_before(end, period)?, end])).collect()
+        };
+        let periods = match bounds {
+            Some((_, bounds)) => Some(bounds.iter().map(|ends| ends.map(|count| in_seconds(count, unit))).collect()),
+            None => by_name(),
+        };
+        let is_whole = |periods: &Vec<[f64; 2]>| {
+            periods.len() == timeline.seconds.len() && periods.as_flattened().iter().all(is_sound)
+        };
+        let periods = periods.filter(is_whole);
+        Ok(Some(timeline.with_periods(periods)))
+    }
+
+    /// The name of a coordinate's bounds, and the lower and the upper one of each place, in the coordinate's unit.
+    pub(crate) fn bounds(&self, coordinate: &Variable) -> Result<Option<(String, Vec<[f64; 2]>)>> {
+        let bounds = self.named(&coordinate.text("bounds")).filter(|bounds| {
+            bounds.holds_numbers()
+                && matches!(&bounds.axes[..], [own, two] if coordinate.axes == [own.clone()] && two.length == 2)
+        });
+        let Some(bounds) = bounds else { return Ok(None) };
+        let ends =
+            self.read_whole(bounds)?.chunks(2).map(|ends| [ends[0].min(ends[1]), ends[0].max(ends[1])]).collect();
+        Ok(Some((bounds.name.clone(), ends)))
+    }
+
+    /// `None` unless the records have a coordinate in a unit of time. A file that names no calendar has `assumed`.
+    pub(crate) fn counts(&self, assumed: Calendar) -> Result<Option<Counts<'_>>> {
+        let is_time = |variable: &&Variable| match &variable.axes[..] {
+            [axis] => axis.role == Role::Time && variable.holds_numbers(),
+            _ => false,
+        };
+        let by_attributes = || {
+            let found = self.file.dimensions().filter_map(|dimension| self.coordinate(&dimension.name()));
+            found.filter(|&(_, kind)| kind == Coordinate::Time).map(|(variable, _)| variable).find(is_time)
+        };
+        let Some(variable) = self.variable("time").filter(is_time).or_else(by_attributes) else { return Ok(None) };
+        // With a calendar that CF lacks, only Omega's own attribute has the origin.
+        let spellings = [variable.units.clone(), variable.text("Units")];
+        let (unit, date) = spellings.iter().find_map(|units| split_at_date(units)).unwrap_or((&variable.units, ""));
+        let name = variable.text("calendar").to_lowercase();
+        let calendar = if name.is_empty() { Some(assumed) } else { calendar_named(&name) };
+        let length = |unit: &str| Some(Unit::parse(unit)?.conversion_to(Unit::parse("s")?)?.of(1.0));
+        let length = if Unit::is_unstated(unit) { Some(1.0) } else { length(unit) };
+        let months =
+            ["month", "year"].into_iter().zip([1.0, 12.0]).find(|(name, _)| unit.to_lowercase().starts_with(name));
+        let unit = match (length, months, calendar) {
+            (None, ..) => return Ok(None),
+            (_, Some((_, months)), Some(Calendar::Day360)) => months * 30.0 * 86_400.0,
+            (Some(length), ..) => length,
+        };
+        omega_mesh::require_memory("time", 64.0 * variable.axes[0].length as f64).map_err(|cause| self.error(cause))?;
+        let mut seconds = self.read_packed(variable, &variable.whole())?;
+        self.packing(variable)?.without_bounds().unpack(&mut seconds);
+        seconds.iter_mut().for_each(|count| *count = in_seconds(*count, unit));
+
+        let origin = (!date.is_empty()).then(|| {
+            let units = || format!("{}:units is \"{}\"", variable.name, variable.units);
+            let calendar = calendar.ok_or_else(|| format!("its calendar is {name}, which is not known here"))?;
+            if months.is_some() && calendar != Calendar::Day360 {
+                return Err(format!("{}, but months and years have no fixed length", units()));
+            }
+            let origin = timestamp(calendar, date).map_err(|cause| format!("{}: {cause}", units()))?;
+            // Omega's `gregorian` is proleptic. Others count modern dates from a Julian one, as in "hours since 1-1-1".
+            let reform = Calendar::Gregorian.parse(REFORM).expect("it is a date");
+            let is_mixed = calendar == Calendar::Gregorian && name != "proleptic_gregorian" && !self.is_output();
+            let is_modern = seconds.first().is_some_and(|&first| first >= (reform - origin).seconds());
+            // The year 0 of the Julian calendar begins two days before that of the Gregorian.
+            let julian = timestamp(Calendar::Julian, date).map(|origin| origin + Interval::DAY * -2);
+            Ok((calendar, julian.ok().filter(|_| is_mixed && is_modern && origin < reform).unwrap_or(origin)))
+        });
+        Ok(Some(Counts { variable, unit, seconds, origin }))
+    }
+
+    /// MPAS's calendar, which is `noleap` unless the file says otherwise.
+    pub(crate) fn mpas_calendar(&self) -> Result<Calendar> {
+        let name = self.attribute("config_calendar_type").unwrap_or("noleap".into()).to_lowercase();
+        calendar_named(&name)
+            .ok_or_else(|| self.error(format!("config_calendar_type is {name}, which is not known here")))
+    }
+
+    /// The text of each record of a variable such as MPAS's `xtime`.
+    pub(crate) fn written_dates(&self, name: &str) -> Result<Vec<String>> {
+        let Some(dates) = self.variable(name).filter(|dates| dates.storage == Storage::Characters) else {
+            return Ok(Vec::new());
+        };
+        let text = |codes: &[f64]| String::from_iter(codes.iter().map(|&code| char::from(code as u8)));
+        let letters = dates.axes.last().map_or(1, |letters| letters.length.max(1));
+        Ok(self.read_whole(dates)?.chunks(letters).map(|codes| text(codes).trim_matches([' ', '\0']).into()).collect())
+    }
+
+    fn written_times(&self) -> Result<Option<Timeline>> {
+        let Ok(calendar) = self.mpas_calendar() else { return Ok(None) };
+        let instants = |name: &str| -> Result<Option<(String, Vec<Instant>)>> {
+            let dates = self.variable(name).filter(|dates| dates.length(Role::Time).is_some());
+            let instants =
+                self.written_dates(name)?.iter().map(|date| calendar.parse(date).ok()).collect::<Option<Vec<_>>>();
+            Ok(dates.map(|dates| dates.name.clone()).zip(instants.filter(|instants| !instants.is_empty())))
+        };
+        // MPAS's means have a pair such as xtime_startMonthly and xtime_endMonthly.
+        let period =
+            self.variables.iter().find_map(|variable| variable.name.strip_prefix("xtime_end")).unwrap_or_default();
+        let [starts, ends] = ["start", "end"].map(|end| instants(&format!("xtime_{end}{period}")));
+        let (starts, ends) = (starts?, ends?.or(instants("xtime")?));
+        let Some((name, ends)) = ends else { return Ok(None) };
+        let starts = starts.filter(|(_, starts)| starts.len() == ends.len());
+        let origin = starts.as_ref().map_or(ends[0], |(_, starts)| starts[0]);
+        let since = |instant: &Instant| (*instant - origin).seconds();
+        let periods =
+            starts.as_ref().map(|(_, starts)| starts.iter().zip(&ends).map(|(a, b)| [a, b].map(since)).collect());
+        let names = [name].into_iter().chain(starts.map(|(name, _)| name)).collect();
+        let (seconds, origin) = (ends.iter().map(since).collect(), Some((calendar, origin)));
+        Ok(Some(Timeline { names, seconds, periods: None, origin }.with_periods(periods)))
+    }
+}
+
+/// A count of days is exact only to its last bit, which in the year 2000 is 10 µs.
+fn in_seconds(count: f64, unit: f64) -> f64 {
+    if unit <= 1.0 { count * unit } else { (1e3 * count * unit).round() / 1e3 }
+}
+
+fn calendar_named(name: &str) -> Option<Calendar> {
+    match name {
+        "standard" => Some(Calendar::Gregorian),
+        "no_leap" | "gregorian_noleap" => Some(Calendar::NoLeap),
+        _ => CALENDARS.into_iter().find(|calendar| calendar.answers_to(name)),
+    }
+}
+
+/// The unit and the date of "days since 1990-1-1".
+fn split_at_date(units: &str) -> Option<(&str, &str)> {
+    let lower = units.to_ascii_lowercase();
+    let (at, word) =
+        [" since ", " after ", " from ", " ref ", "@"].into_iter().find_map(|word| Some((lower.find(word)?, word)))?;
+    Some((units[..at].trim(), units[at + word.len()..].trim()))
+}
+
+/// UDUNITS also takes a date that is cut short or has no hyphens, and a time zone after the time of day.
+fn timestamp(calendar: Calendar, text: &str) -> std::result::Result<Instant, omega_calendar::Error> {
+    let (date, clock) = text.split_once([' ', 'T', '_']).unwrap_or((text, ""));
+    let date = match (date.matches('-').count(), date.len()) {
+        (0, 8) if date.is_ascii() => format!("{}-{}-{}", &date[..4], &date[4..6], &date[6..]),
+        (0, ..=4) => format!("{date}-1-1"),
+        (1, _) => format!("{date}-1"),
+        _ => date.into(),
+    };
+    let clock = clock.trim().trim_end_matches("GMT");
+    let (clock, zone) =
+        clock.split_at(clock.find(['+', '-', ' ']).filter(|_| !clock.ends_with("UTC")).unwrap_or(clock.len()));
+    let (zone, sign) = (zone.trim().trim_start_matches(['+', '-']), if zone.contains('-') { 1 } else { -1 });
+    let packed = zone.split_at_checked(zone.len().saturating_sub(2)).filter(|_| zone.len() > 2);
+    let (hours, minutes) = zone.split_once(':').or(packed).unwrap_or((zone, ""));
+    let [hours, minutes] = [hours, minutes].map(|digits| format!("0{digits}").parse::<u8>().map(i128::from));
+    let minutes = hours.and_then(|hours| Ok(60 * hours + minutes?)).map_err(|_| omega_calendar::Error::NotAnInstant)?;
+    Ok(calendar.parse(&format!("{date} {clock}"))? + Interval::MINUTE * (sign * minutes))
+}

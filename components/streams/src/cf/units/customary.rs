@@ -1,0 +1,51 @@
+//! Spellings that are common in ocean data, but that UDUNITS refuses or reads as something else.
+
+/// Each without blanks or punctuation, and in lower case.
+const PHRASES: [(&str, &str); 10] = [
+    ("none unitless dimensionless nondimensional nondim unknown n/a na - tracerunits", ""),
+    ("pss pss78 pss-78 pss1978 pss-1978 practicalsalinity practicalsalinityunit practicalsalinityunits", "1e-3"),
+    ("practicalsalinityscale ppth partsperthousand permil permill permille ‰ o/oo 0/00", "1e-3"),
+    ("gramssaltperkilogramseawater gkg-1", "g/kg"),
+    ("msu kgkg-1", "kg/kg"),
+    ("c oc centigrade", "degC"),
+    ("ms-1", "m/s"),
+    ("nm-2", "N/m2"),
+    ("wm-2", "W/m2"),
+    ("dyncm-2 dynecm-2 dynescm-2", "dyn/cm2"),
+];
+
+/// What may follow "degrees", in any of its spellings.
+const DEGREES: [(&str, &str); 7] = [
+    ("c celsius centigrade", "degC"),
+    ("k kelvin", "K"),
+    ("f fahrenheit", "degF"),
+    ("n north", "degree_north"),
+    ("e east", "degree_east"),
+    ("s south", "degree_south"),
+    ("w west", "degree_west"),
+];
+
+/// What begins a remark, as in "meters below sea level".
+const REMARKS: [&str; 7] = [" above ", " below ", " relative to ", " positive ", " (positive ", " (its", " (pss"];
+
+/// In UDUNITS' spelling. It is empty if the text names no unit.
+pub(super) fn respell(text: &str) -> String {
+    let lower = text.to_ascii_lowercase();
+    let end = REMARKS.iter().filter_map(|remark| lower.find(remark)).min().unwrap_or(text.len());
+    let text = text[..end].trim().trim_matches(['[', ']']);
+    let plain = |letter: char| match "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−º˚".chars().position(|raised| raised == letter)
+    {
+        Some(position) => "0123456789-+-°°".chars().nth(position),
+        // MPAS writes powers as in TeX.
+        None => Some(letter).filter(|letter| !"{}".contains(*letter)),
+    };
+    let text = String::from_iter(text.chars().filter_map(plain));
+    let lower = text.to_lowercase();
+    let look_up = |table: &[(&str, &'static str)], text: &str| {
+        let squeezed = text.replace([' ', '_', '^', '*', '.'], "");
+        table.iter().find(|(list, _)| list.split(' ').any(|listed| listed == squeezed)).map(|&(_, unit)| unit)
+    };
+    let after_degrees = ["degrees", "degree", "degs", "deg", "°"].into_iter().find_map(|stem| lower.strip_prefix(stem));
+    let found = look_up(&PHRASES, &lower).or_else(|| look_up(&DEGREES, after_degrees?));
+    found.map_or(text, str::to_owned)
+}

@@ -1,0 +1,237 @@
+//! What a file's header says of a variable.
+
+use super::{Conversion, Unit};
+use crate::dimension::Dimension;
+use crate::field::mpas_name;
+use netcdf::AttributeValue;
+use netcdf::types::{FloatType, NcVariableType};
+
+/// Omega's names with those of MPAS-Ocean that no rule gives. A thickness there is geometric.
+const MPAS_OCEAN: [(&str, &str); 8] = [
+    ("PseudoThickness", "layerThickness"),
+    ("RefPseudoThickness", "restingThickness"),
+    ("BottomGeomDepth", "bottomDepth"),
+    ("SshCell", "ssh"),
+    ("RelVortVertex", "relativeVorticity"),
+    ("GeomZInterface", "zInterface"),
+    ("SfcStressZonal", "windStressZonal"),
+    ("SfcStressMeridional", "windStressMeridional"),
+];
+
+/// What a dimension counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Time,
+    Cells,
+    Edges,
+    Vertices,
+    Layers,
+    Interfaces,
+    Tracers,
+    Other,
+}
+
+impl Role {
+    pub const HORIZONTAL: [Self; 3] = [Self::Cells, Self::Edges, Self::Vertices];
+
+    pub(super) fn of(dimension: &netcdf::Dimension) -> Self {
+        match Dimension::named(&dimension.name()) {
+            Some(Dimension::Cells) => Self::Cells,
+            Some(Dimension::Edges) => Self::Edges,
+            Some(Dimension::Vertices) => Self::Vertices,
+            Some(Dimension::Layers) => Self::Layers,
+            Some(Dimension::Interfaces) => Self::Interfaces,
+            Some(Dimension::Tracers) => Self::Tracers,
+            None if dimension.name().eq_ignore_ascii_case("time") => Self::Time,
+            _ => Self::Other,
+        }
+    }
+
+    /// What one of them is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Time => "record",
+            Self::Cells => "cell",
+            Self::Edges => "edge",
+            Self::Vertices => "vertex",
+            Self::Layers => "layer",
+            Self::Interfaces => "interface",
+            Self::Tracers => "tracer",
+            Self::Other => "entry",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Axis {
+    pub name: String,
+    pub role: Role,
+    pub length: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Double,
+    Single,
+    Integer,
+    /// They are read as their codes.
+    Characters,
+    /// Strings and the user-defined types of NetCDF-4, which are not read.
+    Other,
+}
+
+/// Which way a height, a depth or a flux counts as positive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Up,
+    Down,
+}
+
+impl Direction {
+    /// What a CF standard name implies.
+    pub fn of_standard_name(name: &str) -> Option<Self> {
+        name.split('_').find_map(|word| match word {
+            "depth" | "downward" => Some(Self::Down),
+            "height" | "altitude" | "elevation" | "upward" => Some(Self::Up),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    /// Empty if the file gives none.
+    pub description: String,
+    /// CF's `units`, or else Omega's `Units`.
+    pub units: String,
+    pub storage: Storage,
+    pub axes: Vec<Axis>,
+    pub(crate) kind: NcVariableType,
+    pub(crate) attributes: Vec<(String, AttributeValue)>,
+}
+
+impl Variable {
+    pub(super) fn of(variable: &netcdf::Variable) -> Self {
+        let axis = |axis: &netcdf::Dimension| Axis { name: axis.name(), role: Role::of(axis), length: axis.len() };
+        let attribute = |attribute: netcdf::Attribute| Some((attribute.name().to_owned(), attribute.value().ok()?));
+        let bare = Self {
+            name: variable.name(),
+            description: String::new(),
+            units: String::new(),
+            storage: match variable.vartype() {
+                NcVariableType::Float(FloatType::F64) => Storage::Double,
+                NcVariableType::Float(FloatType::F32) => Storage::Single,
+                NcVariableType::Int(_) => Storage::Integer,
+                NcVariableType::Char => Storage::Characters,
+                _ => Storage::Other,
+            },
+            axes: variable.dimensions().iter().map(axis).collect(),
+            kind: variable.vartype(),
+            attributes: variable.attributes().filter_map(attribute).collect(),
+        };
+        let first = |names: &[&str]| names.iter().map(|name| bare.text(name)).find(|text| !text.is_empty());
+        let (description, units) = (first(&["long_name", "Description"]), first(&["units", "Units", "UNITS", "unit"]));
+        Self { description: description.unwrap_or_default(), units: units.unwrap_or_default(), ..bare }
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<&AttributeValue> {
+        self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    }
+
+    /// Empty if there is none. A unit such as 0.001 may have been stored as a number.
+    pub(crate) fn text(&self, name: &str) -> String {
+        match self.attribute(name).cloned() {
+            Some(AttributeValue::Float(number)) => number.to_string(),
+            Some(value) => text(value.clone()).or(f64::try_from(value).ok().map(|n| n.to_string())).unwrap_or_default(),
+            None => String::new(),
+        }
+    }
+
+    /// In lower case.
+    pub(crate) fn standard_name(&self) -> String {
+        self.text("standard_name").to_lowercase()
+    }
+
+    pub(crate) fn holds_numbers(&self) -> bool {
+        !matches!(self.storage, Storage::Characters | Storage::Other)
+    }
+
+    /// From its own unit to `unit`. A variable that states none is in `unit` already.
+    pub(crate) fn conversion_to(&self, unit: &str) -> Result<Conversion, String> {
+        let (Self { name, units, .. }, omegas) = (self, self.text("Units"));
+        let convert = |from: &str| match Unit::parse(from) {
+            _ if Unit::is_unstated(from) || from == unit => Ok(Conversion::NONE),
+            None => {
+                Err(format!("the units of {name} are \"{from}\", which cannot be understood; it needs those of {unit}"))
+            }
+            Some(own) => Unit::parse(unit)
+                .and_then(|unit| own.conversion_to(unit))
+                .ok_or_else(|| format!("the units of {name} are \"{from}\", which cannot be converted to {unit}")),
+        };
+        let conversion = convert(units)?;
+        if !Unit::is_unstated(&omegas) && convert(&omegas) != Ok(conversion) {
+            return Err(format!(
+                "{name} has the units \"{units}\" but the Units \"{omegas}\"; remove the wrong attribute"
+            ));
+        }
+        Ok(conversion)
+    }
+
+    /// As `positive` says, or else the standard name, or else a remark in the units or the description.
+    pub(crate) fn direction(&self) -> Option<Direction> {
+        let positive = self.text("positive").to_lowercase();
+        let remarks = format!("{} {}", self.units, self.description).to_lowercase().replace("positive=", "positive ");
+        let said = |test: &dyn Fn(&str, &str) -> bool| match (test("up", " above "), test("down", " below ")) {
+            (true, false) => Some(Direction::Up),
+            (false, true) => Some(Direction::Down),
+            _ => None,
+        };
+        said(&|way, _| positive.starts_with(way))
+            .or_else(|| Direction::of_standard_name(&self.standard_name()))
+            .or_else(|| said(&|way, _| remarks.contains(&format!("positive {way}"))))
+            .or_else(|| said(&|_, side| self.units.to_lowercase().contains(side)))
+    }
+
+    /// Which of the `words` its standard name has, or else its description.
+    pub(crate) fn is_called<T: Copy>(&self, words: &[(&str, T)]) -> Option<T> {
+        let found = |text: String| words.iter().find(|(word, _)| text.contains(word)).map(|&(_, meaning)| meaning);
+        found(self.standard_name()).or_else(|| found(self.description.to_lowercase()))
+    }
+
+    pub fn length(&self, role: Role) -> Option<usize> {
+        self.axes.iter().find(|axis| axis.role == role).map(|axis| axis.length)
+    }
+
+    /// All of each axis.
+    pub(crate) fn whole(&self) -> Vec<std::ops::Range<usize>> {
+        self.axes.iter().map(|axis| 0..axis.length).collect()
+    }
+
+    /// Cells, edges or vertices.
+    pub fn place(&self) -> Option<Role> {
+        Role::HORIZONTAL.into_iter().find(|&role| self.length(role).is_some())
+    }
+
+    /// How far its name is from Omega's `name`: 0 for the same, then another case or MPAS's, then a time mean of it.
+    pub(crate) fn remoteness(&self, name: &str) -> Option<u8> {
+        let mpas = MPAS_OCEAN.iter().find(|(omega, _)| omega.eq_ignore_ascii_case(name)).map(|(_, mpas)| *mpas);
+        let is_named = |own: &str| [name, mpas.unwrap_or(&mpas_name(name))].iter().any(|n| n.eq_ignore_ascii_case(own));
+        let averaged = match self.name.split_once("_TimeMean") {
+            Some((field, _)) => Some(field),
+            None => self.name.split_once("_avg_").and_then(|(_, field)| field.rsplit('_').next()),
+        };
+        let tests = [self.name == name, is_named(&self.name), averaged.is_some_and(is_named)];
+        (0..).zip(tests).find_map(|(remoteness, passes)| passes.then_some(remoteness))
+    }
+}
+
+/// Without the blanks and nulls that Fortran and C leave at its end.
+pub(crate) fn text(value: AttributeValue) -> Option<String> {
+    let text = match value {
+        AttributeValue::Str(text) => text,
+        AttributeValue::Strs(mut texts) if texts.len() == 1 => texts.remove(0),
+        _ => return None,
+    };
+    Some(text.trim_matches([' ', '\0']).to_owned())
+}

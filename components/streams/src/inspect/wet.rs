@@ -1,0 +1,140 @@
+//! Which points of a file are water. Omega writes 0 at the others in alternate steps, and input may hold anything.
+
+use super::{Archive, Role, Variable};
+use crate::Result;
+use crate::cf::is_marker;
+use omega_decomp::slabs;
+use omega_mesh::Table;
+use omega_physics::{FILL, SALINITY, TEMPERATURE};
+use std::ops::Range;
+
+/// Beyond this size a value is a fill, such as MPAS-Ocean's −10³⁴, which its files do not declare.
+const LARGEST: f64 = 1e33;
+
+/// Those of each element, counted from 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WetLayers(pub Vec<Range<usize>>);
+
+impl WetLayers {
+    /// For edges or vertices: the layers in which any of their `cells` is wet.
+    pub fn around(&self, cells: &Table<u32>) -> Self {
+        let hull = |cells: &[u32]| {
+            let wet = cells.iter().filter_map(|&cell| self.0.get(cell as usize).filter(|wet| !wet.is_empty()).cloned());
+            wet.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
+        };
+        Self(cells.rows().map(hull).collect())
+    }
+
+    /// Of an element's `level` of the `vertical` axis of a variable, or of the element if it has no such axis.
+    pub fn is_dry(&self, element: usize, vertical: Option<Role>, level: usize) -> bool {
+        self.0.get(element).is_some_and(|wet| match vertical {
+            Some(Role::Layers) => !wet.contains(&level),
+            Some(_) => wet.is_empty() || !(wet.start..=wet.end).contains(&level),
+            None => wet.is_empty(),
+        })
+    }
+}
+
+impl Variable {
+    /// Layers or interfaces.
+    pub fn vertical(&self) -> Option<Role> {
+        [Role::Layers, Role::Interfaces].into_iter().find(|&role| self.length(role).is_some())
+    }
+
+    /// Whether it is of the water, unlike the mesh and the floor, which land has too.
+    pub fn is_of_water(&self) -> bool {
+        self.place().is_some() && self.vertical().or(self.length(Role::Time).map(|_| Role::Time)).is_some()
+    }
+
+    /// Turns the marks of missing values that a field on the mesh does not declare into [`FILL`]. A height or a
+    /// pressure may be −999.
+    pub fn fill_undeclared(&self, values: &mut [f64]) {
+        let names = [TEMPERATURE, SALINITY, "PseudoThickness", "RefPseudoThickness", "NormalVelocity"];
+        let least = if names.iter().any(|name| self.remoteness(name).is_some()) { 0.0 } else { 1e19 };
+        let is_missing =
+            |value: f64| value.is_finite() && value.abs() > LARGEST || value.abs() > least && is_marker(value);
+        values.iter_mut().filter(|value| self.place().is_some() && is_missing(**value)).for_each(|value| *value = FILL);
+    }
+}
+
+impl Archive {
+    /// From its layer numbers or its thickness, if it has either.
+    pub fn wet_layers(&self) -> Result<Option<WetLayers>> {
+        let by_thickness = || match self.on_layers("PseudoThickness").or(self.on_layers("RefPseudoThickness")) {
+            Some(thickness) => self.wet_where(thickness, |value| value != 0.0 && value != FILL),
+            None => Ok(None),
+        };
+        // Output counts layers from 0, but not if it was made of an input by hand.
+        let found = if self.is_output() { by_thickness()? } else { self.numbered_layers()? };
+        match found {
+            Some(found) => Ok(Some(found)),
+            None if self.is_output() => self.numbered_layers(),
+            None => by_thickness(),
+        }
+    }
+
+    /// For want of better: a column ends where the salinity, or else the temperature, has no more values. No sea has a
+    /// salinity of 0 below saltier water or throughout, but the temperature may be 0.
+    pub fn wet_layers_by_tracers(&self) -> Result<Option<WetLayers>> {
+        let from_top = |wet: WetLayers| WetLayers(wet.0.into_iter().map(|wet| 0..wet.end).collect());
+        let found = match (self.on_layers(SALINITY), self.on_layers(TEMPERATURE)) {
+            (Some(salinity), _) => self.wet_where(salinity, |value| value != 0.0 && value != FILL)?,
+            (_, Some(temperature)) => self.wet_where(temperature, |value| value != FILL)?,
+            _ => None,
+        };
+        Ok(found.map(from_top))
+    }
+
+    fn on_layers(&self, name: &str) -> Option<&Variable> {
+        let is_laid_out = |variable: &&Variable| {
+            let roles = variable.axes.iter().map(|axis| axis.role).skip_while(|&role| role == Role::Time);
+            roles.eq([Role::Cells, Role::Layers])
+                && variable.axes.iter().all(|axis| axis.length > 0)
+                && variable.holds_numbers()
+        };
+        self.variable(name).filter(is_laid_out)
+    }
+
+    /// From the first to the last layer of the first record that `is_water`. `None` if there is no water at all.
+    fn wet_where(&self, variable: &Variable, is_water: impl Fn(f64) -> bool) -> Result<Option<WetLayers>> {
+        let mut ranges = vec![0..1; variable.axes.len() - 2];
+        let [cells, layers] = [Role::Cells, Role::Layers].map(|role| variable.length(role).unwrap_or(0));
+        omega_mesh::require_memory("its columns", 16.0 * cells as f64).map_err(|cause| self.error(cause))?;
+        let (records, mut wet) = (ranges.len(), Vec::new());
+        for rows in slabs(cells, layers) {
+            ranges.splice(records.., [rows, 0..layers]);
+            let mut values = self.read(variable, &ranges)?;
+            variable.fill_undeclared(&mut values);
+            wet.extend(values.chunks(layers).map(|column| {
+                let (top, bottom) = (
+                    column.iter().position(|&value| is_water(value)),
+                    column.iter().rposition(|&value| is_water(value)),
+                );
+                top.zip(bottom).map_or(0..0, |(top, bottom)| top..bottom + 1)
+            }));
+        }
+        Ok(wet.iter().any(|wet| !wet.is_empty()).then_some(WetLayers(wet)))
+    }
+
+    fn numbered_layers(&self) -> Result<Option<WetLayers>> {
+        let numbers = |name| {
+            let is_by_cell = |numbers: &&Variable| {
+                let mut others = numbers.axes.iter().filter(|axis| axis.role != Role::Time || axis.length == 0);
+                others.next().is_some_and(|axis| axis.role == Role::Cells)
+                    && others.next().is_none()
+                    && numbers.holds_numbers()
+            };
+            let first = |axis: &super::Axis| 0..if axis.role == Role::Time { 1 } else { axis.length };
+            let numbers = self.variable(name).filter(is_by_cell);
+            numbers.map(|numbers| self.read(numbers, &Vec::from_iter(numbers.axes.iter().map(first)))).transpose()
+        };
+        let (Some(bottoms), tops) = (numbers("MaxLayerCell")?, numbers("MinLayerCell")?) else { return Ok(None) };
+        let has_records = self.variable("MaxLayerCell").is_some_and(|numbers| numbers.length(Role::Time).is_some());
+        let first = if self.is_output() && has_records { 0.0 } else { 1.0 };
+        let wet = bottoms.iter().enumerate().map(|(cell, &bottom)| {
+            let top = tops.as_ref().and_then(|tops| tops.get(cell).copied()).unwrap_or(first);
+            if bottom < FILL { (top - first) as usize..(bottom - first + 1.0) as usize } else { 0..0 }
+        });
+        Ok(Some(WetLayers(wet.collect())))
+    }
+}

@@ -1,0 +1,83 @@
+//! The points along a latitude or a longitude, in order, and in groups of neighbours.
+
+/// Longitudes this close, in degrees, are the same meridian.
+const SAME_MERIDIAN: f64 = 1e-4;
+/// A step this many times as long as both beside it leaves a hole in the grid.
+const HOLE: f64 = 4.0;
+
+/// For each point, its index in the file and its place in degrees, by ascending place.
+pub(super) struct Ordered(Vec<(usize, f64)>);
+
+impl Ordered {
+    pub fn latitudes(places: &[f64]) -> Result<Self, String> {
+        if let Some(latitude) = places.iter().find(|latitude| latitude.abs() > 90.001) {
+            return Err(format!("a latitude is {latitude}, but must be from -90 to 90 degrees"));
+        }
+        let mut points = Vec::from_iter(places.iter().copied().enumerate());
+        if places.first() > places.last() {
+            points.reverse();
+        }
+        if points.len() < 2 || !points.is_sorted_by(|a, b| a.1 < b.1) {
+            return Err("it needs two or more latitudes, in ascending or descending order".into());
+        }
+        Self(points).without_holes("latitudes")
+    }
+
+    /// From the western edge of a region, wherever the file's longitudes start and jump. Each meridian comes once.
+    pub fn longitudes(places: &[f64]) -> Result<Self, String> {
+        let from = |west: f64| {
+            let turned = |place: f64| place - 360.0 * ((place - west + SAME_MERIDIAN) / 360.0).floor();
+            let mut points = Vec::from_iter(places.iter().map(|&place| turned(place)).enumerate());
+            points.sort_by(|a, b| a.1.total_cmp(&b.1));
+            points.dedup_by(|later, earlier| later.1 - earlier.1 < SAME_MERIDIAN);
+            points
+        };
+        let ascends = matches!(places, [first, second, ..] if (second - first).rem_euclid(360.0) <= 180.0);
+        let points = from(if ascends { places[0] } else { places.last().copied().unwrap_or_default() });
+        let count = points.len();
+        if count < 2 {
+            return Err("it needs two or more longitudes".into());
+        }
+        let step = |before: usize| (points[(before + 1) % count].1 - points[before % count].1).rem_euclid(360.0);
+        let widest = (0..count).max_by(|&a, &b| step(a).total_cmp(&step(b))).unwrap_or_default();
+        let is_edge = step(widest) > HOLE * step(widest + 1).max(step(widest + count - 1));
+        let west = points[(widest + 1) % count].1;
+        Self(if is_edge { from(west) } else { points }).without_holes("longitudes")
+    }
+
+    fn without_holes(self, name: &str) -> Result<Self, String> {
+        let is_hole = |[a, b, c, d]: &[(usize, f64); 4]| c.1 - b.1 > HOLE * (b.1 - a.1).max(d.1 - c.1);
+        match self.0.array_windows().find(|points| is_hole(points)) {
+            Some([_, from, to, _]) => Err(format!("its {name} leave out all from {} to {} degrees", from.1, to.1)),
+            None => Ok(self),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// No more than `width` degrees wide, unless they would hold fewer than `least` points. The file has `length`.
+    pub fn blocks(&self, length: usize, width: f64, least: usize) -> Blocks {
+        let (total, span) = (self.count(), self.0[self.count() - 1].1 - self.0[0].1);
+        let size = ((width / span * (total - 1) as f64) as usize).max(least);
+        let count = total.div_ceil(size).max(2);
+        let (mut of_point, mut sums, mut sizes) = (vec![None; length], vec![0.0; count], vec![0.0; count]);
+        for (rank, &(point, place)) in self.0.iter().enumerate() {
+            let block = rank * count / total;
+            of_point[point] = Some(block);
+            sums[block] += place;
+            sizes[block] += 1.0;
+        }
+        Blocks { of_point, places: sums.iter().zip(&sizes).map(|(sum, size)| sum / size).collect(), sizes }
+    }
+}
+
+pub(super) struct Blocks {
+    /// In the file's order. A meridian that came before has none.
+    pub of_point: Vec<Option<usize>>,
+    /// The mean place of each block, ascending.
+    pub places: Vec<f64>,
+    /// How many points each has.
+    pub sizes: Vec<f64>,
+}

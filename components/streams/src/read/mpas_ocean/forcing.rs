@@ -1,0 +1,89 @@
+//! What acts on a state of MPAS-Ocean from outside.
+
+use super::tracers::RENAMED_TRACERS;
+use super::{Files, VELOCITY};
+use crate::Result;
+use crate::cf::{Axis, Role, Variable};
+use crate::read::Dataset;
+use ndarray::Array1;
+use omega_physics::is_number;
+use std::ops::Range;
+
+/// MPAS-Ocean's surface pressure is the sum of these.
+const LOADS: [&str; 5] =
+    ["atmosphericPressure", "seaSurfacePressure", "seaIcePressure", "landIcePressure", "frazilSurfacePressure"];
+/// In Pa. The model's pressures are relative to it.
+const STANDARD_ATMOSPHERE: f64 = 101_325.0;
+
+/// The endings of the names of forcing that the model has no term for.
+const OTHER_FORCING: &str = "HeatFlux HeatFluxUp HeatFluxDown evaporationFlux rainFlux snowFlux RunoffFlux FreshWaterFlux \
+    FreshwaterFlux seaIceSalinityFlux InteriorRestoringRate ExponentialDecayRate PistonVelocity bottomDrag tidalInputMask";
+
+impl Files {
+    /// The model has one piston velocity for all cells and tracers.
+    pub(super) fn restoring(&self, wet: &[Range<usize>]) -> Result<Option<(Vec<String>, f64)>> {
+        let (mut tracers, mut velocities) = (Vec::new(), Vec::new());
+        for (name, own) in &RENAMED_TRACERS[..2] {
+            let all = Vec::from_iter(at_wet_cells(&self.on_cells(&format!("{own}PistonVelocity"))?, wet));
+            if all.iter().any(|&velocity| velocity != 0.0) && self.has(&format!("{own}SurfaceRestoringValue")) {
+                tracers.push(name.to_string());
+                velocities.extend(all);
+            }
+        }
+        velocities.dedup();
+        Ok(if let [velocity] = velocities[..] { Some((tracers, velocity)) } else { None })
+    }
+
+    /// Also refuses a flow, a wind or tracers that are only there in a form that is not read.
+    pub(super) fn refuse_other_forcing(&self, wet: &[Range<usize>], is_restored: bool) -> Result {
+        let is_taken = |name: &str| match name.strip_suffix("PistonVelocity") {
+            Some(own @ ("temperature" | "salinity")) => is_restored && self.has(&format!("{own}SurfaceRestoringValue")),
+            _ => false,
+        };
+        let is_unused = |name: &str| match name {
+            "velocityZonal" | "velocityMeridional" => !self.0[0].has(VELOCITY),
+            "surfaceStress" => !self.has("windStressZonal"),
+            "tracers" => true,
+            _ if name.starts_with("time") || is_taken(name) => false,
+            _ => OTHER_FORCING.split_whitespace().any(|ending| name.ends_with(ending)),
+        };
+        let mut unused = Vec::new();
+        for file in &self.0 {
+            for variable in file.variables.iter().filter(|variable| is_unused(&variable.name)) {
+                if !unused.contains(&variable.name.as_str()) && acts(file, variable, wet)? {
+                    unused.push(&variable.name);
+                }
+            }
+        }
+        if unused.is_empty() {
+            return Ok(());
+        }
+        let (names, list) = (unused.join(", "), unused.join(","));
+        Err(self.0[0].error(format!("the model cannot use {names}; to do without, add --leave-out {list}")))
+    }
+
+    pub(super) fn surface_pressure(&self, wet: &[Range<usize>]) -> Result<Array1<f64>> {
+        let mut loads = LOADS.iter().map(|name| self.on_cells(name)).collect::<Result<Vec<_>>>()?;
+        if loads.iter().all(|load| at_wet_cells(load, wet).all(|load| load == 0.0)) {
+            return self.on_cells("surfacePressure");
+        }
+        // A coupler gives the whole pressure of the air, and an idealised case its anomaly.
+        if at_wet_cells(&loads[0], wet).all(|air| air > 0.5 * STANDARD_ATMOSPHERE) {
+            loads[0] -= STANDARD_ATMOSPHERE;
+        }
+        Ok(loads.into_iter().reduce(|sum, load| sum + load).expect("there are several"))
+    }
+}
+
+/// Whether its first record is other than 0 anywhere in the water.
+fn acts(file: &Dataset, variable: &Variable, wet: &[Range<usize>]) -> Result<bool> {
+    let first = |axis: &Axis| 0..if axis.role == Role::Time { axis.length.min(1) } else { axis.length };
+    let values = file.read(variable, &Vec::from_iter(variable.axes.iter().map(first)))?;
+    let (width, is_on_cells) = ((values.len() / wet.len()).max(1), variable.place() == Some(Role::Cells));
+    let is_wet = |at: usize| !is_on_cells || wet.get(at / width).is_some_and(|wet| !wet.is_empty());
+    Ok(values.iter().enumerate().any(|(at, &value)| value != 0.0 && is_number(value) && is_wet(at)))
+}
+
+fn at_wet_cells<'a>(values: &'a Array1<f64>, wet: &'a [Range<usize>]) -> impl Iterator<Item = f64> + 'a {
+    values.iter().zip(wet).filter(|(_, wet)| !wet.is_empty()).map(|(&value, _)| value)
+}

@@ -1,0 +1,153 @@
+//! An initial condition or a restart of MPAS-Ocean.
+
+mod forcing;
+mod namelist;
+mod tracers;
+
+use super::vertical::wet_layers;
+use super::{Dataset, ReadStream, Scales, read_mesh_with_notes, require_same_numbering};
+use crate::Result;
+use crate::cf::Role;
+use crate::dimension::{Dimension, Shape};
+use crate::fields::{self, CELL, CELL_LAYER, EDGE_LAYER, LAYER};
+use namelist::{date, linear_eos};
+use ndarray::{Array1, Array2};
+use omega_calendar::{Calendar, Instant};
+use omega_physics::{Eos, Forcing, Input, State, TemperatureKind, VerticalGrid, is_number};
+use std::ops::Range;
+use std::path::Path;
+
+const THICKNESS: &str = "layerThickness";
+const RESTING_THICKNESS: &str = "restingThickness";
+const DEPTH: &str = "bottomDepth";
+const VELOCITY: &str = "normalVelocity";
+
+pub struct MpasOcean {
+    /// Both thicknesses are still geometric.
+    pub input: Input,
+    pub scales: Scales,
+    /// Of the record that was read.
+    pub date: Option<(Calendar, Instant)>,
+    /// The linear equation of state of the run that wrote the file, if it had one.
+    pub eos: Option<Eos>,
+    /// The tracers that are restored at the surface, and the piston velocity in m/s.
+    pub restoring: Option<(Vec<String>, f64)>,
+    pub notes: Vec<String>,
+}
+
+/// What to add to the complaint that `file` lacks the variable `name`.
+pub(super) fn hint(file: &Dataset, name: &str) -> String {
+    let is_converted = ["PseudoThickness", "RefPseudoThickness", "BottomGeomDepth"].contains(&name);
+    match [THICKNESS, RESTING_THICKNESS, DEPTH].into_iter().find(|name| is_converted && file.has(name)) {
+        Some(found) => format!("; it has MPAS-Ocean's {found}, so convert it with omega init --from-mpas FILE"),
+        None => String::new(),
+    }
+}
+
+/// The state's file, and then the mesh's, which gives what the first lacks.
+struct Files([Dataset; 2]);
+
+/// The first record of the file at `path`, on the mesh of the file at `mesh`, as if neither had what is `left_out`.
+pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<MpasOcean> {
+    let mut files = Files([Dataset::open(path, Shape::default())?, Dataset::open(mesh, Shape::default())?]);
+    if let Some(name) = left_out.iter().find(|name| files.0.iter().all(|file| file.named(name).is_none())) {
+        return Err(files.0[0].error(format!("it has no variable {name} to leave out")));
+    }
+    files.0.iter_mut().for_each(|file| file.archive.variables.retain(|variable| !left_out.contains(&variable.name)));
+    let mut needed = [THICKNESS, DEPTH, "temperature", "salinity"].to_vec();
+    needed.retain(|&name| !if name == DEPTH { files.has(name) } else { files.0[0].has(name) });
+    if !needed.is_empty() {
+        return Err(files.0[0].error(format!("not a state of MPAS-Ocean: it lacks {}", needed.join(", "))));
+    }
+    let (mesh, mut notes) = read_mesh_with_notes(mesh)?;
+    let shape = Shape::new(&mesh, files.0[0].length(Dimension::Layers)?.unwrap_or(1), 0);
+    files.0.iter_mut().for_each(|file| file.holding.shape = shape);
+    require_same_numbering(path, &shape.into(), &mesh)?;
+
+    let (file, [_, edges, layers]) = (&files.0[0], shape.extents());
+    let thickness = file.matrix(THICKNESS, CELL_LAYER)?;
+    let vertical = files.vertical_grid(&thickness)?;
+    let restoring = files.restoring(&vertical.wet)?;
+    files.refuse_other_forcing(&vertical.wet, restoring.is_some())?;
+    files.check_surface(&vertical, &thickness)?;
+    let state = State {
+        thickness,
+        velocity: if file.has(VELOCITY) { file.matrix(VELOCITY, EDGE_LAYER)? } else { Array2::zeros((edges, layers)) },
+        tracers: files.tracers(&vertical.wet, &mut notes)?,
+        surface_pressure: files.surface_pressure(&vertical.wet)?,
+    };
+    let stress = ["windStressZonal", "windStressMeridional"];
+    let has_wind = stress.iter().any(|name| files.has(name));
+    let wind_stress = if has_wind { Some([files.on_cells(stress[0])?, files.on_cells(stress[1])?]) } else { None };
+    let records = file.needed(THICKNESS)?.length(Role::Time).filter(|&records| records > 1);
+    notes.extend(
+        records.map(|records| file.error(format_args!("the first of its {records} records is taken")).to_string()),
+    );
+
+    let (temperature, salinity) = (file.needed("temperature")?, file.needed("salinity")?);
+    let scales = Scales {
+        temperature: temperature.temperature_kind().unwrap_or(TemperatureKind::Potential),
+        is_salinity_practical: salinity.is_practical().unwrap_or(true),
+        is_salinity_bare: salinity.is_bare_number(),
+    };
+    let input = Input { mesh, vertical, state, forcing: Forcing { wind_stress } };
+    Ok(MpasOcean { input, scales, date: date(file)?, eos: linear_eos(file)?, restoring, notes })
+}
+
+impl Files {
+    fn has(&self, name: &str) -> bool {
+        self.with(name).has(name)
+    }
+
+    fn with(&self, name: &str) -> &Dataset {
+        self.0.iter().find(|file| file.has(name)).unwrap_or(&self.0[0])
+    }
+
+    /// It is 0 if neither file has it.
+    fn on_cells(&self, name: &str) -> Result<Array1<f64>> {
+        let file = self.with(name);
+        if file.has(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(file.holding.shape.cells)) }
+    }
+
+    fn vertical_grid(&self, thickness: &Array2<f64>) -> Result<VerticalGrid> {
+        let (file, weights) = (self.with("maxLevelCell"), "vertCoordMovementWeights");
+        let wet = wet_layers(file, &ReadStream { path: file.path.clone(), contents: fields::model::fields() })?;
+        let bottom_depth = self.on_cells(DEPTH)?;
+        let reference_thickness = match self.has(RESTING_THICKNESS) {
+            true => self.with(RESTING_THICKNESS).matrix(RESTING_THICKNESS, CELL_LAYER)?,
+            false => at_rest(thickness, &wet, &bottom_depth),
+        };
+        let movement_weights = match self.has(weights) {
+            true => self.with(weights).vector(weights, LAYER)?,
+            false => Array1::ones(thickness.ncols()),
+        };
+        Ok(VerticalGrid { wet, bottom_depth, reference_thickness, movement_weights })
+    }
+
+    /// `ssh` follows from the layers, so it may not say otherwise.
+    fn check_surface(&self, vertical: &VerticalGrid, thickness: &Array2<f64>) -> Result {
+        let file = &self.0[0];
+        let heights = if file.has("ssh") { file.reals("ssh", CELL)? } else { Vec::new() };
+        for (cell, (given, wet)) in heights.into_iter().zip(&vertical.wet).enumerate() {
+            let height = wet.clone().map(|layer| thickness[[cell, layer]]).sum::<f64>() - vertical.bottom_depth[cell];
+            if !wet.is_empty() && is_number(given) && is_number(height) && (height - given).abs() > 0.05 {
+                return Err(file.error(format!(
+                    "ssh is {given:.2} m at cell {}, but {THICKNESS} and {DEPTH} make it {height:.2} m; \
+                     if those are right, add --leave-out ssh",
+                    cell + 1
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The layers, stretched to reach sea level.
+fn at_rest(thickness: &Array2<f64>, wet: &[Range<usize>], depths: &Array1<f64>) -> Array2<f64> {
+    let mut resting = thickness.clone();
+    for ((mut column, wet), depth) in resting.outer_iter_mut().zip(wet).zip(depths) {
+        let height: f64 = wet.clone().map(|layer| column[layer]).sum();
+        wet.clone().for_each(|layer| column[layer] *= depth / height);
+    }
+    resting
+}
