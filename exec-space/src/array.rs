@@ -35,7 +35,8 @@ pub struct Shape {
 
 impl Shape {
     /// The elements that are stored, ghosts included.
-    fn padded(self) -> usize {
+    #[inline(always)]
+    pub(crate) fn padded(self) -> usize {
         (self.extent + 1).next_multiple_of(BLOCK)
     }
 }

@@ -31,8 +31,8 @@ pub use domain::{Domain, RangePolicy};
 pub use error::{Abort, Error, Result};
 pub use exec_space_macros::{device, kernel};
 pub use language::{
-    At, Column, ColumnKernel, Combine, Kernel, Level, Mask, Param, Profile, Real, Slot, Team, TeamKernel, Total,
-    sort_by_key,
+    At, Column, ColumnKernel, Combine, Kernel, Level, Mask, Param, Profile, Purity, PurityOf, Real, Slot, Team,
+    TeamKernel, Total, sort_by_key, unless_promised,
 };
 pub use links::{Links, Weights};
 pub use mailbox::{Mailbox, Route};
@@ -47,6 +47,9 @@ pub use storage::{Form, Row};
 pub use teams::TeamPolicy;
 pub use timing::KernelProfile;
 pub use view::{Field, Flat, Output};
+
+// SAFETY: the triad reads nothing but its fields.
+const KERNEL_PURITY: Purity = unsafe { Purity::promised() };
 
 /// Whether the feature `opencl` is on. Without it there are no devices.
 pub const HAS_OPENCL: bool = cfg!(feature = "opencl");

@@ -59,10 +59,15 @@ impl Mailbox {
     }
 }
 
+/// Routes and generated code count the values of a mailbox in 32 bits.
+fn check_length(name: &'static str, values: u128) -> Result {
+    Error::check_size(name, (values, "values"), (i32::MAX as u64, "the most that a mailbox can hold"))
+}
+
 impl Space {
     /// A mailbox of `len` zeros.
     pub fn mailbox(&self, name: &'static str, len: usize) -> Result<Mailbox> {
-        Error::check_size(name, (len as u128, "values"), (i32::MAX as u64, "the most that a mailbox can hold"))?;
+        check_length(name, len as u128)?;
         let storage = self.heap.storage(name, len.max(1) * self.precision().bytes())?;
         let staging = match (storage.commit()?.first(), &self.engine) {
             (Some(buffer), Engine::OpenCl(engine)) => {
@@ -83,6 +88,7 @@ impl Space {
         let (mut entries, mut points, mut reach) = (Vec::new(), 0, 0);
         for (element, offset) in columns {
             let wet = domain.wet_layers(element);
+            check_length(name, offset as u128 + fields as u128 * wet.len() as u128)?;
             (points, reach) = (points + wet.len(), reach.max(offset + fields * wet.len()));
             entries.extend([element, wet.start, wet.len(), offset].map(|n| n as u32));
         }

@@ -33,6 +33,8 @@ pub struct Storage {
     pub heap: Arc<Heap>,
     /// Whether it never takes its memory: see [`Space::hollow`].
     pub is_hollow: bool,
+    /// Twice the number of the latest launch on a CPU that had it as an argument, and one more if that writes it.
+    pub mark: AtomicU64,
     form: Option<Form>,
     /// The bytes of each buffer on a device.
     sizes: Vec<usize>,
@@ -117,7 +119,17 @@ impl Heap {
         let bytes = sizes.iter().sum();
         let is_hollow = self.is_hollow.load(Ordering::Relaxed) && form.is_some_and(|form| form.row == Row::Column);
         let host = if self.device.is_none() { Some(cpu::Memory::new(name, bytes)?) } else { None };
-        Ok(Storage { name, bytes, heap: self.clone(), is_hollow, form, sizes, host, committed: OnceLock::new() })
+        Ok(Storage {
+            name,
+            bytes,
+            heap: self.clone(),
+            is_hollow,
+            mark: AtomicU64::new(0),
+            form,
+            sizes,
+            host,
+            committed: OnceLock::new(),
+        })
     }
 }
 

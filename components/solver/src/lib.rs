@@ -17,7 +17,7 @@
 //! # Ok::<(), omega_solver::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod chebyshev;
 mod error;
@@ -41,3 +41,8 @@ pub use solver::Solver;
 
 /// A value for each row.
 type Vector = exec_space::Field<omega_mesh::Cell>;
+
+// SAFETY: the kernels read only settings and arrays. The crate has no state that changes behind a shared reference, which
+// its `clippy.toml` enforces.
+#[allow(unsafe_code)]
+const KERNEL_PURITY: exec_space::Purity = unsafe { exec_space::Purity::promised() };

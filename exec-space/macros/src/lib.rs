@@ -59,6 +59,15 @@ fn expand_kernel(function: ItemFn) -> syn::Result<proc_macro2::TokenStream> {
     let mut body: Item = parse_quote! {
         impl #generics #kernel_trait for Arguments<(#(#types,)*)> {
             const NAME: &'static str = stringify!(#name);
+            // The inner import hides the outer one if the kernel's crate has the constant.
+            #[allow(unused_imports)]
+            const PURITY: ::exec_space::PurityOf<Self> = ::exec_space::PurityOf::new({
+                use ::exec_space::unless_promised::*;
+                {
+                    use crate::*;
+                    KERNEL_PURITY
+                }
+            });
             fn run(&self, #point) {
                 let (#(#names,)*) = self.0;
                 #(#statements)*

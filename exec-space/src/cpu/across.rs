@@ -1,15 +1,16 @@
 //! Columns of one layer: lanes run across consecutive elements.
 
-use super::job::{Taken, Task};
+use super::access::{Access, Values};
+use super::job::Taken;
 use super::pack::{Pack, WIDTH};
-use crate::array::{Array, BLOCK, position};
+use crate::array::{Array, BLOCK};
 use crate::backend::{Backend, Columns, Scratch};
 use crate::device;
 use crate::language::Real;
 
 #[derive(Clone, Copy)]
 pub struct Across<'a, V: Pack> {
-    task: &'a Task<'a>,
+    access: Access<'a>,
     start: usize,
     /// The lanes that are wet and within the task.
     active: V::Mask,
@@ -39,29 +40,30 @@ impl Elements {
             Self::Gathered(elements) => elements[lane] as usize,
         }
     }
-    fn gather<V: Pack>(self, array: &Array) -> V {
+    fn gather<V: Pack>(self, array: Values) -> V {
         match self {
-            Self::Consecutive(start) => array.pack(start),
+            Self::Consecutive(start) => array.pack(start, 0),
             _ => V::build(|lane| array.get(self.lane(lane))),
         }
     }
-    fn entry<T>(self, array: &Array, slot: usize, lane: usize) -> T {
+    fn entry<T>(self, array: Values, slot: usize, lane: usize) -> T {
         match self {
-            Self::Consecutive(start) => array.get(position(BLOCK, array.shape.stride, start, slot) + lane),
+            Self::Consecutive(start) => array.get(array.slot(BLOCK, start, slot) + lane),
             _ => array.entry(BLOCK, self.lane(lane), slot),
         }
     }
-    fn integers<V: Pack>(self, array: &Array, slot: usize) -> V {
+    fn integers<V: Pack>(self, array: Values, slot: usize) -> V {
         V::build(|lane| V::integer(self.entry(array, slot, lane)))
     }
 }
 
 #[device]
 impl<'a, V: Pack> Across<'a, V> {
-    pub fn new(task: &'a Task, start: usize, profiles: *mut V, totals: *mut V, taken: &'a Taken) -> Self {
+    pub fn new(access: Access<'a>, start: usize, profiles: *mut V, totals: *mut V, taken: &'a Taken) -> Self {
+        let task = access.task;
         if task.trace.solid && task.elements.start <= start && start + V::LEN <= task.elements.end {
             return Self {
-                task,
+                access,
                 start,
                 active: V::constant(0.0).equal(V::constant(0.0)),
                 whole: true,
@@ -73,8 +75,8 @@ impl<'a, V: Pack> Across<'a, V> {
         let lanes = V::build(|lane| V::integer(lane as i32));
         let offset = |element: usize| V::number(element.saturating_sub(start).min(V::LEN) as i32);
         let within = offset(task.elements.start).less_or_equal(lanes) & lanes.less(offset(task.elements.end));
-        let wet = V::constant(0.0).less(Elements::Consecutive(start).integers(task.wet, 1));
-        Self { task, start, active: within & wet, whole: V::bits(!(within & wet)) == 0, profiles, totals, taken }
+        let wet = V::constant(0.0).less(Elements::Consecutive(start).integers(access.wet(), 1));
+        Self { access, start, active: within & wet, whole: V::bits(!(within & wet)) == 0, profiles, totals, taken }
     }
 }
 
@@ -91,7 +93,7 @@ impl<V: Pack> Columns for Across<'_, V> {
         body(self);
     }
     fn sweep<const N: usize>(self, _: bool, step: impl Fn(Self, [Real<V>; N]) -> [Real<V>; N]) -> usize {
-        let total = self.taken.totals.replace(self.taken.totals.get() + N);
+        let total = self.access.totals(self.taken.totals.replace(self.taken.totals.get() + N), N);
         unsafe { self.totals.add(total).cast::<[Real<V>; N]>().write(step(self, [Real::zero(); N])) };
         total
     }
@@ -102,10 +104,10 @@ impl<V: Pack> Scratch for Across<'_, V> {
     type Value = V;
 
     fn load_profile(self, profile: usize, shift: isize) -> V {
-        if shift == 0 { unsafe { *self.profiles.add(profile) } } else { V::constant(0.0) }
+        if shift == 0 { unsafe { *self.profiles.add(self.access.profile(profile)) } } else { V::constant(0.0) }
     }
     fn store_profile(self, profile: usize, value: V) {
-        unsafe { *self.profiles.add(profile) = value }
+        unsafe { *self.profiles.add(self.access.profile(profile)) = value }
     }
 }
 
@@ -130,28 +132,33 @@ impl<V: Pack> Backend for Across<'_, V> {
         V::constant(shift as f64).equal(V::constant(0.0))
     }
     fn is_wet_in(self, ranges: &Array, elements: Elements, shift: isize) -> V::Mask {
-        self.is_wet(shift) & V::constant(0.0).less(elements.integers(ranges, 1))
+        self.is_wet(shift) & V::constant(0.0).less(elements.integers(self.access.gathered(ranges), 1))
     }
     fn abort_if(self, mask: V::Mask, code: u8) {
         if let bits @ 1.. = V::bits(mask & self.active) {
-            self.task.abort(code, self.start + bits.trailing_zeros() as usize);
+            self.access.task.abort(code, self.start + bits.trailing_zeros() as usize);
         }
     }
     fn load(self, array: &Array, elements: Elements, shift: isize) -> V {
-        if shift == 0 { elements.gather(array) } else { V::constant(0.0) }
+        if shift == 0 {
+            elements.gather(self.access.input(array, || matches!(elements, Elements::Consecutive(_))))
+        } else {
+            V::constant(0.0)
+        }
     }
     fn load_flat(self, array: &Array, elements: Elements) -> V {
-        elements.gather(array)
+        elements.gather(self.access.gathered(array))
     }
     fn load_total(self, total: usize) -> V {
-        unsafe { *self.totals.add(total) }
+        unsafe { *self.totals.add(self.access.totals(total, 1)) }
     }
     fn store(self, array: &Array, value: V) {
+        let array = self.access.output(array);
         // A masked store is slow on some processors.
         if self.whole {
             return array.set_pack(self.start, value);
         }
-        array.set_pack(self.start, V::choose(self.active, value, array.pack(self.start)));
+        array.set_pack(self.start, V::choose(self.active, value, array.pack(self.start, 0)));
     }
     fn store_flat(self, array: &Array, value: V) {
         self.store(array, value);
@@ -160,8 +167,9 @@ impl<V: Pack> Backend for Across<'_, V> {
         position
     }
     fn neighbour(self, links: &Array, elements: Elements, slot: usize) -> Elements {
+        let links = self.access.gathered(links);
         if let Elements::Consecutive(start) = elements {
-            return Elements::Listed(links.pointer(position(BLOCK, links.shape.stride, start, slot + 1)));
+            return Elements::Listed(links.pointer(links.slot(BLOCK, start, slot + 1)));
         }
         let mut neighbours = [0; WIDTH];
         for (lane, neighbour) in neighbours.iter_mut().enumerate() {
@@ -170,14 +178,16 @@ impl<V: Pack> Backend for Across<'_, V> {
         Elements::Gathered(neighbours)
     }
     fn weight(self, weights: &Array, elements: Elements, slot: usize) -> V {
+        let weights = self.access.gathered(weights);
         match elements {
-            Elements::Consecutive(start) => weights.pack(position(BLOCK, weights.shape.stride, start, slot)),
+            Elements::Consecutive(start) => weights.pack(weights.slot(BLOCK, start, slot), 0),
             _ => V::build(|lane| elements.entry(weights, slot, lane)),
         }
     }
     fn store_weight(self, weights: &Array, slot: usize, value: V) {
-        let offset = position(BLOCK, weights.shape.stride, self.start, slot);
-        weights.set_pack(offset, V::choose(self.active, value, weights.pack(offset)));
+        let weights = self.access.output(weights);
+        let offset = weights.slot(BLOCK, self.start, slot);
+        weights.set_pack(offset, V::choose(self.active, value, weights.pack(offset, 0)));
     }
     fn fold<const N: usize>(
         self,
@@ -186,7 +196,7 @@ impl<V: Pack> Backend for Across<'_, V> {
         totals: &mut [Real<V>; N],
         step: impl Fn(&mut [Real<V>; N], usize),
     ) {
-        let (mut shortest, mut longest) = (u32::MAX, 0);
+        let (links, mut shortest, mut longest) = (self.access.gathered(links), u32::MAX, 0);
         for lane in 0..V::LEN {
             let length: u32 = elements.entry(links, 0, lane);
             (shortest, longest) = (shortest.min(length), longest.max(length));

@@ -1,7 +1,8 @@
 //! Columns of several layers: lanes run along the layers, and in sweeps across a tile of columns.
 
 use super::HALF_PACK;
-use super::job::{Taken, Task};
+use super::access::Access;
+use super::job::Taken;
 use super::pack::Pack;
 use crate::array::Array;
 use crate::backend::{Backend, Columns, Scratch};
@@ -11,7 +12,7 @@ use crate::language::Real;
 /// `V::LEN` consecutive columns. In scratch each has its layers together, `pitch` values from the next.
 #[derive(Clone, Copy)]
 pub struct Tile<'a, V> {
-    task: &'a Task<'a>,
+    access: Access<'a>,
     stride: usize,
     start: usize,
     /// `V::LEN`, or 1 in a kernel without sweeps, whose phases then find each other's data in the nearest cache.
@@ -44,25 +45,28 @@ pub struct Sweep<'a, V> {
 #[device]
 impl<'a, V: Pack> Tile<'a, V> {
     pub fn new(
-        task: &'a Task,
+        access: Access<'a>,
         (start, columns): (usize, usize),
         (profiles, pitch): (*mut V, usize),
         totals: *mut V,
         taken: &'a Taken,
     ) -> Self {
-        Self { task, stride: task.trace.shape.stride, start, columns, profiles, pitch, totals, taken }
+        Self { access, stride: access.task.trace.shape.stride, start, columns, profiles, pitch, totals, taken }
     }
     /// The columns that are outside the task count as dry.
     fn bound(self, column: usize, slot: usize) -> i32 {
         let own = self.start + column;
-        if self.task.elements.start <= own && own < self.task.elements.end {
-            self.task.wet.bound(1, own, slot)
+        if self.access.task.elements.start <= own && own < self.access.task.elements.end {
+            self.access.wet().bound(1, own, slot)
         } else {
             0
         }
     }
     fn scratch(self, profile: usize, column: usize, k: usize) -> *mut V::Scalar {
-        self.profiles.wrapping_add(profile * self.pitch).cast::<V::Scalar>().wrapping_add(column * self.pitch + k)
+        self.profiles
+            .wrapping_add(self.access.profile(profile) * self.pitch)
+            .cast::<V::Scalar>()
+            .wrapping_add(column * self.pitch + k)
     }
 }
 
@@ -108,7 +112,7 @@ impl<'a, V: Pack> Columns for Tile<'a, V> {
                 carry[i].0 = V::choose(wet, next[i].0, carry[i].0);
             }
         }
-        let total = self.taken.totals.replace(self.taken.totals.get() + N);
+        let total = self.access.totals(self.taken.totals.replace(self.taken.totals.get() + N), N);
         unsafe { self.totals.add(total).cast::<[Real<V>; N]>().write(carry) };
         total
     }
@@ -143,7 +147,7 @@ impl<V: Pack> Scratch for Along<'_, V> {
     type Value = V;
 
     fn load_profile(self, profile: usize, shift: isize) -> V {
-        unsafe { V::read(self.scratch(profile).wrapping_offset(shift)) }
+        unsafe { V::read(self.scratch(profile).wrapping_offset(self.tile.access.shift(shift))) }
     }
     fn store_profile(self, profile: usize, value: V) {
         unsafe { value.write(self.scratch(profile)) }
@@ -176,29 +180,32 @@ impl<V: Pack> Backend for Along<'_, V> {
         V::constant(shift.unsigned_abs() as f64).less_or_equal(self.room[usize::from(shift > 0)])
     }
     fn is_wet_in(self, ranges: &Array, element: usize, shift: isize) -> V::Mask {
-        let bound = |slot| V::number(ranges.bound(1, element, slot) - shift as i32);
+        let bound = |slot| V::number(self.tile.access.gathered(ranges).bound(1, element, slot) - shift as i32);
         let layers = layer_numbers::<V>(self.k);
         bound(0).less_or_equal(layers) & layers.less(bound(1))
     }
     fn abort_if(self, mask: V::Mask, code: u8) {
         if let bits @ 1.. = V::bits(mask & self.wet_lanes()) {
-            self.tile.task.abort(code, self.own * self.tile.stride + self.k + bits.trailing_zeros() as usize);
+            self.tile.access.task.abort(code, self.own * self.tile.stride + self.k + bits.trailing_zeros() as usize);
         }
     }
     fn load(self, array: &Array, element: usize, shift: isize) -> V {
-        let offset = element * self.tile.stride + self.k;
+        let (array, offset) =
+            (self.tile.access.input(array, || element == self.own && shift == 0), element * self.tile.stride + self.k);
         if shift == 0 {
             array.prefetch::<V>(offset);
         }
-        array.pack(offset.wrapping_add_signed(shift))
+        array.pack(offset, shift)
     }
     fn load_flat(self, array: &Array, element: usize) -> V {
-        V::broadcast(array.get(element))
+        V::broadcast(self.tile.access.gathered(array).get(element))
     }
     fn load_total(self, total: usize) -> V {
+        let total = self.tile.access.totals(total, 1);
         V::broadcast(unsafe { *self.tile.totals.add(total).cast::<V::Scalar>().add(self.own - self.tile.start) })
     }
     fn store(self, array: &Array, value: V) {
+        let array = self.tile.access.output(array);
         let whole = self.first <= self.k && self.k + V::LEN <= self.end;
         let (offset, mut value) = (self.own * self.tile.stride + self.k, value);
         array.prefetch::<V>(offset);
@@ -215,20 +222,21 @@ impl<V: Pack> Backend for Along<'_, V> {
     }
     fn store_flat(self, array: &Array, value: V) {
         if self.k <= self.first {
-            unsafe { *array.pointer(self.own) = value.lane((self.first - self.k) % V::LEN) }
+            unsafe { *self.tile.access.output(array).pointer(self.own) = value.lane((self.first - self.k) % V::LEN) }
         }
     }
     fn slot(self, _: &Array, position: usize) -> usize {
         position
     }
     fn neighbour(self, links: &Array, element: usize, slot: usize) -> usize {
-        links.entry::<u32>(1, element, slot + 1) as usize
+        self.tile.access.gathered(links).entry::<u32>(1, element, slot + 1) as usize
     }
     fn weight(self, weights: &Array, element: usize, slot: usize) -> V {
-        V::broadcast(weights.entry(1, element, slot))
+        V::broadcast(self.tile.access.gathered(weights).entry(1, element, slot))
     }
     fn store_weight(self, weights: &Array, slot: usize, value: V) {
-        unsafe { *weights.pointer(self.own * weights.shape.stride + slot) = value.lane(0) }
+        let weights = self.tile.access.output(weights);
+        unsafe { *weights.pointer(weights.slot(1, self.own, slot)) = value.lane(0) }
     }
     fn fold<const N: usize>(
         self,
@@ -237,7 +245,7 @@ impl<V: Pack> Backend for Along<'_, V> {
         totals: &mut [Real<V>; N],
         step: impl Fn(&mut [Real<V>; N], usize),
     ) {
-        for slot in 0..links.entry::<u32>(1, element, 0) {
+        for slot in 0..self.tile.access.gathered(links).entry::<u32>(1, element, 0) {
             step(totals, slot as usize);
         }
     }

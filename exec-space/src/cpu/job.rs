@@ -1,5 +1,6 @@
 //! Compiles each kernel for every instruction set, precision and direction of lanes, and picks one.
 
+use super::access::Access;
 use super::across::Across;
 use super::along::Tile;
 use super::pack::{Detected, Pack, WIDTH};
@@ -57,6 +58,8 @@ pub struct Task<'a> {
     /// One of [`Instructions::available`].
     pub(super) instructions: Instructions,
     pub(super) trace: &'a Trace,
+    /// That of the arrays which the launch only reads.
+    pub(super) mark: u64,
     pub(super) wet: &'a Array,
     pub(super) elements: Range<usize>,
     pub(super) status: &'a [AtomicU32; ABORT_CODES],
@@ -78,7 +81,7 @@ pub struct Taken {
 
 /// Runs `$body` with `$columns` bound to each tile of `$task`.
 macro_rules! for_tiles {
-    ($task:ident, $V:ty, |$columns:ident| $body:expr) => {{
+    ($task:ident, $access:ident, $V:ty, |$columns:ident| $body:expr) => {{
         let (stride, profiles, totals) = ($task.trace.shape.stride, $task.trace.profiles.len(), $task.trace.totals);
         // The gap after each column takes shifted reads, and spreads the columns over the cache's sets.
         let pitch = stride.next_multiple_of(<$V>::LEN) + MAX_SHIFT;
@@ -89,14 +92,14 @@ macro_rules! for_tiles {
         if <$V>::LEN > 1 && stride == 1 {
             for tile in $task.elements.start / <$V>::LEN..$task.elements.end.div_ceil(<$V>::LEN) {
                 let taken = Taken::default();
-                let $columns = Across::new($task, tile * <$V>::LEN, profiles_at, totals_at, &taken);
+                let $columns = Across::new($access, tile * <$V>::LEN, profiles_at, totals_at, &taken);
                 $body
             }
         } else {
             let columns = if totals == 0 { 1 } else { <$V>::LEN };
             for start in $task.elements.clone().step_by(columns) {
                 let taken = Taken::default();
-                let $columns = Tile::new($task, (start, columns), (profiles_at, pitch), totals_at, &taken);
+                let $columns = Tile::new($access, (start, columns), (profiles_at, pitch), totals_at, &taken);
                 $body
             }
         }
@@ -110,8 +113,8 @@ macro_rules! job {
         pub trait $Job<L>: $Kernel<L> + Sized {
             #[inline(always)]
             fn tiles<V: Pack>(&self, task: &Task) {
-                let $kernel = self;
-                for_tiles!(task, V, |$columns| $body)
+                let ($kernel, access) = (self, Access { task, is_checked: !Self::PURITY.0 });
+                for_tiles!(task, access, V, |$columns| $body)
             }
 
             #[inline(never)]

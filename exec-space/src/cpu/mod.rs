@@ -5,11 +5,12 @@
 //!
 //! # Safety
 //!
-//! No access here is checked. Before each launch the trace has made the same accesses, and has
-//! checked every array's space, extent, layers and slots. Gathered indices were checked when their
-//! links were built, and padding absorbs partial packs and shifts. A task writes only to the tiles
-//! of its own elements, in arrays that the launch borrows exclusively.
+//! Before each launch the trace has checked every array's space, extent, layers and slots. Gathered
+//! indices were checked when their links were built, and padding absorbs partial packs and shifts. A task
+//! writes only to the tiles of its own elements, in arrays that the launch borrows exclusively. A kernel
+//! whose [`crate::Purity`] is promised makes the accesses of its trace. Any other has each access checked.
 
+mod access;
 mod across;
 mod along;
 mod job;
@@ -53,6 +54,7 @@ impl Engine {
         elements: Range<usize>,
         job: &(dyn Fn(&Task) + Sync),
     ) {
+        let mark = access::mark_arguments(trace);
         let worthwhile = TASK_WORK.div_ceil(trace.nodes.len() * trace.shape.stride);
         let tasks = if workers.count() == 1 { 1 } else { workers.count() * TASKS_PER_THREAD };
         // Tasks meet at multiples of a block, so that no two share a tile.
@@ -62,6 +64,7 @@ impl Engine {
             job(&Task {
                 instructions: self.instructions,
                 trace,
+                mark,
                 wet,
                 elements: elements.start.max(origin + n * size)..elements.end.min(origin + (n + 1) * size),
                 status: &self.status,

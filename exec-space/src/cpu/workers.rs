@@ -5,13 +5,20 @@ use rayon::prelude::*;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
+/// Unless the machine has more cores. Each thread takes a stack, and starting many more would exhaust the system.
+const MOST_THREADS: usize = 1024;
+
 /// A rayon pool or, by default, the calling thread.
 #[derive(Clone, Default)]
 pub struct Workers(Option<Arc<rayon::ThreadPool>>);
 
 impl Workers {
     pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
-        let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let (threads, most) = (threads.map_or(cores, NonZeroUsize::get), cores.max(MOST_THREADS));
+        if threads > most {
+            return Err(Error::Threads(format!("{threads} are asked for, but the most is {most}")));
+        }
         if threads == 1 {
             return Ok(Self::default());
         }

@@ -1,6 +1,6 @@
 //! Teams. A team is to its members what a column is to its layers, and runs on the same machinery.
 
-use super::{At, Column, ColumnKernel, Profile, Real, TeamKernel, Total};
+use super::{At, Column, ColumnKernel, Profile, PurityOf, Real, TeamKernel, Total};
 use crate::backend::{Backend, Columns, Lanes};
 use crate::device;
 use crate::trace::LOST_TOTAL;
@@ -22,6 +22,7 @@ pub(crate) struct Stage<'a, K> {
 
 impl<L, K: TeamKernel<L>> ColumnKernel<L> for Stage<'_, K> {
     const NAME: &'static str = K::NAME;
+    const PURITY: PurityOf<Self> = K::PURITY.wrapped();
 
     #[inline(always)]
     fn run<V: Lanes, B: Columns<Value = V>>(&self, column: Column<B, L>) {

@@ -1,4 +1,4 @@
-//! Every launch first runs its kernel on symbols. That checks each access once, so the back ends need
+//! Every launch first runs its kernel on symbols. That checks each access once, so a pure kernel needs
 //! no bounds checks, and it records what the kernel does, which is the source of the OpenCL program.
 
 mod symbol;

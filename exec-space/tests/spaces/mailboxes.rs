@@ -36,3 +36,13 @@ fn columns_arrive_whole_through_the_host() {
         }
     }
 }
+
+#[test]
+fn a_route_that_no_mailbox_could_hold_is_refused() {
+    let space = Space::serial(Precision::F64);
+    let nodes = space.domain::<Node>("nodes", 4, vec![0..4; 2]).unwrap();
+    for (fields, offset) in [(1, usize::MAX - 1), (1, 1 << 32), (1, i32::MAX as usize - 3), (1 << 62, 0)] {
+        assert!(matches!(space.route("route", (&nodes, fields), [(0, offset)]), Err(Error::TooLarge { .. })));
+    }
+    assert!(space.route("route", (&nodes, 1), [(0, i32::MAX as usize - 4)]).is_ok());
+}

@@ -3,6 +3,7 @@
 mod cache;
 mod columns;
 mod devices;
+mod impure;
 mod limits;
 mod mailboxes;
 mod parts;
