@@ -5,7 +5,6 @@ use std::fs;
 use std::process::Output;
 
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/polaris-build");
-const DEFAULTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../configs/Default.yml");
 
 fn lay_out(folder: &Folder, build: &str, status: i32) -> Output {
     finish(folder.command(SCRIPT).args(["--binary", OMEGA, build]), status)
@@ -16,9 +15,26 @@ fn the_build_folder_runs_as_omega_and_can_be_refreshed() {
     let folder = Folder::new();
     lay_out(&folder, "a/new build", 0);
     lay_out(&folder, "a/new build", 0);
-    assert_eq!(folder.text("a/new build/configs/Default.yml"), fs::read_to_string(DEFAULTS).unwrap());
     finish(&mut folder.command(folder.path("a/new build/src/omega.exe")), 0);
     assert_eq!(folder.times("history.nc").len(), 3);
+}
+
+#[test]
+fn the_defaults_that_polaris_inherits_are_omegas() {
+    let folder = Folder::new();
+    lay_out(&folder, "build", 0);
+    let [ours, omegas] = ["Omega:", &folder.text("build/configs/Default.yml")]
+        .map(|text| omega::Config::parse("Default.yml", text, &[]).unwrap().resolved());
+    let changed = ours.lines().zip(omegas.lines()).filter(|(ours, omegas)| ours != omegas).map(|(_, line)| line.trim());
+    let expected = [
+        "TimeStepper: Forward-Backward",
+        "HorzTracerFluxLimiterEnable: false",
+        "IfExists: replace",
+        "IfExists: replace",
+        "IfExists: append",
+        "EndTime: 0001-07-31_00:00:00",
+    ];
+    assert_eq!(Vec::from_iter(changed), expected);
 }
 
 #[test]
