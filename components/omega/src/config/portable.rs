@@ -1,5 +1,5 @@
 //! A config as Omega of 2026-08-07 needs it: every key of its own, and its one form of a duration. Of our keys it
-//! keeps those that choose the physics, which Omega ignores.
+//! keeps those that choose the physics and the time means, which Omega ignores.
 
 use super::document::{ROOT, STREAMS, TRACERS};
 use super::keys::*;
@@ -27,7 +27,8 @@ const FOREIGN_KEYS: [&str; 7] = [
     STOP_CRITERION.path,
     STATS_TOTALS.path,
 ];
-const FOREIGN_STREAM_KEYS: [&str; 2] = [stream::WRITE_INITIAL_STATE.path, stream::TIME_MEAN.path];
+/// The keys of a stream that are written only if the config gives them.
+const OPTIONAL_STREAM_KEYS: [&str; 2] = [stream::FORMAT.path, stream::TIME_MEAN.path];
 /// Names in Contents that Omega lacks.
 const FOREIGN_FIELDS: [&str; 9] = [
     "Mesh",
@@ -88,13 +89,13 @@ impl Config {
             remarks
                 .push(format!("Omega has no split stepper, so this takes RungeKutta4 steps of {} s", step.seconds()));
         }
-        root.supply(STREAMS, &self.portable_streams()?);
+        root.supply(STREAMS, &self.portable_streams(&mut remarks)?);
         let mut text = String::new();
         nested(&mut text, ROOT, &root, 0);
         Ok((text, remarks))
     }
 
-    fn portable_streams(&self) -> Result<Node> {
+    fn portable_streams(&self, remarks: &mut Vec<String>) -> Result<Node> {
         let document = &self.document;
         let (defaults, mut streams) = (Node::builtin(DEFAULT_STREAMS), Node::EMPTY);
         for (name, file) in FILES.into_iter().filter(|&(name, _)| name != FORCING || self.has_wind()) {
@@ -112,10 +113,13 @@ impl Config {
                 continue;
             }
             let mut output = Node::EMPTY;
-            for key in stream::STREAM_KEYS.iter().filter(|key| !FOREIGN_STREAM_KEYS.contains(&key.path())) {
-                if key.path() != stream::FORMAT.path || given.at(key.path()).is_some() {
+            for key in stream::STREAM_KEYS.iter().filter(|key| key.path() != stream::WRITE_INITIAL_STATE.path) {
+                if !OPTIONAL_STREAM_KEYS.contains(&key.path()) || given.at(key.path()).is_some() {
                     copy(*key, given, &mut output);
                 }
+            }
+            if document.stream(name).get(&stream::TIME_MEAN)? {
+                remarks.push(format!("Omega has no TimeMean, so in its runs the stream {name} will hold snapshots"));
             }
             if let Some(stream) = self.outputs.iter().find(|it| it.name == *name && it.if_exists == IfExists::Keep) {
                 set(&mut output, stream::IF_EXISTS.path, if stream.is_restart { "fail" } else { "append" });

@@ -92,7 +92,9 @@ impl Gathered {
             Ocean::Files { forcing, .. } => {
                 let vertical = read_vertical_grid(&streams()[1], &holding)?;
                 let forcing = match forcing {
-                    Some(source) => reader.forcing(source, &holding)?,
+                    Some(source) => {
+                        reader.forcing(source, &holding, restart_file.is_some() && config.takes_restart_time()?)?
+                    }
                     None => Forcing::default(),
                 };
                 (mesh, vertical, PartialState::default(), forcing)
@@ -235,14 +237,16 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn forcing(&mut self, source: &Source, holding: &Holding) -> Result<Forcing> {
+    /// A run that `has_begun` with the first of several winds, as in Omega, keeps that one.
+    fn forcing(&mut self, source: &Source, holding: &Holding, has_begun: bool) -> Result<Forcing> {
         let stream = self.open(source, Claims::read)?;
-        let (forcing, records) = read_forcing(&stream, holding)?;
-        if records > 1 {
-            let path = stream.path.display();
-            self.log.warn(format_args!(
-                "{path}: the wind is steady, and as in Omega it is the first of the {records} records"
-            ))?;
+        let (forcing, varies) = read_forcing(&stream, holding)?;
+        let problem = "the stress changes from record to record, but the model's wind is steady";
+        if varies && has_begun {
+            self.log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
+        } else if varies {
+            let remedy = "take one record, as with ncks -d time,0, or their mean, as with ncra";
+            return Err(omega_streams::Error::new(&stream.path, format!("{problem}; {remedy}")).into());
         }
         Ok(forcing)
     }

@@ -104,6 +104,15 @@ fn a_sphere_takes_any_resolution_with_a_round_step() {
 }
 
 #[test]
+fn the_config_for_omega_keeps_time_means_and_says_that_omega_lacks_them() {
+    let folder = Folder::empty();
+    let mean = "IOStreams.History={TimeMean: true, WriteInitialState: false}";
+    assert!(folder.init(&["ekman", "--files", "--set", mean], 0).contains("History will hold snapshots"));
+    assert!(folder.text("omega.yml").contains("TimeMean: true"));
+    finish(&mut folder.check(&[]), 0);
+}
+
+#[test]
 fn finer_cells_and_thinner_layers_stay_stable() {
     let seamount = "seamount --resolution 1.6km --layers 2 --set Case.Length=16km --set Case.Width=16km";
     for arguments in [seamount, "merry_go_round --resolution 50m --layers 60"] {

@@ -116,3 +116,18 @@ fn keys_of_a_case_that_would_be_ignored_are_refused() {
     let calm = "global_ocean --wind-stress OmegaMesh.nc --set Tendencies.SfcStressForcingTendencyEnable=false --force";
     assert!(folder.init(&Vec::from_iter(calm.split(' ')), 3).contains("the wind would not blow"));
 }
+
+#[test]
+fn a_wind_that_changes_is_refused_unless_the_run_has_begun_with_it() {
+    let with_gust = |gust: f64| {
+        folder(&|file| {
+            let cells = file.dimensions["nCells"];
+            file.dimensions.insert("month".into(), 3);
+            file.add("SfcStressZonal", &["month", "nCells"], |at| if at == 2 * cells { gust } else { 0.1 });
+        })
+    };
+    assert_eq!(with_gust(0.1).run(&WIND), "");
+    let (folder, cause) = (with_gust(0.2), "the stress changes from record to record");
+    assert!(folder.refusal(&WIND).contains(cause));
+    assert!(folder.run(&[&WIND[..], &[AS_RESTART[0], "TimeIntegration.StartType=Branch"]].concat()).contains(cause));
+}

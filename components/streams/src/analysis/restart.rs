@@ -29,7 +29,7 @@ pub struct Saved(Dataset);
 impl Saved {
     pub fn open(path: &Path, holding: &Holding) -> Result<Self> {
         let mut file = Dataset::open(path, holding.clone())?;
-        (file.last_record, file.holding.shape.scalar) = (true, 1);
+        (file.record, file.holding.shape.scalar) = (Dataset::LAST_RECORD, 1);
         Ok(Self(file))
     }
 

@@ -15,8 +15,8 @@ pub(crate) struct Dataset {
     pub archive: Archive,
     /// The lengths that variables must have, and the rows of them that are read.
     pub holding: Holding,
-    /// Whether a variable with several records gives its last one, or its first.
-    pub last_record: bool,
+    /// The record that is read. A variable with fewer records gives its last.
+    pub record: usize,
 }
 
 /// A file's `time` variable.
@@ -35,8 +35,10 @@ impl Deref for Dataset {
 }
 
 impl Dataset {
+    pub const LAST_RECORD: usize = usize::MAX;
+
     pub fn open(path: &Path, holding: impl Into<Holding>) -> Result<Self> {
-        Ok(Self { archive: Archive::open(path)?, holding: holding.into(), last_record: false })
+        Ok(Self { archive: Archive::open(path)?, holding: holding.into(), record: 0 })
     }
 
     pub fn length(&self, dimension: Dimension) -> Result<Option<usize>> {
@@ -93,7 +95,8 @@ impl Dataset {
         let mut extents = Vec::new();
         if let [Axis { length: records, .. }] = *leading {
             let last = records.checked_sub(1).ok_or_else(|| self.error(format!("{name} has no records")))?;
-            extents.push(if self.last_record { last..records } else { 0..1 });
+            let record = self.record.min(last);
+            extents.push(record..record + 1);
         }
         for (Axis { name: axis, length, .. }, &dimension) in axes.iter().zip(expected) {
             let needed = self.holding.shape.length(dimension);

@@ -4,7 +4,7 @@ use super::{Dataset, ReadStream, Scales};
 use crate::cf::Conversion;
 use crate::dimension::Dimension;
 use crate::fields::{CELL, CELL_LAYER, EDGE, EDGE_LAYER, TRACER_CELL};
-use crate::{Holding, RESTART_VERSION, Result};
+use crate::{Error, Holding, RESTART_VERSION, Result};
 use ndarray::{Array1, Array2};
 use omega_physics::{FILL, Forcing, SALINITY, State, TEMPERATURE};
 use std::collections::HashMap;
@@ -50,7 +50,7 @@ impl PartialState {
 
     /// Takes what the stream lists from the last record of its file. Collective.
     pub fn read_restart(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
-        let file = Dataset { last_record: true, ..Dataset::open(&stream.path, holding.clone())? };
+        let file = Dataset { record: Dataset::LAST_RECORD, ..Dataset::open(&stream.path, holding.clone())? };
         let (attribute, known) = RESTART_VERSION;
         if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != f64::from(known)) {
             return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
@@ -109,13 +109,24 @@ fn restoring_targets(file: &Dataset, name: &str, tracers: &[String]) -> Result<H
     Ok(tracers.iter().zip(targets.outer_iter()).map(target).collect())
 }
 
-/// From the first record, with the number of records. A component of the stress that the stream does not list is zero.
-pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<(Forcing, usize)> {
-    let (file, names) = (Dataset::open(&stream.path, holding.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
-    let component = |name| {
-        if stream.lists(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(holding.length(Dimension::Cells))) }
+/// From the first record, and whether a later one differs from it. A component of the stress that the stream does not
+/// list is zero. Collective.
+pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<(Forcing, bool)> {
+    let (mut file, names) = (Dataset::open(&stream.path, holding.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
+    let calm = Array1::zeros(holding.length(Dimension::Cells));
+    let stress = |file: &Dataset| {
+        let [zonal, meridional] =
+            names.map(|name| if stream.lists(name) { file.vector(name, CELL) } else { Ok(calm.clone()) });
+        Ok::<_, Error>([zonal?, meridional?])
     };
-    let forcing = Forcing { wind_stress: Some([component(names[0])?, component(names[1])?]) };
     let timed = names.into_iter().filter_map(|name| file.find(name)).filter(|stress| stress.axes.len() > 1);
-    Ok((forcing, timed.map(|stress| stress.axes[0].length).max().unwrap_or(1)))
+    let records = timed.map(|stress| stress.axes[0].length).max().unwrap_or(1);
+    let (first, mut varies) = (stress(&file)?, false);
+    while !varies && file.record + 1 < records {
+        file.record += 1;
+        let later = stress(&file)?;
+        let mut pairs = first.iter().flatten().zip(later.iter().flatten());
+        varies = holding.ranks.any(pairs.any(|(first, later)| first != later && !(first.is_nan() && later.is_nan())));
+    }
+    Ok((Forcing { wind_stress: Some(first) }, varies))
 }
