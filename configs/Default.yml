@@ -12,7 +12,7 @@ Omega:
     TimeStep: 0000_00:10:00                  # The length of every step
     StartTime: 0001-01-01_00:00:00           # The origin of the time axis and of all periodic output
     StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
-    RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart
+    RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart. It may be in years or months where the calendar's are all alike
     WallClockLimit: none                     # The first step that ends this long after the program started writes a restart and ends the job
     # StartType:                             # StartUp reads InitialState, and the others RestartRead. Continue keeps to the run's own ocean, Branch takes any, and Hybrid also ignores its time
     # StopType:                              # With StopCriterion, in place of StopTime and RunDuration

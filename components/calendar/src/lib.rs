@@ -30,7 +30,7 @@ pub enum Error {
     NotAnInterval,
     #[error("not a date and time; write year-month-day_hours:minutes:seconds, such as 0001-01-01_00:00:00")]
     NotAnInstant,
-    #[error("months and years have no fixed length; give the duration in days")]
+    #[error("months or years have no fixed length here; give the duration in days")]
     NoFixedLength,
     #[error("more than a billion years")]
     TooLong,

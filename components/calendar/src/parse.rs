@@ -16,32 +16,39 @@ fn decimal(text: &str) -> Option<f64> {
     text.starts_with(|first: char| first.is_ascii_digit() || first == '.').then(|| text.parse().ok())?
 }
 
+/// The length of a unit, if it is always the same.
+type Lengths<'a> = &'a dyn Fn(Unit) -> Option<Interval>;
+
 /// `[[[D_]h:]m:]s[.f]`, MPAS's `0000-00-DD_h:m:s`, numbers with units such as `10 min` or `1h30min`, or ISO 8601's `PT10M`.
 impl FromStr for Interval {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let text = Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase();
-        let total = if let Some(iso) = text.strip_prefix('p').filter(|iso| !matches!(*iso, "" | "t")) {
-            let (date, time) = iso.split_once('t').unwrap_or((iso, ""));
-            unit_form(&(date.replace('m', "month").replace('y', "year") + &time.replace('m', "min")))
-        } else if text.contains(|letter: char| letter.is_alphabetic() && letter != 'e') {
-            unit_form(&text)
-        } else {
-            clock_form(&text)
-        }?;
-        if total.seconds() > MAX_SECONDS { Err(Error::TooLong) } else { Ok(total) }
+        any_form(text, &Unit::length)
     }
 }
 
+fn any_form(text: &str, lengths: Lengths) -> Result<Interval, Error> {
+    let text = Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase();
+    let total = if let Some(iso) = text.strip_prefix('p').filter(|iso| !matches!(*iso, "" | "t")) {
+        let (date, time) = iso.split_once('t').unwrap_or((iso, ""));
+        unit_form(&(date.replace('y', "year").replace('m', "month") + &time.replace('m', "min")), lengths)
+    } else if text.contains(|letter: char| letter.is_alphabetic() && letter != 'e') {
+        unit_form(&text, lengths)
+    } else {
+        clock_form(&text, lengths)
+    }?;
+    if total.seconds() > MAX_SECONDS { Err(Error::TooLong) } else { Ok(total) }
+}
+
 /// Units come from the longest to the shortest. Days may be followed by `h:m:s`, as Python prints them.
-fn unit_form(mut text: &str) -> Result<Interval, Error> {
+fn unit_form(mut text: &str, lengths: Lengths) -> Result<Interval, Error> {
     let (mut total, mut previous) = (Interval::ZERO, None);
     // A lone `m` could be a month or a metre.
     let has_clock_units = text.contains(['h', 's']);
     while !text.is_empty() {
         if previous == Some(Interval::DAY) && text.matches(':').count() == 2 && !text.contains(['_', ' ']) {
-            return Ok(total + clock_form(text)?);
+            return Ok(total + clock_form(text, lengths)?);
         }
         let start = text.find(|letter: char| letter.is_alphabetic() && letter != 'e').ok_or(Error::NotAnInterval)?;
         let rest = text[start..].trim_start_matches(char::is_alphabetic);
@@ -53,7 +60,8 @@ fn unit_form(mut text: &str) -> Result<Interval, Error> {
             "h" | "hr" | "hrs" => Interval::HOUR,
             "d" => Interval::DAY,
             "w" | "week" | "weeks" => Interval::DAY * 7,
-            name => Unit::named(name).ok_or(Error::NotAnInterval)?.length().ok_or(Error::NoFixedLength)?,
+            "y" | "yr" | "yrs" => lengths(Unit::Year).ok_or(Error::NoFixedLength)?,
+            name => lengths(Unit::named(name).ok_or(Error::NotAnInterval)?).ok_or(Error::NoFixedLength)?,
         };
         if previous.replace(unit).is_some_and(|previous| previous <= unit) {
             return Err(Error::NotAnInterval);
@@ -64,7 +72,8 @@ fn unit_form(mut text: &str) -> Result<Interval, Error> {
     Ok(total)
 }
 
-fn clock_form(text: &str) -> Result<Interval, Error> {
+fn clock_form(text: &str, lengths: Lengths) -> Result<Interval, Error> {
+    let mut total = Interval::ZERO;
     let (date, time) = text.split_once(['_', ' ']).map_or((None, text), |(date, time)| (Some(date), time));
     let mut fields: Vec<&str> = time.rsplit(':').collect();
     // In `1_12` the 12 could be hours or seconds.
@@ -74,14 +83,17 @@ fn clock_form(text: &str) -> Result<Interval, Error> {
     match date.map(|date| date.split('-').collect::<Vec<_>>()).as_deref() {
         None => {}
         Some(&[days]) => fields.push(days),
-        Some(&[years, months, days]) => match (whole(years), whole(months)) {
-            (Some(0), Some(0)) => fields.push(days),
-            (Some(_), Some(_)) => return Err(Error::NoFixedLength),
-            _ => return Err(Error::NotAnInterval),
-        },
+        Some(&[years, months, days]) => {
+            for (count, unit) in [(years, Unit::Year), (months, Unit::Month)] {
+                let count = whole(count).ok_or(Error::NotAnInterval)?;
+                let length = if count == 0 { 0.0 } else { lengths(unit).ok_or(Error::NoFixedLength)?.seconds() };
+                total = total + Interval::from_seconds(count as f64 * length)?;
+            }
+            fields.push(days);
+        }
         Some(_) => return Err(Error::NotAnInterval),
     }
-    let mut total = Interval::simplest(decimal(fields[0]).ok_or(Error::NotAnInterval)?, DECIMAL_TOLERANCE)?;
+    total = total + Interval::simplest(decimal(fields[0]).ok_or(Error::NotAnInterval)?, DECIMAL_TOLERANCE)?;
     for (field, seconds) in fields[1..].iter().zip([60, 3600, 86_400]) {
         total = total + Interval::from_seconds((whole(field).ok_or(Error::NotAnInterval)? * seconds) as f64)?;
     }
@@ -89,6 +101,16 @@ fn clock_form(text: &str) -> Result<Interval, Error> {
 }
 
 impl Calendar {
+    /// Reads an [`Interval`] that may also be in years, or in months, if this calendar's are all alike.
+    pub fn parse_duration(self, text: &str) -> Result<Interval, Error> {
+        any_form(text, &|unit| match (unit, self) {
+            (Unit::Year, Self::NoLeap) => Some(Interval::DAY * 365),
+            (Unit::Year, Self::Day360) => Some(Interval::DAY * 360),
+            (Unit::Month, Self::Day360) => Some(Interval::DAY * 30),
+            _ => unit.length(),
+        })
+    }
+
     /// Reads `Y-M-D[_h[:m[:s[.f]]]]`, which may be marked as UTC. Fields have any width, and any one character
     /// separates them.
     pub fn parse(self, text: &str) -> Result<Instant, Error> {

@@ -165,3 +165,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn years_and_months_are_durations_where_they_are_all_alike() {
+    for (calendar, text, days) in [
+        (Calendar::NoLeap, "5 years", Some(1825)),
+        (Calendar::NoLeap, "1y 10d", Some(375)),
+        (Calendar::NoLeap, "0002-00-01_00:00:00", Some(731)),
+        (Calendar::NoLeap, "P2Y", Some(730)),
+        (Calendar::NoLeap, "1 month", None),
+        (Calendar::Day360, "P1Y6M", Some(540)),
+        (Calendar::Day360, "0.5 yr", Some(180)),
+        (Calendar::Gregorian, "4 years", None),
+        (Calendar::Julian, "0001-00-00_00:00:00", None),
+    ] {
+        let expected = days.map(|days| Interval::DAY * days).ok_or(Error::NoFixedLength);
+        assert_eq!(calendar.parse_duration(text), expected, "{text}");
+    }
+}

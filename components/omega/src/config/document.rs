@@ -43,15 +43,22 @@ impl Document {
             )));
         }
         let top = Node::parse(text, Origin::Line).map_err(|problem| {
-            let line = problem.marker().line();
-            let first =
-                text.lines().nth(line.saturating_sub(1)).and_then(|line| line.trim_start_matches(' ').chars().next());
-            let hint = match first {
-                Some('\t') => "; YAML is indented with blanks, not tabs",
-                Some('`') => "; remove the lines of Markdown around the config",
-                _ => "",
+            let marked = problem.marker().line();
+            let mut rest = text.lines().zip(1..).skip(marked.saturating_sub(1));
+            // Within a plain value, the parser marks the start of that, and not the tab that follows.
+            let is_tabbed = |(line, _): &(&str, usize)| {
+                line.trim_start_matches(' ').starts_with('\t')
+                    && !matches!(line.trim().chars().next(), None | Some('#'))
             };
-            Error::Config(format!("{name}:{line}: {}{hint}", problem.info()))
+            Error::Config(match rest.clone().find(is_tabbed) {
+                Some((_, line)) if line == marked || problem.info().contains("tab") => {
+                    format!("{name}:{line}: this line is indented with a tab; YAML is indented with blanks")
+                }
+                _ if rest.next().is_some_and(|(line, _)| line.trim_start().starts_with('`')) => {
+                    format!("{name}:{marked}: {}; remove the lines of Markdown around the config", problem.info())
+                }
+                _ => format!("{name}:{marked}: {}", problem.info()),
+            })
         })?;
         let root = top
             .child(ROOT)
@@ -88,7 +95,7 @@ impl Document {
         if path.split('.').count() > MAX_DEPTH {
             return Err(refuse(&format!("more than {MAX_DEPTH} levels")));
         }
-        let value = Node::parse(text, |_| Origin::CommandLine).map_err(|problem| refuse(problem.info()))?.value;
+        let value = Node::of_setting(text).map_err(|problem| refuse(problem.info()))?.value;
         let node =
             self.root.make(path, Origin::CommandLine).ok_or_else(|| refuse("a part of that path is not a section"))?;
         *node = Node { origin: Origin::CommandLine, value };

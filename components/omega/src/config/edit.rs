@@ -1,12 +1,12 @@
 //! Settings from the command line, written into a config's text so that its comments stay.
 
-use super::yaml::{Node, Origin, scalar};
+use super::yaml::{Node, scalar};
 
 /// `text` has each key on a line of its own, indented by two blanks for each level. `setting` is a valid
 /// `Section.Key=value`.
 pub fn with_setting(text: &str, setting: &str) -> String {
     let (path, value) = setting.split_once('=').unwrap_or_default();
-    let value = Node::parse(value, |_| Origin::CommandLine).unwrap_or(Node::EMPTY);
+    let value = Node::of_setting(value).unwrap_or(Node::EMPTY);
     let mut names = Vec::from_iter(path.trim().split('.'));
     if !names[0].eq_ignore_ascii_case(super::document::ROOT) {
         names.insert(0, super::document::ROOT);

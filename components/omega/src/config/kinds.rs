@@ -283,10 +283,17 @@ impl Kind<Interval> for Duration {
     }
 
     fn parse(&self, text: &str) -> Result<Interval, String> {
-        match text.parse::<Interval>() {
+        Self::positive(text, text.parse())
+    }
+}
+
+impl Duration {
+    /// What `text` has been `parsed` as.
+    pub fn positive(text: &str, parsed: Result<Interval, omega_calendar::Error>) -> Result<Interval, String> {
+        match parsed {
             Ok(interval) if interval > Interval::ZERO => Ok(interval),
             Err(cause) if !text.starts_with('-') => Err(cause.to_string()),
-            _ => Err(self.refusal()),
+            _ => Err(Self.refusal()),
         }
     }
 }

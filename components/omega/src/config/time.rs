@@ -2,7 +2,7 @@
 
 use super::document::Scope;
 use super::keys::*;
-use super::kinds::{Duration, Key, Kind};
+use super::kinds::{Duration, Key};
 use super::problems::both;
 use crate::Result;
 use omega_calendar::{Calendar, Clock, Instant, Interval};
@@ -27,13 +27,18 @@ pub fn instant(config: &Scope, calendar: Calendar, key: &Key<String>) -> Result<
     calendar.parse(&config.get(key)?).map_err(|cause| config.error(key, cause))
 }
 
+/// The `text` of a `key` that gives the length of the run.
+fn duration<T>(config: &Scope, calendar: Calendar, key: &Key<T>, text: &str) -> Result<Interval> {
+    Duration::positive(text, calendar.parse_duration(text)).map_err(|cause| config.error(key, cause))
+}
+
 impl Time {
     pub(super) fn new(config: &Scope) -> Result<Self> {
         let calendar = config.get(&CALENDAR)?;
         let (origin, stop) = both(instant(config, calendar, &START_TIME), Self::stop(config, calendar))?;
         // RunDuration counts from StartTime, even after a restart.
         let stop = match (stop, config.get(&RUN_DURATION)?) {
-            (Stop::After(_), Some(duration)) => Stop::At(origin + duration),
+            (Stop::After(duration), Some(_)) => Stop::At(origin + duration),
             (stop, _) => stop,
         };
         let step = config.get(&TIME_STEP);
@@ -53,16 +58,16 @@ impl Time {
         let stop_time = stop_time.transpose().map_err(|cause| config.error(&STOP_TIME, cause))?;
         Ok(match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?, stop_time) {
             (Some(StopType::AtTime), None, None) => Stop::At(instant(config, calendar, &STOP_CRITERION)?),
-            (Some(StopType::AfterDuration), None, None) => Stop::After(
-                Duration.parse(&config.get(&STOP_CRITERION)?).map_err(|cause| config.error(&STOP_CRITERION, cause))?,
-            ),
+            (Some(StopType::AfterDuration), None, None) => {
+                Stop::After(duration(config, calendar, &STOP_CRITERION, &config.get(&STOP_CRITERION)?)?)
+            }
             (Some(_), ..) => {
                 return Err(config.error(&STOP_TYPE, "StopTime or RunDuration is given too; keep one form"));
             }
             _ if config.given(&STOP_CRITERION)?.is_some() => {
                 return Err(config.error(&STOP_CRITERION, "it needs StopType"));
             }
-            (None, Some(duration), _) => Stop::After(duration),
+            (None, Some(text), _) => Stop::After(duration(config, calendar, &RUN_DURATION, &text)?),
             (None, None, Some(time)) => Stop::At(time),
             (None, None, None) => {
                 return Err(config.error(&STOP_TIME, "so is RunDuration, and the run would never end"));

@@ -57,6 +57,17 @@ impl Node {
         }
     }
 
+    /// The value of a setting on the command line. It is YAML if it is quoted, a list or a section. Anything else is
+    /// text as it stands, in which `#`, `&` or `!` means nothing.
+    pub fn of_setting(text: &str) -> Result<Self, ScanError> {
+        let (text, origin) = (text.trim(), Origin::CommandLine);
+        match Self::parse(text, |_| Origin::CommandLine) {
+            parsed if is_null(text) || text.starts_with(['"', '\'', '[', '{']) => parsed,
+            parsed @ Ok(Self { value: Value::List(_) | Value::Map(_), .. }) => parsed,
+            _ => Ok(Self { origin, value: Value::Text(text.into()) }),
+        }
+    }
+
     /// A value that is written in this program.
     pub fn builtin(text: &str) -> Self {
         Self::parse(text, |_| Origin::Default).expect("the defaults are valid YAML")

@@ -119,3 +119,38 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_setting_is_text_unless_it_is_quoted_a_list_or_a_section() {
+    for name in ["run #2.nc", "&a b.nc", "*.nc", "!x.nc", "#1.nc", "@home.nc", "50% ice.nc"] {
+        let resolved = with(&[&format!("IOStreams.History.Filename={name}")]).resolved();
+        assert!(resolved.contains(&format!("Filename: {name:?}\n")), "{name}");
+    }
+    assert_eq!(with(&["Tracers.Debug=['a #1', b]", "Eos.EosType=constant"]).tracers[2..], ["a #1", "b"]);
+}
+
+#[test]
+fn a_tab_is_reported_on_its_own_line() {
+    for (text, line) in [
+        ("Omega:\n  Case:\n    Name: inertial\n\tLayers: 2", 4),
+        ("Omega:\n  Case:\n    Name: inertial\n\t\n\n  \tLayers: 2", 6),
+        ("Omega:\n  Case:\n\tName: inertial", 3),
+        ("Omega:\n  Tracers:\n    Debug:\n      - A\n\t- B", 5),
+    ] {
+        let message = Config::parse("omega.yml", text, &[]).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("omega.yml:{line}: this line is indented with a tab")), "{message}");
+    }
+}
+
+#[test]
+fn a_run_may_last_years_where_they_are_all_alike() {
+    for (calendar, length, is_alike) in [
+        ("No Leap", "RunDuration: 5 years", true),
+        ("360 Day", "StopType: AfterDuration, StopCriterion: 18 months", true),
+        ("No Leap", "RunDuration: 6 months", false),
+        ("Gregorian", "RunDuration: 5 years", false),
+    ] {
+        let clock = format!("TimeIntegration={{CalendarType: {calendar}, {length}}}");
+        assert_eq!(Config::parse("omega.yml", "Omega:", &[clock]).is_ok(), is_alike, "{calendar}, {length}");
+    }
+}
