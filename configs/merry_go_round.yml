@@ -8,6 +8,8 @@ Omega:
   TimeIntegration:
     TimeStepper: RungeKutta4
     RunDuration: 6 hours
+  State:
+    PrescribeThicknessType: Init    # No pressure would spread the water that piles up where the flow sinks.
   Advection:
     HorzTracerFluxLimiterEnable: true
   Tendencies:

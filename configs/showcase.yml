@@ -1,4 +1,4 @@
-# A stratified global ocean, spun up from rest by the wind.
+# A stratified global ocean, spun up from rest by its density and the wind.
 # Its continents and its climate are idealised, unless Case names files for them.
 Omega:
   Case:

@@ -1,6 +1,6 @@
 //! Why a model cannot start or go on.
 
-use crate::Violation;
+use crate::{Quantity, Violation};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -10,6 +10,8 @@ pub enum Error {
     /// [`crate::Settings`] that contradict each other or the input. `key` is as in Omega's config, `Section.Key`.
     #[error("{key}: {problem}")]
     Settings { key: &'static str, problem: String },
+    #[error("the model has no {quantity:?}; it has {tracers} tracers, which count from 0")]
+    NoQuantity { quantity: Quantity, tracers: usize },
     #[error(transparent)]
     State(Violation),
     /// Within a step. [`crate::Model::step`] finds the place, and returns [`Self::State`].

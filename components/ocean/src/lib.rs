@@ -3,7 +3,7 @@
 //! [`Model`] is all that a driver needs. The equations are in [`momentum`], [`transport`] and
 //! [`mixing`]; they draw on the [`auxiliary`] fields and the operators of the [`grid`].
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod auxiliary;
 pub mod band;
@@ -48,7 +48,7 @@ pub use omega_mesh::is_number;
 pub use omega_solver::{Algorithm, Method, Preconditioner};
 pub use quantity::{FILL, Quantity};
 pub use settings::*;
-pub use stability::{StepLimits, Term};
+pub use stability::{Estimate, Growth, Stability, StepLimits, Term};
 pub use surface::{SurfaceMeans, SurfaceSums};
 pub use validation::{CourantNumbers, Violation};
 
@@ -56,3 +56,8 @@ pub use validation::{CourantNumbers, Violation};
 pub const GRAVITY: f64 = 9.80665;
 /// ρ₀, in kg/m³. A layer's pseudo-thickness is its mass per area over this.
 pub const REFERENCE_DENSITY: f64 = 1026.0;
+
+// SAFETY: the kernels read only settings and arrays. The crate has no state that changes behind a shared reference, which
+// its `clippy.toml` enforces.
+#[allow(unsafe_code)]
+const KERNEL_PURITY: exec_space::Purity = unsafe { exec_space::Purity::promised() };

@@ -112,7 +112,7 @@ impl Model {
 
         let workspace = Workspace::new(&space, &ocean.fixed.grid, &input.mesh)?;
         let two_pass = settings.takes_passes().then(|| TwoPass::new(&mut space, &mut ocean, &exchange, (input, part)));
-        let (two_pass, validator) = (two_pass.transpose()?, Validator::new(input, settings.validation, &part.ranks));
+        let (two_pass, validator) = (two_pass.transpose()?, Validator::new(&mut space, &ocean, input, &part.ranks)?);
         Ok(Self { space, ocean, exchange, two_pass, recordings: [None, None], workspace, validator })
     }
 

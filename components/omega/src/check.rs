@@ -4,10 +4,10 @@ use crate::memory::{Bytes, Memory};
 use crate::resume::{Earlier, Start};
 use crate::run::{Prepared, prepare};
 use crate::simulation::{Outline, Rounded};
-use crate::{Config, Log, Ranks, Result, Resumed};
+use crate::{Config, Error, Log, Ranks, Result, Resumed};
 use exec_space::Space;
 use omega_calendar::Clock;
-use omega_physics::StepLimits;
+use omega_physics::{StepLimits, Term};
 use omega_streams::Forecast;
 use std::fmt;
 use std::path::PathBuf;
@@ -24,7 +24,10 @@ pub struct Prospect {
     pub inputs: Vec<(&'static str, PathBuf)>,
     pub outputs: Vec<(String, Option<Forecast>)>,
     pub memory: Memory,
+    /// For a thousand steps.
     pub step_limits: StepLimits,
+    /// The least limit over the whole run, which is lower if the stepper amplifies some mode slowly.
+    pub step_limit_of_the_run: Option<(Term, f64)>,
 }
 
 /// Does all that [`crate::run()`] does before its first step, and fails or warns as that would. It changes no file,
@@ -50,11 +53,11 @@ fn prospect(
     ranks: &Ranks,
     log: &mut Log,
 ) -> Result<Prospect> {
-    let Prepared { mut simulation, outline: Outline { inputs, outputs, memory }, .. } =
+    let Prepared { mut simulation, outline: Outline { inputs, outputs, memory, refusal }, .. } =
         prepare(config, past, space.hollow(), ranks, log)?;
     let ((cells, layers), clock, shape) = (simulation.size(), *simulation.clock(), simulation.holding().shape);
     let outputs = outputs.iter().map(|stream| Ok((stream.name.clone(), stream.forecast(clock, shape)?)));
-    Ok(Prospect {
+    let prospect = Prospect {
         device: simulation.device(),
         cells,
         layers,
@@ -63,13 +66,19 @@ fn prospect(
         inputs,
         outputs: outputs.collect::<Result<_>>()?,
         memory,
-        step_limits: simulation.step_limits().clone(),
-    })
+        step_limits: simulation.step_limits(),
+        step_limit_of_the_run: simulation.step_limit_of_the_job(),
+    };
+    match refusal {
+        Some(account) => Err(Error::Unstable { account, prospect: Some(prospect.into()) }),
+        None => Ok(prospect),
+    }
 }
 
 impl fmt::Display for Prospect {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { device, cells, layers, tracers, clock, inputs, outputs, memory, step_limits } = self;
+        let Self { device, cells, layers, tracers, clock, inputs, outputs, memory, step_limits, step_limit_of_the_run } =
+            self;
         let mut rows = |title: &str, lines: Vec<String>| {
             let titles = std::iter::once(title).chain(std::iter::repeat(""));
             titles.zip(lines).try_for_each(|(title, line)| writeln!(out, "{title:16}{line}"))
@@ -90,6 +99,9 @@ impl fmt::Display for Prospect {
         let limits = step_limits.0.iter().enumerate().map(|(n, &(term, step))| {
             format!("{} s{} {term}", Rounded(step), if n == 0 { ", set by" } else { " for" })
         });
+        let of_the_run = step_limit_of_the_run.filter(|&(_, step)| step < 0.99 * step_limits.longest_step());
+        let limits =
+            limits.chain(of_the_run.map(|(term, step)| format!("{} s for {term} over all of this run", Rounded(step))));
         rows("Stable step", or(limits.collect(), "any, since no explicit term limits it"))
     }
 }

@@ -73,6 +73,9 @@ pub enum Error {
     /// The options of a command do not suit its files.
     #[error("{0}")]
     Usage(String),
+    /// The stepper would amplify waves with this step. A check also gives its report, which has the stable steps.
+    #[error("{account}")]
+    Unstable { account: String, prospect: Option<Box<Prospect>> },
     /// The run would not fit.
     #[error("{0}")]
     Memory(String),

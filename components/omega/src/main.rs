@@ -297,6 +297,9 @@ fn main() -> ExitCode {
         }
         Err(error) => error,
     };
+    if let (Error::Unstable { prospect: Some(prospect), .. }, true) = (&error, job.ranks().is_root()) {
+        let _ = write!(std::io::stdout(), "{prospect}");
+    }
     let rank = if let Error::Stopped { rank, .. } = error { rank } else { job.ranks().rank() };
     job.fail((rank, error), |message| log.fail(message));
     FAILURE.into()

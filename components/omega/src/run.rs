@@ -4,7 +4,7 @@ use crate::pointer::follow_pointer;
 use crate::resume::{Earlier, Start, precision_name};
 use crate::runs::{Overlap, Run, Runs};
 use crate::simulation::Outline;
-use crate::{Config, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
+use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary};
 use exec_space::Space;
 use omega_calendar::Date;
 use omega_physics::Totals;
@@ -148,8 +148,11 @@ fn job(
     log: &mut Log,
 ) -> Result<Summary> {
     let started = Instant::now();
-    let Prepared { mut simulation, config, resolved, restart, replaced, fingerprints, before, .. } =
+    let Prepared { mut simulation, outline, config, resolved, restart, replaced, fingerprints, before } =
         prepare(config, (start, earlier), space, ranks, log)?;
+    if let Some(account) = outline.refusal {
+        return Err(Error::Unstable { account, prospect: None });
+    }
     let (config, clock, run_name) = (&config, *simulation.clock(), config.run_name());
     interrupts.begin_stepping();
     // The journal's lock comes before any other file changes.

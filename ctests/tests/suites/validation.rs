@@ -140,3 +140,20 @@ fn a_cell_that_runs_dry_stops_the_run() {
     // h (1 − 4 u Δt / d)
     assert!((value + 14.0).abs() < 1e-12);
 }
+
+#[test]
+fn a_quantity_that_the_model_lacks_is_an_error() {
+    use omega_physics::{Quantity::*, Statistic};
+    let mut model = calm().model(Space::serial(Precision::F64));
+    for quantity in
+        [Tracer(4), Tracer(99), Del2TracerCell(4), VertFlux(4), LowOrderVertFlux(4), TracerTend(4), Stored(0, 0)]
+    {
+        let is_refused = |error: Option<Error>| matches!(error, Some(Error::NoQuantity { tracers: 4, .. }));
+        assert!(is_refused(model.read(&[quantity], 0.0).err()));
+        assert!(is_refused(model.statistics(&[(quantity, Statistic::Mean)], 0.0).err()));
+        assert!(is_refused(model.start_sum(quantity, &[]).err()));
+    }
+    // No quantity needs its term to be on.
+    let of_the_split_stepper = [NormalBarotropicVelocity, NormalBaroclinicVelocity, BarotropicPressureAnomaly];
+    model.read(&[&crate::support::rugged::QUANTITIES[..], &of_the_split_stepper].concat(), 0.0).unwrap();
+}

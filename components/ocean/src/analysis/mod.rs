@@ -48,6 +48,7 @@ impl Model {
     /// `SshCell` has one. Reading never changes what later steps give.
     pub fn read(&mut self, quantities: &[Quantity], time: f64) -> std::result::Result<Vec<Array2<f64>>, Error> {
         let mut results = vec![Array2::zeros((0, 0)); quantities.len()];
+        self.check_quantities(quantities)?;
         self.refresh_halo(quantities)?;
         let Self { space, ocean, workspace: Workspace { scratch, stored, .. }, .. } = self;
         space.batch(|space| {
@@ -59,6 +60,18 @@ impl Model {
             })
         })?;
         Ok(results)
+    }
+
+    /// Refuses a quantity that names a tracer or a stored field which this model lacks.
+    fn check_quantities(&self, quantities: &[Quantity]) -> std::result::Result<(), Error> {
+        use Quantity::*;
+        let tracers = self.ocean.state.tracers.len();
+        let is_absent = |quantity: &&Quantity| match **quantity {
+            Tracer(n) | Del2TracerCell(n) | VertFlux(n) | LowOrderVertFlux(n) | TracerTend(n) => n >= tracers,
+            Stored(number, term) => self.workspace.stored.get(number).is_none_or(|stored| term >= stored.terms()),
+            _ => false,
+        };
+        quantities.iter().find(is_absent).map_or(Ok(()), |&quantity| Err(Error::NoQuantity { quantity, tracers }))
     }
 
     /// Brings the halo up to date if any of the `quantities` depends on it.

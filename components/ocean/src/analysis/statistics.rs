@@ -65,6 +65,7 @@ impl Model {
             }
         }
         let quantities = Vec::from_iter(wanted.iter().map(|wanted| wanted.quantity));
+        self.check_quantities(&quantities)?;
         // The weight of an edge or a vertex comes from the cells around it, as its thickness does.
         let weighs_neighbours = |&(quantity, statistic): &(Quantity, Statistic)| {
             matches!(quantity, Quantity::NormalVelocity | Quantity::Stored(..))

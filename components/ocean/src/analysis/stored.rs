@@ -83,6 +83,10 @@ impl<L: Copy + Sync> Terms<L> {
         Ok(new)
     }
 
+    fn count(&self) -> usize {
+        self.layers.len().max(self.flats.len())
+    }
+
     fn parts(&self, term: usize) -> Parts<'_, L> {
         Parts { layers: self.layers.get(term), flat: self.flats.get(term) }
     }
@@ -101,6 +105,14 @@ impl<L: Copy + Sync> Terms<L> {
 }
 
 impl Stored {
+    pub fn terms(&self) -> usize {
+        match self {
+            Self::Cells(terms) => terms.count(),
+            Self::Edges(terms, _) => terms.count(),
+            Self::Vertices(terms) => terms.count(),
+        }
+    }
+
     pub fn sample(&self, term: usize) -> Sample<'_> {
         match self {
             Self::Cells(terms) => Sample::Cells(terms.parts(term)),
@@ -127,6 +139,7 @@ impl Model {
 
     /// A sum of a quantity that the model computes, which starts from the `saved` terms of an earlier one.
     pub fn start_sum(&mut self, quantity: Quantity, saved: &[Array2<f64>]) -> std::result::Result<RunningSum, Error> {
+        self.check_quantities(&[quantity])?;
         let Self { space, ocean, workspace: Workspace { scratch, stored, .. }, .. } = self;
         let (number, terms) = (stored.len(), RunningSum::term_count(space.precision()));
         // Only the form of the sample counts, so neither the halo nor the time does.
@@ -153,6 +166,7 @@ impl Model {
     /// Adds the present state, which is that of `time`, to each sum, or with its flag starts the sum afresh.
     pub fn add_to_sums(&mut self, sums: &[(RunningSum, bool)], time: f64) -> std::result::Result<(), Error> {
         let quantities = Vec::from_iter(sums.iter().map(|(sum, _)| sum.quantity));
+        self.check_quantities(&Vec::from_iter(sums.iter().flat_map(|(sum, _)| sum.terms().chain([sum.quantity]))))?;
         self.refresh_halo(&quantities)?;
         let Self { space, ocean, workspace: Workspace { scratch, stored, .. }, .. } = self;
         Ok(space.batch(|space| {

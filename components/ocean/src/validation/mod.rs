@@ -9,8 +9,8 @@ use crate::model::Ocean;
 use crate::operators::Flow;
 use crate::stage::Stage;
 use crate::transport::correction::Throughflow;
-use crate::{Error, Input, Model, SALINITY, TEMPERATURE, Tracer, Validation};
-use exec_space::{At, Field, Real, Space, device, kernel};
+use crate::{Error, Input, Model, REFERENCE_DENSITY, SALINITY, Settings, TEMPERATURE, Tracer, Validation};
+use exec_space::{At, Field, Param, Real, Space, device, kernel};
 use omega_decomp::Ranks;
 use omega_mesh::{Cell, Id};
 use serde::{Deserialize, Serialize};
@@ -46,14 +46,17 @@ const RANGES: [Option<[f64; 2]>; KINDS as usize] =
 
 /// A value is broken beyond its limit. That of the thickness is in m.
 const THICKNESS_LIMIT: f64 = 1e6;
-/// That of 450 m/s, which outruns the surface wave over the deepest trench.
-const ENERGY_LIMIT: f64 = 1e5;
+/// In m/s. It outruns the surface wave over the deepest trench, so only a start or a wind that is no ocean's gets there.
+const SPEED_LIMIT: f64 = 450.0;
 const COURANT_LIMIT: f64 = 1e30;
 /// Of temperature and salinity, if they start at no more than [`LIQUID`].
 const WATER_LIMIT: f64 = 500.0;
 const LIQUID: f64 = 100.0;
 /// Transport and mixing make no new extremum, but for overshoots. So another tracer may grow at least this many times.
 const GROWTH_LIMIT: f64 = 1e3;
+/// Once the Courant number has passed 1, a bounded tracer may leave its first range by this share of that, or of a
+/// tenth of its magnitude.
+const OVERSHOOT_LIMIT: f64 = 0.01;
 
 /// The most tracers in one launch. Each is an argument of the kernel.
 const BATCH: usize = 64;
@@ -64,8 +67,8 @@ struct Watched([bool; 2 * KINDS as usize]);
 
 #[device]
 impl Watched {
-    fn examine(&self, c: At<Cell>, (kind, limit): (u8, f64), value: Real) {
-        let sound = if kind == THICKNESS { value.le(limit) & value.ge(0.0) } else { value.abs().le(limit) };
+    fn examine(&self, c: At<Cell>, kind: u8, [least, greatest]: [Real; 2], value: Real) {
+        let sound = value.ge(least) & value.le(greatest);
         if self.0[usize::from(kind)] {
             c.abort_if(!sound, kind);
         }
@@ -80,64 +83,122 @@ fn validate(
     c: At<Cell>,
     watched: &Watched,
     flow: Option<(&Flow<'_>, Option<Throughflow<'_>>)>,
-    tracers: &[((u8, f64), &Field<Cell>)],
+    energy_limit: Param,
+    tracers: &[(&Standard, &Field<Cell>)],
 ) {
     if let Some((flow, throughflow)) = flow {
         let mut energy = [Real::zero()];
         flow.grid.edges_on_cell.fold(c, &mut energy, |[energy], face| *energy = flow.add_energy(face, *energy));
-        watched.examine(c, (THICKNESS, THICKNESS_LIMIT), flow.thickness.at(c));
-        watched.examine(c, (KINETIC_ENERGY, ENERGY_LIMIT), energy[0]);
+        watched.examine(c, THICKNESS, [Real::zero(), THICKNESS_LIMIT.into()], flow.thickness.at(c));
+        watched.examine(c, KINETIC_ENERGY, [Real::zero(), energy_limit.into()], energy[0]);
         if let Some(throughflow) = throughflow {
-            watched.examine(c, (COURANT_NUMBER, COURANT_LIMIT), throughflow.courant_number(c));
+            watched.examine(
+                c,
+                COURANT_NUMBER,
+                [(-COURANT_LIMIT).into(), COURANT_LIMIT.into()],
+                throughflow.courant_number(c),
+            );
         }
     }
     for &(standard, tracer) in tracers {
-        watched.examine(c, standard, tracer.at(c));
+        watched.examine(c, standard.kind, [standard.sound[0].into(), standard.sound[1].into()], tracer.at(c));
     }
 }
 
 pub(crate) struct Validator {
     policy: Validation,
     watched: Watched,
-    /// Each tracer's name, with its kind and its limit.
-    tracers: Vec<(String, (u8, f64))>,
+    tracers: Vec<Standard>,
+    /// The speed beyond which the flow is broken, in m/s, and what the wind may add to it in each step.
+    speed_limit: f64,
+    speed_per_step: f64,
+    /// Whether the limiter keeps each tracer within its first range, while the Courant number is below 1.
+    has_bounds: bool,
+    /// Whether it has passed 1, after which a tracer that leaves that range is broken.
+    checks_bounds: bool,
     global_cells: Vec<Id<Cell>>,
     steps: u64,
 }
 
-/// A tracer's kind and limit. Collective.
-fn standard(tracer: &Tracer, input: &Input, ranks: &Ranks) -> (u8, f64) {
-    let of_column = |(cell, wet): (usize, &std::ops::Range<usize>)| {
-        let target = tracer.restoring_target.as_ref().filter(|_| !wet.is_empty()).map(|target| target[cell].abs());
-        let (column, start) = (tracer.values.row(cell), target.filter(|&size| crate::is_number(size)).unwrap_or(0.0));
-        wet.clone().fold(start, |greatest, layer| greatest.max(column[layer].abs()))
+/// What a tracer is held to.
+struct Standard {
+    name: String,
+    kind: u8,
+    /// It is broken outside this range.
+    sound: [f64; 2],
+    /// The range of its first values and of its restoring target.
+    first_range: [f64; 2],
+}
+
+impl Standard {
+    /// Collective.
+    fn new(tracer: &Tracer, input: &Input, ranks: &Ranks) -> Self {
+        let widen = |[least, greatest]: [f64; 2], value: f64| [least.min(value), greatest.max(value)];
+        let mut range = [f64::MAX, f64::MIN];
+        for (cell, wet) in input.vertical.wet.iter().enumerate().filter(|(_, wet)| !wet.is_empty()) {
+            let target = tracer.restoring_target.as_ref().map(|target| target[cell]).filter(|&it| crate::is_number(it));
+            let column = tracer.values.row(cell);
+            range = wet.clone().map(|layer| column[layer]).chain(target).fold(range, widen);
+        }
+        let first_range = ranks.share(range).into_iter().filter(|own| own[0] <= own[1]).flatten().fold(range, widen);
+        let kind = match &tracer.name[..] {
+            TEMPERATURE => TEMPERATURE_KIND,
+            SALINITY => SALINITY_KIND,
+            _ => PASSIVE,
+        };
+        // The limit is a constant of the kernel, and with a power of ten the next job finds that kernel in its cache.
+        let greatest = first_range[1].max(-first_range[0]).max(0.0);
+        let grown = libm::exp10(libm::log10(GROWTH_LIMIT * greatest).ceil());
+        let limit = if kind != PASSIVE && greatest <= LIQUID { WATER_LIMIT } else { grown };
+        Self { name: tracer.name.clone(), kind, sound: [-limit, limit], first_range }
+    }
+
+    fn hold_to_first_range(&mut self) {
+        let [least, greatest] = self.first_range;
+        let slack = OVERSHOOT_LIMIT * (greatest - least).max(0.1 * greatest.max(-least));
+        self.sound = [least - slack, greatest + slack];
+    }
+}
+
+/// The greatest τ/(ρ₀h) of a top layer, in m/s².
+fn wind_acceleration(Input { vertical, state, forcing, .. }: &Input) -> f64 {
+    let Some([eastward, northward]) = &forcing.wind_stress else { return 0.0 };
+    let tops = vertical.wet.iter().enumerate().filter(|(_, wet)| !wet.is_empty());
+    let of_cell = |(cell, wet): (usize, &std::ops::Range<usize>)| {
+        (eastward[cell].abs() + northward[cell].abs()) / (REFERENCE_DENSITY * state.thickness[[cell, wet.start]])
     };
-    let greatest = ranks.largest(input.vertical.wet.iter().enumerate().map(of_column).fold(0.0, f64::max));
-    let kind = match &tracer.name[..] {
-        TEMPERATURE => TEMPERATURE_KIND,
-        SALINITY => SALINITY_KIND,
-        _ => PASSIVE,
-    };
-    // The limit is a constant of the kernel, and with a power of ten the next job finds that kernel in its cache.
-    let grown = libm::exp10(libm::log10(GROWTH_LIMIT * greatest).ceil());
-    (kind, if kind != PASSIVE && greatest <= LIQUID { WATER_LIMIT } else { grown })
+    tops.map(of_cell).fold(0.0, f64::max)
 }
 
 impl Validator {
     /// Collective.
-    pub fn new(input: &Input, policy: Validation, ranks: &Ranks) -> Self {
-        let tracers = input.state.tracers.iter().map(|tracer| (tracer.name.clone(), standard(tracer, input, ranks)));
-        Self {
-            policy,
+    pub fn new(space: &mut Space, ocean: &Ocean, input: &Input, ranks: &Ranks) -> Result<Self, Error> {
+        let Settings { time_step, thickness, momentum, tracers, validation, .. } = &ocean.fixed.settings;
+        let first_speed = space.largest(ocean.fixed.grid.edges.owned(), ocean.state.velocity.state())?;
+        let acceleration = momentum.wind_stress.map_or(0.0, |_| wind_acceleration(input));
+        let follows_thickness = [tracers.horizontal_advection, tracers.vertical_advection]
+            == [thickness.horizontal_advection, thickness.vertical_advection];
+        Ok(Self {
+            policy: *validation,
             watched: Watched([true; _]),
-            tracers: tracers.collect(),
+            tracers: input.state.tracers.iter().map(|tracer| Standard::new(tracer, input, ranks)).collect(),
+            // Twice as much, since a cell's speed can exceed that across any of its edges.
+            speed_limit: SPEED_LIMIT + 2.0 * ranks.largest(first_speed),
+            speed_per_step: 2.0 * time_step * ranks.largest(acceleration),
+            has_bounds: tracers.bounded && follows_thickness,
+            checks_bounds: false,
             global_cells: input.mesh.cells.points.global.clone(),
             steps: 0,
-        }
+        })
     }
 
     pub fn begin_step(&mut self) {
         self.steps += 1;
+        self.speed_limit += self.speed_per_step;
+    }
+
+    fn energy_limit(&self) -> f64 {
+        0.5 * self.speed_limit * self.speed_limit
     }
 
     /// Waits for the step, and gives in ascending order the codes with which any rank aborted. Collective.
@@ -147,16 +208,22 @@ impl Validator {
 
     fn look_for(&self, watched: &Watched, space: &mut Space, ocean: &Ocean, ranks: &Ranks) -> Result<Vec<u8>, Error> {
         let flow = ocean.fixed.snapshot(&ocean.state, Stage::First).flow;
-        let tracers: Vec<_> =
-            self.tracers.iter().zip(&ocean.state.tracers).map(|(t, copies)| (t.1, copies.state())).collect();
+        let tracers: Vec<_> = self
+            .tracers
+            .iter()
+            .zip(&ocean.state.tracers)
+            .map(|(standard, copies)| (standard, copies.state()))
+            .collect();
         let throughflow =
             ocean.bounds.as_ref().map(|bounds| bounds.throughflow(&ocean.fixed.settings, flow.grid, flow.thickness));
-        let mut batches = tracers.chunks(BATCH);
+        let (mut batches, energy_limit) = (tracers.chunks(BATCH), Param(self.energy_limit()));
         space.parallel_for(
             flow.grid.cells.owned(),
-            validate(watched, Some((&flow, throughflow)), batches.next().unwrap_or(&[])),
+            validate(watched, Some((&flow, throughflow)), energy_limit, batches.next().unwrap_or(&[])),
         )?;
-        batches.try_for_each(|batch| space.parallel_for(flow.grid.cells.owned(), validate(watched, None, batch)))?;
+        batches.try_for_each(|batch| {
+            space.parallel_for(flow.grid.cells.owned(), validate(watched, None, energy_limit, batch))
+        })?;
 
         let aborts = match space.fence() {
             Err(exec_space::Error::Aborted(aborts)) => aborts,
@@ -174,7 +241,13 @@ impl Validator {
 
 impl Model {
     /// Fails with the first finding that is to stop the run, and else returns them all. Collective.
-    pub(crate) fn judge(&mut self, codes: Vec<u8>) -> Result<Vec<Violation>, Error> {
+    pub(crate) fn judge(&mut self, mut codes: Vec<u8>) -> Result<Vec<Violation>, Error> {
+        // The limiter no longer guarantees the bounds, so from this step on they are checked.
+        if self.validator.has_bounds && codes.contains(&(COURANT_NUMBER + KINDS)) {
+            self.validator.tracers.iter_mut().for_each(Standard::hold_to_first_range);
+            self.validator.checks_bounds = true;
+            codes = self.codes(self.validator.watched)?;
+        }
         let mut warnings = Vec::new();
         // What is broken is out of range too.
         for &code in codes.iter().filter(|&&code| code < KINDS || !codes.contains(&(code - KINDS))) {
@@ -198,6 +271,12 @@ impl Model {
     /// Whether a step has left a broken value, which did not stop the run.
     pub fn has_been_broken(&self) -> bool {
         self.validator.watched.0[..KINDS.into()].contains(&false)
+    }
+
+    /// The range that a bounded tracer has left since its Courant number passed 1, if that is the `violation`.
+    pub fn lost_bounds(&self, violation: &Violation) -> Option<[f64; 2]> {
+        let tracer = self.validator.tracers.iter().find(|tracer| tracer.name == violation.field);
+        tracer.filter(|_| self.validator.checks_bounds && violation.broken).map(|tracer| tracer.first_range)
     }
 
     /// Whether a step has returned any finding.

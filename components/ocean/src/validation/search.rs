@@ -1,6 +1,6 @@
 //! Where a field is at its worst. The answer depends on neither the space nor the ranks.
 
-use super::{COURANT_LIMIT, COURANT_NUMBER, ENERGY_LIMIT, KINDS, KINETIC_ENERGY, RANGES, THICKNESS, THICKNESS_LIMIT};
+use super::{COURANT_LIMIT, COURANT_NUMBER, KINDS, KINETIC_ENERGY, RANGES, THICKNESS, THICKNESS_LIMIT};
 use super::{Validator, Violation};
 use crate::auxiliary::Needs;
 use crate::band::Band;
@@ -133,7 +133,7 @@ impl Model {
             KINETIC_ENERGY => {
                 let needs = Needs { kinetic_energy: true, ..Needs::default() };
                 auxiliary.evaluate(space, &snapshot, needs, Band::ALL)?;
-                vec![("KineticEnergyCell", &auxiliary.kinetic_energy, [-ENERGY_LIMIT, ENERGY_LIMIT])]
+                vec![("KineticEnergyCell", &auxiliary.kinetic_energy, [0.0, validator.energy_limit()])]
             }
             COURANT_NUMBER => {
                 let bounds = bounds.as_ref().expect("only bounded tracers have one");
@@ -144,8 +144,8 @@ impl Model {
                 vec![(name, spare, [-COURANT_LIMIT, COURANT_LIMIT])]
             }
             _ => (validator.tracers.iter().zip(&state.tracers))
-                .filter(|((_, (own, _)), _)| *own == kind)
-                .map(|((name, (_, limit)), copies)| (name.as_str(), copies.state(), [-limit, *limit]))
+                .filter(|(standard, _)| standard.kind == kind)
+                .map(|(standard, copies)| (standard.name.as_str(), copies.state(), standard.sound))
                 .collect(),
         };
         let mut search = Search { validator, ranks: &exchange.ranks, broken, worst: None };

@@ -77,9 +77,10 @@ impl Trial {
         all.chain(self.settings.clone()).collect()
     }
 
-    /// Varies the ocean, and drops the output.
+    /// Varies the ocean, drops the output, and lets any stepper be timed.
     pub fn adapt(&self, config: &mut Config) {
         config.outputs.clear();
+        config.accepts_growth = true;
         if let Ocean::Workload(specimen) = &mut config.ocean {
             specimen.layers = self.layers.unwrap_or(specimen.layers);
             specimen.passive_tracers = self.passive_tracers.unwrap_or(specimen.passive_tracers);

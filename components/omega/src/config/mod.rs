@@ -69,10 +69,14 @@ pub struct Config {
     pub(crate) continues_own_run: bool,
     /// Whether the job resumes a run that this program's first release began, and so keeps that run's physics.
     pub(crate) keeps_former_defaults: bool,
+    /// When the run began, if the job resumes it from one of its restarts.
+    pub(crate) resumed_start: Option<Instant>,
     /// The file of InitialState, even if this job does not read it.
     pub(crate) initial_file: Option<PathBuf>,
     /// Whether a lone rank exchanges halos with itself across the periodic boundary.
     pub(crate) wraps_around: bool,
+    /// Whether a scheme that amplifies waves gets a warning in place of a refusal, as in a benchmark or a test of it.
+    pub(crate) accepts_growth: bool,
     /// Writes the restart that is demanded, if none of the `outputs` does.
     pub(crate) spare_restart: Option<WriteStream>,
     pub(crate) timing: Timing,
@@ -162,6 +166,7 @@ impl Config {
         Ok(Self {
             continues_own_run: !takes_any && restart.as_ref().is_some_and(is_own_pointer),
             keeps_former_defaults: false,
+            resumed_start: None,
             initial_file: match streams.location(INITIAL_STATE) {
                 Ok(Location::File(path)) if !has_case => Some(path),
                 _ => None,
@@ -181,6 +186,7 @@ impl Config {
             initial_state,
             restart,
             wraps_around: false,
+            accepts_growth: false,
             time,
             document,
         })

@@ -1,5 +1,6 @@
 //! From keys to the model's [`Settings`].
 
+use super::Config;
 use super::document::{Document, Scope, TRACERS};
 use super::keys::*;
 use super::kinds::Key;
@@ -74,6 +75,13 @@ fn settings(
         },
         halo_width: config.get(&HALO_WIDTH)? as usize,
     })
+}
+
+impl Config {
+    /// As a config spells it.
+    pub(crate) fn stepper_name(&self) -> &'static str {
+        STEPPERS.0.iter().find(|(_, stepper)| *stepper == self.settings.stepper).expect("each has a name").0
+    }
 }
 
 /// Zero if the term is switched off.

@@ -57,11 +57,5 @@ pub fn splitting(config: &Scope, warnings: &mut Vec<String>) -> Result<Splitting
         BarotropicStepper::Subcycled { step: config.get(&BAROTROPIC_STEP)?.map(|step| step.seconds()) }
     };
     let (passes, coriolis_repeats) = (config.get(&SPLIT_PASSES)?, config.get(&CORIOLIS_PASSES)?);
-    if splits && config.get(&VORTICITY_FLUX)? && passes.saturating_mul(coriolis_repeats).get() < 3 {
-        let remark = format!(
-            "with {passes} in a step and {coriolis_repeats} of NBclCoriolisIteration in each, inertial motion grows"
-        );
-        warnings.push(config.remark(&SPLIT_PASSES, remark));
-    }
     Ok(Splitting { passes, coriolis_repeats, reinitialise: config.get(&SPLIT_ANEW)?, barotropic })
 }

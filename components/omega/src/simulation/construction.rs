@@ -8,14 +8,10 @@ use crate::{Config, Error, Log, Result, VERSION};
 use exec_space::Space;
 use ndarray::Array2;
 use omega_decomp::{Part, Ranks};
-use omega_physics::{Model, RunningSum, StepLimits, Term};
+use omega_physics::{Model, RunningSum, Stability};
 use omega_streams::{Analysis, Claims, Output, Subject, WriteStream, carry_running_sums};
 use std::path::PathBuf;
 use std::time::Instant;
-
-/// A step of this many times what the flow allows multiplies any tracer's ripples at once, so it is refused. The
-/// tracer need have no range that would show it.
-const HOPELESS: f64 = 3.0;
 
 /// What setting up has found that the steps do not need.
 pub(crate) struct Outline {
@@ -23,6 +19,8 @@ pub(crate) struct Outline {
     pub inputs: Vec<(&'static str, PathBuf)>,
     pub outputs: Vec<WriteStream>,
     pub memory: Memory,
+    /// Why the steps may not be taken, if their scheme is unstable.
+    pub refusal: Option<String>,
 }
 
 impl Simulation {
@@ -35,7 +33,9 @@ impl Simulation {
 
     /// One rank's share of a simulation. This and the methods that compute are then collective.
     pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, claims: Claims, log: &mut Log) -> Result<Self> {
-        Ok(Self::outlined(&crate::pointer::with_own_restart(config, ranks, log)?, space, ranks, claims, log)?.0)
+        let config = crate::pointer::with_own_restart(config, ranks, log)?;
+        let (simulation, outline) = Self::outlined(&config, space, ranks, claims, log)?;
+        outline.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account, prospect: None }))
     }
 
     pub(crate) fn outlined(
@@ -64,8 +64,7 @@ impl Simulation {
         streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
         crate::provenance::establish(config, &gathered, (space.precision(), &clock), &mut streams, &mut claims.run)?;
         carry_running_sums(&mut streams, RunningSum::term_count(space.precision()));
-        let outline =
-            Outline { inputs: gathered.streams.clone(), outputs: streams[..config.outputs.len()].to_vec(), memory };
+        let outputs = streams[..config.outputs.len()].to_vec();
         let output = Output::plan(
             streams,
             clock,
@@ -85,14 +84,17 @@ impl Simulation {
         analysis.warnings.iter().try_for_each(|warning| log.warn(warning))?;
 
         let mut input = gathered.input;
-        let step_limits = StepLimits::new(model.space(), ranks, &input, &config.settings);
+        let part = Part { ranks: ranks.clone(), ..gathered.part };
+        // What grows does so over all the jobs of a run.
+        let earlier_steps = config.resumed_start.map_or(0, |start| (clock.start - start).div_ceil(clock.step));
+        let steps = clock.steps.saturating_add(earlier_steps.try_into().unwrap_or(0));
+        let stability = Stability::new(model.space(), &part, &input, &config.settings, steps);
         let tracers = input.state.tracers.iter_mut().map(|tracer| &mut tracer.values);
         for field in tracers.chain([&mut input.state.thickness, &mut input.state.velocity]) {
             *field = Array2::default((0, 0));
         }
         omega_decomp::release_freed_memory();
         let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
-        let (holding, part) = (gathered.holding, Part { ranks: ranks.clone(), ..gathered.part });
         let case = if let Ocean::Idealised(case) = &config.ocean { Some(case.kind) } else { None };
         let simulation = Self {
             model,
@@ -100,50 +102,17 @@ impl Simulation {
             step: 0,
             output,
             analysis,
-            holding,
+            holding: gathered.holding,
             part,
             input,
-            step_limits,
+            stability,
             excused: None,
             case,
             timers,
         };
-        if let Some(advice) = simulation.step_advice() {
-            let is_hopeless = |&(term, stable): &(Term, f64)| {
-                term == Term::HorizontalAdvection && clock.step.seconds() > HOPELESS * stable
-            };
-            if simulation.step_limits.0.iter().any(is_hopeless) {
-                let state = outline.inputs.iter().rfind(|(stream, _)| ["InitialState", "RestartRead"].contains(stream));
-                let source = state.map(|(_, path)| format!("{}: the flow is too fast for the step: ", path.display()));
-                return Err(Error::Config(source.unwrap_or_default() + &advice));
-            }
-            log.warn(advice)?;
-        }
-        Ok((simulation, outline))
-    }
-
-    /// Those of the state that the job starts from.
-    pub fn step_limits(&self) -> &StepLimits {
-        &self.step_limits
-    }
-
-    pub(super) fn step_advice(&self) -> Option<String> {
-        let step = self.clock.step.seconds();
-        let &(term, stable) = self.step_limits.0.first().filter(|&&(_, stable)| step > stable)?;
-        let stable = Rounded(stable);
-        Some(format!(
-            "TimeIntegration.TimeStep is {step} s, but for {term} the longest stable step is about {stable} s"
-        ))
-    }
-}
-
-/// A stable step to three digits, rounded down so that the step that is named is stable too.
-pub(crate) struct Rounded(pub f64);
-
-impl std::fmt::Display for Rounded {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let digit = (self.0.log10().floor() - 2.0).clamp(-12.0, 300.0) as i32;
-        let rounded = (self.0 / 10_f64.powi(digit)).floor() * 10_f64.powi(digit);
-        if digit > 4 { write!(out, "{rounded:.2e}") } else { write!(out, "{rounded:.*}", (-digit).max(0) as usize) }
+        let inputs = gathered.streams;
+        let state = inputs.iter().rfind(|(stream, _)| ["InitialState", "RestartRead"].contains(stream));
+        let refusal = simulation.judge_scheme(config, steps, state.map(|(_, path)| path.as_path()), log)?;
+        Ok((simulation, Outline { inputs, outputs, memory, refusal }))
     }
 }

@@ -4,7 +4,7 @@ use super::Simulation;
 use crate::places::{describe_place, place};
 use crate::{Error, Log, Result};
 use omega_mesh::Id;
-use omega_physics::{CourantNumbers, Term, Violation};
+use omega_physics::{CourantNumbers, Estimate, Violation};
 
 impl Simulation {
     /// The account of a failure of the next step. Collective.
@@ -23,6 +23,11 @@ impl Simulation {
         let event =
             if violation.broken { "the state blew up" } else { "the state left its range, and AbortOnOOB is true" };
         let mut account = format!("{event}: {}", self.describe(violation, self.step + 1));
+        if let Some([least, greatest]) = self.model.lost_bounds(violation) {
+            account += &format!(
+                "\nit began between {least} and {greatest}, but its Courant number has passed 1; shorten TimeIntegration.TimeStep"
+            );
+        }
         let numbers = self.holding.ranks.share(self.model.courant_numbers(&self.input, violation)?);
         for CourantNumbers { horizontal, vertical, gravity_wave } in numbers.into_iter().flatten() {
             let [horizontal, vertical, gravity_wave] = [horizontal, vertical, gravity_wave].map(three_digits);
@@ -52,13 +57,9 @@ impl Simulation {
         )
     }
 
-    /// Before the first step: if it is too long, notes which fields are out of range already. Collective.
+    /// Before the first step: if it may be too long, notes which fields are out of range already. Collective.
     pub(super) fn watch_for_instability(&mut self) -> Result {
-        // The limits of the other terms depend on the flow and the stratification, which change.
-        let is_firm = |term| matches!(term, Term::SurfaceWaves | Term::Coriolis | Term::Friction | Term::Diffusion);
-        let is_passed =
-            |&(term, stable): &_| self.clock.step.seconds() > if is_firm(term) { stable } else { 2.0 * stable };
-        if self.step_limits.0.iter().any(is_passed) {
+        if self.stability.growth(Estimate::Upper, self.clock.steps).is_some() {
             self.excused = Some(self.model.violations()?.into_iter().map(|violation| violation.field).collect());
         }
         Ok(())

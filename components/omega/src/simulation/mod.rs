@@ -2,14 +2,16 @@
 
 mod construction;
 mod failure;
+mod scheme;
 
-pub(crate) use construction::{Outline, Rounded};
+pub(crate) use construction::Outline;
+pub(crate) use scheme::Rounded;
 
 use crate::{Error, Log, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_decomp::Part;
-use omega_physics::{Input, Model, Quantity, StepLimits};
+use omega_physics::{Input, Model, Quantity, Stability};
 use omega_streams::{Analysis, Holding, Output, Written};
 use std::time::{Duration, Instant};
 
@@ -24,7 +26,8 @@ pub struct Simulation {
     part: Part,
     /// Without the prognostic fields, which only the model holds.
     input: Input,
-    step_limits: StepLimits,
+    /// In the state that the job starts from.
+    stability: Stability,
     /// If the step is too long: the fields that were out of range from the start.
     excused: Option<Vec<String>>,
     /// That of an idealised ocean.

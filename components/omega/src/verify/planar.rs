@@ -51,6 +51,7 @@ pub fn merry_go_round(exam: &mut Exam) -> Result {
             let settings = [
                 &format!("Case.Resolution={metres}m"),
                 &format!("Advection={{VerticalTracerFluxOrder: {order}, VerticalTracerFluxLimiterEnable: false}}"),
+                "State.PrescribeThicknessType=None",
                 "Tendencies.ThicknessFluxTendencyEnable=false",
                 "Tendencies.ThicknessVertAdvTendencyEnable=false",
                 "Tracers={Base: [], Debug: [Debug1]}",

@@ -49,6 +49,7 @@ impl Trial {
             return Err(config.error("Case.Name", "omega verify runs only its own cases"));
         };
         let precision = space.precision();
+        config.accepts_growth = true;
         let mut simulation = Simulation::on_ranks(&config, space, ranks, Default::default(), &mut Log::silent())?;
         let ((cells, layers), steps) = (simulation.size(), simulation.clock().steps);
         let twin_steps = (TWIN_WORK / (cells * layers) as u64).max(LEAST_TWIN_STEPS).min(steps);

@@ -5,6 +5,14 @@ use insta::assert_snapshot;
 
 const EVERY_STEP: [&str; 2] = ["IOStreams.History.FreqUnits=seconds", "TimeIntegration.RunDuration=1 day"];
 const TOO_LONG: &str = "TimeIntegration.TimeStep=3000";
+/// A source of water that empties the top layer in one step, which no check of the scheme foresees.
+const DRAIN: [&str; 3] = [
+    "Tendencies.UseCustomTendency=true",
+    "Tendencies.ManufacturedSolutionTendency=true",
+    "ManufacturedSolution={Amplitude: 2e4}",
+];
+/// RungeKutta4 damps the shortest eddies up to a viscosity of 3.5e6 m²/s. Only a quarter beyond that is it sure not to.
+const STIFF: &str = "Tendencies.ViscDel2=4.3e6";
 
 impl Folder {
     /// The message of a run that must stop, and leave numbers that an ocean can have in all but its post-mortem.
@@ -19,8 +27,20 @@ impl Folder {
 }
 
 #[test]
-fn a_step_that_is_far_too_long_stops_the_run_and_a_stable_one_is_named() {
-    let (folder, settings) = (Folder::new(), [EVERY_STEP[0], EVERY_STEP[1], TOO_LONG]);
+fn a_step_that_is_far_too_long_is_refused_and_a_stable_one_is_named() {
+    let folder = Folder::new();
+    let message = folder.refusal(&[EVERY_STEP[0], EVERY_STEP[1], TOO_LONG]);
+    assert_snapshot!(message);
+    let report = String::from_utf8(finish(&mut folder.check(&[TOO_LONG, EVERY_STEP[1]]), 3).stdout).unwrap();
+    let stable = message.rsplit_once("about ").unwrap().1.split(';').next().unwrap();
+    assert!(report.contains(&format!("Stable step     {stable}, set by surface gravity waves")), "{report}");
+    let stable = format!("TimeIntegration.TimeStep={stable}");
+    assert_eq!(folder.run(&[EVERY_STEP[1], "IOStreams.History.FreqUnits=days", &stable]), "");
+}
+
+#[test]
+fn a_step_that_is_somewhat_too_long_stops_the_run_and_a_stable_one_is_named() {
+    let (folder, settings) = (Folder::new(), [EVERY_STEP[0], EVERY_STEP[1], STIFF]);
     let message = folder.stop(&settings);
     assert_snapshot!(message);
 
@@ -31,18 +51,20 @@ fn a_step_that_is_far_too_long_stops_the_run_and_a_stable_one_is_named() {
 
     let stable =
         format!("TimeIntegration.TimeStep={}", message.rsplit_once("about ").unwrap().1.lines().next().unwrap());
-    assert_eq!(Folder::new().run(&[EVERY_STEP[1], "IOStreams.History.FreqUnits=days", &stable]), "");
+    assert_eq!(Folder::new().run(&[EVERY_STEP[1], "IOStreams.History.FreqUnits=days", STIFF, &stable]), "");
 }
 
 /// Each of these steps multiplies the flow many times, and any of them may be the last.
 #[test]
 fn no_run_ends_well_in_the_middle_of_a_blow_up() {
-    // Forward-Backward is far past its limit, and RungeKutta4 by less than twice.
-    for stepper in ["Forward-Backward", "RungeKutta4"] {
+    for (stepper, step, friction) in
+        [("Forward-Backward", 400, &[][..]), ("RungeKutta4", 400, &[]), ("RungeKutta4", 30, &[STIFF])]
+    {
         let status = |steps: u32| {
-            let clock = format!("{{TimeStepper: {stepper}, TimeStep: 400, RunDuration: {}}}", 400 * steps);
+            let clock =
+                format!("TimeIntegration={{TimeStepper: {stepper}, TimeStep: {step}, RunDuration: {}}}", step * steps);
             let folder = Folder::new();
-            let status = folder.omega(&[&format!("TimeIntegration={clock}")]).output().unwrap().status.code().unwrap();
+            let status = folder.omega(&[friction, &[&clock]].concat()).output().unwrap().status.code().unwrap();
             let velocities =
                 if status == 0 { folder.variable("restart.nc", "NormalVelocity").concat() } else { Vec::new() };
             assert!(velocities.iter().all(|velocity| velocity.abs() < 10.0), "{stepper}, {steps}");
@@ -85,10 +107,10 @@ fn every_barotropic_step_names_the_cell_from_which_nan_has_spread() {
 
 #[test]
 fn a_broken_state_is_never_written_nor_the_end_of_a_run() {
-    let lenient = [TOO_LONG, "State.Validation.AbortOnNan=false", "TimeIntegration.RunDuration=30000"];
-    let message = |streams: &[&str]| Folder::new().stop(&[&lenient[..], streams].concat());
-    let at_a_record = message(&["IOStreams.History={Filename: history.nc, Freq: 5, FreqUnits: hours}"]);
-    assert!(at_a_record.contains("after step 6, at 0001-01-01_05:00:00\n"), "{at_a_record}");
+    let lenient = ["State.Validation.AbortOnNan=false", "TimeIntegration.RunDuration=300"];
+    let message = |streams: &[&str]| Folder::new().stop(&[&DRAIN[..], &lenient, streams].concat());
+    let at_a_record = message(&["IOStreams.History={Filename: history.nc, Freq: 3, FreqUnits: minutes}"]);
+    assert!(at_a_record.contains("after step 6, at 0001-01-01_00:03:00\n"), "{at_a_record}");
     assert_snapshot!(message(&["IOStreams={}"]));
 }
 

@@ -119,3 +119,9 @@ fn bash_completes_commands_and_their_options() {
         echo "${COMPREPLY[@]}""#;
     assert_eq!(finish(Folder::new().command("bash").args(["-c", script, OMEGA]), 0).stdout, b"--topography\n");
 }
+
+#[test]
+fn more_threads_than_any_machine_could_use_are_refused() {
+    let message = stderr(&finish(Folder::new().check(&[]).arg("--threads=100000"), 3));
+    assert!(message.contains("100000 are asked for, but the most is"), "{message}");
+}

@@ -20,6 +20,7 @@ mod foreign_output;
 mod from_mpas;
 mod fuzz;
 mod global;
+mod growth;
 mod init;
 mod input_agreement;
 mod input_files;

@@ -10,10 +10,6 @@ const SPACING: f64 = 30e3;
 const LAYERS: usize = 40;
 const THICKNESS: f64 = 100.0;
 
-fn forward() -> Settings {
-    Settings { stepper: Stepper::ForwardBackward, ..Settings::default() }
-}
-
 /// Even layers of uniform water, at rest.
 fn still_ocean() -> Input {
     let mut specimen = Workload::Tiny.specimen(Some(4));
@@ -42,13 +38,59 @@ fn assert_limit(input: &Input, settings: &Settings, term: Term, expected: f64) {
     assert!(found == expected || (found / expected - 1.0).abs() < 2e-3, "{term}: {found}, not {expected}");
 }
 
+/// The x at which `excess` changes its sign from negative, between 0 and `most`.
+fn root(most: f64, excess: impl Fn(f64) -> f64) -> f64 {
+    let halve = |[low, high]: [f64; 2], _| {
+        let middle = 0.5 * (low + high);
+        if excess(middle) < 0.0 { [middle, high] } else { [low, middle] }
+    };
+    (0..50).fold([0.0, most], halve)[0]
+}
+
 #[test]
-fn a_uniform_flow_may_cross_three_quarters_of_a_hexagon() {
-    let (input, mut settings) = (flowing(|_| 2.0), forward());
-    assert_limit(&input, &settings, Term::HorizontalAdvection, 0.75 * SPACING / 2.0);
-    settings.stepper = Stepper::RungeKutta4;
-    assert_limit(&input, &settings, Term::HorizontalAdvection, 8f64.sqrt() * 0.75 * SPACING / 2.0);
+fn a_uniform_flow_may_cross_three_quarters_of_a_hexagon_times_the_reach_of_the_scheme() {
+    let (input, mut settings, crossing) = (flowing(|_| 2.0), Settings::default(), 0.75 * SPACING / 2.0);
+    assert_limit(&input, &settings, Term::HorizontalAdvection, crossing);
     assert_limit(&still_ocean(), &settings, Term::HorizontalAdvection, f64::INFINITY);
+    (settings.tracers.bounded, settings.tracers.diffusivity) = (false, 0.0);
+    assert_limit(&input, &settings, Term::HorizontalAdvection, 8f64.sqrt() * crossing);
+    settings.tracers.horizontal_order = Order::Fourth;
+    assert_limit(&input, &settings, Term::HorizontalAdvection, 8f64.sqrt() / 1.37 * crossing);
+    // A forward step multiplies a centred pattern by √(1 + C²), and a thousand may do so tenfold.
+    (settings.tracers.horizontal_order, settings.stepper) = (Order::Second, Stepper::ForwardBackward);
+    assert_limit(&input, &settings, Term::HorizontalAdvection, (10f64.powf(1.0 / 500.0) - 1.0).sqrt() * crossing);
+}
+
+#[test]
+fn an_inertial_current_may_double_in_a_thousand_steps() {
+    let (mut input, f) = (still_ocean(), 1e-4);
+    input.mesh.set_coriolis(|_| f);
+    for stepper in [Stepper::ForwardBackward, Stepper::RungeKutta2, Stepper::RungeKutta4] {
+        let square = |turn: f64| match stepper {
+            Stepper::ForwardBackward => 1.0 + turn * turn,
+            Stepper::RungeKutta2 => 1.0 + turn.powi(4) / 4.0,
+            _ => 1.0 - turn.powi(6) / 72.0 + turn.powi(8) / 576.0,
+        };
+        let turn = root(4.0, |turn| 500.0 * square(turn).ln() - 2f64.ln());
+        assert_limit(&input, &Settings { stepper, ..Settings::default() }, Term::Coriolis, turn / f);
+    }
+}
+
+#[test]
+fn a_lock_exchange_is_limited_by_the_layers_that_its_front_crosses() {
+    let eos = Eos::Linear { density: REFERENCE_DENSITY, per_degree: -0.2, per_salinity: 0.0 };
+    let (settings, mut input) = (Settings { eos, ..Settings::default() }, still_ocean());
+    input.vertical.bottom_depth.fill(THICKNESS * LAYERS as f64);
+    // Stratification alone drives nothing.
+    input.state.tracers[0].values = Array2::from_shape_fn((16, LAYERS), |(_, layer)| 2.0 - 0.1 * layer as f64);
+    assert_limit(&input, &settings, Term::DensityCurrents, f64::INFINITY);
+    input.state.tracers[0].values = Array2::from_shape_fn((16, LAYERS), |(cell, _)| if cell < 8 { 5.0 } else { -5.0 });
+    let speed = 0.5 * (GRAVITY * 2.0 / REFERENCE_DENSITY * THICKNESS * LAYERS as f64).sqrt();
+    let limits = StepLimits::new(&Space::serial(Precision::F64), &Ranks::default(), &input, &settings).0;
+    let found = limits.iter().find(|limit| limit.0 == Term::DensityCurrents).unwrap().1;
+    let expected = std::f64::consts::PI * SPACING / (speed * (LAYERS - 1) as f64);
+    // The outer halves of the top and the bottom layer are not compared.
+    assert!((1.0..1.03).contains(&(found / expected)), "{found}, not {expected}");
 }
 
 #[test]
@@ -57,23 +99,25 @@ fn an_overturning_flow_is_limited_by_the_layers_that_it_crosses() {
     let mut input = still_ocean();
     (input.state.velocity[[0, 0]], input.state.velocity[[0, LAYERS - 1]]) = (1.0, -1.0);
     let ascent = THICKNESS * input.mesh.edges.length[0] / input.mesh.cells.area[0];
-    assert_limit(&input, &forward(), Term::VerticalAdvection, THICKNESS / ascent);
+    assert_limit(&input, &Settings::default(), Term::VerticalAdvection, THICKNESS / ascent);
 }
 
 #[test]
 fn drag_limits_the_step_only_if_it_is_explicit() {
-    let (input, mut settings) = (flowing(|layer| layer as f64 / (LAYERS - 1) as f64), forward());
+    let (input, mut settings) = (flowing(|layer| layer as f64 / (LAYERS - 1) as f64), Settings::default());
     assert_limit(&input, &settings, Term::Drag, f64::INFINITY);
     settings.momentum.bottom_drag = Some(BottomDrag::Explicit(0.01));
-    assert_limit(&input, &settings, Term::Drag, THICKNESS / 0.01);
+    assert_limit(&input, &settings, Term::Drag, 2.785 / 2.0 * THICKNESS / 0.01);
     settings.tracers.restoring = Some(Restoring { tracers: vec![TEMPERATURE.into()], piston_velocity: 0.1 });
-    assert_limit(&input, &settings, Term::Restoring, 2.0 * THICKNESS / 0.1);
+    assert_limit(&input, &settings, Term::Restoring, 2.785 * THICKNESS / 0.1);
 }
 
 #[test]
 fn the_split_stepper_is_limited_by_the_first_internal_mode() {
     let eos = Eos::Linear { density: REFERENCE_DENSITY, per_degree: -0.2, per_salinity: 0.0 };
-    let (settings, mut input) = (Settings { stepper: Stepper::SplitExplicitRK2, eos, ..forward() }, still_ocean());
+    let (mut settings, mut input) =
+        (Settings { stepper: Stepper::SplitExplicitRK2, eos, ..Settings::default() }, still_ocean());
+    (settings.momentum.viscosity, settings.momentum.hyperviscosity) = (0.0, 0.0);
     let (gravity_per_degree, depth) = (GRAVITY * 0.2 / REFERENCE_DENSITY, THICKNESS * LAYERS as f64);
     let step = |speed: f64| 0.96 * 2.0 * SPACING / (6f64.sqrt() * speed);
     let mut stratify = |temperature: &dyn Fn(usize) -> f64| {

@@ -98,12 +98,16 @@ fn a_fault_on_one_rank_ends_them_all() {
 
 #[test]
 fn a_blow_up_has_the_same_account_and_post_mortem_on_any_number_of_ranks() {
-    for (stepper, is_planted) in [("RungeKutta4", false), ("SplitExplicitRK2", true)] {
-        let clock = format!("TimeIntegration={{TimeStepper: {stepper}, TimeStep: 3000, RunDuration: 1 day}}");
+    // The first has more friction than its step allows.
+    for (stepper, step, viscosity, is_planted) in
+        [("RungeKutta4", 30, 4.3e6, false), ("SplitExplicitRK2", 3000, 1e3, true)]
+    {
+        let clock = format!("TimeIntegration={{TimeStepper: {stepper}, TimeStep: {step}, RunDuration: 1 day}}");
+        let friction = format!("Tendencies.ViscDel2={viscosity}");
+        let settings = [&clock, &friction, crate::folder::AS_RESTART[0], crate::folder::AS_RESTART[1]];
         let [alone, shared] = [1, 3].map(|ranks| {
             let folder = Folder::new();
             is_planted.then(|| folder.plant("Salinity", 22, -30.0));
-            let settings = [&clock, crate::folder::AS_RESTART[0], crate::folder::AS_RESTART[1]];
             let mut command = if ranks == 1 { folder.omega(&settings) } else { run(&folder, ranks, &settings) };
             let text = stderr(&finish(&mut command, 3));
             let lines = Vec::from_iter(text.lines().filter(|line| line.starts_with("error: "))).join("\n");
@@ -234,4 +238,15 @@ fn verification_finds_the_serial_bits_and_the_same_figures() {
         report.split_once("\n\n").unwrap().0.to_owned()
     };
     assert_eq!(table(&mut launch(&folder, 3, &arguments)), table(folder.command(OMEGA).args(arguments)));
+}
+
+#[test]
+fn an_unstable_scheme_has_the_same_refusal_on_any_number_of_ranks() {
+    let settings = ["TimeIntegration={TimeStepper: RungeKutta2, TimeStep: 40, RunDuration: 3 hours}"];
+    let folder = Folder::new();
+    let [alone, shared] = [folder.omega(&settings), run(&folder, 3, &settings)].map(|mut command| {
+        let text = stderr(&finish(&mut command, 3));
+        text.split_once("surface gravity waves would grow").unwrap().1.lines().next().unwrap().to_owned()
+    });
+    assert!(alone == shared && !alone.contains("million"), "{alone}\n{shared}");
 }

@@ -1,0 +1,132 @@
+//! Whether a stepper and its step are stable in an ocean, and how long a step each explicit term allows.
+//!
+//! A [`survey`] of the state finds each term's greatest rate. The [`modes`] of those rates then go through the stepper's
+//! [`amplification`]. Rates are known only within bounds, so there are two estimates of any growth: the upper one names
+//! the stable step, and the lower one is the ground for refusing a run.
+
+mod amplification;
+mod modes;
+mod spectrum;
+mod stratification;
+mod survey;
+mod term;
+
+pub use modes::Estimate;
+pub(crate) use survey::{greatest_coriolis, greatest_gravity_frequency};
+pub use term::Term;
+
+use crate::{Input, Settings, Stepper};
+use amplification::{Mode, Rule};
+use exec_space::Space;
+use modes::Modes;
+use omega_decomp::{Part, Ranks};
+use survey::Survey;
+
+/// A step is stable if nothing grows too much in this many.
+const STEPS: f64 = 1000.0;
+
+/// A term whose modes grow by more than its tolerance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Growth {
+    pub term: Term,
+    /// Over the whole run. It may be infinite.
+    pub factor: f64,
+}
+
+/// For each term that limits it, the longest stable step in s, the shortest first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StepLimits(pub Vec<(Term, f64)>);
+
+impl StepLimits {
+    /// Those of [`Stability::limits`], in the state of the `input`. Collective.
+    pub fn new(space: &Space, ranks: &Ranks, input: &Input, settings: &Settings) -> Self {
+        Stability { survey: Survey::new(space, ranks, input, settings), settings: settings.clone() }.limits(None)
+    }
+
+    /// Infinite if no term limits it.
+    pub fn longest_step(&self) -> f64 {
+        self.0.first().map_or(f64::INFINITY, |&(_, step)| step)
+    }
+}
+
+/// The linear stability of some settings in one state of an ocean. It is the same on any number of ranks.
+#[derive(Clone, Debug)]
+pub struct Stability {
+    survey: Survey,
+    settings: Settings,
+}
+
+impl Stability {
+    /// For a run of that many `steps`, from the state of the `input`. It computes on the host's threads. Collective.
+    pub fn new(space: &Space, part: &Part, input: &Input, settings: &Settings, steps: u64) -> Self {
+        let mut this = Self { survey: Survey::new(space, &part.ranks, input, settings), settings: settings.clone() };
+        // The true frequency of the fastest wave takes many sweeps, which a run with a stable step is spared.
+        if settings.has_gravity_waves() && this.growth(Estimate::Upper, steps).is_some() {
+            this.survey.find_attained_frequency(part, input, settings);
+        }
+        this
+    }
+
+    /// The same state and terms under RungeKutta4.
+    pub fn with_runge_kutta_4(&self) -> Self {
+        Self {
+            survey: self.survey.unsplit(),
+            settings: Settings { stepper: Stepper::RungeKutta4, ..self.settings.clone() },
+        }
+    }
+
+    fn modes(&self, term: Term, estimate: Estimate) -> Vec<(Rule, Mode)> {
+        Modes { survey: &self.survey, settings: &self.settings, estimate }.of(term)
+    }
+
+    /// What grows most beyond its tolerance in that many `steps`, if anything does. Currents that are yet to arise do
+    /// not count.
+    pub fn growth(&self, estimate: Estimate, steps: u64) -> Option<Growth> {
+        let exponent = |term| (term, steps as f64 * growth(&self.modes(term, estimate), self.settings.time_step));
+        let exponents = Term::ALL.into_iter().filter(|&term| term != Term::DensityCurrents).map(exponent);
+        let excessive = exponents.filter(|(term, exponent)| *exponent > term.tolerance().ln());
+        let (term, exponent) = excessive.reduce(|most, next| if next.1 > 2.0 * most.1 { next } else { most })?;
+        Some(Growth { term, factor: exponent.exp() })
+    }
+
+    /// The steps at which each term stays within its tolerance for a thousand steps, and also for a `duration` in s if
+    /// one is given. A limit is zero if no step is short enough.
+    pub fn limits(&self, duration: Option<f64>) -> StepLimits {
+        let limit = |term: Term| {
+            let modes = self.modes(term, Estimate::Upper);
+            let steps = |step: f64| duration.map_or(STEPS, |duration| STEPS.max(duration / step));
+            let rate = modes.iter().map(|(_, mode)| mode.fastest_rate()).fold(0.0, f64::max);
+            (term, longest(1.0 / rate, |step| steps(step) * growth(&modes, step) <= term.tolerance().ln()))
+        };
+        let mut limits = Vec::from_iter(Term::ALL.map(limit).into_iter().filter(|(_, step)| step.is_finite()));
+        limits.sort_by(|a, b| a.1.total_cmp(&b.1));
+        StepLimits(limits)
+    }
+}
+
+/// The logarithm of the greatest factor by which one step multiplies any of the `modes`.
+fn growth(modes: &[(Rule, Mode)], step: f64) -> f64 {
+    modes.iter().map(|(rule, mode)| rule.growth(mode, step)).fold(f64::NEG_INFINITY, f64::max)
+}
+
+/// The longest step up to which all are stable, for modes of this `period`. Stability can return at longer steps, so the
+/// search goes up from a short one before it bisects.
+fn longest(period: f64, is_stable: impl Fn(f64) -> bool) -> f64 {
+    const RATIO: f64 = 1.25;
+    if period.is_infinite() {
+        return f64::INFINITY;
+    }
+    let shortest = 1e-6 * period;
+    let mut steps = std::iter::successors(Some(shortest), |step| (*step < 100.0 * period).then_some(RATIO * step));
+    match steps.find(|&step| !is_stable(step)) {
+        None => f64::INFINITY,
+        Some(step) if step == shortest => 0.0,
+        Some(step) => {
+            let halve = |[stable, unstable]: [f64; 2], _| {
+                let middle = 0.5 * (stable + unstable);
+                if is_stable(middle) { [middle, unstable] } else { [stable, middle] }
+            };
+            (0..20).fold([step / RATIO, step], halve)[0]
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What a simulation says of its stepper and its step, and which of them it refuses.
+
+use super::Simulation;
+use crate::{Config, Log, Result};
+use omega_physics::{Estimate, Growth, Stability, StepLimits, Stepper, Term};
+use std::path::Path;
+
+const TIME_STEP: &str = "TimeIntegration.TimeStep";
+
+impl Simulation {
+    /// The steps that are stable for a thousand steps, from the state that the job starts from.
+    pub fn step_limits(&self) -> StepLimits {
+        self.stability.limits(None)
+    }
+
+    /// The term that allows the shortest step over the whole job, or a thousand steps if that is longer, with that step.
+    pub(crate) fn step_limit_of_the_job(&self) -> Option<(Term, f64)> {
+        self.least_limit(&self.stability)
+    }
+
+    fn least_limit(&self, stability: &Stability) -> Option<(Term, f64)> {
+        let duration = self.clock.step.seconds() * self.clock.steps as f64;
+        stability.limits(Some(duration)).0.into_iter().find(|&(_, step)| step > 0.0)
+    }
+
+    pub(super) fn step_advice(&self) -> Option<String> {
+        let step = self.clock.step.seconds();
+        let limit = self.step_limit_of_the_job().filter(|&(_, stable)| step > stable)?;
+        Some(format!("{TIME_STEP} is {step} s, but {}", stable_step(limit)))
+    }
+
+    /// The refusal of a scheme that is sure to amplify some mode too much in a run of that many `steps`. Of one that may,
+    /// it warns. The job starts from the file `state`, unless its ocean is built in.
+    pub(super) fn judge_scheme(
+        &self,
+        config: &Config,
+        steps: u64,
+        state: Option<&Path>,
+        log: &mut Log,
+    ) -> Result<Option<String>> {
+        let Some(possible) = self.stability.growth(Estimate::Upper, steps) else { return Ok(None) };
+        let certain = self.stability.growth(Estimate::Lower, steps);
+        // A job that resumes does what the unbroken run would have done, and that judged only its first state.
+        let is_excused = |growth: &Growth| {
+            config.accepts_growth
+                || config.keeps_former_defaults
+                || config.resumed_start.is_some() && growth.term.follows_the_state()
+        };
+        let warning = match certain.or((possible.term == Term::Convergence).then_some(possible)) {
+            Some(growth) if certain.is_some() && !is_excused(&growth) => {
+                return Ok(Some(self.account(config, growth, state)));
+            }
+            Some(growth) => Some(self.account(config, growth, state)),
+            None => self.step_advice(),
+        };
+        warning.map_or(Ok(()), |warning| log.warn(warning)).map(|()| None)
+    }
+
+    /// What grows, and what would be stable.
+    fn account(&self, config: &Config, Growth { term, factor }: Growth, state: Option<&Path>) -> String {
+        let (stepper, step) = (config.settings.stepper, self.clock.step.seconds());
+        let growth = if factor < 1e6 { format!("{}-fold", Rounded(factor)) } else { "over a millionfold".into() };
+        let is_of_flow = matches!(term, Term::HorizontalAdvection | Term::VerticalAdvection | Term::Convergence);
+        let source = state.filter(|_| is_of_flow).map(|path| format!(" of {}", path.display())).unwrap_or_default();
+        if term == Term::Convergence {
+            let problem = format!(
+                "with no gravity waves to spread it, a pattern of the thickness would grow {growth} in this run where the \
+                 flow{source} converges, at any step; make this Upwind, or set State.PrescribeThicknessType to Init"
+            );
+            return config.error("Advection.FluxThicknessType", problem).to_string();
+        }
+        let victim = match term {
+            Term::SurfaceWaves | Term::InternalWaves => term.to_string(),
+            Term::Coriolis => "inertial currents".into(),
+            _ if is_of_flow => format!("the patterns that the flow{source} carries"),
+            _ => format!("the noise that {term} should damp"),
+        };
+        let fourth_order =
+            self.least_limit(&self.stability.with_runge_kutta_4()).map_or(f64::INFINITY, |limit| limit.1);
+        let is_the_stepper = fourth_order >= step && stepper != Stepper::RungeKutta4;
+        let (key, other) = match is_the_stepper {
+            true => ("TimeIntegration.TimeStepper", format!("a TimeStep of {step} s")),
+            false => (TIME_STEP, config.stepper_name().into()),
+        };
+        let mut account = format!("with {other}, {victim} would grow {growth} in this run");
+        let own = self.step_limit_of_the_job();
+        let has_better_stepper = own.is_none_or(|(_, stable)| fourth_order > 1.01 * stable);
+        account.extend(own.map(|limit| format!("; {}", stable_step(limit))));
+        if stepper != Stepper::RungeKutta4 && has_better_stepper {
+            account += &match fourth_order {
+                longest if longest >= step => "; TimeStepper: RungeKutta4 is stable with this step".into(),
+                longest => format!("; TimeStepper: RungeKutta4 is stable up to {} s", Rounded(longest)),
+            };
+        }
+        if config.settings.splits() && config.settings.splitting.passes.get() != 2 {
+            account += "; the split stepper is most stable with an NTimeStepIteration of 2";
+        }
+        if term == Term::SurfaceWaves && fourth_order < step {
+            account += "; with TimeStepper: SplitExplicitRK2 these waves set no limit";
+        }
+        config.error(key, account).to_string()
+    }
+}
+
+fn stable_step((term, step): (Term, f64)) -> String {
+    format!("for {term} the longest stable step is about {} s", Rounded(step))
+}
+
+/// A number to three digits, rounded down so that a step that is named is stable too.
+pub(crate) struct Rounded(pub f64);
+
+impl std::fmt::Display for Rounded {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let digit = (self.0.log10().floor() - 2.0).clamp(-12.0, 300.0) as i32;
+        let rounded = (self.0 / 10_f64.powi(digit)).floor() * 10_f64.powi(digit);
+        if digit > 4 { write!(out, "{rounded:.2e}") } else { write!(out, "{rounded:.*}", (-digit).max(0) as usize) }
+    }
+}
