@@ -26,7 +26,7 @@ fn attribute(folder: &Folder, file: &str, variable: &str, name: &str) -> Option<
 }
 
 #[test]
-fn a_mean_has_bounds_and_the_time_and_the_file_of_its_middle() {
+fn a_mean_has_bounds_the_time_of_its_middle_and_the_file_of_its_start() {
     let streams = "Analysis: {GlobalStats: {Enable: true, SnapshotPeriod: [], ReductionPeriod: [1Month]}}
           IOStreams: {Monthly: {Filename: m.$Y-$M.nc, FreqUnits: months, TimeMean: true, Contents: [SshCell]}}";
     let folder = after_days("2000-12-01", 90, streams);
@@ -40,6 +40,17 @@ fn a_mean_has_bounds_and_the_time_and_the_file_of_its_middle() {
         folder.variable("global.stats_1MonthTimeStats.2000", "time"),
         [[15.5 * DAY], [46.5 * DAY], [76.0 * DAY]]
     );
+}
+
+#[test]
+fn each_monthly_mean_has_its_own_file_whatever_day_the_run_starts_on() {
+    let streams =
+        "IOStreams: {Monthly: {Filename: m.$Y-$M.nc, FreqUnits: months, TimeMean: true, Contents: [SshCell]}}";
+    for day in [15, 16, 17, 31] {
+        let names = after_days(&format!("2001-01-{day}"), 155, streams).names();
+        let months = Vec::from_iter(names.iter().filter_map(|name| name.strip_prefix("m.2001-")));
+        assert_eq!(months, ["01.nc", "02.nc", "03.nc", "04.nc", "05.nc"], "{day}");
+    }
 }
 
 #[test]

@@ -85,15 +85,16 @@ impl Schedule {
     }
 
     /// The name holds the start of the file's period. As in Omega, the first write of each later period
-    /// puts its own time there. A time mean counts as a record of the middle of its own period.
+    /// puts its own time there. A time mean counts as a record of the start of its own period, since the middles of two
+    /// months can lie in one.
     pub fn path(&self, stream: &WriteStream, step: u64) -> PathBuf {
         let now = self.clock.time(step);
         if let Trigger::Periodic(alarm) = &self.trigger
             && stream.holds_means()
             && !stream.names_means_by_end
         {
-            let middle = alarm.latest(self.clock.time(step.saturating_sub(1))).midpoint(alarm.latest(now));
-            return stream.filename.expand(self.clock.calendar, self.new_file.map_or(middle, |it| it.latest(middle)));
+            let start = alarm.latest(self.clock.time(step.saturating_sub(1)));
+            return stream.filename.expand(self.clock.calendar, self.new_file.map_or(start, |it| it.latest(start)));
         }
         let period_start = self.new_file.and_then(|alarm| {
             let period = alarm.count(now);
