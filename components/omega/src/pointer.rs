@@ -96,6 +96,11 @@ impl<'r> Search<'_, 'r> {
                 "cannot continue from {path}: {input} has changed since its run read it\n{advice}"
             )));
         }
+        if let Ok(Some(taken)) = Found::at(&path, runs.config)
+            && let Some(difference) = runs.config.physical_difference(&taken.config, taken.has_present_defaults())
+        {
+            self.log.note(format_args!("continuing from {} with other settings: {difference}", path.display()))?;
+        }
         Ok((path, run))
     }
 
@@ -103,16 +108,31 @@ impl<'r> Search<'_, 'r> {
         if own.past.has_had(&found.text) {
             return Ok(found.path);
         }
-        let is_others =
-            self.runs.maker_of(&found.text).is_some() || self.runs.overlap_with_job(&found.config) == Overlap::None;
+        let is_others = own.past.has_written(&found.path)
+            || self.runs.maker_of(&found.text).is_some()
+            || self.runs.overlap_with_job(&found.config) == Overlap::None;
         if is_others && let Some(newest) = self.newest_of(own)? {
             return self.instead(&found.path, newest);
         }
-        // Unless the run has had no restart, this is of one of its earlier legs, or has been chosen on purpose.
+        let journal = own.journal.display();
         if own.past.restarts.is_empty() && own.past.beginning.restart.is_none() {
-            self.require_same_physics(&found, &format!("the run in {} has written none", own.journal.display()))?;
+            self.require_same_physics(&found, &format!("the run in {journal} has written none"))?;
+        } else if self.has_parted(own, &found) {
+            return Err(self.refusal(&found, &format!(" than that in {journal}")));
         }
         Ok(found.path)
+    }
+
+    /// Whether the restart is known to be of another ocean than the run, and so neither of an earlier leg nor of a later.
+    fn has_parted(&self, run: &Run, found: &Found) -> bool {
+        let (calendar, origin) = (self.runs.config.calendar(), run.config.origin());
+        let compare = || {
+            let (newest, time) = newest_restart(&run.past, calendar, origin?, &mut Vec::new())?;
+            let time = time.min(restart_time(&found.path, calendar).ok()??);
+            let own = Provenance::of(&newest.path, calendar).ok()?.lineage?;
+            Some(own.agrees_with(found.provenance.lineage.as_ref()?, time))
+        };
+        compare() == Some(false)
     }
 
     fn without_journal(&mut self, found: Found) -> Result<(PathBuf, Option<&'r Run>)> {
@@ -127,7 +147,9 @@ impl<'r> Search<'_, 'r> {
         let is_member = |run: &&Run| {
             runs.has_same_name(run) && !run.past.restarts.is_empty() && run.past.beginning.restart.is_none()
         };
-        if runs.has_same_name(maker) && runs.all.iter().filter(is_member).count() <= 1 {
+        let mut restarts = runs.config.all_streams().filter(|stream| stream.is_restart).map(|stream| &stream.filename);
+        let shares_restarts = restarts.any(|name| name.matches(&found.path) || found.config.files.contains(name.key()));
+        if shares_restarts && runs.has_same_name(maker) && runs.all.iter().filter(is_member).count() <= 1 {
             return Ok((found.path, Some(maker)));
         }
         self.require_same_physics(&found, "no run here has written the files of this config")?;
@@ -138,10 +160,12 @@ impl<'r> Search<'_, 'r> {
         let Some(difference) = self.runs.config.physical_difference(&found.config, found.has_present_defaults()) else {
             return Ok(());
         };
+        Err(self.refusal(found, &format!(" ({difference}), and {context}")))
+    }
+
+    fn refusal(&self, found: &Found, grounds: &str) -> Error {
         let (pointer, path, advice) = (self.pointer.display(), found.path.display(), branch_advice(&found.path));
-        Err(Error::Usage(format!(
-            "cannot continue: {pointer} names {path}, a restart of another run ({difference}), and {context}\n{advice}"
-        )))
+        Error::Usage(format!("cannot continue: {pointer} names {path}, a restart of another run{grounds}\n{advice}"))
     }
 
     /// The newest whole restart that the run has written, or else the one that it began from.

@@ -68,7 +68,7 @@ impl Template {
     }
 
     /// Whether this is the name at some model time before the year 10000.
-    pub(crate) fn matches(&self, path: &Path) -> bool {
+    pub fn matches(&self, path: &Path) -> bool {
         // A name holds no null, so that can stand for any digit.
         let mut pattern = self.0.clone();
         if let Some(token) = self.long_token("$simtime") {

@@ -145,7 +145,8 @@ fn a_lone_run_continues_into_new_files_with_more_friction_and_from_the_restart_t
     let every_minute = "IOStreams.RestartWrite={Filename: r.$m, FreqUnits: minutes}";
     let folder = Folder::after(&[every_minute]);
     folder.write("ocn.pointer", "r.01\n");
-    folder.run(&[CONTINUE, VISCOUS, "IOStreams.History.Filename=second.nc"]);
+    let same_restarts = "IOStreams.RestartWrite={Filename: r.$m, FreqUnits: minutes, IfExists: replace}";
+    folder.run(&[CONTINUE, VISCOUS, "IOStreams.History.Filename=second.nc", same_restarts]);
     assert_eq!(folder.times("second.nc"), [120.0, 180.0]);
 }
 

@@ -160,3 +160,30 @@ fn members_may_differ_in_the_dates_of_their_files_alone() {
         [1, 2].map(|year| format!("note: resuming from r.000{year}.000{year}-01-01_00.00.30.nc\n"))
     );
 }
+
+#[test]
+fn a_second_member_does_not_continue_from_the_first() {
+    let (sweep, folder) = (SWEEPS[1], Folder::new());
+    finish(&mut sweep.job(&folder, 1000, &[ONE_STEP]), 0);
+    assert!(folder.refusal_of(&mut sweep.job(&folder, 2000, &[CONTINUE])).contains("a restart of another run"));
+}
+
+#[test]
+fn a_restart_of_another_folders_run_is_not_taken_for_the_runs_own() {
+    for name in ["r.$m.$s.nc", "later.nc"] {
+        let (own, other) = (Folder::new(), Folder::new());
+        let restart = format!(
+            "IOStreams.RestartWrite={{Filename: '{}', IfExists: keep, FreqUnits: OnShutdown}}",
+            own.path("r.$m.$s.nc").display()
+        );
+        own.run(&[&restart, "TimeIntegration.RunDuration=60"]);
+        other.run(&[&restart, "Tendencies.ViscDel2=5000", "TimeIntegration.RunDuration=60"]);
+        if name == "later.nc" {
+            fs::rename(own.path("r.01.00.nc"), own.path(name)).unwrap();
+            fs::rename(own.path("r.01.00.nc.old"), own.path("r.01.00.nc")).unwrap();
+            own.write("ocn.pointer", name);
+        }
+        let refusal = own.refusal(&[&restart, CONTINUE]);
+        assert!(refusal.contains("a restart of another run"), "{refusal}");
+    }
+}

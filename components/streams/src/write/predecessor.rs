@@ -61,7 +61,7 @@ impl Predecessor {
             IfExists::Keep if !is_own_file() => {
                 refuse_file_of_other_run(path, stream, desk)?;
                 if stream.is_restart {
-                    return Ok(Self::kept(IS_ANOTHER_RUNS));
+                    return Ok(Self::kept("was there before this run"));
                 }
             }
             _ => {}
