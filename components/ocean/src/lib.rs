@@ -48,7 +48,7 @@ pub use omega_mesh::is_number;
 pub use omega_solver::{Algorithm, Method, Preconditioner};
 pub use quantity::{FILL, Quantity};
 pub use settings::*;
-pub use stability::{Estimate, Growth, Stability, StepLimits, Term};
+pub use stability::{Estimate, Growth, Stability, StepLimits, Steps, Term};
 pub use surface::{SurfaceMeans, SurfaceSums};
 pub use validation::{CourantNumbers, Violation};
 

@@ -67,7 +67,7 @@ fn prospect(
         outputs: outputs.collect::<Result<_>>()?,
         memory,
         step_limits: simulation.step_limits(),
-        step_limit_of_the_run: simulation.step_limit_of_the_job(),
+        step_limit_of_the_run: simulation.step_limit_of_the_run(),
     };
     match refusal {
         Some(account) => Err(Error::Unstable { account, prospect: Some(prospect.into()) }),

@@ -22,6 +22,8 @@ pub(crate) struct Start {
     pub is_first_restart: bool,
     /// Whether the run has reached its stop time.
     pub is_finished: bool,
+    /// Whether the run's first job is known to have had this stop time, or a later one.
+    pub is_within_first_plan: bool,
     /// The resolved config of the run, if that began under other defaults.
     pub former_config: Option<String>,
 }
@@ -84,7 +86,9 @@ impl Start {
         Ok(match (&self.restart, self.began) {
             (Some((path, _)), _) if self.is_first_restart => config.beginning_from(path),
             (Some((path, time)), Some(began)) => {
-                config.resuming_from(path, instant(config, *time)?, instant(config, began)?)
+                let mut job = config.resuming_from(path, instant(config, *time)?, instant(config, began)?);
+                job.was_judged = self.is_within_first_plan;
+                job
             }
             _ => config.clone(),
         })
@@ -118,7 +122,12 @@ impl Search<'_> {
             return Ok((Start::default(), None));
         }
         let (start, restart) = self.within(past)?;
-        let start = Start { former_config: (!has_present_defaults).then(|| past.beginning.config.clone()), ..start };
+        let began = instant(config, past.beginning.start)?;
+        let start = Start {
+            is_within_first_plan: run.config.without_streams().is_ok_and(|first| first.end(began) >= config.end(began)),
+            former_config: (!has_present_defaults).then(|| past.beginning.config.clone()),
+            ..start
+        };
         if start.is_finished {
             self.require_output(past)?;
         }
@@ -200,7 +209,7 @@ impl Search<'_> {
         let is_first_restart =
             config.restart.is_some() && beginning.restart.as_ref().is_some_and(|it| it.1 == beginning.start);
         Ok((
-            Start { began, restart: beginning.restart.clone(), is_first_restart, is_finished, former_config: None },
+            Start { began, restart: beginning.restart.clone(), is_first_restart, is_finished, ..Start::default() },
             None,
         ))
     }
@@ -237,15 +246,15 @@ impl Search<'_> {
         Ok(newest.map_or_else(Start::default, |(time, path, former_config)| Start {
             began: Some(0.0),
             restart: Some((path, (time - config.origin()).seconds())),
-            is_first_restart: false,
             is_finished: time >= config.end(config.origin()),
             former_config,
+            ..Start::default()
         }))
     }
 }
 
-const ADVICE: &str =
-    "to go on from its restart, add --set TimeIntegration.StartType=Continue; to begin anew, leave out --resume";
+const ADVICE: &str = "to go on from its restart, set TimeIntegration.StartType to Continue, or to Branch if the inputs \
+    have changed; to begin anew, leave out --resume";
 
 fn describe(path: &Path, difference: &str) -> String {
     format!("{} is of another run: {difference}", path.display())

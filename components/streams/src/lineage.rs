@@ -50,6 +50,11 @@ impl Lineage {
         self
     }
 
+    /// When the settings last changed.
+    pub fn unchanged_since(&self) -> Option<Instant> {
+        self.legs.last().map(|leg| leg.since)
+    }
+
     pub(crate) fn has_root(&self) -> bool {
         self.has_root
     }

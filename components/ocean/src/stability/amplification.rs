@@ -28,7 +28,15 @@ pub enum Rule {
     RungeKutta(u32),
     /// The θ-method, of whose fixed-point iteration only some `passes` are made. In each, h takes the latest u.
     Iterated { theta: f64, passes: u32 },
+    /// The semi-implicit step beside a coast, with f for the mode's rates and the greatest `frequency` of gravity waves.
+    ///
+    /// The θ-method multiplies a wave that it does not resolve by 1 − 1/θ. The solve holds the Coriolis force fixed, but
+    /// at a coast that force has a divergence, so each pass leaves the share i √κ θ f Δt of the error before it.
+    Coastal { theta: f64, passes: u32, frequency: f64 },
 }
+
+/// κ is ωΔt/(ωΔt + this), which is a fit to the eigenvalues of the whole step in closed basins.
+const COASTAL_PHASE: f64 = 60.0;
 
 type Pair = [Complex64; 2];
 
@@ -70,6 +78,11 @@ impl Rule {
                     [next, h + theta * time_step * mode.rise([next, working[1]])]
                 });
                 [u + (weighted_u - u) / theta, h + (weighted_h - h) / theta]
+            }
+            Self::Coastal { theta, passes, frequency } => {
+                let kappa = frequency * time_step / (frequency * time_step + COASTAL_PHASE);
+                let error = (Complex64::I * kappa.sqrt() * theta * mode.velocity * time_step).powu(passes);
+                start.map(|value| value * (error - (1.0 - theta)) / theta)
             }
         }
     }

@@ -40,7 +40,8 @@ pub struct StepLimits(pub Vec<(Term, f64)>);
 impl StepLimits {
     /// Those of [`Stability::limits`], in the state of the `input`. Collective.
     pub fn new(space: &Space, ranks: &Ranks, input: &Input, settings: &Settings) -> Self {
-        Stability { survey: Survey::new(space, ranks, input, settings), settings: settings.clone() }.limits(None)
+        let survey = Survey::new(space, ranks, input, settings);
+        Stability { survey, settings: settings.clone(), steps: Steps::default() }.limits()
     }
 
     /// Infinite if no term limits it.
@@ -49,19 +50,29 @@ impl StepLimits {
     }
 }
 
+/// The length of a run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Steps {
+    /// Those that led to the present state with the same settings.
+    pub earlier: u64,
+    pub coming: u64,
+}
+
 /// The linear stability of some settings in one state of an ocean. It is the same on any number of ranks.
 #[derive(Clone, Debug)]
 pub struct Stability {
     survey: Survey,
     settings: Settings,
+    steps: Steps,
 }
 
 impl Stability {
-    /// For a run of that many `steps`, from the state of the `input`. It computes on the host's threads. Collective.
-    pub fn new(space: &Space, part: &Part, input: &Input, settings: &Settings, steps: u64) -> Self {
-        let mut this = Self { survey: Survey::new(space, &part.ranks, input, settings), settings: settings.clone() };
+    /// In the state of the `input`. It computes on the host's threads. Collective.
+    pub fn new(space: &Space, part: &Part, input: &Input, settings: &Settings, steps: Steps) -> Self {
+        let mut this =
+            Self { survey: Survey::new(space, &part.ranks, input, settings), settings: settings.clone(), steps };
         // The true frequency of the fastest wave takes many sweeps, which a run with a stable step is spared.
-        if settings.has_gravity_waves() && this.growth(Estimate::Upper, steps).is_some() {
+        if settings.has_gravity_waves() && this.growth(Estimate::Upper).is_some() {
             this.survey.find_attained_frequency(part, input, settings);
         }
         this
@@ -72,6 +83,7 @@ impl Stability {
         Self {
             survey: self.survey.unsplit(),
             settings: Settings { stepper: Stepper::RungeKutta4, ..self.settings.clone() },
+            steps: self.steps,
         }
     }
 
@@ -79,22 +91,33 @@ impl Stability {
         Modes { survey: &self.survey, settings: &self.settings, estimate }.of(term)
     }
 
-    /// What grows most beyond its tolerance in that many `steps`, if anything does. Currents that are yet to arise do
-    /// not count.
-    pub fn growth(&self, estimate: Estimate, steps: u64) -> Option<Growth> {
-        let exponent = |term| (term, steps as f64 * growth(&self.modes(term, estimate), self.settings.time_step));
+    /// The steps over which a term's modes grow. Earlier ones count only if its rate was then the same.
+    fn steps_of(&self, term: Term) -> f64 {
+        let earlier = if term.follows_the_state(&self.settings) { 0 } else { self.steps.earlier };
+        earlier as f64 + self.steps.coming as f64
+    }
+
+    /// What grows most beyond its tolerance in the run, if anything does. Currents that are yet to arise do not count.
+    pub fn growth(&self, estimate: Estimate) -> Option<Growth> {
+        let exponent =
+            |term| (term, self.steps_of(term) * growth(&self.modes(term, estimate), self.settings.time_step));
         let exponents = Term::ALL.into_iter().filter(|&term| term != Term::DensityCurrents).map(exponent);
         let excessive = exponents.filter(|(term, exponent)| *exponent > term.tolerance().ln());
         let (term, exponent) = excessive.reduce(|most, next| if next.1 > 2.0 * most.1 { next } else { most })?;
         Some(Growth { term, factor: exponent.exp() })
     }
 
-    /// The steps at which each term stays within its tolerance for a thousand steps, and also for a `duration` in s if
-    /// one is given. A limit is zero if no step is short enough.
-    pub fn limits(&self, duration: Option<f64>) -> StepLimits {
+    /// The steps at which each term stays within its tolerance for a thousand steps. A limit is zero if no step is short
+    /// enough.
+    pub fn limits(&self) -> StepLimits {
+        Self { steps: Steps::default(), ..self.clone() }.limits_of_the_run()
+    }
+
+    /// The same for the time that the run spans, if that takes more steps.
+    pub fn limits_of_the_run(&self) -> StepLimits {
         let limit = |term: Term| {
             let modes = self.modes(term, Estimate::Upper);
-            let steps = |step: f64| duration.map_or(STEPS, |duration| STEPS.max(duration / step));
+            let steps = |step: f64| STEPS.max(self.steps_of(term) * self.settings.time_step / step);
             let rate = modes.iter().map(|(_, mode)| mode.fastest_rate()).fold(0.0, f64::max);
             (term, longest(1.0 / rate, |step| steps(step) * growth(&modes, step) <= term.tolerance().ln()))
         };

@@ -3,7 +3,7 @@
 use super::amplification::{Mode, Rule};
 use super::survey::{Extreme, Peak, Survey};
 use super::term::Term;
-use crate::{BarotropicStepper, FluxThickness, Order, Settings, Stepper};
+use crate::{BarotropicStepper, FluxThickness, ImplicitStep, Order, Settings, Stepper};
 use num_complex::Complex64;
 use std::f64::consts::PI;
 
@@ -11,8 +11,6 @@ use std::f64::consts::PI;
 const WAVE_MARGIN: f64 = 0.96;
 /// On hexagons, centred advection is 0.88 times as fast as the bound on its rate.
 const CENTRED_SHARE: f64 = 0.85;
-/// The bounds on the Laplacians are exact on hexagons, and nearly so around the short edges of other meshes.
-const LAPLACIAN_SHARE: f64 = 0.8;
 /// A bound by Gershgorin's theorem is at most twice the greatest diagonal entry, below which no spectrum ends.
 const DIAGONAL_SHARE: f64 = 0.5;
 /// The wavenumbers that are tried.
@@ -61,28 +59,22 @@ impl Modes<'_> {
             Term::SurfaceWaves if !settings.splits() => self.waves(),
             Term::InternalWaves if settings.splits() => self.waves(),
             Term::SurfaceWaves | Term::InternalWaves => Vec::new(),
+            Term::CoastalWaves => self.coastal_waves(),
             Term::Coriolis => self.inertial_motion(),
             Term::HorizontalAdvection => self.horizontal_advection(),
             Term::VerticalAdvection => self.vertical_advection(),
             Term::Convergence => decay(-self.discounted(survey.rate(Extreme::Convergence), DIAGONAL_SHARE)),
-            Term::DensityCurrents => {
-                self.upwind(Rule::ForwardBackward, self.discounted(survey.density_currents(), 0.0))
-            }
+            Term::DensityCurrents => self.upwind(Rule::ForwardBackward, survey.density_currents()),
+            // The bounds on the Laplacians are exact on hexagons and close on other meshes, so both estimates take them.
             Term::Friction => {
                 // After substeps, the second pass takes the friction of the mean flow at the end of the step.
                 let is_subcycled = matches!(settings.splitting.barotropic, BarotropicStepper::Subcycled { .. });
                 let weight = if settings.splits() && is_subcycled { 2.0 } else { 1.0 };
                 let k2 = survey.rate(Extreme::CellWavenumber);
                 let rate = self.friction(settings.momentum.divergence_factor, k2).max(survey.rate(Extreme::Eddy));
-                if self.computes_velocity() {
-                    decay(self.discounted(weight * rate, LAPLACIAN_SHARE))
-                } else {
-                    Vec::new()
-                }
+                if self.computes_velocity() { decay(weight * rate) } else { Vec::new() }
             }
-            Term::Diffusion => {
-                decay(self.discounted(self.diffusion(survey.rate(Extreme::CellWavenumber)), LAPLACIAN_SHARE))
-            }
+            Term::Diffusion => decay(self.diffusion(survey.rate(Extreme::CellWavenumber))),
             Term::Drag => decay(self.discounted(survey.rate(Extreme::Drag), DIAGONAL_SHARE)),
             Term::Restoring => decay(tracers.restoring.as_ref().map_or(0.0, |_| survey.rate(Extreme::Restoring))),
         }
@@ -136,6 +128,17 @@ impl Modes<'_> {
         };
         let samples = places.into_iter().filter(|place| place.rate > 0.0);
         samples.flat_map(|place| phases().map(move |phase| (place, phase))).map(wave).collect()
+    }
+
+    fn coastal_waves(&self) -> Found {
+        let (splitting, f) = (&self.settings.splitting, self.survey.rate(Extreme::CoastalCoriolis));
+        match splitting.barotropic {
+            BarotropicStepper::Implicit(ImplicitStep { theta, .. }) if self.settings.splits() && f > 0.0 => {
+                let frequency = self.survey.rate(Extreme::SurfaceWave);
+                vec![(Rule::Coastal { theta, passes: splitting.passes.get(), frequency }, Mode::scalar(f.into()))]
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The widest inertial current, on which friction is weakest. The upper estimate adds the rate of advection to f.

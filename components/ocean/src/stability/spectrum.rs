@@ -4,10 +4,11 @@ use crate::Input;
 use exec_space::Tally;
 use omega_decomp::{HostHalo, Part};
 
-/// On a uniform mesh, whose spectrum has no gap, they come within 1% of the frequency.
 const ITERATIONS: usize = 60;
+/// On a uniform mesh, whose spectrum has no gap, the [`ITERATIONS`] miss the frequency by up to this factor.
+const SHORTFALL: f64 = 1.01;
 
-/// A lower bound on the greatest frequency ω of ∂²η/∂t² = ∇·(c²∇η), in 1/s, from the speeds c of the owned cells. It is
+/// The greatest frequency ω of ∂²η/∂t² = ∇·(c²∇η), in 1/s, from the speeds c of the owned cells. It is
 /// the Rayleigh quotient after some power iterations, with the lesser c at each edge. Collective.
 pub fn greatest_frequency(part: &Part, Input { mesh, vertical, .. }: &Input, speeds: &[f64]) -> f64 {
     let (cells, edges) = (&mesh.cells, &mesh.edges);
@@ -41,5 +42,5 @@ pub fn greatest_frequency(part: &Part, Input { mesh, vertical, .. }: &Input, spe
         square = energy / norm;
         heights = Vec::from_iter(next.iter().map(|height| height / square));
     }
-    square.sqrt()
+    SHORTFALL * square.sqrt()
 }

@@ -26,6 +26,8 @@ pub enum Extreme {
     Eddy,
     /// |f|
     Coriolis,
+    /// |f| beside a coast or a bottom step, if there are gravity waves.
+    CoastalCoriolis,
     /// |f| plus the rate of horizontal advection.
     Turning,
     /// The Courant number of one second where the flow is mainly horizontal, with k² beside it.
@@ -80,8 +82,8 @@ impl Findings {
 #[derive(Clone, Debug)]
 pub struct Survey {
     findings: Findings,
-    /// In m² and m.
-    area: f64,
+    /// In m: the greatest extent of the ocean, and its greatest depth.
+    length: f64,
     deepest: f64,
     /// The mean over the ocean of the rate of horizontal advection.
     mean_flow: f64,
@@ -120,9 +122,13 @@ impl Survey {
         let mut own = tasks.iter().map(|task| &task.0).fold(Findings::NONE, Findings::merge);
         own.raise(Extreme::Coriolis, greatest_coriolis(input, settings), 0.0);
         let [area, flow] = ranks.sums([0, 1].map(|sum| tasks.iter().map(|task| task.1[sum]).collect()));
+        let spans = [&mesh.cells.points.x, &mesh.cells.points.y, &mesh.cells.points.z].map(|axis| {
+            let reach = |sign: f64| wet_cells(0..cells).map(|cell| sign * axis[cell]).fold(f64::MIN, f64::max);
+            [1.0, -1.0].map(|sign| ranks.share(reach(sign)).into_iter().fold(f64::MIN, f64::max)).iter().sum()
+        });
         Self {
             findings: ranks.share(own).iter().fold(Findings::NONE, Findings::merge),
-            area,
+            length: spans.into_iter().fold(area.sqrt(), f64::max),
             deepest,
             mean_flow: flow / area,
             is_doubly_periodic: matches!(mesh.surface, Surface::Plane { x_period: Some(_), y_period: Some(_) }),
@@ -138,7 +144,8 @@ impl Survey {
         let speed = |cell| wave_speed(input, settings, stratification.as_ref(), cell);
         let speeds = Vec::from_iter((0..input.mesh.cells.points.owned).map(speed));
         let bound = self.rate(Extreme::Wave);
-        self.attained_share = if bound > 0.0 { greatest_frequency(part, input, &speeds) / bound } else { 0.0 };
+        self.attained_share =
+            if bound > 0.0 { (greatest_frequency(part, input, &speeds) / bound).min(1.0) } else { 0.0 };
     }
 
     /// The survey for the same settings without splitting.
@@ -162,7 +169,7 @@ impl Survey {
 
     /// That of the widest current, in 1/m². Only on a plane without walls can all the water move as one.
     pub fn least_squared_wavenumber(&self) -> f64 {
-        if self.is_doubly_periodic { 0.0 } else { PI * PI / self.area }
+        if self.is_doubly_periodic { 0.0 } else { (PI / self.length).powi(2) }
     }
 
     /// The Courant number of one second in the exchange flow that the differences of density can drive.
@@ -232,6 +239,10 @@ impl Column<'_> {
         if is_computed && momentum.vorticity_flux {
             let f = self.faces().map(|(edge, ..)| mesh.edges.points.coriolis[edge].abs()).fold(0.0, f64::max);
             findings.raise(Extreme::Turning, f + rates.clone().fold(0.0, f64::max), 0.0);
+            let whole_faces = self.faces().filter(|(_, open, _)| *open == wet).count();
+            if whole_faces < mesh.cells.edges[cell].len() && settings.has_gravity_waves() {
+                findings.raise(Extreme::CoastalCoriolis, f, 0.0);
+            }
         }
         rates.sum::<f64>() / wet.len() as f64
     }

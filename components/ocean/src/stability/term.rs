@@ -1,10 +1,14 @@
 //! The terms that can limit the step.
 
+use crate::Settings;
+
 /// What can limit the step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term {
     SurfaceWaves,
     InternalWaves,
+    /// Along coasts and bottom steps, in the semi-implicit barotropic step.
+    CoastalWaves,
     Coriolis,
     HorizontalAdvection,
     VerticalAdvection,
@@ -19,9 +23,10 @@ pub enum Term {
 }
 
 impl Term {
-    pub(super) const ALL: [Self; 11] = [
+    pub(super) const ALL: [Self; 12] = [
         Self::SurfaceWaves,
         Self::InternalWaves,
+        Self::CoastalWaves,
         Self::Coriolis,
         Self::HorizontalAdvection,
         Self::VerticalAdvection,
@@ -33,17 +38,12 @@ impl Term {
         Self::Restoring,
     ];
 
-    /// Whether its rate changes much as the ocean does.
-    pub fn follows_the_state(self) -> bool {
-        !matches!(
-            self,
-            Self::SurfaceWaves
-                | Self::Coriolis
-                | Self::Convergence
-                | Self::Friction
-                | Self::Diffusion
-                | Self::Restoring
-        )
+    /// Whether its rate changes much as an ocean with these `settings` evolves.
+    pub(super) fn follows_the_state(self, settings: &Settings) -> bool {
+        match self {
+            Self::HorizontalAdvection | Self::VerticalAdvection => settings.prescribed.velocity.is_none(),
+            _ => matches!(self, Self::InternalWaves | Self::DensityCurrents | Self::Drag),
+        }
     }
 
     /// The factor by which its modes may grow. Inertial currents are among the strongest in the ocean, whereas the
@@ -58,6 +58,7 @@ impl std::fmt::Display for Term {
         out.write_str(match self {
             Self::SurfaceWaves => "surface gravity waves",
             Self::InternalWaves => "internal waves",
+            Self::CoastalWaves => "coastal waves",
             Self::Coriolis => "the Coriolis force",
             Self::HorizontalAdvection => "horizontal advection",
             Self::VerticalAdvection => "vertical advection",

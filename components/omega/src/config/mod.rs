@@ -69,8 +69,8 @@ pub struct Config {
     pub(crate) continues_own_run: bool,
     /// Whether the job resumes a run that this program's first release began, and so keeps that run's physics.
     pub(crate) keeps_former_defaults: bool,
-    /// When the run began, if the job resumes it from one of its restarts.
-    pub(crate) resumed_start: Option<Instant>,
+    /// Whether the job resumes a run whose first job has judged the scheme up to this stop time.
+    pub(crate) was_judged: bool,
     /// The file of InitialState, even if this job does not read it.
     pub(crate) initial_file: Option<PathBuf>,
     /// Whether a lone rank exchanges halos with itself across the periodic boundary.
@@ -166,7 +166,7 @@ impl Config {
         Ok(Self {
             continues_own_run: !takes_any && restart.as_ref().is_some_and(is_own_pointer),
             keeps_former_defaults: false,
-            resumed_start: None,
+            was_judged: false,
             initial_file: match streams.location(INITIAL_STATE) {
                 Ok(Location::File(path)) if !has_case => Some(path),
                 _ => None,

@@ -75,7 +75,7 @@ impl Config {
 
     /// For the job that takes the whole state and the `time` from a `restart` of the run that began at `start`.
     pub(crate) fn resuming_from(&self, restart: &Path, time: Instant, start: Instant) -> Self {
-        let mut config = Self { continues_own_run: true, resumed_start: Some(start), ..self.clone() };
+        let mut config = Self { continues_own_run: true, ..self.clone() };
         config.time.stop = Stop::At(self.end(start));
         config.outputs.retain(|stream| stream.timing != Timing::OnStartup || time == start);
         if self.takes_restart_time().is_ok_and(|takes| !takes)

@@ -8,8 +8,8 @@ use crate::{Config, Error, Log, Result, VERSION};
 use exec_space::Space;
 use ndarray::Array2;
 use omega_decomp::{Part, Ranks};
-use omega_physics::{Model, RunningSum, Stability};
-use omega_streams::{Analysis, Claims, Output, Subject, WriteStream, carry_running_sums};
+use omega_physics::{Model, RunningSum, Stability, Steps};
+use omega_streams::{Analysis, Claims, Lineage, Output, Subject, WriteStream, carry_running_sums};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -63,6 +63,7 @@ impl Simulation {
         let mut streams = Vec::from_iter(config.outputs.iter().chain(&config.spare_restart).cloned());
         streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
         crate::provenance::establish(config, &gathered, (space.precision(), &clock), &mut streams, &mut claims.run)?;
+        let unchanged_since = claims.run.lineage.as_ref().and_then(Lineage::unchanged_since);
         carry_running_sums(&mut streams, RunningSum::term_count(space.precision()));
         let outputs = streams[..config.outputs.len()].to_vec();
         let output = Output::plan(
@@ -85,9 +86,8 @@ impl Simulation {
 
         let mut input = gathered.input;
         let part = Part { ranks: ranks.clone(), ..gathered.part };
-        // What grows does so over all the jobs of a run.
-        let earlier_steps = config.resumed_start.map_or(0, |start| (clock.start - start).div_ceil(clock.step));
-        let steps = clock.steps.saturating_add(earlier_steps.try_into().unwrap_or(0));
+        let earlier = (clock.start - unchanged_since.unwrap_or(clock.start)).div_ceil(clock.step);
+        let steps = Steps { earlier: earlier.try_into().unwrap_or(0), coming: clock.steps };
         let stability = Stability::new(model.space(), &part, &input, &config.settings, steps);
         let tracers = input.state.tracers.iter_mut().map(|tracer| &mut tracer.values);
         for field in tracers.chain([&mut input.state.thickness, &mut input.state.velocity]) {
@@ -112,7 +112,7 @@ impl Simulation {
         };
         let inputs = gathered.streams;
         let state = inputs.iter().rfind(|(stream, _)| ["InitialState", "RestartRead"].contains(stream));
-        let refusal = simulation.judge_scheme(config, steps, state.map(|(_, path)| path.as_path()), log)?;
+        let refusal = simulation.judge_scheme(config, state.map(|(_, path)| path.as_path()), log)?;
         Ok((simulation, Outline { inputs, outputs, memory, refusal }))
     }
 }

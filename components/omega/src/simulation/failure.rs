@@ -59,7 +59,7 @@ impl Simulation {
 
     /// Before the first step: if it may be too long, notes which fields are out of range already. Collective.
     pub(super) fn watch_for_instability(&mut self) -> Result {
-        if self.stability.growth(Estimate::Upper, self.clock.steps).is_some() {
+        if self.stability.growth(Estimate::Upper).is_some() {
             self.excused = Some(self.model.violations()?.into_iter().map(|violation| violation.field).collect());
         }
         Ok(())

@@ -10,44 +10,29 @@ const TIME_STEP: &str = "TimeIntegration.TimeStep";
 impl Simulation {
     /// The steps that are stable for a thousand steps, from the state that the job starts from.
     pub fn step_limits(&self) -> StepLimits {
-        self.stability.limits(None)
+        self.stability.limits()
     }
 
-    /// The term that allows the shortest step over the whole job, or a thousand steps if that is longer, with that step.
-    pub(crate) fn step_limit_of_the_job(&self) -> Option<(Term, f64)> {
-        self.least_limit(&self.stability)
-    }
-
-    fn least_limit(&self, stability: &Stability) -> Option<(Term, f64)> {
-        let duration = self.clock.step.seconds() * self.clock.steps as f64;
-        stability.limits(Some(duration)).0.into_iter().find(|&(_, step)| step > 0.0)
+    /// The term that allows the shortest step over the whole run, or a thousand steps if that is longer, with that step.
+    pub(crate) fn step_limit_of_the_run(&self) -> Option<(Term, f64)> {
+        least_limit(&self.stability)
     }
 
     pub(super) fn step_advice(&self) -> Option<String> {
         let step = self.clock.step.seconds();
-        let limit = self.step_limit_of_the_job().filter(|&(_, stable)| step > stable)?;
+        let limit = self.step_limit_of_the_run().filter(|&(_, stable)| step > stable)?;
         Some(format!("{TIME_STEP} is {step} s, but {}", stable_step(limit)))
     }
 
-    /// The refusal of a scheme that is sure to amplify some mode too much in a run of that many `steps`. Of one that may,
-    /// it warns. The job starts from the file `state`, unless its ocean is built in.
-    pub(super) fn judge_scheme(
-        &self,
-        config: &Config,
-        steps: u64,
-        state: Option<&Path>,
-        log: &mut Log,
-    ) -> Result<Option<String>> {
-        let Some(possible) = self.stability.growth(Estimate::Upper, steps) else { return Ok(None) };
-        let certain = self.stability.growth(Estimate::Lower, steps);
+    /// The refusal of a scheme that is sure to amplify some mode too much in the run. Of one that may, it warns. The job
+    /// starts from the file `state`, unless its ocean is built in.
+    pub(super) fn judge_scheme(&self, config: &Config, state: Option<&Path>, log: &mut Log) -> Result<Option<String>> {
+        let Some(possible) = self.stability.growth(Estimate::Upper) else { return Ok(None) };
+        let certain = self.stability.growth(Estimate::Lower);
         // A job that resumes does what the unbroken run would have done, and that judged only its first state.
-        let is_excused = |growth: &Growth| {
-            config.accepts_growth
-                || config.keeps_former_defaults
-                || config.resumed_start.is_some() && growth.term.follows_the_state()
-        };
+        let is_excused = config.was_judged || config.keeps_former_defaults || config.accepts_growth;
         let warning = match certain.or((possible.term == Term::Convergence).then_some(possible)) {
-            Some(growth) if certain.is_some() && !is_excused(&growth) => {
+            Some(growth) if certain.is_some() && !is_excused => {
                 return Ok(Some(self.account(config, growth, state)));
             }
             Some(growth) => Some(self.account(config, growth, state)),
@@ -70,20 +55,19 @@ impl Simulation {
             return config.error("Advection.FluxThicknessType", problem).to_string();
         }
         let victim = match term {
-            Term::SurfaceWaves | Term::InternalWaves => term.to_string(),
+            Term::SurfaceWaves | Term::InternalWaves | Term::CoastalWaves => term.to_string(),
             Term::Coriolis => "inertial currents".into(),
             _ if is_of_flow => format!("the patterns that the flow{source} carries"),
             _ => format!("the noise that {term} should damp"),
         };
-        let fourth_order =
-            self.least_limit(&self.stability.with_runge_kutta_4()).map_or(f64::INFINITY, |limit| limit.1);
+        let fourth_order = least_limit(&self.stability.with_runge_kutta_4()).map_or(f64::INFINITY, |limit| limit.1);
         let is_the_stepper = fourth_order >= step && stepper != Stepper::RungeKutta4;
         let (key, other) = match is_the_stepper {
             true => ("TimeIntegration.TimeStepper", format!("a TimeStep of {step} s")),
             false => (TIME_STEP, config.stepper_name().into()),
         };
         let mut account = format!("with {other}, {victim} would grow {growth} in this run");
-        let own = self.step_limit_of_the_job();
+        let own = self.step_limit_of_the_run();
         let has_better_stepper = own.is_none_or(|(_, stable)| fourth_order > 1.01 * stable);
         account.extend(own.map(|limit| format!("; {}", stable_step(limit))));
         if stepper != Stepper::RungeKutta4 && has_better_stepper {
@@ -95,11 +79,18 @@ impl Simulation {
         if config.settings.splits() && config.settings.splitting.passes.get() != 2 {
             account += "; the split stepper is most stable with an NTimeStepIteration of 2";
         }
+        if term == Term::CoastalWaves {
+            account += "; a greater Theta damps these waves";
+        }
         if term == Term::SurfaceWaves && fourth_order < step {
             account += "; with TimeStepper: SplitExplicitRK2 these waves set no limit";
         }
         config.error(key, account).to_string()
     }
+}
+
+fn least_limit(stability: &Stability) -> Option<(Term, f64)> {
+    stability.limits_of_the_run().0.into_iter().find(|&(_, step)| step > 0.0)
 }
 
 fn stable_step((term, step): (Term, f64)) -> String {

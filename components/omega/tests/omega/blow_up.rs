@@ -1,6 +1,8 @@
 //! What a run says and leaves when its state goes wrong.
 
 use crate::folder::{AS_RESTART, Folder, OMEGA, finish, stderr};
+use crate::input_files::WIND;
+use crate::netcdf_file::{Format, NetCdf};
 use insta::assert_snapshot;
 
 const EVERY_STEP: [&str; 2] = ["IOStreams.History.FreqUnits=seconds", "TimeIntegration.RunDuration=1 day"];
@@ -11,7 +13,7 @@ const DRAIN: [&str; 3] = [
     "Tendencies.ManufacturedSolutionTendency=true",
     "ManufacturedSolution={Amplitude: 2e4}",
 ];
-/// RungeKutta4 damps the shortest eddies up to a viscosity of 3.5e6 m²/s. Only a quarter beyond that is it sure not to.
+/// RungeKutta4 damps the shortest eddies up to a viscosity of 3.5e6 m²/s.
 const STIFF: &str = "Tendencies.ViscDel2=4.3e6";
 
 impl Folder {
@@ -39,19 +41,37 @@ fn a_step_that_is_far_too_long_is_refused_and_a_stable_one_is_named() {
 }
 
 #[test]
-fn a_step_that_is_somewhat_too_long_stops_the_run_and_a_stable_one_is_named() {
-    let (folder, settings) = (Folder::new(), [EVERY_STEP[0], EVERY_STEP[1], STIFF]);
-    let message = folder.stop(&settings);
+fn a_step_that_is_too_long_for_the_currents_to_come_stops_the_run_and_a_stable_one_is_named() {
+    let folder = Folder::empty();
+    folder.init(&["overflow", "--resolution=8km", "--layers=8"], 0);
+    let run = |step: &str, status| {
+        let settings = ["TimeIntegration.RunDuration=2 days", &format!("TimeIntegration.TimeStep={step}")];
+        stderr(&finish(&mut folder.omega(&settings), status))
+    };
+    let message = run("1 h", 3);
     assert_snapshot!(message);
 
     let post_mortem = folder.names().into_iter().find(|name| name.contains("post-mortem")).unwrap();
     let first = folder.read(&post_mortem);
     finish(folder.command(OMEGA).args(["plot", &post_mortem]), 0);
-    assert!(folder.stop(&settings).contains(&format!("{post_mortem}.2")) && folder.read(&post_mortem) == first);
+    assert!(run("1 h", 3).contains(&format!("{post_mortem}.2")) && folder.read(&post_mortem) == first);
+    run(message.rsplit_once("about ").unwrap().1.lines().next().unwrap(), 0);
+}
 
-    let stable =
-        format!("TimeIntegration.TimeStep={}", message.rsplit_once("about ").unwrap().1.lines().next().unwrap());
-    assert_eq!(Folder::new().run(&[EVERY_STEP[1], "IOStreams.History.FreqUnits=days", STIFF, &stable]), "");
+/// The drag is too strong for the step, though not so much that a check could be sure of it. A gale then takes the kinetic
+/// energy out of its range.
+#[test]
+fn after_a_warning_of_the_step_a_field_that_leaves_its_range_stops_the_run() {
+    let run = |coefficient: &str, status| {
+        let (folder, mut input) = (Folder::new(), NetCdf::load(&Folder::new().path("OmegaMesh.nc")));
+        ["SfcStressZonal", "SfcStressMeridional"].iter().for_each(|name| _ = input.add(name, &["NCells"], |_| 30.0));
+        input.save(&folder.path("OmegaMesh.nc"), Format::Cdf5).unwrap();
+        let drag = format!("Tendencies.BottomDragTendency={{Mode: Explicit, BottomDragCoeff: {coefficient}}}");
+        let settings = [&drag, WIND[0], WIND[1], "VertMix.Shear.Enable=false", "TimeIntegration.RunDuration=3 h"];
+        stderr(&finish(&mut folder.omega(&settings), status))
+    };
+    assert!(run("1e-3", 0).contains("warning: KineticEnergyCell is"));
+    assert!(run("200", 3).contains("the state blew up: KineticEnergyCell is"));
 }
 
 /// Each of these steps multiplies the flow many times, and any of them may be the last.

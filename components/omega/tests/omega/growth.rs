@@ -1,6 +1,7 @@
 //! Schemes that amplify waves are refused, and the stable step that a check names is true.
 
 use crate::folder::{Folder, finish, stderr};
+use crate::resume::CONTINUE;
 use insta::assert_snapshot;
 use omega::{Config, Log, Precision, Quantity, Ranks, Simulation, Space};
 use omega_physics::Term;
@@ -202,18 +203,71 @@ fn bounded_tracers_that_leave_their_range_stop_the_run() {
     assert!(message.contains("but its Courant number has passed 1; shorten TimeIntegration.TimeStep"), "{message}");
 }
 
+/// A job of a run in legs, which ends after that many `days`.
+fn leg(folder: &Folder, settings: &[&str], is_resumed: bool, days: u32, status: i32) -> String {
+    let length = format!("TimeIntegration.RunDuration={days} days");
+    let start = if is_resumed || days == 1 { "TimeIntegration.StartType=StartUp" } else { CONTINUE };
+    let settings = [settings, &["IOStreams.RestartWrite.FreqUnits=OnShutdown", &length, start]].concat();
+    stderr(&finish(folder.omega(&settings).args(is_resumed.then_some("--resume")), status))
+}
+
 #[test]
-fn growth_counts_over_all_the_jobs_of_a_run() {
-    let folder = case("inertial --layers=1");
-    let resume = |length: &str, status| {
-        let settings = [
-            FORWARD_BACKWARD,
-            "IOStreams.RestartWrite.FreqUnits=OnShutdown",
-            &format!("TimeIntegration.RunDuration={length}"),
-        ];
-        stderr(&finish(folder.omega(&settings).arg("--resume"), status))
+fn growth_counts_over_all_the_jobs_that_have_the_same_settings() {
+    for is_resumed in [true, false] {
+        let folder = case("inertial --layers=1");
+        [1, 2].iter().for_each(|&days| _ = leg(&folder, &[FORWARD_BACKWARD], is_resumed, days, 0));
+        assert!(leg(&folder, &[FORWARD_BACKWARD], is_resumed, 3, 3).contains("inertial currents would grow 2.17-fold"));
+        leg(&folder, &[], false, 3, 0);
+    }
+}
+
+#[test]
+fn a_later_stop_time_is_judged_anew() {
+    let unlimited = [FORWARD_BACKWARD, "Advection.HorzTracerFluxLimiterEnable=false", "TimeIntegration.TimeStep=1h"];
+    let split = ["TimeIntegration={TimeStepper: SplitExplicitRK2, TimeStep: 3h}", unlimited[1]];
+    for (name, settings, days) in [("rotation_2d", &unlimited[..], 12), ("geostrophic", &split, 3000)] {
+        let folder = case(&format!("{name} --resolution=960km"));
+        leg(&folder, settings, true, 1, 0);
+        assert!(leg(&folder, settings, true, days, 3).contains("the patterns that the flow"), "{name}");
+    }
+}
+
+#[test]
+fn a_step_just_beyond_the_limit_of_friction_is_refused() {
+    let folder = case("baroclinic_channel --resolution=40km --layers=3");
+    let limit =
+        start(&folder, &["Tendencies.ViscDel2=3e6", "TimeIntegration={TimeStep: 1}"]).unwrap().step_limits().0[0];
+    assert_eq!(limit.0, Term::Friction);
+    for (share, is_accepted) in [(0.99, true), (1.03, false)] {
+        let step = (100.0 * share * limit.1).round() / 100.0;
+        let clock = format!("TimeIntegration={{TimeStep: {step}, RunDuration: {}}}", 40.0 * step);
+        assert_eq!(start(&folder, &["Tendencies.ViscDel2=3e6", &clock]).is_ok(), is_accepted);
+    }
+}
+
+/// Friction is weakest on a current as long as the basin, however narrow that is.
+#[test]
+fn friction_does_not_hold_an_inertial_current_in_a_long_channel() {
+    let folder = case("baroclinic_channel --resolution=20km --layers=3 --set=Case.Length=80km --set=Case.Width=3000km");
+    let clock = "TimeIntegration={TimeStepper: Forward-Backward, TimeStep: 140, RunDuration: 60 days}";
+    let refusal = start(&folder, &[clock, "Tendencies.ViscDel2=2.6e4"]).err().unwrap().to_string();
+    assert!(refusal.contains("inertial currents would grow"), "{refusal}");
+}
+
+/// In this basin gravity waves cross a hundred cells in a step, and coastal waves begin to grow at f Δt = 0.76.
+#[test]
+fn the_stable_step_of_the_implicit_solve_allows_for_coasts() {
+    let basin =
+        "--set=Case.Length=21.6km --set=Case.Width=21.6km --set=Case.Coriolis=1e-3 --set=Tendencies.ViscDel2=10";
+    let folder = case(&format!("barotropic_gyre --resolution=1.8km {basin}"));
+    let run = |step: f64, theta: f64| {
+        let solve = format!("ModeSplitShare: {{BtrTimeStepper: Implicit, Barotropic: {{Theta: {theta}}}}}");
+        let (step, length) = (step.round(), 1e3 * step.round());
+        let clock = format!("TimeStepper: SplitExplicitRK2, TimeStep: {step}, RunDuration: {length}");
+        start(&folder, &[&format!("TimeIntegration={{{clock}, {solve}}}")])
     };
-    resume("1 day", 0);
-    resume("2 days", 0);
-    assert!(resume("3 days", 3).contains("inertial currents would grow 2.17-fold"));
+    let (term, stable) = run(1.0, 0.55).unwrap().step_limits().0[0];
+    assert!(term == Term::CoastalWaves && (600.0..760.0).contains(&stable), "{term}: {stable}");
+    run(0.99 * stable, 0.55).unwrap().finish(&mut Log::silent()).unwrap();
+    assert!(run(800.0, 0.55).is_err() && run(300.0, 0.5).is_err());
 }

@@ -98,13 +98,17 @@ fn a_fault_on_one_rank_ends_them_all() {
 
 #[test]
 fn a_blow_up_has_the_same_account_and_post_mortem_on_any_number_of_ranks() {
-    // The first has more friction than its step allows.
-    for (stepper, step, viscosity, is_planted) in
-        [("RungeKutta4", 30, 4.3e6, false), ("SplitExplicitRK2", 3000, 1e3, true)]
-    {
+    // In the first, a source of water empties a layer.
+    for (stepper, step, is_planted) in [("RungeKutta4", 30, false), ("SplitExplicitRK2", 3000, true)] {
         let clock = format!("TimeIntegration={{TimeStepper: {stepper}, TimeStep: {step}, RunDuration: 1 day}}");
-        let friction = format!("Tendencies.ViscDel2={viscosity}");
-        let settings = [&clock, &friction, crate::folder::AS_RESTART[0], crate::folder::AS_RESTART[1]];
+        let source = format!("Tendencies={{UseCustomTendency: {0}, ManufacturedSolutionTendency: {0}}}", !is_planted);
+        let settings = [
+            &clock,
+            &source,
+            "ManufacturedSolution.Amplitude=300",
+            crate::folder::AS_RESTART[0],
+            crate::folder::AS_RESTART[1],
+        ];
         let [alone, shared] = [1, 3].map(|ranks| {
             let folder = Folder::new();
             is_planted.then(|| folder.plant("Salinity", 22, -30.0));
