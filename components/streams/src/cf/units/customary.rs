@@ -1,13 +1,16 @@
 //! Spellings that are common in ocean data, but that UDUNITS refuses or reads as something else.
 
+use super::{Conversion, Unit};
+
 /// Each without blanks or punctuation, and in lower case.
-const PHRASES: [(&str, &str); 10] = [
+const PHRASES: [(&str, &str); 11] = [
     ("none unitless dimensionless nondimensional nondim unknown n/a na - tracerunits", ""),
-    ("pss pss78 pss-78 pss1978 pss-1978 practicalsalinity practicalsalinityunit practicalsalinityunits", "1e-3"),
-    ("practicalsalinityscale ppth partsperthousand permil permill permille ‰ o/oo 0/00", "1e-3"),
+    ("psu pss pss78 pss-78 pss1978 pss-1978", "psu"),
+    ("practicalsalinity practicalsalinityunit practicalsalinityunits practicalsalinityscale", "psu"),
+    ("ppth partsperthousand permil permill permille ‰ o/oo 0/00", "1e-3"),
     ("gramssaltperkilogramseawater gkg-1", "g/kg"),
     ("msu kgkg-1", "kg/kg"),
-    ("c oc centigrade", "degC"),
+    ("c oc centigrade celcius its-90 its90", "degC"),
     ("ms-1", "m/s"),
     ("nm-2", "N/m2"),
     ("wm-2", "W/m2"),
@@ -16,7 +19,7 @@ const PHRASES: [(&str, &str); 10] = [
 
 /// What may follow "degrees", in any of its spellings.
 const DEGREES: [(&str, &str); 7] = [
-    ("c celsius centigrade", "degC"),
+    ("c celsius celcius centigrade", "degC"),
     ("k kelvin", "K"),
     ("f fahrenheit", "degF"),
     ("n north", "degree_north"),
@@ -26,18 +29,20 @@ const DEGREES: [(&str, &str); 7] = [
 ];
 
 /// What begins a remark, as in "meters below sea level".
-const REMARKS: [&str; 7] = [" above ", " below ", " relative to ", " positive ", " (positive ", " (its", " (pss"];
+const REMARKS: [&str; 10] =
+    [" above ", " below ", " relative to ", " positive ", " (positive ", " (its", " (pss", " a.s.l", " asl", " msl"];
 
 /// In UDUNITS' spelling. It is empty if the text names no unit.
 pub(super) fn respell(text: &str) -> String {
     let lower = text.to_ascii_lowercase();
     let end = REMARKS.iter().filter_map(|remark| lower.find(remark)).min().unwrap_or(text.len());
-    let text = text[..end].trim().trim_matches(['[', ']']);
+    let text = without_restatement(text[..end].trim()).trim_matches(['[', ']']);
+    let text = text.replace("^\\circ", "°").replace("^{\\circ}", "°");
     let plain = |letter: char| match "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−º˚".chars().position(|raised| raised == letter)
     {
         Some(position) => "0123456789-+-°°".chars().nth(position),
-        // MPAS writes powers as in TeX.
-        None => Some(letter).filter(|letter| !"{}".contains(*letter)),
+        // MPAS writes degrees and powers as in TeX.
+        None => Some(letter).filter(|letter| !"{}$".contains(*letter)),
     };
     let text = String::from_iter(text.chars().filter_map(plain));
     let lower = text.to_lowercase();
@@ -48,4 +53,14 @@ pub(super) fn respell(text: &str) -> String {
     let after_degrees = ["degrees", "degree", "degs", "deg", "°"].into_iter().find_map(|stem| lower.strip_prefix(stem));
     let found = look_up(&PHRASES, &lower).or_else(|| look_up(&DEGREES, after_degrees?));
     found.map_or(text, str::to_owned)
+}
+
+/// "psu (1e-3)" says one unit twice, where UDUNITS would multiply them.
+fn without_restatement(text: &str) -> &str {
+    let parts = text.strip_suffix(')').and_then(|text| text.split_once(" (")).filter(|(_, again)| !again.contains('('));
+    let is_same = |(unit, again): &(&str, &str)| {
+        let conversion = Unit::parse(unit).zip(Unit::parse(again)).and_then(|(unit, again)| unit.conversion_to(again));
+        conversion == Some(Conversion::NONE)
+    };
+    parts.filter(is_same).map_or(text, |(unit, _)| unit)
 }

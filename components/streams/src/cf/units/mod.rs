@@ -41,6 +41,11 @@ impl Unit {
         words.any(|word| names::find(word).is_some_and(|unit| unit.dimension == names::MASS))
     }
 
+    /// Whether the text names the practical salinity scale.
+    pub fn is_practical_salinity(text: &str) -> bool {
+        text.split(['(', ')']).any(|part| customary::respell(part) == "psu")
+    }
+
     /// The initial of the point of the compass in a unit such as `degrees_north`.
     pub fn compass(text: &str) -> Option<char> {
         customary::respell(text).strip_prefix("degree_")?.chars().next().filter(|letter| "nesw".contains(*letter))

@@ -8,12 +8,14 @@ fn conversion(from: &str, to: &str) -> Option<Conversion> {
 #[test]
 fn every_spelling_of_a_unit_keeps_the_bits() {
     for spellings in [
-        "m|meter|METERS|Metres|M|meters below sea level|1 m|1000 mm|0.001 km|m2/m|[m]",
+        "m|meter|METERS|Metres|M|meters below sea level|1 m|1000 mm|0.001 km|m2/m|[m]|m a.s.l.",
         "m2|m^2|m**2|m²|m^{2}|m m|m.m|m*m|m-m|m·m|meters2|(m)2|m^(2)|1e-4 hectare",
         "m/s|m s-1|m s^-1|m s^{-1}|m s**-1|m.s-1|m·s⁻¹|meter per second|meters/sec|M/S|ms-1|m Hz|100 cm/s",
         "s-1|1/s|radians s-1|radians s^-1|rad/s|s^{-1}|Hz|second^-1",
         "Pa|pascal|Pascals|N m-2|N/m2|N/M2|N m^{-2}|Nm-2|kg m-1 s-2|kg/m/s2|kg/(m s2)|10 dyne/centimeter^2|0.01 hPa|J/m3",
         "degC|degree_C|degrees_C|degrees Celsius|degree_Celsius|DEG C|Deg. C|celsius|°C|℃|C|K @ 273.15|kelvin from 273.15",
+        "degC|degrees_celcius|Celcius|^\\circ C|$^{\\circ}$C|degC (degrees Celsius)",
+        "psu|p.s.u.|psu (1e-3)|1e-3 (PSU)|psu (g/kg)",
         "K|kelvin|Kelvin|degree_K|degrees_kelvin|degK|DEG K|°K|k|1000 mK",
         "g/kg|g kg-1|gram/kilogram|1e-3|1.e-3|0.001|10^-3|psu|PSU|PSS-78|PPT|‰|G/KG|grams salt per kilogram seawater",
         "1|kg/kg|g/g|msu|radians|100 %",
@@ -46,6 +48,7 @@ fn values_are_converted() {
         (180.0, "degrees_east", "rad", std::f64::consts::PI),
         (30.0, "degrees_west", "degree", -30.0),
         (30.0, "degree_S", "degree", -30.0),
+        (2.0, "m (s)", "m s", 2.0),
         (2.0, "kg/m s", "kg s m-1", 2.0),
     ] {
         let found = conversion(from, to).unwrap_or_else(|| panic!("{from} to {to}")).of(value);
