@@ -120,7 +120,7 @@ impl Archive {
         self.variable(name).ok_or_else(|| self.error(format!("no variable {name}")))
     }
 
-    fn stored(&self, variable: &Variable) -> Result<netcdf::Variable<'_>> {
+    pub(super) fn stored(&self, variable: &Variable) -> Result<netcdf::Variable<'_>> {
         let name = &variable.name;
         self.file.variable(name).ok_or_else(|| self.error(format!("no variable {name}")))
     }

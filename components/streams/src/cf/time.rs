@@ -1,7 +1,9 @@
 //! When a file's records are (CF, sections 4.4 and 7.1).
 
 use super::{Archive, Coordinate, Role, Storage, Unit, Variable};
-use crate::Result;
+use crate::lineage::LINEAGE;
+use crate::{Context, Result};
+use netcdf::types::NcVariableType;
 use omega_calendar::{Calendar, Date, Instant, Interval};
 
 const CALENDARS: [Calendar; 7] = {
@@ -77,18 +79,61 @@ impl Timeline {
         Self { seconds: middles.unwrap_or(self.seconds), periods, ..self }
     }
 
-    /// The start of the period that ends at `end`. It is named as in `1Month` or `6Hours`.
-    fn start_before(&self, end: f64, period: &str) -> Option<f64> {
-        let (count, unit) = period.split_at(period.find(|letter: char| !letter.is_ascii_digit())?);
-        let (count, unit) = (count.parse::<u32>().ok()?, omega_calendar::Unit::named(unit)?);
-        if let Some(length) = unit.length() {
-            return Some(end - f64::from(count) * length.seconds());
-        }
+    /// The period that ends at `end`.
+    fn period_until(&self, end: f64, span: Span) -> Option<[f64; 2]> {
+        let back = match span {
+            Span::Seconds(length) => return Some([end - length, end]),
+            Span::Months(count) => i128::from(count),
+        };
         let ((calendar, origin), date) = (self.origin?, self.date(end)?);
-        let back = i128::from(count) * if unit == omega_calendar::Unit::Year { 12 } else { 1 };
         let months = 12 * date.year + date.month - 1 - back;
         let earlier = |day| Date { year: months.div_euclid(12), month: months.rem_euclid(12) + 1, day, ..date };
-        Some(((1..=date.day).rev().find_map(|day| calendar.instant(earlier(day)).ok())? - origin).seconds())
+        Some([((1..=date.day).rev().find_map(|day| calendar.instant(earlier(day)).ok())? - origin).seconds(), end])
+    }
+
+    /// The period that has this `middle`.
+    fn period_around(&self, middle: f64, span: Span) -> Option<[f64; 2]> {
+        let lengths = match span {
+            Span::Seconds(length) => vec![length],
+            Span::Months(count) => {
+                Vec::from_iter((28 * u32::from(count)..=31 * u32::from(count)).map(|days| 86_400.0 * f64::from(days)))
+            }
+        };
+        let periods = lengths.into_iter().filter_map(|length| self.period_until(middle + 0.5 * length, span));
+        let periods = periods.filter(|[start, end]| (start.midpoint(*end) - middle).abs() < 1e-3);
+        periods.min_by_key(|&[start, _]| !self.is_regular(start, span))
+    }
+
+    /// Whether a period would begin at `start` if the first had begun at the origin, or with a month.
+    fn is_regular(&self, start: f64, span: Span) -> bool {
+        match span {
+            Span::Seconds(length) => start % length == 0.0,
+            Span::Months(_) => self.describe(start).ends_with("-01 00:00:00"),
+        }
+    }
+
+    /// Of means that lack bounds. This program gives each the time of its period's middle, and Omega that of its end.
+    fn periods_of(&self, span: Span, are_surely_middles: bool) -> Option<Vec<[f64; 2]>> {
+        let all = |period: fn(&Self, f64, Span) -> _| self.seconds.iter().map(move |&time| period(self, time, span));
+        let are_regular = || all(Self::period_around).all(|it| it.is_some_and(|[start, _]| self.is_regular(start, span)));
+        all(if are_surely_middles || are_regular() { Self::period_around } else { Self::period_until }).collect()
+    }
+}
+
+/// The length of a mean's period.
+#[derive(Clone, Copy)]
+enum Span {
+    Seconds(f64),
+    Months(u16),
+}
+
+impl Span {
+    /// As in `1Month` or `6Hours`.
+    fn named(period: &str) -> Option<Self> {
+        let (count, unit) = period.split_at(period.find(|letter: char| !letter.is_ascii_digit())?);
+        let (count, unit) = (count.parse::<u32>().ok()?, omega_calendar::Unit::named(unit)?);
+        let months = || u16::try_from(count).ok()?.checked_mul(if unit == omega_calendar::Unit::Year { 12 } else { 1 });
+        unit.length().map(|length| Self::Seconds(f64::from(count) * length.seconds())).or(months().map(Self::Months))
     }
 }
 
@@ -97,19 +142,18 @@ impl Archive {
     pub fn timeline(&self) -> Result<Option<Timeline>> {
         let is_sound = |seconds: &f64| seconds.abs() < 1e18;
         let counts = self.counts(Calendar::Gregorian)?.filter(|counts| counts.seconds.iter().all(is_sound));
-        let Some(Counts { variable, unit, seconds, origin }) = counts else { return self.written_times() };
-        let (mut names, bounds) = (vec![variable.name.clone()], self.bounds(variable)?);
-        names.extend(bounds.as_ref().map(|(name, _)| name.clone()));
-        let timeline = Timeline { names, seconds, periods: None, origin: origin.and_then(std::result::Result::ok) };
-        // Means without bounds have the time of their period's end, and the period in their names.
-        let by_name = || {
+        let Some(counts) = counts else { return self.written_times() };
+        let (variable, bounds) = (counts.variable, self.bounds(counts.variable));
+        let names = [variable].into_iter().chain(bounds).map(|variable| variable.name.clone()).collect();
+        let periods = bounds.map(|bounds| self.periods(&counts, bounds)).transpose()?.flatten();
+        let origin = counts.origin.and_then(std::result::Result::ok);
+        let timeline = Timeline { names, seconds: counts.seconds, periods: None, origin };
+        // A selection of variables leaves the bounds behind, but a mean has its period in its name.
+        let periods = periods.or_else(|| {
             let (_, period) = self.variables.iter().find_map(|mean| mean.name.split_once("_TimeMean"))?;
-            timeline.seconds.iter().map(|&end| Some([timeline.start_before(end, period)?, end])).collect()
-        };
-        let periods = match bounds {
-            Some((_, bounds)) => Some(bounds.iter().map(|ends| ends.map(|count| in_seconds(count, unit))).collect()),
-            None => by_name(),
-        };
+            let had_bounds = variable.attribute("bounds").is_some() || self.attribute(LINEAGE).is_some();
+            timeline.periods_of(Span::named(period)?, had_bounds)
+        });
         let is_whole = |periods: &Vec<[f64; 2]>| {
             periods.len() == timeline.seconds.len() && periods.as_flattened().iter().all(is_sound)
         };
@@ -117,29 +161,50 @@ impl Archive {
         Ok(Some(timeline.with_periods(periods)))
     }
 
-    /// The name of a coordinate's bounds, and the lower and the upper one of each place, in the coordinate's unit.
-    pub(crate) fn bounds(&self, coordinate: &Variable) -> Result<Option<(String, Vec<[f64; 2]>)>> {
-        let bounds = self.named(&coordinate.text("bounds")).filter(|bounds| {
-            bounds.holds_numbers()
-                && matches!(&bounds.axes[..], [own, two] if coordinate.axes == [own.clone()] && two.length == 2)
-        });
-        let Some(bounds) = bounds else { return Ok(None) };
-        let ends =
-            self.read_whole(bounds)?.chunks(2).map(|ends| [ends[0].min(ends[1]), ends[0].max(ends[1])]).collect();
-        Ok(Some((bounds.name.clone(), ends)))
+    /// The variable that holds both ends of each place of a coordinate.
+    pub(crate) fn bounds(&self, coordinate: &Variable) -> Option<&Variable> {
+        self.named(&coordinate.text("bounds")).filter(|bounds| {
+            let fits = |(two, own): (&super::Axis, _)| two.length == 2 && coordinate.axes == own;
+            bounds.holds_numbers() && bounds.axes.split_last().is_some_and(fits)
+        })
+    }
+
+    /// In s since the origin of `time`. The `bounds` have its units and its calendar, unless they give their own.
+    fn periods(&self, time: &Counts, bounds: &Variable) -> Result<Option<Vec<[f64; 2]>>> {
+        let mut bounds = bounds.clone();
+        let is_inherited = |name: &str| name == "calendar" || name == "Units" && bounds.units.is_empty();
+        let inherited = Vec::from_iter(time.variable.attributes.iter().filter(|(name, _)| is_inherited(name)).cloned());
+        bounds.attributes.extend(inherited);
+        if Unit::is_unstated(&bounds.units) {
+            bounds.units = time.variable.units.clone();
+        }
+        let Some(Counts { seconds, origin, .. }) = self.counts_of(&bounds, Calendar::Gregorian)? else { return Ok(None) };
+        let offset = match (origin, &time.origin) {
+            (Some(Ok((calendar, own))), Some(Ok((times, origin)))) if calendar == *times => (own - *origin).seconds(),
+            (Some(_), _) if bounds.units != time.variable.units => return Ok(None),
+            _ => 0.0,
+        };
+        Ok(Some(seconds.chunks(2).map(|ends| [ends[0].min(ends[1]) + offset, ends[0].max(ends[1]) + offset]).collect()))
     }
 
     /// `None` unless the records have a coordinate in a unit of time. A file that names no calendar has `assumed`.
     pub(crate) fn counts(&self, assumed: Calendar) -> Result<Option<Counts<'_>>> {
         let is_time = |variable: &&Variable| match &variable.axes[..] {
             [axis] => axis.role == Role::Time && variable.holds_numbers(),
+            // A selection of one record leaves its time without a dimension.
+            [] => variable.holds_numbers() && self.variables.iter().all(|other| other.length(Role::Time).is_none()),
             _ => false,
         };
         let by_attributes = || {
             let found = self.file.dimensions().filter_map(|dimension| self.coordinate(&dimension.name()));
-            found.filter(|&(_, kind)| kind == Coordinate::Time).map(|(variable, _)| variable).find(is_time)
+            let scalars = self.variables.iter().filter(|variable| variable.standard_name() == "time");
+            found.filter(|&(_, kind)| kind == Coordinate::Time).map(|(variable, _)| variable).chain(scalars).find(is_time)
         };
-        let Some(variable) = self.variable("time").filter(is_time).or_else(by_attributes) else { return Ok(None) };
+        let variable = self.variable("time").filter(is_time).or_else(by_attributes);
+        variable.map_or(Ok(None), |variable| self.counts_of(variable, assumed))
+    }
+
+    fn counts_of<'a>(&self, variable: &'a Variable, assumed: Calendar) -> Result<Option<Counts<'a>>> {
         // With a calendar that CF lacks, only Omega's own attribute has the origin.
         let spellings = [variable.units.clone(), variable.text("Units")];
         let (unit, date) = spellings.iter().find_map(|units| split_at_date(units)).unwrap_or((&variable.units, ""));
@@ -154,7 +219,8 @@ impl Archive {
             (_, Some((_, months)), Some(Calendar::Day360)) => months * 30.0 * 86_400.0,
             (Some(length), ..) => length,
         };
-        omega_mesh::require_memory("time", 64.0 * variable.axes[0].length as f64).map_err(|cause| self.error(cause))?;
+        let records = variable.axes.first().map_or(1, |axis| axis.length);
+        omega_mesh::require_memory("time", 64.0 * records as f64).map_err(|cause| self.error(cause))?;
         let mut seconds = self.read_packed(variable, &variable.whole())?;
         self.packing(variable)?.without_bounds().unpack(&mut seconds);
         seconds.iter_mut().for_each(|count| *count = in_seconds(*count, unit));
@@ -186,9 +252,14 @@ impl Archive {
 
     /// The text of each record of a variable such as MPAS's `xtime`.
     pub(crate) fn written_dates(&self, name: &str) -> Result<Vec<String>> {
-        let Some(dates) = self.variable(name).filter(|dates| dates.storage == Storage::Characters) else {
+        let Some(dates) = self.variable(name) else { return Ok(Vec::new()) };
+        if dates.kind == NcVariableType::String && dates.axes.iter().all(|axis| axis.role == Role::Time) {
+            let (stored, records) = (self.stored(dates)?, dates.length(Role::Time).unwrap_or(1));
+            let text = |record| stored.get_string(&vec![record; dates.axes.len()][..]).context(&self.path, &dates.name);
+            return (0..records).map(|record| Ok(text(record)?.trim().to_owned())).collect();
+        } else if dates.storage != Storage::Characters {
             return Ok(Vec::new());
-        };
+        }
         let text = |codes: &[f64]| String::from_iter(codes.iter().map(|&code| char::from(code as u8)));
         let letters = dates.axes.last().map_or(1, |letters| letters.length.max(1));
         Ok(self.read_whole(dates)?.chunks(letters).map(|codes| text(codes).trim_matches([' ', '\0']).into()).collect())

@@ -127,7 +127,9 @@ impl Comparison {
 
     /// Returns the names of the variables that give the times, which are no fields.
     fn pair_records(&mut self, files: [&Archive; 2], pairing: Pairing) -> Result<[Vec<String>; 2]> {
-        let timelines = [files[0].timeline()?, files[1].timeline()?];
+        // A time without a dimension is compared as a field.
+        let timeline = |file: &Archive| file.length(Role::Time).map_or(Ok(None), |_| file.timeline());
+        let timelines = [timeline(files[0])?, timeline(files[1])?];
         let mut times = files.map(|file| Vec::from_iter((0..file.length(Role::Time).unwrap_or(0)).map(|n| n as f64)));
         if let ([Some(a), Some(b)], Pairing::ByTime) = (&timelines, pairing) {
             let offset = a.offset(b);

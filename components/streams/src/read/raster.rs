@@ -98,8 +98,9 @@ impl LatLonField {
     /// For a piece, the weight of its record. Where the bounds of time are uneven, it is in proportion to their span.
     fn record_weights(&self) -> Result<impl Fn(&[Range<usize>]) -> f64> {
         let time = self.coordinate(Coordinate::Time);
-        let bounds = time.map(|(_, time)| self.file.bounds(time)).transpose()?.flatten();
-        let spans = Vec::from_iter(bounds.iter().flat_map(|(_, bounds)| bounds).map(|[start, end]| end - start));
+        let bounds = time.and_then(|(_, time)| self.file.bounds(time));
+        let bounds = bounds.map_or(Ok(Vec::new()), |bounds| self.file.read_whole(bounds))?;
+        let spans = Vec::from_iter(bounds.chunks(2).map(|ends| (ends[1] - ends[0]).abs()));
         let (shortest, longest) = spans.iter().fold((f64::INFINITY, 0.0), |(a, b), span| (span.min(a), span.max(b)));
         let axis =
             time.map(|(axis, _)| axis).filter(|_| shortest > 0.0 && is_number(longest) && longest > UNEVEN * shortest);
