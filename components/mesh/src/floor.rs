@@ -8,6 +8,10 @@ use ndarray::Array2;
 /// The most points along the side of each of a cell's slices at which the topography is sampled.
 const MOST_SAMPLES: f64 = 8.0;
 
+/// In degrees. A topography that ends before this latitude has not reached the coast of Antarctica, so it is of a belt
+/// and not of the globe, and its last rows do not hold as far as the poles.
+const POLAR_COAST: f64 = 70.0;
+
 /// A topography whose points were sorted into land and sea before any was averaged with another.
 pub struct Relief {
     /// The share of the ground that is below sea level.
@@ -29,8 +33,9 @@ impl Basin {
     /// Keeps the largest joined set of cells that are mostly below sea level. All outside the `relief` is land.
     /// The `routes` then have their way, in turn.
     pub fn new(globe: &Mesh, Relief { sea, volume }: &Relief, routes: &[Route]) -> Result<Self, Error> {
+        let is_global = sea.reaches(POLAR_COAST);
         let sample = |point| {
-            let corners = sea.corners(point).into_iter().flatten();
+            let corners = sea.corners(point).filter(|_| is_global || sea.spans(point)).into_iter().flatten();
             corners.fold([0.0; 2], |[share, depth], (at, weight)| {
                 [share + weight * f64::from(sea.values[at]), depth + weight * f64::from(volume[at])]
             })

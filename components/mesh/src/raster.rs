@@ -49,6 +49,12 @@ impl Raster {
         bracket(&self.latitudes, sphere::latitude(point).to_degrees()).is_some()
     }
 
+    /// Whether it comes within a step of this latitude, in degrees, on both sides of the equator.
+    pub(crate) fn reaches(&self, latitude: f64) -> bool {
+        let reaches = |side: f64| bracket(&self.latitudes, side * latitude).is_some();
+        reaches(-1.0) && reaches(1.0)
+    }
+
     /// Fills missing values with the mean of their neighbours, ring by ring, up to `reach` points from the data.
     pub fn spread(&mut self, reach: usize) {
         let ((rows, columns), wraps) = (self.values.dim(), self.wraps());

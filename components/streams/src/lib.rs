@@ -24,7 +24,7 @@ mod write;
 
 pub use analysis::{Analysis, Subject, carry_running_sums};
 pub use catalogue::{Catalogue, TracerGroup};
-pub use cf::is_marker;
+pub use cf::{is_certain_marker, is_marker};
 pub use dimension::Shape;
 pub use drafts::{hash, replace_file, replace_run_text, replace_text};
 pub use field::Field;
@@ -39,7 +39,7 @@ pub use read::{
     Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadStream, Scales, TOPOGRAPHY, Wanted,
     count_partial_cells, inspect_mesh, read_cell_widths, read_elevation, read_floor, read_forcing, read_mesh,
     read_mesh_with_notes, read_mpas_ocean, read_pointer, read_relief, read_vertical_grid, read_wet_layers,
-    require_same_numbering, restart_time,
+    require_same_order, restart_time,
 };
 pub use run_context::RunContext;
 pub use template::Template;

@@ -17,7 +17,7 @@ use omega_mesh::Mesh;
 use omega_physics::{Forcing, Input, Settings, State, Tracer};
 use omega_streams::{
     Claims, Holding, PartialState, ReadStream, Scales, config_of, read_forcing, read_mesh_with_notes,
-    read_vertical_grid, read_wet_layers, require_same_numbering, restart_time,
+    read_vertical_grid, read_wet_layers, require_same_order, restart_time,
 };
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -129,9 +129,8 @@ impl Gathered {
         }
         let Reader { mut files, streams, .. } = reader;
         files.extend(std::mem::take(&mut state.files));
-        for path in BTreeSet::from_iter(files.values()).into_iter().filter(|&path| files.get("AreaCell") != Some(path))
-        {
-            require_same_numbering(path, &holding, &mesh)?;
+        for path in BTreeSet::from_iter(files.values()) {
+            require_same_order(path, &holding, &mesh, files.get("AreaCell").map(PathBuf::as_path))?;
         }
         let (mean_velocity, scales) = (state.mean_velocity.take(), state.scales);
         let state = complete(state, mesh.cells.points.count(), config, log)?;

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2};
 use omega_decomp::Ranks;
 use omega_mesh::{Cell, Points};
 use omega_physics::*;
-use omega_streams::{Scales, is_marker};
+use omega_streams::{Scales, is_certain_marker, is_marker};
 use std::ops::Range;
 
 /// The saltiest sea, as a mass fraction.
@@ -14,6 +14,8 @@ pub(crate) const GREATEST_FRACTION: f64 = 0.05;
 const SEA_WATER: f64 = 20.0;
 /// In Pa. A hurricane exerts a fifth of it.
 const STRONGEST_STRESS: f64 = 50.0;
+/// In Pa. A stronger stress that equals a mark of missing values, such as −9.99, is one.
+const HURRICANE: f64 = 9.95;
 
 /// The least and the greatest value that is taken, with the unit.
 type Bounds = ([f64; 2], &'static str);
@@ -71,7 +73,9 @@ impl<L: Copy> Wet<'_, L> {
 fn admit(variable: &str, value: f64, ([least, most], unit): Bounds, place: impl Fn() -> String) -> Result<(), Error> {
     let problem = match value {
         _ if !is_number(value) => return Ok(()),
-        _ if is_marker(value) => "which marks a missing value".into(),
+        _ if is_certain_marker(value) || unit == "Pa" && value.abs() > HURRICANE && is_marker(value) => {
+            "which marks a missing value".into()
+        }
         _ if (least..=most).contains(&value) => return Ok(()),
         260.0..=320.0 if unit == "°C" => "as if in kelvin; if so, give it the attribute units = \"K\"".into(),
         _ => format!("but must be from {least} to {most} {unit}; see its units and its _FillValue"),

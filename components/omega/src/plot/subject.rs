@@ -73,7 +73,7 @@ impl<'a> Subject<'a> {
         self.read_wet(&file, name, position, rows, levels)
     }
 
-    /// Output has fill at its dry points, but for the 0 that Omega may write in cells. Input may hold anything there.
+    /// A file may hold anything at its dry points.
     fn read_wet(
         &self,
         file: &Archive,
@@ -85,10 +85,7 @@ impl<'a> Subject<'a> {
         let mut values = self.slice(file, name, record, rows, levels.clone())?;
         let variable = file.required(name)?;
         let place = variable.place().unwrap_or(Role::Cells);
-        let may_be_unmarked = match file.is_output() {
-            true => place == Role::Cells && variable.is_of_water() && values.contains(&0.0),
-            false => place == Role::Cells || variable.is_of_water(),
-        };
+        let may_be_unmarked = variable.is_of_water() || place == Role::Cells && !file.is_output();
         if let Some(wet) = may_be_unmarked.then(|| self.wet(place)).flatten() {
             for (row, column) in values.chunks_mut(levels.len()).enumerate() {
                 let (element, points) = (rows.map_or(row, |rows| rows[row]), column.iter_mut().zip(levels.clone()));

@@ -18,15 +18,15 @@ const TIME_NAMES: [&str; 7] = ["t", "month", "months", "season", "year", "day", 
 
 impl Coordinate {
     /// By its units, its standard name, `axis` or `positive`, or else by its name.
-    fn of(variable: &Variable) -> Option<Self> {
+    pub fn of(variable: &Variable) -> Option<Self> {
         let (units, standard_name) = (&variable.units, variable.standard_name());
         let (axis, name) = (variable.text("axis").to_lowercase(), variable.name.to_lowercase());
         // A rotated pole has `grid_latitude`, and a projection `projection_y_coordinate`.
-        let is_angle = standard_name.is_empty() && variable.conversion_to("degree").is_ok();
+        let is_angle = !standard_name.contains('_') && variable.conversion_to("degree").is_ok();
         Some(match (Unit::compass(units), standard_name.as_str(), axis.as_str(), name.as_str()) {
             (_, "grid_latitude" | "grid_longitude", ..) => return None,
-            (Some('n' | 's'), ..) | (_, "latitude", ..) => Self::Latitude,
-            (Some(_), ..) | (_, "longitude", ..) => Self::Longitude,
+            (Some('n' | 's'), ..) | (_, "latitude" | "lat", ..) => Self::Latitude,
+            (Some(_), ..) | (_, "longitude" | "lon", ..) => Self::Longitude,
             (_, "time", ..) | (_, _, "t", _) => Self::Time,
             _ if units.to_lowercase().contains(" since ") => Self::Time,
             (_, "sea_water_pressure", ..) | (_, _, "z", _) => Self::Vertical,

@@ -2,6 +2,7 @@
 
 mod archive;
 mod coordinates;
+mod markers;
 mod packing;
 mod time;
 mod units;
@@ -9,8 +10,9 @@ mod variable;
 
 pub use archive::Archive;
 pub(crate) use coordinates::Coordinate;
+pub(crate) use markers::Census;
+pub use markers::{is_certain_marker, is_marker};
 pub(crate) use packing::Packing;
-pub use packing::is_marker;
 pub(crate) use time::Counts;
 pub use time::Timeline;
 pub use units::Conversion;

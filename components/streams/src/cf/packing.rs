@@ -5,16 +5,6 @@ use netcdf::AttributeValue;
 use netcdf::types::{IntType, NcVariableType};
 use omega_physics::FILL;
 
-/// The marks of a missing value that files use without declaring them, and that no temperature, salinity, thickness,
-/// velocity or stress takes by chance.
-const CUSTOMARY_MARKERS: [f32; 12] =
-    [-999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0, -32767.0, -32768.0, -1e10, -1e20, 1e20, 1e30];
-
-/// Whether the value is one of those marks, in single or double precision.
-pub fn is_marker(value: f64) -> bool {
-    value.abs() >= 999.0 && CUSTOMARY_MARKERS.iter().any(|&marker| (value / f64::from(marker) - 1.0).abs() < 1e-7)
-}
-
 pub(crate) struct Packing {
     /// As they are stored.
     markers: Vec<f64>,

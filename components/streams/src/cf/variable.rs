@@ -76,7 +76,7 @@ pub enum Storage {
     Integer,
     /// They are read as their codes.
     Characters,
-    /// Strings and the user-defined types of NetCDF-4, which are not read.
+    /// Strings and the user-defined types of NetCDF-4, which are not read as numbers.
     Other,
 }
 
@@ -148,9 +148,9 @@ impl Variable {
         }
     }
 
-    /// In lower case.
+    /// In lower case. It is empty if the file only says that it has none, as those that come from GRIB do.
     pub(crate) fn standard_name(&self) -> String {
-        self.text("standard_name").to_lowercase()
+        Some(self.text("standard_name").to_lowercase()).filter(|name| !Unit::is_unstated(name)).unwrap_or_default()
     }
 
     pub(crate) fn holds_numbers(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Archive, Role, Variable};
 use crate::Result;
-use crate::cf::is_marker;
+use crate::cf::{is_certain_marker, is_marker};
 use omega_decomp::slabs;
 use omega_mesh::Table;
 use omega_physics::{FILL, SALINITY, TEMPERATURE};
@@ -49,10 +49,17 @@ impl Variable {
     /// Turns the marks of missing values that a field on the mesh does not declare into [`FILL`]. A height or a
     /// pressure may be −999.
     pub fn fill_undeclared(&self, values: &mut [f64]) {
-        let names = [TEMPERATURE, SALINITY, "PseudoThickness", "RefPseudoThickness", "NormalVelocity"];
-        let least = if names.iter().any(|name| self.remoteness(name).is_some()) { 0.0 } else { 1e19 };
-        let is_missing =
-            |value: f64| value.is_finite() && value.abs() > LARGEST || value.abs() > least && is_marker(value);
+        let is_among = |names: &[&str]| names.iter().any(|name| self.remoteness(name).is_some());
+        let is_tracer = is_among(&[TEMPERATURE, SALINITY]);
+        let is_state = is_tracer || is_among(&["PseudoThickness", "RefPseudoThickness", "NormalVelocity"]);
+        let is_in_kelvin = is_tracer && self.conversion_to_model().is_ok_and(|conversion| conversion.of(0.0) < -273.0);
+        let is_missing = |value: f64| match value.abs() {
+            0.0 => is_in_kelvin,
+            ..99.0 => false,
+            size if size > LARGEST => value.is_finite(),
+            _ if is_tracer || is_state && value < 0.0 => is_marker(value),
+            size => (is_state || size > 1e19) && is_certain_marker(value),
+        };
         values.iter_mut().filter(|value| self.place().is_some() && is_missing(**value)).for_each(|value| *value = FILL);
     }
 }

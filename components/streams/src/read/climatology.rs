@@ -1,8 +1,9 @@
 //! The variables of a climatology, in the units of the model.
 
+use super::components::Component;
 use super::{LatLonField, Wanted};
 use crate::Result;
-use crate::cf::{Conversion, Direction, Storage, Unit};
+use crate::cf::{Census, Conversion, Direction, Storage, Unit};
 use ndarray::{Array2, Zip};
 use omega_mesh::Raster;
 use omega_physics::{FILL, GRAMS_PER_PRACTICAL_UNIT, TemperatureKind, is_number};
@@ -37,9 +38,9 @@ const SALINITY: Wanted = Wanted {
         "salinity",
         "salt",
         "sea_water_absolute_salinity",
-        "sea_water_reference_salinity",
         "sea_water_practical_salinity",
         "sea_water_salinity",
+        "sea_water_reference_salinity",
     ],
     quantity: &["sal"],
     takes_any: false,
@@ -117,22 +118,27 @@ impl Observed {
     /// In g/kg.
     pub fn salinity(source: &Path) -> Result<Self> {
         let field = LatLonField::open(source, &SALINITY)?;
-        let is_by_mass = field.has_name(&["sa_an"]) || Unit::is_mass_fraction(&field.variable.units);
-        let grams = if field.variable.is_practical().unwrap_or(!is_by_mass) { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
+        let grams = if field.variable.is_practical(true) { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
         let conversion = field.variable.salinity_conversion().map_err(|problem| field.file.error(problem))?;
         Ok(Self { field, conversion: conversion.times(grams), plausible: (0.0..=50.0, "g/kg") })
+    }
+
+    /// Whether its unit is a mass over a mass, so that small values cannot be those of a fraction that lacks its unit.
+    pub fn is_by_mass(&self) -> bool {
+        Unit::is_mass_fraction(&self.field.variable.units)
     }
 
     /// In Pa, on the ocean: the eastward `component` 0, or the northward 1.
     pub fn wind_stress(source: &Path, component: usize) -> Result<Self> {
         let field = LatLonField::open(source, &STRESSES[component])?;
         let (variable, pascals) = (&field.variable, field.conversion_to("Pa")?);
-        variable.require_component_of(["eastward", "northward"][component]).map_err(|cause| field.file.error(cause))?;
+        let wanted = [Component::Eastward, Component::Northward][component];
+        let sense = variable.sense_along(wanted, variable.component()).map_err(|cause| field.file.error(cause))?;
         let described = variable.is_called(&[("upward", Direction::Up), ("downward", Direction::Down)]);
         // NCEP's reanalyses give the flux of momentum upwards.
         let by_name = field.has_name(&["uflx", "vflx"]).then_some(Direction::Up);
         let sign = if variable.direction().or(described).or(by_name) == Some(Direction::Up) { -1.0 } else { 1.0 };
-        Ok(Self { conversion: pascals.times(sign), field, plausible: (-20.0..=20.0, "Pa") })
+        Ok(Self { conversion: pascals.times(sign * sense), field, plausible: (-20.0..=20.0, "Pa") })
     }
 
     /// The mean over all records at a position in [`LatLonField::depths`], in blocks of `detail` radians.
@@ -142,7 +148,10 @@ impl Observed {
         let step = field.file.packing(&field.variable)?.scale() * (conversion.of(1.0) - conversion.of(0.0));
         let rounding = if field.variable.storage == Storage::Integer { 0.5 * step } else { 1e-7 * conversion.of(0.0) };
         let is_zero = |value: f64| conversion.of(value).abs() <= rounding.abs();
+        // A stress may be as strong as a mark such as −9.99, but a temperature or a salinity may be 9 throughout.
+        let mut census = (*unit == "Pa").then(|| Census::new(field.size()));
         let check = |values: &mut [f64]| {
+            census.iter_mut().for_each(|census| census.add(values));
             for value in values.iter_mut().filter(|value| is_number(**value)) {
                 match conversion.of(*value) {
                     converted if range.contains(&converted) || is_zero(*value) => {}
@@ -159,6 +168,7 @@ impl Observed {
             Ok(())
         };
         let sums = field.sums(level, detail, check, is_zero)?;
+        census.map_or(Ok(()), |census| census.check(|_| false)).map_err(|problem| field.error(problem))?;
         let mut raster = sums.means();
         raster.values.mapv_inplace(|value| conversion.of(value.into()) as f32);
         let without_zeros = sums.apart.iter().any(|&zeros| zeros > 0.0).then(|| raster.values.clone());

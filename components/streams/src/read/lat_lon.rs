@@ -5,6 +5,9 @@ use crate::{Error, Result};
 use std::fmt::Display;
 use std::path::Path;
 
+/// What a standard name has if it is not of the quantity itself.
+const DERIVED: [&str; 5] = ["anomaly", "tendency", "standard_error", "number_of_observations", "status_flag"];
+
 /// How to know a variable.
 pub struct Wanted {
     /// For messages.
@@ -51,16 +54,12 @@ impl LatLonField {
                 axis.name
             )));
         }
-        // On a curvilinear grid, x and y only count the points.
-        let listed = field.variable.text("coordinates");
-        let mut auxiliary = listed.split_whitespace().filter_map(|name| field.file.named(name));
-        let counts_points = field.coordinate(Coordinate::Latitude).is_some_and(|(_, own)| own.units.is_empty());
-        match auxiliary.find(|places| counts_points && places.axes.len() > 1 && places.units.starts_with("deg")) {
-            Some(places) => {
-                Err(field.error(format_args!("its grid is curvilinear, with {}; regrid it first", places.name)))
-            }
-            None => Ok(field),
-        }
+        field.require_geographic().map(|()| field)
+    }
+
+    /// How many values it has.
+    pub(super) fn size(&self) -> usize {
+        self.variable.axes.iter().map(|axis| axis.length).fold(1, usize::saturating_mul)
     }
 
     pub fn name(&self) -> &str {
@@ -95,11 +94,12 @@ fn axes(file: &Archive, variable: &Variable) -> Vec<Option<Coordinate>> {
     variable.axes.iter().map(|axis| file.runs_along(&axis.name)).collect()
 }
 
-/// Whether its standard name allows it.
+/// Whether its standard name allows it. A single word there is a model's own name for it, and not CF's.
 fn is_of(variable: &Variable, wanted: &Wanted) -> bool {
     let name = variable.standard_name();
-    let is_named = wanted.quantity.iter().any(|word| name.contains(word)) && !name.starts_with("air_");
-    name.is_empty() || wanted.quantity.is_empty() || is_named
+    let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let is_named = has_any(wanted.quantity) && !name.starts_with("air_") && !has_any(&DERIVED);
+    !name.contains('_') || wanted.quantity.is_empty() || is_named
 }
 
 fn find<'a>(file: &'a Archive, wanted: &Wanted, chosen: Option<&str>) -> Result<&'a Variable> {

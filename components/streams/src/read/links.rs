@@ -4,10 +4,9 @@ use super::Dataset;
 use super::dataset::{describe, whole};
 use crate::dimension::Dimension;
 use crate::fields::EDGE_END;
-use crate::{Error, Holding, Result};
+use crate::{Error, Result};
 use omega_mesh::{Cell, Id, Mesh, Table};
 use std::marker::PhantomData;
-use std::path::Path;
 
 /// An array as the file has it, padding included. A slot is a position in the flat array.
 pub(super) struct Links<'a, L> {
@@ -101,22 +100,23 @@ impl Slots {
     }
 }
 
-/// Refuses a file whose own copy of the mesh shows that it numbers the cells or edges otherwise than `mesh`, which is
-/// the part in `holding`. Its values would land in the wrong places.
-pub fn require_same_numbering(path: &Path, holding: &Holding, mesh: &Mesh) -> Result {
-    let file = Dataset::open(path, holding.clone())?;
-    let Ok(links) = Links::<Cell>::read(&file, "CellsOnEdge", EDGE_END, Dimension::Cells) else { return Ok(()) };
-    for ((cells, found), edge) in mesh.edges.cells.iter().zip(links.numbers.chunks(2)).zip(&mesh.edges.points.global) {
-        let [Some(first), Some(second)] = *cells else { continue };
-        let [first, second] = [first, second].map(|cell| mesh.cells.points.global[cell.index()].index() + 1);
-        if [whole(found[0]), whole(found[1])] != [Some(first), Some(second)] {
-            return Err(file.error(format!(
-                "it was made for another mesh: row {} of CellsOnEdge is {}, {} here, but {first}, {second} in this run",
-                edge.index() + 1,
-                describe(found[0]),
-                describe(found[1]),
-            )));
+impl Dataset {
+    /// That its own copy of `CellsOnEdge`, if it has one, is that of the `mesh`.
+    pub(super) fn require_links_of(&self, mesh: &Mesh) -> Result {
+        let Ok(links) = Links::<Cell>::read(self, "CellsOnEdge", EDGE_END, Dimension::Cells) else { return Ok(()) };
+        let edges = &mesh.edges;
+        for ((cells, found), edge) in edges.cells.iter().zip(links.numbers.chunks(2)).zip(&edges.points.global) {
+            let [Some(first), Some(second)] = *cells else { continue };
+            let [first, second] = [first, second].map(|cell| mesh.cells.points.global[cell.index()].index() + 1);
+            if [whole(found[0]), whole(found[1])] != [Some(first), Some(second)] {
+                return Err(self.error(format!(
+                    "it was made for another mesh: row {} of CellsOnEdge is {}, {} here, but {first}, {second} in this run",
+                    edge.index() + 1,
+                    describe(found[0]),
+                    describe(found[1]),
+                )));
+            }
         }
+        Ok(())
     }
-    Ok(())
 }

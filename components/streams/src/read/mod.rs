@@ -2,13 +2,16 @@
 
 mod blocks;
 mod climatology;
+mod components;
 mod dataset;
+mod geographic;
 mod inspect;
 mod lat_lon;
 mod links;
 mod mesh;
 mod model_units;
 mod mpas_ocean;
+mod order;
 mod raster;
 mod restart;
 mod scales;
@@ -20,9 +23,9 @@ pub use climatology::{Level, Observed};
 pub(crate) use dataset::Dataset;
 pub use inspect::{Inspection, inspect_mesh};
 pub use lat_lon::{LatLonField, Wanted};
-pub use links::require_same_numbering;
 pub use mesh::{read_mesh, read_mesh_with_notes};
 pub use mpas_ocean::{MpasOcean, read_mpas_ocean};
+pub use order::require_same_order;
 pub use restart::{read_pointer, restart_time};
 pub use scales::Scales;
 pub use state::{PartialState, read_forcing};

@@ -1,5 +1,6 @@
 //! From a file's unit and sign of a field to the model's.
 
+use super::components::heading_in;
 use crate::cf::{Archive, Conversion, Direction, Unit, Variable};
 use crate::field::Values;
 use crate::{Result, fields};
@@ -49,7 +50,8 @@ impl Variable {
             "RefPseudoThickness" if self.units == "Pa" && self.description.contains("pressure") => Conversion::NONE,
             _ => self.conversion_to(unit)?,
         };
-        self.require_component_of(standard_name)?;
+        let along = |(wanted, _)| self.sense_along(wanted, heading_in(&self.standard_name()));
+        let conversion = conversion.times(heading_in(standard_name).map_or(Ok(1.0), along)?);
         let directions = self.direction().zip(Direction::of_standard_name(standard_name));
         Ok(if directions.is_some_and(|(own, models)| own != models) { conversion.times(-1.0) } else { conversion })
     }
@@ -62,20 +64,6 @@ impl Variable {
     /// To parts per thousand. A bare number is in those already.
     pub(super) fn salinity_conversion(&self) -> std::result::Result<Conversion, String> {
         if self.is_bare_number() { Ok(Conversion::NONE) } else { self.conversion_to("g kg-1") }
-    }
-
-    /// Refuses the northward component of a vector in the place of the eastward one, and the reverse.
-    pub(super) fn require_component_of(&self, wanted: &str) -> std::result::Result<(), String> {
-        let component = |name: &str| {
-            let words = [["eastward", "x"], ["northward", "y"]];
-            words.into_iter().find(|words| name.split('_').any(|word| words.contains(&word))).map(|[word, _]| word)
-        };
-        match (component(&self.standard_name()), component(wanted)) {
-            (Some(own), Some(wanted)) if own != wanted => {
-                Err(format!("the standard name of {} is {}, but it must be {wanted}", self.name, self.standard_name()))
-            }
-            _ => Ok(()),
-        }
     }
 }
 

@@ -83,7 +83,7 @@ impl PartialState {
                 }
                 name if tracers.iter().any(|tracer| tracer == name) => {
                     self.tracers.insert(name.to_owned(), file.matrix(name, CELL_LAYER)?);
-                    self.scales.follow_standard_name(name, file.needed(name)?);
+                    self.scales.follow(name, file.needed(name)?);
                 }
                 _ => continue,
             }

@@ -2,7 +2,7 @@
 
 use super::{LatLonField, Wanted};
 use crate::Result;
-use crate::cf::{Direction, Unit};
+use crate::cf::{Census, Direction, Unit};
 use omega_mesh::{Raster, Relief};
 use omega_physics::is_number;
 use std::ops::RangeInclusive;
@@ -20,9 +20,7 @@ pub const TOPOGRAPHY: Wanted = Wanted {
         "rose",
         "band1",
         "height_above_mean_sea_level",
-        "height_above_reference_ellipsoid",
         "surface_altitude",
-        "bedrock_altitude",
         "bathymetry",
         "depth",
         "deptho",
@@ -30,6 +28,8 @@ pub const TOPOGRAPHY: Wanted = Wanted {
         "sea_floor_depth_below_mean_sea_level",
         "sea_floor_depth_below_sea_surface",
         "sea_floor_depth_below_reference_ellipsoid",
+        "height_above_reference_ellipsoid",
+        "bedrock_altitude",
     ],
     quantity: &[],
     takes_any: true,
@@ -41,34 +41,26 @@ const CELL_WIDTH: Wanted =
 
 /// In m, from the deepest trench to the highest peak.
 const HEIGHTS: RangeInclusive<f64> = -12e3..=9.5e3;
-/// Marks of a missing value that are also heights of the Earth, and the share of all points above which one is a mark.
-const MARKERS: [f64; 2] = [-999.0, -9999.0];
-const MARKED_SHARE: f64 = 0.01;
 /// Half of the equator, in m.
 const WIDEST_CELL: f64 = 2e7;
 
 /// Where the sea is and how deep, down to a `detail` in radians. Missing values are land.
 pub fn read_relief(field: &LatLonField, detail: f64) -> Result<Relief> {
-    let (upward, mut marked, mut total) = (metres_upward(field)?, [0; MARKERS.len()], 0);
+    let (upward, mut census) = (metres_upward(field)?, Census::new(field.size()));
     let to_depths = |values: &mut [f64]| {
-        total += values.len();
+        census.add(values);
         for value in values.iter_mut().filter(|value| is_number(**value)) {
             if !HEIGHTS.contains(&(*value * upward)) {
                 let problem = "which is no height on Earth; see its units and its _FillValue";
                 return Err(field.error(format_args!("it holds {value:?}, {problem}")));
             }
-            marked.iter_mut().zip(MARKERS).for_each(|(count, marker)| *count += usize::from(*value == marker));
             *value *= -upward;
         }
         Ok(())
     };
     let sums = field.sums(None, detail, to_depths, |depth| depth <= 0.0)?;
-    match MARKERS.into_iter().zip(marked).find(|&(_, count)| count as f64 > MARKED_SHARE * total as f64) {
-        Some((marker, count)) => Err(field.error(format_args!(
-            "{count} of its {total} values are {marker}; if that marks a missing value, make it the attribute missing_value"
-        ))),
-        None => Ok(sums.per_point()),
-    }
+    census.check(|marker| marker * upward >= 0.0).map_err(|problem| field.error(problem))?;
+    Ok(sums.per_point())
 }
 
 /// The mean height of the ground in m, negative under the sea, down to a `detail` in radians.
@@ -85,11 +77,15 @@ fn metres_upward(field: &LatLonField) -> Result<f64> {
     let (name, description) = (field.name(), &field.variable.description);
     let says_height = has(&format!("{name} {description}"), &["elev", "height", "altitude", "topo", "relief"]);
     let says_depth = has(name, &["depth", "bathy"]) || has(description, &["depth", "bathy"]) && !says_height;
-    match field.variable.direction() {
+    let names_height = has(&format!("{name} {description}"), &["elev", "height", "altitude"]) && !says_depth;
+    let is_stated = !field.variable.text("positive").is_empty();
+    let doubt = match field.variable.direction() {
+        Some(Direction::Down) if names_height && !is_stated => "its name and its attributes disagree on",
+        Some(Direction::Up) if has(name, &["depth"]) && !is_stated => "its name and its attributes disagree on",
         Some(Direction::Down) => return Ok(-metres),
-        None if says_depth => {}
+        None if says_depth => "nothing says",
         _ => return Ok(metres),
-    }
+    };
     // What is called a depth is published with either sign. If its values have one sign, only one reading has a sea.
     let mut signs = [false; 2];
     let note_signs = |values: &mut [f64]| {
@@ -100,7 +96,7 @@ fn metres_upward(field: &LatLonField) -> Result<f64> {
     field.sums(None, 1.0, note_signs, |_| false)?;
     match signs {
         [true, true] => Err(field.error(format_args!(
-            "it has values of both signs, and nothing says which are under the sea; give it the attribute positive, \
+            "it has values of both signs, and {doubt} which are under the sea; give it the attribute positive, \
              up for heights or down for depths, as in: ncatted -a positive,{name},o,c,up {}",
             field.file.path().display()
         ))),

@@ -1,7 +1,7 @@
 //! What acts on a state of MPAS-Ocean from outside.
 
 use super::tracers::RENAMED_TRACERS;
-use super::{Files, VELOCITY};
+use super::{Files, VELOCITY, is_among};
 use crate::Result;
 use crate::cf::{Axis, Role, Variable};
 use crate::read::Dataset;
@@ -15,9 +15,11 @@ const LOADS: [&str; 5] =
 /// In Pa. The model's pressures are relative to it.
 const STANDARD_ATMOSPHERE: f64 = 101_325.0;
 
-/// The endings of the names of forcing that the model has no term for.
-const OTHER_FORCING: &str = "HeatFlux HeatFluxUp HeatFluxDown evaporationFlux rainFlux snowFlux RunoffFlux FreshWaterFlux \
-    FreshwaterFlux seaIceSalinityFlux InteriorRestoringRate ExponentialDecayRate PistonVelocity bottomDrag tidalInputMask";
+/// The forcing that the model has no term for, beside the fluxes through the surface.
+const OTHER_FORCING: &str = "*InteriorRestoringRate *ExponentialDecayRate *PistonVelocity bottomDrag tidalInputMask \
+    windSpeedU windSpeedV surfaceSalinityMonthlyClimatologyValue";
+/// What has the word Flux in its name, and is none.
+const NO_FLUXES: &str = "*Attenuation* *Tendency";
 
 impl Files {
     /// The model has one piston velocity for all cells and tracers.
@@ -40,16 +42,19 @@ impl Files {
             Some(own @ ("temperature" | "salinity")) => is_restored && self.has(&format!("{own}SurfaceRestoringValue")),
             _ => false,
         };
-        let is_unused = |name: &str| match name {
+        let is_unused = |variable: &&Variable| match variable.name.as_str() {
             "velocityZonal" | "velocityMeridional" => !self.0[0].has(VELOCITY),
             "surfaceStress" => !self.has("windStressZonal"),
             "tracers" => true,
-            _ if name.starts_with("time") || is_taken(name) => false,
-            _ => OTHER_FORCING.split_whitespace().any(|ending| name.ends_with(ending)),
+            name if name.starts_with("time") || is_taken(name) || is_among(NO_FLUXES, name) => false,
+            name => {
+                let is_at_surface = variable.place() == Some(Role::Cells) && variable.vertical().is_none();
+                is_among(OTHER_FORCING, name) || is_at_surface && name.contains("Flux")
+            }
         };
         let mut unused = Vec::new();
         for file in &self.0 {
-            for variable in file.variables.iter().filter(|variable| is_unused(&variable.name)) {
+            for variable in file.variables.iter().filter(is_unused) {
                 if !unused.contains(&variable.name.as_str()) && acts(file, variable, wet)? {
                     unused.push(&variable.name);
                 }

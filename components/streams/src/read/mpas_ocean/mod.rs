@@ -5,12 +5,12 @@ mod namelist;
 mod tracers;
 
 use super::vertical::wet_layers;
-use super::{Dataset, ReadStream, Scales, read_mesh_with_notes, require_same_numbering};
+use super::{Dataset, ReadStream, Scales, read_mesh_with_notes};
 use crate::Result;
 use crate::cf::Role;
 use crate::dimension::{Dimension, Shape};
 use crate::fields::{self, CELL, CELL_LAYER, EDGE_LAYER, LAYER};
-use namelist::{date, linear_eos};
+use namelist::{date, linear_eos, switched_off};
 use ndarray::{Array1, Array2};
 use omega_calendar::{Calendar, Instant};
 use omega_physics::{Eos, Forcing, Input, State, TemperatureKind, VerticalGrid, is_number};
@@ -53,16 +53,21 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     if let Some(name) = left_out.iter().find(|name| files.0.iter().all(|file| file.named(name).is_none())) {
         return Err(files.0[0].error(format!("it has no variable {name} to leave out")));
     }
-    files.0.iter_mut().for_each(|file| file.archive.variables.retain(|variable| !left_out.contains(&variable.name)));
+    let mut unused = switched_off(&files.0[0]);
+    unused.retain(|(name, _)| files.has(name));
+    let is_kept = |name: &String| !left_out.contains(name) && unused.iter().all(|(unused, _)| unused != name);
+    files.0.iter_mut().for_each(|file| file.archive.variables.retain(|variable| is_kept(&variable.name)));
     let mut needed = [THICKNESS, DEPTH, "temperature", "salinity"].to_vec();
     needed.retain(|&name| !if name == DEPTH { files.has(name) } else { files.0[0].has(name) });
     if !needed.is_empty() {
         return Err(files.0[0].error(format!("not a state of MPAS-Ocean: it lacks {}", needed.join(", "))));
     }
     let (mesh, mut notes) = read_mesh_with_notes(mesh)?;
+    let passed_over = |(name, switch)| files.0[0].error(format_args!("{switch} is off, so {name} is not used"));
+    notes.extend(unused.into_iter().map(|unused| passed_over(unused).to_string()));
     let shape = Shape::new(&mesh, files.0[0].length(Dimension::Layers)?.unwrap_or(1), 0);
     files.0.iter_mut().for_each(|file| file.holding.shape = shape);
-    require_same_numbering(path, &shape.into(), &mesh)?;
+    files.0[0].require_order_of(&mesh, Some(&files.0[1]))?;
 
     let (file, [_, edges, layers]) = (&files.0[0], shape.extents());
     let thickness = file.matrix(THICKNESS, CELL_LAYER)?;
@@ -87,7 +92,7 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     let (temperature, salinity) = (file.needed("temperature")?, file.needed("salinity")?);
     let scales = Scales {
         temperature: temperature.temperature_kind().unwrap_or(TemperatureKind::Potential),
-        is_salinity_practical: salinity.is_practical().unwrap_or(true),
+        is_salinity_practical: salinity.is_practical(true),
         is_salinity_bare: salinity.is_bare_number(),
     };
     let input = Input { mesh, vertical, state, forcing: Forcing { wind_stress } };
@@ -150,4 +155,13 @@ fn at_rest(thickness: &Array2<f64>, wet: &[Range<usize>], depths: &Array1<f64>) 
         wet.clone().for_each(|layer| column[layer] *= depth / height);
     }
     resting
+}
+
+/// Whether the name is among the `patterns`, which have blanks between them. A `*` in one stands for any text.
+fn is_among(patterns: &str, name: &str) -> bool {
+    patterns.split_whitespace().any(|pattern| match pattern.split('*').collect::<Vec<_>>()[..] {
+        [start, end] => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        ["", middle, ""] => name.contains(middle),
+        _ => name == pattern,
+    })
 }

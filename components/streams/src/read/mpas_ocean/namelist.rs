@@ -5,19 +5,50 @@ use crate::{Context, Result};
 use omega_calendar::{Calendar, Instant, Interval};
 use omega_physics::Eos;
 
-/// From `xtime`, or else from a time coordinate.
+/// From `xtime` or from a time coordinate. If it has both, they must agree.
 pub(super) fn date(file: &Dataset) -> Result<Option<(Calendar, Instant)>> {
-    let calendar = file.mpas_calendar()?;
-    if let Some(date) = file.written_dates("xtime")?.first().filter(|date| !date.is_empty()) {
-        return Ok(Some((calendar, calendar.parse(date).context(&file.path, format_args!("xtime is \"{date}\""))?)));
+    let (assumed, written) = (file.mpas_calendar()?, file.written_dates("xtime")?);
+    let written = written.first().filter(|date| !date.is_empty());
+    let counted = file.counts(assumed)?.and_then(|counts| {
+        let (seconds, origin) = (*counts.seconds.first()?, counts.origin?);
+        let instant = |(calendar, origin): (Calendar, Instant)| {
+            Ok((calendar, origin + Interval::from_seconds(seconds).context(&file.path, "its first time")?))
+        };
+        Some((&counts.variable.name, origin.map_err(|problem| file.error(problem)).and_then(instant)))
+    });
+    let Some(text) = written else { return counted.map(|(_, date)| date).transpose() };
+    let counted = counted.and_then(|(name, date)| Some((name, date.ok()?)));
+    let calendar = counted.filter(|_| file.attribute("config_calendar_type").is_none()).map_or(assumed, |it| it.1.0);
+    let date = calendar.parse(text).context(&file.path, format_args!("xtime is \"{text}\""))?;
+    match counted {
+        Some((name, (own, other))) if own != calendar || (other - date).seconds().abs() > 1.0 => {
+            Err(file.error(format!(
+                "xtime is {text} ({calendar}), but {name} is {} ({own}); name the wrong one in --leave-out",
+                own.date(other)
+            )))
+        }
+        _ => Ok(Some((calendar, date))),
     }
-    let Some((seconds, origin)) =
-        file.counts(calendar)?.and_then(|counts| counts.seconds.first().copied().zip(counts.origin))
-    else {
-        return Ok(None);
+}
+
+/// The switches of the namelist, each with the variables that have no effect while it is off.
+const SWITCHES: [(&str, &[&str]); 3] = [
+    ("config_use_activeTracers_surface_restoring", &["temperaturePistonVelocity", "salinityPistonVelocity"]),
+    (
+        "config_use_activeTracers_interior_restoring",
+        &["temperatureInteriorRestoringRate", "salinityInteriorRestoringRate"],
+    ),
+    ("config_use_bulk_wind_stress", &["windStressZonal", "windStressMeridional"]),
+];
+
+/// Each variable that the run which wrote the file did not use, with the switch that says so.
+pub(super) fn switched_off(file: &Dataset) -> Vec<(&'static str, &'static str)> {
+    let is_off = |switch: &str| {
+        let value = file.attribute(switch).unwrap_or_default().to_lowercase();
+        ["no", "false"].contains(&value.trim_matches('.'))
     };
-    let (calendar, origin) = origin.map_err(|problem| file.error(problem))?;
-    Ok(Some((calendar, origin + Interval::from_seconds(seconds).context(&file.path, "its first time")?)))
+    let off = SWITCHES.into_iter().filter(|(switch, _)| is_off(switch));
+    off.flat_map(|(switch, names)| names.iter().map(move |&name| (name, switch))).collect()
 }
 
 /// MPAS-Ocean writes its namelist into its files. Its linear form is ρ = ρᵣ − α (T − Tᵣ) + β (S − Sᵣ).

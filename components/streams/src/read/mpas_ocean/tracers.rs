@@ -1,6 +1,6 @@
 //! Which variables of MPAS-Ocean are tracers.
 
-use super::{Files, RESTING_THICKNESS, THICKNESS};
+use super::{Files, RESTING_THICKNESS, THICKNESS, is_among};
 use crate::cf::{Role, Variable};
 use crate::fields::CELL_LAYER;
 use crate::{Catalogue, Result};
@@ -16,14 +16,13 @@ pub(super) const RENAMED_TRACERS: [(&str, &str); 5] = [
     ("Debug3", "tracer3"),
 ];
 
-/// The variables on cells and layers that are no tracers: these, and those whose names have one of these beginnings or
-/// endings. Each follows from the state, or belongs to a scheme of MPAS-Ocean.
-const DIAGNOSTICS: [&str; 3] = [
-    "zMid zTop density pressure divergence viscosity montgomeryPotential lowFreqDivergence fractionAbsorbed",
-    "timeMonthly timeDaily tend velocity vert relativeVorticity normalized kineticEnergy BruntVaisala RiTop bulkRichardson \
-     unresolvedShear inSitu frazil layerThickness",
-    "Thickness Density Mask Tend Tendency Flux Rate Value Coeff",
-];
+/// MPAS-Ocean's variables on cells and layers that are no tracers. Each follows from the state, or belongs to a scheme.
+const DIAGNOSTICS: &str = "zMid zTop density displacedDensity potentialDensity inSitu*Coeff BruntVaisalaFreqTop pressure \
+    montgomeryPotential divergence lowFreqDivergence highFreqThickness layerThicknessLag layerThicknessCellWetDry \
+    kineticEnergyCell *VorticityCell velocityX velocityY velocityZ velocityZonal velocityMeridional *VelocityX *VelocityY \
+    *VelocityZ *VelocityZonal *VelocityMeridional bulkRichardsonNumber* unresolvedShear fractionAbsorbed* cellMask \
+    boundaryCell rediLimiterCount rx1Cell tendLayerThickness tendHighFreqThickness tendLowFreqDivergence *Tend *Tendency \
+    *AdvectionTopFlux *InteriorRestoringRate *InteriorRestoringValue timeMonthly* timeDaily* timeCustom*";
 
 impl Files {
     /// A restoring target that the files lack is the top layer.
@@ -37,7 +36,7 @@ impl Files {
         };
         let others = file.variables.iter().filter(is_other).map(|variable| variable.name.as_str());
         let (diagnostics, passive): (Vec<_>, Vec<_>) =
-            others.partition(|name| is_diagnostic(name) || is_reserved(name));
+            others.partition(|name| is_among(DIAGNOSTICS, name) || is_reserved(name));
         for (list, fate) in [(&passive, "taken as passive tracers"), (&diagnostics, "passed over as diagnostics")] {
             notes.extend(
                 (!list.is_empty()).then(|| file.error(format_args!("{fate}: {}", list.join(", "))).to_string()),
@@ -52,7 +51,9 @@ impl Files {
             }
         }
         let tracer = |(name, own): (&str, &str)| {
-            let (values, target) = (file.matrix(own, CELL_LAYER)?, format!("{own}SurfaceRestoringValue"));
+            let advice = if name == own { format!("; to do without it, add --leave-out {own}") } else { String::new() };
+            let values = file.matrix(own, CELL_LAYER).map_err(|error| file.error(error.problem + &advice))?;
+            let target = format!("{own}SurfaceRestoringValue");
             let restoring_target = match self.with(&target).find(&target) {
                 Some(variable) => {
                     // It is in the unit of its tracer, unless it names one.
@@ -69,14 +70,7 @@ impl Files {
     }
 }
 
+/// In any order, and whatever other dimensions it has.
 fn is_on_cells_and_layers(variable: &Variable) -> bool {
-    let roles = variable.axes.iter().map(|axis| axis.role).skip_while(|&role| role == Role::Time);
-    variable.holds_numbers() && roles.eq([Role::Cells, Role::Layers])
-}
-
-fn is_diagnostic(name: &str) -> bool {
-    let [mut whole, mut beginnings, mut endings] = DIAGNOSTICS.map(str::split_whitespace);
-    whole.any(|listed| name == listed)
-        || beginnings.any(|listed| name.starts_with(listed))
-        || endings.any(|listed| name.ends_with(listed))
+    variable.holds_numbers() && [Role::Cells, Role::Layers].into_iter().all(|role| variable.length(role).is_some())
 }

@@ -1,0 +1,56 @@
+//! Which component of a horizontal vector a variable is.
+
+use crate::cf::Variable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Component {
+    Eastward,
+    Northward,
+}
+
+/// A component, and −1 if it counts westward or southward or else 1.
+type Heading = (Component, f64);
+
+const WORDS: [(&str, Heading); 4] = [
+    ("eastward zonal x", (Component::Eastward, 1.0)),
+    ("northward meridional y", (Component::Northward, 1.0)),
+    ("westward", (Component::Eastward, -1.0)),
+    ("southward", (Component::Northward, -1.0)),
+];
+
+/// How the names of stresses end in models and reanalyses. ECMWF has `ewss` and `nsss`, or `iews` and `inss`.
+const ENDINGS: [(&str, Component); 2] = [
+    ("taux tau_x tauu tauuo utau uflx ustr ewss iews metss", Component::Eastward),
+    ("tauy tau_y tauv tauvo vtau vflx vstr nsss inss mntss", Component::Northward),
+];
+
+/// What a standard name or a description says, unless it has words for both components.
+pub(super) fn heading_in(text: &str) -> Option<Heading> {
+    let text = text.to_lowercase().replace("zonal mean", "");
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    let mut found = words.filter_map(|word| WORDS.iter().find(|(list, _)| list.split(' ').any(|it| it == word)));
+    let &(_, first) = found.next()?;
+    found.all(|(_, other)| other.0 == first.0).then_some(first)
+}
+
+impl Variable {
+    /// By its standard name, or else its name, or else its description, which is often left over from its twin.
+    pub(super) fn component(&self) -> Option<Heading> {
+        let (name, described) = (self.name.to_lowercase(), heading_in(&self.description));
+        let named = ENDINGS.iter().find(|(list, _)| list.split(' ').any(|ending| name.ends_with(ending)));
+        let named = named.map(|&(_, component)| (component, 1.0)).or_else(|| heading_in(&name));
+        let described = described.filter(|described| named.is_none_or(|named| named.0 == described.0));
+        heading_in(&self.standard_name()).or(described).or(named)
+    }
+
+    /// The sign that turns it into the `wanted` component, given its `own`. The other component is refused.
+    pub(super) fn sense_along(&self, wanted: Component, own: Option<Heading>) -> Result<f64, String> {
+        match own {
+            Some((own, _)) if own != wanted => {
+                let [own, wanted] = [own, wanted].map(|component| format!("{component:?}").to_lowercase());
+                Err(format!("by its name or its attributes, {} is the {own} component, but must be the {wanted}", self.name))
+            }
+            _ => Ok(own.map_or(1.0, |(_, sense)| sense)),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! That the axes of a map are the Earth's latitude and longitude. Those of a model's own grid often look like them.
+
+use super::LatLonField;
+use crate::Result;
+use crate::cf::{Coordinate, Unit, Variable};
+use omega_physics::is_number;
+
+/// How many rows of a two-dimensional coordinate are held against the axis.
+const ROWS: usize = 40;
+/// The share of their points that may be more than a step off, as where longitudes were interpolated across their jump.
+const STRAYS: f64 = 0.02;
+/// In degrees. A model's grid that goes further north has its poles moved onto land.
+const ARCTIC: f64 = 80.0;
+
+impl LatLonField {
+    pub(super) fn require_geographic(&self) -> Result {
+        let refusal = |grid: String| Err(self.error(format_args!("its grid is {grid}; regrid it first")));
+        let axis = |kind| self.coordinate(kind).expect("the variable has both");
+        let ((north, latitudes), (east, longitudes)) = (axis(Coordinate::Latitude), axis(Coordinate::Longitude));
+        let description = latitudes.description.to_lowercase();
+        let has_compass = Unit::compass(&latitudes.units).is_some();
+        let is_rotated = latitudes.name.eq_ignore_ascii_case("rlat") || description.contains("rotated");
+        let is_true = !is_rotated && (has_compass || latitudes.standard_name() == "latitude");
+
+        // CF's long form of the attribute has a colon after the name of each mapping.
+        let named = self.variable.text("grid_mapping");
+        let mappings = named.split([' ', ':']).filter_map(|name| self.file.named(name));
+        let mut mappings = mappings.map(|mapping| mapping.text("grid_mapping_name").to_lowercase());
+        match mappings.find(|name| !["", "latitude_longitude"].contains(&name.as_str())) {
+            Some(name) if !is_true || name.starts_with("rotated") => return refusal(format!("{name}, by its grid_mapping")),
+            _ if is_rotated => return refusal(format!("rotated, by its axis {}", latitudes.name)),
+            _ => {}
+        }
+
+        let [rows, columns] = [north, east].map(|position| &self.variable.axes[position]);
+        let is_on_grid = |places: &&Variable| {
+            matches!(&places.axes[..], [a, b] if [a, b] == [rows, columns] || [b, a] == [rows, columns])
+        };
+        let mut is_confirmed = false;
+        for places in self.file.variables.iter().filter(is_on_grid) {
+            let axis = match angle_of(places) {
+                Some(Coordinate::Latitude) => latitudes,
+                Some(Coordinate::Longitude) => longitudes,
+                _ => continue,
+            };
+            if !self.follows(places, axis)? {
+                return refusal(format!("curvilinear, since {} is not {}", places.name, axis.name));
+            }
+            is_confirmed = true;
+        }
+        let is_nominal = description.contains("nominal") && !is_confirmed;
+        if is_nominal && self.file.places(latitudes, "degree")?.iter().any(|&latitude| latitude > ARCTIC) {
+            return refusal(format!("tripolar, since {} is only a nominal latitude", latitudes.name));
+        }
+        Ok(())
+    }
+
+    /// Whether the two-dimensional `places` are those of the `axis`, to within its widest step.
+    fn follows(&self, places: &Variable, axis: &Variable) -> Result<bool> {
+        let apart = |a: f64, b: f64| ((a - b + 180.0).rem_euclid(360.0) - 180.0).abs();
+        let nominal = self.file.places(axis, "degree")?;
+        let step = nominal.windows(2).map(|pair| apart(pair[0], pair[1])).fold(0.0, f64::max);
+        let conversion = places.conversion_to("degree").map_err(|problem| self.file.error(problem))?;
+        let (rows, along_rows) = (places.axes[0].length, places.axes[0] == axis.axes[0]);
+        let (mut strays, mut all) = (0.0, 0.0);
+        for row in (0..rows).rev().step_by(rows.div_ceil(ROWS).max(1)) {
+            let found = self.file.read(places, &[row..row + 1, 0..places.axes[1].length])?;
+            for (column, place) in found.into_iter().enumerate().filter(|&(_, place)| is_number(place)) {
+                let expected = nominal[if along_rows { row } else { column }];
+                (strays, all) = (strays + f64::from(apart(conversion.of(place), expected) > step), all + 1.0);
+            }
+        }
+        Ok(strays <= STRAYS * all)
+    }
+}
+
+/// Such as MOM's `geolat` and NEMO's `nav_lon`, whose unit may be plain degrees.
+fn angle_of(places: &Variable) -> Option<Coordinate> {
+    let (name, is_in_degrees) = (places.name.to_lowercase(), places.units.to_lowercase().starts_with("deg"));
+    let names = [("lat", Coordinate::Latitude), ("lon", Coordinate::Longitude)];
+    let by_name = names.into_iter().find(|(part, _)| is_in_degrees && name.contains(part)).map(|(_, kind)| kind);
+    let is_angle = places.holds_numbers() && places.conversion_to("degree").is_ok();
+    Coordinate::of(places).or(by_name).filter(|_| is_angle)
+}
