@@ -119,22 +119,25 @@ impl Global {
     /// On a rank's part of the mesh.
     pub fn input_on(&self, mesh: Mesh, survey: Survey, config: &Config, log: &mut Log) -> Result<Input> {
         let (mut climatology, is_restart) = (Climatology::default(), config.restart.is_some());
+        let (mesh_part, survey) = (&mesh, &survey);
+        let salinity = self.salinity.as_deref().map(Observed::salinity).transpose()?;
         if let Some(source) = &self.temperature {
-            let observed = Observed::temperature(source)?;
+            let observed = &Observed::temperature(source)?;
             let kind = observed.temperature_kind();
             log.info(format_args!("The temperature {} is taken as {kind:?}", observed.field.name()))?;
-            let sampler = Sampler::new(&observed, Quantity::Temperature, &mesh, &survey, log);
+            let beside = Observed::salinity(LatLonField::split(source).0).ok();
+            let (quantity, salinity) = (Quantity::Temperature, beside.as_ref().or(salinity.as_ref()));
+            let sampler = Sampler { observed, quantity, salinity, mesh: mesh_part, survey, log };
             climatology.temperature = Some((sampler.profiles(is_restart)?, kind));
         }
-        if let Some(source) = &self.salinity {
-            let observed = Observed::salinity(source)?;
-            climatology.salinity =
-                Some(Sampler::new(&observed, Quantity::Salinity, &mesh, &survey, log).profiles(is_restart)?);
+        if let Some(observed) = &salinity {
+            let sampler = Sampler { observed, quantity: Quantity::Salinity, salinity: None, mesh: mesh_part, survey, log };
+            climatology.salinity = Some(sampler.profiles(is_restart)?);
         }
         if let Some(sources) = &self.wind_stress {
             let mut stress = |component: usize| {
-                let observed = Observed::wind_stress(&sources[component], component)?;
-                Sampler::new(&observed, Quantity::Stress, &mesh, &survey, log).surface()
+                let observed = &Observed::wind_stress(&sources[component], component)?;
+                Sampler { observed, quantity: Quantity::Stress, salinity: None, mesh: mesh_part, survey, log }.surface()
             };
             climatology.wind_stress = Some([stress(0)?, stress(1)?]);
         }

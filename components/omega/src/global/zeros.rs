@@ -5,6 +5,8 @@ use omega_mesh::sphere::DVec3;
 use omega_mesh::{Mesh, Raster, Surface};
 use serde::{Deserialize, Serialize};
 
+/// Below this depth, in m, the ocean is so nearly uniform that a level may stand for all beneath it.
+pub(super) const ABYSS: f64 = 3000.0;
 /// The most cells in a [`Sea`].
 const SAMPLES: usize = 50_000;
 /// At least this share of the border of land is a jump.
@@ -45,58 +47,133 @@ impl Sea {
     pub(super) fn extent(&self, depth: f64, test: impl Fn(DVec3) -> bool) -> f64 {
         self.cells.iter().filter(|&&(at, _, own)| own > depth && test(at.into())).map(|&(_, angle, _)| angle).sum()
     }
+}
 
-    /// For a `level` at a `depth`, with its values as they are `without_zeros`. `None` means that they are water only
-    /// because the mesh has water there.
-    pub(super) fn zeros_are_land(
-        &self,
-        quantity: Quantity,
-        level: &Raster,
-        without_zeros: &Array2<f32>,
-        depth: f64,
-    ) -> Option<bool> {
-        let is_zero =
-            Zip::from(&level.values).and(without_zeros).map_collect(|&all, other| all == 0.0 && other.is_nan());
-        let [meridional, zonal] = [0, 1].map(|axis| border(&is_zero, without_zeros, Axis(axis), quantity));
-        let jumps = |[jumps, all]: [f64; 2]| jumps > JUMPS * all;
-        let any_way = [0, 1].map(|which| meridional[which] + zonal[which]);
-        let area_of = |points: Array2<bool>| {
-            let rows = points.outer_iter().zip(&level.latitudes);
-            let counts =
-                rows.map(|(row, north)| row.iter().filter(|&&is| is).count() as f64 * north.to_radians().cos());
-            counts.sum::<f64>() * level.row_spacing() * level.column_spacing()
-        };
-        let (zeros, missing) = (area_of(is_zero.clone()), area_of(level.values.mapv(f32::is_nan)));
-        match quantity {
-            // No sea is quite fresh, except where it has become ever fresher.
-            Quantity::Salinity => Some(any_way[1] == 0.0 || jumps(any_way)),
-            _ if self.is_real && jumps(any_way) => {
-                let shares = Raster { values: is_zero.mapv(f32::from), ..level.clone() };
-                let drowned = self.extent(depth, |at| shares.at(at).is_some_and(|share| share > 0.5));
-                (drowned < DROWNED * zeros).then_some(true)
-            }
+/// What the zeros of a level are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    Land,
+    Water,
+    /// They look like land, but the mesh has water there.
+    AtSea,
+}
+
+/// The points of a level that hold nothing but 0.
+pub(super) struct Zeros<'a> {
+    pub quantity: Quantity,
+    pub sea: &'a Sea,
+    pub level: &'a Raster,
+    pub without_zeros: &'a Array2<f32>,
+    /// In m.
+    pub depth: f64,
+    pub are_zero: Array2<bool>,
+}
+
+impl Zeros<'_> {
+    pub fn judge_at_surface(&self) -> Verdict {
+        let [zonal, any_way] = self.borders();
+        let is_land = match self.quantity {
+            // No sea is quite fresh, except where it has become ever fresher. A lake is fresh throughout.
+            Quantity::Salinity => self.has_values() && (any_way.all == 0.0 || any_way.are_jumps()),
+            _ if self.sea.is_real && any_way.are_jumps() && !self.lie_outside_the_sea() => return Verdict::AtSea,
+            _ if self.sea.is_real && any_way.are_jumps() => true,
             // An idealised climate may be 0 in a belt, or nearly everywhere, but the continents are neither. A file
             // that leaves out more than it has zeros marks its land in that way.
-            _ => Some(jumps(zonal) && (missing..0.5 * area_of(is_zero.map(|_| true))).contains(&zeros)),
+            _ => {
+                let [missing, all] = [f32::is_nan, |_| true].map(|test| self.area(&self.level.values.mapv(test)));
+                zonal.are_jumps() && (missing..0.5 * all).contains(&self.area(&self.are_zero))
+            }
+        };
+        if is_land { Verdict::Land } else { Verdict::Water }
+    }
+
+    /// Whether they are the sea floor. `above` are the depths and values of the one or two levels before, from the top.
+    /// `has_salt` says whether most of them are water in the salinity, if that is on the same grid.
+    pub fn judge_below(&self, above: &[(f64, Raster)], has_salt: impl FnOnce() -> Option<bool>) -> Verdict {
+        let (zeros, [zonal, any_way]) = (self.are_zero.iter().filter(|&&is| is).count() as f64, self.borders());
+        let [(upper, far), (lower, near)] = [&above[0], &above[above.len() - 1]];
+        let stretch = if lower > upper { ((self.depth - lower) / (lower - upper)).max(1.0) as f32 } else { 1.0 };
+        let (mut vertical, mut beneath_land) = (Border::default(), 0.0);
+        Zip::from(&self.are_zero).and(&near.values).and(&far.values).for_each(|&is_zero, &near, &far| {
+            beneath_land += f64::from(is_zero && near.is_nan());
+            if is_zero && near != 0.0 {
+                vertical.add(near, near + stretch * (far - near), self.quantity);
+            }
+        });
+        if self.quantity == Quantity::Salinity {
+            let is_floor = (zeros > 0.0 || self.has_values()) && any_way.all == 0.0 || any_way.are_jumps();
+            return if is_floor || vertical.are_jumps() { Verdict::Land } else { Verdict::Water };
+        } else if zeros == 0.0 {
+            return Verdict::Water;
         }
+        let (has_salt, is_ragged) = (has_salt(), vertical.are_jumps() && zonal.are_jumps());
+        let is_floor = has_salt == Some(false)
+            || beneath_land > JUMPS * zeros
+            || vertical.are_jumps() && self.depth >= ABYSS.min(self.sea.deepest())
+            || if self.sea.is_real { any_way.are_jumps() && self.lie_outside_the_sea() } else { is_ragged };
+        match is_floor {
+            true => Verdict::Land,
+            false if is_ragged && has_salt.is_none() => Verdict::AtSea,
+            false => Verdict::Water,
+        }
+    }
+
+    fn has_values(&self) -> bool {
+        self.without_zeros.iter().any(|value| !value.is_nan())
+    }
+
+    /// The eastern and western ones, and all.
+    fn borders(&self) -> [Border; 2] {
+        let along = |axis, so_far| border(&self.are_zero, self.without_zeros, Axis(axis), self.quantity, so_far);
+        let zonal = along(1, Border::default());
+        [zonal, along(0, zonal)]
+    }
+
+    /// As a solid angle.
+    fn area(&self, points: &Array2<bool>) -> f64 {
+        let rows = points.outer_iter().zip(&self.level.latitudes);
+        let counts = rows.map(|(row, north)| row.iter().filter(|&&is| is).count() as f64 * north.to_radians().cos());
+        counts.sum::<f64>() * self.level.row_spacing() * self.level.column_spacing()
+    }
+
+    fn lie_outside_the_sea(&self) -> bool {
+        let shares = Raster { values: self.are_zero.mapv(f32::from), ..self.level.clone() };
+        let drowned = self.sea.extent(self.depth, |at| shares.at(at).is_some_and(|share| share > 0.5));
+        drowned < DROWNED * self.area(&self.are_zero)
     }
 }
 
-/// Where a patch of zeros ends along an axis: how often the `values` jump away from 0, and how often in all.
-fn border(is_zero: &Array2<bool>, values: &Array2<f32>, axis: Axis, quantity: Quantity) -> [f64; 2] {
-    // Rounded data step away from 0 by less, in °C, g/kg and Pa.
-    let least_jump = [0.5, 1.0, 0.005][quantity as usize];
-    let mut counts = [0.0; 2];
+/// How often the values jump away from 0 where a patch of zeros ends, and how often it ends.
+#[derive(Clone, Copy, Default)]
+struct Border {
+    jumps: f64,
+    all: f64,
+}
+
+impl Border {
+    /// `near` is the value beside the zero, and `far` the one beyond that.
+    fn add(&mut self, near: f32, far: f32, quantity: Quantity) {
+        // Rounded data step away from 0 by less, in °C, g/kg and Pa.
+        let least_jump = [0.5, 1.0, 0.005][quantity as usize];
+        if !near.is_nan() && !far.is_nan() {
+            self.jumps += f64::from(near.abs() > (2.0 * (far - near).abs()).max(least_jump));
+            self.all += 1.0;
+        }
+    }
+
+    fn are_jumps(self) -> bool {
+        self.jumps > JUMPS * self.all
+    }
+}
+
+/// Adds to the `border` where patches of zeros end along an axis.
+fn border(is_zero: &Array2<bool>, values: &Array2<f32>, axis: Axis, quantity: Quantity, mut border: Border) -> Border {
     for (is_zero, values) in is_zero.lanes(axis).into_iter().zip(values.lanes(axis)) {
         let fours =
             (3..values.len()).flat_map(|end| [[end - 3, end - 2, end - 1, end], [end, end - 1, end - 2, end - 3]]);
         for [_, _, near, far] in fours.filter(|&[inner, outer, ..]| is_zero[inner] && is_zero[outer]) {
-            let (near, far) = (values[near], values[far]);
-            if !near.is_nan() && !far.is_nan() {
-                counts =
-                    [counts[0] + f64::from(near.abs() > (2.0 * (far - near).abs()).max(least_jump)), counts[1] + 1.0];
-            }
+            border.add(values[near], values[far], quantity);
         }
     }
-    counts
+    border
 }
