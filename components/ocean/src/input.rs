@@ -103,7 +103,7 @@ impl VerticalGrid {
     }
 
     /// μ of one layer.
-    pub(crate) fn movement_weight(&self) -> impl Fn(usize) -> f64 + Sync {
+    pub fn movement_weight(&self) -> impl Fn(usize) -> f64 + Sync {
         let unset = self.movement_weights.iter().all(|&weight| weight == 0.0);
         move |layer| if unset { 1.0 } else { self.movement_weights[layer] }
     }

@@ -15,8 +15,12 @@ const DISPLACEMENT: [f64; 2] = [20.0, 0.5];
 const MEAN_DISPLACEMENT: [f64; 2] = [5.0, 0.25];
 /// How far the resting layers may miss the depth: this share of a layer, within these bounds, and at most this share.
 const MISFIT: (f64, [f64; 2], f64) = (0.75, [0.5, 2.5], 0.05);
-/// How much the density of sea water differs from ρ₀, as a share.
-const DENSITY_RANGE: f64 = 0.03;
+/// How much the density of the water that a load displaces may differ from that at the top of the column, as a share.
+const DENSITY_RANGE: f64 = 0.005;
+/// The share of the depth that the resting layers may miss it by, whatever the state, and if the state has their shape.
+const MISFIT_AT_REST: [f64; 2] = [1e-3, 0.05];
+/// The state has that shape if no interface is further from its target than this share of a layer.
+const SAME_SHAPE: f64 = 0.1;
 /// The share of the surface's slope that a flow may leave unbalanced.
 const IMBALANCE: f64 = 0.25;
 /// The equation of state is evaluated for this many groups of layers. That errs by decimetres at most.
@@ -32,6 +36,10 @@ struct Column {
     height: [f64; 2],
     /// The surface pressure, as a height of water.
     load: f64,
+    /// The part of the load that all columns bear. It drives no flow, so it need not press the surface down.
+    common_load: f64,
+    /// The height of the top layers over their pseudo-thickness.
+    stretch: f64,
 }
 
 impl Column {
@@ -40,24 +48,27 @@ impl Column {
         let (depth, load) = (vertical.bottom_depth[cell], state.surface_pressure[cell] / weight);
         let mut column = Self { depth, layers: wet.len(), load, ..Self::default() };
         let (thickness, reference) = (state.thickness.row(cell), vertical.reference_thickness.row(cell));
+        let [thickness, reference] =
+            [thickness, reference].map(|row| row.to_slice().expect("its layers are contiguous"));
         let water =
-            water.map(|tracer| tracer.filter(|_| eos != Eos::Constant).map(|at| state.tracers[at].values.row(cell)));
+            water.map(|tracer| state.tracers[tracer.filter(|_| eos != Eos::Constant)?].values.row(cell).to_slice());
         let size = wet.len().div_ceil(GROUPS).max(1);
         for group in wet.clone().step_by(size).map(|first| first..wet.end.min(first + size)) {
-            let (mut mass, mut contents) = ([0.0; 2], [0.0; 2]);
-            for layer in group {
+            let mut mass = [0.0; 2];
+            for layer in group.clone() {
                 let is_sound = thickness[layer] > 0.0 && reference[layer] >= 0.0;
                 mass = [mass[0] + if is_sound { thickness[layer] } else { f64::NAN }, mass[1] + reference[layer]];
-                contents = [0, 1].map(|tracer| {
-                    contents[tracer] + water[tracer].map_or(0.0, |values| thickness[layer] * values[layer])
-                });
             }
-            let [temperature, salinity] =
-                contents.map(|content| if is_number(content) { content / mass[0] } else { f64::NAN });
+            let mean = |values: &[f64]| {
+                let content: f64 = group.clone().map(|layer| thickness[layer] * values[layer]).sum();
+                if is_number(content) { content / mass[0] } else { f64::NAN }
+            };
+            let (temperature, salinity) = (water[0].map_or(0.0, mean), water[1].map_or(0.0, mean));
             let pressure = weight * (load + column.mass[0] + 0.5 * mass[0]);
             let stretch = REFERENCE_DENSITY * eos.specific_volume_of(temperature, salinity, pressure);
-            column.mass = [0, 1].map(|which| column.mass[which] + mass[which]);
-            column.height = [0, 1].map(|which| column.height[which] + stretch * mass[which]);
+            column.stretch = if column.mass[0] == 0.0 { stretch } else { column.stretch };
+            column.mass = [column.mass[0] + mass[0], column.mass[1] + mass[1]];
+            column.height = [column.height[0] + stretch * mass[0], column.height[1] + stretch * mass[1]];
         }
         column
     }
@@ -66,16 +77,36 @@ impl Column {
         self.depth > 0.0 && [self.depth, self.load, self.height[0], self.height[1]].into_iter().all(is_number)
     }
 
-    /// By how much layers of this `height` end above sea level, or below the level to which the load presses it.
+    /// By how much layers of this `height` end above the level to which the load presses the surface. They may end at
+    /// sea level in its place if the load is slight, but not in between.
     fn excess(&self, height: f64) -> f64 {
-        let (surface, pressed) = (height - self.depth, -(1.0 + DENSITY_RANGE) * self.load);
-        surface - surface.clamp(pressed.min(0.0), pressed.max(0.0))
+        let (surface, uneven_load) = (height - self.depth, self.load - self.common_load);
+        if self.load == 0.0 {
+            return surface;
+        }
+        let above = |load: f64| {
+            let [one, other] = [self.stretch.min(1.0) - DENSITY_RANGE, self.stretch.max(1.0) + DENSITY_RANGE]
+                .map(|stretch| surface + stretch * load);
+            0_f64.max(one.min(other)).min(one.max(other))
+        };
+        let level = if uneven_load < DISPLACEMENT[0] { surface } else { f64::INFINITY };
+        nearest([above(self.load), above(uneven_load), level])
+    }
+
+    /// The same for the resting layers, which may end at sea level under any load.
+    fn excess_at_rest(&self) -> f64 {
+        nearest([self.excess(self.height[1]), self.height[1] - self.depth])
     }
 
     fn misfit_allowed(&self) -> f64 {
         let (of_layer, [least, most], of_depth) = MISFIT;
         (of_layer * self.depth / self.layers as f64).clamp(least, most).min(of_depth * self.depth)
     }
+}
+
+/// To 0.
+fn nearest<const N: usize>(values: [f64; N]) -> f64 {
+    values.into_iter().fold(f64::INFINITY, |best, value| if value.abs() < best.abs() { value } else { best })
 }
 
 /// Collective.
@@ -87,6 +118,23 @@ pub(crate) fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ra
     // The model refuses such a column, and names the value.
     if ranks.any(columns.iter().any(|column| column.layers > 0 && !column.is_sound())) {
         return Ok(());
+    }
+    let least_load = owned.iter().map(|&cell| columns[cell].load).fold(f64::MAX, f64::min);
+    let least_load = ranks.share(least_load).into_iter().fold(f64::MAX, f64::min);
+    columns.iter_mut().for_each(|column| column.common_load = least_load.max(0.0));
+    let moves_layers = settings.thickness.vertical_advection
+        || settings.momentum.vertical_advection
+        || settings.tracers.vertical_advection;
+    let reference = |columns: &[Column]| match start {
+        Start::Initial if moves_layers => {
+            owned.iter().try_for_each(|&cell| check_reference(input, cell, &columns[cell]))
+        }
+        _ => Ok(()),
+    };
+    if !ranks
+        .any(owned.iter().map(|&cell| &columns[cell]).any(|it| it.excess(it.height[0]).abs() > it.misfit_allowed()))
+    {
+        return reference(&columns);
     }
     let mean = |columns: &[Column], value: &dyn Fn(&Column) -> f64| {
         let weighted = owned.iter().map(|&cell| cells.area[cell] * value(&columns[cell]));
@@ -122,14 +170,14 @@ pub(crate) fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ra
     }
 
     let [lowest, highest] = extremes(&columns, &|column| column.excess(column.height[0]));
-    let [lowest_rest, highest_rest] = extremes(&columns, &|column| column.excess(column.height[1]));
+    let [lowest_rest, highest_rest] = extremes(&columns, &Column::excess_at_rest);
     let offset = mean(&columns, &|column| column.excess(column.height[0]));
     let is_free = start == Start::Restart || settings.manufactured.is_some();
     let fault = |in_balance: f64| {
         let displacement = |[most, share]: [f64; 2], depth: f64| most.min(share * depth) + in_balance;
         let is_off = |&&cell: &&usize| {
             let column = &columns[cell];
-            let [now, at_rest] = column.height.map(|height| column.excess(height));
+            let [now, at_rest] = [column.excess(column.height[0]), column.excess_at_rest()];
             let allowed = match start {
                 Start::Initial => column.misfit_allowed() + in_balance,
                 // Resting layers that end on both sides of sea level are a balanced state, whose flow may have died down.
@@ -145,9 +193,11 @@ pub(crate) fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ra
         };
         let name = |cell: usize| cells.points.global[cell].index() + 1;
         let sum = |cell: usize| {
-            let (wet, Column { depth, height: [height, _], .. }) = (&input.vertical.wet[cell], columns[cell]);
+            let (wet, Column { depth, height: [height, _], load, .. }) = (&input.vertical.wet[cell], columns[cell]);
+            let load =
+                if load == 0.0 { String::new() } else { format!(" and bears the weight of {load:.2} m of water") };
             format!(
-                "cell {} is {depth:.2} m deep, but its layers {} to {} add up to {height:.2} m",
+                "cell {} is {depth:.2} m deep{load}, but its layers {} to {} add up to {height:.2} m",
                 name(cell),
                 wet.start + 1,
                 wet.end
@@ -165,11 +215,45 @@ pub(crate) fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ra
     };
     let at_rest = fault(0.0);
     if !ranks.any(at_rest.is_some()) {
-        return Ok(());
+        return reference(&columns);
     }
     let head =
         |cell: Id<Cell>| columns[cell.index()].height[0] - columns[cell.index()].depth + columns[cell.index()].load;
-    if is_balanced(input, head, ranks) { fault(highest - lowest) } else { at_rest }.map_or(Ok(()), Err)
+    if is_balanced(input, head, ranks) { fault(highest - lowest) } else { at_rest }
+        .map_or_else(|| reference(&columns), Err)
+}
+
+/// The first step moves the layers to their target, which is RefPseudoThickness stretched to the mass of the column.
+fn check_reference(Input { mesh, vertical, state, .. }: &Input, cell: usize, column: &Column) -> Result<(), Error> {
+    let (wet, weight) = (vertical.wet[cell].clone(), vertical.movement_weight());
+    let (thickness, reference) = (state.thickness.row(cell), vertical.reference_thickness.row(cell));
+    if column.layers < 2 || thickness == reference {
+        return Ok(());
+    }
+    let moving: f64 = wet.clone().map(|layer| weight(layer) * reference[layer]).sum();
+    let target = |layer: usize| reference[layer] * (1.0 + weight(layer) * (column.mass[0] - column.mass[1]) / moving);
+    // The furthest that an interface is from its target, in layers, and the layer above it.
+    let (mut shift, mut worst) = (0.0, (0.0, 0));
+    for layer in wet.start..wet.end - 1 {
+        shift += thickness[layer] - target(layer);
+        let layers = shift.abs() / thickness[layer].max(thickness[layer + 1]);
+        worst = if layers > worst.0 { (layers, layer) } else { worst };
+    }
+    // Geometric layers may stand for the pseudo-thickness, and a balanced state for the ocean at rest.
+    let Column { depth, height: [now, at_rest], mass: [_, geometric], .. } = *column;
+    let miss = nearest([column.excess_at_rest(), column.excess(geometric), geometric - depth, at_rest - now]).abs();
+    let share = MISFIT_AT_REST[usize::from(worst.0 <= SAME_SHAPE)];
+    let problem = match worst {
+        _ if miss > column.misfit_allowed().max(share * depth) => {
+            format!("is {depth:.2} m deep, but its layers {} to {} add up to {at_rest:.2} m", wet.start + 1, wet.end)
+        }
+        (layers, layer) if layers > 1.0 => format!(
+            "has the bottom of layer {} {layers:.1} layers from where PseudoThickness has it, so they are of two grids",
+            layer + 1
+        ),
+        _ => return Ok(()),
+    };
+    Err(refusal("RefPseudoThickness", format!("cell {} {problem}", mesh.cells.points.global[cell].index() + 1)))
 }
 
 /// Whether the top layer's flow balances the slope of the `head`, which is the surface's height with its load:
