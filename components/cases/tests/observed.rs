@@ -9,7 +9,7 @@ use omega_physics::{Eos, TemperatureKind};
 fn level(value: impl Fn(f64) -> f64) -> Raster {
     let latitudes = Vec::from_iter((-90..=90).step_by(2).map(f64::from));
     let values = Array2::from_shape_fn((91, 4), |(row, _)| value(latitudes[row]) as f32);
-    Raster { latitudes, longitudes: vec![0.0, 90.0, 180.0, 270.0], values }
+    Raster::new(latitudes, vec![0.0, 90.0, 180.0, 270.0], values)
 }
 
 /// The example in the manual of the GSW toolbox.

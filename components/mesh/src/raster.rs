@@ -13,6 +13,8 @@ pub struct Raster {
     pub longitudes: Vec<f64>,
     /// By latitude and longitude. NaN is a missing value.
     pub values: Array2<f32>,
+    /// Whether the last column is a neighbour of the first.
+    pub wraps: bool,
 }
 
 /// A grid that goes round the globe and reaches beyond this latitude on both sides is global, and its first and last
@@ -23,6 +25,14 @@ const POLAR: f64 = 60.0;
 type Bracket = [(usize, f64); 2];
 
 impl Raster {
+    /// It wraps if the gap between its last column and its first is about a step.
+    pub fn new(latitudes: Vec<f64>, longitudes: Vec<f64>, values: Array2<f32>) -> Self {
+        let (places, last) = (&longitudes, longitudes.len() - 1);
+        let step = mean_step(places).max(places[1] - places[0]).max(places[last] - places[last - 1]);
+        let raster = Self { latitudes, longitudes, values, wraps: false };
+        Self { wraps: raster.seam() < 1.5 * step, ..raster }
+    }
+
     /// The bilinear value in a direction from the Earth's centre. There is none outside the grid, or where missing
     /// values have most of the weight.
     pub fn at(&self, point: DVec3) -> Option<f64> {
@@ -57,7 +67,7 @@ impl Raster {
 
     /// Fills missing values with the mean of their neighbours, ring by ring, up to `reach` points from the data.
     pub fn spread(&mut self, reach: usize) {
-        let ((rows, columns), wraps) = (self.values.dim(), self.wraps());
+        let ((rows, columns), wraps) = (self.values.dim(), self.wraps);
         let neighbours = move |(row, column): (usize, usize)| {
             let [west, east] = if wraps {
                 [(column + columns - 1) % columns, (column + 1) % columns]
@@ -86,7 +96,7 @@ impl Raster {
     }
 
     pub fn is_global(&self) -> bool {
-        self.wraps() && self.rows(-90.0).and(self.rows(90.0)).is_some()
+        self.wraps && self.rows(-90.0).and(self.rows(90.0)).is_some()
     }
 
     /// The mean distance between rows, in radians.
@@ -99,19 +109,14 @@ impl Raster {
         mean_step(&self.longitudes).to_radians()
     }
 
-    /// Whether the last column is a neighbour of the first.
-    pub fn wraps(&self) -> bool {
-        let (places, last) = (&self.longitudes, self.longitudes.len() - 1);
-        self.seam() < 1.5 * mean_step(places).max(places[1] - places[0]).max(places[last] - places[last - 1])
-    }
-
-    fn seam(&self) -> f64 {
+    /// The gap between the last column and the first, in degrees.
+    pub fn seam(&self) -> f64 {
         self.longitudes[0] + 360.0 - self.longitudes[self.longitudes.len() - 1]
     }
 
     fn rows(&self, latitude: f64) -> Option<Bracket> {
         let [south, north] = [self.latitudes[0], self.latitudes[self.latitudes.len() - 1]];
-        let is_global = || south < -POLAR && north > POLAR && self.wraps();
+        let is_global = || south < -POLAR && north > POLAR && self.wraps;
         bracket(&self.latitudes, latitude)
             .or_else(|| bracket(&self.latitudes, latitude.clamp(south, north)).filter(|_| is_global()))
     }
@@ -120,7 +125,7 @@ impl Raster {
         let (first, last) = (self.longitudes[0], self.longitudes.len() - 1);
         let longitude = longitude - 360.0 * ((longitude - first) / 360.0).floor();
         let into_seam = (longitude - self.longitudes[last]) / self.seam();
-        if into_seam > 0.0 && self.wraps() {
+        if into_seam > 0.0 && self.wraps {
             return Some([(last, 1.0 - into_seam), (0, into_seam)]);
         }
         bracket(&self.longitudes, longitude).or_else(|| bracket(&self.longitudes, longitude - 360.0))

@@ -79,7 +79,7 @@ impl Spacing {
         };
         let latitudes = Vec::from_iter((-9000..=9000).map(|hundredths| f64::from(hundredths) / 100.0));
         let values = Array2::from_shape_fn((latitudes.len(), 2), |(row, _)| spacing(latitudes[row]) as f32);
-        self.follow_map(Raster { latitudes, longitudes: vec![0.0, 180.0], values })
+        self.follow_map(Raster::new(latitudes, vec![0.0, 180.0], values))
     }
 
     /// A missing value makes no demand.

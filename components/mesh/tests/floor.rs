@@ -13,7 +13,7 @@ fn raster(latitudes: Range<i32>, longitudes: Range<i32>, elevation: impl Fn(f64,
         elevation(latitudes[row], longitudes[column]) as f32
     });
     let (sea, volume) = (values.mapv(|height| f32::from(height < 0.0)), values.mapv(|height| (-height).max(0.0)));
-    Relief { sea: Raster { latitudes, longitudes, values: sea }, volume }
+    Relief { sea: Raster::new(latitudes, longitudes, sea), volume }
 }
 
 fn basin(elevation: &Relief) -> Result<Basin, Error> {

@@ -101,7 +101,7 @@ fn a_step_in_a_map_is_spread_over_its_coarse_side() {
     });
     values[[20, 100]] = f32::NAN;
     let mut spacing = Spacing::new(9e5, 0.1).unwrap();
-    spacing.follow_map(Raster { latitudes, longitudes, values }).unwrap();
+    spacing.follow_map(Raster::new(latitudes, longitudes, values)).unwrap();
     let ten_degrees_out = 6e4 + 0.1 * EARTH_RADIUS * 10_f64.to_radians();
     for (latitude, longitude, expected) in
         [(0.0, -0.5, 6e4), (-15.0, 0.0, ten_degrees_out), (0.0, -15.0, ten_degrees_out), (-70.0, 100.0, 9e5)]

@@ -36,9 +36,9 @@ pub use holding::Holding;
 pub use journal::{Beginning, Journal, Past, Restart, config_of};
 pub use lineage::{Inputs, Lineage, Provenance};
 pub use read::{
-    Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadStream, Scales, TOPOGRAPHY, Wanted,
-    count_partial_cells, inspect_mesh, read_cell_widths, read_elevation, read_floor, read_forcing, read_mesh,
-    read_mesh_with_notes, read_mpas_ocean, read_pointer, read_relief, read_vertical_grid, read_wet_layers,
+    InputFile, Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadStream, Reading, Scales,
+    TOPOGRAPHY, Wanted, count_partial_cells, inspect_mesh, read_cell_widths, read_elevation, read_floor, read_forcing,
+    read_mesh, read_mesh_with_notes, read_mpas_ocean, read_pointer, read_relief, read_vertical_grid, read_wet_layers,
     require_same_order, restart_time,
 };
 pub use run_context::RunContext;

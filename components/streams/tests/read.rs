@@ -91,7 +91,7 @@ fn data_file(dimensions: &[(&str, usize)], fill: impl FnOnce(&mut FileMut)) -> (
     let names = ["PseudoThickness".into(), "InitVertCoord".into()];
     let contents = Catalogue::new(&[], &Settings::default()).select(&names).unwrap();
     let path = temporary.path().into();
-    (temporary, ReadStream { path, contents })
+    (temporary, ReadStream { path, contents, reading: Default::default() })
 }
 
 fn put<T: netcdf::NcTypeDescriptor>(file: &mut FileMut, name: &str, values: &[T]) {

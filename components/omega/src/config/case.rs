@@ -6,7 +6,7 @@ use super::kinds::Key;
 use super::problems::{all, both};
 use super::yaml::Node;
 use super::{Ocean, global};
-use crate::Result;
+use crate::{Error, Result};
 use omega_cases::{Idealised, Parameters, sphere_spacing};
 
 /// The built-in ocean, if the config names one.
@@ -45,10 +45,24 @@ fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
 
 /// A key that would be ignored is a mistake.
 fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
-    fn only<T>(config: &Scope, key: &Key<Option<T>>, applies: bool, cases: &str) -> Result {
-        match config.get(key)? {
-            Some(_) if !applies => Err(config.error(key, format!("it applies only to {cases}"))),
-            _ => Ok(()),
+    all(foreign_keys(config, name)?.into_iter().map(|(_, refusal)| Err::<(), _>(refusal))).map(drop)
+}
+
+/// The first release took some keys that had no effect. Its runs go on with configs from which they have been removed.
+pub(super) fn remove_idle_keys(document: &mut Document) {
+    let config = document.scope();
+    let foreign = config.get(&CASE).and_then(|name| foreign_keys(&config, name)).unwrap_or_default();
+    let is_calm = config.get(&WIND_STRESS).is_ok_and(|blows| !blows);
+    let winds = [CASE_ZONAL_STRESS.path, CASE_MERIDIONAL_STRESS.path].into_iter().filter(|_| is_calm);
+    foreign.into_iter().map(|(key, _)| key).chain(winds).for_each(|key| _ = document.root.remove(key));
+}
+
+/// Each key that is given and does not apply to the case, with its refusal.
+fn foreign_keys(config: &Scope, name: CaseName) -> Result<Vec<(&'static str, Error)>> {
+    fn only<T>(config: &Scope, key: &Key<Option<T>>, applies: bool, cases: &str) -> Option<(&'static str, Error)> {
+        match config.get(key) {
+            Ok(Some(_)) if !applies => Some((key.path, config.error(key, format!("it applies only to {cases}")))),
+            found => found.err().map(|error| (key.path, error)),
         }
     }
     let kind = if let CaseName::Idealised(kind) = name { Some(kind) } else { None };
@@ -76,8 +90,8 @@ fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
         only(config, &CASE_WIDTH, kind.is_some_and(|kind| kind.has_free_size()), sized),
         only(config, &CASE_CORIOLIS, is_planar, "the planar cases of omega init"),
     ];
-    all(files.map(|key| only(config, key, name == CaseName::GlobalOcean, "global_ocean")).into_iter().chain(others))
-        .map(drop)
+    let files = files.map(|key| only(config, key, name == CaseName::GlobalOcean, "global_ocean"));
+    Ok(files.into_iter().chain(others).flatten().collect())
 }
 
 /// Of each side of a sphere's icosahedron.

@@ -36,7 +36,7 @@ impl Source {
             Location::File(path) => path.clone(),
             Location::Pointer(pointer) => read_pointer(pointer)?,
         };
-        Ok(ReadStream { path, contents: self.contents.clone() })
+        Ok(ReadStream { path, contents: self.contents.clone(), reading: Default::default() })
     }
 }
 

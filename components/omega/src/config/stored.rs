@@ -73,6 +73,7 @@ impl StoredConfig {
     pub fn parse(text: &str) -> Result<Self> {
         let mut document = Document::parse(ROOT, text, &[])?;
         LATER_KEYS.iter().for_each(|(key, value)| document.root.supply(key, &Node::builtin(value)));
+        super::case::remove_idle_keys(&mut document);
         Ok(Self::of(document))
     }
 
@@ -157,6 +158,10 @@ impl Config {
         let is_next_leg = matches!(self.time.stop, Stop::After(_)) && self.restart.is_some();
         if !is_next_leg && ![then, now].contains(&Some(StartType::Hybrid)) {
             keys.retain(|key| key != START_TYPE.path);
+        }
+        // A case takes the place of these streams.
+        if own.has_case() && other.has_case() {
+            keys.retain(|key| !key.starts_with(STREAMS) || *key == filename_key(RESTART));
         }
         let difference = |key: String| {
             let nodes = documents.map(|it| it.root.at(&key));

@@ -7,7 +7,7 @@ use crate::{Log, Result};
 use ndarray::{Array1, Array2, Zip};
 use omega_cases::{Profiles, on_cells};
 use omega_mesh::{Mesh, Raster};
-use omega_streams::{Level, Observed};
+use omega_streams::{Level, Observed, Reading};
 
 /// Above the abyss, the last level must reach this share of the greatest depth.
 const REACH: f64 = 0.8;
@@ -35,7 +35,8 @@ struct Marks {
 
 impl Sampler<'_> {
     fn zeros<'a>(&'a self, level: &'a Raster, without_zeros: &'a Array2<f32>, depth: f64) -> Zeros<'a> {
-        let are_zero = Zip::from(&level.values).and(without_zeros).map_collect(|&all, rest| all == 0.0 && rest.is_nan());
+        let are_zero =
+            Zip::from(&level.values).and(without_zeros).map_collect(|&all, rest| all == 0.0 && rest.is_nan());
         Zeros { quantity: self.quantity, sea: &self.survey.sea, level, without_zeros, depth, are_zero }
     }
 
@@ -48,9 +49,11 @@ impl Sampler<'_> {
                 raster.values = values;
                 self.log.note(field.error("its zeros are taken for land"))?;
             }
-            Some((Verdict::AtSea, _)) => self.log.note(field.error(
-                "its zeros lie in the sea, and are taken for values; missing_value = 0 would make them land",
-            ))?,
+            Some((Verdict::AtSea, _)) => {
+                self.log.note(field.error(
+                    "its zeros lie in the sea, and are taken for values; missing_value = 0 would make them land",
+                ))?
+            }
             _ => {}
         }
         self.check_top(&raster)?;
@@ -77,7 +80,9 @@ impl Sampler<'_> {
     /// The values of the top level are spread over its land, which may therefore not be most of the sea.
     fn check_top(&self, top: &Raster) -> Result {
         let (sea, field) = (&self.survey.sea, &self.observed.field);
-        if sea.extent(0.0, |at| top.at(at).is_none()) > 0.5 * sea.extent(0.0, |_| true) {
+        if field.reading == Reading::FirstRelease {
+            return Ok(());
+        } else if sea.extent(0.0, |at| top.at(at).is_none()) > 0.5 * sea.extent(0.0, |_| true) {
             return Err(field.error("it has no value at most of the cells of the mesh").into());
         }
         let greatest = top.values.iter().copied().fold(0.0, f32::max);
@@ -114,7 +119,7 @@ impl Sampler<'_> {
         };
         let deepest = self.survey.sea.deepest();
         let problem = match (last < ABYSS.min(REACH * deepest) && !is_uniform, first > MIXED_LAYER) {
-            _ if set_the_grid => return Ok(profiles),
+            _ if set_the_grid || field.reading == Reading::FirstRelease => return Ok(profiles),
             (true, _) => format!(
                 "its values end at {last:.0} m, but the sea is up to {deepest:.0} m deep; take a file of the full depth"
             ),
@@ -155,7 +160,9 @@ impl Sampler<'_> {
         }
         let Some(depth) = in_doubt else { return Ok(Some(stack)) };
         let advice = "if they mark the sea floor, give it missing_value = 0; water needs another value, such as 0.001";
-        Err(field.error(format_args!("it jumps to 0 in patches at {depth:.0} m, where the mesh has sea; {advice}")).into())
+        Err(field
+            .error(format_args!("it jumps to 0 in patches at {depth:.0} m, where the mesh has sea; {advice}"))
+            .into())
     }
 }
 

@@ -11,7 +11,8 @@ use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, generate};
 use omega_physics::Input;
 use omega_streams::inspect::{Archive, Role};
 use omega_streams::{
-    LatLonField, Observed, TOPOGRAPHY, count_partial_cells, read_elevation, read_floor, read_mesh_with_notes,
+    InputFile, LatLonField, Observed, Reading, TOPOGRAPHY, count_partial_cells, read_elevation, read_floor,
+    read_mesh_with_notes,
 };
 use std::path::{Path, PathBuf};
 use zeros::{Quantity, Sea};
@@ -65,25 +66,26 @@ impl Global {
 
     pub fn whole(&self, config: &Config, ranks: usize, stored: Option<&Path>) -> Result<(Whole, Survey)> {
         let (refused, mut notes) = (|problem| config.error("Case", problem), Vec::new());
+        let reading = config.reading();
         let (mesh, floor) = match (&self.topography, &self.mesh) {
             (Some(source), file) => {
                 let bottoms = layer_bottoms(self.idealised.layers, Floor::DEEPEST).map_err(refused)?;
-                let field = LatLonField::open(source, &TOPOGRAPHY)?;
                 let globe = match file {
-                    Some(file) => earth_from(file, &mut notes)?,
+                    Some(file) => earth_from(reading.of(file), &mut notes)?,
                     None => generate::geodesic(self.idealised.parts, EARTH_RADIUS)?,
                 };
                 let (layers, deepest) = (bottoms.len(), bottoms.last().copied().unwrap_or_default().round());
                 if deepest < Floor::DEEPEST {
                     notes.push(format!("{layers} layers reach down to {deepest} m, so deeper seas end there"));
                 }
-                let (mesh, floor) = cut_out(&globe, &field, bottoms, stored)?;
+                let (mesh, floor) = cut_out(&globe, reading.of(source), bottoms, stored)?;
                 (mesh, Some(floor))
             }
             (None, Some(file)) => {
-                let mesh = earth_from(file, &mut notes)?;
+                let mesh = earth_from(reading.of(file), &mut notes)?;
                 let floor = self.own_floor(file, &mesh, config)?;
-                let partial = Some(count_partial_cells(file, &mesh, &floor)?).filter(|&count| count > 0);
+                let partial = (reading == Reading::Present).then(|| count_partial_cells(file, &mesh, &floor));
+                let partial = partial.transpose()?.filter(|&count| count > 0);
                 notes
                     .extend(partial.map(|count| {
                         format!("{}: {count} partial cells are deepened to whole layers", file.display())
@@ -107,7 +109,7 @@ impl Global {
 
     fn own_floor(&self, file: &Path, mesh: &Mesh, config: &Config) -> Result<Floor> {
         let bare = "the file has no layers; add Case.Topography, or make it with omega mesh sphere --topography";
-        let floor = read_floor(file, mesh)?.ok_or_else(|| config.error("Case.Mesh", bare))?;
+        let floor = read_floor(config.reading().of(file), mesh)?.ok_or_else(|| config.error("Case.Mesh", bare))?;
         match floor.bottoms.len() {
             own if self.layers.is_some_and(|layers| layers != own) => {
                 Err(config.error("Case.Layers", format!("the file of Case.Mesh has {own}; leave this key out")))
@@ -120,9 +122,10 @@ impl Global {
     pub fn input_on(&self, mesh: Mesh, survey: Survey, config: &Config, log: &mut Log) -> Result<Input> {
         let (mut climatology, is_restart) = (Climatology::default(), config.restart.is_some());
         let (mesh_part, survey) = (&mesh, &survey);
-        let salinity = self.salinity.as_deref().map(Observed::salinity).transpose()?;
+        let reading = config.reading();
+        let salinity = self.salinity.as_deref().map(|source| Observed::salinity(reading.of(source))).transpose()?;
         if let Some(source) = &self.temperature {
-            let observed = &Observed::temperature(source)?;
+            let observed = &Observed::temperature(reading.of(source))?;
             let kind = observed.temperature_kind();
             log.info(format_args!("The temperature {} is taken as {kind:?}", observed.field.name()))?;
             let beside = Observed::salinity(LatLonField::split(source).0).ok();
@@ -131,12 +134,13 @@ impl Global {
             climatology.temperature = Some((sampler.profiles(is_restart)?, kind));
         }
         if let Some(observed) = &salinity {
-            let sampler = Sampler { observed, quantity: Quantity::Salinity, salinity: None, mesh: mesh_part, survey, log };
+            let sampler =
+                Sampler { observed, quantity: Quantity::Salinity, salinity: None, mesh: mesh_part, survey, log };
             climatology.salinity = Some(sampler.profiles(is_restart)?);
         }
         if let Some(sources) = &self.wind_stress {
             let mut stress = |component: usize| {
-                let observed = &Observed::wind_stress(&sources[component], component)?;
+                let observed = &Observed::wind_stress(reading.of(&sources[component]), component)?;
                 Sampler { observed, quantity: Quantity::Stress, salinity: None, mesh: mesh_part, survey, log }.surface()
             };
             climatology.wind_stress = Some([stress(0)?, stress(1)?]);
@@ -147,33 +151,40 @@ impl Global {
 }
 
 /// Tools that make meshes leave 0 in the place of the Coriolis parameter.
-fn earth_from(file: &Path, notes: &mut Vec<String>) -> Result<Mesh> {
+fn earth_from(file: InputFile, notes: &mut Vec<String>) -> Result<Mesh> {
     let mut mesh;
     (mesh, *notes) = read_mesh_with_notes(file)?;
-    if mesh.vertices.points.coriolis.iter().all(|&f| f == 0.0) {
+    if file.reading == Reading::Present && mesh.vertices.points.coriolis.iter().all(|&f| f == 0.0) {
         mesh.rotate_with_earth();
-        notes.push(format!("{}: its Coriolis parameter is 0, so the Earth's is taken", file.display()));
+        notes.push(format!("{}: its Coriolis parameter is 0, so the Earth's is taken", file.path.display()));
     }
     Ok(mesh)
 }
 
-/// The ocean that a topography leaves of the globe. A run keeps the coast of the file in which it was `stored`.
-fn cut_out(globe: &Mesh, field: &LatLonField, bottoms: Vec<f64>, stored: Option<&Path>) -> Result<(Mesh, Floor)> {
-    let with_floor = |basin: Basin| {
+/// The ocean that a `topography` leaves of the globe. A run keeps the coast of the file in which it was `stored`, which
+/// may be that of the first release.
+fn cut_out(globe: &Mesh, topography: InputFile, bottoms: Vec<f64>, stored: Option<&Path>) -> Result<(Mesh, Floor)> {
+    let ocean_by = |reading: Reading| -> Result<_> {
+        let field = LatLonField::open(reading.of(topography.path), &TOPOGRAPHY)?;
+        let basin = match reading {
+            Reading::Present => crate::mesh::basin(&field, &[], globe)?,
+            Reading::FirstRelease => Basin::of_mean_heights(globe, &read_elevation(&field, Basin::detail(globe)?)?)
+                .map_err(|cause| field.error(cause))?,
+        };
         let floor = Floor::new(&basin, bottoms.clone(), Floor::SHALLOWEST);
-        (basin.mesh, floor)
+        Ok((basin.mesh, floor))
     };
-    let ocean = with_floor(crate::mesh::basin(field, &[], globe)?);
-    let Some(stored) = stored.and_then(|path| Archive::open(path).ok()) else { return Ok(ocean) };
+    let ocean = ocean_by(topography.reading);
+    let stored = stored.filter(|_| topography.reading == Reading::Present);
+    let Some(stored) = stored.and_then(|path| Archive::open(path).ok()) else { return ocean };
     let wet = stored.wet_layers()?;
     let fits = |(_, floor): &(Mesh, Floor)| {
         let is_as_deep =
             wet.as_ref().is_none_or(|wet| wet.0.iter().map(|wet| wet.end).eq(floor.wet_layers.iter().copied()));
         stored.length(Role::Cells) == Some(floor.wet_layers.len()) && is_as_deep
     };
-    if fits(&ocean) {
-        return Ok(ocean);
+    if ocean.as_ref().is_ok_and(fits) {
+        return ocean;
     }
-    let earlier = Basin::of_mean_heights(globe, &read_elevation(field, Basin::detail(globe)?)?);
-    Ok(earlier.ok().map(with_floor).filter(fits).unwrap_or(ocean))
+    ocean_by(Reading::FirstRelease).ok().filter(fits).map_or(ocean, Ok)
 }

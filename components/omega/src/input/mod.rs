@@ -16,7 +16,7 @@ use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
 use omega_physics::{Forcing, Input, Settings, State, Tracer};
 use omega_streams::{
-    Claims, Holding, PartialState, ReadStream, Scales, config_of, read_forcing, read_mesh_with_notes,
+    Claims, Holding, PartialState, ReadStream, Reading, Scales, config_of, read_forcing, read_mesh_with_notes,
     read_vertical_grid, read_wet_layers, require_same_order, restart_time,
 };
 use std::collections::{BTreeSet, HashMap};
@@ -28,6 +28,13 @@ pub(crate) enum Start {
     Initial,
     /// It is whatever a run has made of its start.
     Restart,
+}
+
+impl Config {
+    /// A resumed run reads its input as it did when it began.
+    pub(crate) fn reading(&self) -> Reading {
+        if self.keeps_former_defaults { Reading::FirstRelease } else { Reading::Present }
+    }
 }
 
 pub struct Gathered {
@@ -58,7 +65,8 @@ impl Gathered {
         (claims, log): (&mut Claims, &mut Log),
         admit: impl FnOnce(&Mesh, &Holding) -> Result,
     ) -> Result<Self> {
-        let mut reader = Reader { claims, log, files: HashMap::new(), streams: Vec::new() };
+        let reading = config.reading();
+        let mut reader = Reader { claims, log, reading, files: HashMap::new(), streams: Vec::new() };
         let streams = match &config.ocean {
             Ocean::Files { mesh, vertical_grid, .. } => {
                 Some([reader.open(mesh, Claims::read)?, reader.open(vertical_grid, Claims::read)?])
@@ -80,7 +88,7 @@ impl Gathered {
                 }
                 None => {
                     let mesh;
-                    (mesh, notes) = read_mesh_with_notes(&streams()[0].path)?;
+                    (mesh, notes) = read_mesh_with_notes(streams()[0].file())?;
                     let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
                     Ok((mesh, layers, wet))
                 }
@@ -129,7 +137,7 @@ impl Gathered {
         }
         let Reader { mut files, streams, .. } = reader;
         files.extend(std::mem::take(&mut state.files));
-        for path in BTreeSet::from_iter(files.values()) {
+        for path in BTreeSet::from_iter(files.values().filter(|_| reading == Reading::Present)) {
             require_same_order(path, &holding, &mesh, files.get("AreaCell").map(PathBuf::as_path))?;
         }
         let (mean_velocity, scales) = (state.mean_velocity.take(), state.scales);
@@ -145,7 +153,7 @@ impl Gathered {
             streams,
             files,
         };
-        if config.initial_state.is_some() || config.restart.is_some() {
+        if reading == Reading::Present && (config.initial_state.is_some() || config.restart.is_some()) {
             let start = restart_file.map_or(Start::Initial, |path| start_from(&path, config));
             accept(&mut gathered.input, scales, &config.settings, start, ranks)
                 .and_then(|()| check_columns(&gathered.input, &config.settings, start, ranks))
@@ -231,6 +239,7 @@ pub(crate) fn case_on(config: &Config, mesh: Mesh, survey: Survey, log: &mut Log
 struct Reader<'a> {
     claims: &'a mut Claims,
     log: &'a mut Log,
+    reading: Reading,
     files: HashMap<String, PathBuf>,
     streams: Vec<(&'static str, PathBuf)>,
 }
@@ -241,7 +250,7 @@ impl Reader<'_> {
         let stream = self.open(source, Claims::read)?;
         let (forcing, varies) = read_forcing(&stream, holding)?;
         let problem = "the stress changes from record to record, but the model's wind is steady";
-        if varies && has_begun {
+        if varies && (has_begun || self.reading == Reading::FirstRelease) {
             self.log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
         } else if varies {
             let remedy = "take one record, as with ncks -d time,0, or their mean, as with ncra";
@@ -255,7 +264,7 @@ impl Reader<'_> {
         source: &Source,
         claim: fn(&mut Claims, &Path, &str) -> omega_streams::Result,
     ) -> Result<ReadStream> {
-        let (stream, name) = (source.locate()?, source.name);
+        let (stream, name) = (ReadStream { reading: self.reading, ..source.locate()? }, source.name);
         claim(self.claims, &stream.path, &format!("stream {name}"))?;
         if let Location::Pointer(pointer) = &source.location {
             claim(self.claims, pointer, &format!("the pointer of stream {name}"))?;

@@ -115,7 +115,8 @@ impl Timeline {
     /// Of means that lack bounds. This program gives each the time of its period's middle, and Omega that of its end.
     fn periods_of(&self, span: Span, are_surely_middles: bool) -> Option<Vec<[f64; 2]>> {
         let all = |period: fn(&Self, f64, Span) -> _| self.seconds.iter().map(move |&time| period(self, time, span));
-        let are_regular = || all(Self::period_around).all(|it| it.is_some_and(|[start, _]| self.is_regular(start, span)));
+        let are_regular =
+            || all(Self::period_around).all(|it| it.is_some_and(|[start, _]| self.is_regular(start, span)));
         all(if are_surely_middles || are_regular() { Self::period_around } else { Self::period_until }).collect()
     }
 }
@@ -178,7 +179,9 @@ impl Archive {
         if Unit::is_unstated(&bounds.units) {
             bounds.units = time.variable.units.clone();
         }
-        let Some(Counts { seconds, origin, .. }) = self.counts_of(&bounds, Calendar::Gregorian)? else { return Ok(None) };
+        let Some(Counts { seconds, origin, .. }) = self.counts_of(&bounds, Calendar::Gregorian)? else {
+            return Ok(None);
+        };
         let offset = match (origin, &time.origin) {
             (Some(Ok((calendar, own))), Some(Ok((times, origin)))) if calendar == *times => (own - *origin).seconds(),
             (Some(_), _) if bounds.units != time.variable.units => return Ok(None),
@@ -198,7 +201,11 @@ impl Archive {
         let by_attributes = || {
             let found = self.file.dimensions().filter_map(|dimension| self.coordinate(&dimension.name()));
             let scalars = self.variables.iter().filter(|variable| variable.standard_name() == "time");
-            found.filter(|&(_, kind)| kind == Coordinate::Time).map(|(variable, _)| variable).chain(scalars).find(is_time)
+            found
+                .filter(|&(_, kind)| kind == Coordinate::Time)
+                .map(|(variable, _)| variable)
+                .chain(scalars)
+                .find(is_time)
         };
         let variable = self.variable("time").filter(is_time).or_else(by_attributes);
         variable.map_or(Ok(None), |variable| self.counts_of(variable, assumed))

@@ -45,6 +45,17 @@ impl Ordered {
         Self(if is_edge { from(west) } else { points }).without_holes("longitudes")
     }
 
+    /// As the first release took them: in one direction throughout, across any hole, and for one turn at most.
+    pub fn as_they_lie(mut places: Vec<f64>) -> Result<Self, String> {
+        for point in 1..places.len() {
+            places[point] -= 360.0 * ((places[point] - places[point - 1]) / 360.0).round_ties_even();
+        }
+        let turn = places.iter().take_while(|&place| (place - places[0]).abs() < 360.0 - SAME_MERIDIAN);
+        let mut points = Vec::from_iter(turn.copied().enumerate());
+        points.sort_by(|a, b| a.1.total_cmp(&b.1));
+        if points.len() < 2 { Err("it needs two or more points along each axis".into()) } else { Ok(Self(points)) }
+    }
+
     fn without_holes(self, name: &str) -> Result<Self, String> {
         let is_hole = |[a, b, c, d]: &[(usize, f64); 4]| c.1 - b.1 > HOLE * (b.1 - a.1).max(d.1 - c.1);
         match self.0.array_windows().find(|points| is_hole(points)) {
@@ -63,7 +74,10 @@ impl Ordered {
         let size = ((width / span * (total - 1) as f64) as usize).max(least);
         let count = total.div_ceil(size).max(2);
         let (mut of_point, mut sums, mut sizes) = (vec![None; length], vec![0.0; count], vec![0.0; count]);
-        for (rank, &(point, place)) in self.0.iter().enumerate() {
+        // The sums are taken in the file's order, on which their last bits depend.
+        let mut ranked = Vec::from_iter(self.0.iter().enumerate());
+        ranked.sort_by_key(|(_, (point, _))| point);
+        for (rank, &(point, place)) in ranked {
             let block = rank * count / total;
             of_point[point] = Some(block);
             sums[block] += place;

@@ -1,14 +1,14 @@
 //! The variables of a climatology, in the units of the model.
 
 use super::components::Component;
-use super::{LatLonField, Wanted};
+use super::first_release::Former;
+use super::{InputFile, LatLonField, Reading, Wanted};
 use crate::Result;
 use crate::cf::{Census, Conversion, Direction, Storage, Unit};
 use ndarray::{Array2, Zip};
 use omega_mesh::Raster;
 use omega_physics::{FILL, GRAMS_PER_PRACTICAL_UNIT, TemperatureKind, is_number};
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 /// The World Ocean Atlas has `t_an` and `s_an`, and CMIP `thetao`, `so`, `tauuo` and `tauvo`.
 const TEMPERATURE: Wanted = Wanted {
@@ -99,14 +99,21 @@ pub struct Level {
 }
 
 impl Observed {
-    /// In °C. Each source is a path or `PATH:VARIABLE`.
-    pub fn temperature(source: &Path) -> Result<Self> {
+    /// In °C.
+    pub fn temperature<'a>(source: impl Into<InputFile<'a>>) -> Result<Self> {
         let field = LatLonField::open(source, &TEMPERATURE)?;
-        Ok(Self { conversion: field.conversion_to("degree_C")?, field, plausible: (-5.0..=45.0, "°C") })
+        let conversion = match field.reading {
+            Reading::Present => field.conversion_to("degree_C")?,
+            Reading::FirstRelease => Former(&field).temperature(),
+        };
+        Ok(Self { field, conversion, plausible: (-5.0..=45.0, "°C") })
     }
 
     /// In situ, unless its attributes or its name say otherwise.
     pub fn temperature_kind(&self) -> TemperatureKind {
+        if self.field.reading == Reading::FirstRelease {
+            return Former(&self.field).temperature_kind();
+        }
         let by_name = match &self.field {
             field if field.has_name(&["ct_an", "bigthetao"]) => TemperatureKind::Conservative,
             field if field.has_name(&["thetao", "theta", "ptemp"]) => TemperatureKind::Potential,
@@ -116,11 +123,14 @@ impl Observed {
     }
 
     /// In g/kg.
-    pub fn salinity(source: &Path) -> Result<Self> {
+    pub fn salinity<'a>(source: impl Into<InputFile<'a>>) -> Result<Self> {
         let field = LatLonField::open(source, &SALINITY)?;
         let grams = if field.variable.is_practical(true) { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
-        let conversion = field.variable.salinity_conversion().map_err(|problem| field.file.error(problem))?;
-        Ok(Self { field, conversion: conversion.times(grams), plausible: (0.0..=50.0, "g/kg") })
+        let conversion = match field.reading {
+            Reading::Present => field.variable.salinity_conversion().map_err(|it| field.file.error(it))?.times(grams),
+            Reading::FirstRelease => Former(&field).salinity(),
+        };
+        Ok(Self { field, conversion, plausible: (0.0..=50.0, "g/kg") })
     }
 
     /// Whether its unit is a mass over a mass, so that small values cannot be those of a fraction that lacks its unit.
@@ -129,8 +139,11 @@ impl Observed {
     }
 
     /// In Pa, on the ocean: the eastward `component` 0, or the northward 1.
-    pub fn wind_stress(source: &Path, component: usize) -> Result<Self> {
-        let field = LatLonField::open(source, &STRESSES[component])?;
+    pub fn wind_stress<'a>(source: impl Into<InputFile<'a>>, component: usize) -> Result<Self> {
+        let (field, plausible) = (LatLonField::open(source, &STRESSES[component])?, (-20.0..=20.0, "Pa"));
+        if field.reading == Reading::FirstRelease {
+            return Ok(Self { conversion: Former(&field).stress(), field, plausible });
+        }
         let (variable, pascals) = (&field.variable, field.conversion_to("Pa")?);
         let wanted = [Component::Eastward, Component::Northward][component];
         let sense = variable.sense_along(wanted, variable.component()).map_err(|cause| field.file.error(cause))?;
@@ -138,12 +151,17 @@ impl Observed {
         // NCEP's reanalyses give the flux of momentum upwards.
         let by_name = field.has_name(&["uflx", "vflx"]).then_some(Direction::Up);
         let sign = if variable.direction().or(described).or(by_name) == Some(Direction::Up) { -1.0 } else { 1.0 };
-        Ok(Self { conversion: pascals.times(sign * sense), field, plausible: (-20.0..=20.0, "Pa") })
+        Ok(Self { conversion: pascals.times(sign * sense), field, plausible })
     }
 
     /// The mean over all records at a position in [`LatLonField::depths`], in blocks of `detail` radians.
     pub fn read(&self, level: Option<usize>, detail: f64) -> Result<Level> {
         let Self { field, conversion, plausible: (range, unit) } = self;
+        if field.reading == Reading::FirstRelease {
+            let mut raster = Former(field).read(level, detail)?;
+            raster.values.mapv_inplace(|value| conversion.of(value.into()) as f32);
+            return Ok(Level { raster, without_zeros: None });
+        }
         // Packing and single precision round a 0 that has an offset.
         let step = field.file.packing(&field.variable)?.scale() * (conversion.of(1.0) - conversion.of(0.0));
         let rounding = if field.variable.storage == Storage::Integer { 0.5 * step } else { 1e-7 * conversion.of(0.0) };

@@ -48,7 +48,10 @@ impl Variable {
         match own {
             Some((own, _)) if own != wanted => {
                 let [own, wanted] = [own, wanted].map(|component| format!("{component:?}").to_lowercase());
-                Err(format!("by its name or its attributes, {} is the {own} component, but must be the {wanted}", self.name))
+                Err(format!(
+                    "by its name or its attributes, {} is the {own} component, but must be the {wanted}",
+                    self.name
+                ))
             }
             _ => Ok(own.map_or(1.0, |(_, sense)| sense)),
         }

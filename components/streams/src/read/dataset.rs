@@ -1,5 +1,6 @@
 //! A file whose variables are checked against the dimensions of the run, and of which a rank reads its own rows.
 
+use super::InputFile;
 use crate::cf::{Archive, Axis, Counts, Variable};
 use crate::dimension::Dimension;
 use crate::field::{mpas_name, with_either_initial};
@@ -9,7 +10,6 @@ use omega_calendar::{Calendar, Instant, Interval};
 use omega_decomp::slabs;
 use omega_physics::is_number;
 use std::ops::{Deref, Range};
-use std::path::Path;
 
 pub(crate) struct Dataset {
     pub archive: Archive,
@@ -37,8 +37,11 @@ impl Deref for Dataset {
 impl Dataset {
     pub const LAST_RECORD: usize = usize::MAX;
 
-    pub fn open(path: &Path, holding: impl Into<Holding>) -> Result<Self> {
-        Ok(Self { archive: Archive::open(path)?, holding: holding.into(), record: 0 })
+    pub fn open<'a>(file: impl Into<InputFile<'a>>, holding: impl Into<Holding>) -> Result<Self> {
+        let InputFile { path, reading } = file.into();
+        let mut archive = Archive::open(path)?;
+        reading.restrict(&mut archive);
+        Ok(Self { archive, holding: holding.into(), record: 0 })
     }
 
     pub fn length(&self, dimension: Dimension) -> Result<Option<usize>> {

@@ -27,15 +27,15 @@ impl LatLonField {
         let mappings = named.split([' ', ':']).filter_map(|name| self.file.named(name));
         let mut mappings = mappings.map(|mapping| mapping.text("grid_mapping_name").to_lowercase());
         match mappings.find(|name| !["", "latitude_longitude"].contains(&name.as_str())) {
-            Some(name) if !is_true || name.starts_with("rotated") => return refusal(format!("{name}, by its grid_mapping")),
+            Some(name) if !is_true || name.starts_with("rotated") => {
+                return refusal(format!("{name}, by its grid_mapping"));
+            }
             _ if is_rotated => return refusal(format!("rotated, by its axis {}", latitudes.name)),
             _ => {}
         }
 
         let [rows, columns] = [north, east].map(|position| &self.variable.axes[position]);
-        let is_on_grid = |places: &&Variable| {
-            matches!(&places.axes[..], [a, b] if [a, b] == [rows, columns] || [b, a] == [rows, columns])
-        };
+        let is_on_grid = |places: &&Variable| matches!(&places.axes[..], [a, b] if [a, b] == [rows, columns] || [b, a] == [rows, columns]);
         let mut is_confirmed = false;
         for places in self.file.variables.iter().filter(is_on_grid) {
             let axis = match angle_of(places) {

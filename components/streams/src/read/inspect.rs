@@ -1,11 +1,10 @@
 //! Mesh files as other tools write them, which a run may not be able to use.
 
-use super::{Dataset, mesh};
+use super::{Dataset, InputFile, Reading, mesh};
 use crate::cf::{Archive, Variable};
 use crate::field::mpas_name;
 use crate::{CUSTOM_CORIOLIS, Result};
 use omega_mesh::{Cells, EARTH_RADIUS, Mesh, Surface};
-use std::path::Path;
 
 /// A consistent mesh, and what keeps a run from using its file.
 pub struct Inspection {
@@ -18,13 +17,18 @@ pub struct Inspection {
 }
 
 /// Accepts a sphere of any radius, and does without the Coriolis parameter and the global attributes.
-pub fn inspect_mesh(path: &Path) -> Result<Inspection> {
-    let (file, mut obstacles) = (mesh::open(path)?, Vec::new());
+pub fn inspect_mesh<'a>(source: impl Into<InputFile<'a>>) -> Result<Inspection> {
+    let source = source.into();
+    let (file, mut obstacles) = (mesh::open(source)?, Vec::new());
     let mut mesh = mesh::elements(&file, |cells| surface(&file, cells, &mut obstacles))?;
     let names = ["FCell", "FEdge", "FVertex"];
     let missing = names.into_iter().filter(|name| !file.has(name));
     obstacles.extend(missing.map(|name| format!("no variable {name} (or {})", mpas_name(name))));
     let is_given = names.map(|name| file.has(name));
+    if source.reading == Reading::FirstRelease {
+        mesh.validate().map_err(|problem| file.error(problem))?;
+        return Ok(Inspection { mesh, has_coriolis: is_given == [true; 3], obstacles, notes: Vec::new() });
+    }
     let mended = mesh.reconcile(is_given).map_err(|problem| file.error(problem))?;
     let notes = Vec::from_iter(mended.map(|mended| file.error(mended).to_string()));
 

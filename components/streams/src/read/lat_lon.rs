@@ -1,5 +1,6 @@
 //! Finds a variable on a latitude-longitude grid in a file as its publisher wrote it.
 
+use super::{InputFile, Reading};
 use crate::cf::{Archive, Conversion, Coordinate, Variable};
 use crate::{Error, Result};
 use std::fmt::Display;
@@ -26,6 +27,7 @@ pub struct LatLonField {
     pub(super) variable: Variable,
     /// What each dimension runs along. One that has a single entry need not tell.
     pub(super) axes: Vec<Option<Coordinate>>,
+    pub reading: Reading,
 }
 
 impl LatLonField {
@@ -35,12 +37,16 @@ impl LatLonField {
         parts.map_or((source, None), |(path, name)| (Path::new(path), Some(name)))
     }
 
-    pub fn open(source: &Path, wanted: &Wanted) -> Result<Self> {
-        let (path, chosen) = Self::split(source);
-        let file = Archive::open(path)?;
-        let variable = find(&file, wanted, chosen)?.clone();
-        let field = Self { axes: axes(&file, &variable), file, variable };
-        if !is_of(&field.variable, wanted) {
+    pub fn open<'a>(source: impl Into<InputFile<'a>>, wanted: &Wanted) -> Result<Self> {
+        let InputFile { path, reading } = source.into();
+        let (path, chosen) = Self::split(path);
+        let mut file = Archive::open(path)?;
+        reading.restrict_map(&mut file);
+        let variable = find(&file, wanted, chosen, reading)?.clone();
+        let field = Self { axes: axes(&file, &variable), file, variable, reading };
+        if reading == Reading::FirstRelease {
+            return Ok(field);
+        } else if !is_of(&field.variable, wanted) {
             let standard_name = field.variable.standard_name();
             return Err(
                 field.error(format_args!("its standard name is {standard_name}, which is not {}", wanted.meaning))
@@ -102,7 +108,7 @@ fn is_of(variable: &Variable, wanted: &Wanted) -> bool {
     !name.contains('_') || wanted.quantity.is_empty() || is_named
 }
 
-fn find<'a>(file: &'a Archive, wanted: &Wanted, chosen: Option<&str>) -> Result<&'a Variable> {
+fn find<'a>(file: &'a Archive, wanted: &Wanted, chosen: Option<&str>, reading: Reading) -> Result<&'a Variable> {
     let gridded = Vec::from_iter(file.variables.iter().filter(|variable| {
         let axes = axes(file, variable);
         let count = |kind| axes.iter().filter(|&&axis| axis == Some(kind)).count();
@@ -132,6 +138,7 @@ fn find<'a>(file: &'a Archive, wanted: &Wanted, chosen: Option<&str>) -> Result<
     };
     let (doubt, among) = match found[..] {
         [only] => return Ok(only),
+        [first, ..] if reading == Reading::FirstRelease => return Ok(first),
         [] => ("find", &gridded),
         _ => ("choose", &found),
     };

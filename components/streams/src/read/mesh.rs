@@ -1,8 +1,8 @@
 //! An MPAS mesh file.
 
-use super::Dataset;
 use super::inspect::{Inspection, inspect_mesh, refuse_ugrid};
 use super::links::Links;
+use super::{Dataset, InputFile};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::*;
 use crate::{Error, Result};
@@ -16,17 +16,18 @@ pub fn read_mesh(path: &Path) -> Result<Mesh> {
 }
 
 /// As [`read_mesh`], with [`Inspection::notes`].
-pub fn read_mesh_with_notes(path: &Path) -> Result<(Mesh, Vec<String>)> {
-    let Inspection { mesh, obstacles, notes, .. } = inspect_mesh(path)?;
+pub fn read_mesh_with_notes<'a>(file: impl Into<InputFile<'a>>) -> Result<(Mesh, Vec<String>)> {
+    let file = file.into();
+    let Inspection { mesh, obstacles, notes, .. } = inspect_mesh(file)?;
     match &obstacles[..] {
         [] => Ok((mesh, notes)),
-        _ => Err(Error::new(path, format!("{}; `omega mesh convert` mends that", obstacles.join("; ")))),
+        _ => Err(Error::new(file.path, format!("{}; `omega mesh convert` mends that", obstacles.join("; ")))),
     }
 }
 
 /// With the lengths of the mesh's dimensions.
-pub(super) fn open(path: &Path) -> Result<Dataset> {
-    let mut file = Dataset::open(path, Shape::default())?;
+pub(super) fn open(file: InputFile) -> Result<Dataset> {
+    let mut file = Dataset::open(file, Shape::default())?;
     refuse_ugrid(&file)?;
     let length = |dimension: Dimension| {
         let [omega, mpas] = dimension.names();

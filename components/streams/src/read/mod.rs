@@ -4,6 +4,7 @@ mod blocks;
 mod climatology;
 mod components;
 mod dataset;
+mod first_release;
 mod geographic;
 mod inspect;
 mod lat_lon;
@@ -21,6 +22,7 @@ mod vertical;
 
 pub use climatology::{Level, Observed};
 pub(crate) use dataset::Dataset;
+pub use first_release::{InputFile, Reading};
 pub use inspect::{Inspection, inspect_mesh};
 pub use lat_lon::{LatLonField, Wanted};
 pub use mesh::{read_mesh, read_mesh_with_notes};
@@ -40,9 +42,14 @@ use std::path::PathBuf;
 pub struct ReadStream {
     pub path: PathBuf,
     pub contents: Vec<Field>,
+    pub reading: Reading,
 }
 
 impl ReadStream {
+    pub fn file(&self) -> InputFile<'_> {
+        self.reading.of(&self.path)
+    }
+
     pub fn lists(&self, name: &str) -> bool {
         self.contents.iter().any(|field| field.name == name)
     }

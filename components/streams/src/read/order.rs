@@ -93,9 +93,7 @@ impl Dataset {
                 _ => Coordinate::of(variable).filter(|_| listed.split(' ').any(|name| name == variable.name)),
             }
         };
-        let is_along = |variable: &&Variable| {
-            matches!(&variable.axes[..], [only] if Dimension::named(&only.name) == Some(*dimension))
-        };
+        let is_along = |variable: &&Variable| matches!(&variable.axes[..], [only] if Dimension::named(&only.name) == Some(*dimension));
         let all = self.variables.iter().filter(is_along).filter(|_| matches!(surface, Surface::Sphere { .. }));
         let all = all.filter_map(|variable| Some((axis_of(variable)?, variable.name.as_str())));
         all.filter(|(axis, _)| matches!(axis, Coordinate::Latitude | Coordinate::Longitude)).collect()
@@ -103,7 +101,8 @@ impl Dataset {
 
     fn require_layers_downward(&self) -> Result {
         let refusal = |name: &str| {
-            Err(self.error(format!("by {name}, its layers are not in order from the surface down; reverse or sort them")))
+            Err(self
+                .error(format!("by {name}, its layers are not in order from the surface down; reverse or sort them")))
         };
         for levels in self.variables.iter().filter(|levels| levels.holds_numbers()) {
             let [axis] = &levels.axes[..] else { continue };

@@ -1,7 +1,7 @@
 //! Reads a latitude-longitude variable piece by piece, averaging it down to the detail that a mesh can use.
 
-use super::LatLonField;
 use super::blocks::{Blocks, Ordered};
+use super::{LatLonField, Reading};
 use crate::Result;
 use crate::cf::Coordinate;
 use ndarray::{Array2, Zip};
@@ -47,9 +47,12 @@ impl LatLonField {
     ) -> Result<Sums> {
         let (mut whole, axis) = (self.variable.whole(), |kind| self.coordinate(kind).expect("the variable has both"));
         let ((north, latitudes), (east, longitudes)) = (axis(Coordinate::Latitude), axis(Coordinate::Longitude));
-        let rows = Ordered::latitudes(&self.file.places(latitudes, "degree")?).map_err(|cause| self.error(cause))?;
-        let columns =
-            Ordered::longitudes(&self.file.places(longitudes, "degree")?).map_err(|cause| self.error(cause))?;
+        let (latitudes, longitudes) = (self.file.places(latitudes, "degree")?, self.file.places(longitudes, "degree")?);
+        let [rows, columns] = match self.reading {
+            Reading::Present => [Ordered::latitudes(&latitudes), Ordered::longitudes(&longitudes)],
+            Reading::FirstRelease => [latitudes, longitudes].map(Ordered::as_they_lie),
+        };
+        let (rows, columns) = (rows.map_err(|cause| self.error(cause))?, columns.map_err(|cause| self.error(cause))?);
         let least_block = (rows.count() as f64 * columns.count() as f64 / MOST_POINTS).sqrt().ceil() as usize;
         let blocks = [(rows, north), (columns, east)]
             .map(|(points, axis)| points.blocks(whole[axis].len(), detail.to_degrees(), least_block));
@@ -112,12 +115,12 @@ impl Sums {
     /// Of the values that are neither missing nor set apart. A block that has none is NaN.
     pub fn means(&self) -> Raster {
         let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.places.clone());
-        Raster { latitudes, longitudes, values: &self.sums / &self.counts }
+        Raster::new(latitudes, longitudes, &self.sums / &self.counts)
     }
 
-    fn into_means(self) -> Raster {
+    pub fn into_means(self) -> Raster {
         let [latitudes, longitudes] = self.blocks.map(|blocks| blocks.places);
-        Raster { latitudes, longitudes, values: self.sums / self.counts }
+        Raster::new(latitudes, longitudes, self.sums / self.counts)
     }
 
     /// If the values were depths of the sea: both sums over the number of all points, whether sea, land or missing.
@@ -127,7 +130,7 @@ impl Sums {
             let points = (rows.sizes[row] * columns.sizes[column] * records).max(f64::from(f32::MIN_POSITIVE)) as f32;
             (*sum, *count) = (*sum / points, *count / points);
         });
-        Relief { sea: Raster { latitudes: rows.places, longitudes: columns.places, values: counts }, volume: sums }
+        Relief { sea: Raster::new(rows.places, columns.places, counts), volume: sums }
     }
 }
 

@@ -49,6 +49,8 @@ impl Variable {
             units if Unit::is_mass_fraction(units) || self.name.eq_ignore_ascii_case("sa_an") => Some(false),
             _ => (self.standard_name() == "sea_water_salinity").then_some(true),
         };
-        self.is_called(&[("absolute", false), ("reference", false), ("practical", true)]).or_else(by_label).unwrap_or(usual)
+        self.is_called(&[("absolute", false), ("reference", false), ("practical", true)])
+            .or_else(by_label)
+            .unwrap_or(usual)
     }
 }

@@ -45,12 +45,12 @@ impl From<State> for PartialState {
 impl PartialState {
     /// Takes what the stream lists from the first record of its file. `tracers` are in the order of the config.
     pub fn read_initial(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
-        self.read(&Dataset::open(&stream.path, holding.clone())?, stream, tracers)
+        self.read(&Dataset::open(stream.file(), holding.clone())?, stream, tracers)
     }
 
     /// Takes what the stream lists from the last record of its file. Collective.
     pub fn read_restart(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
-        let file = Dataset { record: Dataset::LAST_RECORD, ..Dataset::open(&stream.path, holding.clone())? };
+        let file = Dataset { record: Dataset::LAST_RECORD, ..Dataset::open(stream.file(), holding.clone())? };
         let (attribute, known) = RESTART_VERSION;
         if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != f64::from(known)) {
             return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
@@ -112,7 +112,7 @@ fn restoring_targets(file: &Dataset, name: &str, tracers: &[String]) -> Result<H
 /// From the first record, and whether a later one differs from it. A component of the stress that the stream does not
 /// list is zero. Collective.
 pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<(Forcing, bool)> {
-    let (mut file, names) = (Dataset::open(&stream.path, holding.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
+    let (mut file, names) = (Dataset::open(stream.file(), holding.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
     let calm = Array1::zeros(holding.length(Dimension::Cells));
     let stress = |file: &Dataset| {
         let [zonal, meridional] =

@@ -1,6 +1,7 @@
 //! The maps from which a mesh is made.
 
-use super::{LatLonField, Wanted};
+use super::first_release::Former;
+use super::{LatLonField, Reading, Wanted};
 use crate::Result;
 use crate::cf::{Census, Direction, Unit};
 use omega_mesh::{Raster, Relief};
@@ -65,6 +66,9 @@ pub fn read_relief(field: &LatLonField, detail: f64) -> Result<Relief> {
 
 /// The mean height of the ground in m, negative under the sea, down to a `detail` in radians.
 pub fn read_elevation(field: &LatLonField, detail: f64) -> Result<Raster> {
+    if field.reading == Reading::FirstRelease {
+        return Former(field).elevation(detail);
+    }
     let (upward, mut raster) = (metres_upward(field)?, field.read(detail)?);
     raster.values *= upward as f32;
     Ok(raster)

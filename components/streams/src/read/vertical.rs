@@ -1,7 +1,7 @@
 //! The vertical grid.
 
 use super::dataset::{describe, whole};
-use super::{Dataset, ReadStream};
+use super::{Dataset, InputFile, ReadStream};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::{CELL, CELL_LAYER, LAYER};
 use crate::{Holding, Result};
@@ -15,7 +15,7 @@ const COUNTED_FROM_0: &str = "; output counts layers from 0 and input from 1, so
 
 /// The number of layers, and the wet ones of every cell of the whole `mesh`.
 pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<Range<usize>>)> {
-    let mut file = Dataset::open(&stream.path, Shape::new(mesh, 1, 0))?;
+    let mut file = Dataset::open(stream.file(), Shape::new(mesh, 1, 0))?;
     file.holding.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
     let wet = wet_layers(&file, stream)?;
     if wet.iter().all(|layers| layers.is_empty()) {
@@ -61,7 +61,7 @@ fn layer_number(file: &Dataset, name: &str, value: f64, cell: usize) -> Result<u
 
 /// [`read_wet_layers`] must have passed, and given the holding its layers.
 pub fn read_vertical_grid(stream: &ReadStream, holding: &Holding) -> Result<VerticalGrid> {
-    let (file, layers) = (Dataset::open(&stream.path, holding.clone())?, holding.shape.layers);
+    let (file, layers) = (Dataset::open(stream.file(), holding.clone())?, holding.shape.layers);
     let reference_thickness = file.matrix("RefPseudoThickness", CELL_LAYER)?;
     let weights = "VertCoordMovementWeights";
     Ok(VerticalGrid {
@@ -77,8 +77,8 @@ pub fn read_vertical_grid(stream: &ReadStream, holding: &Holding) -> Result<Vert
 }
 
 /// The level layers of a mesh file, if it has MPAS-Ocean's `refBottomDepth` and `maxLevelCell`.
-pub fn read_floor(path: &Path, mesh: &Mesh) -> Result<Option<Floor>> {
-    let mut file = Dataset::open(path, Shape::new(mesh, 1, 0))?;
+pub fn read_floor<'a>(file: impl Into<InputFile<'a>>, mesh: &Mesh) -> Result<Option<Floor>> {
+    let mut file = Dataset::open(file, Shape::new(mesh, 1, 0))?;
     if !(file.has("RefBottomDepth") && file.has("MaxLayerCell")) {
         return Ok(None);
     }

@@ -106,6 +106,11 @@ impl Conversion {
         Self { factor: self.factor * factor, offset: self.offset * factor, ..self }
     }
 
+    /// With `offset` added to its result.
+    pub(crate) fn plus(self, offset: f64) -> Self {
+        Self { offset: self.offset + offset, ..self }
+    }
+
     pub fn of(self, value: f64) -> f64 {
         value * self.factor / self.divisor + self.offset
     }

@@ -5,7 +5,7 @@ mod namelist;
 mod tracers;
 
 use super::vertical::wet_layers;
-use super::{Dataset, ReadStream, Scales, read_mesh_with_notes};
+use super::{Dataset, ReadStream, Reading, Scales, read_mesh_with_notes};
 use crate::Result;
 use crate::cf::Role;
 use crate::dimension::{Dimension, Shape};
@@ -116,7 +116,9 @@ impl Files {
 
     fn vertical_grid(&self, thickness: &Array2<f64>) -> Result<VerticalGrid> {
         let (file, weights) = (self.with("maxLevelCell"), "vertCoordMovementWeights");
-        let wet = wet_layers(file, &ReadStream { path: file.path.clone(), contents: fields::model::fields() })?;
+        let stream =
+            ReadStream { path: file.path.clone(), contents: fields::model::fields(), reading: Reading::Present };
+        let wet = wet_layers(file, &stream)?;
         let bottom_depth = self.on_cells(DEPTH)?;
         let reference_thickness = match self.has(RESTING_THICKNESS) {
             true => self.with(RESTING_THICKNESS).matrix(RESTING_THICKNESS, CELL_LAYER)?,
