@@ -128,11 +128,14 @@ impl Mesh {
 
 impl Surface {
     /// The vector from one position to another, the short way round a periodic plane.
+    #[inline]
     pub fn displacement(self, from: DVec3, to: DVec3) -> DVec3 {
         let step = to - from;
         let Self::Plane { x_period, y_period } = self else { return step };
-        let wrap =
-            |step: f64, period: Option<f64>| period.map_or(step, |period| step - period * (step / period).round());
+        let wrap = |step: f64, period: Option<f64>| match period {
+            Some(period) if step.abs() > 0.4 * period => step - period * (step / period).round(),
+            _ => step,
+        };
         DVec3::new(wrap(step.x, x_period), wrap(step.y, y_period), step.z)
     }
 }

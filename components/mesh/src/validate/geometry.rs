@@ -45,9 +45,14 @@ pub(super) fn check_points<L: Copy>(points: &Points<L>, kind: &str) -> Result<()
 
 #[inline]
 fn number(variable: &str, row: usize, value: f64) -> Result<(), Error> {
-    require!(value.is_finite(), variable, row, "{value} is not finite");
-    require!(is_number(value), variable, row, "{value:e} is a fill value");
-    Ok(())
+    if is_number(value) { Ok(()) } else { Err(no_number(variable, row, value)) }
+}
+
+#[cold]
+fn no_number(variable: &str, row: usize, value: f64) -> Error {
+    let problem =
+        if value.is_finite() { format!("{value:e} is a fill value") } else { format!("{value} is not finite") };
+    Error::Row { variable: variable.into(), row: row + 1, problem }
 }
 
 #[inline]

@@ -51,8 +51,9 @@ fn check_sums(name: &'static str, rows: impl Iterator<Item = (usize, (f64, f64))
 fn check_weights(mesh: &Mesh) -> Result<(), Error> {
     let Mesh { cells, edges, .. } = mesh;
     let flow = Vec::from_iter(edges.points.ids().map(|edge| {
-        let irregular = 1.0 + (edge.index() as f64 * std::f64::consts::SQRT_2).fract();
-        if edges.is_interior(edge) { irregular as f32 } else { 0.0 }
+        // From 1 to 2, by the multiples of the golden ratio.
+        let irregular = 1.0 + f32::from((edge.index() as u16).wrapping_mul(40_503)) / 65_536.0;
+        if edges.is_interior(edge) { irregular } else { 0.0 }
     }));
     // For each edge, d Σ w u as it should be, and how uncertain the kites leave that.
     let mut expected = vec![[0.0_f32; 2]; edges.points.count()];
@@ -96,7 +97,7 @@ fn check_weights(mesh: &Mesh) -> Result<(), Error> {
 
 /// The cell's kite at the vertex where two of its sides meet. It is NaN if they do not, as a coast may have it.
 fn kite_between(Mesh { edges, vertices, .. }: &Mesh, cell: Id<Cell>, sides: [Id<Edge>; 2]) -> f64 {
-    let [ends, others] = sides.map(|edge| edges.vertices[edge.index()]);
+    let (ends, others) = (edges.vertices[sides[0].index()], edges.vertices[sides[1].index()]);
     let corner = ends.into_iter().find(|end| others.contains(end));
     let kite = corner.and_then(|corner| vertices.cells[corner.index()].iter().find(|kite| kite.0 == Some(cell)));
     kite.map_or(f64::NAN, |kite| kite.1)

@@ -38,16 +38,17 @@ impl Mesh {
         let mesh = &*self;
         let positions = Positions::of(mesh);
         // The checks do not depend on each other's outcome, only on the shape. The first fault in this order is named.
+        let checks: [&(dyn Fn() -> Result<(), Error> + Sync); 6] = [
+            &|| connectivity::check(mesh),
+            &|| geometry::check(mesh).and_then(|()| proportions::check(mesh)),
+            &|| positions.check_surface().and_then(|()| positions.check_lengths()),
+            &|| positions.check_areas(),
+            &|| identities::check(mesh),
+            &|| rotation::check(mesh, &positions, has_coriolis),
+        ];
         let angles = std::thread::scope(|scope| {
-            let places = scope.spawn(|| positions.check_surface().and_then(|()| positions.check_lengths()));
-            let others = scope.spawn(|| {
-                positions.check_areas()?;
-                identities::check(mesh)?;
-                rotation::check(mesh, &positions, has_coriolis).map(|()| positions.wrong_angles())
-            });
-            connectivity::check(mesh).and_then(|()| geometry::check(mesh)).and_then(|()| proportions::check(mesh))?;
-            places.join().expect("a check does not panic")?;
-            others.join().expect("a check does not panic")
+            let (threads, angles) = (checks.map(|check| scope.spawn(check)), positions.wrong_angles());
+            threads.into_iter().try_for_each(|thread| thread.join().expect("a check does not panic")).map(|()| angles)
         })?;
         rotation::complete(self, has_coriolis);
         angles.iter().for_each(|&(row, angle, _)| self.edges.angle[row] = angle);

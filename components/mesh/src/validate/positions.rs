@@ -5,7 +5,7 @@
 use super::{is_number, require};
 use crate::{Edge, Error, Id, Mesh, Points, Surface};
 use glam::DVec3;
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 /// How far a length or an area may be off, as a share of the distance between cells or of the area.
 const LEEWAY: f64 = 0.01;
@@ -24,8 +24,10 @@ pub(super) struct Positions<'a> {
     rounding: f64,
 }
 
+#[inline]
 fn position<L>(points: &Points<L>, element: Id<L>, is_given: bool) -> DVec3 {
-    Some(points.position(element)).filter(|at| is_given && is_number(at.length_squared().sqrt())).unwrap_or(DVec3::NAN)
+    let at = points.position(element);
+    if is_given && is_number(at.x.abs() + at.y.abs() + at.z.abs()) { at } else { DVec3::NAN }
 }
 
 /// A mesh that was made without positions has the same value in all.
@@ -141,7 +143,7 @@ impl<'a> Positions<'a> {
         let edges = &self.mesh.edges;
         for (row, [first, second]) in self.interior() {
             let (spacing, length) = (edges.spacing[row], edges.length[row]);
-            let [start, end] = edges.vertices[row].map(|vertex| self.vertex(vertex));
+            let (start, end) = (self.vertex(edges.vertices[row][0]), self.vertex(edges.vertices[row][1]));
             let (across, along) = (self.surface.displacement(first, second), self.surface.displacement(start, end));
             let (apart, long, leeway) = (self.distance(across), self.distance(along), LEEWAY * spacing + self.rounding);
             let periods = if across == second - first { "" } else { ", with x_period and y_period," };
@@ -173,9 +175,9 @@ impl<'a> Positions<'a> {
         for cell in cells.points.ids() {
             let (centre, area) = (self.cell(cell), cells.area[cell.index()]);
             let slice = |edge: &Id<Edge>| {
-                let [u, v] =
-                    edges.vertices[edge.index()].map(|end| self.surface.displacement(centre, self.vertex(end)));
-                0.5 * u.cross(v).length()
+                let [start, end] = edges.vertices[edge.index()];
+                let spoke = |corner| self.surface.displacement(centre, self.vertex(corner));
+                0.5 * spoke(start).cross(spoke(end)).length()
             };
             let polygon: f64 = cells.edges[cell.index()].iter().map(slice).sum();
             // Flat slices fall short of a cap of the sphere by a sixth of its solid angle.
@@ -205,27 +207,31 @@ impl<'a> Positions<'a> {
 
     /// The row of each edge whose `angleEdge` is too far off, with the right angle and the error.
     pub fn wrong_angles(&self) -> Vec<(usize, f64, f64)> {
-        let edges = &self.mesh.edges;
+        let (edges, steepest) = (&self.mesh.edges, ANGLE_LEEWAY.tan());
         let wrong = |row: usize| {
-            let [first, second] = edges.cells[row].map(|cell| cell.map(|cell| self.cell(cell)));
-            let (at, normal, turn) = match first.zip(second) {
-                Some((first, second)) => (first + second, self.surface.displacement(first, second), TAU),
+            let centre = |side: usize| edges.cells[row][side].map(|cell| self.cell(cell));
+            let (first, second) = (centre(0), centre(1));
+            let (at, normal, is_coastal) = match first.zip(second) {
+                Some((first, second)) => (first + second, self.surface.displacement(first, second), false),
                 // No water crosses the coast, so there the normal may point either way.
                 None => {
                     let [start, end] = edges.vertices[row].map(|vertex| self.vertex(vertex));
                     let along = self.surface.displacement(start, end);
                     let fits = (self.distance(along) - edges.length[row]).abs() < 0.1 * edges.length[row];
-                    first.or(second).filter(|_| fits).map(|_| (start + end, along.cross(self.up(start + end)), PI))?
+                    first.or(second).filter(|_| fits).map(|_| (start + end, along.cross(self.up(start + end)), true))?
                 }
             };
             let up = self.up(at);
             // At a pole, east is a matter of convention.
             let east = if up == DVec3::Z && self.solid_angle(1.0) == 0.0 { DVec3::X } else { DVec3::Z.cross(up) };
             let (x, y) = (normal.dot(east), normal.dot(up.cross(east)));
-            let is_resolved = normal.length() > 30.0 * self.rounding && east.length() > 1e-5;
-            let error = edges.angle[row] - f64::from((y as f32).atan2(x as f32));
-            let error = (error - turn * (error / turn).round()).abs();
-            (is_resolved && error > ANGLE_LEEWAY).then(|| (row, libm::atan2(y, x), error))
+            let (sine, cosine) = (edges.angle[row] as f32).sin_cos();
+            let (along, aside) =
+                (x * f64::from(cosine) + y * f64::from(sine), y * f64::from(cosine) - x * f64::from(sine));
+            let along = if is_coastal { along.abs() } else { along };
+            let is_resolved = || normal.length() > 30.0 * self.rounding && east.length() > 1e-5;
+            let is_off = aside.abs() > steepest * along;
+            (is_off && is_resolved()).then(|| (row, libm::atan2(y, x), libm::atan2(aside.abs(), along)))
         };
         (0..edges.points.count()).filter_map(wrong).collect()
     }

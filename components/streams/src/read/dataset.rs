@@ -196,6 +196,7 @@ impl Dataset {
 }
 
 /// The count or index that a value is, if it is one.
+#[inline]
 pub(super) fn whole(value: f64) -> Option<usize> {
     Some(value as u32).filter(|&number| f64::from(number) == value).map(|number| number as usize)
 }

@@ -63,6 +63,7 @@ impl<'a, L> Links<'a, L> {
         whole(self.numbers[slot]).is_some_and(|number| number == 0 || number == self.targets + 1)
     }
 
+    #[inline]
     pub fn required(&self, slot: usize) -> Result<Id<L>> {
         match whole(self.numbers[slot]) {
             Some(number) if (1..=self.targets).contains(&number) => Ok(Id::new(number - 1)),
@@ -70,8 +71,13 @@ impl<'a, L> Links<'a, L> {
         }
     }
 
+    #[inline]
     pub fn optional(&self, slot: usize) -> Result<Option<Id<L>>> {
-        if self.is_empty(slot) { Ok(None) } else { self.required(slot).map(Some) }
+        match whole(self.numbers[slot]) {
+            Some(number) if (1..=self.targets).contains(&number) => Ok(Some(Id::new(number - 1))),
+            _ if self.is_empty(slot) => Ok(None),
+            _ => Err(self.out_of_range(slot)),
+        }
     }
 
     #[cold]
