@@ -1,6 +1,7 @@
 //! A run that the first release stopped goes on. Its files are in `tests/first_release`.
 
 use crate::folder::Folder;
+use crate::input_units::restate;
 use crate::resume::{CONTINUE, ONE_STEP};
 use std::fs;
 
@@ -110,4 +111,27 @@ fn its_journal_tells_whether_its_inputs_have_changed() {
     for refusal in [folder.refusal_to_resume(&[]), folder.refusal(&[CONTINUE])] {
         assert!(refusal.contains("forcing.nc has changed"), "{refusal}");
     }
+}
+
+#[test]
+fn it_reads_its_files_as_it_did_when_it_began() {
+    let folder = copy_of("stopped");
+    fs::remove_file(folder.path("omega.journal")).unwrap();
+    folder.copy_edited("forcing.nc", "forcing.nc", &|file| restate(file, "SfcStressZonal", "dyn cm-2", [1.0, 0.0]));
+    folder.copy_edited("mesh.nc", "mesh.nc", &|file| _ = file.variable("latCell").map(|latitude| 0.9 * latitude));
+    assert!(folder.refusal(&[CONTINUE]).contains("latCell"));
+    folder.resume(&[]);
+    assert_unbroken(&folder);
+}
+
+#[test]
+fn a_case_keeps_its_coast_its_rotation_and_its_climate() {
+    let folder = copy_of("from_maps");
+    folder.resume(&[ONE_STEP]);
+    folder.resume(&[]);
+    for name in ["NormalVelocity", "PseudoThickness", "Temperature", "Salinity"] {
+        assert!(folder.values("history.nc", name) == folder.values("unbroken.nc", name), "{name}");
+    }
+    let notes = copy_of("from_maps").run(&[CONTINUE]);
+    assert!(notes.contains("the Earth's is taken") && notes.contains("its zeros are taken for land"), "{notes}");
 }

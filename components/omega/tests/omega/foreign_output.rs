@@ -10,7 +10,7 @@ use omega_physics::FILL;
 const DAY: f64 = 86400.0;
 
 impl Folder {
-    fn copy_edited(&self, from: &str, to: &str, edit: Edit) {
+    pub fn copy_edited(&self, from: &str, to: &str, edit: Edit) {
         let mut file = NetCdf::load(&self.path(from));
         edit(&mut file);
         file.save(&self.path(to), Format::Cdf5).unwrap();
@@ -33,13 +33,30 @@ fn dry_points_are_dry_whatever_they_hold() {
     for contents in ["State, Tracers, SshCell", "Tracers"] {
         let folder = after_run(contents);
         let picture = |name: &str| svg(&folder, &format!("{name} -f Salinity -l 3")).replace(name, "");
-        for mark in [0.0, -999.0, -1e34] {
+        for mark in [0.0, -99.0, -999.0, -1e34] {
             folder.copy_edited("history.nc", "other.nc", &|file| mark_dry_points(file, mark));
             compare(&folder, "other.nc history.nc", 0);
             assert!(picture("other.nc") == picture("history.nc"), "{contents}: {mark}");
         }
         folder.copy_edited("history.nc", "other.nc", &|file| file.variable("Salinity").values[2] = 0.0);
         assert!(compare(&folder, "other.nc history.nc", 1).to_string().contains("\"layer\":3"));
+    }
+}
+
+#[test]
+fn dry_points_of_a_temperature_are_not_drawn() {
+    for (contents, marks) in [("State, Tracers", &[0.0, 250.0][..]), ("Temperature", &[0.0])] {
+        let folder = after_run(contents);
+        std::fs::rename(folder.path("OmegaMesh.nc"), folder.path("whole.nc")).unwrap();
+        folder.copy_edited("whole.nc", "OmegaMesh.nc", &|file| _ = file.variables.remove("BottomGeomDepth"));
+        let picture = |name: &str| drawing(&svg(&folder, &format!("{name} -f Temperature -l 3 --range 0,20"))).join("");
+        for &mark in marks {
+            folder.copy_edited("history.nc", "other.nc", &|file| {
+                restate(file, "Temperature", "K", [1.0, 273.15]);
+                file.variable("Temperature").map(|value| if value == FILL { mark } else { value });
+            });
+            assert!(picture("other.nc") == picture("history.nc"), "{contents}: {mark}");
+        }
     }
 }
 
@@ -107,7 +124,13 @@ fn the_mean_of_a_month_is_in_that_month_however_it_is_stamped() {
         time.set("units", "days since 2001-1-1").set("calendar", "365_day").set("bounds", "time_bnds");
         file.add("time_bnds", &["time", "ends"], |at| ends[at.div_ceil(2)]);
     });
-    for file in ["ends.nc", "middles.nc"] {
+    folder.copy_edited("middles.nc", "cut.nc", &|file| _ = file.variables.remove("time_bnds"));
+    folder.copy_edited("cut.nc", "bare.nc", &|file| _ = file.variable("time").attributes.remove("bounds"));
+    folder.copy_edited("middles.nc", "units.nc", &|file| {
+        file.variable("time_bnds").map(|days| 24.0 * (days + 365.0)).set("units", "hours since 2000-01-01");
+    });
+    for file in ["ends.nc", "middles.nc", "cut.nc", "bare.nc", "units.nc"] {
+        compare(&folder, &format!("ends.nc {file}"), 0);
         for (date, month) in [("2001-01-31", 1), ("2001-02-01", 2), ("2001-02-10", 2), ("2001-04-01", 3)] {
             let picture = svg(&folder, &format!("{file} -f SshCell -t {date}"));
             assert!(texts(&picture).contains(&format!("Mean of 2001-0{month}").as_str()), "{file} {date}");
@@ -115,7 +138,6 @@ fn the_mean_of_a_month_is_in_that_month_however_it_is_stamped() {
     }
     let series = |file| svg(&folder, &format!("{file} -f SshCell --series"));
     assert_eq!(drawing(&series("ends.nc")), drawing(&series("middles.nc")));
-    compare(&folder, "ends.nc middles.nc", 0);
 }
 
 #[test]

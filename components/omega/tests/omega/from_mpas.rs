@@ -3,11 +3,12 @@
 use crate::folder::Folder;
 use crate::input_units::Edit;
 use crate::netcdf_file::{Format, NetCdf};
+use netcdf::types::NcVariableType;
 
 const LAYERED: [&str; 3] = ["time", "nCells", "nVertLevels"];
 
 /// With `state.nc`: an ocean at rest in three layers of 100 m.
-fn folder(edit: Edit) -> Folder {
+pub fn folder(edit: Edit) -> Folder {
     let folder = Folder::empty();
     folder.mesh("plane --resolution 16km --cells 4,4 -o state.nc");
     let mut file = NetCdf::load(&folder.path("state.nc"));
@@ -27,7 +28,7 @@ fn at_surface(name: &'static str, value: f64) -> impl Fn(&mut NetCdf) {
 }
 
 impl Folder {
-    fn convert(&self, options: &[&str], status: i32) -> String {
+    pub fn convert(&self, options: &[&str], status: i32) -> String {
         self.init(&[&["--from-mpas", "state.nc"], options].concat(), status)
     }
 
@@ -45,7 +46,7 @@ fn the_run_goes_on_from_the_date_in_the_calendar_of_the_file() {
     let mut file = netcdf::append(folder.path("state.nc")).unwrap();
     file.redef().unwrap();
     file.add_dimension("StrLen", 20).unwrap();
-    file.add_variable_with_type("xtime", &["time", "StrLen"], &netcdf::types::NcVariableType::Char).unwrap();
+    file.add_variable_with_type("xtime", &["time", "StrLen"], &NcVariableType::Char).unwrap();
     file.close().unwrap();
     // It is the last variable of the only record.
     let mut bytes = folder.read("state.nc");
@@ -57,17 +58,53 @@ fn the_run_goes_on_from_the_date_in_the_calendar_of_the_file() {
 }
 
 #[test]
+fn the_date_may_be_a_string_or_a_time_without_a_dimension() {
+    let with_time = |file: &mut NetCdf| {
+        file.variables.values_mut().for_each(|variable| variable.dimensions.retain(|name| name != "time"));
+        file.add("Time", &[], |_| 31.0).set("units", "days since 1990-01-01");
+    };
+    let with_string = |edit: Edit, date: &str| {
+        let folder = folder(edit);
+        let mut file = NetCdf::load(&folder.path("state.nc"));
+        file.add("xtime", &[], |_| 0.0).store_as(NcVariableType::String).values = date.bytes().map(f64::from).collect();
+        file.save(&folder.path("state.nc"), Format::NetCdf4).unwrap();
+        folder
+    };
+    for folder in [folder(&with_time), with_string(&|_| {}, "1990-02-01_00:00:00")] {
+        folder.convert(&[], 0);
+        assert!(folder.text("omega.yml").contains("StartTime: 1990-02-01_00:00:00"));
+    }
+    assert!(with_string(&with_time, "0051-07-01_00:00:00").convert(&[], 3).contains("but Time is 1990-02-01"));
+}
+
+#[test]
+fn what_the_namelist_has_switched_off_stays_off() {
+    let folder = folder(&|file| {
+        for name in ["salinitySurfaceRestoringValue", "salinityPistonVelocity", "windStressZonal"] {
+            at_surface(name, 0.1)(file);
+        }
+        for switch in ["config_use_activeTracers_surface_restoring", "config_use_bulk_wind_stress"] {
+            file.attributes.insert(switch.into(), "NO".into());
+        }
+    });
+    let [salinity, velocity] = folder.converted(["Salinity", "NormalVelocity"]);
+    assert!((salinity - 35.16504).abs() < 1e-9 && velocity.abs() < 1e-9, "{salinity} {velocity}");
+}
+
+#[test]
 fn tracers_of_any_name_are_carried_and_the_water_is_that_of_teos_10() {
     let folder = folder(&|file| {
         for (name, value) in [("idealAge", 5.0), ("CFC-11", 2.0), ("tracer3", 3.0), ("density", 1026.0)] {
             file.add(name, &LAYERED, |_| value);
         }
+        ["vertDye", "dyeRate"].iter().for_each(|name| _ = file.add(name, &LAYERED, |_| 1.0));
     });
     let found = folder.converted(["idealAge", "CFC-11", "Debug3", "Salinity", "Temperature", "SshCell"]);
     // The temperature is GSW's CT_from_pt.
     let expected = [5.0, 2.0, 3.0, 35.16504, 19.99286, 0.0];
     assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4), "{found:?}");
     assert!(!folder.text("omega.yml").contains("density"));
+    assert_eq!(["vertDye", "dyeRate"].map(|name| folder.values("init.nc", name)[0]), [1.0; 2]);
 }
 
 #[test]
@@ -93,7 +130,10 @@ fn the_equation_of_state_the_restoring_and_the_air_pressure_are_taken() {
 #[test]
 fn what_the_model_cannot_use_is_refused_until_it_is_left_out() {
     let twins = |file: &mut NetCdf| _ = ["Dye", "dye"].map(|name| _ = file.add(name, &LAYERED, |_| 1.0));
-    let extras: [(Edit, &str); 5] = [
+    let extras: [(Edit, &str); 8] = [
+        (&at_surface("temperatureSurfaceFlux", 1e-5), "temperatureSurfaceFlux"),
+        (&at_surface("surfaceThicknessFluxRunoff", 1e-5), "surfaceThicknessFluxRunoff"),
+        (&|file| _ = file.add("dye", &["time", "nVertLevels", "nCells"], |_| 1.0), "dye"),
         (&at_surface("latentHeatFlux", -30.0), "latentHeatFlux"),
         (&at_surface("temperaturePistonVelocity", 1e-5), "temperaturePistonVelocity"),
         (&at_surface("ssh", 2.0), "ssh"),

@@ -38,6 +38,33 @@ fn a_load_or_a_restart_accounts_for_a_low_surface() {
 }
 
 #[test]
+fn a_surface_under_ice_must_be_where_its_weight_puts_it() {
+    let under_ice = |draft: f64, air: f64| {
+        folder(&|file| {
+            let load = |cell| (air + f64::from(cell == 0) * draft) * REFERENCE_DENSITY * GRAVITY;
+            file.add("SurfacePressure", &["time", "nCells"], load);
+            file.variable("MinLayerCell").values[0] = 2.0;
+        })
+    };
+    assert_eq!(under_ice(100.0, 0.0).run(&[]) + &under_ice(100.0, 10.0).run(&[]), "");
+    assert!(
+        under_ice(110.0, 0.0).refusal(&[]).contains("bears the weight of 110.00 m of water, but its layers 2 to 3")
+    );
+}
+
+#[test]
+fn the_resting_layers_must_fit_the_depth_and_the_state() {
+    let resting =
+        |layers: [f64; 3]| folder(&|file| file.variable("RefPseudoThickness").values[..3].copy_from_slice(&layers));
+    for layers in [[1.0; 3], [120.0, 100.0, 100.0]] {
+        assert!(resting(layers).refusal(&[]).contains("RefPseudoThickness: cell 1 is 300.00 m deep"));
+    }
+    assert!(resting([260.0, 20.0, 20.0]).refusal(&[]).contains("so they are of two grids"));
+    // Layers that were weighed with another density have the same target.
+    assert_eq!(resting([102.5; 3]).run(&[]), "");
+}
+
+#[test]
 fn a_thickness_of_another_equation_of_state_is_refused() {
     let folder = Folder::empty();
     folder.init(&["global_ocean", "--resolution", "1900km", "--layers", "6", "--files"], 0);

@@ -43,7 +43,7 @@ fn assert_close(edit: Edit, tolerance: f64) {
 fn the_models_own_units_change_no_bit() {
     let spellings = [
         ("Temperature", "DEG C"),
-        ("Salinity", "PSS-78"),
+        ("Salinity", "1.e-3"),
         ("NormalVelocity", "m s^{-1}"),
         ("PseudoThickness", "meters"),
         ("SfcStressZonal", "N/m^2"),
@@ -105,7 +105,7 @@ fn a_potential_temperature_and_a_practical_salinity_are_converted_for_teos_10() 
 fn wrong_units_and_values_that_no_sea_has_are_refused_by_name() {
     let units = |name, units| move |file: &mut NetCdf| restate(file, name, units, [1.0, 0.0]);
     let put = |name, value| move |file: &mut NetCdf| file.variable(name).values[2] = value;
-    let faults: [(Edit, &str); 13] = [
+    let faults: [(Edit, &str); 14] = [
         (&units("SfcStressZonal", "m/s"), "SfcStressZonal are \"m/s\", which cannot be converted"),
         (&units("dvEdge", "cubits"), "dvEdge are \"cubits\", which cannot be understood"),
         (&|file| _ = file.variable("Temperature").set("units", "degC").set("Units", "K"), "remove the wrong attribute"),
@@ -117,6 +117,7 @@ fn wrong_units_and_values_that_no_sea_has_are_refused_by_name() {
         (&put("Salinity", 0.0), "cell 1, layer 3 is wet and holds 0, beneath sea water"),
         (&|file| ["Temperature", "Salinity"].iter().for_each(|name| file.variable(name).values[..3].fill(0.0)), "land"),
         (&|file| flood(file, "NormalVelocity", -9999.0), "NormalVelocity: edge"),
+        (&put("SfcStressZonal", -9.99), "holds -9.99, which marks"),
         (&put("SfcStressZonal", -999.0), "SfcStressZonal: cell 3"),
         (
             &|file| _ = file.variable("SfcStressZonal").set("standard_name", "surface_downward_northward_stress"),

@@ -5,14 +5,14 @@ use crate::netcdf_file::{Format, NetCdf, SHORT, Variable};
 use omega_physics::FILL;
 
 /// A latitude and a longitude in degrees, and a depth in m.
-type Place = [f64; 3];
+pub type Place = [f64; 3];
 
-fn steps(first: f64, step: f64, count: usize) -> Vec<f64> {
+pub fn steps(first: f64, step: f64, count: usize) -> Vec<f64> {
     (0..count).map(|index| first + step * index as f64).collect()
 }
 
 /// The variable `name` on axes of latitude, longitude and perhaps depth, which have no attributes.
-fn map_on(axes: [&[f64]; 3], name: &str, value: impl Fn(Place) -> f64) -> NetCdf {
+pub fn map_on(axes: [&[f64]; 3], name: &str, value: impl Fn(Place) -> f64) -> NetCdf {
     let mut file =
         NetCdf { dimensions: Default::default(), attributes: Default::default(), variables: Default::default() };
     let [latitudes, longitudes, depths] = axes;
@@ -30,34 +30,34 @@ fn map_on(axes: [&[f64]; 3], name: &str, value: impl Fn(Place) -> f64) -> NetCdf
 }
 
 /// On a global grid of 4°. Temperatures and salinities have levels.
-fn map(name: &str, value: impl Fn(Place) -> f64) -> NetCdf {
+pub fn map(name: &str, value: impl Fn(Place) -> f64) -> NetCdf {
     let depths: &[f64] = if ["temp", "salt"].contains(&name) { &[0.0, 200.0, 1000.0, 5500.0] } else { &[] };
     map_on([&steps(-88.0, 4.0, 45), &steps(2.0, 4.0, 90), depths], name, value)
 }
 
-fn with(mut file: NetCdf, name: &str, edit: impl FnOnce(&mut Variable) -> &mut Variable) -> NetCdf {
+pub fn with(mut file: NetCdf, name: &str, edit: impl FnOnce(&mut Variable) -> &mut Variable) -> NetCdf {
     edit(file.variable(name));
     file
 }
 
-fn is_land([latitude, longitude, _]: Place) -> bool {
+pub fn is_land([latitude, longitude, _]: Place) -> bool {
     latitude.abs() < 50.0 && (40.0..120.0).contains(&longitude.rem_euclid(360.0))
 }
 
-fn height(at: Place) -> f64 {
+pub fn height(at: Place) -> f64 {
     if is_land(at) { 500.0 } else { -3000.0 - 10.0 * at[0] }
 }
 
-fn temperature([latitude, _, depth]: Place) -> f64 {
+pub fn temperature([latitude, _, depth]: Place) -> f64 {
     3.0 + 20.0 * latitude.to_radians().cos() * (-depth / 800.0).exp()
 }
 
-fn on_land(mark: f64, value: impl Fn(Place) -> f64) -> impl Fn(Place) -> f64 {
+pub fn on_land(mark: f64, value: impl Fn(Place) -> f64) -> impl Fn(Place) -> f64 {
     move |at| if is_land(at) { mark } else { value(at) }
 }
 
 /// What `omega init` makes of the file when it is given to the `option`: the values, or the refusal.
-fn ocean(option: &str, file: &NetCdf) -> Result<Vec<f64>, String> {
+pub fn ocean(option: &str, file: &NetCdf) -> Result<Vec<f64>, String> {
     let folder = Folder::empty();
     file.save(&folder.path("map.nc"), Format::Cdf5).unwrap();
     map("z", height).save(&folder.path("z.nc"), Format::Cdf5).unwrap();
@@ -78,7 +78,7 @@ fn ocean(option: &str, file: &NetCdf) -> Result<Vec<f64>, String> {
 
 /// The first file is the plain one.
 #[track_caller]
-fn assert_alike(option: &str, tolerance: f64, files: &[NetCdf]) {
+pub fn assert_alike(option: &str, tolerance: f64, files: &[NetCdf]) {
     let plain = ocean(option, &files[0]).unwrap();
     for (number, file) in files.iter().enumerate().skip(1) {
         let found = ocean(option, file).unwrap_or_else(|message| panic!("file {number}: {message}"));
@@ -145,19 +145,6 @@ fn temperatures_may_have_any_unit_and_any_kind_of_axis() {
 }
 
 #[test]
-fn a_salinity_by_mass_is_absolute() {
-    let salt = |value: f64, units: &str| with(map("salt", |_| value), "salt", |salt| salt.set("units", units));
-    let files = [
-        salt(35.16504, "g/kg"),
-        salt(0.03516504, "kg kg-1"),
-        salt(0.03516504, "msu"),
-        salt(35.0, "PSS-78"),
-        salt(35.0, "1"),
-    ];
-    assert_alike("salinity", 1e-5, &files);
-}
-
-#[test]
 fn zeros_on_land_are_missing_values() {
     let both = |name, value: fn(Place) -> f64| [FILL, 0.0].map(|mark| map(name, on_land(mark, value)));
     assert_alike("temperature", 0.0, &both("temp", temperature));
@@ -193,7 +180,6 @@ fn what_is_ambiguous_or_no_sea_is_refused() {
     let levels = |depths: &[f64]| map_on([&globe[0], &globe[1], depths], "temp", temperature);
     for (option, file, cause) in [
         ("topography", map("bathymetry", height), "it has values of both signs"),
-        ("topography", map("z", on_land(-9999.0, height)), "if that marks a missing value"),
         ("topography", map("z", on_land(-32767.0, height)), "no height on Earth"),
         ("temperature", map("temp", |at| temperature(at) + 273.15), "°C, outside -5 to 45"),
         ("temperature", map("temp", on_land(1e20, temperature)), "see its units and its _FillValue"),

@@ -42,7 +42,7 @@ pub struct Variable {
     pub dimensions: Vec<String>,
     pub kind: NcVariableType,
     pub attributes: Attributes,
-    /// As they are stored. They are cut or repeated to fit the dimensions.
+    /// As they are stored. They are cut or repeated to fit the dimensions. A string has the codes of its letters.
     pub values: Vec<f64>,
 }
 
@@ -120,6 +120,11 @@ impl NetCdf {
         }
         file.enddef()?;
         for (name, variable) in self.variables.iter().filter(|(_, variable)| variable.kind != NcVariableType::Char) {
+            if variable.kind == NcVariableType::String {
+                let text = String::from_iter(variable.values.iter().map(|&code| char::from(code as u8)));
+                file.variable_mut(name).unwrap().put_string(&text, ..)?;
+                continue;
+            }
             let ranges = Vec::from_iter(variable.dimensions.iter().map(|name| 0..self.dimensions[name]));
             let values = variable.values.iter().copied().cycle().take(self.size(&variable.dimensions));
             file.variable_mut(name).unwrap().put_values(&Vec::from_iter(values), &ranges[..])?;
