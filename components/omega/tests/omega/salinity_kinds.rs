@@ -6,11 +6,12 @@ use crate::{from_mpas, input_units};
 use omega_physics::{FILL, GRAMS_PER_PRACTICAL_UNIT};
 
 #[test]
-fn one_label_has_one_meaning() {
+fn labels_tell_the_kind_and_in_a_state_only_the_standard_name_does() {
     // Whether it is practical on a grid, in a state, and in MPAS-Ocean.
     for (value, units, standard_name, are_practical) in [
-        (35.0, "PSS-78", "", [true; 3]),
-        (35.0, "1e-3", "sea_water_salinity", [true; 3]),
+        (35.0, "1", "sea_water_practical_salinity", [true; 3]),
+        (35.0, "PSS-78", "", [true, false, true]),
+        (35.0, "1e-3", "sea_water_salinity", [true, false, true]),
         (35.0, "g/kg", "sea_water_salinity", [false; 3]),
         (0.035, "msu", "", [false; 3]),
         (35.0, "psu", "sea_water_absolute_salinity", [false; 3]),

@@ -125,7 +125,7 @@ impl Observed {
     /// In g/kg.
     pub fn salinity<'a>(source: impl Into<InputFile<'a>>) -> Result<Self> {
         let field = LatLonField::open(source, &SALINITY)?;
-        let grams = if field.variable.is_practical(true) { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
+        let grams = if field.variable.is_practical() { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
         let conversion = match field.reading {
             Reading::Present => field.variable.salinity_conversion().map_err(|it| field.file.error(it))?.times(grams),
             Reading::FirstRelease => Former(&field).salinity(),

@@ -17,14 +17,14 @@ pub struct Scales {
 
 impl Scales {
     /// For the `variable` that the tracer of this name was read from. Tools that write a state for Omega leave
-    /// MPAS-Ocean's description on its temperature, so only the standard name tells of that.
+    /// MPAS-Ocean's descriptions and its `PSU` on it, so only the standard name tells the kind.
     pub(super) fn follow(&mut self, tracer: &str, variable: &Variable) {
         match (tracer, variable.standard_name().as_str()) {
             (TEMPERATURE, "sea_water_temperature") => self.temperature = TemperatureKind::InSitu,
             (TEMPERATURE, "sea_water_potential_temperature") => self.temperature = TemperatureKind::Potential,
             (TEMPERATURE, _) => self.temperature = TemperatureKind::Conservative,
-            (SALINITY, _) => {
-                self.is_salinity_practical = variable.is_practical(false);
+            (SALINITY, name) => {
+                self.is_salinity_practical = name == "sea_water_practical_salinity";
                 self.is_salinity_bare = variable.is_bare_number();
             }
             _ => {}
@@ -41,16 +41,11 @@ impl Variable {
         self.is_called(&words).or((self.standard_name() == "sea_water_temperature").then_some(InSitu))
     }
 
-    /// Of a salinity, in any kind of file. One that does not say is what is `usual` in its kind of file.
-    pub(super) fn is_practical(&self, usual: bool) -> bool {
-        let by_label = || match &self.units {
-            units if units.eq_ignore_ascii_case(MPAS_UNIT) => None,
-            units if Unit::is_practical_salinity(units) => Some(true),
-            units if Unit::is_mass_fraction(units) || self.name.eq_ignore_ascii_case("sa_an") => Some(false),
-            _ => (self.standard_name() == "sea_water_salinity").then_some(true),
-        };
-        self.is_called(&[("absolute", false), ("reference", false), ("practical", true)])
-            .or_else(by_label)
-            .unwrap_or(usual)
+    /// Of a salinity on a grid or from MPAS-Ocean, where one that does not say is practical.
+    pub(super) fn is_practical(&self) -> bool {
+        let is_mass_fraction = !self.units.eq_ignore_ascii_case(MPAS_UNIT) && Unit::is_mass_fraction(&self.units);
+        let by_unit =
+            Unit::is_practical_salinity(&self.units) || !is_mass_fraction && !self.name.eq_ignore_ascii_case("sa_an");
+        self.is_called(&[("absolute", false), ("reference", false), ("practical", true)]).unwrap_or(by_unit)
     }
 }

@@ -92,7 +92,7 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     let (temperature, salinity) = (file.needed("temperature")?, file.needed("salinity")?);
     let scales = Scales {
         temperature: temperature.temperature_kind().unwrap_or(TemperatureKind::Potential),
-        is_salinity_practical: salinity.is_practical(true),
+        is_salinity_practical: salinity.is_practical(),
         is_salinity_bare: salinity.is_bare_number(),
     };
     let input = Input { mesh, vertical, state, forcing: Forcing { wind_stress } };
