@@ -1,5 +1,5 @@
 # Every key with its default. A config need hold only what differs; docs/config.md has the units and ranges.
-# Generated from components/omega/src/config by `OMEGA_UPDATE_DOCS=1 cargo test -p omega-ocean manual`.
+# Generated from components/config/src by `OMEGA_UPDATE_DOCS=1 cargo test -p omega-ocean manual`.
 Omega:
   Timing:
     Level: 2                                 # 0 times the start, the loop and the end; 1 adds their parts; 2 or more adds each kernel

@@ -297,8 +297,8 @@ fn main() -> ExitCode {
         }
         Err(error) => error,
     };
-    if let (Error::Unstable { prospect: Some(prospect), .. }, true) = (&error, job.ranks().is_root()) {
-        let _ = write!(std::io::stdout(), "{prospect}");
+    if let (Error::Unstable { report: Some(report), .. }, true) = (&error, job.ranks().is_root()) {
+        let _ = write!(std::io::stdout(), "{report}");
     }
     let rank = if let Error::Stopped { rank, .. } = error { rank } else { job.ranks().rank() };
     job.fail((rank, error), |message| log.fail(message));

@@ -140,7 +140,7 @@ fn the_split_stepper_is_limited_by_the_first_internal_mode() {
 
 #[test]
 fn every_built_in_case_has_a_stable_step() {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("configs");
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../configs");
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     for path in paths.filter(|path| path.is_file() && !path.ends_with("Default.yml")) {
         let (config, space) = (Config::load(&path, &[]).unwrap(), Device::Cpu.open(Precision::F64, None).unwrap());

@@ -29,7 +29,7 @@ const EXAMPLES: [(&str, &str); 14] = [
 ];
 
 fn example(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/configs/{name}.yml", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!("{}/../../configs/{name}.yml", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 /// Four steps of each example, each of them written; and as often, a config that reads files.

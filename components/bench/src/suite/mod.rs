@@ -1,0 +1,191 @@
+//! Many workloads in one table: those that have a target, and those that look for slow corners.
+
+mod judge;
+mod measure;
+mod rows;
+mod show;
+
+use crate::peer::Peer;
+use crate::recorded::Hardware;
+use exec_space::{Precision, Space};
+use judge::Judge;
+use omega_driver::{Error, Ranks, Result, VERSION};
+use omega_plot::Format;
+use rows::Row;
+use serde_json::{Value, json};
+use show::Table;
+use std::io::{ErrorKind, Write};
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+/// What follows the last row of a report.
+const JSON_END: &str = "]}\n";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suite {
+    Targets,
+    Width,
+}
+
+impl Suite {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Targets => "targets",
+            Self::Width => "width",
+        }
+    }
+
+    fn of(row: &Value) -> Option<Self> {
+        [Self::Targets, Self::Width].into_iter().find(|suite| row["suite"] == suite.name())
+    }
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[group(id = "suite")]
+pub struct Options {
+    /// Only these rows. A word that is no row's name takes all that start with it, such as layers
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub rows: Vec<String>,
+    /// How long each row is timed, though for at least two steps
+    #[arg(long, value_name = "S", default_value_t = 0.3, value_parser = seconds)]
+    pub seconds: f64,
+    /// The most steps that are timed in a row
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub steps: u32,
+    /// Cells along each side of the width's base and of every target [default: their own]
+    #[arg(long, value_name = "N")]
+    pub size: Option<NonZeroU16>,
+    /// Skip the rows that have more cells
+    #[arg(long, value_name = "N")]
+    pub max_cells: Option<u64>,
+    /// Also time each kernel of each row
+    #[arg(long)]
+    pub profile: bool,
+    /// Also time this Omega executable on the same inputs
+    #[arg(long, value_name = "PATH")]
+    pub peer: Option<PathBuf>,
+    /// Print JSON, and the table on standard error
+    #[arg(long)]
+    pub json: bool,
+    /// Draw the table in a .png or .svg, which is replaced
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+    /// Time nothing, but print and draw what --json has saved; may be repeated
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "peer", "size", "max_cells", "seconds", "steps"])]
+    pub from: Vec<PathBuf>,
+}
+
+fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds| *seconds >= 0.0).ok_or("must be a number, 0 or more")
+}
+
+/// Where and how the rows run.
+#[derive(Clone, Copy)]
+pub struct Rig<'a> {
+    /// Each row has a space of its own.
+    pub open: &'a dyn Fn(Precision) -> Result<Space>,
+    /// Of the width. Each target has its own.
+    pub precision: Precision,
+    /// As for [`omega_driver::Config::load`].
+    pub overrides: &'a [String],
+}
+
+/// Prints each row as it ends. Returns whether all ran without failure, whatever their speed.
+pub fn run(suites: &[Suite], options: &Options, rig: Rig, ranks: &Ranks) -> Result<bool> {
+    if ranks.count() > 1 {
+        return Err(Error::Usage("the suites run in one process; time ranks with omega bench WORKLOAD".into()));
+    }
+    let refusal = |path: &Path, cause| Error::from(omega_streams::Error::new(path, cause));
+    let plot = options
+        .plot
+        .as_deref()
+        .map(|path| Format::of(path).map(|format| (path, format)).map_err(|cause| refusal(path, cause)));
+    let plot = plot.transpose()?;
+    let reports = if options.from.is_empty() {
+        vec![time(suites, options, rig)?]
+    } else {
+        options.from.iter().map(|path| recall(path, suites, options)).collect::<Result<_>>()?
+    };
+    if let Some((path, format)) = plot {
+        let picture =
+            show::picture(&reports, suites).ok_or(Error::Usage("no row has a ratio or a gap to draw".into()))?;
+        omega_streams::replace_file(path, &picture.encode(format, None).map_err(|cause| refusal(path, cause))?)?;
+    }
+    let has_failed =
+        |report: &Value| report["rows"].as_array().into_iter().flatten().any(|row| row["error"].is_string());
+    Ok(!options.from.is_empty() || !reports.iter().any(has_failed))
+}
+
+fn time(suites: &[Suite], options: &Options, rig: Rig) -> Result<Value> {
+    let peer = options.peer.as_deref().map(Peer::at).transpose()?;
+    let mut space = (rig.open)(rig.precision)?;
+    let (hardware, size) = (Hardware::of(&space), options.size.map(|size| size.get().into()));
+    let mut rows = [rows::targets(hardware, size), rows::width(hardware, size, rig.precision)].concat();
+    rows.retain(|row| suites.contains(&row.suite()));
+    let rows = select(rows, &options.rows, |row: &Row| &row.name)?;
+    // A mistake in --set is reported once, not in every row.
+    rows.iter().take(1).try_for_each(|row| row.trial.config(rig.overrides).map(drop))?;
+
+    let (device_bytes, triad) = (space.free_bytes(), space.triad_bandwidth()?);
+    let mut report = json!({"version": VERSION, "device": space.name(), "triad_gb_per_s": triad, "rows": []});
+    drop(space);
+    let emit = |json: &str, text: &str| {
+        if options.json {
+            // The JSON matters more than its echo.
+            let _ = std::io::stderr().write_all(text.as_bytes());
+        }
+        print(if options.json { json } else { text })
+    };
+    emit(&format!("{}\n", report.to_string().trim_end_matches(JSON_END.trim())), &(show::machine(&report) + "\n"))?;
+    let mut judge = Judge { options, rig, hardware, triad, device_bytes, peer, done: Vec::new() };
+    let (mut table, mut finished) = (Table::default(), Vec::new());
+    for row in &rows {
+        let (figures, comma) = (judge.row(row), if finished.is_empty() { ' ' } else { ',' });
+        if !emit(&format!("{comma}{figures}\n"), &table.lines(row.suite(), &figures))? {
+            break;
+        }
+        finished.push(figures);
+    }
+    report["rows"] = finished.into();
+    emit(JSON_END, "").map(|_| report)
+}
+
+/// Prints a saved report, also that of a run that was cut short.
+fn recall(path: &Path, suites: &[Suite], options: &Options) -> Result<Value> {
+    let refusal = |problem: &dyn std::fmt::Display| omega_streams::Error::new(path, problem);
+    let text = std::fs::read_to_string(path).map_err(|cause| refusal(&cause))?;
+    let parsed = serde_json::from_str(&text).or_else(|cause| serde_json::from_str(&(text + JSON_END)).or(Err(cause)));
+    let mut report: Value = parsed.map_err(|cause| refusal(&format!("not JSON: {cause}")))?;
+    let rows = report["rows"].as_array().ok_or_else(|| refusal(&"not the report of a suite: it has no rows"))?;
+    let rows = rows.iter().filter(|row| Suite::of(row).is_some_and(|suite| suites.contains(&suite)));
+    let mut rows = select(rows.cloned().collect(), &options.rows, |row| row["name"].as_str().unwrap_or_default())?;
+    let (mut table, mut text) = (Table::default(), show::machine(&report) + "\n");
+    for row in &mut rows {
+        if !options.profile {
+            row["kernels"].take();
+        }
+        text.extend(Suite::of(row).map(|suite| table.lines(suite, row)));
+    }
+    report["rows"] = rows.into();
+    print(&text).map(|_| report)
+}
+
+fn select<T>(mut rows: Vec<T>, words: &[String], name: impl Fn(&T) -> &str) -> Result<Vec<T>> {
+    let names = Vec::from_iter(rows.iter().map(|row| name(row).to_owned()));
+    let takes = |word: &String, name: &str| if names.contains(word) { name == word } else { name.starts_with(word) };
+    if let Some(word) = words.iter().find(|word| !names.iter().any(|name| takes(word, name))) {
+        return Err(Error::Usage(format!("there is no row {word} here, only {}", names.join(", "))));
+    }
+    rows.retain(|row| words.is_empty() || words.iter().any(|word| takes(word, name(row))));
+    Ok(rows)
+}
+
+/// Returns whether anyone still reads.
+fn print(text: &str) -> Result<bool> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
+        written => Ok(written
+            .map(|()| true)
+            .map_err(|cause| omega_streams::Error::new(Path::new("standard output"), cause))?),
+    }
+}

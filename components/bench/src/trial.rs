@@ -1,0 +1,100 @@
+//! What a benchmark runs.
+
+use crate::Workload;
+use exec_space::Precision;
+use omega_config::Ocean;
+use omega_driver::{Config, Result, Simulation};
+use tempfile::TempDir;
+
+pub const THIRD_ORDER: &str = "Advection.HorzTracerFluxOrder=3";
+pub const FORWARD_BACKWARD: &str = "TimeIntegration.TimeStepper=Forward-Backward";
+/// They cost a peer as little as they can, and change nothing here.
+const TIMERS: [&str; 2] = ["Timing.Level=1", "Timing.AutoFence=false"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    pub workload: Workload,
+    pub size: Option<usize>,
+    pub settings: Vec<String>,
+    pub layers: Option<usize>,
+    pub passive_tracers: Option<usize>,
+    pub is_rough: bool,
+    pub is_stirred: bool,
+    pub precision: Precision,
+    pub duty: Duty,
+}
+
+/// What a run does beside stepping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duty {
+    None,
+    /// The default history, at every tenth step.
+    History,
+    /// At every step.
+    Restarts,
+    /// The default statistics, at every step.
+    Statistics,
+    /// Imports and exports at intervals of this many steps.
+    Coupling(u32),
+}
+
+impl Duty {
+    /// The steps after which it repeats.
+    pub fn period(self) -> u32 {
+        match self {
+            Self::History => 10,
+            Self::Coupling(steps) => steps,
+            Self::None | Self::Restarts | Self::Statistics => 1,
+        }
+    }
+}
+
+impl Trial {
+    pub fn of(workload: Workload, size: Option<usize>) -> Self {
+        let (settings, precision, duty) = (Vec::new(), Precision::F64, Duty::None);
+        let (layers, passive_tracers, is_rough, is_stirred) = (None, None, false, false);
+        Self { workload, size, settings, layers, passive_tracers, is_rough, is_stirred, precision, duty }
+    }
+
+    pub fn with(mut self, settings: &[&str]) -> Self {
+        self.settings.extend(settings.iter().map(ToString::to_string));
+        self
+    }
+
+    /// Without output. The trial's own settings prevail over the user's `overrides`.
+    pub fn config(&self, overrides: &[String]) -> Result<Config> {
+        let (name, text) = self.workload.source();
+        let mut config = Config::parse(name, text, &self.overrides(overrides))?;
+        self.adapt(&mut config);
+        Ok(config)
+    }
+
+    pub fn overrides(&self, users: &[String]) -> Vec<String> {
+        let names = |count| Vec::from_iter((1..=count).map(|n| format!("Debug{n}"))).join(", ");
+        let size = self.size.map(|size| format!("Case.Size={size}"));
+        let tracers = self.passive_tracers.map(|count| format!("Tracers.Debug=[{}]", names(count)));
+        let all = TIMERS.map(String::from).into_iter().chain(size).chain(users.to_vec()).chain(tracers);
+        all.chain(self.settings.clone()).collect()
+    }
+
+    /// Varies the ocean, drops the output, and lets any stepper be timed.
+    pub fn adapt(&self, config: &mut Config) {
+        config.outputs.clear();
+        config.accepts_growth = true;
+        if let Ocean::Workload(specimen) = &mut config.ocean {
+            specimen.layers = self.layers.unwrap_or(specimen.layers);
+            specimen.passive_tracers = self.passive_tracers.unwrap_or(specimen.passive_tracers);
+            (specimen.is_rough, specimen.is_stirred) = (self.is_rough, self.is_stirred);
+        }
+    }
+}
+
+/// Years of 365 days, if a step takes that many `seconds`.
+pub fn years_per_day(simulation: &Simulation, seconds: f64) -> f64 {
+    simulation.clock().step.seconds() / seconds / 365.0
+}
+
+pub fn temporary_folder() -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("omega-bench-").tempdir();
+    Ok(folder.map_err(|cause| omega_streams::Error::new(&std::env::temp_dir(), cause))?)
+}

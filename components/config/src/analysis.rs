@@ -1,0 +1,145 @@
+//! The section `Analysis`, as the streams that it writes.
+
+use crate::Result;
+use crate::document::Scope;
+use crate::keys::*;
+use crate::kinds::{Choice, Kind};
+use crate::stream_keys::{IF_EXISTS, MODE, Mode};
+use crate::streams::Streams;
+use omega_calendar::{Alarm, Clock, Period, Unit};
+use omega_physics::Statistic;
+use omega_streams::{Field, IfExists, NamedPeriod, Template, Timing, Total, WriteStream};
+
+pub const STATISTICS: Choice<Statistic> = Choice(&[
+    ("Max", Statistic::Max),
+    ("Min", Statistic::Min),
+    ("Mean", Statistic::Mean),
+    ("StdDev", Statistic::StdDev),
+    ("AreaMean", Statistic::AreaMean),
+    ("VolumeMean", Statistic::VolumeMean),
+    ("MassMean", Statistic::MassMean),
+]);
+
+pub const TOTALS: Choice<Total> =
+    Choice(&[("Mass", Total::Mass), ("Volume", Total::Volume), ("Energy", Total::Energy), ("Tracers", Total::Tracers)]);
+
+pub struct CountAndUnit;
+
+impl Kind<NamedPeriod> for CountAndUnit {
+    fn allowed(&self) -> String {
+        "a count and a unit from seconds to years, such as 6Hours".into()
+    }
+
+    fn parse(&self, text: &str) -> std::result::Result<NamedPeriod, String> {
+        let unit = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let count = text[..text.len() - unit.len()].parse().ok();
+        let (count, unit) = count.zip(Unit::named(unit)).ok_or_else(|| self.refusal())?;
+        Ok(NamedPeriod { period: Period { count, unit }, name: text.into() })
+    }
+}
+
+/// In the names of the two kinds of file.
+const SNAPSHOTS: &str = "Instants";
+const MEANS: &str = "TimeStats";
+
+/// `<prefix>_<period><kind><template>`
+fn filename(config: &Scope, period: &NamedPeriod, kind: &str) -> Result<Template> {
+    let name = config.get(&STATS_FILENAME)?;
+    let prefix = name.split_once('$').map_or(&name[..], |(text, _)| text.strip_suffix(['.', '_']).unwrap_or(text));
+    Ok(Template(format!("{prefix}_{}{kind}{}", period.name, &name[prefix.len()..])))
+}
+
+/// Those of all the streams of statistics.
+pub fn filenames(config: &Scope) -> Result<Vec<Template>> {
+    let mut names = Vec::new();
+    if config.get(&GLOBAL_STATS)? {
+        for (key, kind) in [(&STATS_SNAPSHOT_PERIODS, SNAPSHOTS), (&STATS_MEAN_PERIODS, MEANS)] {
+            config
+                .get(key)?
+                .iter()
+                .try_for_each(|period| filename(config, period, kind).map(|name| names.push(name)))?;
+        }
+    }
+    Ok(names)
+}
+
+fn file_period(config: &Scope) -> Result<Period> {
+    Ok(Period { count: config.get(&STATS_FILE_COUNT)?, unit: config.get(&STATS_FILE_UNIT)? })
+}
+
+/// Refuses a period whose unit the calendar lacks.
+pub fn check_periods(config: &Scope, clock: &Clock) -> Result {
+    if !config.get(&GLOBAL_STATS)? {
+        return Ok(());
+    }
+    let alarm = |period| Alarm::new(clock.calendar, clock.origin, period).map(drop);
+    for key in [&STATS_SNAPSHOT_PERIODS, &STATS_MEAN_PERIODS] {
+        config.get(key)?.iter().try_for_each(|named| alarm(named.period)).map_err(|cause| config.error(key, cause))?;
+    }
+    alarm(file_period(config)?).map_err(|cause| config.error(&STATS_FILE_UNIT, cause))
+}
+
+impl Streams<'_> {
+    /// One stream for each period of snapshots and of time means.
+    pub fn global_stats(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
+        let config = self.document.scope();
+        if !config.get(&GLOBAL_STATS)? {
+            return Ok(Vec::new());
+        }
+        let (statistics, mut streams) = (self.statistics(&config)?, Vec::new());
+        for period in config.get(&STATS_SNAPSHOT_PERIODS)? {
+            streams.push(self.product(&config, &period, SNAPSHOTS, statistics.clone())?);
+        }
+        for period in config.get(&STATS_MEAN_PERIODS)? {
+            let means = statistics.iter().map(|statistic| statistic.time_mean(&period)).collect();
+            streams.push(WriteStream { writes_initial_state: false, ..self.product(&config, &period, MEANS, means)? });
+        }
+        if streams.is_empty() {
+            warnings
+                .push(config.remark(&STATS_SNAPSHOT_PERIODS, "so is ReductionPeriod, and no statistics are written"));
+        }
+        Ok(streams)
+    }
+
+    fn statistics(&self, config: &Scope) -> Result<Vec<Field>> {
+        let mut fields =
+            Vec::from_iter(config.get(&STATS_TOTALS)?.into_iter().flat_map(|it| self.catalogue.totals(it)));
+        let names = config.get(&STATS_FIELDS)?;
+        for field in self.fields(config, &STATS_FIELDS)? {
+            for statistic in config.get(&STATS_KINDS)? {
+                let statistic = field.statistic(statistic);
+                // A member of a group is passed over.
+                if statistic.is_none() && names.iter().any(|name| name.eq_ignore_ascii_case(field.name())) {
+                    let problem = format!("{} is not one field on cells, edges or vertices", field.name());
+                    return Err(config.error(&STATS_FIELDS, problem));
+                }
+                fields.extend(statistic);
+            }
+        }
+        if fields.is_empty() {
+            return Err(config.error(&GLOBAL_STATS, "it needs Fields and SpatialStats, or Totals"));
+        }
+        Ok(fields)
+    }
+
+    fn product(
+        &self,
+        config: &Scope,
+        period: &NamedPeriod,
+        kind: &str,
+        mut contents: Vec<Field>,
+    ) -> Result<WriteStream> {
+        contents.sort_by(|a, b| a.name().cmp(b.name()));
+
+        let stream = self.document.section("Analysis.GlobalStats.Stream");
+        if stream.get(&MODE)? == Mode::Read {
+            return Err(stream.error(&MODE, "statistics are output"));
+        }
+        let (name, filename) = (format!("GlobalStats_{}{kind}", period.name), filename(config, period, kind)?);
+        Ok(WriteStream {
+            if_exists: stream.given(&IF_EXISTS)?.unwrap_or(IfExists::Keep),
+            file_period: Some(file_period(config)?),
+            ..self.plain_output(name, filename, &stream, Timing::Every(period.period), contents)?
+        })
+    }
+}

@@ -1,0 +1,198 @@
+//! Holds every key of a document against the declarations, and reports all that is wrong at once.
+
+use crate::document::{Document, STREAMS, TRACERS};
+use crate::keys::KEYS;
+use crate::kinds::{AnyKey, Flag, Kind, Names};
+use crate::problems::Problems;
+use crate::stream_keys::{DEFAULT_STREAMS, FREQUENCY, Frequency, STREAM_KEYS};
+use crate::yaml::{Node, Origin, Value};
+use crate::{Error, Result};
+use std::sync::LazyLock;
+
+/// Polaris writes this key here, where Omega ignores it.
+const STRAY: &str = "Tendencies.BottomDragCoeff";
+
+/// Each of them is compared with every key.
+const MOST_UNKNOWN_KEYS: usize = 1000;
+/// Also of the periods of each kind of statistics.
+pub const MOST_STREAMS: usize = 256;
+
+/// Returns the warnings, and fails only if the document is past a limit. Misspelt keys get their right names, so that
+/// what they hold is checked too, and no default takes their place in later checks.
+pub fn check(document: &mut Document, problems: &mut Problems) -> Result<Vec<String>> {
+    if let Some(streams) = document.root.child(STREAMS).filter(|streams| streams.entries().len() > MOST_STREAMS) {
+        let problem = format!("there may be at most {MOST_STREAMS} streams");
+        return Err(Error::Config(document.describe(STREAMS, Some(streams), problem)));
+    }
+    loop {
+        let mut checker = Checker { document, problems, warnings: Vec::new(), slips: Vec::new(), unknown_keys: 0 };
+        checker.outside();
+        checker.section(&document.root, KEYS, "", "");
+        let Checker { warnings, slips, unknown_keys, .. } = checker;
+        if unknown_keys > MOST_UNKNOWN_KEYS {
+            let name = &document.name;
+            return Err(Error::Config(format!("{name}: not a config: it has over {MOST_UNKNOWN_KEYS} unknown keys")));
+        }
+        if slips.iter().filter(|(path, meant)| document.root.rename(path, meant)).count() == 0 {
+            return Ok(warnings);
+        }
+    }
+}
+
+/// The candidate that `name` looks like a slip for: one within two edits, or within one if it is short.
+pub fn misspelt<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let near = candidates.into_iter().filter(|known| known.len().abs_diff(name.len()) <= 4);
+    let distances = near.map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    distances.filter(|&(distance, known)| distance <= if known.len() < 6 { 1 } else { 2 }).min().map(|(_, known)| known)
+}
+
+/// The names directly under `prefix`, which is empty or ends in a dot.
+fn children<'a>(keys: &'a [&dyn AnyKey], prefix: &'a str) -> impl Iterator<Item = &'static str> + 'a {
+    keys.iter().filter_map(move |key| key.path().strip_prefix(prefix)?.split('.').next())
+}
+
+/// The path of every key, section and default stream that has this name.
+fn places(name: &str) -> Vec<String> {
+    static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let mut paths = Vec::from_iter(KEYS.iter().map(|key| key.path().to_owned()));
+        paths.extend(STREAM_KEYS.iter().map(|key| format!("{STREAMS}.<stream>.{}", key.path())));
+        paths.extend(Node::builtin(DEFAULT_STREAMS).entries().iter().map(|(stream, _)| format!("{STREAMS}.{stream}")));
+        paths
+    });
+    let up_to_name = |path: &String| {
+        let parts = Vec::from_iter(path.split('.'));
+        parts.iter().position(|part| part.eq_ignore_ascii_case(name)).map(|last| parts[..=last].join("."))
+    };
+    let mut places = Vec::from_iter(PATHS.iter().filter_map(up_to_name));
+    places.sort();
+    places.dedup();
+    places
+}
+
+struct Checker<'a> {
+    document: &'a Document,
+    problems: &'a mut Problems,
+    warnings: Vec<String>,
+    /// The path of each misspelt key, and the name that was meant.
+    slips: Vec<(String, &'static str)>,
+    unknown_keys: usize,
+}
+
+impl Checker<'_> {
+    fn refuse(&mut self, path: &str, node: &Node, problem: impl std::fmt::Display) {
+        self.problems.add(&self.document.describe(path, Some(node), problem));
+    }
+
+    /// Counts an unknown key, and says whether there are now too many to look into.
+    fn is_swamped(&mut self) -> bool {
+        self.unknown_keys += 1;
+        self.unknown_keys > MOST_UNKNOWN_KEYS
+    }
+
+    fn outside(&mut self) {
+        for (name, node) in self.document.outside.entries() {
+            // Anchors may live here, so only a section that has slipped out of Omega is an error.
+            if children(KEYS, "").chain([STREAMS]).any(|section| section.eq_ignore_ascii_case(name)) {
+                self.refuse(name, node, "must be indented, under Omega");
+            } else if !self.is_swamped() {
+                self.warnings.push(self.document.describe(name, Some(node), "is outside Omega, and is ignored"));
+            }
+        }
+    }
+
+    fn entries<'n>(&mut self, node: &'n Node, typed: &str) -> &'n [(String, Node)] {
+        if matches!(node.value, Value::Text(_) | Value::List(_)) {
+            self.refuse(
+                if typed.is_empty() { "Omega" } else { typed.trim_end_matches('.') },
+                node,
+                "must be a section of keys",
+            );
+        }
+        node.entries()
+    }
+
+    /// `declared` is the section's prefix among `keys`, and `typed` is its prefix as the config spells it.
+    fn section(&mut self, section: &Node, keys: &[&dyn AnyKey], declared: &str, typed: &str) {
+        let known = || children(keys, declared).chain(typed.is_empty().then_some(STREAMS));
+        for (name, node) in self.entries(section, typed) {
+            let path = format!("{typed}{name}");
+            match known()
+                .find(|known| known.eq_ignore_ascii_case(name))
+                .map(|known| format!("{declared}{known}"))
+                .as_deref()
+            {
+                Some(STREAMS) => self.streams(node, &format!("{path}.")),
+                Some(TRACERS) => self.tracers(node, &format!("{path}.")),
+                Some(declared) => match keys.iter().find(|key| key.path() == declared) {
+                    Some(key) => key.check(node).unwrap_or_else(|problem| self.refuse(&path, node, problem)),
+                    None => self.section(node, keys, &format!("{declared}."), &format!("{path}.")),
+                },
+                None if self.is_swamped() => return,
+                None if name.contains('.') => {
+                    self.refuse(&path, node, "a key has no dots; put each part on a line of its own")
+                }
+                None => match (misspelt(name, known()), places(name).join(" or ")) {
+                    (Some(meant), _) => {
+                        self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?"));
+                        self.slips.push((path, meant));
+                    }
+                    (None, places) if places.is_empty() || path.eq_ignore_ascii_case(STRAY) => {
+                        self.unknown(&path, node)
+                    }
+                    (None, places) => self.refuse(&path, node, format_args!("is misplaced; did you mean {places}?")),
+                },
+            }
+        }
+    }
+
+    fn tracers(&mut self, groups: &Node, typed: &str) {
+        for (name, group) in self.entries(groups, typed) {
+            if let Err(problem) = Names.read(group) {
+                self.refuse(&format!("{typed}{name}"), group, problem);
+            }
+        }
+    }
+
+    fn streams(&mut self, streams: &Node, typed: &str) {
+        for (name, stream) in self.entries(streams, typed) {
+            if name.contains('.') {
+                self.refuse(&format!("{typed}{name}"), stream, "a stream's name has no dots");
+            } else if !matches!(self.document.stream(name).given(&FREQUENCY), Ok(Some(Frequency::Never))) {
+                self.section(stream, STREAM_KEYS, "", &format!("{typed}{name}."));
+            }
+        }
+    }
+
+    fn unknown(&mut self, path: &str, node: &Node) {
+        if !node.entries().is_empty() {
+            for (name, child) in node.entries() {
+                if !self.is_swamped() {
+                    self.unknown(&format!("{path}.{name}"), child);
+                }
+            }
+            return;
+        }
+        let name = |path: &str| path.rsplit('.').next().map(str::to_ascii_lowercase);
+        let hint = match &Vec::from_iter(KEYS.iter().map(|key| key.path()).filter(|known| name(known) == name(path)))[..]
+        {
+            [elsewhere] => format!("; did you mean {elsewhere}?"),
+            _ => String::new(),
+        };
+        if Flag.read(node) == Ok(true) {
+            self.refuse(
+                path,
+                node,
+                format_args!("unknown key, which may ask for something that this program lacks{hint}"),
+            );
+        } else if node.origin == Origin::CommandLine {
+            self.refuse(path, node, format_args!("unknown key{hint}"));
+        } else {
+            self.warnings.push(self.document.describe(
+                path,
+                Some(node),
+                format_args!("unknown key, which is ignored{hint}"),
+            ));
+        }
+    }
+}

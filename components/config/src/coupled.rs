@@ -1,0 +1,95 @@
+//! A config whose clock is a coupler's.
+
+use crate::document::Document;
+use crate::keys::*;
+use crate::yaml::Node;
+use crate::{Config, read_text};
+use crate::{Error, Result};
+use omega_calendar::{Calendar, Instant, Interval};
+use std::path::Path;
+
+/// What the coupler decides. It takes the place of the config's calendar, start and stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coupling {
+    pub calendar: Calendar,
+    /// When the case began, in this job or an earlier one: the origin of the time axis and of all periodic output.
+    pub start: Instant,
+    pub stop: Instant,
+    /// A whole number of the config's time steps.
+    pub interval: Interval,
+    pub start_from: StartFrom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartFrom {
+    /// The stream InitialState or the built-in case, at the start time.
+    InitialState,
+    /// The same, one interval after the start time. That is E3SM's startup run, in which the ocean lags.
+    InitialStateLagged,
+    /// The stream RestartRead, at the time in its file. That is E3SM's continue run and its branch run.
+    Restart,
+}
+
+/// What a coupled ocean is built from.
+#[derive(Clone, Debug)]
+pub struct CoupledConfig {
+    pub config: Config,
+    pub coupling: Coupling,
+}
+
+impl CoupledConfig {
+    /// As [`Config::load`]. The surface stress is on unless the config turns it off, and needs no stream Forcing.
+    pub fn load(path: &Path, overrides: &[String], coupling: Coupling) -> Result<Self> {
+        let mut this = Self::parse(&path.display().to_string(), &read_text(path)?, overrides, coupling)?;
+        this.config.path = Some(path.into());
+        Ok(this)
+    }
+
+    /// As [`Self::load`], from text. Messages call it `name`.
+    pub fn parse(name: &str, text: &str, overrides: &[String], coupling: Coupling) -> Result<Self> {
+        let Coupling { calendar, interval, start_from, .. } = coupling;
+        let [start, stop] = [coupling.start, coupling.stop].map(|time| calendar.date(time));
+        if coupling.stop <= coupling.start {
+            return Err(Error::Coupling(format!("the stop time, {stop}, is not after the start time, {start}")));
+        }
+        let start_type = match (start_from, Document::parse(name, text, overrides)?.scope().given(&START_TYPE)) {
+            (StartFrom::Restart, Ok(Some(StartType::Branch))) => "Branch",
+            (StartFrom::Restart, _) => "Continue",
+            _ => "StartUp",
+        };
+        let clock = [
+            (CALENDAR.path, calendar.name()),
+            (START_TYPE.path, start_type),
+            (START_TIME.path, &start.to_string()),
+            (STOP_TYPE.path, "AtTime"),
+            (STOP_CRITERION.path, &stop.to_string()),
+            (STOP_TIME.path, "none"),
+            (RUN_DURATION.path, "none"),
+        ]
+        .map(|(key, value)| format!("{key}={value}"));
+        let mut document = Document::parse(name, text, &[overrides, &clock].concat())?;
+        document.root.supply(WIND_STRESS.path, &Node::builtin("true"));
+        let config = Config::of_document(document, Some(coupling))?;
+        if interval <= Interval::ZERO || interval.split(config.time.step).1 != Interval::ZERO {
+            let problem = format!("the coupling interval, {interval}, must be one or more whole steps");
+            return Err(config.document.scope().error(&TIME_STEP, problem));
+        }
+        Ok(Self { config, coupling })
+    }
+
+    /// Why the model cannot take a surface stress, if it cannot.
+    pub fn stress_refusal(&self) -> Option<String> {
+        let remark = || self.config.document.scope().remark(&WIND_STRESS, "the imported stress would have no effect");
+        let mut fields = self.config.outputs.iter().flat_map(|stream| &stream.contents).map(|field| field.name());
+        let has_statistics = fields.any(|name| name.starts_with("SfcStress") && name.contains("_Spatial"));
+        let stale = || self.config.document.scope().remark(&STATS_FIELDS, "an imported stress can have no statistics");
+        self.config.settings.momentum.wind_stress.is_none().then(remark).or_else(|| has_statistics.then(stale))
+    }
+}
+
+impl Coupling {
+    /// When a job without a restart begins, if not at the start time.
+    pub(crate) fn lagged_start(&self) -> Option<Instant> {
+        (self.start_from == StartFrom::InitialStateLagged).then(|| self.start + self.interval)
+    }
+}

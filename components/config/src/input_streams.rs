@@ -1,0 +1,276 @@
+//! The streams that are read. Whatever a config says of them is either used or refused.
+
+use crate::document::{Document, STREAMS, Scope};
+use crate::keys::{START_TYPE, StartType, WIND_STRESS};
+use crate::kinds::AnyKey;
+use crate::problems::{all, both};
+use crate::stream_keys::*;
+use crate::streams::Streams;
+use crate::time::instant;
+use crate::yaml::{Node, Origin};
+use crate::{Error, Result};
+use omega_calendar::Clock;
+use omega_streams::{Field, ReadStream, Template, read_pointer};
+use std::path::PathBuf;
+
+pub const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
+
+/// An input stream that the run reads.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: &'static str,
+    pub location: Location,
+    pub contents: Vec<Field>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    File(PathBuf),
+    Pointer(PathBuf),
+}
+
+impl Source {
+    /// Follows the pointer, if there is one.
+    pub fn locate(&self) -> Result<ReadStream> {
+        let path = match &self.location {
+            Location::File(path) => path.clone(),
+            Location::Pointer(pointer) => read_pointer(pointer)?,
+        };
+        Ok(ReadStream { path, contents: self.contents.clone(), reading: Default::default() })
+    }
+}
+
+/// Whether the key of an input stream has the value that it has by default, as it does in `Default.yml`.
+pub(crate) fn is_as_default(document: &Document, stream: &str, key: &dyn AnyKey) -> bool {
+    let (defaults, path) = (Node::builtin(DEFAULT_STREAMS), format!("{stream}.{}", key.path()));
+    match (document.root.at(&format!("{STREAMS}.{path}")), defaults.at(&path)) {
+        (Some(given), Some(default)) => key.is_same([given, default]),
+        (given, _) => given.is_none(),
+    }
+}
+
+/// To name the file of RestartRead is to ask for it, so the stream's default pointer and window then give way.
+pub fn prefer_named_restart(document: &mut Document) {
+    if !document.stream(RESTART).chooses(&FILENAME) {
+        return;
+    }
+    for key in [&USE_POINTER, &USE_WINDOW] {
+        let path = format!("{STREAMS}.{RESTART}.{}", key.path);
+        if document.root.at(&path).is_some_and(|node| node.origin == Origin::Default)
+            && let Some(node) = document.root.make(&path, Origin::Default)
+        {
+            *node = Node::builtin("false");
+        }
+    }
+}
+
+/// The mesh, the vertical grid and the forcing hold for the whole job, so their windows and the name of the forcing must too.
+pub fn require_lasting(document: &Document, clock: &Clock) -> Result {
+    for stream in [MESH, VERTICAL_GRID, FORCING].map(|name| document.stream(name)) {
+        if stream.get(&FREQUENCY)? == Frequency::Never || !stream.get(&USE_WINDOW)? {
+            continue;
+        }
+        let problem =
+            |edge, date| format!("the stream is read once and holds throughout, but this job {edge} at {date}");
+        if instant(&stream, clock.calendar, &WINDOW_START)? > clock.start {
+            return Err(stream.error(&WINDOW_START, problem("starts", clock.date(0))));
+        }
+        if instant(&stream, clock.calendar, &WINDOW_END)? <= clock.time(clock.steps - 1) {
+            return Err(stream.error(&WINDOW_END, problem("ends", clock.date(clock.steps))));
+        }
+    }
+    let forcing = document.stream(FORCING);
+    if forcing.get(&FREQUENCY)? != Frequency::Never && !forcing.get(&USE_POINTER)? {
+        let name = Template(forcing.get(&FILENAME)?);
+        let [read, due] = [clock.origin, clock.time(clock.steps - 1)].map(|time| name.expand(clock.calendar, time));
+        if read != due {
+            let (read, due) = (read.display(), due.display());
+            return Err(forcing
+                .error(&FILENAME, format!("the forcing is that of {read} throughout, and {due} would not be read")));
+        }
+    }
+    Ok(())
+}
+
+/// Whether the input stream of this name takes the field from its file.
+fn is_read_by(stream: &str, field: &Field) -> bool {
+    match stream {
+        MESH => field.is_in("Mesh"),
+        VERTICAL_GRID => field.is_in("InitVertCoord"),
+        FORCING => field.is_in("Forcing"),
+        _ => field.is_in("Restart") || field.is_in("ModeSplit") || field.name() == RESTORING_TARGET,
+    }
+}
+
+impl Streams<'_> {
+    /// The input stream, unless it is absent or `Never`.
+    fn enabled(&self, name: &str) -> Result<Option<Scope<'_>>> {
+        if self.document.root.at(&format!("{STREAMS}.{name}")).is_none() {
+            return Ok(None);
+        }
+        let stream = self.document.stream(name);
+        match stream.get(&FREQUENCY)? {
+            Frequency::Never if stream.chooses(&FREQUENCY) || is_as_default(self.document, name, &FILENAME) => Ok(None),
+            Frequency::Never => Err(stream.error(&FREQUENCY, "so its Filename would not be read; set it to OnStartup")),
+            Frequency::OnStartup => Ok(Some(stream)),
+            // The coupler says which of the two it wants.
+            Frequency::OnDemand if self.is_coupled && [INITIAL_STATE, RESTART].contains(&name) => Ok(Some(stream)),
+            _ => Err(stream.error(&FREQUENCY, "an input stream is read only once, at start-up; set it to OnStartup")),
+        }
+    }
+
+    /// One of the input streams, unless it is switched off.
+    pub fn source(&self, name: &'static str) -> Result<Option<Source>> {
+        let Some(stream) = self.enabled(name)? else { return Ok(None) };
+        if stream.get(&MODE)? != Mode::Read {
+            return Err(stream.error(&MODE, format!("{name} is an input stream")));
+        }
+        let (location, contents) = both(self.location(name), self.fields(&stream, &CONTENTS))?;
+        both(self.refuse_unread_contents(name), both(refuse_keys_of_output(&stream), self.window(&stream)))?;
+        Ok(Some(Source { name, location, contents }))
+    }
+
+    /// A group may have members that are not read.
+    fn refuse_unread_contents(&self, name: &str) -> Result {
+        let stream = self.document.stream(name);
+        let refusals = stream.get(&CONTENTS)?.into_iter().map(|listed| {
+            let fields = self.catalogue.select(std::slice::from_ref(&listed)).unwrap_or_default();
+            if fields.is_empty() || fields.iter().any(|field| is_read_by(name, field)) {
+                return Ok(());
+            }
+            let reader = READ_STREAMS.into_iter().find(|other| fields.iter().any(|field| is_read_by(other, field)));
+            let hint = reader.map(|reader| format!("; list it under {reader}")).unwrap_or_default();
+            Err(stream.error(&CONTENTS, format!("this stream does not read {listed}{hint}")))
+        });
+        all(refusals).map(drop)
+    }
+
+    pub(crate) fn location(&self, name: &str) -> Result<Location> {
+        let stream = self.document.stream(name);
+        if !stream.get(&USE_POINTER)? {
+            return Ok(Location::File(Template(stream.get(&FILENAME)?).expand(self.time.calendar, self.time.origin)));
+        }
+        self.refuse_file_beside_pointer(name)?;
+        Ok(Location::Pointer(stream.get(&POINTER)?.into()))
+    }
+
+    /// A reader may repeat the name that the writer of its pointer has.
+    fn refuse_file_beside_pointer(&self, name: &str) -> Result {
+        let [stream, writer] = [name, RESTART_OUTPUT].map(|name| self.document.stream(name));
+        let repeats_writer = stream.given(&FILENAME).ok() == writer.given(&FILENAME).ok();
+        if stream.get(&USE_POINTER)? && !is_as_default(self.document, name, &FILENAME) && !repeats_writer {
+            return Err(
+                stream.error(&FILENAME, "UsePointerFile is true, so this would not be read; keep one of the two")
+            );
+        }
+        Ok(())
+    }
+
+    /// InitialState for the restoring target alone, if it lists that and the `restart` does not.
+    /// The stream may be switched off, since that is one way to ask for a restart.
+    pub fn restoring_target(&self, restart: &Source) -> Result<Option<Source>> {
+        let is_target = |field: &Field| field.name() == RESTORING_TARGET;
+        if restart.contents.iter().any(is_target) {
+            return Ok(None);
+        }
+        let listed = self.fields(&self.document.stream(INITIAL_STATE), &CONTENTS).unwrap_or_default();
+        let Some(target) = listed.into_iter().find(is_target) else { return Ok(None) };
+        Ok(Some(Source { name: INITIAL_STATE, location: self.location(INITIAL_STATE)?, contents: vec![target] }))
+    }
+
+    pub fn required(&self, name: &'static str, reason: &str) -> Result<Source> {
+        self.source(name)?
+            .ok_or_else(|| self.document.stream(name).error(&FREQUENCY, format!("{reason}; set it to OnStartup")))
+    }
+
+    /// The stream Forcing, if it is read. `has_wind` says whether the model applies a stress.
+    pub fn forcing(&self, has_wind: bool, warnings: &mut Vec<String>) -> Result<Option<Source>> {
+        let config = self.document.scope();
+        if has_wind && !self.is_coupled {
+            let forcing = self.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
+            if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
+                let problem = format!("{} is true, so list SfcStressZonal and SfcStressMeridional", WIND_STRESS.path);
+                return Err(self.document.stream(FORCING).error(&CONTENTS, problem));
+            }
+            return Ok(Some(forcing));
+        }
+        let forcing = self.source(FORCING)?;
+        if forcing.is_some() && !has_wind {
+            let remark = "so the stress that the stream Forcing reads has no effect";
+            if config.given(&WIND_STRESS)?.is_none() {
+                return Err(
+                    config.error(&WIND_STRESS, format!("{remark}; set this to true, or to false if that is meant"))
+                );
+            }
+            warnings.push(config.remark(&WIND_STRESS, remark));
+        }
+        Ok(forcing)
+    }
+
+    /// A case takes the place of all input streams but RestartRead. They may stand as `Default.yml` has them.
+    pub fn refuse_input_beside_case(&self) -> Result {
+        let refusals = [MESH, VERTICAL_GRID, INITIAL_STATE, FORCING].map(|name| {
+            let (document, stream) = (self.document, self.document.stream(name));
+            let problem = "the Case takes the place of this stream, which would not be read; leave out one of the two";
+            let is_off = stream.chooses(&FREQUENCY) && stream.get(&FREQUENCY)? == Frequency::Never;
+            let keys: [&dyn AnyKey; 5] = [&FILENAME, &USE_POINTER, &FREQUENCY, &USE_WINDOW, &CONTENTS];
+            let Some(key) = keys.into_iter().find(|&key| !is_off && !is_as_default(document, name, key)) else {
+                return Ok(());
+            };
+            let path = format!("{STREAMS}.{name}.{}", key.path());
+            Err(Error::Config(document.describe(&path, document.root.at(&path), problem)))
+        });
+        all(refusals).map(drop)
+    }
+
+    /// The streams InitialState and RestartRead, each if it is read. A built-in case stands in for the first.
+    pub fn state(&self, has_case: bool) -> Result<[Option<Source>; 2]> {
+        let (initial, restart) = both(self.enabled(INITIAL_STATE), self.enabled(RESTART))?;
+        let is_open = |stream: &Scope| Ok(self.window(stream)?.is_none_or(|window| window.contains(&self.time.origin)));
+        let is_initial_due = initial.as_ref().map_or(Ok::<_, Error>(false), is_open)?;
+        let (reads_initial, reads_restart) = match (self.document.scope().given(&START_TYPE)?, &restart) {
+            (Some(StartType::StartUp), _) => (true, false),
+            (Some(_), _) => (false, true),
+            (None, Some(_)) if !is_initial_due => (false, true),
+            // In Omega a window switches RestartRead off, whatever its times, and configs rely on that.
+            (None, Some(restart)) if restart.get(&USE_WINDOW)? => {
+                let is_chosen =
+                    [&WINDOW_START, &FILENAME].iter().any(|&key| !is_as_default(self.document, RESTART, key));
+                if is_chosen && is_open(restart).unwrap_or(false) {
+                    let problem = "the window holds the start of the run, but beside InitialState any window switches \
+                                   this stream off; set UseStartEnd to false, or FreqUnits to Never";
+                    return Err(restart.error(&WINDOW_START, problem));
+                }
+                (true, false)
+            }
+            (None, None) if initial.is_none() && !has_case => {
+                let problem = "neither this stream nor RestartRead is read at start-up, so the run has no state";
+                return Err(self.document.stream(INITIAL_STATE).error(&FREQUENCY, problem));
+            }
+            (None, restart) => (true, restart.is_some()),
+        };
+        if restart.is_some() {
+            self.refuse_file_beside_pointer(RESTART)?;
+        }
+        if let Some(stream) = initial.filter(|_| reads_initial && !is_initial_due) {
+            return Err(stream.error(&USE_WINDOW, "the run starts from this stream, but outside its window"));
+        }
+        let source =
+            |is_read: bool, name| is_read.then(|| self.required(name, "the run starts from this stream")).transpose();
+        both(source(reads_initial && !has_case, INITIAL_STATE), source(reads_restart, RESTART)).map(Into::into)
+    }
+}
+
+/// Configs for Omega give an input stream a Precision, which has no bearing on what is read. These would have.
+fn refuse_keys_of_output(stream: &Scope) -> Result {
+    let problem = "it applies only to output; an input stream reads one record of one file, at start-up";
+    if stream.given(&FILE_UNIT)?.is_some() {
+        return Err(stream.error(&FILE_UNIT, problem));
+    }
+    if stream.given(&FILE_COUNT)?.is_some() {
+        return Err(stream.error(&FILE_COUNT, problem));
+    }
+    all([&TIME_MEAN, &WRITE_INITIAL_STATE]
+        .map(|key| if stream.get(key)? { Err(stream.error(key, problem)) } else { Ok(()) }))
+    .map(drop)
+}

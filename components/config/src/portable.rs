@@ -1,0 +1,163 @@
+//! A config as Omega of 2026-08-07 needs it: every key of its own, and its one form of a duration. Of our keys it
+//! keeps those that choose the physics and the time means, which Omega ignores.
+
+use crate::Result;
+use crate::document::{ROOT, STREAMS, TRACERS};
+use crate::keys::*;
+use crate::kinds::AnyKey;
+use crate::render::nested;
+use crate::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE, MESH, READ_STREAMS, VERTICAL_GRID};
+use crate::yaml::{Node, Origin, Value};
+use crate::{Config, RESTORING_TARGET};
+use omega_calendar::Interval;
+use omega_physics::{SALINITY, Stepper, TEMPERATURE};
+use omega_streams::IfExists;
+
+/// The input streams, and their files.
+pub const FILES: [(&str, &str); 4] =
+    [(MESH, "mesh.nc"), (VERTICAL_GRID, "vert_coord.nc"), (INITIAL_STATE, "init.nc"), (FORCING, "forcing.nc")];
+
+/// The keys and sections that are left out.
+const FOREIGN_KEYS: [&str; 7] = [
+    "Case",
+    "TimeIntegration.ModeSplitShare",
+    WALL_CLOCK_LIMIT.path,
+    START_TYPE.path,
+    STOP_TYPE.path,
+    STOP_CRITERION.path,
+    STATS_TOTALS.path,
+];
+/// The keys of a stream that are written only if the config gives them.
+const OPTIONAL_STREAM_KEYS: [&str; 2] = [stream::FORMAT.path, stream::TIME_MEAN.path];
+/// Names in Contents that Omega lacks.
+const FOREIGN_FIELDS: [&str; 9] = [
+    "Mesh",
+    "AuxState",
+    "CellVelocity",
+    "VelocityZonal",
+    "VelocityMeridional",
+    "ModeSplit",
+    "NormalBarotropicVelocity",
+    "NormalBaroclinicVelocity",
+    "BarotropicPressureAnomaly",
+];
+const OMEGAS_TRACERS: [&str; 5] = [TEMPERATURE, SALINITY, "Debug1", "Debug2", "Debug3"];
+
+impl Config {
+    /// Whether Omega has the stepper.
+    pub fn has_portable_stepper(&self) -> bool {
+        !matches!(self.settings.stepper, Stepper::SplitExplicitRK2 | Stepper::UnsplitRK2)
+    }
+
+    fn foreign_tracer(&self) -> Option<String> {
+        let tracer = self.tracers.iter().find(|tracer| !OMEGAS_TRACERS.contains(&tracer.as_str()))?;
+        Some(format!("Omega has no {tracer}, only {}", OMEGAS_TRACERS.join(", ")))
+    }
+
+    pub fn require_omegas_tracers(&self) -> Result {
+        self.foreign_tracer().map_or(Ok(()), |problem| Err(self.error(TRACERS, problem)))
+    }
+
+    /// The same run from the [`FILES`], with this `step`, and remarks on how it differs.
+    pub fn portable(&self, step: Interval) -> Result<(String, Vec<String>)> {
+        let (config, mut remarks) = (self.document.scope(), Vec::new());
+        remarks.extend(self.foreign_tracer().map(|problem| problem + ", so it cannot run these files"));
+        if config.get(&HORIZONTAL_LIMITER)? {
+            remarks.push(
+                "Omega has no horizontal limiter, so in its runs of this config tracers will overshoot at fronts"
+                    .into(),
+            );
+        }
+        let mut root = Node::EMPTY;
+        for key in KEYS.iter().filter(|key| !FOREIGN_KEYS.iter().any(|foreign| key.path().starts_with(foreign))) {
+            // The groups keep their order, which is that of the tracers.
+            if let Some(groups) = self.document.root.child(TRACERS).filter(|_| key.path() == BASE_TRACERS.path) {
+                root.supply(TRACERS, groups);
+            }
+            copy(*key, &self.document.root, &mut root);
+        }
+        let clock = self.clock(None)?;
+        let length = match self.time.stop {
+            crate::time::Stop::At(end) => end - clock.start,
+            crate::time::Stop::After(length) => length,
+        };
+        set(&mut root, TIME_STEP.path, step);
+        set(&mut root, STOP_TIME.path, "none");
+        set(&mut root, RUN_DURATION.path, length);
+        if !self.has_portable_stepper() {
+            set(&mut root, STEPPER.path, "RungeKutta4");
+            remarks
+                .push(format!("Omega has no split stepper, so this takes RungeKutta4 steps of {} s", step.seconds()));
+        }
+        root.supply(STREAMS, &self.portable_streams(&mut remarks)?);
+        let mut text = String::new();
+        nested(&mut text, ROOT, &root, 0);
+        Ok((text, remarks))
+    }
+
+    fn portable_streams(&self, remarks: &mut Vec<String>) -> Result<Node> {
+        let document = &self.document;
+        let (defaults, mut streams) = (Node::builtin(DEFAULT_STREAMS), Node::EMPTY);
+        for (name, file) in FILES.into_iter().filter(|&(name, _)| name != FORCING || self.has_wind()) {
+            streams.supply(name, defaults.child(name).expect("the input streams have defaults"));
+            set(&mut streams, &format!("{name}.Filename"), file);
+            set(&mut streams, &format!("{name}.FreqUnits"), "OnStartup");
+        }
+        let target = if self.settings.tracers.restoring.is_some() { RESTORING_TARGET } else { "" };
+        set(&mut streams, &format!("{INITIAL_STATE}.Contents"), format!("[State, Tracers, {target}]"));
+
+        let is_output =
+            |name: &str| self.outputs.iter().any(|output| output.name == name) && !READ_STREAMS.contains(&name);
+        for (name, given) in document.root.child(STREAMS).map_or(&[][..], Node::entries) {
+            if !is_output(name) {
+                continue;
+            }
+            let mut output = Node::EMPTY;
+            for key in stream::STREAM_KEYS.iter().filter(|key| key.path() != stream::WRITE_INITIAL_STATE.path) {
+                if !OPTIONAL_STREAM_KEYS.contains(&key.path()) || given.at(key.path()).is_some() {
+                    copy(*key, given, &mut output);
+                }
+            }
+            if document.stream(name).get(&stream::TIME_MEAN)? {
+                remarks.push(format!("Omega has no TimeMean, so in its runs the stream {name} will hold snapshots"));
+            }
+            if let Some(stream) = self.outputs.iter().find(|it| it.name == *name && it.if_exists == IfExists::Keep) {
+                set(&mut output, stream::IF_EXISTS.path, if stream.is_restart { "fail" } else { "append" });
+            }
+            // Omega appends only to files that have a period.
+            if self.outputs.iter().any(|output| output.name == *name && output.appends()) {
+                output.supply(stream::FILE_COUNT.path, &Node::builtin("9999"));
+                output.supply(stream::FILE_UNIT.path, &Node::builtin("years"));
+            }
+            let mut contents = document.stream(name).get(&stream::CONTENTS)?;
+            contents.retain(|name| !FOREIGN_FIELDS.iter().any(|foreign| foreign.eq_ignore_ascii_case(name)));
+            let contents = contents.into_iter().map(|name| Node { value: Value::Text(name), ..Node::EMPTY });
+            if let Some(node) = output.make(stream::CONTENTS.path, Origin::Default) {
+                node.value = Value::List(contents.collect());
+            }
+            streams.supply(name, &output);
+        }
+        Ok(streams)
+    }
+
+    pub fn has_time_step(&self) -> bool {
+        self.document.root.at(TIME_STEP.path).is_some()
+    }
+
+    pub fn has_wind(&self) -> bool {
+        self.settings.momentum.wind_stress.is_some()
+    }
+}
+
+/// The key's value in `from`, or its default.
+fn copy(key: &dyn AnyKey, from: &Node, to: &mut Node) {
+    if let Some(value) = from.at(key.path()).cloned().or(key.default().map(Node::builtin)) {
+        to.supply(key.path(), &value);
+    }
+}
+
+fn set(root: &mut Node, path: &str, value: impl ToString) {
+    if let Some(node) = root.make(path, Origin::Default) {
+        *node = Node::builtin(&value.to_string());
+    }
+}

@@ -1,0 +1,67 @@
+//! Configs and the manual's tables, written from the declarations.
+
+use crate::document::{Document, ROOT, STREAMS, TRACERS};
+use crate::keys::KEYS;
+use crate::kinds::AnyKey;
+use crate::stream_keys::STREAM_KEYS;
+use crate::yaml::{Node, Value, scalar};
+
+/// Every key with its value in `document` or its default. `annotated` adds help, and the keys without a value.
+pub fn yaml(document: &Document, annotated: bool) -> String {
+    let mut text = format!("{ROOT}:\n");
+    let mut open: Vec<&str> = Vec::new();
+    for key in KEYS {
+        let value = document.root.at(key.path()).map(Node::to_string).or(key.default().map(str::to_owned));
+        let mut sections: Vec<&str> = key.path().split('.').collect();
+        let name = sections.pop().unwrap_or_default();
+        // A config's tracer groups have names and an order of their own.
+        if let ([TRACERS], Some(groups @ Node { value: Value::Map(_), .. })) =
+            (&sections[..], document.root.child(TRACERS))
+        {
+            if open != sections {
+                nested(&mut text, TRACERS, groups, 1);
+                open = sections;
+            }
+            continue;
+        }
+        if value.is_none() && !annotated {
+            continue;
+        }
+        let mark = if value.is_some() { "" } else { "# " };
+        let shared = open.iter().zip(&sections).take_while(|(a, b)| a == b).count();
+        for (depth, section) in sections.iter().enumerate().skip(shared) {
+            text += &format!("{}{mark}{section}:\n", indent(depth + 1));
+        }
+        let line = format!("{}{mark}{name}: {}", indent(sections.len() + 1), value.unwrap_or_default());
+        text += &if annotated { format!("{line:44} # {}\n", key.help()) } else { line + "\n" };
+        open = sections;
+    }
+    nested(&mut text, STREAMS, document.root.child(STREAMS).unwrap_or(&Node::EMPTY), 1);
+    text
+}
+
+fn indent(depth: usize) -> String {
+    "  ".repeat(depth)
+}
+
+pub fn nested(text: &mut String, name: &str, node: &Node, depth: usize) {
+    let value = if node.entries().is_empty() { format!(" {node}") } else { String::new() };
+    *text += &format!("{}{}:{value}\n", indent(depth), scalar(name));
+    node.entries().iter().for_each(|(name, child)| nested(text, name, child, depth + 1));
+}
+
+/// One Markdown table for each section.
+pub fn markdown() -> String {
+    let section = |key: &dyn AnyKey| key.path().split('.').next().unwrap_or_default();
+    let sections = KEYS.chunk_by(|a, b| section(*a) == section(*b)).map(|keys| table(section(keys[0]), keys));
+    sections.chain([table(&format!("{STREAMS}.*Name*"), STREAM_KEYS)]).collect()
+}
+
+fn table(title: &str, keys: &[&dyn AnyKey]) -> String {
+    let rows = keys.iter().map(|key| {
+        let name = key.path().split_once('.').map_or(key.path(), |(_, name)| name);
+        let default = key.default().map(|default| format!("`{default}`")).unwrap_or_default();
+        format!("| `{name}` | {default} | {} | {} |\n", key.allowed(), key.help().replace('$', "\\$"))
+    });
+    format!("\n## {title}\n\n| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n{}", String::from_iter(rows))
+}

@@ -1,0 +1,207 @@
+//! The resolved config that a journal or a file holds, and how another config differs from it.
+
+use crate::Result;
+use crate::document::{Document, ROOT, STREAMS, TRACERS};
+use crate::keys::*;
+use crate::kinds::letters;
+use crate::stream_keys::{FILENAME, FREQUENCY, Frequency, INITIAL_STATE, MESH, READ_STREAMS, RESTART, VERTICAL_GRID};
+use crate::time::{Stop, instant};
+use crate::yaml::{Node, Origin};
+use crate::{Config, analysis, input_streams, render};
+use omega_calendar::Instant;
+use omega_streams::Template;
+use std::collections::BTreeSet;
+use std::fmt;
+
+/// The sections and keys that have no bearing on the state at a given time.
+const FREE: [&str; 10] = [
+    "Timing",
+    "Decomp",
+    "IO",
+    "Analysis",
+    "State.Validation",
+    "TimeIntegration.StopTime",
+    "TimeIntegration.RunDuration",
+    "TimeIntegration.StopType",
+    "TimeIntegration.StopCriterion",
+    "TimeIntegration.WallClockLimit",
+];
+
+/// Keys that are newer than some stored configs, with the value that gives what those runs did.
+const LATER_KEYS: [(&str, &str); 2] = [(WET_AREA.path, "false"), (PROJECT_STRESS.path, "false")];
+
+/// It is taken as it stands, since it has passed the checks of the release that wrote it.
+pub struct StoredConfig {
+    document: Document,
+    /// The [key](Template::key) of each stream that is written.
+    pub files: BTreeSet<String>,
+}
+
+/// A key in which another run differs, with its value there and here.
+pub struct Difference {
+    pub key: String,
+    pub values: [String; 2],
+}
+
+impl Difference {
+    /// Whether the key is the `Filename` of this input stream.
+    pub fn is_file_of(&self, stream: &str) -> bool {
+        self.key == filename_key(stream)
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { key, values: [then, now] } = self;
+        write!(out, "{key} was {then}, and is now {now}")
+    }
+}
+
+fn filename_key(stream: &str) -> String {
+    format!("{STREAMS}.{stream}.{}", FILENAME.path)
+}
+
+/// The keys that bear on the state, but for the groups of tracers and the input files.
+fn physical_keys() -> impl Iterator<Item = &'static str> {
+    let is_within = |key: &str, section: &str| {
+        key.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    KEYS.iter().map(|key| key.path()).filter(move |key| !FREE.iter().chain([&TRACERS]).any(|free| is_within(key, free)))
+}
+
+impl StoredConfig {
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut document = Document::parse(ROOT, text, &[])?;
+        LATER_KEYS.iter().for_each(|(key, value)| document.root.supply(key, &Node::builtin(value)));
+        crate::case::remove_idle_keys(&mut document);
+        Ok(Self::of(document))
+    }
+
+    fn of(mut document: Document) -> Self {
+        for (key, default) in KEYS.iter().filter_map(|key| Some((key.path(), key.default()?))) {
+            if document.root.at(key).is_none() {
+                document.root.supply(key, &Node::builtin(default));
+            }
+        }
+        let streams = document.root.child(STREAMS).map_or(&[][..], Node::entries).iter().map(|(name, _)| name);
+        let written = streams.filter(|name| !READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(name)));
+        let names = written.map(|name| document.stream(name)).filter_map(|stream| {
+            stream.get(&FREQUENCY).ok().filter(|&frequency| frequency != Frequency::Never)?;
+            stream.get(&FILENAME).ok().map(Template)
+        });
+        let names = names.chain(analysis::filenames(&document.scope()).unwrap_or_default());
+        let files = names.map(|name| name.key().to_owned()).collect();
+        Self { document, files }
+    }
+
+    /// StartTime.
+    pub fn origin(&self) -> Option<Instant> {
+        let config = self.document.scope();
+        instant(&config, config.get(&CALENDAR).ok()?, &START_TIME).ok()
+    }
+
+    pub fn has_case(&self) -> bool {
+        self.document.scope().get(&CASE).is_ok_and(|case| case != CaseName::None)
+    }
+
+    /// A config with the same mesh and vertical grid. It has none of the other streams, which today's checks might refuse.
+    pub fn without_streams(&self) -> Result<Config> {
+        let (mut document, has_case) = (self.document.clone(), self.has_case());
+        let mut streams = Node::builtin("{}");
+        for name in [MESH, VERTICAL_GRID].into_iter().filter(|_| !has_case) {
+            let file = document.root.at(&filename_key(name));
+            file.iter().for_each(|file| streams.supply(&format!("{name}.{}", FILENAME.path), file));
+        }
+        let needing_streams = [WIND_STRESS.path, RESTORING.path, TRACERS].into_iter().filter(|_| !has_case);
+        needing_streams.chain([STREAMS, "Analysis", START_TYPE.path]).for_each(|key| _ = document.root.remove(key));
+        document.root.supply(STREAMS, &streams);
+        Config::parse(ROOT, &render::yaml(&document, false), &[])
+    }
+}
+
+impl Config {
+    pub fn stored(&self) -> StoredConfig {
+        StoredConfig::of(self.document.clone())
+    }
+
+    /// Whether the key is one of the physics, and the config leaves it to its default.
+    fn leaves_to_default(&self, key: &str) -> bool {
+        let is_input = key.starts_with("Case.") || key == START_TYPE.path;
+        !is_input
+            && physical_keys().any(|known| known == key)
+            && self.document.root.at(key).is_none_or(|node| node.origin == Origin::Default)
+    }
+
+    /// For a job that resumes the run of `former`, whose defaults were others: each key that this config leaves to its
+    /// default has that run's value.
+    pub fn with_defaults_of(&self, former: &StoredConfig) -> Result<Self> {
+        let mut document = self.document.clone();
+        for key in physical_keys().filter(|key| self.leaves_to_default(key)) {
+            if let Some((value, node)) = former.document.root.at(key).zip(document.root.make(key, Origin::Default)) {
+                *node = Node { origin: Origin::Default, ..value.clone() };
+            }
+        }
+        Ok(Self { path: self.path.clone(), keeps_former_defaults: true, ..Self::of_document(document, self.coupling)? })
+    }
+
+    /// Every key in which the ocean of `other` is not this config's.
+    pub fn differences(&self, other: &StoredConfig) -> Vec<Difference> {
+        let own = self.stored();
+        let documents = [&other.document, &own.document];
+        let groups = documents.iter().flat_map(|it| it.root.child(TRACERS)).flat_map(Node::entries);
+        let groups = groups.map(|(name, _)| format!("{TRACERS}.{name}"));
+        let mut keys =
+            Vec::from_iter(physical_keys().map(String::from).chain(groups).chain(READ_STREAMS.map(filename_key)));
+
+        // To continue is to resume, unless that starts a duration anew.
+        let [then, now] = documents.map(|document| document.scope().given(&START_TYPE).ok().flatten());
+        let is_next_leg = matches!(self.time.stop, Stop::After(_)) && self.restart.is_some();
+        if !is_next_leg && ![then, now].contains(&Some(StartType::Hybrid)) {
+            keys.retain(|key| key != START_TYPE.path);
+        }
+        // A case takes the place of these streams.
+        if own.has_case() && other.has_case() {
+            keys.retain(|key| !key.starts_with(STREAMS) || *key == filename_key(RESTART));
+        }
+        let difference = |key: String| {
+            let nodes = documents.map(|it| it.root.at(&key));
+            let values = nodes.map(|node| node.map_or("not given".into(), Node::to_string));
+            let [then, now] = &values;
+            let is_same = match (KEYS.iter().find(|known| known.path() == key), nodes) {
+                _ if key.starts_with(STREAMS) => then == now,
+                _ if then.eq_ignore_ascii_case(now) => true,
+                _ if key == BAROTROPIC_STEPPER.path => letters(then) == letters(now),
+                _ if key == START_TIME.path => other.origin() == Some(self.origin()),
+                (Some(known), [Some(then), Some(now)]) => known.is_same([then, now]),
+                _ => false,
+            };
+            (!is_same).then_some(Difference { key, values })
+        };
+        keys.into_iter().filter_map(difference).collect()
+    }
+
+    /// The first key that makes the ocean of `other` another one, wherever each job starts. What this config leaves to
+    /// a default does not count unless the other `has_present_defaults`.
+    pub fn physical_difference(&self, other: &StoredConfig, has_present_defaults: bool) -> Option<Difference> {
+        let counts = |difference: &Difference| {
+            let key = &difference.key[..];
+            let is_start = [START_TYPE.path, START_TIME.path].contains(&key) || difference.is_file_of(RESTART);
+            let is_unread =
+                difference.is_file_of(INITIAL_STATE) && self.restart.is_some() && !self.names_initial_file();
+            !is_start && !is_unread && (has_present_defaults || !self.leaves_to_default(key))
+        };
+        self.differences(other).into_iter().find(counts)
+    }
+
+    /// Whether InitialState has a file of the config's choice.
+    pub fn names_initial_file(&self) -> bool {
+        !input_streams::is_as_default(&self.document, INITIAL_STATE, &FILENAME)
+    }
+}
+
+impl Config {
+    /// A resumed run reads its input as it did when it began.
+    pub fn reading(&self) -> omega_streams::Reading {
+        if self.keeps_former_defaults { omega_streams::Reading::FirstRelease } else { omega_streams::Reading::Present }
+    }
+}

@@ -1,0 +1,175 @@
+//! The section `IOStreams`: the streams that are written, and what they have in common with those that are read.
+
+use crate::Result;
+use crate::check::misspelt;
+use crate::document::{Document, STREAMS, Scope};
+use crate::kinds::Key;
+use crate::problems::{all, both};
+use crate::stream_keys::*;
+use crate::time::{Time, instant};
+use omega_calendar::{Instant, Period};
+use omega_streams::{Catalogue, Encoding, Field, Precision, Template, Timing, WriteStream};
+use std::ops::Range;
+use std::path::PathBuf;
+
+/// The most that are reported of one list.
+const MOST_UNKNOWN_FIELDS: usize = 10;
+
+pub struct Streams<'a> {
+    pub document: &'a Document,
+    pub time: Time,
+    pub catalogue: Catalogue,
+    pub is_coupled: bool,
+}
+
+impl Streams<'_> {
+    /// The fields and groups that `key` lists.
+    pub(crate) fn fields(&self, scope: &Scope, key: &Key<Vec<String>>) -> Result<Vec<Field>> {
+        let names = scope.get(key)?;
+        self.catalogue.select(&names).or_else(|_| {
+            let is_unknown = |name: &&String| !self.catalogue.names().any(|known| known.eq_ignore_ascii_case(name));
+            all(names.iter().filter(is_unknown).take(MOST_UNKNOWN_FIELDS).map(|unknown| {
+                let hint = misspelt(unknown, self.catalogue.names()).map(|meant| format!("; did you mean {meant}?"));
+                Err(scope.error(key, format!("{unknown} is no field or group of this run{}", hint.unwrap_or_default())))
+            }))
+        })
+    }
+
+    pub(crate) fn window(&self, stream: &Scope) -> Result<Option<Range<Instant>>> {
+        if !stream.get(&USE_WINDOW)? {
+            // Configs for Omega keep the times of a window that they switch off.
+            let has_own_time = stream.get(&FREQUENCY).is_ok_and(|frequency| frequency == Frequency::AtTime);
+            let limits = [(!has_own_time).then_some(&WINDOW_START), Some(&WINDOW_END)];
+            if let Some(key) =
+                limits.into_iter().flatten().find(|key| stream.chooses(key) && !stream.chooses(&USE_WINDOW))
+            {
+                return Err(stream.error(key, "it has no effect without UseStartEnd: true"));
+            }
+            return Ok(None);
+        }
+        let [start, end] = [&WINDOW_START, &WINDOW_END].map(|key| instant(stream, self.time.calendar, key));
+        let window = both(start, end).map(|(start, end)| start..end)?;
+        if window.end < window.start {
+            Err(stream.error(&WINDOW_END, "that is before the stream's StartTime"))
+        } else {
+            Ok(Some(window))
+        }
+    }
+
+    pub fn outputs(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
+        let names =
+            self.document.root.child(STREAMS).map_or(&[][..], |streams| streams.entries()).iter().map(|it| &it.0);
+        let others = names.filter(|name| !READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(name)));
+        Ok(all(others.map(|name| self.written(name, warnings)))?.into_iter().flatten().collect())
+    }
+
+    /// One of the streams that are not input, unless it writes nothing.
+    fn written(&self, name: &str, warnings: &mut Vec<String>) -> Result<Option<WriteStream>> {
+        let stream = self.document.stream(name);
+        let frequency = stream.get(&FREQUENCY);
+        if frequency.as_ref().is_ok_and(|&frequency| frequency == Frequency::Never) {
+            return Ok(None);
+        }
+        if stream.get(&MODE)? == Mode::Read {
+            let hint = misspelt(name, READ_STREAMS).map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
+            return Err(stream.error(&MODE, format!("only the streams {} are read{hint}", READ_STREAMS.join(", "))));
+        }
+        let timing = match frequency {
+            Ok(Frequency::Every(unit)) => stream.get(&COUNT).map(|count| Timing::Every(Period { count, unit })),
+            Ok(Frequency::OnStartup) => Ok(Timing::OnStartup),
+            Ok(Frequency::OnShutdown) => Ok(Timing::OnShutdown),
+            Ok(Frequency::AtTime) => instant(&stream, self.time.calendar, &WINDOW_START).map(Timing::At),
+            Ok(Frequency::OnDemand) if self.is_coupled => Ok(Timing::OnDemand),
+            Ok(Frequency::OnDemand | Frequency::Never) => {
+                warnings.push(stream.remark(&FREQUENCY, "only a coupler asks for such a stream, so it is not written"));
+                return Ok(None);
+            }
+            Err(error) => Err(error),
+        };
+        // Building the stream stops at its first problem, so its independent parts are tried again for the others.
+        let output = timing.and_then(|timing| self.output(name, &stream, timing)).map_err(|first| {
+            let parts =
+                [self.fields(&stream, &CONTENTS).err(), stream.get(&FILENAME).err(), self.window(&stream).err()];
+            all::<()>(parts.into_iter().flatten().chain([first]).map(Err)).expect_err("the first is among them")
+        })?;
+        if output.is_restart && output.encoding.precision == Precision::Single {
+            warnings
+                .push(stream.remark(&PRECISION, "a double-precision run will not continue exactly from this restart"));
+        }
+        Ok(Some(output))
+    }
+
+    /// The default stream RestartWrite, written on demand only, unless one of the `outputs` can take a restart at any time.
+    pub fn spare_restart(&self, outputs: &[WriteStream]) -> Result<Option<WriteStream>> {
+        if outputs.iter().any(WriteStream::takes_any_restart) {
+            return Ok(None);
+        }
+        let defaults = Document::parse("Default.yml", "Omega:", &[])?;
+        let mut spare = self.output(RESTART_OUTPUT, &defaults.stream(RESTART_OUTPUT), Timing::Never)?;
+        // The next job looks there, even if this one has the stream switched off.
+        let reader = self.document.stream(RESTART);
+        if let (Ok(true), Ok(pointer)) = (reader.get(&USE_POINTER), reader.get(&POINTER)) {
+            spare.pointer = Some(pointer.into());
+        }
+        // Only streams of one name may share a pointer.
+        if let Some(other) = outputs.iter().find(|other| other.pointer == spare.pointer) {
+            spare.name = other.name.clone();
+        }
+        Ok(Some(spare))
+    }
+
+    fn output(&self, name: &str, stream: &Scope, timing: Timing) -> Result<WriteStream> {
+        let file_period = match (stream.given(&FILE_COUNT)?, stream.given(&FILE_UNIT)?) {
+            (None, None) => None,
+            _ => Some(Period { count: stream.get(&FILE_COUNT)?, unit: stream.get(&FILE_UNIT)? }),
+        };
+        let lists_restart = stream.get(&CONTENTS)?.iter().any(|name| name.eq_ignore_ascii_case("Restart"));
+        let (filename, contents) = (Template(stream.get(&FILENAME)?), self.fields(stream, &CONTENTS)?);
+        let is_restart = lists_restart || name.eq_ignore_ascii_case(RESTART_OUTPUT);
+        let mut output = WriteStream {
+            file_period,
+            is_restart,
+            ..self.plain_output(name.into(), filename, stream, timing, contents)?
+        };
+        if is_restart {
+            self.catalogue.complete_restart(&mut output.contents);
+        }
+        if stream.get(&TIME_MEAN)? {
+            let period = match timing {
+                _ if is_restart => Err("a restart holds the state, not its mean"),
+                _ if output.writes_initial_state => Err("so is WriteInitialState, but the initial state has no mean"),
+                Timing::Every(period) => Ok(period.into()),
+                _ => Err("a mean needs a period; set FreqUnits to a unit of time"),
+            };
+            let period = period.map_err(|problem| stream.error(&TIME_MEAN, problem))?;
+            output.contents.iter_mut().for_each(|field| *field = field.time_mean(&period));
+            output.contents.sort_by(|a, b| a.name().cmp(b.name()));
+        }
+        Ok(output)
+    }
+
+    /// With the keys that streams and analysis have in common.
+    pub(crate) fn plain_output(
+        &self,
+        name: String,
+        filename: Template,
+        stream: &Scope,
+        timing: Timing,
+        contents: Vec<Field>,
+    ) -> Result<WriteStream> {
+        Ok(WriteStream {
+            name,
+            filename,
+            pointer: stream.get(&USE_POINTER)?.then(|| stream.get(&POINTER).map(PathBuf::from)).transpose()?,
+            if_exists: stream.get(&IF_EXISTS)?,
+            encoding: Encoding { format: stream.get(&FORMAT)?, precision: stream.get(&PRECISION)? },
+            timing,
+            file_period: None,
+            window: self.window(stream)?,
+            writes_initial_state: stream.get(&WRITE_INITIAL_STATE)?,
+            contents,
+            is_restart: false,
+            names_means_by_end: false,
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! The temperature, the salinity and the wind of files, on the cells.
+
+use super::zeros::{ABYSS, Quantity, Verdict, Zeros};
+use super::{GREATEST_FRACTION, Survey};
+use crate::{Log, Result};
+use ndarray::{Array1, Array2, Zip};
+use omega_cases::{Profiles, on_cells};
+use omega_mesh::{Mesh, Raster};
+use omega_streams::{Level, Observed, Reading};
+
+/// Above the abyss, the last level must reach this share of the greatest depth.
+const REACH: f64 = 0.8;
+/// The first level may stand for the water above it from this depth, in m.
+const MIXED_LAYER: f64 = 100.0;
+
+/// Reads a variable level by level, from the top.
+pub(super) struct Sampler<'a> {
+    pub observed: &'a Observed,
+    pub quantity: Quantity,
+    /// For a temperature: the salinity that goes with it, and so has the same sea floor.
+    pub salinity: Option<&'a Observed>,
+    pub mesh: &'a Mesh,
+    pub survey: &'a Survey,
+    pub log: &'a mut Log,
+}
+
+/// What is known of a variable's zeros.
+struct Marks {
+    /// The points at which the top level has water of 0. The zeros beneath them are water too.
+    at_surface: Array2<bool>,
+    /// Whether the other zeros are land or the sea floor.
+    are_land: bool,
+}
+
+impl Sampler<'_> {
+    fn zeros<'a>(&'a self, level: &'a Raster, without_zeros: &'a Array2<f32>, depth: f64) -> Zeros<'a> {
+        let are_zero =
+            Zip::from(&level.values).and(without_zeros).map_collect(|&all, rest| all == 0.0 && rest.is_nan());
+        Zeros { quantity: self.quantity, sea: &self.survey.sea, level, without_zeros, depth, are_zero }
+    }
+
+    fn top(&mut self, level: Option<usize>, depth: f64) -> Result<(Raster, Marks)> {
+        let Level { mut raster, without_zeros } = self.observed.read(level, self.survey.detail)?;
+        let verdict = without_zeros.as_ref().map(|values| self.zeros(&raster, values, depth).judge_at_surface());
+        let field = &self.observed.field;
+        match verdict.zip(without_zeros) {
+            Some((Verdict::Land, values)) => {
+                raster.values = values;
+                self.log.note(field.error("its zeros are taken for land"))?;
+            }
+            Some((Verdict::AtSea, _)) => {
+                self.log.note(field.error(
+                    "its zeros lie in the sea, and are taken for values; missing_value = 0 would make them land",
+                ))?
+            }
+            _ => {}
+        }
+        self.check_top(&raster)?;
+        let marks = Marks { at_surface: raster.values.mapv(|it| it == 0.0), are_land: verdict == Some(Verdict::Land) };
+        Ok((raster, marks))
+    }
+
+    /// Whether the salinity has water at most of the `zeros`. `None` unless it has their grid and their level.
+    fn has_salt(&self, zeros: &Zeros) -> Option<bool> {
+        let (salinity, grid) = (self.salinity?, zeros.level);
+        let depths = salinity.field.depths().ok()?;
+        let read = |depth: f64| {
+            let level = depths.iter().position(|own| (own - depth).abs() <= 1e-3 * depth.abs())?;
+            let raster = salinity.read(Some(level), self.survey.detail).ok()?.raster;
+            (raster.latitudes == grid.latitudes && raster.longitudes == grid.longitudes).then_some(raster.values)
+        };
+        let (own, top, mut votes) = (read(zeros.depth)?, read(depths.iter().copied().reduce(f64::min)?)?, 0);
+        Zip::from(&zeros.are_zero).and(&own).and(&top).for_each(|&is_zero, &own, &top| {
+            votes += i64::from(is_zero) * if own.is_nan() || own == 0.0 && top > 0.0 { -1 } else { 1 };
+        });
+        Some(votes > 0)
+    }
+
+    /// The values of the top level are spread over its land, which may therefore not be most of the sea.
+    fn check_top(&self, top: &Raster) -> Result {
+        let (sea, field) = (&self.survey.sea, &self.observed.field);
+        if field.reading == Reading::FirstRelease {
+            return Ok(());
+        } else if sea.extent(0.0, |at| top.at(at).is_none()) > 0.5 * sea.extent(0.0, |_| true) {
+            return Err(field.error("it has no value at most of the cells of the mesh").into());
+        }
+        let greatest = top.values.iter().copied().fold(0.0, f32::max);
+        let may_be_fraction = self.quantity == Quantity::Salinity && !self.observed.is_by_mass();
+        if may_be_fraction && greatest > 0.0 && f64::from(greatest) < GREATEST_FRACTION {
+            let advice = "if it is a mass fraction, give it the units \"kg/kg\", or \"g/kg\" if the water is fresh";
+            return Err(field
+                .error(format_args!("it is at most {greatest:.4} g/kg, which no sea is; {advice}"))
+                .into());
+        }
+        Ok(())
+    }
+
+    pub fn surface(mut self) -> Result<Array1<f64>> {
+        let (mut raster, _) = self.top(None, 0.0)?;
+        Ok(on_cells(self.mesh, &mut raster).map_err(|cause| self.observed.field.error(cause))?)
+    }
+
+    /// Unless they only `set_the_grid` of a restart, the levels must span the water.
+    pub fn profiles(mut self, set_the_grid: bool) -> Result<Profiles> {
+        let field = &self.observed.field;
+        let mut levels = Vec::from_iter(field.depths()?.into_iter().enumerate());
+        levels.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let [(top, first), _, ..] = levels[..] else {
+            return Err(field.error("it needs two or more depth levels").into());
+        };
+        let (top, mut marks) = self.top(Some(top), first)?;
+        let Stack { profiles, last, is_uniform } = loop {
+            match self.stack(&top, &levels, &marks)? {
+                Some(stack) => break stack,
+                None => marks.are_land = true,
+            }
+            self.log.note(field.error("its zeros below the surface are taken for the sea floor"))?;
+        };
+        let deepest = self.survey.sea.deepest();
+        let problem = match (last < ABYSS.min(REACH * deepest) && !is_uniform, first > MIXED_LAYER) {
+            _ if set_the_grid || field.reading == Reading::FirstRelease => return Ok(profiles),
+            (true, _) => format!(
+                "its values end at {last:.0} m, but the sea is up to {deepest:.0} m deep; take a file of the full depth"
+            ),
+            (_, true) => format!("its values begin at {first:.0} m, far below the surface"),
+            _ => return Ok(profiles),
+        };
+        Err(field.error(problem).into())
+    }
+
+    /// `None` if a level shows that the zeros are the sea floor, and the `marks` do not say so. The shelves seldom do,
+    /// since the mesh's are others.
+    fn stack(&self, top: &Raster, levels: &[(usize, f64)], marks: &Marks) -> Result<Option<Stack>> {
+        let (field, first) = (&self.observed.field, levels[0].1);
+        let mut stack = Stack { profiles: Profiles::default(), last: first, is_uniform: false };
+        stack.profiles.push(self.mesh, first, top.clone()).map_err(|cause| field.error(cause))?;
+        let (mut above, mut in_doubt) = (vec![(first, top.clone())], None);
+        for &(level, depth) in &levels[1..] {
+            let Level { mut raster, without_zeros } = self.observed.read(Some(level), self.survey.detail)?;
+            if let (Some(values), true) = (&without_zeros, marks.are_land) {
+                let points = Zip::from(&mut raster.values).and(values).and(&marks.at_surface);
+                points.for_each(|value, &other, &is_water| *value = if is_water { *value } else { other });
+            } else if let Some(values) = &without_zeros {
+                let mut zeros = self.zeros(&raster, values, depth);
+                zeros.are_zero.zip_mut_with(&marks.at_surface, |is_zero, &is_water| *is_zero &= !is_water);
+                match zeros.judge_below(&above, || self.has_salt(&zeros)) {
+                    Verdict::Land => return Ok(None),
+                    Verdict::AtSea => in_doubt = in_doubt.or(Some(depth)),
+                    Verdict::Water => {}
+                }
+            }
+            if raster.values.iter().any(|value| !value.is_nan()) {
+                let is_same = |(a, b): (&f32, &f32)| a == b || a.is_nan() || b.is_nan();
+                above.drain(..above.len() - 1);
+                (stack.last, stack.is_uniform) = (depth, above[0].1.values.iter().zip(&raster.values).all(is_same));
+                above.push((depth, raster.clone()));
+            }
+            stack.profiles.push(self.mesh, depth, raster).map_err(|cause| field.error(cause))?;
+        }
+        let Some(depth) = in_doubt else { return Ok(Some(stack)) };
+        let advice = "if they mark the sea floor, give it missing_value = 0; water needs another value, such as 0.001";
+        Err(field
+            .error(format_args!("it jumps to 0 in patches at {depth:.0} m, where the mesh has sea; {advice}"))
+            .into())
+    }
+}
+
+struct Stack {
+    profiles: Profiles,
+    /// The depth of the last level that has values, in m.
+    last: f64,
+    /// Whether those are the values of the level above.
+    is_uniform: bool,
+}

@@ -1,0 +1,59 @@
+//! Gives each rank its part of a mesh that the root alone has read or made.
+
+use crate::{Config, Error, Precision, Result, VERSION};
+use omega_decomp::{Part, Ranks};
+use omega_mesh::Mesh;
+use omega_streams::{Holding, Shape, WriteStream};
+use std::ops::Range;
+
+/// A whole mesh with its number of layers and each cell's wet ones.
+pub(crate) type Whole = (Mesh, usize, Vec<Range<usize>>);
+
+pub(crate) struct Share {
+    pub mesh: Mesh,
+    pub part: Part,
+    pub holding: Holding,
+    /// On the root, if a stream is to write any of it.
+    pub whole_mesh: Option<Mesh>,
+}
+
+/// Refuses a rank that would not take the same steps as the root, and so would hang it. Collective.
+pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Result {
+    let own = format!("{VERSION}\nprecision {precision:?}\n{}", config.resolved());
+    let roots: String = ranks.scatter(ranks.is_root().then_some(|_| own.clone()));
+    let lines = |text| str::lines(text).map(str::trim).chain(["nothing more"]);
+    match lines(&own).zip(lines(&roots)).find(|(own, roots)| own != roots) {
+        Some((own, roots)) => Err(Error::Config(format!(
+            "all ranks need the same settings, but this has \"{own}\" where rank 0 has \"{roots}\""
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Calls `whole` on the root. Collective.
+pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Result<Whole>) -> Result<Share> {
+    let whole = ranks.is_root().then(whole).transpose()?;
+    let shape = whole.as_ref().map(|(mesh, layers, _)| Shape::new(mesh, *layers, config.tracers.len()));
+    let shape = ranks.scatter(shape.map(|shape| move |_| shape));
+    let is_written = config.outputs.iter().any(WriteStream::holds_mesh);
+    if ranks.count() == 1 {
+        let (mesh, ..) = whole.expect("a lone rank is the root");
+        let whole_mesh = is_written.then(|| mesh.clone());
+        let (mesh, part) = if config.wraps_around {
+            crate::periodic_halo::wrap(&mesh, config, ranks)?
+        } else {
+            (mesh, Part::default())
+        };
+        return Ok(Share { mesh, part, holding: shape.into(), whole_mesh });
+    }
+    let work = whole.as_ref().map(|(.., wet)| Vec::from_iter(wet.iter().map(|layers| layers.len())));
+    let to_split = whole.as_ref().zip(work.as_deref()).map(|((mesh, ..), work)| (mesh, work));
+    let (mesh, part) = Part::distribute(ranks, to_split, config.settings.halo_rings())?;
+    let whole_mesh = whole.filter(|_| is_written).map(|(mesh, ..)| mesh);
+    Ok(Share { holding: Holding::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
+}
+
+/// The rows of the files that a rank owns.
+pub fn owned_rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
+    points.global[..points.owned].iter().map(|id| id.index() as u32).collect()
+}

@@ -1,0 +1,172 @@
+//! Holds a job's restart against its inputs, and works out what its files are to say of their ocean.
+
+use crate::digests::Digests;
+use crate::input::Gathered;
+use crate::pointer::branch_advice;
+use crate::{Config, Error, Precision, Result};
+use omega_calendar::Clock;
+use omega_config::{Difference, INITIAL_STATE, Ocean, RESTART, StoredConfig};
+use omega_physics::Settings;
+use omega_streams::{Inputs, Lineage, Provenance, RunContext, WriteStream, hash, restart_time};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// A state means nothing with others of these. A branch may change the rest of the inputs.
+const MESH: &str = "mesh";
+const WET_LAYERS: &str = "set of wet layers";
+const VERTICAL_GRID: &str = "vertical grid";
+
+/// The keys of a case that bear on its forcing and its initial state alone, and those that bear only on the step.
+const CLIMATE_KEYS: [&str; 4] = ["Case.Coriolis", "Case.Temperature", "Case.Salinity", "Case.WindStress"];
+const STEP_KEYS: [&str; 2] = ["Case.TimeStepPerKm", "Case.MaxTimeStep"];
+
+/// Completes the `run` and the `streams` of a job with this input, or refuses its restart. Collective.
+pub(crate) fn establish(
+    config: &Config,
+    gathered: &Gathered,
+    (precision, clock): (Precision, &Clock),
+    streams: &mut [WriteStream],
+    run: &mut RunContext,
+) -> Result {
+    let digests = Digests { input: &gathered.input, ranks: &gathered.holding.ranks };
+    (run.name, run.is_continued) = (config.run_name(), gathered.restart.is_some());
+    run.inputs.digests = input_digests(config, &digests);
+    let file_of = |name| gathered.streams.iter().find(|(stream, _)| *stream == name).map(|(_, path)| path.as_path());
+    let mut earlier = None;
+    if let Some(path) = file_of(RESTART) {
+        let found = Provenance::of(path, clock.calendar)?;
+        let stored = found.config.as_deref().and_then(|text| StoredConfig::parse(text).ok());
+        let restart = Restart { path, inputs: found.inputs.as_ref(), config: stored.as_ref() };
+        restart.require_same_inputs(config, &run.inputs)?;
+        if config.continues_own_run {
+            if digests.ranks.is_root() {
+                restart.require_same_initial_state(config, run)?;
+            }
+            run.inputs.initial_files = restart.inputs.map(|inputs| inputs.initial_files.clone()).unwrap_or_default();
+        }
+        earlier = run.is_continued.then_some((found, stored));
+    } else {
+        run.initial_files = config.initial_files();
+        // A restart may be read as an initial state, with StartTime moved to it.
+        if let Some(path) = file_of(INITIAL_STATE)
+            && let Ok(found) = Provenance::of(path, clock.calendar)
+            && found.is_output
+            && restart_time(path, clock.calendar).is_ok_and(|time| time == Some(clock.start))
+        {
+            let stored = found.config.as_deref().and_then(|text| StoredConfig::parse(text).ok());
+            earlier = Some((found, stored));
+        }
+    }
+
+    let Settings { validation, halo_width, .. } = Settings::default();
+    let physics = Settings { validation, halo_width, ..config.settings.clone() };
+    let settings = hash(&format!("{physics:?} {precision:?} {:?}", run.inputs.digests));
+    let state = (!run.is_continued).then(|| digests.state());
+    let (found, stored) = earlier.unzip();
+    run.earlier_streams = stored.flatten().map(|stored| stored.files);
+    name_means_as_before(config, found.as_ref(), streams, run);
+    run.lineage = Some(match (found, state) {
+        (None, Some(state)) => Lineage::beginning(clock.start, settings, state),
+        (found, _) => found.and_then(|it| it.lineage).unwrap_or_default().continued(clock.start, settings, state),
+    });
+    Ok(())
+}
+
+/// The first release named a file of means for the end of their period. A stream that it began goes on so, or else its
+/// next file would take the name of its last.
+fn name_means_as_before(
+    config: &Config,
+    restart: Option<&Provenance>,
+    streams: &mut [WriteStream],
+    run: &mut RunContext,
+) {
+    for stream in streams.iter_mut().filter(|stream| stream.holds_means() && stream.filename.has_time()) {
+        let key = stream.filename.key().to_owned();
+        stream.names_means_by_end = match restart.and_then(|restart| restart.inputs.as_ref()) {
+            Some(inputs) => inputs.means_named_by_end.contains(&key),
+            None => {
+                config.keeps_former_defaults || run.earlier_streams.as_ref().is_some_and(|files| files.contains(&key))
+            }
+        };
+        run.inputs.means_named_by_end.extend(stream.names_means_by_end.then_some(key));
+    }
+}
+
+/// Collective.
+fn input_digests(config: &Config, digests: &Digests) -> BTreeMap<String, String> {
+    // A coupler brings its own stress.
+    let has_wind = config.has_wind() && config.coupling.is_none();
+    let mut all = vec![
+        (MESH.to_owned(), Some(digests.mesh())),
+        (WET_LAYERS.into(), Some(digests.wet_layers())),
+        (VERTICAL_GRID.into(), Some(digests.vertical_grid())),
+        ("set of movement weights".into(), Some(digests.movement_weights())),
+        ("Coriolis parameter".into(), Some(digests.coriolis())),
+        ("wind stress".into(), has_wind.then(|| digests.wind_stress()).flatten()),
+    ];
+    let restored = config.settings.tracers.restoring.iter().flat_map(|restoring| &restoring.tracers);
+    all.extend(restored.map(|name| (format!("restoring target for {name}"), digests.restoring_target(name))));
+    all.into_iter().filter_map(|(name, digest)| Some((name, format!("{:016x}", digest?)))).collect()
+}
+
+/// What a restart says of the job that wrote it. One of the first release has no `inputs`, and one of Omega's no `config`.
+struct Restart<'a> {
+    path: &'a Path,
+    inputs: Option<&'a Inputs>,
+    config: Option<&'a StoredConfig>,
+}
+
+impl Restart<'_> {
+    fn refusal(&self, problem: String, may_branch: bool) -> Error {
+        let advice = if may_branch { format!("\n{}", branch_advice(self.path)) } else { String::new() };
+        omega_streams::Error::new(self.path, format!("this restart is of a run with {problem}{advice}")).into()
+    }
+
+    fn require_same_inputs(&self, config: &Config, own: &Inputs) -> Result {
+        let differences = self.config.map(|stored| config.differences(stored)).unwrap_or_default();
+        let has_case = !matches!(config.ocean, Ocean::Files { .. });
+        let are_cases = has_case && self.config.is_some_and(StoredConfig::has_case);
+        for difference @ Difference { key, .. } in &differences {
+            let is_among = |keys: &[&str]| keys.iter().any(|start| key.starts_with(start));
+            let (is_grid, is_input) = match self.inputs {
+                Some(_) => (are_cases && is_among(&["Case.Name", "Case.Coordinate"]), false),
+                None if are_cases => {
+                    (is_among(&["Case."]) && !is_among(&CLIMATE_KEYS) && !is_among(&STEP_KEYS), is_among(&CLIMATE_KEYS))
+                }
+                None => (
+                    false,
+                    ["HorzMeshIn", "InitialVertCoord", "Forcing"].iter().any(|name| difference.is_file_of(name)),
+                ),
+            };
+            if is_grid || is_input && config.continues_own_run {
+                return Err(self.refusal(format!("other input: {difference}"), !is_grid));
+            }
+        }
+        let Some(inputs) = self.inputs else { return Ok(()) };
+        let differs =
+            |name: &&str| inputs.digests.get(*name).zip(own.digests.get(*name)).is_some_and(|(then, now)| then != now);
+        // A case weighs the same layers anew for another equation of state.
+        if let Some(name) = [MESH, WET_LAYERS].into_iter().chain((!are_cases).then_some(VERTICAL_GRID)).find(differs) {
+            return Err(self.refusal(format!("another {name}"), false));
+        }
+        let mut others =
+            own.digests.keys().map(String::as_str).filter(|&name| name != VERTICAL_GRID && config.continues_own_run);
+        others.find(differs).map_or(Ok(()), |name| Err(self.refusal(format!("another {name}"), true)))
+    }
+
+    /// A file that has gone is not missed, and nor is that of a config which only continues and so names none.
+    fn require_same_initial_state(&self, config: &Config, run: &RunContext) -> Result {
+        let Some(known) = self.inputs.map(|inputs| &inputs.initial_files).filter(|known| !known.is_empty()) else {
+            return Ok(());
+        };
+        for path in config.initial_files() {
+            let is_chosen = config.initial_file.as_ref() == Some(&path) && config.names_initial_file();
+            let is_other =
+                |found| known.get(&path).map_or(!known.values().any(|&any| any == found), |&then| then != found);
+            if (is_chosen || known.contains_key(&path)) && run.fingerprints.checksum(&path).is_some_and(is_other) {
+                return Err(self.refusal(format!("another initial state than {} now holds", path.display()), true));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,265 @@
+//! Where a run takes up its work again.
+
+use crate::pointer::{Found, own_restart_on_disk};
+use crate::runs::{Overlap, Run, Runs, newest_restart};
+use crate::{Config, Error, Log, Precision, Ranks, Result};
+use omega_calendar::{Instant, Interval};
+use omega_config::{Difference, StoredConfig};
+use omega_streams::{Journal, Past, Restart, WriteStream, read_pointer, restart_time};
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// How a job starts. Times are in seconds since StartTime, as in a journal.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Start {
+    /// When the run began. `None` if it begins with this job.
+    pub began: Option<f64>,
+    /// The restart to read, and the time that the clock then shows.
+    pub restart: Option<(PathBuf, f64)>,
+    /// Whether that is the restart that the run began from, read as the config says.
+    pub is_first_restart: bool,
+    /// Whether the run has reached its stop time.
+    pub is_finished: bool,
+    /// Whether the run's first job is known to have had this stop time, or a later one.
+    pub is_within_first_plan: bool,
+    /// The resolved config of the run, if that began under other defaults.
+    pub former_config: Option<String>,
+}
+
+/// What the root knows of the earlier jobs.
+pub(crate) struct Earlier {
+    pub journal: Arc<Journal>,
+    pub past: Arc<Past>,
+    /// The one that the job starts from, if the run wrote it.
+    pub restart: Option<Restart>,
+    /// [`omega_streams::RunContext::other_runs`]
+    pub other_runs: HashMap<String, PathBuf>,
+}
+
+pub(crate) fn precision_name(precision: Precision) -> &'static str {
+    if precision == Precision::F32 { "single" } else { "double" }
+}
+
+fn instant(config: &Config, seconds: f64) -> Result<Instant> {
+    let elapsed =
+        Interval::from_seconds(seconds).map_err(|cause| omega_streams::Error::new(&config.journal_name(), cause));
+    Ok(config.origin() + elapsed?)
+}
+
+impl Start {
+    /// It changes no file. Collective.
+    pub fn find(
+        config: &Config,
+        precision: Precision,
+        ranks: &Ranks,
+        log: &mut Log,
+    ) -> Result<(Self, Option<Earlier>)> {
+        let found = ranks.is_root().then(|| Search { runs: Runs::here(config), precision, log }.start()).transpose()?;
+        let (start, earlier) = found.unzip();
+        Ok((ranks.scatter(start.map(|start| move |_| start.clone())), earlier.flatten()))
+    }
+
+    pub fn announce(&self, log: &mut Log) -> Result {
+        match &self.restart {
+            Some((path, _)) if !self.is_first_restart => log.note(format_args!("resuming from {}", path.display())),
+            _ => log.note("this run has written no restart yet, so it starts from the beginning"),
+        }
+    }
+
+    /// The config of the run.
+    pub fn settle(&self, config: &Config, log: &mut Log) -> Result<Config> {
+        let Some(former) = &self.former_config else { return Ok(config.clone()) };
+        let settled = config.with_defaults_of(&StoredConfig::parse(former)?)?;
+        let kept = settled.differences(&config.stored()).into_iter();
+        if let kept @ [_, ..] =
+            &Vec::from_iter(kept.map(|Difference { key, values: [_, value] }| format!("{key}: {value}")))[..]
+        {
+            log.note(format_args!("this run began under other defaults, and keeps {}", kept.join(", ")))?;
+        }
+        Ok(settled)
+    }
+
+    /// The config of the job, from that of the run.
+    pub fn apply(&self, config: &Config) -> Result<Config> {
+        Ok(match (&self.restart, self.began) {
+            (Some((path, _)), _) if self.is_first_restart => config.beginning_from(path),
+            (Some((path, time)), Some(began)) => {
+                let mut job = config.resuming_from(path, instant(config, *time)?, instant(config, began)?);
+                job.was_judged = self.is_within_first_plan;
+                job
+            }
+            _ => config.clone(),
+        })
+    }
+
+    pub fn end(&self, config: &Config) -> Result<Instant> {
+        Ok(config.end(instant(config, self.began.unwrap_or(0.0))?))
+    }
+}
+
+struct Search<'a> {
+    runs: Runs<'a>,
+    precision: Precision,
+    log: &'a mut Log,
+}
+
+impl Search<'_> {
+    fn start(&mut self) -> Result<(Start, Option<Earlier>)> {
+        let config = self.runs.config;
+        let opened = self.runs.resumed().map(|run| Journal::open(&run.journal).map(|it| (run.journal.clone(), it)));
+        let Some((path, Some((journal, past)))) = opened.transpose()? else {
+            return Ok((self.without_journal()?, None));
+        };
+        let Some(run) = Run::new(&path, past) else { return Ok((self.without_journal()?, None)) };
+        let (past, has_present_defaults) = (&run.past, run.past.beginning.has_present_defaults);
+        if let Some(difference) = self.difference(&run)? {
+            if (!past.restarts.is_empty() || past.beginning.restart.is_some()) && config.restart.is_none() {
+                return Err(another_run(&path, &difference));
+            }
+            self.log.warn(format_args!("{}, so a new run begins", describe(&path, &difference)))?;
+            return Ok((Start::default(), None));
+        }
+        let (start, restart) = self.within(past)?;
+        let began = instant(config, past.beginning.start)?;
+        let start = Start {
+            is_within_first_plan: run.config.without_streams().is_ok_and(|first| first.end(began) >= config.end(began)),
+            former_config: (!has_present_defaults).then(|| past.beginning.config.clone()),
+            ..start
+        };
+        if start.is_finished {
+            self.require_output(past)?;
+        }
+        let other_runs = if start.is_finished { HashMap::new() } else { self.runs.others(Some(&run))? };
+        Ok((start, Some(Earlier { journal: journal.into(), past: run.past.into(), restart, other_runs })))
+    }
+
+    /// The first key in which the config is not that of a run which `has_present_defaults`, or had others.
+    fn other_key(&self, run: &StoredConfig, has_present_defaults: bool) -> Result<Option<Difference>> {
+        let config = self.runs.config;
+        let differences =
+            if has_present_defaults { config.differences(run) } else { config.with_defaults_of(run)?.differences(run) };
+        Ok(differences.into_iter().next())
+    }
+
+    /// Why the run is not that of the config, if it is not.
+    fn difference(&self, Run { past, config: stored, .. }: &Run) -> Result<Option<String>> {
+        let (config, beginning) = (self.runs.config, &past.beginning);
+        let values = [&beginning.precision[..], precision_name(self.precision)].map(String::from);
+        let other_precision = (values[0] != values[1]).then(|| Difference { key: "--precision".into(), values });
+        let other_key = self.other_key(stored, beginning.has_present_defaults)?.or(other_precision);
+        let other_input = || {
+            // The run that wrote the first restart may since have put a later one in its place.
+            let is_first = |(path, time): &&(PathBuf, f64)| {
+                let has_moved_on =
+                    |found: Instant| *time == beginning.start && (found - config.origin()).seconds() != *time;
+                !past.has_written(path)
+                    && !restart_time(path, config.calendar()).is_ok_and(|it| it.is_some_and(has_moved_on))
+            };
+            let first = beginning.restart.iter().filter(is_first).map(|(path, _)| path.clone());
+            let input = config.input_files().into_iter().chain(first).find(|input| past.has_changed(input))?;
+            Some(format!("{} has changed since that read it", input.display()))
+        };
+        Ok(other_key.map(|key| key.to_string()).or_else(other_input))
+    }
+
+    /// A run that has reached its stop time takes no step, so it cannot make up for a stream that it has not written.
+    fn require_output(&self, past: &Past) -> Result {
+        let clock = self.runs.config.clock(Some(instant(self.runs.config, past.beginning.start)?))?;
+        for stream in &self.runs.config.outputs {
+            let writes_initial_state = stream.writes_initial_state && self.runs.config.restart.is_none();
+            if past.lacks(&WriteStream { writes_initial_state, ..stream.clone() }, clock)? {
+                return Err(Error::Usage(format!(
+                    "cannot resume: the run has reached its stop time without writing stream {} as the config now has it\n\
+                     move the stop time on, or leave out --resume to begin anew",
+                    stream.name
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn within(&mut self, past: &Past) -> Result<(Start, Option<Restart>)> {
+        let (config, beginning) = (self.runs.config, &past.beginning);
+        let (began, end) = (Some(beginning.start), config.end(instant(config, beginning.start)?));
+        let is_finished = past.finished.is_some_and(|finished| finished >= (end - config.origin()).seconds());
+        // The files of a finished run may have gone to an archive.
+        let is_archived = is_finished && past.restarts.last().is_some_and(|restart| !restart.path.exists());
+        let mut faults = Vec::new();
+        if !is_archived
+            && let Some((restart, time)) = newest_restart(past, config.calendar(), config.origin(), &mut faults)
+        {
+            faults.iter().try_for_each(|fault| self.log.warn(format_args!("a restart is passed over: {fault}")))?;
+            let is_finished = time >= end || is_finished && faults.is_empty();
+            if restart.is_single && self.precision == Precision::F64 && !is_finished {
+                let path = restart.path.display();
+                self.log.warn(format_args!(
+                    "{path} is in single precision, so the bits will differ from an unbroken run's"
+                ))?;
+            }
+            let named = Some((restart.path.clone(), (time - config.origin()).seconds()));
+            return Ok((Start { began, restart: named, is_finished, ..Start::default() }, Some(restart)));
+        }
+        if let Some(fault) = faults.first() {
+            return Err(Error::Usage(format!(
+                "cannot resume: {fault}\nno earlier restart of this run is whole; to begin again, leave out --resume"
+            )));
+        }
+        let is_first_restart =
+            config.restart.is_some() && beginning.restart.as_ref().is_some_and(|it| it.1 == beginning.start);
+        Ok((
+            Start { began, restart: beginning.restart.clone(), is_first_restart, is_finished, ..Start::default() },
+            None,
+        ))
+    }
+
+    /// The restart of the config's run that the `pointer` leads to, if there is one.
+    fn behind(&self, pointer: &Path) -> Result<Option<Found>> {
+        let (runs, path) = (&self.runs, read_pointer(pointer)?);
+        if runs.all.iter().any(|run| run.past.has_written(&path)) {
+            return own_restart_on_disk(runs, &path);
+        }
+        let found = Found::at(&path, runs.config)?.ok_or_else(|| {
+            Error::Usage(format!("cannot resume: {} was not written by this program\n{ADVICE}", path.display()))
+        })?;
+        if runs.overlap_with_job(&found.config) > Overlap::None {
+            return Ok(Some(found));
+        }
+        let is_same_ocean = runs.config.physical_difference(&found.config, found.has_present_defaults()).is_none();
+        Ok(own_restart_on_disk(runs, &path)?.or(is_same_ocean.then_some(found)))
+    }
+
+    /// A restart may have been brought here with its pointer alone. A config that reads one does as it says.
+    fn without_journal(&self) -> Result<Start> {
+        let (config, mut newest) = (self.runs.config, None);
+        let pointers = config.all_streams().filter(|stream| stream.is_restart).flat_map(|stream| &stream.pointer);
+        for pointer in pointers.filter(|pointer| pointer.exists() && config.restart.is_none()) {
+            let Some(found) = self.behind(pointer)? else { continue };
+            if let Some(difference) = self.other_key(&found.config, found.has_present_defaults())? {
+                return Err(another_run(&found.path, &difference.to_string()));
+            }
+            let former_config = (!found.has_present_defaults()).then_some(found.text);
+            newest =
+                newest.max(restart_time(&found.path, config.calendar())?.map(|time| (time, found.path, former_config)));
+        }
+        Ok(newest.map_or_else(Start::default, |(time, path, former_config)| Start {
+            began: Some(0.0),
+            restart: Some((path, (time - config.origin()).seconds())),
+            is_finished: time >= config.end(config.origin()),
+            former_config,
+            ..Start::default()
+        }))
+    }
+}
+
+const ADVICE: &str = "to go on from its restart, set TimeIntegration.StartType to Continue, or to Branch if the inputs \
+    have changed; to begin anew, leave out --resume";
+
+fn describe(path: &Path, difference: &str) -> String {
+    format!("{} is of another run: {difference}", path.display())
+}
+
+fn another_run(path: &Path, difference: &str) -> Error {
+    Error::Usage(format!("cannot resume: {}\n{ADVICE}", describe(path, difference)))
+}

@@ -1,0 +1,288 @@
+//! A whole job, with the files that it leaves beside its output.
+
+use crate::pointer::follow_pointer;
+use crate::resume::{Earlier, Start, precision_name};
+use crate::runs::{Overlap, Run, Runs};
+use crate::simulation::Outline;
+use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary, timing};
+use exec_space::Space;
+use omega_calendar::Date;
+use omega_physics::Totals;
+use omega_streams::{Beginning, Claims, Fingerprints, Journal, Strays, config_of, replace_run_text};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Instant, SystemTime};
+
+const RESOLVED_CONFIG: &str = "omega.resolved.yml";
+
+/// What came of [`resume`], or of its check.
+#[derive(Clone, Debug)]
+pub enum Resumed<T = Summary> {
+    Ran(Box<T>),
+    /// The run had reached this, its stop time, and there was nothing to do.
+    Finished(Date),
+}
+
+impl<T: fmt::Display> fmt::Display for Resumed<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Ran(report) => report.fmt(out),
+            Self::Finished(end) => writeln!(out, "The run has already reached its stop time, {end}"),
+        }
+    }
+}
+
+/// A job that has passed every check, and has changed no file.
+pub(crate) struct Prepared {
+    pub simulation: Simulation,
+    pub outline: Outline,
+    /// That of the run.
+    config: Config,
+    /// Where its resolved form is to go.
+    resolved: Option<PathBuf>,
+    /// The restart that the job reads.
+    restart: Option<PathBuf>,
+    /// On the root, the journal of an earlier run that this one takes over, and what it would leave of that run's files.
+    replaced: Option<(PathBuf, Strays)>,
+    fingerprints: Fingerprints,
+    before: Totals,
+}
+
+/// Runs a config until its stop time or an interruption. Nothing is overwritten until every check has passed. Collective.
+pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Summary> {
+    job(config, (&Start::default(), None), space, ranks, interrupts, log)
+}
+
+/// As [`run`], but from the newest whole restart that the run has written, if it has written any. Collective.
+pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Resumed> {
+    let (start, earlier) = Start::find(config, space.precision(), ranks, log)?;
+    if start.is_finished {
+        let end = start.end(config)?;
+        let seconds = (end - config.origin()).seconds();
+        // The last job may have been killed after its last restart.
+        if let Some(earlier) = earlier.filter(|it| it.past.finished.is_none_or(|finished| finished < seconds)) {
+            claim_files(config, ranks, log)?;
+            tidy(&earlier, config, f64::INFINITY, log)?;
+            earlier.journal.finish(seconds)?;
+        }
+        log.confirm_completion()?;
+        return Ok(Resumed::Finished(config.calendar().date(end)));
+    }
+    start.announce(log)?;
+    job(config, (&start, earlier.as_ref()), space, ranks, interrupts, log).map(|summary| Resumed::Ran(summary.into()))
+}
+
+/// Collective.
+pub(crate) fn prepare(
+    config: &Config,
+    (start, earlier): (&Start, Option<&Earlier>),
+    space: Space,
+    ranks: &Ranks,
+    log: &mut Log,
+) -> Result<Prepared> {
+    let config = start.settle(config, log)?;
+    let (mut claims, resolved) = claim_files(&config, ranks, log)?;
+    let runs = (earlier.is_none() && ranks.is_root()).then(|| Runs::here(&config));
+    let (own, continued) = follow_pointer(&start.apply(&config)?, runs.as_ref(), ranks, log)?;
+    let restart = own.restart.as_ref().map(|source| source.locate()).transpose()?.map(|stream| stream.path);
+    let replaced = runs.as_ref().and_then(|runs| replaced_run(runs, continued, restart.as_deref()));
+    if let Some(runs) = &runs {
+        Journal::require_none_or_journal(&config.journal_name())?;
+        replaced.iter().try_for_each(|run| Journal::foresee(&run.journal))?;
+        claims.run.other_runs = runs.others(replaced)?;
+    }
+    if let Some(earlier) = earlier {
+        (claims.run.past, claims.run.other_runs) = (Some(earlier.past.clone()), earlier.other_runs.clone());
+    }
+    let past = earlier.map(|earlier| &*earlier.past).or(continued.map(|run| &run.past));
+    let fingerprints = past.map(|past| past.fingerprints()).unwrap_or_default();
+    claims.run.fingerprints = fingerprints.clone();
+
+    let (mut simulation, outline) = Simulation::outlined(&own, space, ranks, claims, log)?;
+    let clock = *simulation.clock();
+    if let Some((path, _)) = start.restart.as_ref().filter(|(_, time)| *time != clock.seconds(0)) {
+        return Err(
+            omega_streams::Error::new(path, "cannot resume: it is not the restart that this run began from").into()
+        );
+    }
+    if clock.steps > 1 {
+        simulation.output().foresee_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
+    }
+    let replaced = replaced.map(|run| (run.journal.clone(), simulation.output().strays(&run.past)));
+    if let Some((_, Strays { foreign, staying })) = &replaced {
+        for (paths, fate) in [(foreign, "be kept as NAME.old"), (staying, "stay among those of this run")] {
+            if !paths.is_empty() {
+                log.warn(format_args!("an earlier run's files will {fate}: {}", list(paths)))?;
+            }
+        }
+    }
+    if !simulation.writes_more() && start.restart.is_none() {
+        log.warn("no output stream falls due in this run")?;
+    }
+    let before = simulation.model().totals()?;
+    drop(runs);
+    Ok(Prepared { simulation, outline, config, resolved, restart, replaced, fingerprints, before })
+}
+
+/// The run whose journal a new one takes over: the one that it has `continued`, if it goes on with its files.
+fn replaced_run<'r>(runs: &'r Runs, continued: Option<&'r Run>, restart: Option<&Path>) -> Option<&'r Run> {
+    let source = restart.and_then(|path| config_of(path).ok()?);
+    let superseded = || runs.all.iter().rfind(|run| runs.supersedes(run, source.as_deref()));
+    continued.filter(|run| runs.overlap_with(run) > Overlap::None).or_else(superseded)
+}
+
+fn list(paths: &[PathBuf]) -> String {
+    match paths {
+        [first, _, _, _, .., last] => format!("{} files, {} to {}", paths.len(), first.display(), last.display()),
+        _ => Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", "),
+    }
+}
+
+fn job(
+    config: &Config,
+    (start, earlier): (&Start, Option<&Earlier>),
+    space: Space,
+    ranks: &Ranks,
+    interrupts: &Interrupts,
+    log: &mut Log,
+) -> Result<Summary> {
+    let started = Instant::now();
+    let Prepared { mut simulation, outline, config, resolved, restart, replaced, fingerprints, before } =
+        prepare(config, (start, earlier), space, ranks, log)?;
+    if let Some(account) = outline.refusal {
+        return Err(Error::Unstable { account, report: None });
+    }
+    let (config, clock, run_name) = (&config, *simulation.clock(), config.run_name());
+    interrupts.begin_stepping();
+    // The journal's lock comes before any other file changes.
+    let journal = match earlier {
+        Some(earlier) => Some(tidy(earlier, config, clock.seconds(0), log).map(|()| earlier.journal.clone())?),
+        None if ranks.is_root() => {
+            let beginning = beginning(config, start, restart.clone(), &mut simulation);
+            Some(begin_journal(config, beginning, replaced.as_ref().map(|(journal, _)| journal.as_path()))?)
+        }
+        None => None,
+    };
+    log.begin(clock.steps)?;
+    replaced.iter().try_for_each(|(_, strays)| strays.set_aside(&run_name))?;
+    let mut entering_inputs = None;
+    if let Some(journal) = &journal {
+        let files = config.due_streams().into_iter().map(|stream| stream.filename.key().to_owned());
+        journal.begin_job(clock.seconds(0), &config.outputs, files.collect())?;
+        let inputs = config
+            .input_files()
+            .into_iter()
+            .chain(restart.filter(|_| !config.continues_own_run && start.restart.is_none()));
+        let past = earlier.map(|earlier| earlier.past.clone());
+        entering_inputs = Some(journal.clone().enter_inputs(inputs.collect(), fingerprints, past));
+        simulation.output().keep_journal(journal.clone());
+    }
+    if let Some(path) = resolved.filter(|_| ranks.is_root()) {
+        replace_run_text(&run_name, &log.numbered_alike(&path), &config.resolved())?;
+    }
+    if timing::times_kernels(config.timing) {
+        simulation.model().space().start_sampled_profile();
+    }
+
+    let initialised = Instant::now();
+    let interruption = step_to_the_end(&mut simulation, log, || interrupts.poll(config.wall_clock_limit, ranks))
+        .map_err(|error| simulation.with_post_mortem(error, log))?;
+    simulation.model().space().fence()?;
+    let (finished, kernels) = (Instant::now(), simulation.model().space().profile());
+
+    let summary = Summary::new(&mut simulation, &before, finished - initialised, interruption)?;
+    let timers = simulation.timers();
+    let phases = [
+        (0, "Omega:Init", initialised - started),
+        (1, "Input", timers.input),
+        (1, "Model", timers.model),
+        (0, "Omega:RunLoop", finished - initialised),
+        (1, "FirstStep", timers.first_step),
+        (1, "LaterSteps", timers.later_steps),
+        (1, "Output", timers.output),
+        (0, "Omega:Finalize", finished.elapsed()),
+    ];
+    // This removes the twins of NetCDF-4 files, which no later job would once the run is entered as finished.
+    drop(simulation);
+    entering_inputs.map(std::thread::JoinHandle::join);
+    timing::write(config.timing, &run_name, &phases, &kernels, ranks)?;
+    log.info(&summary)?;
+    if let Some(cause) = interruption {
+        let end = summary.end;
+        log.warn(format_args!("OMEGA stopped at {end} because of {cause}, with a restart; go on with --resume"))?;
+    } else {
+        log.completed()?;
+        journal.iter().try_for_each(|journal| journal.finish(clock.seconds(clock.steps)))?;
+    }
+    log.release();
+    Ok(summary)
+}
+
+fn beginning(config: &Config, start: &Start, restart: Option<PathBuf>, simulation: &mut Simulation) -> Beginning {
+    let now = simulation.clock().seconds(0);
+    Beginning {
+        start: start.began.unwrap_or(now),
+        restart: restart.map(|path| (path, now)),
+        precision: precision_name(simulation.model().space().precision()).into(),
+        config: config.resolved(),
+        wall_time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
+        has_present_defaults: !config.keeps_former_defaults,
+    }
+}
+
+fn begin_journal(config: &Config, beginning: Beginning, replaced: Option<&Path>) -> Result<Arc<Journal>> {
+    // Another job of the same run may have begun since this one looked.
+    let runs = Runs::none(config);
+    let replaces = |path: &Path, past| Run::new(path, past).is_some_and(|run| runs.supersedes(&run, None));
+    let journal = match replaced {
+        Some(path) => Journal::replace(path, beginning),
+        None => Journal::create(&config.journal_name(), beginning, replaces),
+    };
+    Ok(journal?.into())
+}
+
+fn tidy(Earlier { past, restart, .. }: &Earlier, config: &Config, time: f64, log: &Log) -> Result {
+    let beside = Vec::from_iter(log.file_path().into_iter().chain([Path::new(RESOLVED_CONFIG)]));
+    Ok(past.tidy(&config.run_name(), (time, restart.as_ref()), config.all_streams(), &beside)?)
+}
+
+/// Steps until the stop time, or else until `poll` finds a reason to write a restart and end.
+fn step_to_the_end(
+    simulation: &mut Simulation,
+    log: &mut Log,
+    poll: impl Fn() -> Option<Interruption>,
+) -> Result<Option<Interruption>> {
+    let (last, mut interruption) = (simulation.clock().steps, None);
+    while simulation.steps_taken() < last && interruption.is_none() {
+        simulation.advance_and(log, |simulation| {
+            interruption = (simulation.steps_taken() < last).then(&poll).flatten();
+            if interruption.is_some() {
+                simulation.demand_restart();
+            }
+            Ok(())
+        })?;
+    }
+    log.end_progress();
+    simulation.flush(log).map(|()| interruption)
+}
+
+/// The files of a job other than those of its streams, and where the resolved config is to go.
+fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Option<PathBuf>)> {
+    let mut claims = claim_config_and_log(config, log)?;
+    // The resolved config goes beside the log, unless that is the config being run.
+    let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
+    resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
+    timing::claim(config.timing, &mut claims, ranks)?;
+    if ranks.is_root() {
+        claims.write(&config.journal_name(), "the journal")?;
+    }
+    Ok((claims, resolved))
+}
+
+pub(crate) fn claim_config_and_log(config: &Config, log: &Log) -> Result<Claims> {
+    let mut claims = Claims::default();
+    config.path.iter().try_for_each(|path| claims.read(path, "the config"))?;
+    log.file_path().map_or(Ok(()), |path| claims.write_text(path, "the log"))?;
+    Ok(claims)
+}

@@ -1,0 +1,190 @@
+//! A model with its clock and its output streams.
+
+mod construction;
+mod failure;
+mod scheme;
+
+pub(crate) use construction::Outline;
+pub(crate) use scheme::Rounded;
+
+use crate::{Error, Log, Result};
+use ndarray::Array2;
+use omega_calendar::Clock;
+use omega_decomp::Part;
+use omega_physics::{Input, Model, Quantity, Stability};
+use omega_streams::{Analysis, Holding, Output, Written};
+use std::time::{Duration, Instant};
+
+pub struct Simulation {
+    model: Model,
+    clock: Clock,
+    /// How many steps have been taken.
+    step: u64,
+    output: Output,
+    analysis: Analysis,
+    holding: Holding,
+    part: Part,
+    /// Without the prognostic fields, which only the model holds.
+    input: Input,
+    /// In the state that the job starts from.
+    stability: Stability,
+    /// If the step is too long: the fields that were out of range from the start.
+    excused: Option<Vec<String>>,
+    /// That of an idealised ocean.
+    case: Option<omega_cases::Kind>,
+    timers: Timers,
+}
+
+/// Wall-clock time by phase.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timers {
+    /// Reading or generating the input.
+    pub input: Duration,
+    /// Checking it and copying it to the device.
+    pub model: Duration,
+    /// On OpenCL this includes compiling the kernels.
+    pub first_step: Duration,
+    pub later_steps: Duration,
+    pub output: Duration,
+}
+
+impl Simulation {
+    /// Takes one step, and starts to write the streams that are then due.
+    pub fn advance(&mut self, log: &mut Log) -> Result {
+        self.advance_and(log, |_| Ok(()))
+    }
+
+    /// As [`Self::advance`], with a call between the step and its output.
+    pub(crate) fn advance_and(&mut self, log: &mut Log, after_step: impl FnOnce(&mut Self) -> Result) -> Result {
+        if self.step == 0 {
+            self.watch_for_instability()?;
+            self.write_due(log)?;
+        }
+        let started = Instant::now();
+        let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| self.explain(error))?;
+        self.refuse_instability(&findings)?;
+        self.step += 1;
+        after_step(self)?;
+        let stepped = Instant::now();
+        *(if self.step == 1 { &mut self.timers.first_step } else { &mut self.timers.later_steps }) += stepped - started;
+
+        for finding in findings.iter().filter(|finding| !self.intends(finding)) {
+            log.warn(format_args!("{}; this is not reported again", self.describe(finding, self.step)))?;
+        }
+        self.refuse_broken_state()?;
+        self.analysis.sample(&mut self.model, self.step)?;
+        self.write_due(log)?;
+        self.timers.output += stepped.elapsed();
+        log.step(self.step, self.clock.date(self.step))
+    }
+
+    fn write_due(&mut self, log: &mut Log) -> Result {
+        let Self { model, analysis, output, input, step, .. } = self;
+        report(
+            output.write_due(*step, input, |requests| analysis.read(model, requests, *step).map_err(Error::from))?,
+            log,
+        )
+    }
+
+    /// Advances to the end of the job.
+    pub fn finish(&mut self, log: &mut Log) -> Result {
+        while self.step < self.clock.steps {
+            self.advance(log)?;
+        }
+        log.end_progress();
+        self.flush(log)
+    }
+
+    /// Waits until every record that has fallen due is in its file.
+    pub fn flush(&mut self, log: &mut Log) -> Result {
+        let started = Instant::now();
+        report(self.output.flush()?, log)?;
+        self.timers.output += started.elapsed();
+        Ok(())
+    }
+
+    /// Quantities of the present state, each by element and layer.
+    pub fn read(&mut self, quantities: &[Quantity]) -> Result<Vec<Array2<f64>>> {
+        Ok(self.model.read(quantities, self.clock.seconds(self.step))?)
+    }
+
+    pub fn model(&mut self) -> &mut Model {
+        &mut self.model
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    pub fn timers(&self) -> Timers {
+        self.timers
+    }
+
+    /// The tracers that take part, in the order of [`Quantity::Tracer`].
+    pub fn tracers(&self) -> impl Iterator<Item = &str> {
+        self.input.state.tracers.iter().map(|tracer| tracer.name.as_str())
+    }
+
+    /// The numbers of cells and of layers in the whole ocean.
+    pub fn size(&self) -> (usize, usize) {
+        let [cells, _, layers] = self.holding.shape.extents();
+        (cells, layers)
+    }
+
+    pub fn holding(&self) -> &Holding {
+        &self.holding
+    }
+
+    /// The space, and how many ranks there are if there are several.
+    pub fn device(&mut self) -> String {
+        match (self.model.space().name(), self.holding.ranks.count()) {
+            (name, 1) => name,
+            (name, ranks) => format!("{ranks} ranks, the first on {name}"),
+        }
+    }
+
+    /// The mean wall-clock time of a step without its output. The first step counts only if it is the only one.
+    pub fn time_per_step(&self) -> Duration {
+        if self.step > 1 { self.timers.later_steps.div_f64((self.step - 1) as f64) } else { self.timers.first_step }
+    }
+
+    pub fn steps_taken(&self) -> u64 {
+        self.step
+    }
+
+    /// Within [`Self::advance_and`], makes a restart due.
+    pub(crate) fn demand_restart(&mut self) {
+        self.output.demand(self.step);
+    }
+
+    pub(crate) fn output(&mut self) -> &mut Output {
+        &mut self.output
+    }
+
+    pub(crate) fn part(&self) -> &Part {
+        &self.part
+    }
+
+    pub(crate) fn model_and_input(&mut self) -> (&mut Model, &mut Input) {
+        (&mut self.model, &mut self.input)
+    }
+
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub(crate) fn writes_more(&self) -> bool {
+        !self.output.is_finished()
+    }
+}
+
+fn report(records: Vec<Written>, log: &mut Log) -> Result {
+    for Written { stream, path, old_version } in records {
+        let path = path.display();
+        if let Some((old, reason)) = old_version {
+            log.warn(format_args!("{path} {reason}; it is kept as {}", old.display()))?;
+        }
+        log.info(format_args!("Wrote stream {stream} to {path}"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! The timing files: `omega.timing.N` for one rank, and `omega.summary` over all.
+
+use crate::{Ranks, Result};
+use exec_space::KernelProfile;
+use omega_config::Timing;
+use omega_streams::{Claims, replace_run_text};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const SUMMARY: &str = "omega.summary";
+/// The level from which each kernel is timed.
+const KERNEL_LEVEL: u32 = 2;
+
+/// A timer's level, its name and its time.
+pub(crate) type Phase = (u32, &'static str, Duration);
+
+fn file_of(rank: usize) -> PathBuf {
+    format!("omega.timing.{rank}").into()
+}
+
+pub fn times_kernels(timing: Timing) -> bool {
+    timing.level >= KERNEL_LEVEL
+}
+
+/// The root, which checks the streams' files, reserves those of all ranks.
+pub fn claim(timing: Timing, claims: &mut Claims, ranks: &Ranks) -> Result {
+    let writers = if timing.all_ranks { ranks.count() } else { 1 };
+    let mut files = (0..writers).map(file_of).chain([SUMMARY.into()]).filter(|_| ranks.is_root());
+    Ok(files.try_for_each(|path| claims.write(&path, "the timers"))?)
+}
+
+/// For the run of this [name](omega_streams::RunContext::name). Collective.
+pub fn write(timing: Timing, run: &str, phases: &[Phase], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
+    let shown = phases.iter().filter(|(level, ..)| *level <= timing.level);
+    let phases =
+        Vec::from_iter(shown.map(|&(level, name, time)| ("  ".repeat(level as usize) + name, time.as_secs_f64())));
+    let kernel_times = Vec::from_iter(kernels.iter().map(|kernel| (kernel.name.to_owned(), kernel.seconds)));
+    let (all_phases, all_kernels) = (ranks.share(phases.clone()), ranks.share(kernel_times));
+    if ranks.is_root() || timing.all_ranks {
+        replace_run_text(run, &file_of(ranks.rank()), &own_tables(&phases, kernels))?;
+    }
+    if ranks.is_root() {
+        let tables = spread_table("Timer", &all_phases) + &spread_table("Kernel", &all_kernels);
+        replace_run_text(
+            run,
+            Path::new(SUMMARY),
+            &format!("Wall-clock seconds on {} rank(s)\n{tables}", ranks.count()),
+        )?;
+    }
+    Ok(())
+}
+
+fn own_tables(phases: &[(String, f64)], kernels: &[KernelProfile]) -> String {
+    let mut text = format!("{:28}{:>14}\n", "Timer", "seconds");
+    text.extend(phases.iter().map(|(name, seconds)| format!("{name:28}{seconds:14.6}\n")));
+    if !kernels.is_empty() {
+        text += &format!("\n{:28}{:>14}{:>12}{:>8}{:>10}\n", "Kernel", "seconds", "launches", "%", "GB/s");
+    }
+    let total: f64 = kernels.iter().map(|kernel| kernel.seconds).sum();
+    text.extend(kernels.iter().map(|&KernelProfile { name, launches, seconds, bytes }| {
+        let (share, bandwidth) = (100.0 * seconds / total, 1e-9 * bytes as f64 / seconds);
+        format!("{name:28}{seconds:14.6}{launches:12}{share:8.1}{bandwidth:10.1}\n")
+    }));
+    text
+}
+
+/// Each timer's mean, least and greatest time over the ranks, in the root's order. One that a rank lacks counts as 0.
+fn spread_table(title: &str, by_rank: &[Vec<(String, f64)>]) -> String {
+    let mut rows: Vec<(&str, Vec<f64>)> = Vec::new();
+    for (rank, timers) in by_rank.iter().enumerate() {
+        for (name, seconds) in timers {
+            let row = rows.iter().position(|(other, _)| other == name).unwrap_or_else(|| {
+                rows.push((name, vec![0.0; by_rank.len()]));
+                rows.len() - 1
+            });
+            rows[row].1[rank] = *seconds;
+        }
+    }
+    let heading = format!("\n{title:28}{:>14}{:>14}{:>14}{:>14}\n", "mean", "min", "max", "slowest rank");
+    let lines = rows.iter().map(|(name, times)| {
+        let slowest = (0..times.len()).max_by(|&a, &b| times[a].total_cmp(&times[b])).unwrap_or(0);
+        let least = times.iter().copied().fold(f64::INFINITY, f64::min);
+        let mean = times.iter().sum::<f64>() / times.len() as f64;
+        format!("{name:28}{mean:14.6}{least:14.6}{:14.6}{slowest:14}\n", times[slowest])
+    });
+    (!rows.is_empty()).then_some(heading).into_iter().chain(lines).collect()
+}

@@ -1,0 +1,140 @@
+//! `omega compare`.
+
+mod report;
+
+use crate::dry::wet_layers;
+use crate::surroundings::Surroundings;
+use omega_driver::{Error, Result};
+use omega_streams::inspect::{Archive, Comparison, FieldDifference, Geometry, Pairing, Role, Variable};
+use report::Report;
+use std::cell::LazyCell;
+use std::path::PathBuf;
+
+/// The most round-off that is excused in a field that is nearly 0, as a share of its [`FieldDifference::scale`].
+const ROUND_OFF: f64 = 1e-10;
+
+const EXAMPLES: &str = "\
+The exit status is 0 if the files are the same, 1 if they differ, and 3 on an error or if nothing could be compared.
+
+Examples:
+  omega compare cpu/history.nc gpu/history.nc
+  omega compare expected.nc history.nc --common --tolerance 1e-12
+  omega compare a.nc b.nc --field Temperature,Salinity --json";
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// The reference
+    pub a: PathBuf,
+    /// The file to judge by it
+    pub b: PathBuf,
+    /// The largest difference that passes, as a share of the field's largest size in A
+    #[arg(short, long, value_name = "SHARE", default_value_t = 0.0, value_parser = tolerance)]
+    pub tolerance: f64,
+    /// A further difference that passes, in the field's units
+    #[arg(long, value_name = "SIZE", default_value_t = 0.0, value_parser = tolerance)]
+    pub absolute: f64,
+    /// Compare only these fields
+    #[arg(short, long = "field", value_name = "NAME", value_delimiter = ',')]
+    pub fields: Vec<String>,
+    /// Pass over the fields and records that only one file has, and Omega's diagnostics
+    #[arg(long)]
+    pub common: bool,
+    /// Pair the records by their position, whatever their times
+    #[arg(long)]
+    pub ignore_time: bool,
+    /// The mesh, for the places of differences [default: found as by omega plot]
+    #[arg(long, value_name = "FILE")]
+    pub mesh: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn tolerance(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|size: &f64| size.is_finite() && *size >= 0.0).ok_or("not a number from 0 up")
+}
+
+impl Options {
+    fn passes(&self, field: &FieldDifference) -> bool {
+        field.difference.is_within(self.tolerance, self.absolute + self.tolerance.min(ROUND_OFF) * field.scale)
+    }
+}
+
+/// The report, and the exit status.
+pub fn compare(options: &Options) -> Result<(String, u8)> {
+    let files = [&Archive::open(&options.a)?, &Archive::open(&options.b)?];
+    let both = format!("{} and {}", options.a.display(), options.b.display());
+    let mut wanted = Vec::new();
+    for name in &options.fields {
+        match files.map(|file| file.variable(name)) {
+            [Some(a), Some(b)] => wanted.extend([&a.name, &b.name]),
+            [a, _] => return Err(files[usize::from(a.is_some())].error(format!("no variable {name}")).into()),
+        }
+    }
+    let pairing = if options.ignore_time { Pairing::ByPosition } else { Pairing::ByTime };
+    let surroundings = files.map(|file| LazyCell::new(move || Surroundings::of(file, options.mesh.as_deref())));
+    let geometry = LazyCell::new(|| match options.mesh {
+        Some(_) => surroundings[0].geometry().map(Some),
+        None => Ok(surroundings.iter().find_map(|surroundings| surroundings.geometry().ok())),
+    });
+    // A file that cannot be read is refused where its fields are.
+    let cells = LazyCell::new(|| [0, 1].map(|side| wet_layers(files[side], &surroundings[side]).ok().flatten()));
+    let [edges, vertices] = [Geometry::cells_on_edge, Geometry::cells_on_vertex].map(|links| {
+        let (cells, geometry) = (&cells, &geometry);
+        LazyCell::new(move || {
+            let links = geometry.iter().flatten().find_map(|geometry| links(geometry).ok());
+            cells.each_ref().map(|wet| Some(wet.as_ref()?.around(links.as_ref()?)))
+        })
+    });
+    let water = |place| match place {
+        Role::Cells => cells.each_ref().map(Option::as_ref),
+        Role::Edges => edges.each_ref().map(Option::as_ref),
+        _ => vertices.each_ref().map(Option::as_ref),
+    };
+    let passes_over = options.common && wanted.is_empty() && is_omega_against_ours(files);
+    let is_passed_over = |variable: &Variable| passes_over && variable.differs_in_omega();
+    let is_asked = |variable: &&Variable| wanted.is_empty() || wanted.contains(&&variable.name);
+    let comparison =
+        Comparison::new(files, pairing, &water, |variable| is_asked(&variable) && !is_passed_over(variable))?;
+    let shared = files[0].variables.iter().filter(|variable| files[1].variable(&variable.name).is_some());
+    let passed_over =
+        Vec::from_iter(shared.filter(|variable| is_passed_over(variable)).map(|variable| variable.name.clone()));
+
+    let Comparison { fields, lone_fields, lone_records, conflicts, .. } = &comparison;
+    let has_records = |variable: &Variable| variable.length(Role::Time).is_some();
+    let both_have_records = files.iter().all(|file| file.variables.iter().filter(is_asked).any(has_records));
+    let has_lone_fields = lone_fields.iter().any(|names| !names.is_empty());
+    let has_lone_records = both_have_records && lone_records.iter().any(|records| !records.is_empty());
+    let is_same = conflicts.is_empty()
+        && fields.iter().all(|field| options.passes(field))
+        && (options.common || !has_lone_fields && !has_lone_records);
+    // That two histories are on the same mesh says nothing of their oceans.
+    let counts =
+        |field: &FieldDifference| field.difference.compared > 0 && (has_records(&field.variable) || !both_have_records);
+    if is_same && !fields.iter().any(counts) {
+        let reason = if has_lone_records && comparison.records.is_empty() {
+            "they have no time in common; --ignore-time pairs records by position"
+        } else if !passed_over.is_empty() {
+            "they share only diagnostics, which Omega leaves over from inside its step; --field compares one all the same"
+        } else {
+            "no field that they share has a finite value in a record of both"
+        };
+        return Err(Error::Usage(format!("{both}: nothing was compared: {reason}")));
+    }
+
+    let differs_on_mesh =
+        |field: &FieldDifference| field.difference.worst.is_some() && field.variable.place().is_some();
+    let geometry = match fields.iter().any(differs_on_mesh).then(|| &*geometry) {
+        Some(Err(error)) => return Err(Error::Usage(error.to_string())),
+        found => found.and_then(|found| found.as_ref().ok()?.as_ref()),
+    };
+    let report = Report::new(options, files, &comparison, geometry, passed_over, is_same)?;
+    Ok((if options.json { format!("{:#}\n", report.json()) } else { report.text() }, u8::from(!is_same)))
+}
+
+/// Both models write the attribute `SimulationTime`, and this one its name as well.
+fn is_omega_against_ours(files: [&Archive; 2]) -> bool {
+    let is_ours = |file: &Archive| file.attribute("source").is_some_and(|source| source.starts_with("omega "));
+    files.iter().all(|file| file.is_output()) && is_ours(files[0]) != is_ours(files[1])
+}

@@ -1,0 +1,163 @@
+//! `omega plot`.
+
+mod field;
+mod lines;
+mod newest;
+mod options;
+mod polygons;
+mod records;
+mod shaded;
+mod subject;
+
+pub use options::Options;
+
+use field::Field;
+use omega_driver::{Error, Result};
+use omega_mesh::Surface;
+use omega_plot::{Animation, Format, Picture, Title, bounds};
+use omega_streams::inspect::Role;
+use records::Records;
+use std::path::{Path, PathBuf};
+use subject::Subject;
+
+/// A layered plane with no more cells than this stands for a single column.
+const COLUMN_CELLS: usize = 32;
+
+/// One that is this many times longer than wide stands for a vertical slice.
+const SLICE_ASPECT: f64 = 4.5;
+
+/// Draws one field at each of the records that it was made for, in their order.
+type Panel<'a> = Box<dyn Fn(usize) -> Result<Picture> + 'a>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Map,
+    Section,
+    Profile,
+    Series,
+}
+
+/// Returns the picture's name.
+pub fn plot(options: &Options) -> Result<PathBuf> {
+    let named = options.output.as_deref().unwrap_or(Path::new("picture.png"));
+    let refusal = |cause| Error::from(omega_streams::Error::new(named, cause));
+    let format = Format::of(named).map_err(refusal)?;
+    if options.log && options.range.is_some_and(|[low, _]| low <= 0.0) {
+        return Err(Error::Usage("with --log, --range must be above 0".into()));
+    }
+    let records = Records::of(match &options.files[..] {
+        [] => newest::output_in(Path::new(""))?,
+        [folder] if folder.is_dir() => newest::output_in(folder)?,
+        files => files.to_vec(),
+    })?;
+    let last = options.time.as_ref().map_or(Ok(records.count() - 1), |when| records.find(when))?;
+    let shown = Vec::from_iter(if format == Format::Gif && options.time.is_none() { 0..=last } else { last..=last });
+    let (file, _) = records.locate(last)?;
+
+    let is_statistic = |name: &String| file.variable(name).is_some_and(lines::is_statistic);
+    let has_fields = file.variables.iter().any(field::is_on_mesh);
+    let (bytes, what) = if !has_fields || !options.fields.is_empty() && options.fields.iter().all(is_statistic) {
+        if !file.variables.iter().any(lines::is_statistic) {
+            return Err(file.error("it has no field on an MPAS mesh, and no statistics").into());
+        } else if options.map || options.profile || options.section.is_some() {
+            return Err(file.error("statistics can only be drawn against time").into());
+        }
+        (arrange(lines::statistics(&records, options)?).encode(format, options.width), "series".into())
+    } else {
+        let subject = Subject::new(&records, options)?;
+        let (view, fields) = choose(&subject, last, options)?;
+        let panels = fields.iter().map(|field| match view {
+            View::Map => shaded::map_panel(&subject, field, &shown, options),
+            View::Section => shaded::section_panel(&subject, field, &shown, options),
+            View::Profile => lines::profile_panel(&subject, field, &shown, options),
+            View::Series => Ok(Box::new(|_| lines::field_series(&subject, field, options)) as Panel),
+        });
+        let panels = panels.collect::<Result<Vec<_>>>()?;
+        let frame = |record| panels.iter().map(|panel| panel(record)).collect::<Result<_>>().map(arrange);
+        let bytes = if shown.len() > 1 && view != View::Series {
+            let mut animation = Animation::new(&frame(0)?, options.width, options.fps.into()).map_err(refusal)?;
+            for &record in &shown[1..] {
+                animation.push(&frame(record)?).map_err(refusal)?;
+            }
+            animation.finish()
+        } else {
+            frame(last)?.encode(format, options.width)
+        };
+        let names = Vec::from_iter(fields.iter().take(3).map(|field| &field.name[..])).join("-");
+        (bytes, names + ["", "-section", "-profile", "-series"][view as usize])
+    };
+    let path = options.output.clone().unwrap_or_else(|| free_name(file.path(), &what));
+    omega_streams::replace_file(&path, &bytes.map_err(refusal)?)?;
+    Ok(path)
+}
+
+fn choose(subject: &Subject, record: usize, options: &Options) -> Result<(View, Vec<Field>)> {
+    let fields = options.fields.iter().map(|name| Field::named(subject, name)).collect::<Result<Vec<_>>>()?;
+    let flat = fields.iter().find(|field| field.vertical.is_none());
+    let is_layered = flat.is_none() && subject.layers > 1 && options.layer.is_none();
+    let view = match options {
+        Options { map: true, .. } => View::Map,
+        Options { section: Some(_), .. } => View::Section,
+        Options { profile: true, .. } => View::Profile,
+        Options { series: true, .. } => View::Series,
+        Options { at: Some(_), .. } if is_layered => View::Profile,
+        Options { at: Some(_), .. } => View::Series,
+        Options { depth: None, region: None, .. } if is_layered => natural_view(subject)?,
+        _ => View::Map,
+    };
+    let is_vertical = matches!(view, View::Section | View::Profile);
+    if let Some(field) = flat.filter(|_| is_vertical) {
+        return Err(subject
+            .file
+            .error(format!("{} has no layers, so it has no section or profile", field.name))
+            .into());
+    } else if !fields.is_empty() {
+        return Ok((view, fields));
+    }
+    let (level, count) = ((!is_vertical).then(|| options.level()), if view == View::Profile { 3 } else { 1 });
+    Ok((view, Field::telling(subject, record, level, count)?))
+}
+
+fn natural_view(subject: &Subject) -> Result<View> {
+    if matches!(subject.surface, Surface::Sphere { .. })
+        || !subject.file.is_output() && !subject.has("PseudoThickness", Role::Cells)
+    {
+        return Ok(View::Map);
+    }
+    let points = subject.geometry.points(Role::Cells)?;
+    let [x, y] =
+        [0, 1].map(|axis| bounds(points.iter().map(|point| point[axis])).map_or(0.0, |[low, high]| high - low));
+    Ok(match points.len() {
+        ..=COLUMN_CELLS => View::Profile,
+        _ if x.max(y) >= SLICE_ASPECT * x.min(y) => View::Section,
+        _ => View::Map,
+    })
+}
+
+impl Options {
+    fn heading(&self, field: &Field, details: [String; 2]) -> Title {
+        let own = if (1..=64).contains(&field.description.len()) { &field.description } else { &field.name };
+        let details = Vec::from_iter(details.into_iter().filter(|detail| !detail.is_empty()));
+        Title::new(self.title.as_ref().unwrap_or(own), details.join("  ·  "))
+    }
+}
+
+/// In the working folder, and of no file that is there.
+fn free_name(file: &Path, what: &str) -> PathBuf {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let stem = format!("{}-{what}", name.strip_suffix(".nc").unwrap_or(&name)).replace('/', "_");
+    let names = (1..).map(|number| if number == 1 { format!("{stem}.png") } else { format!("{stem}-{number}.png") });
+    names.map(PathBuf::from).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+/// In as many columns as bring the whole nearest to the shape of a screen.
+fn arrange(panels: Vec<Picture>) -> Picture {
+    let [width, height] = panels.first().map_or([1.0; 2], Picture::size);
+    let misshape = |&columns: &usize| {
+        let rows = panels.len().div_ceil(columns);
+        let empty = (rows * columns - panels.len()) as f64 / panels.len() as f64;
+        (columns as f64 * width / (rows as f64 * height) / 1.4).ln().abs() + 2.0 * empty
+    };
+    let columns = (1..=panels.len()).min_by(|a, b| misshape(a).total_cmp(&misshape(b))).unwrap_or(1);
+    Picture::grid(panels, columns)
+}

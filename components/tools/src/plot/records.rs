@@ -1,0 +1,138 @@
+//! The records of one or more files, in order of time.
+
+use omega_driver::{Error, Result};
+use omega_streams::inspect::{Archive, Role, Timeline};
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+const MIDNIGHT: &str = " 00:00:00";
+
+#[derive(Clone, Copy)]
+struct Record {
+    file: usize,
+    /// In its file.
+    position: usize,
+    seconds: f64,
+    /// The start and the end, if it is a mean.
+    period: Option<[f64; 2]>,
+}
+
+pub struct Records {
+    paths: Vec<PathBuf>,
+    records: Vec<Record>,
+    /// The earliest, if every file gives times.
+    timeline: Option<Timeline>,
+    /// Whether every record is at midnight.
+    is_daily: bool,
+    /// Only one is kept open, since a run may have thousands.
+    open: RefCell<Option<(usize, Rc<Archive>)>>,
+}
+
+impl Records {
+    pub fn of(paths: Vec<PathBuf>) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in &paths {
+            let file = Archive::open(path)?;
+            // Mesh files often have a time dimension that nothing uses.
+            files.push((
+                file.variables.iter().find_map(|variable| variable.length(Role::Time)).unwrap_or(1),
+                file.timeline()?,
+            ));
+        }
+        let timelines: Option<Vec<_>> = files.iter().map(|(_, timeline)| timeline.as_ref()).collect();
+        let timeline = timelines.into_iter().flatten().min_by_key(|timeline| timeline.origin.map(|(_, start)| start));
+        let mut records = Vec::new();
+        for (file, (count, own)) in files.iter().enumerate() {
+            let Some((timeline, own)) = timeline.zip(own.as_ref()) else {
+                let first = records.len() + 1;
+                records.extend((0..*count).map(|position| Record {
+                    file,
+                    position,
+                    seconds: (first + position) as f64,
+                    period: None,
+                }));
+                continue;
+            };
+            let other_calendar = || omega_streams::Error::new(&paths[file], "the files' calendars differ");
+            let offset = timeline.offset(own).ok_or_else(other_calendar)?;
+            records.extend(own.seconds.iter().enumerate().map(|(position, seconds)| {
+                let period = own.periods.as_ref().map(|periods| periods[position].map(|end| end + offset));
+                Record { file, position, seconds: seconds + offset, period }
+            }));
+        }
+        records.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        if let Some([a, b]) =
+            records.windows(2).find(|pair| pair[0].seconds == pair[1].seconds && pair[0].file != pair[1].file)
+        {
+            let [a, b] = [a, b].map(|record| paths[record.file].display());
+            return Err(Error::Usage(format!("{a} and {b} have a time in common; give the files of one stream")));
+        }
+        if records.is_empty() {
+            return Err(omega_streams::Error::new(&paths[0], "it has no records yet").into());
+        }
+        let is_daily = timeline
+            .is_some_and(|timeline| records.iter().all(|record| timeline.describe(record.seconds).ends_with(MIDNIGHT)));
+        Ok(Self { timeline: timeline.cloned(), is_daily, paths, records, open: RefCell::default() })
+    }
+
+    pub fn count(&self) -> usize {
+        self.records.len()
+    }
+
+    /// The file that holds a record, and the record's position there.
+    pub fn locate(&self, record: usize) -> Result<(Rc<Archive>, usize)> {
+        let Record { file, position, .. } = self.records[record];
+        let archive = match self.open.take() {
+            Some((open, archive)) if open == file => archive,
+            _ => Archive::open(&self.paths[file])?.into(),
+        };
+        self.open.replace(Some((file, archive.clone())));
+        Ok((archive, position))
+    }
+
+    /// By its number, or by a date: the mean whose period holds it, or else the nearest record.
+    pub fn find(&self, when: &str) -> Result<usize> {
+        let (count, refusal) = (self.count(), |problem: String| Error::Usage(format!("--time {when}: {problem}")));
+        if let Ok(number) = when.parse::<isize>() {
+            let record = if number < 0 { count.checked_add_signed(number) } else { (number as usize).checked_sub(1) };
+            return record
+                .filter(|&record| record < count)
+                .ok_or_else(|| refusal(format!("the records are 1 to {count}")));
+        }
+        let origin = self.timeline.as_ref().and_then(|timeline| timeline.origin);
+        let (calendar, origin) =
+            origin.ok_or_else(|| refusal("the file has no dates; give a record's number".into()))?;
+        let seconds = (calendar.parse(when).map_err(|problem| refusal(problem.to_string()))? - origin).seconds();
+        let distance = |record: &usize| match self.records[*record] {
+            Record { period: Some([start, end]), .. } if (start..end).contains(&seconds) => -1.0,
+            Record { period: Some([start, end]), .. } => (start - seconds).max(seconds - end),
+            Record { seconds: own, .. } => (own - seconds).abs(),
+        };
+        Ok((0..count).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0))
+    }
+
+    /// Empty for a lone record with no time.
+    pub fn describe(&self, record: usize) -> String {
+        if let Some((timeline, period)) = self.timeline.as_ref().zip(self.records[record].period) {
+            return format!("Mean of {}", timeline.describe_period(period));
+        }
+        match &self.timeline {
+            Some(timeline) if self.is_daily => timeline.describe(self.records[record].seconds).replace(MIDNIGHT, ""),
+            Some(timeline) => timeline.describe(self.records[record].seconds),
+            None if self.count() > 1 => format!("Record {}", record + 1),
+            None => String::new(),
+        }
+    }
+
+    /// The label of a time axis, and each record's place on it.
+    pub fn axis(&self) -> (String, Vec<f64>) {
+        let times = self.records.iter().map(|record| record.seconds);
+        let Some(timeline) = &self.timeline else { return ("Record".into(), times.collect()) };
+        let last = self.records[self.count() - 1].seconds;
+        let units = [("days", 86400.0), ("hours", 3600.0), ("minutes", 60.0)];
+        let (unit, length) = units.into_iter().find(|(_, length)| last >= 3.0 * length).unwrap_or(("s", 1.0));
+        let since = timeline.date(0.0).map(|date| format!(" since {date:#}").replace(MIDNIGHT, ""));
+        (format!("Time{} ({unit})", since.unwrap_or_default()), times.map(|seconds| seconds / length).collect())
+    }
+}

@@ -1,0 +1,157 @@
+//! The single columns.
+
+use super::convergence::relative_error;
+use super::exam::{Exam, largest};
+use super::finding::Criterion;
+use super::trial::Trial;
+use ndarray::{Array1, Axis as ArrayAxis};
+use omega_cases::exact::ekman_spiral;
+use omega_driver::{Quantity, Result};
+use omega_physics::REFERENCE_DENSITY;
+use omega_plot::{Axis, Chart, Picture, Series};
+use std::f64::consts::TAU;
+
+const HOUR: f64 = 3600.0;
+const DAY: f64 = 24.0 * HOUR;
+
+/// The mean over the cells.
+fn profile(trial: &mut Trial, quantity: Quantity) -> Result<Array1<f64>> {
+    Ok(trial.read(quantity)?.mean_axis(ArrayAxis(0)).expect("there are cells"))
+}
+
+fn flow(trial: &mut Trial) -> Result<[Array1<f64>; 2]> {
+    Ok([profile(trial, Quantity::VelocityZonal)?, profile(trial, Quantity::VelocityMeridional)?])
+}
+
+/// Of the layers' middles or of the interfaces, from the surface.
+fn heights(trial: &mut Trial, of: Quantity) -> Result<Array1<f64>> {
+    Ok(profile(trial, of)? - profile(trial, Quantity::SshCell)?[0])
+}
+
+fn against_height<'a>(values: &'a Array1<f64>, heights: &'a Array1<f64>) -> impl Iterator<Item = [f64; 2]> + 'a {
+    values.iter().zip(heights).map(|(&value, &z)| [value, z])
+}
+
+fn profiles(title: &str, label: &str, series: impl IntoIterator<Item = Series>) -> Picture {
+    series.into_iter().fold(Chart::new(title, Axis::linear(label), Axis::linear("Height (m)")), Chart::with).draw()
+}
+
+/// The sudden wind leaves an inertial oscillation, so the spiral is the mean over the last inertial period.
+pub fn ekman(exam: &mut Exam) -> Result {
+    let (unevenness, mean, exact, z, transport) = exam.run(&[], |trial| {
+        let (coriolis, layers) = (trial.mesh.cells.points.coriolis[0], trial.case.layers());
+        trial.advance_to(trial.end_time() - TAU / coriolis)?;
+        let (mut sums, mut count) = (flow(trial)?, 1.0);
+        while trial.time() < trial.end_time() {
+            trial.advance_to(trial.time().next_up())?;
+            sums.iter_mut().zip(flow(trial)?).for_each(|(sum, component)| *sum += &component);
+            count += 1.0;
+        }
+        let mean = sums.map(|sum| sum / count);
+
+        let (normal, [east, north]) = (trial.read(Quantity::NormalVelocity)?, flow(trial)?);
+        let top_third = normal.indexed_iter().filter(|((_, layer), _)| *layer < layers / 3);
+        let unevenness = relative_error(top_third.map(|((edge, layer), &velocity)| {
+            let (sine, cosine) = trial.mesh.edges.angle[edge].sin_cos();
+            [1.0, velocity, east[layer] * cosine + north[layer] * sine]
+        }));
+
+        let (z, density) = (heights(trial, Quantity::GeomZMid)?, 1.0 / profile(trial, Quantity::SpecVol)?[0]);
+        let viscosity = trial.settings.mixing.background_viscosity;
+        let exact = [0, 1].map(|axis| z.mapv(|z| ekman_spiral(viscosity, coriolis, density, z)[axis]));
+        let stress = -REFERENCE_DENSITY * coriolis * mean[1].dot(&profile(trial, Quantity::PseudoThickness)?);
+        Ok((unevenness, mean, exact, z, stress))
+    })?;
+    exam.check("Departure from the mean flow, in the top third", unevenness, Criterion::AtMost(3e-14));
+    let points = mean.iter().flatten().zip(exact.iter().flatten()).map(|(&value, &exact)| [1.0, value, exact]);
+    exam.check("Error of the spiral", relative_error(points), Criterion::AtMost(0.05));
+    exam.check("Southward mass transport times f, in Pa", transport, Criterion::Near(1.0, 10.26, "the wind's "));
+    exam.check_column_conservation();
+    let upper = |values| against_height(values, &z).take(z.len() / 3);
+    let series = [
+        Series::markers("Eastward", upper(&mean[0])),
+        Series::markers("Northward", upper(&mean[1])),
+        Series::reference("Exact", upper(&exact[0])),
+        Series::reference("", upper(&exact[1])),
+    ];
+    exam.plot(|| profiles("Ekman spiral", "Velocity (m/s)", series));
+    Ok(())
+}
+
+pub fn inertial(exam: &mut Exam) -> Result {
+    let (hourly, at_surface, coriolis) = exam.run(&[], |trial| {
+        let (mut hourly, mut at_surface) = (Vec::new(), Vec::new());
+        while trial.time() < trial.end_time() {
+            trial.advance_to(trial.time() + HOUR)?;
+            let eastward = profile(trial, Quantity::VelocityZonal)?;
+            at_surface.push([trial.time() / HOUR, eastward[0]]);
+            hourly.push([trial.time() / HOUR, largest(eastward)]);
+        }
+        Ok((hourly, at_surface, trial.mesh.cells.points.coriolis[0]))
+    })?;
+    let hours = hourly[hourly.len() - 1][0];
+    let amplitude = |period: f64| {
+        let projection =
+            |wave: fn(f64) -> f64| hourly.iter().map(|[time, u]| u * wave(TAU * time / period)).sum::<f64>();
+        projection(f64::cos).hypot(projection(f64::sin))
+    };
+    let periods = (1..=hourly.len() / 2).map(|cycles| hours / cycles as f64);
+    let strongest = periods.max_by(|&a, &b| amplitude(a).total_cmp(&amplitude(b))).unwrap_or(f64::NAN);
+    exam.check("Strongest Fourier period, in hours", strongest, Criterion::Near(5.0, TAU / coriolis / HOUR, ""));
+    exam.check_column_conservation();
+    exam.plot(|| {
+        let exact = hourly.iter().map(|&[time, _]| [time, 0.1 * (coriolis * time * HOUR).cos()]);
+        Chart::new(
+            "Inertial oscillation",
+            Axis::linear("Time (hours)"),
+            Axis::linear("Eastward velocity at the surface (m/s)"),
+        )
+        .with(Series::line("Model", at_surface))
+        .with(Series::reference("Exact", exact))
+        .draw()
+    });
+    Ok(())
+}
+
+fn duration(exam: &Exam) -> &'static str {
+    exam.quick_or_full("TimeIntegration.RunDuration=1 day", "TimeIntegration.RunDuration=10 days")
+}
+
+pub fn wind_mixing(exam: &mut Exam) -> Result {
+    let without_rotation = ["PV", "KE", "TracerHorzAdv"].map(|term| format!("Tendencies.{term}TendencyEnable=false"));
+    let mut series = Vec::new();
+    for (variant, settings, omegas) in [("with", &[][..], 28.0), ("without", &without_rotation, 36.0)] {
+        let settings = Vec::from_iter(settings.iter().map(String::as_str).chain([duration(exam)]));
+        let (stratification, z) = exam.run(&settings, |trial| {
+            trial.advance_to(DAY)?;
+            Ok((profile(trial, Quantity::BruntVaisalaFreqSq)?, heights(trial, Quantity::GeomZInterface)?))
+        })?;
+        let wet = || against_height(&stratification, &z).filter(|[value, _]| !value.is_nan());
+        let depth = wet().max_by(|a, b| a[0].total_cmp(&b[0])).map_or(f64::NAN, |[_, z]| -z);
+        exam.check(
+            format!("Depth of the greatest N² after a day, {variant} rotation"),
+            depth,
+            Criterion::as_in_omega(omegas),
+        );
+        series.push(Series::marked_line(format!("W{} rotation", &variant[1..]), wet().take(z.len() / 4)));
+    }
+    exam.check_column_conservation();
+    exam.plot(|| profiles("Wind mixing, after a day", "N² (1/s²)", series));
+    Ok(())
+}
+
+pub fn convection(exam: &mut Exam) -> Result {
+    let (before, after, z) = exam.run(&[duration(exam)], |trial| {
+        let salinity = trial.tracer("Salinity")?;
+        let before = profile(trial, salinity)?;
+        trial.finish()?;
+        Ok((before, profile(trial, salinity)?, heights(trial, Quantity::GeomZMid)?))
+    })?;
+    exam.check_column_conservation();
+    let series = [
+        Series::reference("At the start", against_height(&before, &z)),
+        Series::line("At the end", against_height(&after, &z)),
+    ];
+    exam.plot(|| profiles("Convection", "Salinity (g/kg)", series));
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! What a study runs its trials through, and leaves its findings with.
+
+use super::Study;
+use super::convergence::{Errors, order};
+use super::finding::{Criterion, Finding};
+use super::trial::{Drift, Trial};
+use crate::init::catalogue;
+use omega_driver::{Config, Error, Ranks, Result, Space};
+use omega_plot::Picture;
+
+const CONSERVED: Criterion = Criterion::AtMost(1e-14);
+/// No history, and the physics of Omega, whose figures the criteria hold. To give the vertical limiter's key leaves
+/// tracers unbounded, unless the case's own config bounds them.
+const BASELINE: [&str; 4] = [
+    "IOStreams.History.FreqUnits=Never",
+    "Advection.VerticalTracerFluxLimiterEnable=true",
+    "Tendencies.PVWetAreaEnable=false",
+    "SfcStress.ProjectVectors=false",
+];
+
+pub struct Exam<'a> {
+    /// One space serves all trials, so that each kernel is built once.
+    space: Space,
+    pub ranks: &'a Ranks,
+    overrides: &'a [String],
+    pub is_quick: bool,
+    draws: bool,
+    /// How many runs have been held against the serial CPU, and how many of them differed.
+    comparisons: (usize, usize),
+    /// The rest is of the present study.
+    case: &'static str,
+    drifts: Vec<Drift>,
+    findings: Vec<Finding>,
+    panels: Vec<Picture>,
+}
+
+impl<'a> Exam<'a> {
+    pub fn new(space: Space, ranks: &'a Ranks, overrides: &'a [String], is_quick: bool, draws: bool) -> Self {
+        let (drifts, findings, panels) = Default::default();
+        Self { space, ranks, overrides, is_quick, draws, comparisons: (0, 0), case: "", drifts, findings, panels }
+    }
+
+    /// A run that blows up fails its study, and no other.
+    pub fn study(&mut self, case: &'static str, study: Study) -> Result<(Vec<Finding>, Vec<Picture>)> {
+        (self.case, self.drifts) = (case, Vec::new());
+        match study(self) {
+            Err(Error::Stopped { account, .. }) => {
+                self.check("Runs that stopped", 1.0, Criterion::AtMost(0.0)).remark = account
+            }
+            other => other?,
+        }
+        Ok((std::mem::take(&mut self.findings), std::mem::take(&mut self.panels)))
+    }
+
+    pub fn comparisons(&self) -> (usize, usize) {
+        self.comparisons
+    }
+
+    pub fn quick_or_full<T>(&self, quick: T, full: T) -> T {
+        if self.is_quick { quick } else { full }
+    }
+
+    /// The case's config with the [`BASELINE`] and then the `settings`.
+    pub fn config(&self, settings: &[&str]) -> Result<Config> {
+        let entry = catalogue::find(self.case)?;
+        let settings = BASELINE.iter().chain(settings).map(|&setting| setting.to_owned());
+        Config::parse(entry.name, entry.text, &Vec::from_iter(settings.chain(self.overrides.iter().cloned())))
+    }
+
+    /// Starts the case with `settings`, and lets `observe` step it. The run is then taken to its end.
+    pub fn run<T>(&mut self, settings: &[&str], observe: impl FnOnce(&mut Trial) -> Result<T>) -> Result<T> {
+        let spare = Space::serial(self.space.precision());
+        let mut trial = Trial::start(self.config(settings)?, std::mem::replace(&mut self.space, spare), self.ranks)?;
+        let outcome = observe(&mut trial).and_then(|observed| Ok((observed, trial.conclude()?)));
+        trial.swap_space(&mut self.space);
+        let (observed, (drift, difference)) = outcome?;
+        self.drifts.push(drift);
+        self.comparisons.0 += 1;
+        if let Some(difference) = difference {
+            self.comparisons.1 += 1;
+            self.check("Runs without the serial CPU's bits", 1.0, Criterion::AtMost(0.0)).remark = difference;
+        }
+        Ok(observed)
+    }
+
+    pub fn check(&mut self, measure: impl Into<String>, value: f64, criterion: Criterion) -> &mut Finding {
+        self.findings.push(Finding::new(self.case, measure, value, criterion));
+        self.findings.last_mut().expect("one was pushed")
+    }
+
+    pub fn check_order(&mut self, measure: impl Into<String>, errors: &Errors, criterion: Criterion) {
+        self.check(measure, order(errors), criterion).errors = errors.to_vec();
+    }
+
+    /// Over the study's runs so far.
+    pub fn check_conservation(&mut self) {
+        let drift = largest(self.drifts.iter().flat_map(|drift| [drift.mass, drift.tracers]));
+        self.check("Relative drift of the mass and of any tracer", drift, CONSERVED);
+    }
+
+    /// Where all cells are alike, their round-off does not cancel, and a steady profile repeats it at every step.
+    pub fn check_column_conservation(&mut self) {
+        self.check("Relative drift of the mass", largest(self.drifts.iter().map(|drift| drift.mass)), CONSERVED);
+        let per_step = largest(self.drifts.iter().map(|drift| drift.per_step));
+        self.check("Relative drift of any tracer, for each step", per_step, Criterion::AtMost(1e-16));
+    }
+
+    pub fn plot(&mut self, draw: impl FnOnce() -> Picture) {
+        self.panels.extend(self.draws.then(draw));
+    }
+}
+
+/// NaN if any is.
+pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(f64::NEG_INFINITY, |most, value| if value > most || value.is_nan() { value } else { most })
+}

@@ -1,0 +1,154 @@
+//! Holds the built-in cases against exact solutions and published figures, and any machine against the serial CPU.
+
+mod columns;
+mod convergence;
+mod exam;
+mod finding;
+mod gyre;
+mod planar;
+mod restart;
+mod sphere;
+mod stratified;
+mod trial;
+mod two_columns;
+
+use crate::init::catalogue::{Suggesting, position};
+use exam::Exam;
+use finding::{Criterion, Finding};
+use omega_driver::{Error, Ranks, Result, Space};
+use omega_plot::Picture;
+use serde_json::json;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+/// The exit status if a criterion is missed.
+const MISSED: u8 = 1;
+
+const EXAMPLES: &str = "\
+Examples:
+  omega verify --quick                    Every case at coarse resolutions, in seconds
+  omega verify --device gpu               Every case at full resolution
+  omega verify ekman geostrophic --json
+  mpiexec -n 4 omega verify --quick       Do four ranks give the bits of one core?
+
+The exit status is 0 if every criterion is met, 1 if one is missed, and 3 if the cases cannot be run.";
+
+type Study = fn(&mut Exam) -> Result;
+
+/// Each is named after the config that it runs. The cheap ones come first.
+const STUDIES: [(&str, Study); 16] = [
+    ("two_columns", two_columns::pressure_force),
+    ("ekman", columns::ekman),
+    ("inertial", columns::inertial),
+    ("vmix_stable", columns::wind_mixing),
+    ("vmix_unstable", columns::convection),
+    ("baroclinic_channel", stratified::channel),
+    ("overflow", stratified::overflow),
+    ("seamount", stratified::seamount),
+    ("manufactured_solution", planar::manufactured),
+    ("merry_go_round", planar::merry_go_round),
+    ("barotropic_gyre", gyre::munk),
+    ("geostrophic", sphere::geostrophic),
+    ("cosine_bell", sphere::cosine_bell),
+    ("rotation_2d", sphere::rotation),
+    ("nondivergent_2d", sphere::nondivergent),
+    ("divergent_2d", sphere::divergent),
+];
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// Cases of `omega init`, other than global_ocean [default: all]
+    #[arg(value_name = "CASE", value_parser = Suggesting(STUDIES.map(|(name, _)| name).into()), hide_possible_values = true)]
+    pub cases: Vec<String>,
+    /// Take coarse resolutions, with the criteria that hold for them
+    #[arg(long)]
+    pub quick: bool,
+    /// Print JSON, and not a Markdown table
+    #[arg(long)]
+    pub json: bool,
+    /// The folder for CASE.png, where they replace earlier ones [default: verify, or verify-2 if that exists, and so on]
+    #[arg(long, value_name = "FOLDER")]
+    pub plots: Option<PathBuf>,
+    /// Draw nothing
+    #[arg(long, conflicts_with = "plots")]
+    pub no_plots: bool,
+}
+
+/// Prints each case's rows as it ends, and returns the rest of the report with the exit status. `overrides` go to
+/// every run. Collective.
+pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ranks) -> Result<(String, u8)> {
+    let names = STUDIES.map(|(name, _)| name);
+    let chosen: Vec<_> = options.cases.iter().map(|case| position(case, &names)).collect::<Result<_>>()?;
+    let chosen = if chosen.is_empty() { Vec::from_iter(0..STUDIES.len()) } else { chosen };
+    let folder = (ranks.is_root() && !options.no_plots).then(|| plot_folder(options)).transpose()?;
+    let device = if ranks.count() > 1 {
+        format!("{} ranks, the first on {}", ranks.count(), space.name())
+    } else {
+        space.name()
+    };
+    let show = |text: &str| {
+        if ranks.is_root() && !options.json {
+            // A pipe that has closed is no reason to stop; the closing line reports any other failure.
+            let _ = std::io::stdout().write_all(text.as_bytes());
+        }
+    };
+
+    let (started, mut findings, mut seconds) = (Instant::now(), Vec::new(), serde_json::Map::new());
+    let mut exam = Exam::new(space, ranks, overrides, options.quick, folder.is_some());
+    for (name, study) in chosen.into_iter().map(|position| STUDIES[position]) {
+        let begun = Instant::now();
+        let (found, panels) = exam.study(name, study)?;
+        show(&if findings.is_empty() { finding::heading() } else { String::new() });
+        found.iter().for_each(|finding| show(&finding.row()));
+        findings.extend(found);
+        if let Some(folder) = folder.as_ref().filter(|_| !panels.is_empty()) {
+            let (path, columns) = (folder.join(format!("{name}.png")), if panels.len() % 3 == 0 { 3 } else { 2 });
+            std::fs::create_dir_all(folder)
+                .and_then(|()| Picture::grid(panels, columns).save(&path))
+                .map_err(|cause| cannot_write(&path, cause))?;
+        }
+        seconds.insert(name.into(), json!(begun.elapsed().as_secs_f64()));
+    }
+    let (runs, differing) = exam.comparisons();
+    let measure = format!("Runs, of {runs}, without the serial CPU's bits");
+    findings.push(Finding::new("all", measure, differing as f64, Criterion::AtMost(0.0)));
+    show(&findings[findings.len() - 1].row());
+
+    let missed = findings.iter().filter(|finding| finding.is_met() == Some(false)).count();
+    let report = if options.json {
+        let findings = Vec::from_iter(findings.iter().map(Finding::json));
+        let report = json!({
+            "device": device, "quick": options.quick, "passed": missed == 0, "same_bits": differing == 0,
+            "findings": findings, "seconds": seconds, "plots": folder.map(|folder| folder.display().to_string()),
+        });
+        format!("{report:#}\n")
+    } else {
+        let criteria = findings.iter().filter_map(Finding::is_met).count();
+        let verdict = if missed == 0 {
+            format!("All {criteria} criteria are met")
+        } else {
+            format!("{missed} of {criteria} criteria are MISSED")
+        };
+        let plots =
+            folder.filter(|folder| folder.exists()).map(|folder| format!(" The plots are in {}.", folder.display()));
+        format!("\n{verdict}, in {:.0} s on {device}.{}\n", started.elapsed().as_secs_f64(), plots.unwrap_or_default())
+    };
+    Ok((report, if ranks.any(missed > 0) { MISSED } else { 0 }))
+}
+
+/// Refused now, and not after the first case, if it cannot be written.
+fn plot_folder(options: &Options) -> Result<PathBuf> {
+    let numbered =
+        (1..).map(|number| PathBuf::from(if number == 1 { "verify".into() } else { format!("verify-{number}") }));
+    let mut candidates =
+        options.plots.clone().into_iter().chain(numbered.filter(|path| path.symlink_metadata().is_err()));
+    let folder = candidates.next().expect("the numbers do not end");
+    omega_streams::Claims::default().write(&folder.join("ekman.png"), "omega verify")?;
+    Ok(folder)
+}
+
+fn cannot_write(path: &Path, cause: std::io::Error) -> Error {
+    omega_streams::Error::new(path, format!("cannot write: {cause}")).into()
+}

@@ -1,0 +1,190 @@
+//! One run, whose fields every rank sees whole, beside its twin on one core.
+
+use super::exam::largest;
+use super::finding::length;
+use indicatif::{ProgressBar, ProgressStyle};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
+use omega_cases::Idealised;
+use omega_config::Ocean;
+use omega_driver::{Config, Log, Precision, Quantity, Ranks, Result, Simulation, Space, Summary};
+use omega_mesh::Mesh;
+use omega_physics::{Settings, Totals, is_number};
+use std::thread::JoinHandle;
+
+/// The twin takes as many steps as make this many cells times layers, but at least [`LEAST_TWIN_STEPS`].
+const TWIN_WORK: u64 = 200_000;
+const LEAST_TWIN_STEPS: u64 = 10;
+
+/// The prognostic fields, by name.
+type State = Vec<(String, Array2<f64>)>;
+
+/// The size of the relative change of a total.
+#[derive(Clone, Copy, Debug)]
+pub struct Drift {
+    pub mass: f64,
+    /// The largest of any tracer, over the run and for each step.
+    pub tracers: f64,
+    pub per_step: f64,
+}
+
+pub struct Trial {
+    pub case: Idealised,
+    pub settings: Settings,
+    /// The whole of it.
+    pub mesh: Mesh,
+    simulation: Simulation,
+    at_start: Totals,
+    twin_steps: u64,
+    /// On the root, the state that the serial CPU reaches in those steps.
+    twin: Option<JoinHandle<Result<State>>>,
+    /// This run's state at the same time.
+    to_compare: State,
+    progress: ProgressBar,
+}
+
+impl Trial {
+    /// Collective, as are the methods that compute.
+    pub fn start(mut config: Config, space: Space, ranks: &Ranks) -> Result<Self> {
+        let Ocean::Idealised(case) = config.ocean else {
+            return Err(config.error("Case.Name", "omega verify runs only its own cases"));
+        };
+        let precision = space.precision();
+        config.accepts_growth = true;
+        let mut simulation = Simulation::on_ranks(&config, space, ranks, Default::default(), &mut Log::silent())?;
+        let ((cells, layers), steps) = (simulation.size(), simulation.clock().steps);
+        let twin_steps = (TWIN_WORK / (cells * layers) as u64).max(LEAST_TWIN_STEPS).min(steps);
+        let mesh = match ranks.count() {
+            1 => simulation.input().mesh.clone(),
+            _ => case.mesh(1).map_err(|problem| config.error("Case", problem))?,
+        };
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {eta} left").expect("the template is valid");
+        let progress = if ranks.is_root() { ProgressBar::new(steps) } else { ProgressBar::hidden() };
+        let settings = config.settings.clone();
+        config.outputs.clear();
+        Ok(Self {
+            progress: progress.with_style(style).with_message(length(case.spacing)),
+            at_start: simulation.model().totals()?,
+            twin: ranks.is_root().then(|| std::thread::spawn(move || twin(&config, precision, twin_steps))),
+            to_compare: State::new(),
+            case,
+            settings,
+            mesh,
+            simulation,
+            twin_steps,
+        })
+    }
+
+    /// In s since the start.
+    pub fn time(&self) -> f64 {
+        self.simulation.clock().seconds(self.simulation.steps_taken())
+    }
+
+    pub fn end_time(&self) -> f64 {
+        self.simulation.clock().seconds(self.simulation.clock().steps)
+    }
+
+    /// Steps until the `time` in s is reached, or the end.
+    pub fn advance_to(&mut self, time: f64) -> Result {
+        while self.time() < time.min(self.end_time()) {
+            self.simulation.advance(&mut Log::silent())?;
+            if self.simulation.steps_taken() == self.twin_steps {
+                self.to_compare = self.state()?;
+            }
+            self.progress.inc(1);
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result {
+        self.advance_to(f64::INFINITY)
+    }
+
+    /// A quantity on cells or the edges' velocity or its tendency, by element and layer. Dry points hold NaN.
+    pub fn read(&mut self, quantity: Quantity) -> Result<Array2<f64>> {
+        whole(&mut self.simulation, quantity)
+    }
+
+    pub fn top_layer(&mut self, quantity: Quantity) -> Result<Array1<f64>> {
+        Ok(self.read(quantity)?.column(0).to_owned())
+    }
+
+    pub fn tracer(&self, name: &str) -> Result<Quantity> {
+        let position = self.simulation.tracers().position(|tracer| tracer == name);
+        position
+            .map(Quantity::Tracer)
+            .ok_or_else(|| omega_driver::Error::Config(format!("this case needs the tracer {name}")))
+    }
+
+    pub fn state(&mut self) -> Result<State> {
+        state(&mut self.simulation)
+    }
+
+    /// Ends the run. Returns its drift, and how the bits differ from the twin's, if they do.
+    pub fn conclude(&mut self) -> Result<(Drift, Option<String>)> {
+        self.finish()?;
+        self.simulation.flush(&mut Log::silent())?;
+        self.progress.finish_and_clear();
+        let drifts = Summary::new(&mut self.simulation, &self.at_start, Default::default(), None)?.drifts;
+        let serial = self.twin.take().map(|twin| twin.join().expect("the twin does not panic")).transpose()?;
+        let difference = serial.and_then(|serial| differences(&self.to_compare, &serial).1).map(|difference| {
+            format!("After {} steps at {}, {difference}", self.twin_steps, length(self.case.spacing))
+        });
+        let difference = self.simulation.holding().ranks.share(difference).swap_remove(0);
+        let tracers = largest(drifts[1..].iter().map(|(_, drift)| drift.abs()).chain([0.0]));
+        let per_step = tracers / self.simulation.steps_taken() as f64;
+        Ok((Drift { mass: drifts[0].1.abs(), tracers, per_step }, difference))
+    }
+
+    /// The trial is then of no further use.
+    pub fn swap_space(&mut self, other: &mut Space) {
+        std::mem::swap(self.simulation.model().space(), other);
+    }
+}
+
+/// How many values differ in their bits, and an account of the first.
+pub fn differences(found: &State, expected: &State) -> (usize, Option<String>) {
+    let mut differing = found.iter().zip(expected).flat_map(|((name, found), (_, expected))| {
+        let pairs = found.indexed_iter().zip(expected);
+        let differing = pairs.filter(|((_, found), expected)| found.to_bits() != expected.to_bits());
+        differing.map(move |((at, found), expected)| (name, at, found, expected))
+    });
+    let first = differing.next().map(|(name, (row, layer), found, expected)| {
+        format!("{name} is {found:e} and not {expected:e} in row {}, layer {}", row + 1, layer + 1)
+    });
+    (usize::from(first.is_some()) + differing.count(), first)
+}
+
+fn twin(config: &Config, precision: Precision, steps: u64) -> Result<State> {
+    let log = &mut Log::silent();
+    let mut simulation = Simulation::new(config, Space::serial(precision), Default::default(), log)?;
+    (0..steps).try_for_each(|_| simulation.advance(log))?;
+    state(&mut simulation)
+}
+
+fn state(simulation: &mut Simulation) -> Result<State> {
+    let fields = [("PseudoThickness", Quantity::PseudoThickness), ("NormalVelocity", Quantity::NormalVelocity)];
+    let tracers = simulation.tracers().zip((0..).map(Quantity::Tracer));
+    let fields = Vec::from_iter(fields.into_iter().chain(tracers).map(|(name, quantity)| (name.to_owned(), quantity)));
+    fields.into_iter().map(|(name, quantity)| Ok((name, whole(simulation, quantity)?))).collect()
+}
+
+fn whole(simulation: &mut Simulation, quantity: Quantity) -> Result<Array2<f64>> {
+    let own = simulation.read(&[quantity])?.remove(0);
+    let (mesh, holding) = (&simulation.input().mesh, simulation.holding());
+    let [cells, edges, _] = holding.shape.extents();
+    let (rows, count) = match quantity {
+        Quantity::NormalVelocity | Quantity::NormalVelocityTend => {
+            (omega_driver::owned_rows(&mesh.edges.points), edges)
+        }
+        _ => (omega_driver::owned_rows(&mesh.cells.points), cells),
+    };
+    let values = own.slice_axis(Axis(0), (..rows.len()).into());
+    let values = Vec::from_iter(values.iter().map(|&value| if is_number(value) { value } else { f64::NAN }));
+    let mut whole = Array2::zeros((count, own.ncols()));
+    for (rows, values) in holding.ranks.share((rows, values)) {
+        for (row, values) in rows.into_iter().zip(values.chunks(own.ncols())) {
+            whole.row_mut(row as usize).assign(&ArrayView1::from(values));
+        }
+    }
+    Ok(whole)
+}

@@ -1,0 +1,101 @@
+//! The pressure force between two columns.
+
+use super::convergence::chart;
+use super::exam::{Exam, largest};
+use super::finding::Criterion;
+use super::trial::Trial;
+use omega_cases::Gradient;
+use omega_cases::exact::layer_accelerations;
+use omega_driver::{Error, Quantity, Result};
+use omega_physics::{Eos, GRAVITY, Input, REFERENCE_DENSITY};
+
+/// The pressure of a metre of pseudo-depth, in Pa.
+const PER_METRE: f64 = REFERENCE_DENSITY * GRAVITY;
+
+pub fn pressure_force(exam: &mut Exam) -> Result {
+    let gradients = [
+        ("salinity", Gradient::Salinity),
+        ("temperature", Gradient::Temperature),
+        ("surface_pressure", Gradient::SurfacePressure),
+        ("ztilde", Gradient::Layers),
+    ];
+    let (mut curves, mut from_discrete, mut from_start) = (Vec::new(), Vec::new(), Vec::new());
+    for (name, gradient) in gradients {
+        let (name, mut errors) = (format!("{name}_gradient"), Vec::new());
+        for km in [4.0, 3.0, 2.0, 1.5, 1.0, 0.75, 0.5] {
+            let settings = [&format!("Case.Name={name}")[..], &format!("Case.Resolution={km}km")];
+            let [exact, discrete, height] = exam.run(&settings, |trial| measure(trial, gradient))?;
+            errors.push([1e3 * km, exact]);
+            from_discrete.push(discrete);
+            from_start.push(height);
+        }
+        exam.check_order(format!("Order of the force, with {name}"), &errors, Criterion::Between(1.5, 2.1));
+        exam.check("Its RMS error at 0.5 km, in m/s²", errors[errors.len() - 1][1], Criterion::AtMost(1e-6));
+        curves.push((name, errors));
+    }
+    exam.check(
+        "RMS difference from Polaris's discrete force, in m/s²",
+        largest(from_discrete),
+        Criterion::AtMost(1e-10),
+    );
+    exam.check("Error of the pseudo-height, in m", largest(from_start), Criterion::AtMost(1e-6));
+    exam.plot(|| chart("Two columns", "RMS error of the acceleration (m/s²)", &curves));
+    Ok(())
+}
+
+/// The middle of a layer.
+struct Middle {
+    pressure: f64,
+    volume: f64,
+    /// M = g z + α p
+    montgomery: f64,
+}
+
+/// The wet layers of a cell, and the pseudo-heights of their interfaces.
+fn column(Input { vertical, state, .. }: &Input, eos: Eos, cell: usize) -> (Vec<Middle>, Vec<f64>) {
+    let (mut interfaces, mut layers, mut sunk) = (vec![-state.surface_pressure[cell] / PER_METRE], Vec::new(), 0.0);
+    for layer in vertical.wet[cell].clone() {
+        let (thickness, top) = (state.thickness[[cell, layer]], interfaces[layer]);
+        let (pressure, water) =
+            (PER_METRE * (0.5 * thickness - top), [0, 1].map(|at| state.tracers[at].values[[cell, layer]]));
+        let volume = eos.specific_volume_of(water[0], water[1], pressure);
+        let height = REFERENCE_DENSITY * volume * thickness;
+        layers.push(Middle { pressure, volume, montgomery: volume * pressure - GRAVITY * (sunk + 0.5 * height) });
+        interfaces.push(top - thickness);
+        sunk += height;
+    }
+    layers.iter_mut().for_each(|layer| layer.montgomery += GRAVITY * (sunk - vertical.bottom_depth[cell]));
+    (layers, interfaces)
+}
+
+fn rms(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(|value| value * value).sum::<f64>() / count).sqrt()
+}
+
+/// The force's RMS difference from the exact one, which leaves out the last layer, and from −∇M + p∇α; and the
+/// largest error of the pseudo-height.
+fn measure(trial: &mut Trial, gradient: Gradient) -> Result<[f64; 3]> {
+    let (input, eos) =
+        (trial.case.input(&trial.settings).map_err(|cause| Error::Config(cause.to_string()))?, trial.settings.eos);
+    let [(west, west_interfaces), (east, east_interfaces)] = [0, 1].map(|cell| column(&input, eos, cell));
+    let layers = west.len().min(east.len());
+    trial.finish()?;
+    let edges = &input.mesh.edges;
+    let edge = edges.points.ids().position(|edge| edges.is_interior(edge)).expect("the columns touch");
+    let force = trial.read(Quantity::NormalVelocityTend)?.row(edge).to_owned() * edges.angle[edge].cos();
+    let pressure = trial.read(Quantity::PressureMid)?;
+
+    let interfaces = Vec::from_iter((0..layers).map(|at| 0.5 * (west_interfaces[at] + east_interfaces[at])));
+    let exact = layer_accelerations(gradient, eos, &interfaces);
+    let mean_pressure = |layer: usize| 0.5 * (west[layer].pressure + east[layer].pressure);
+    let discrete = |layer: usize| {
+        let (west, east) = (&west[layer], &east[layer]);
+        (west.montgomery - east.montgomery + mean_pressure(layer) * (east.volume - west.volume)) / edges.spacing[edge]
+    };
+    Ok([
+        rms(exact.iter().zip(&force).map(|(exact, force)| force - exact)),
+        rms((0..layers).map(|layer| force[layer] - discrete(layer))),
+        largest((0..layers).map(|layer| (0.5 * pressure.column(layer).sum() - mean_pressure(layer)).abs() / PER_METRE)),
+    ])
+}
