@@ -2,15 +2,38 @@
 
 use crate::Result;
 use crate::document::Scope;
-use crate::keys::*;
-use crate::kinds::{Choice, Kind};
-use crate::stream_keys::{IF_EXISTS, MODE, Mode};
+use crate::key::{Kind, keys};
+use crate::kinds::*;
+use crate::stream_keys::{self as stream, IF_EXISTS, MODE, Mode};
 use crate::streams::Streams;
 use omega_calendar::{Alarm, Clock, Period, Unit};
 use omega_physics::Statistic;
-use omega_streams::{Field, IfExists, NamedPeriod, Template, Timing, Total, WriteStream};
+use omega_streams::{Field, Format, IfExists, NamedPeriod, Precision, Template, Timing, Total, WriteStream};
+use std::num::NonZeroU32;
 
-pub const STATISTICS: Choice<Statistic> = Choice(&[
+keys! { KEYS;
+    GLOBAL_STATS: bool = "Analysis.GlobalStats.Enable", Flag, ["false"], "Writes statistics of the whole ocean";
+    STATS_FIELDS: Vec<String> = "Analysis.GlobalStats.Fields", Names, ["[NormalVelocity, PseudoThickness, Temperature, Salinity]"], "Fields on cells, edges or vertices";
+    STATS_KINDS: Vec<Statistic> = "Analysis.GlobalStats.SpatialStats", Each(STATISTICS), ["[Max, Min, Mean, StdDev]"], "The statistics of each field; Mean and StdDev are not weighted";
+    STATS_TOTALS: Vec<Total> = "Analysis.GlobalStats.Totals", Each(TOTALS), ["[]"], "Integrals over the ocean: Mass, Volume, Energy, Tracers";
+    STATS_MEAN_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.ReductionPeriod", Each(CountAndUnit), ["[1Day, 1Month]"], "The periods of time means, each with a file";
+    STATS_SNAPSHOT_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.SnapshotPeriod", Each(CountAndUnit), ["[6Hours]"], "The periods of snapshots, each with a file";
+    STATS_FILENAME: String = "Analysis.GlobalStats.Filename", TEMPLATE, ["global.stats.$Y"], "The period and Instants or TimeStats go before the first token";
+    STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", ANY_COUNT, ["1"], "How many FileFreqUnits each file covers";
+    STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "The unit of FileFreq";
+    STATS_MODE: stream::Mode = "Analysis.GlobalStats.Stream.Mode", As(stream::MODE), [], "Can only be write";
+    STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", As(stream::IF_EXISTS), [], "As for a stream, but keep if it is not given";
+    STATS_FORMAT: Format = "Analysis.GlobalStats.Stream.FileFormat", As(stream::FORMAT), [], "As for a stream";
+    STATS_PRECISION: Precision = "Analysis.GlobalStats.Stream.Precision", As(stream::PRECISION), [], "As for a stream";
+    STATS_USE_POINTER: bool = "Analysis.GlobalStats.Stream.UsePointerFile", Flag, [], "As for a stream; it needs a single period";
+    STATS_POINTER: String = "Analysis.GlobalStats.Stream.PointerFilename", PATH, [], "As for a stream";
+    STATS_USE_WINDOW: bool = "Analysis.GlobalStats.Stream.UseStartEnd", Flag, [], "As for a stream";
+    STATS_WINDOW_START: String = "Analysis.GlobalStats.Stream.StartTime", INSTANT, [], "As for a stream";
+    STATS_WINDOW_END: String = "Analysis.GlobalStats.Stream.EndTime", INSTANT, [], "As for a stream";
+    STATS_INITIAL_STATE: bool = "Analysis.GlobalStats.Stream.WriteInitialState", Flag, [], "As for a stream, in the files of snapshots";
+}
+
+const STATISTICS: Choice<Statistic> = Choice(&[
     ("Max", Statistic::Max),
     ("Min", Statistic::Min),
     ("Mean", Statistic::Mean),
@@ -20,10 +43,10 @@ pub const STATISTICS: Choice<Statistic> = Choice(&[
     ("MassMean", Statistic::MassMean),
 ]);
 
-pub const TOTALS: Choice<Total> =
+const TOTALS: Choice<Total> =
     Choice(&[("Mass", Total::Mass), ("Volume", Total::Volume), ("Energy", Total::Energy), ("Tracers", Total::Tracers)]);
 
-pub struct CountAndUnit;
+struct CountAndUnit;
 
 impl Kind<NamedPeriod> for CountAndUnit {
     fn allowed(&self) -> String {

@@ -1,13 +1,79 @@
 //! The section `Case`.
 
 use crate::document::{Document, Scope};
-use crate::keys::*;
-use crate::kinds::Key;
+use crate::key::{Key, keys};
+use crate::kinds::Real::Any;
+use crate::kinds::*;
+use crate::ocean::{Global, Ocean};
 use crate::problems::{all, both};
+use crate::tendencies::WIND_STRESS;
+use crate::time::TIME_STEP;
 use crate::yaml::Node;
 use crate::{Error, Result};
-use crate::{Ocean, global};
-use omega_cases::{Idealised, Parameters, sphere_spacing};
+use omega_calendar::Interval;
+use omega_cases::{Coordinate, GlobalOcean, Gradient, Idealised, Kind as Case, Parameters, Workload, sphere_spacing};
+use omega_physics::MOST_LAYERS;
+use omega_streams::LatLonField;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+keys! { KEYS;
+    CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
+    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; an icosahedral sphere comes as close to it as it can";
+    CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(Whole(2, 12)), ["none"], "Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
+    CASE_QUASI_UNIFORM: Option<bool> = "Case.Sphere", OrNone(Choice(&[("icos", false), ("qu", true)])), ["none"], "The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform";
+    CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, MOST_LAYERS as u32)), ["none"], "The number of layers, if not the case's own";
+    CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";
+    CASE_LONGEST_STEP: Option<Interval> = "Case.MaxTimeStep", OrNone(Duration), ["none"], "The most that TimeStepPerKm may give, since coarse cells do not ease the limits of rotation and of vertical flow";
+    CASE_COORDINATE: Option<Coordinate> = "Case.Coordinate", OrNone(COORDINATES), ["none"], "The initial layers of overflow or seamount, if not its own";
+    CASE_LENGTH: Option<f64> = "Case.Length", OrNone(Length), ["none"], "The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own";
+    CASE_WIDTH: Option<f64> = "Case.Width", OrNone(Length), ["none"], "The same along y";
+    CASE_CORIOLIS: Option<f64> = "Case.Coriolis", OrNone(Any("1/s")), ["none"], "The Coriolis parameter of a plane at y = 0, if not the case's own";
+    CASE_TOPOGRAPHY: Option<String> = "Case.Topography", OrNone(PATH), ["none"], "A latitude-longitude file, or FILE:VARIABLE, with the coasts and the sea floor of global_ocean";
+    CASE_MESH: Option<String> = "Case.Mesh", OrNone(PATH), ["none"], "The mesh of global_ocean, in place of Resolution. Without Topography it must have layers";
+    CASE_TEMPERATURE: Option<String> = "Case.Temperature", OrNone(PATH), ["none"], "As Topography, for its temperature on depth levels";
+    CASE_SALINITY: Option<String> = "Case.Salinity", OrNone(PATH), ["none"], "The same for its salinity";
+    CASE_ZONAL_STRESS: Option<String> = "Case.WindStressZonal", OrNone(PATH), ["none"], "The same for its eastward wind stress";
+    CASE_MERIDIONAL_STRESS: Option<String> = "Case.WindStressMeridional", OrNone(PATH), ["none"], "The same for the northward one, if that is not in the same file";
+    CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(ANY_COUNT), ["none"], "The cells along each side of layered, stacked, tiny or single, if not its own number";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaseName {
+    None,
+    GlobalOcean,
+    Idealised(Case),
+    Workload(Workload),
+}
+
+const CASES: Choice<CaseName> = Choice(&[
+    ("none", CaseName::None),
+    ("global_ocean", CaseName::GlobalOcean),
+    ("baroclinic_channel", CaseName::Idealised(Case::BaroclinicChannel)),
+    ("overflow", CaseName::Idealised(Case::Overflow)),
+    ("seamount", CaseName::Idealised(Case::Seamount)),
+    ("barotropic_gyre", CaseName::Idealised(Case::BarotropicGyre)),
+    ("manufactured_solution", CaseName::Idealised(Case::ManufacturedSolution)),
+    ("merry_go_round", CaseName::Idealised(Case::MerryGoRound)),
+    ("vmix_stable", CaseName::Idealised(Case::StableColumn)),
+    ("vmix_unstable", CaseName::Idealised(Case::UnstableColumn)),
+    ("ekman", CaseName::Idealised(Case::Ekman)),
+    ("inertial", CaseName::Idealised(Case::Inertial)),
+    ("temperature_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::Temperature))),
+    ("salinity_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::Salinity))),
+    ("surface_pressure_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::SurfacePressure))),
+    ("ztilde_gradient", CaseName::Idealised(Case::TwoColumns(Gradient::Layers))),
+    ("cosine_bell", CaseName::Idealised(Case::CosineBell)),
+    ("rotation_2d", CaseName::Idealised(Case::Rotation)),
+    ("deformation_2d", CaseName::Idealised(Case::Deformation)),
+    ("geostrophic", CaseName::Idealised(Case::Geostrophic)),
+    ("layered", CaseName::Workload(Workload::Layered)),
+    ("stacked", CaseName::Workload(Workload::Stacked)),
+    ("tiny", CaseName::Workload(Workload::Tiny)),
+    ("single", CaseName::Workload(Workload::Single)),
+]);
+const COORDINATES: Choice<Coordinate> =
+    Choice(&[("z-star", Coordinate::ZStar), ("sigma", Coordinate::Sigma), ("p-star", Coordinate::PStar)]);
 
 /// The built-in ocean, if the config names one.
 pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
@@ -22,7 +88,7 @@ fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
         CaseName::Workload(workload) => {
             Ocean::Workload(workload.specimen(config.get(&CASE_SIZE)?.map(|size| size.get() as usize)))
         }
-        CaseName::GlobalOcean => Ocean::Global(Box::new(global::of(config, layers)?)),
+        CaseName::GlobalOcean => Ocean::Global(Box::new(global_ocean(config, layers)?)),
         CaseName::Idealised(kind) => {
             let is_quasi_uniform = config.get(&CASE_QUASI_UNIFORM)? == Some(true);
             let parameters = Parameters {
@@ -41,6 +107,34 @@ fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
             Ocean::Idealised(case?)
         }
     }))
+}
+
+fn global_ocean(config: &Scope, layers: Option<usize>) -> Result<Global> {
+    let path = |key: &Key<Option<String>>| config.get(key).map(|path| path.map(PathBuf::from));
+    let (mesh, topography, resolution) = (path(&CASE_MESH)?, path(&CASE_TOPOGRAPHY)?, config.get(&CASE_RESOLUTION)?);
+    let has_subdivisions = config.get(&CASE_SUBDIVISIONS)?.is_some();
+    if mesh.is_some() && (resolution.is_some() || has_subdivisions || config.get(&CASE_STEP)?.is_some()) {
+        return Err(
+            config.error(&CASE_MESH, "it has its own resolution; leave out Resolution, Subdivisions and TimeStepPerKm")
+        );
+    }
+    let own = GlobalOcean::default();
+    let idealised = GlobalOcean { parts: parts(config)?.unwrap_or(own.parts), layers: layers.unwrap_or(own.layers) };
+    let wind_stress = match (path(&CASE_ZONAL_STRESS)?, path(&CASE_MERIDIONAL_STRESS)?) {
+        (None, None) => None,
+        (None, Some(_)) => return Err(config.error(&CASE_MERIDIONAL_STRESS, "it needs WindStressZonal too")),
+        (Some(_), _) if !config.get(&WIND_STRESS)? => {
+            let problem =
+                format!("{} is false, so the wind would not blow; switch that on, or make this none", WIND_STRESS.path);
+            return Err(config.error(&CASE_ZONAL_STRESS, problem));
+        }
+        (Some(zonal), meridional) => {
+            let meridional = meridional.unwrap_or_else(|| LatLonField::split(&zonal).0.into());
+            Some([zonal, meridional])
+        }
+    };
+    let (temperature, salinity) = (path(&CASE_TEMPERATURE)?, path(&CASE_SALINITY)?);
+    Ok(Global { idealised, layers, mesh, topography, temperature, salinity, wind_stress })
 }
 
 /// A key that would be ignored is a mistake.
@@ -95,7 +189,7 @@ fn foreign_keys(config: &Scope, name: CaseName) -> Result<Vec<(&'static str, Err
 }
 
 /// Of each side of a sphere's icosahedron.
-pub(crate) fn parts(config: &Scope) -> Result<Option<usize>> {
+fn parts(config: &Scope) -> Result<Option<usize>> {
     let given = config.get(&CASE_SUBDIVISIONS)?.map(|subdivisions| 1 << subdivisions);
     let Some(resolution) = config.get(&CASE_RESOLUTION)? else { return Ok(given) };
     let parts = (sphere_spacing(1) / resolution).round().max(1.0) as usize;

@@ -1,12 +1,14 @@
 //! Holds every key of a document against the declarations, and reports all that is wrong at once.
 
 use crate::document::{Document, STREAMS, TRACERS};
-use crate::keys::KEYS;
-use crate::kinds::{AnyKey, Flag, Kind, Names};
+use crate::key::{AnyKey, Kind};
+use crate::kinds::{Flag, MOST_STREAMS, Names};
 use crate::problems::Problems;
+use crate::sections::all_keys;
+use crate::spelling::{did_you_mean, misspelt};
 use crate::stream_keys::{DEFAULT_STREAMS, FREQUENCY, Frequency, STREAM_KEYS};
 use crate::yaml::{Node, Origin, Value};
-use crate::{Error, Result};
+use crate::{Problem, Result};
 use std::sync::LazyLock;
 
 /// Polaris writes this key here, where Omega ignores it.
@@ -14,37 +16,27 @@ const STRAY: &str = "Tendencies.BottomDragCoeff";
 
 /// Each of them is compared with every key.
 const MOST_UNKNOWN_KEYS: usize = 1000;
-/// Also of the periods of each kind of statistics.
-pub const MOST_STREAMS: usize = 256;
 
 /// Returns the warnings, and fails only if the document is past a limit. Misspelt keys get their right names, so that
 /// what they hold is checked too, and no default takes their place in later checks.
 pub fn check(document: &mut Document, problems: &mut Problems) -> Result<Vec<String>> {
-    if let Some(streams) = document.root.child(STREAMS).filter(|streams| streams.entries().len() > MOST_STREAMS) {
+    if document.entries(STREAMS).len() > MOST_STREAMS {
         let problem = format!("there may be at most {MOST_STREAMS} streams");
-        return Err(Error::Config(document.describe(STREAMS, Some(streams), problem)));
+        return Err(document.blame(STREAMS, problem).into());
     }
     loop {
         let mut checker = Checker { document, problems, warnings: Vec::new(), slips: Vec::new(), unknown_keys: 0 };
         checker.outside();
-        checker.section(&document.root, KEYS, "", "");
+        checker.section(&document.root, &Vec::from_iter(all_keys()), "", "");
         let Checker { warnings, slips, unknown_keys, .. } = checker;
         if unknown_keys > MOST_UNKNOWN_KEYS {
-            let name = &document.name;
-            return Err(Error::Config(format!("{name}: not a config: it has over {MOST_UNKNOWN_KEYS} unknown keys")));
+            let problem = format!("not a config: it has over {MOST_UNKNOWN_KEYS} unknown keys");
+            return Err(Problem::in_file(&document.name, None, problem).into());
         }
         if slips.iter().filter(|(path, meant)| document.root.rename(path, meant)).count() == 0 {
             return Ok(warnings);
         }
     }
-}
-
-/// The candidate that `name` looks like a slip for: one within two edits, or within one if it is short.
-pub fn misspelt<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    let near = candidates.into_iter().filter(|known| known.len().abs_diff(name.len()) <= 4);
-    let distances = near.map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
-    distances.filter(|&(distance, known)| distance <= if known.len() < 6 { 1 } else { 2 }).min().map(|(_, known)| known)
 }
 
 /// The names directly under `prefix`, which is empty or ends in a dot.
@@ -55,7 +47,7 @@ fn children<'a>(keys: &'a [&dyn AnyKey], prefix: &'a str) -> impl Iterator<Item 
 /// The path of every key, section and default stream that has this name.
 fn places(name: &str) -> Vec<String> {
     static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let mut paths = Vec::from_iter(KEYS.iter().map(|key| key.path().to_owned()));
+        let mut paths = Vec::from_iter(all_keys().map(|key| key.path().to_owned()));
         paths.extend(STREAM_KEYS.iter().map(|key| format!("{STREAMS}.<stream>.{}", key.path())));
         paths.extend(Node::builtin(DEFAULT_STREAMS).entries().iter().map(|(stream, _)| format!("{STREAMS}.{stream}")));
         paths
@@ -81,22 +73,27 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn refuse(&mut self, path: &str, node: &Node, problem: impl std::fmt::Display) {
-        self.problems.add(&self.document.describe(path, Some(node), problem));
+        self.problems.add(self.document.describe(path, Some(node), problem));
+    }
+
+    fn warn(&mut self, path: &str, node: &Node, remark: impl std::fmt::Display) {
+        self.warnings.push(self.document.describe(path, Some(node), remark).message);
     }
 
     /// Counts an unknown key, and says whether there are now too many to look into.
-    fn is_swamped(&mut self) -> bool {
+    fn has_too_many_unknown(&mut self) -> bool {
         self.unknown_keys += 1;
         self.unknown_keys > MOST_UNKNOWN_KEYS
     }
 
     fn outside(&mut self) {
+        let keys = Vec::from_iter(all_keys());
         for (name, node) in self.document.outside.entries() {
             // Anchors may live here, so only a section that has slipped out of Omega is an error.
-            if children(KEYS, "").chain([STREAMS]).any(|section| section.eq_ignore_ascii_case(name)) {
+            if children(&keys, "").chain([STREAMS]).any(|section| section.eq_ignore_ascii_case(name)) {
                 self.refuse(name, node, "must be indented, under Omega");
-            } else if !self.is_swamped() {
-                self.warnings.push(self.document.describe(name, Some(node), "is outside Omega, and is ignored"));
+            } else if !self.has_too_many_unknown() {
+                self.warn(name, node, "is outside Omega, and is ignored");
             }
         }
     }
@@ -128,7 +125,7 @@ impl Checker<'_> {
                     Some(key) => key.check(node).unwrap_or_else(|problem| self.refuse(&path, node, problem)),
                     None => self.section(node, keys, &format!("{declared}."), &format!("{path}.")),
                 },
-                None if self.is_swamped() => return,
+                None if self.has_too_many_unknown() => return,
                 None if name.contains('.') => {
                     self.refuse(&path, node, "a key has no dots; put each part on a line of its own")
                 }
@@ -167,32 +164,21 @@ impl Checker<'_> {
     fn unknown(&mut self, path: &str, node: &Node) {
         if !node.entries().is_empty() {
             for (name, child) in node.entries() {
-                if !self.is_swamped() {
+                if !self.has_too_many_unknown() {
                     self.unknown(&format!("{path}.{name}"), child);
                 }
             }
             return;
         }
         let name = |path: &str| path.rsplit('.').next().map(str::to_ascii_lowercase);
-        let hint = match &Vec::from_iter(KEYS.iter().map(|key| key.path()).filter(|known| name(known) == name(path)))[..]
-        {
-            [elsewhere] => format!("; did you mean {elsewhere}?"),
-            _ => String::new(),
-        };
+        let namesakes = Vec::from_iter(all_keys().map(|key| key.path()).filter(|known| name(known) == name(path)));
+        let hint = did_you_mean(if let [only] = namesakes[..] { Some(only) } else { None });
         if Flag.read(node) == Ok(true) {
-            self.refuse(
-                path,
-                node,
-                format_args!("unknown key, which may ask for something that this program lacks{hint}"),
-            );
+            self.refuse(path, node, format!("unknown key, which may ask for something that this program lacks{hint}"));
         } else if node.origin == Origin::CommandLine {
-            self.refuse(path, node, format_args!("unknown key{hint}"));
+            self.refuse(path, node, format!("unknown key{hint}"));
         } else {
-            self.warnings.push(self.document.describe(
-                path,
-                Some(node),
-                format_args!("unknown key, which is ignored{hint}"),
-            ));
+            self.warn(path, node, format!("unknown key, which is ignored{hint}"));
         }
     }
 }

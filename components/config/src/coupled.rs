@@ -1,34 +1,15 @@
 //! A config whose clock is a coupler's.
 
-use crate::document::Document;
-use crate::keys::*;
+use crate::analysis::STATS_FIELDS;
+use crate::defaults::complete_document;
+use crate::document::read_text;
+use crate::tendencies::WIND_STRESS;
+use crate::time::*;
 use crate::yaml::Node;
-use crate::{Config, read_text};
-use crate::{Error, Result};
-use omega_calendar::{Calendar, Instant, Interval};
+use crate::{Config, Error, Result};
+use omega_calendar::Interval;
+use omega_physics::Input;
 use std::path::Path;
-
-/// What the coupler decides. It takes the place of the config's calendar, start and stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Coupling {
-    pub calendar: Calendar,
-    /// When the case began, in this job or an earlier one: the origin of the time axis and of all periodic output.
-    pub start: Instant,
-    pub stop: Instant,
-    /// A whole number of the config's time steps.
-    pub interval: Interval,
-    pub start_from: StartFrom,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StartFrom {
-    /// The stream InitialState or the built-in case, at the start time.
-    InitialState,
-    /// The same, one interval after the start time. That is E3SM's startup run, in which the ocean lags.
-    InitialStateLagged,
-    /// The stream RestartRead, at the time in its file. That is E3SM's continue run and its branch run.
-    Restart,
-}
 
 /// What a coupled ocean is built from.
 #[derive(Clone, Debug)]
@@ -47,12 +28,21 @@ impl CoupledConfig {
 
     /// As [`Self::load`], from text. Messages call it `name`.
     pub fn parse(name: &str, text: &str, overrides: &[String], coupling: Coupling) -> Result<Self> {
+        Self::of_text(name, text, overrides, coupling, None)
+    }
+
+    /// As [`Self::parse`], with the ocean of [`Config::with_arrays`].
+    pub fn with_arrays(name: &str, text: &str, overrides: &[String], coupling: Coupling, input: Input) -> Result<Self> {
+        Self::of_text(name, text, overrides, coupling, Some(input))
+    }
+
+    fn of_text(name: &str, text: &str, overrides: &[String], coupling: Coupling, input: Option<Input>) -> Result<Self> {
         let Coupling { calendar, interval, start_from, .. } = coupling;
         let [start, stop] = [coupling.start, coupling.stop].map(|time| calendar.date(time));
         if coupling.stop <= coupling.start {
             return Err(Error::Coupling(format!("the stop time, {stop}, is not after the start time, {start}")));
         }
-        let start_type = match (start_from, Document::parse(name, text, overrides)?.scope().given(&START_TYPE)) {
+        let start_type = match (start_from, complete_document(name, text, overrides)?.scope().given(&START_TYPE)) {
             (StartFrom::Restart, Ok(Some(StartType::Branch))) => "Branch",
             (StartFrom::Restart, _) => "Continue",
             _ => "StartUp",
@@ -67,9 +57,9 @@ impl CoupledConfig {
             (RUN_DURATION.path, "none"),
         ]
         .map(|(key, value)| format!("{key}={value}"));
-        let mut document = Document::parse(name, text, &[overrides, &clock].concat())?;
+        let mut document = complete_document(name, text, &[overrides, &clock].concat())?;
         document.root.supply(WIND_STRESS.path, &Node::builtin("true"));
-        let config = Config::of_document(document, Some(coupling))?;
+        let config = Config::of_document(document, Some(coupling), input.map(Into::into))?;
         if interval <= Interval::ZERO || interval.split(config.time.step).1 != Interval::ZERO {
             let problem = format!("the coupling interval, {interval}, must be one or more whole steps");
             return Err(config.document.scope().error(&TIME_STEP, problem));
@@ -84,12 +74,5 @@ impl CoupledConfig {
         let has_statistics = fields.any(|name| name.starts_with("SfcStress") && name.contains("_Spatial"));
         let stale = || self.config.document.scope().remark(&STATS_FIELDS, "an imported stress can have no statistics");
         self.config.settings.momentum.wind_stress.is_none().then(remark).or_else(|| has_statistics.then(stale))
-    }
-}
-
-impl Coupling {
-    /// When a job without a restart begins, if not at the start time.
-    pub(crate) fn lagged_start(&self) -> Option<Instant> {
-        (self.start_from == StartFrom::InitialStateLagged).then(|| self.start + self.interval)
     }
 }

@@ -1,11 +1,11 @@
-//! A config's text, with the command line's settings and the default streams merged in.
+//! A config as a tree of values, each of which knows where it was written.
 
-use crate::keys::{BASE_TRACERS, HORIZONTAL_LIMITER, RUN_DURATION, STOP_TIME, STOP_TYPE, VERTICAL_LIMITER};
-use crate::kinds::{Key, Kind, Names};
-use crate::stream_keys::*;
-use crate::yaml::{MAX_DEPTH, Node, Origin, Value};
-use crate::{Error, Result};
+use crate::key::Key;
+use crate::yaml::{MAX_BYTES, MAX_DEPTH, Node, Origin, Value};
+use crate::{Error, Problem, Result};
 use std::fmt::Display;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
 
 pub const ROOT: &str = "Omega";
 pub const STREAMS: &str = "IOStreams";
@@ -30,17 +30,17 @@ pub struct Scope<'a> {
 }
 
 impl Document {
-    /// Each of `overrides` is `Section.Key=value`.
-    pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
+    /// What the `text` says, without any default.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
         // Text that was pasted from a web page has no-break spaces, which look like blanks but are none to YAML.
         // A tab after a colon is valid, but the parser refuses it.
         let text = &text.trim_start_matches('\u{feff}').replace('\u{a0}', " ").replace(":\t", ": ");
         // The parser would take it for the end of the file.
         if let Some((before, _)) = text.split_once('\0') {
             let line = before.split('\n').count();
-            return Err(Error::Config(format!(
-                "{name}:{line}: a null byte; the file is damaged, or is not UTF-8 text"
-            )));
+            return Err(
+                Problem::in_file(name, Some(line), "a null byte; the file is damaged, or is not UTF-8 text").into()
+            );
         }
         let top = Node::parse(text, Origin::Line).map_err(|problem| {
             let marked = problem.marker().line();
@@ -50,44 +50,34 @@ impl Document {
                 line.trim_start_matches(' ').starts_with('\t')
                     && !matches!(line.trim().chars().next(), None | Some('#'))
             };
-            Error::Config(match rest.clone().find(is_tabbed) {
+            let (line, text) = match rest.clone().find(is_tabbed) {
                 Some((_, line)) if line == marked || problem.info().contains("tab") => {
-                    format!("{name}:{line}: this line is indented with a tab; YAML is indented with blanks")
+                    (line, "this line is indented with a tab; YAML is indented with blanks".into())
                 }
                 _ if rest.next().is_some_and(|(line, _)| line.trim_start().starts_with('`')) => {
-                    format!("{name}:{marked}: {}; remove the lines of Markdown around the config", problem.info())
+                    (marked, format!("{}; remove the lines of Markdown around the config", problem.info()))
                 }
-                _ => format!("{name}:{marked}: {}", problem.info()),
-            })
+                _ => (marked, problem.info().into()),
+            };
+            Problem::in_file(name, Some(line), text)
         })?;
-        let root = top
-            .child(ROOT)
-            .ok_or_else(|| Error::Config(format!("{name}: a config has its sections under the key {ROOT}")))?;
+        let root = top.child(ROOT).ok_or_else(|| {
+            Problem::in_file(name, None, format_args!("a config has its sections under the key {ROOT}"))
+        })?;
         let outside = top.entries().iter().filter(|(key, _)| !key.eq_ignore_ascii_case(ROOT)).cloned().collect();
-        let mut document =
-            Self { name: name.into(), root: root.clone(), outside: Node { value: Value::Map(outside), ..Node::EMPTY } };
-
-        let default_streams = Node::builtin(DEFAULT_STREAMS);
-        document.root.supply(STREAMS, &default_streams);
-        overrides.iter().try_for_each(|setting| document.set(setting))?;
-        if let Some(streams) = document.root.make(STREAMS, Origin::Default) {
-            complete_streams(streams, &default_streams);
-        }
-        document.complete_base_tracers();
-        // Every config for Omega gives the vertical limiter's key, and such a config gets Omega's transport.
-        if document.root.at(VERTICAL_LIMITER.path).is_some() {
-            document.root.supply(HORIZONTAL_LIMITER.path, &Node::builtin("false"));
-        }
-        // The default StopTime need not even exist in the calendar if the run ends in another way.
-        let has_duration = document.scope().given(&RUN_DURATION).is_ok_and(|duration| duration.flatten().is_some());
-        if has_duration || document.root.at(STOP_TYPE.path).is_some() {
-            document.root.supply(STOP_TIME.path, &Node::builtin("none"));
-        }
-        Ok(document)
+        Ok(Self { name: name.into(), root: root.clone(), outside: Node { value: Value::Map(outside), ..Node::EMPTY } })
     }
 
-    fn set(&mut self, setting: &str) -> Result {
-        let refuse = |problem: &str| Error::Config(format!("--set {setting}: {problem}"));
+    /// Applies an override, `Section.Key=value`.
+    pub fn set(&mut self, setting: &str) -> Result {
+        let key = setting.split_once('=').map(|(path, _)| path.trim().to_owned());
+        let refuse = |problem: &str| {
+            Error::from(Problem {
+                message: format!("--set {setting}: {problem}"),
+                key: key.clone(),
+                ..Problem::default()
+            })
+        };
         let (path, text) = setting.split_once('=').ok_or_else(|| refuse("write Section.Key=value"))?;
         let path = path.trim();
         let path =
@@ -102,20 +92,9 @@ impl Document {
         Ok(())
     }
 
-    /// Unless it is given, the group Base comes first and has those of its usual tracers that no other group has.
-    fn complete_base_tracers(&mut self) {
-        let has_base = self.root.at(BASE_TRACERS.path).is_some();
-        let Some(Node { value: Value::Map(groups), .. }) =
-            self.root.make(TRACERS, Origin::Default).filter(|_| !has_base)
-        else {
-            return;
-        };
-        let taken: Vec<String> = groups.iter().filter_map(|(_, group)| Names.read(group).ok()).flatten().collect();
-        let mut base = Node::builtin(BASE_TRACERS.default.unwrap_or_default());
-        if let Value::List(names) = &mut base.value {
-            names.retain(|name| !taken.iter().any(|taken| taken.eq_ignore_ascii_case(&name.to_string())));
-        }
-        groups.insert(0, ("Base".into(), base));
+    /// The entries of a section, in the order in which they were written.
+    pub fn entries(&self, section: &str) -> &[(String, Node)] {
+        self.root.at(section).map_or(&[], Node::entries)
     }
 
     pub fn scope(&self) -> Scope<'_> {
@@ -130,20 +109,27 @@ impl Document {
         Scope { document: self, prefix: format!("{path}.") }
     }
 
+    /// Blames the key or the section at `path`.
+    pub fn blame(&self, path: &str, problem: impl Display) -> Problem {
+        self.describe(path, self.root.at(path), problem)
+    }
+
     /// `file:line: Section.Key is value: problem`
-    pub fn describe(&self, path: &str, node: Option<&Node>, problem: impl Display) -> String {
-        let place = match node.map(|node| node.origin) {
-            Some(Origin::Line(line)) => format!("{}:{line}", self.name),
-            Some(Origin::CommandLine) => "--set".into(),
-            Some(Origin::Default) | None => self.name.clone(),
-        };
+    pub fn describe(&self, path: &str, node: Option<&Node>, problem: impl Display) -> Problem {
         let value = match node {
             None | Some(Node { value: Value::Map(_), .. }) => String::new(),
             Some(Node { value: Value::Empty, .. }) => " is empty".into(),
             Some(node) if node.origin == Origin::Default => format!(" is {node} by default"),
             Some(node) => format!(" is {node}"),
         };
-        format!("{place}: {}{}: {}", one_line(path, 200), one_line(&value, 200), one_line(&problem.to_string(), 1000))
+        let text =
+            format!("{}{}: {}", one_line(path, 200), one_line(&value, 200), one_line(&problem.to_string(), 1000));
+        let located = match node.map(|node| node.origin) {
+            Some(Origin::Line(line)) => Problem::in_file(&self.name, Some(line), text),
+            Some(Origin::CommandLine) => Problem { message: format!("--set: {text}"), ..Problem::default() },
+            Some(Origin::Default) | None => Problem::in_file(&self.name, None, text),
+        };
+        Problem { key: Some(path.into()), ..located }
     }
 }
 
@@ -151,29 +137,6 @@ impl Document {
 fn one_line(text: &str, most: usize) -> String {
     let shown = |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
     text.chars().take(most).map(shown).chain(text.chars().nth(most).map(|_| "...".into())).collect()
-}
-
-/// A stream with the name of a default one inherits the keys that say what it is, and not those that may be left
-/// out in Omega too. Of the streams that are not named, only the input streams are added.
-fn complete_streams(streams: &mut Node, defaults: &Node) {
-    let names_restart = streams.child(RESTART).is_some();
-    for (name, default) in defaults.entries() {
-        let is_named = streams.child(name).is_some();
-        if !is_named && READ_STREAMS.contains(&name.as_str()) && !(name == INITIAL_STATE && names_restart) {
-            streams.supply(name, default);
-        } else if is_named && let Some(stream) = streams.make(name, Origin::Default) {
-            // The count goes with the unit, and a reader that names its file wants no pointer.
-            let has_unit = stream.child(FREQUENCY.path).is_some();
-            let reads_named_file = name == RESTART && stream.child(FILENAME.path).is_some();
-            let inherited = [MODE.path, POINTER.path, FILENAME.path, FREQUENCY.path, CONTENTS.path];
-            let dependent = [(!has_unit).then_some(COUNT.path), (!reads_named_file).then_some(USE_POINTER.path)];
-            for key in inherited.into_iter().chain(dependent.into_iter().flatten()) {
-                if let Some(value) = default.child(key) {
-                    stream.supply(key, value);
-                }
-            }
-        }
-    }
 }
 
 impl Scope<'_> {
@@ -200,7 +163,7 @@ impl Scope<'_> {
         key.kind.read(&Node::builtin(default)).map_err(|problem| self.error(key, problem))
     }
 
-    pub fn remark<T>(&self, key: &Key<T>, problem: impl Display) -> String {
+    pub fn problem<T>(&self, key: &Key<T>, problem: impl Display) -> Problem {
         let default = key.default.map(Node::builtin);
         self.document.describe(
             &format!("{}{}", self.prefix, key.path),
@@ -209,7 +172,27 @@ impl Scope<'_> {
         )
     }
 
-    pub fn error<T>(&self, key: &Key<T>, problem: impl Display) -> Error {
-        Error::Config(self.remark(key, problem))
+    /// The text of a warning about the key.
+    pub fn remark<T>(&self, key: &Key<T>, problem: impl Display) -> String {
+        self.problem(key, problem).message
     }
+
+    pub fn error<T>(&self, key: &Key<T>, problem: impl Display) -> Error {
+        self.problem(key, problem).into()
+    }
+}
+
+/// The text of a config's file.
+pub fn read_text(path: &Path) -> Result<String> {
+    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let problem =
+        match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+            Ok(..=MAX_BYTES) => return Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+            Ok(_) => format!("not a config: it is larger than {} MiB", MAX_BYTES >> 20),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {
+                format!("cannot read the config: {cause}; omega init writes one")
+            }
+            Err(cause) => format!("cannot read the config: {cause}"),
+        };
+    Err(Problem::in_file(&name, None, problem).into())
 }

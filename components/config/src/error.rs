@@ -1,32 +1,39 @@
-//! The error of configs, simulations and tools.
+//! The error of configs, simulations and tools, as a message and as data.
+
+use omega_physics::Error as ModelError;
+use std::fmt;
+use std::path::PathBuf;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// One problem on each line.
-    #[error("{0}")]
-    Config(String),
+    /// All that is wrong with a config. Each problem is printed on a line of its own.
+    #[error("{}", Vec::from_iter(.0.iter().map(Problem::to_string)).join("\n"))]
+    Config(Vec<Problem>),
     /// The coupler has asked for what cannot be done.
     #[error("{0}")]
     Coupling(String),
-    /// The options of a command do not suit its files.
+    /// A command or a call cannot be carried out with these options and files.
     #[error("{0}")]
     Usage(String),
-    /// The stepper would amplify waves with this step. A check also gives its report, which has the stable steps.
+    /// The stepper would amplify waves with this step. A check also gives its `report`, which has the stable steps.
     #[error("{account}")]
-    Unstable { account: String, report: Option<String> },
-    /// The run would not fit.
+    Unstable { account: Box<Problem>, report: Option<String> },
+    /// The run would not fit in memory.
     #[error("{0}")]
     Memory(String),
     #[error("cannot listen for signals: {0}")]
     Signals(std::io::Error),
     #[error(transparent)]
     File(#[from] omega_streams::Error),
+    /// The model refuses a variable that was read from this file.
+    #[error("{}: {cause}", path.display())]
+    Input { path: PathBuf, cause: Box<ModelError> },
     #[error(transparent)]
     Mesh(#[from] omega_mesh::Error),
     #[error(transparent)]
     Device(#[from] exec_space::Error),
     #[error(transparent)]
-    Model(#[from] omega_physics::Error),
+    Model(#[from] ModelError),
     /// The state has left its bounds in a cell of this rank. All ranks stop with the same account of it.
     #[error("{account}")]
     Stopped { rank: usize, account: String },
@@ -35,3 +42,99 @@ pub enum Error {
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// What has to change for the call to succeed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A key of the config, or its YAML.
+    Config,
+    /// The options of a command, or the order or the arguments of a coupler's calls.
+    Usage,
+    /// A file cannot be read or written, or does not hold what it must.
+    File,
+    /// The values of the mesh, the layers, the state or the forcing.
+    Input,
+    /// The stepper or the time step would amplify waves, so no step was taken.
+    Unstable,
+    /// A step has failed, or has left the state out of its bounds.
+    Stopped,
+    /// The run does not fit in the memory of the host or of the device.
+    Memory,
+    /// The device is missing, or has failed.
+    Device,
+    /// MPI, the launcher or the operating system.
+    System,
+}
+
+/// One thing that is wrong, with whatever is known of where.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Problem {
+    /// As it is printed, with the file, the line and the key.
+    pub message: String,
+    /// A key of the config, as `Section.Key`, or the name of an input variable.
+    pub key: Option<String>,
+    /// For a config that was parsed from text, this is the name that it was given.
+    pub file: Option<PathBuf>,
+    /// Counted from 1. A key that has its default, or is set by an override, has no line.
+    pub line: Option<usize>,
+}
+
+impl Error {
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Config(_) | Self::Model(ModelError::Settings { .. }) => ErrorKind::Config,
+            Self::Coupling(_) | Self::Usage(_) | Self::Model(ModelError::NoQuantity { .. }) => ErrorKind::Usage,
+            Self::File(_) => ErrorKind::File,
+            Self::Memory(_) | Self::Mesh(omega_mesh::Error::Memory { .. }) => ErrorKind::Memory,
+            Self::Input { .. } | Self::Mesh(_) | Self::Model(ModelError::Input { .. }) => ErrorKind::Input,
+            Self::Unstable { .. } => ErrorKind::Unstable,
+            Self::Device(cause) | Self::Model(ModelError::Space(cause)) => match cause {
+                exec_space::Error::Memory { .. } | exec_space::Error::TooLarge { .. } => ErrorKind::Memory,
+                _ => ErrorKind::Device,
+            },
+            Self::Stopped { .. } | Self::Model(_) => ErrorKind::Stopped,
+            Self::Signals(_) | Self::Ranks(_) => ErrorKind::System,
+        }
+    }
+
+    /// There is at least one, and only a config has several. Their messages make up that of the error.
+    pub fn problems(&self) -> Vec<Problem> {
+        let key_of = |cause: &ModelError| match cause {
+            ModelError::Input { variable, .. } => Some(variable.clone()),
+            ModelError::Settings { key, .. } => Some(key.to_string()),
+            _ => None,
+        };
+        let (key, file) = match self {
+            Self::Config(problems) => return problems.clone(),
+            Self::Unstable { account, .. } => return vec![(**account).clone()],
+            Self::File(cause) => (None, Some(cause.path.clone())),
+            Self::Input { path, cause } => (key_of(cause), Some(path.clone())),
+            Self::Model(cause) => (key_of(cause), None),
+            Self::Mesh(omega_mesh::Error::Length { variable, .. } | omega_mesh::Error::Row { variable, .. }) => {
+                (Some(variable.clone()), None)
+            }
+            _ => (None, None),
+        };
+        vec![Problem { message: self.to_string(), key, file, line: None }]
+    }
+}
+
+impl Problem {
+    /// `file:line: text`, of a config as a whole or of its YAML.
+    pub(crate) fn in_file(file: &str, line: Option<usize>, text: impl fmt::Display) -> Self {
+        let message = line.map_or_else(|| format!("{file}: {text}"), |line| format!("{file}:{line}: {text}"));
+        Self { message, key: None, file: Some(file.into()), line }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self::Config(vec![problem])
+    }
+}

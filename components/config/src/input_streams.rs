@@ -1,44 +1,17 @@
 //! The streams that are read. Whatever a config says of them is either used or refused.
 
 use crate::document::{Document, STREAMS, Scope};
-use crate::keys::{START_TYPE, StartType, WIND_STRESS};
-use crate::kinds::AnyKey;
+use crate::key::AnyKey;
+use crate::ocean::{Location, Ocean, RESTORING_TARGET, Source};
 use crate::problems::{all, both};
 use crate::stream_keys::*;
 use crate::streams::Streams;
-use crate::time::instant;
+use crate::tendencies::WIND_STRESS;
+use crate::time::{START_TYPE, StartType, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Error, Result};
 use omega_calendar::Clock;
-use omega_streams::{Field, ReadStream, Template, read_pointer};
-use std::path::PathBuf;
-
-pub const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
-
-/// An input stream that the run reads.
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub name: &'static str,
-    pub location: Location,
-    pub contents: Vec<Field>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Location {
-    File(PathBuf),
-    Pointer(PathBuf),
-}
-
-impl Source {
-    /// Follows the pointer, if there is one.
-    pub fn locate(&self) -> Result<ReadStream> {
-        let path = match &self.location {
-            Location::File(path) => path.clone(),
-            Location::Pointer(pointer) => read_pointer(pointer)?,
-        };
-        Ok(ReadStream { path, contents: self.contents.clone(), reading: Default::default() })
-    }
-}
+use omega_streams::{Field, Template};
 
 /// Whether the key of an input stream has the value that it has by default, as it does in `Default.yml`.
 pub(crate) fn is_as_default(document: &Document, stream: &str, key: &dyn AnyKey) -> bool {
@@ -120,7 +93,7 @@ impl Streams<'_> {
     }
 
     /// One of the input streams, unless it is switched off.
-    pub fn source(&self, name: &'static str) -> Result<Option<Source>> {
+    fn source(&self, name: &'static str) -> Result<Option<Source>> {
         let Some(stream) = self.enabled(name)? else { return Ok(None) };
         if stream.get(&MODE)? != Mode::Read {
             return Err(stream.error(&MODE, format!("{name} is an input stream")));
@@ -178,14 +151,21 @@ impl Streams<'_> {
         Ok(Some(Source { name: INITIAL_STATE, location: self.location(INITIAL_STATE)?, contents: vec![target] }))
     }
 
-    pub fn required(&self, name: &'static str, reason: &str) -> Result<Source> {
+    fn required(&self, name: &'static str, reason: &str) -> Result<Source> {
         self.source(name)?
             .ok_or_else(|| self.document.stream(name).error(&FREQUENCY, format!("{reason}; set it to OnStartup")))
     }
 
-    /// The stream Forcing, if it is read. `has_wind` says whether the model applies a stress.
-    pub fn forcing(&self, has_wind: bool, warnings: &mut Vec<String>) -> Result<Option<Source>> {
-        let config = self.document.scope();
+    /// The ocean that the input streams hold. `has_wind` says whether the model applies a stress.
+    pub fn files(&self, has_wind: bool, warnings: &mut Vec<String>) -> Result<Ocean> {
+        let reason = "every run without a Case needs this stream";
+        let grids = both(self.required(MESH, reason), self.required(VERTICAL_GRID, reason));
+        let ((mesh, vertical_grid), forcing) = both(grids, self.forcing(has_wind, warnings))?;
+        Ok(Ocean::Files { mesh, vertical_grid, forcing })
+    }
+
+    /// The stream Forcing, if it is read.
+    fn forcing(&self, has_wind: bool, warnings: &mut Vec<String>) -> Result<Option<Source>> {
         if has_wind && !self.is_coupled {
             let forcing = self.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
             if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
@@ -196,29 +176,33 @@ impl Streams<'_> {
         }
         let forcing = self.source(FORCING)?;
         if forcing.is_some() && !has_wind {
-            let remark = "so the stress that the stream Forcing reads has no effect";
-            if config.given(&WIND_STRESS)?.is_none() {
-                return Err(
-                    config.error(&WIND_STRESS, format!("{remark}; set this to true, or to false if that is meant"))
-                );
-            }
-            warnings.push(config.remark(&WIND_STRESS, remark));
+            warnings.push(self.unused_stress("that the stream Forcing reads")?);
         }
         Ok(forcing)
     }
 
-    /// A case takes the place of all input streams but RestartRead. They may stand as `Default.yml` has them.
-    pub fn refuse_input_beside_case(&self) -> Result {
+    /// The warning that the stress `of` some source is not applied. It is an error unless the config says so itself.
+    pub fn unused_stress(&self, of: &str) -> Result<String> {
+        let (config, remark) = (self.document.scope(), format!("so the stress {of} has no effect"));
+        match config.given(&WIND_STRESS)? {
+            Some(_) => Ok(config.remark(&WIND_STRESS, remark)),
+            None => Err(config.error(&WIND_STRESS, remark + "; set this to true, or to false if that is meant")),
+        }
+    }
+
+    /// A case or arrays take the place of all input streams but RestartRead. They may stand as `Default.yml` has them.
+    pub fn refuse_input_beside(&self, ocean: &Ocean) -> Result {
+        let other = if matches!(ocean, Ocean::Arrays(_)) { "the arrays take" } else { "the Case takes" };
+        let problem = format!("{other} the place of this stream, which would not be read; leave out one of the two");
         let refusals = [MESH, VERTICAL_GRID, INITIAL_STATE, FORCING].map(|name| {
             let (document, stream) = (self.document, self.document.stream(name));
-            let problem = "the Case takes the place of this stream, which would not be read; leave out one of the two";
             let is_off = stream.chooses(&FREQUENCY) && stream.get(&FREQUENCY)? == Frequency::Never;
             let keys: [&dyn AnyKey; 5] = [&FILENAME, &USE_POINTER, &FREQUENCY, &USE_WINDOW, &CONTENTS];
             let Some(key) = keys.into_iter().find(|&key| !is_off && !is_as_default(document, name, key)) else {
                 return Ok(());
             };
             let path = format!("{STREAMS}.{name}.{}", key.path());
-            Err(Error::Config(document.describe(&path, document.root.at(&path), problem)))
+            Err(document.blame(&path, &problem).into())
         });
         all(refusals).map(drop)
     }

@@ -1,95 +1,14 @@
-//! What a key is, and the kinds of value that it can take.
+//! The kinds of value that a key can take.
 
-use crate::check::{MOST_STREAMS, misspelt};
+use crate::key::{Key, Kind};
+use crate::spelling::{letters, suggestion};
 use crate::yaml::{Node, Value};
 use omega_calendar::{Interval, Unit};
+use omega_streams::Template;
 use std::num::NonZeroU32;
 
-pub struct Key<T: 'static> {
-    /// `Section.Key`
-    pub path: &'static str,
-    pub kind: &'static dyn Kind<T>,
-    /// As YAML.
-    pub default: Option<&'static str>,
-    pub help: &'static str,
-}
-
-/// A [`Key`] of any type, for checking and for the manual.
-pub trait AnyKey {
-    fn path(&self) -> &'static str;
-    fn default(&self) -> Option<&'static str>;
-    fn help(&self) -> &'static str;
-    fn allowed(&self) -> String;
-    fn check(&self, node: &Node) -> Result<(), String>;
-    /// Whether two spellings give one value.
-    fn is_same(&self, nodes: [&Node; 2]) -> bool;
-}
-
-impl<T: PartialEq> AnyKey for Key<T> {
-    fn path(&self) -> &'static str {
-        self.path
-    }
-
-    fn default(&self) -> Option<&'static str> {
-        self.default
-    }
-
-    fn help(&self) -> &'static str {
-        self.help
-    }
-
-    fn allowed(&self) -> String {
-        self.kind.allowed()
-    }
-
-    fn check(&self, node: &Node) -> Result<(), String> {
-        self.kind.read(node).map(drop)
-    }
-
-    fn is_same(&self, nodes: [&Node; 2]) -> bool {
-        matches!(nodes.map(|node| self.kind.read(node)), [Ok(first), Ok(second)] if first == second)
-    }
-}
-
-/// Declares a constant for each key, and a list of them all: `NAME: type = path, kind, [default], help;`
-macro_rules! keys {
-    ($all:ident; $($name:ident: $type:ty = $path:literal, $kind:expr, [$($default:literal)?], $help:literal;)*) => {
-        $(pub const $name: Key<$type> = Key { path: $path, kind: &$kind, default: keys!(@ $($default)?), help: $help };)*
-        pub const $all: &[&dyn AnyKey] = &[$(&$name),*];
-    };
-    (@) => { None };
-    (@ $default:literal) => { Some($default) };
-}
-pub(crate) use keys;
-
-pub trait Kind<T> {
-    /// Completes "must be".
-    fn allowed(&self) -> String;
-
-    fn parse(&self, text: &str) -> Result<T, String>;
-
-    fn read(&self, node: &Node) -> Result<T, String> {
-        if let Value::Text(text) = &node.value { self.parse(text.trim()) } else { Err(self.refusal()) }
-    }
-
-    fn refusal(&self) -> String {
-        format!("must be {}", self.allowed())
-    }
-}
-
-/// The end of a message, if one of the `words` may have been meant.
-pub fn suggestion<'a>(text: &str, words: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    let (typed, is_word) = (letters(text), |word: &&str| word.len() > 1);
-    let completed = Vec::from_iter(words.clone().into_iter().filter(|word| letters(word).starts_with(&typed)));
-    let meant = if let ([only], 3..) = (&completed[..], typed.len()) { Some(*only) } else { misspelt(text, words) };
-    meant.filter(is_word).map(|word| format!("; did you mean {word}?")).unwrap_or_default()
-}
-
-/// A word without its letter case and what parts it, so that `No Leap`, `noleap` and `NO_LEAP` are the same.
-pub fn letters(word: &str) -> String {
-    let is_name = word.contains(char::is_alphabetic);
-    word.chars().filter(|letter| !(is_name && matches!(letter, ' ' | '_' | '-'))).flat_map(char::to_lowercase).collect()
-}
+/// The most streams in a config, and the most periods of each kind of statistics.
+pub const MOST_STREAMS: usize = 256;
 
 /// A script may write a whole number as `2.0` or `1e3`.
 fn whole(text: &str) -> Option<u32> {
@@ -376,4 +295,45 @@ impl Kind<Unit> for PeriodUnit {
     fn parse(&self, text: &str) -> Result<Unit, String> {
         Unit::named(text).ok_or_else(|| self.refusal() + &suggestion(text, UNITS))
     }
+}
+
+/// A path in which a leading `~` is the home folder. A variable of the shell is refused, since the config would then
+/// mean one thing in one job and another in the next.
+pub struct FileName {
+    has_tokens: bool,
+}
+
+pub const PATH: FileName = FileName { has_tokens: false };
+/// A path that may hold the time.
+pub const TEMPLATE: FileName = FileName { has_tokens: true };
+
+impl Kind<String> for FileName {
+    fn allowed(&self) -> String {
+        "a path".into()
+    }
+
+    fn parse(&self, text: &str) -> Result<String, String> {
+        let path = Template(Text("a path").parse(text)?);
+        if let Some(name) = path.unknown_token() {
+            let tokens = "; the time is written $Y, $M, $D, $h, $m, $s, $SimTime or $WallTime";
+            let hint = if self.has_tokens { tokens } else { "" };
+            return Err(format!("{name} is not replaced, as no variable of the shell is; write the path out{hint}"));
+        }
+        if path.has_time() && !self.has_tokens {
+            return Err("this path cannot hold the time".into());
+        }
+        match text.strip_prefix('~').and_then(|rest| rest.split_once('/')) {
+            Some(("", rest)) => {
+                let home = std::env::home_dir().and_then(|home| home.join(rest).into_os_string().into_string().ok());
+                home.ok_or_else(|| "the home folder is not known; write the path out".into())
+            }
+            Some(_) => Err("only ~/ stands for a home folder; write the path out".into()),
+            None => Ok(path.0),
+        }
+    }
+}
+
+/// A length with its unit, as a key takes it, in m.
+pub fn parse_length(text: &str) -> Result<f64, String> {
+    Length.parse(text)
 }

@@ -1,14 +1,17 @@
 //! A config as Omega of 2026-08-07 needs it: every key of its own, and its one form of a duration. Of our keys it
 //! keeps those that choose the physics and the time means, which Omega ignores.
 
-use crate::Result;
+use crate::analysis::STATS_TOTALS;
 use crate::document::{ROOT, STREAMS, TRACERS};
-use crate::keys::*;
-use crate::kinds::AnyKey;
+use crate::key::AnyKey;
 use crate::render::nested;
+use crate::sections::all_keys;
 use crate::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE, MESH, READ_STREAMS, VERTICAL_GRID};
+use crate::tendencies::HORIZONTAL_LIMITER;
+use crate::time::*;
+use crate::tracers::BASE_TRACERS;
 use crate::yaml::{Node, Origin, Value};
-use crate::{Config, RESTORING_TARGET};
+use crate::{Config, RESTORING_TARGET, Result};
 use omega_calendar::Interval;
 use omega_physics::{SALINITY, Stepper, TEMPERATURE};
 use omega_streams::IfExists;
@@ -69,18 +72,15 @@ impl Config {
             );
         }
         let mut root = Node::EMPTY;
-        for key in KEYS.iter().filter(|key| !FOREIGN_KEYS.iter().any(|foreign| key.path().starts_with(foreign))) {
+        for key in all_keys().filter(|key| !FOREIGN_KEYS.iter().any(|foreign| key.path().starts_with(foreign))) {
             // The groups keep their order, which is that of the tracers.
             if let Some(groups) = self.document.root.child(TRACERS).filter(|_| key.path() == BASE_TRACERS.path) {
                 root.supply(TRACERS, groups);
             }
-            copy(*key, &self.document.root, &mut root);
+            copy(key, &self.document.root, &mut root);
         }
         let clock = self.clock(None)?;
-        let length = match self.time.stop {
-            crate::time::Stop::At(end) => end - clock.start,
-            crate::time::Stop::After(length) => length,
-        };
+        let length = self.end(clock.start) - clock.start;
         set(&mut root, TIME_STEP.path, step);
         set(&mut root, STOP_TIME.path, "none");
         set(&mut root, RUN_DURATION.path, length);
@@ -108,7 +108,7 @@ impl Config {
 
         let is_output =
             |name: &str| self.outputs.iter().any(|output| output.name == name) && !READ_STREAMS.contains(&name);
-        for (name, given) in document.root.child(STREAMS).map_or(&[][..], Node::entries) {
+        for (name, given) in document.entries(STREAMS) {
             if !is_output(name) {
                 continue;
             }
@@ -142,10 +142,6 @@ impl Config {
 
     pub fn has_time_step(&self) -> bool {
         self.document.root.at(TIME_STEP.path).is_some()
-    }
-
-    pub fn has_wind(&self) -> bool {
-        self.settings.momentum.wind_stress.is_some()
     }
 }
 

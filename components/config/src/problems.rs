@@ -1,40 +1,39 @@
 //! Gathers all that is wrong with a config, so that it is reported at once.
 
-use crate::{Error, Result};
+use crate::{Error, Problem, Result};
 use std::collections::HashSet;
 
-/// The most that are shown.
+/// The most problems that are reported.
 const SHOWN: usize = 50;
 
 #[derive(Default)]
 pub struct Problems {
-    lines: Vec<String>,
-    /// The same in lower case.
+    found: Vec<Problem>,
+    /// Their messages, in lower case.
     seen: HashSet<String>,
 }
 
 impl Problems {
     /// A key that several checks read is reported once, as it was first spelt.
-    pub fn add(&mut self, problem: &str) {
-        if self.seen.insert(problem.to_ascii_lowercase()) {
-            self.lines.push(problem.into());
+    pub fn add(&mut self, problem: Problem) {
+        if self.seen.insert(problem.message.to_ascii_lowercase()) {
+            self.found.push(problem);
         }
     }
 
     /// The value, or else `None` with the error noted.
     pub fn take<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| error.to_string().lines().for_each(|line| self.add(line))).ok()
+        result.map_err(|error| error.problems().into_iter().for_each(|problem| self.add(problem))).ok()
     }
 
-    /// Fails with them all, in the order of the lines of the `file`.
+    /// Fails if there are any problems, with them in the order of the lines of the `file`.
     pub fn refuse(&mut self, file: &str) -> Result {
-        let line = |problem: &String| problem.strip_prefix(file)?.split(':').nth(1)?.parse::<usize>().ok();
-        self.lines.sort_by_cached_key(|problem| line(problem).unwrap_or(usize::MAX));
-        if self.lines.len() > SHOWN {
-            let more = self.lines.drain(SHOWN..).count();
-            self.lines.push(format!("{file}: and {more} more"));
+        self.found.sort_by_key(|problem| problem.line.unwrap_or(usize::MAX));
+        if self.found.len() > SHOWN {
+            let more = self.found.drain(SHOWN..).count();
+            self.found.push(Problem::in_file(file, None, format_args!("and {more} more")));
         }
-        if self.lines.is_empty() { Ok(()) } else { Err(Error::Config(self.lines.join("\n"))) }
+        if self.found.is_empty() { Ok(()) } else { Err(Error::Config(std::mem::take(&mut self.found))) }
     }
 }
 
@@ -42,12 +41,13 @@ impl Problems {
 pub fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut problems = Problems::default();
     let values = Vec::from_iter(results.into_iter().filter_map(|result| problems.take(result)));
-    if problems.lines.is_empty() { Ok(values) } else { Err(Error::Config(problems.lines.join("\n"))) }
+    if problems.found.is_empty() { Ok(values) } else { Err(Error::Config(problems.found)) }
 }
 
+/// Both values, or else the errors of both.
 pub fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> {
     match (first, second) {
-        (Err(first), Err(second)) => Err(Error::Config(format!("{first}\n{second}"))),
+        (Err(first), Err(second)) => Err(Error::Config([first.problems(), second.problems()].concat())),
         (first, second) => Ok((first?, second?)),
     }
 }

@@ -1,8 +1,9 @@
 //! Configs and the manual's tables, written from the declarations.
 
+use crate::defaults::default_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
-use crate::keys::KEYS;
-use crate::kinds::AnyKey;
+use crate::key::AnyKey;
+use crate::sections::all_keys;
 use crate::stream_keys::STREAM_KEYS;
 use crate::yaml::{Node, Value, scalar};
 
@@ -10,7 +11,7 @@ use crate::yaml::{Node, Value, scalar};
 pub fn yaml(document: &Document, annotated: bool) -> String {
     let mut text = format!("{ROOT}:\n");
     let mut open: Vec<&str> = Vec::new();
-    for key in KEYS {
+    for key in all_keys() {
         let value = document.root.at(key.path()).map(Node::to_string).or(key.default().map(str::to_owned));
         let mut sections: Vec<&str> = key.path().split('.').collect();
         let name = sections.pop().unwrap_or_default();
@@ -50,10 +51,16 @@ pub fn nested(text: &mut String, name: &str, node: &Node, depth: usize) {
     node.entries().iter().for_each(|(name, child)| nested(text, name, child, depth + 1));
 }
 
-/// One Markdown table for each section.
-pub fn markdown() -> String {
+/// `configs/Default.yml`: every key with its default and its line of help.
+pub fn default_yaml() -> crate::Result<String> {
+    Ok(yaml(&default_document(), true))
+}
+
+/// The manual's tables of keys, one for each section.
+pub fn key_tables() -> String {
     let section = |key: &dyn AnyKey| key.path().split('.').next().unwrap_or_default();
-    let sections = KEYS.chunk_by(|a, b| section(*a) == section(*b)).map(|keys| table(section(keys[0]), keys));
+    let keys = Vec::from_iter(all_keys());
+    let sections = keys.chunk_by(|a, b| section(*a) == section(*b)).map(|keys| table(section(keys[0]), keys));
     sections.chain([table(&format!("{STREAMS}.*Name*"), STREAM_KEYS)]).collect()
 }
 

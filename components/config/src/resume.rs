@@ -1,8 +1,7 @@
 //! A config as a later job of the same run takes it.
 
-use crate::keys::START_TYPE;
 use crate::stream_keys::RESTART;
-use crate::time::Stop;
+use crate::time::{START_TYPE, Stop};
 use crate::yaml::{Node, Origin};
 use crate::{Config, Location, Ocean, RESTORING_TARGET, Source};
 use omega_calendar::Instant;
@@ -82,6 +81,7 @@ impl Config {
             && let Some(node) = config.document.root.make(START_TYPE.path, Origin::Default)
         {
             *node = Node::builtin("Continue");
+            config.resolved = Default::default();
         }
 
         let tracers = [TracerGroup { name: "Base".into(), tracers: self.tracers.clone() }];

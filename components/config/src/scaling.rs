@@ -1,9 +1,10 @@
 //! The settings that keep a built-in case stable with other cells or layers.
 
-use crate::Result;
-use crate::keys::*;
-use crate::kinds::Key;
-use crate::{Config, Ocean};
+use crate::case::{CASE_LONGEST_STEP, CASE_STEP};
+use crate::key::Key;
+use crate::tendencies::{DIFFUSIVITY, HYPERVISCOSITY, VISCOSITY};
+use crate::time::TIME_STEP;
+use crate::{Config, Ocean, Result};
 use omega_calendar::Interval;
 use omega_cases::Kind;
 

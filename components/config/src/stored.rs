@@ -1,15 +1,18 @@
 //! The resolved config that a journal or a file holds, and how another config differs from it.
 
-use crate::Result;
+use crate::case::{CASE, CaseName};
+use crate::defaults::complete_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
-use crate::keys::*;
-use crate::kinds::letters;
-use crate::stream_keys::{FILENAME, FREQUENCY, Frequency, INITIAL_STATE, MESH, READ_STREAMS, RESTART, VERTICAL_GRID};
-use crate::time::{Stop, instant};
+use crate::sections::all_keys;
+use crate::spelling::letters;
+use crate::splitting::BAROTROPIC_STEPPER;
+use crate::stream_keys::*;
+use crate::tendencies::{PROJECT_STRESS, RESTORING, WET_AREA, WIND_STRESS};
+use crate::time::{CALENDAR, START_TIME, START_TYPE, StartType, Stop, instant};
 use crate::yaml::{Node, Origin};
-use crate::{Config, analysis, input_streams, render};
+use crate::{Config, Ocean, Result, analysis, input_streams, render};
 use omega_calendar::Instant;
-use omega_streams::Template;
+use omega_streams::{Reading, Template};
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -66,25 +69,25 @@ fn physical_keys() -> impl Iterator<Item = &'static str> {
     let is_within = |key: &str, section: &str| {
         key.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
-    KEYS.iter().map(|key| key.path()).filter(move |key| !FREE.iter().chain([&TRACERS]).any(|free| is_within(key, free)))
+    all_keys().map(|key| key.path()).filter(move |key| !FREE.iter().chain([&TRACERS]).any(|free| is_within(key, free)))
 }
 
 impl StoredConfig {
     pub fn parse(text: &str) -> Result<Self> {
-        let mut document = Document::parse(ROOT, text, &[])?;
+        let mut document = complete_document(ROOT, text, &[])?;
         LATER_KEYS.iter().for_each(|(key, value)| document.root.supply(key, &Node::builtin(value)));
         crate::case::remove_idle_keys(&mut document);
         Ok(Self::of(document))
     }
 
     fn of(mut document: Document) -> Self {
-        for (key, default) in KEYS.iter().filter_map(|key| Some((key.path(), key.default()?))) {
+        for (key, default) in all_keys().filter_map(|key| Some((key.path(), key.default()?))) {
             if document.root.at(key).is_none() {
                 document.root.supply(key, &Node::builtin(default));
             }
         }
-        let streams = document.root.child(STREAMS).map_or(&[][..], Node::entries).iter().map(|(name, _)| name);
-        let written = streams.filter(|name| !READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(name)));
+        let streams = document.entries(STREAMS).iter().map(|(name, _)| name);
+        let written = streams.filter(|name| !is_input(name));
         let names = written.map(|name| document.stream(name)).filter_map(|stream| {
             stream.get(&FREQUENCY).ok().filter(|&frequency| frequency != Frequency::Never)?;
             stream.get(&FILENAME).ok().map(Template)
@@ -141,7 +144,9 @@ impl Config {
                 *node = Node { origin: Origin::Default, ..value.clone() };
             }
         }
-        Ok(Self { path: self.path.clone(), keeps_former_defaults: true, ..Self::of_document(document, self.coupling)? })
+        let arrays = if let Ocean::Arrays(input) = &self.ocean { Some(input.clone()) } else { None };
+        let config = Self::of_document(document, self.coupling, arrays)?;
+        Ok(Self { path: self.path.clone(), keeps_former_defaults: true, ..config })
     }
 
     /// Every key in which the ocean of `other` is not this config's.
@@ -167,7 +172,7 @@ impl Config {
             let nodes = documents.map(|it| it.root.at(&key));
             let values = nodes.map(|node| node.map_or("not given".into(), Node::to_string));
             let [then, now] = &values;
-            let is_same = match (KEYS.iter().find(|known| known.path() == key), nodes) {
+            let is_same = match (all_keys().find(|known| known.path() == key), nodes) {
                 _ if key.starts_with(STREAMS) => then == now,
                 _ if then.eq_ignore_ascii_case(now) => true,
                 _ if key == BAROTROPIC_STEPPER.path => letters(then) == letters(now),
@@ -197,11 +202,9 @@ impl Config {
     pub fn names_initial_file(&self) -> bool {
         !input_streams::is_as_default(&self.document, INITIAL_STATE, &FILENAME)
     }
-}
 
-impl Config {
     /// A resumed run reads its input as it did when it began.
-    pub fn reading(&self) -> omega_streams::Reading {
-        if self.keeps_former_defaults { omega_streams::Reading::FirstRelease } else { omega_streams::Reading::Present }
+    pub fn reading(&self) -> Reading {
+        if self.keeps_former_defaults { Reading::FirstRelease } else { Reading::Present }
     }
 }

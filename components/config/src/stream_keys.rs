@@ -1,7 +1,8 @@
 //! The one declaration of a stream's keys, and the streams of Omega's `Default.yml`.
 
+use crate::key::{Kind, keys};
 use crate::kinds::*;
-use crate::paths::{PATH, TEMPLATE};
+use crate::spelling::{letters, suggestion};
 use omega_calendar::Unit;
 use omega_streams::{Format, IfExists, Precision};
 use std::num::NonZeroU32;
@@ -84,6 +85,10 @@ pub const RESTART: &str = "RestartRead";
 pub const RESTART_OUTPUT: &str = "RestartWrite";
 /// No other stream is ever read.
 pub const READ_STREAMS: [&str; 5] = [MESH, VERTICAL_GRID, INITIAL_STATE, FORCING, RESTART];
+
+pub fn is_input(stream: &str) -> bool {
+    READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(stream))
+}
 
 /// They are Omega's, but that none replaces a file, and that the window of Highfreq ends on a day of every calendar.
 pub const DEFAULT_STREAMS: &str = "

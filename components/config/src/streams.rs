@@ -1,10 +1,11 @@
 //! The section `IOStreams`: the streams that are written, and what they have in common with those that are read.
 
 use crate::Result;
-use crate::check::misspelt;
+use crate::defaults::default_document;
 use crate::document::{Document, STREAMS, Scope};
-use crate::kinds::Key;
+use crate::key::Key;
 use crate::problems::{all, both};
+use crate::spelling::{did_you_mean, misspelt};
 use crate::stream_keys::*;
 use crate::time::{Time, instant};
 use omega_calendar::{Instant, Period};
@@ -29,8 +30,8 @@ impl Streams<'_> {
         self.catalogue.select(&names).or_else(|_| {
             let is_unknown = |name: &&String| !self.catalogue.names().any(|known| known.eq_ignore_ascii_case(name));
             all(names.iter().filter(is_unknown).take(MOST_UNKNOWN_FIELDS).map(|unknown| {
-                let hint = misspelt(unknown, self.catalogue.names()).map(|meant| format!("; did you mean {meant}?"));
-                Err(scope.error(key, format!("{unknown} is no field or group of this run{}", hint.unwrap_or_default())))
+                let hint = did_you_mean(misspelt(unknown, self.catalogue.names()));
+                Err(scope.error(key, format!("{unknown} is no field or group of this run{hint}")))
             }))
         })
     }
@@ -57,9 +58,8 @@ impl Streams<'_> {
     }
 
     pub fn outputs(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
-        let names =
-            self.document.root.child(STREAMS).map_or(&[][..], |streams| streams.entries()).iter().map(|it| &it.0);
-        let others = names.filter(|name| !READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(name)));
+        let names = self.document.entries(STREAMS).iter().map(|it| &it.0);
+        let others = names.filter(|name| !is_input(name));
         Ok(all(others.map(|name| self.written(name, warnings)))?.into_iter().flatten().collect())
     }
 
@@ -71,7 +71,7 @@ impl Streams<'_> {
             return Ok(None);
         }
         if stream.get(&MODE)? == Mode::Read {
-            let hint = misspelt(name, READ_STREAMS).map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
+            let hint = did_you_mean(misspelt(name, READ_STREAMS));
             return Err(stream.error(&MODE, format!("only the streams {} are read{hint}", READ_STREAMS.join(", "))));
         }
         let timing = match frequency {
@@ -104,7 +104,7 @@ impl Streams<'_> {
         if outputs.iter().any(WriteStream::takes_any_restart) {
             return Ok(None);
         }
-        let defaults = Document::parse("Default.yml", "Omega:", &[])?;
+        let defaults = default_document();
         let mut spare = self.output(RESTART_OUTPUT, &defaults.stream(RESTART_OUTPUT), Timing::Never)?;
         // The next job looks there, even if this one has the stream switched off.
         let reader = self.document.stream(RESTART);

@@ -1,11 +1,13 @@
-//! Whether the streams or the case supply all of the state that a run needs.
+//! Whether the streams, the case or the arrays supply all of the state that a run needs.
 
 use crate::Result;
+use crate::case::CASE;
 use crate::document::Document;
-use crate::keys::{CASE, EOS_TYPE};
+use crate::eos::EOS_TYPE;
+use crate::ocean::{RESTORING_TARGET, Source};
 use crate::problems::all;
 use crate::stream_keys::CONTENTS;
-use crate::{Config, Ocean, RESTORING_TARGET, Source};
+use crate::tendencies::restored_tracers;
 use omega_physics::{Eos, Settings};
 
 pub struct Supply<'a> {
@@ -16,18 +18,6 @@ pub struct Supply<'a> {
     pub(crate) sources: [&'a Option<Source>; 2],
 }
 
-impl Config {
-    pub fn supply(&self) -> Supply<'_> {
-        let Self { document, settings, tracers, initial_state, restart, .. } = self;
-        Supply { document, settings, tracers, sources: [initial_state, restart] }
-    }
-
-    /// The tracers that take part, as far as the config tells.
-    pub fn expected_tracers(&self) -> impl Iterator<Item = &String> {
-        self.tracers.iter().filter(|name| !matches!(self.ocean, Ocean::Files { .. }) || self.supply().lists(name))
-    }
-}
-
 impl Supply<'_> {
     pub fn lists(&self, name: &str) -> bool {
         self.sources.into_iter().flatten().flat_map(|source| &source.contents).any(|field| field.name() == name)
@@ -35,7 +25,7 @@ impl Supply<'_> {
 
     /// Refuses each field that is needed, and of which `has` says no.
     pub fn require(&self, has: impl Fn(&str) -> bool) -> Result {
-        let restored = self.settings.tracers.restoring.as_ref().map_or(&[][..], |restoring| &restoring.tracers);
+        let restored = restored_tracers(self.settings);
         // A refused equation of state may have been meant as the constant one.
         let may_be_absent = self.settings.eos == Eos::Constant || self.document.scope().get(&EOS_TYPE).is_err();
         let mut needed = vec![("PseudoThickness", ""), ("NormalVelocity", "")];

@@ -1,11 +1,66 @@
-//! When a run starts and stops.
+//! The section `TimeIntegration`: the stepper, and when a run starts and stops.
 
 use crate::Result;
 use crate::document::Scope;
-use crate::keys::*;
-use crate::kinds::{Duration, Key};
+use crate::key::{Key, keys};
+use crate::kinds::*;
 use crate::problems::both;
 use omega_calendar::{Calendar, Clock, Instant, Interval};
+use omega_physics::Stepper;
+
+keys! { KEYS;
+    CALENDAR: Calendar = "TimeIntegration.CalendarType", Lacking(CALENDARS, &["Custom"]), ["No Leap"], "The calendar of every date";
+    STEPPER: Stepper = "TimeIntegration.TimeStepper", STEPPERS, ["RungeKutta4"], "The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others";
+    TIME_STEP: Interval = "TimeIntegration.TimeStep", Duration, ["0000_00:10:00"], "The length of every step";
+    START_TIME: String = "TimeIntegration.StartTime", INSTANT, ["0001-01-01_00:00:00"], "The origin of the time axis and of all periodic output";
+    STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
+    RUN_DURATION: Option<String> = "TimeIntegration.RunDuration", OrNone(Text("a duration above 0")), ["none"], "Overrides StopTime; counts from StartTime, even after a restart. It may be in years or months where the calendar's are all alike";
+    WALL_CLOCK_LIMIT: Option<Interval> = "TimeIntegration.WallClockLimit", OrNone(Duration), ["none"], "The first step that ends this long after the program started writes a restart and ends the job";
+    START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState, and the others RestartRead. Continue keeps to the run's own ocean, Branch takes any, and Hybrid also ignores its time";
+    STOP_TYPE: StopType = "TimeIntegration.StopType", Choice(&[("AtTime", StopType::AtTime), ("AfterDuration", StopType::AfterDuration)]), [], "With StopCriterion, in place of StopTime and RunDuration";
+    STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartType {
+    StartUp,
+    Continue,
+    Branch,
+    Hybrid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopType {
+    AtTime,
+    AfterDuration,
+}
+
+const fn named(calendar: Calendar) -> (&'static str, Calendar) {
+    (calendar.name(), calendar)
+}
+
+const CALENDARS: Choice<Calendar> = Choice(&[
+    named(Calendar::NoLeap),
+    named(Calendar::Gregorian),
+    named(Calendar::Julian),
+    named(Calendar::Day360),
+    named(Calendar::JulianDay),
+    named(Calendar::ModifiedJulianDay),
+    named(Calendar::Seconds),
+]);
+pub const STEPPERS: Choice<Stepper> = Choice(&[
+    ("Forward-Backward", Stepper::ForwardBackward),
+    ("RungeKutta2", Stepper::RungeKutta2),
+    ("RungeKutta4", Stepper::RungeKutta4),
+    ("SplitExplicitRK2", Stepper::SplitExplicitRK2),
+    ("UnsplitRK2", Stepper::UnsplitRK2),
+]);
+const START_TYPES: Choice<StartType> = Choice(&[
+    ("StartUp", StartType::StartUp),
+    ("Continue", StartType::Continue),
+    ("Branch", StartType::Branch),
+    ("Hybrid", StartType::Hybrid),
+]);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Time {
@@ -35,12 +90,9 @@ fn duration<T>(config: &Scope, calendar: Calendar, key: &Key<T>, text: &str) -> 
 impl Time {
     pub(crate) fn new(config: &Scope) -> Result<Self> {
         let calendar = config.get(&CALENDAR)?;
-        let (origin, stop) = both(instant(config, calendar, &START_TIME), Self::stop(config, calendar))?;
-        // RunDuration counts from StartTime, even after a restart.
-        let stop = match (stop, config.get(&RUN_DURATION)?) {
-            (Stop::After(duration), Some(_)) => Stop::At(origin + duration),
-            (stop, _) => stop,
-        };
+        let origin = instant(config, calendar, &START_TIME);
+        let stop = Self::stop(config, calendar, origin.as_ref().copied().unwrap_or_default());
+        let (origin, stop) = both(origin, stop)?;
         let step = config.get(&TIME_STEP);
         let time = Self { calendar, origin, step: *step.as_ref().unwrap_or(&Interval::DAY), stop };
         both(step, time.clock(config, origin)).map(|_| time)
@@ -53,7 +105,7 @@ impl Time {
         Self { calendar, origin, step: Interval::DAY, stop: Stop::After(Interval::DAY) }
     }
 
-    fn stop(config: &Scope, calendar: Calendar) -> Result<Stop> {
+    fn stop(config: &Scope, calendar: Calendar, origin: Instant) -> Result<Stop> {
         let stop_time = config.get(&STOP_TIME)?.map(|text| calendar.parse(&text));
         let stop_time = stop_time.transpose().map_err(|cause| config.error(&STOP_TIME, cause))?;
         Ok(match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?, stop_time) {
@@ -67,7 +119,8 @@ impl Time {
             _ if config.given(&STOP_CRITERION)?.is_some() => {
                 return Err(config.error(&STOP_CRITERION, "it needs StopType"));
             }
-            (None, Some(text), _) => Stop::After(duration(config, calendar, &RUN_DURATION, &text)?),
+            // RunDuration counts from StartTime, even after a restart.
+            (None, Some(text), _) => Stop::At(origin + duration(config, calendar, &RUN_DURATION, &text)?),
             (None, None, Some(time)) => Stop::At(time),
             (None, None, None) => {
                 return Err(config.error(&STOP_TIME, "so is RunDuration, and the run would never end"));
@@ -95,5 +148,34 @@ impl Time {
             .try_into()
             .map_err(|_| config.error(&TIME_STEP, "the run has too many steps"))?;
         Ok(Clock { calendar: self.calendar, origin: self.origin, start, step: self.step, steps })
+    }
+}
+
+/// What the coupler decides. It takes the place of the config's calendar, start and stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coupling {
+    pub calendar: Calendar,
+    /// When the case began, in this job or an earlier one: the origin of the time axis and of all periodic output.
+    pub start: Instant,
+    pub stop: Instant,
+    /// A whole number of the config's time steps.
+    pub interval: Interval,
+    pub start_from: StartFrom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartFrom {
+    /// The stream InitialState or the built-in case, at the start time.
+    InitialState,
+    /// The same, one interval after the start time. That is E3SM's startup run, in which the ocean lags.
+    InitialStateLagged,
+    /// The stream RestartRead, at the time in its file. That is E3SM's continue run and its branch run.
+    Restart,
+}
+
+impl Coupling {
+    /// When a job without a restart begins, if not at the start time.
+    pub(crate) fn lagged_start(&self) -> Option<Instant> {
+        (self.start_from == StartFrom::InitialStateLagged).then(|| self.start + self.interval)
     }
 }

@@ -2,12 +2,17 @@
 
 use crate::Result;
 use crate::document::{Document, TRACERS};
-use crate::keys::{BASE_TRACERS, DEBUG_TRACERS};
-use crate::kinds::{Kind, Names};
+use crate::key::{Kind, keys};
+use crate::kinds::Names;
 use crate::problems::Problems;
 use omega_physics::{MOST_TRACERS, SALINITY, TEMPERATURE};
 use omega_streams::{Catalogue, TracerGroup};
 use std::collections::HashSet;
+
+keys! { KEYS;
+    BASE_TRACERS: Vec<String> = "Tracers.Base", Names, ["[Temperature, Salinity]"], "A group of tracers; add any groups, with any names in them";
+    DEBUG_TRACERS: Vec<String> = "Tracers.Debug", Names, ["[]"], "A second group, for passive tracers";
+}
 
 /// NetCDF's `NC_MAX_NAME`, in bytes.
 const LONGEST_NAME: usize = 256;
@@ -16,9 +21,9 @@ const LONGEST_NAME: usize = 256;
 pub fn groups(document: &Document, problems: &mut Problems) -> Result<Vec<TracerGroup>> {
     let is_reserved = Catalogue::reserved();
     let (mut groups, mut seen) = (Vec::new(), HashSet::new());
-    for (name, node) in document.root.child(TRACERS).map_or(&[][..], |section| section.entries()) {
+    for (name, node) in document.entries(TRACERS) {
         let mut refuse =
-            |problem: String| problems.add(&document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
+            |problem: String| problems.add(document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
         let mut tracers = Names.read(node).map_err(&mut refuse).unwrap_or_default();
         // The model refuses so many, and the rest would take long to check.
         if seen.len() > MOST_TRACERS {

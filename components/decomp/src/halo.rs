@@ -1,7 +1,7 @@
 //! The exchange of halo columns: one message to each neighbour for all fields, packed where the
 //! fields are, and in flight while other work goes on.
 
-use crate::ranks::LONGEST_MESSAGE;
+use crate::message::LONGEST_MESSAGE;
 use crate::{Ranks, Source};
 use exec_space::{Domain, Field, Mailbox, Result, Route, Space};
 use omega_mesh::{Cell, Edge, Id};

@@ -22,7 +22,8 @@ impl Job {
 
     /// Like [`Self::start`], but starts MPI even without a launcher.
     pub fn start_mpi(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<Self, Error> {
-        Session::start(exit_status, report).map(|(ranks, session)| Self { ranks, mpi: Some(session) })
+        Session::start(exit_status, report)
+            .map(|(world, session)| Self { ranks: Ranks::new(world), mpi: Some(session) })
     }
 
     pub fn ranks(&self) -> &Ranks {

@@ -12,6 +12,7 @@ mod halo;
 mod host_halo;
 mod job;
 mod launcher;
+mod message;
 mod partition;
 mod ranks;
 mod rows;
@@ -53,6 +54,8 @@ pub enum Error {
     NoMpi,
     #[error("the MPI library does not offer MPI_THREAD_MULTIPLE, which this program needs")]
     Threads,
+    #[error("cannot join the host's communicator: {0}")]
+    Host(&'static str),
     #[error("MPI has already been started in this process")]
     Started,
     #[error("METIS cannot partition {cells} cells among {ranks} ranks: {cause}")]

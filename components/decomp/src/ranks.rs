@@ -1,19 +1,12 @@
 //! The ranks of a job, and the messages between them.
 
+use crate::Error;
+use crate::message::Reduction;
 use crate::transport::{Handle, Word, World};
 use exec_space::Tally;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
-
-/// MPI counts are 32-bit, so longer values go in several messages.
-pub(crate) const LONGEST_MESSAGE: usize = 1 << 30;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Reduction {
-    Sum,
-    Greatest,
-}
 
 /// A group of ranks. The default is one process without MPI. Rank 0 is the root.
 #[derive(Clone, Default)]
@@ -30,6 +23,18 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
 impl Ranks {
     pub(crate) fn new(world: World) -> Self {
         Self(Some(Arc::new(world)))
+    }
+
+    /// The ranks of a `communicator` of a host program, which has started MPI and will end it. Messages go through a
+    /// duplicate, so the host's communicator, its error handler and its signals stay as they are. Collective.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be a live communicator, or `MPI_COMM_NULL`, of the MPI library that this crate was built with.
+    /// The ranks, and all that was made with them, must be dropped before `MPI_Finalize`.
+    pub unsafe fn join(communicator: Handle) -> Result<Self, Error> {
+        // SAFETY: the caller vouches for the handle.
+        unsafe { World::join(communicator) }.map(Self::new)
     }
 
     pub(crate) fn world(&self) -> Option<&World> {

@@ -70,7 +70,7 @@ fn prospect(
         step_limit_of_the_run: simulation.step_limit_of_the_run(),
     };
     match refusal {
-        Some(account) => Err(Error::Unstable { account, report: Some(prospect.to_string()) }),
+        Some(account) => Err(Error::Unstable { account: account.into(), report: Some(prospect.to_string()) }),
         None => Ok(prospect),
     }
 }

@@ -1,10 +1,16 @@
 //! Digests of a model's input. They follow from the values at wet points alone, whatever the files and the ranks.
 
-use crate::Ranks;
+use crate::{Config, Ranks};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use omega_mesh::{Id, Points};
 use omega_physics::Input;
+use std::collections::BTreeMap;
 use std::ops::Range;
+
+/// A state means nothing with others of these. A branch may change the rest of the inputs.
+pub const MESH: &str = "mesh";
+pub const WET_LAYERS: &str = "set of wet layers";
+pub const VERTICAL_GRID: &str = "vertical grid";
 
 /// The finaliser of SplitMix64, in which each bit bears on all others.
 fn mix(bits: u64) -> u64 {
@@ -45,6 +51,26 @@ pub(crate) struct Digests<'a> {
 }
 
 impl Digests<'_> {
+    /// Those of the grid and of the forcing that the config uses, by the names that messages give them.
+    pub fn of_inputs(&self, config: &Config) -> BTreeMap<String, String> {
+        let Input { mesh, vertical, state, forcing } = self.input;
+        let mut all = vec![
+            (MESH.to_owned(), self.mesh()),
+            (WET_LAYERS.into(), self.of_wet_cells(|_, wet| chain([wet.start as u64, wet.end as u64]))),
+            (VERTICAL_GRID.into(), self.vertical_grid()),
+            ("set of movement weights".into(), column(vertical.movement_weights.view(), rounded_bits)),
+            ("Coriolis parameter".into(), self.of_surface(&[&mesh.cells.points.coriolis])),
+        ];
+        // A coupler brings its own stress.
+        let stress = forcing.wind_stress.as_ref().filter(|_| config.has_wind() && config.coupling.is_none());
+        all.extend(stress.map(|stress| ("wind stress".into(), self.of_surface(&stress.each_ref()))));
+        for name in omega_config::restored_tracers(&config.settings) {
+            let target = state.tracer_position(name).and_then(|at| state.tracers[at].restoring_target.as_ref());
+            all.extend(target.map(|target| (format!("restoring target for {name}"), self.of_surface(&[target]))));
+        }
+        all.into_iter().map(|(name, digest)| (name, format!("{digest:016x}"))).collect()
+    }
+
     /// Of a number for each element of the whole mesh.
     fn of_all<L: Copy>(&self, points: &Points<L>, number: impl Fn(usize) -> u64) -> u64 {
         let terms = (0..points.owned).map(|element| chain([points.global[element].index() as u64, number(element)]));
@@ -64,7 +90,7 @@ impl Digests<'_> {
     }
 
     /// Which cells each edge joins, and how far apart they are.
-    pub fn mesh(&self) -> u64 {
+    fn mesh(&self) -> u64 {
         let (cells, edges) = (&self.input.mesh.cells, &self.input.mesh.edges);
         let number = |cell: Option<Id<_>>| cell.map_or(0, |cell| cells.points.global[cell.index()].index() as u64 + 1);
         self.of_all(&edges.points, |edge| match edges.cells[edge].map(number) {
@@ -73,11 +99,7 @@ impl Digests<'_> {
         })
     }
 
-    pub fn wet_layers(&self) -> u64 {
-        self.of_wet_cells(|_, wet| chain([wet.start as u64, wet.end as u64]))
-    }
-
-    pub fn vertical_grid(&self) -> u64 {
+    fn vertical_grid(&self) -> u64 {
         let grid = &self.input.vertical;
         self.of_wet_cells(|cell, wet| {
             chain([
@@ -85,24 +107,6 @@ impl Digests<'_> {
                 column(wet_part(&grid.reference_thickness, cell, wet), rounded_bits),
             ])
         })
-    }
-
-    pub fn movement_weights(&self) -> u64 {
-        column(self.input.vertical.movement_weights.view(), rounded_bits)
-    }
-
-    pub fn coriolis(&self) -> u64 {
-        self.of_surface(&[&self.input.mesh.cells.points.coriolis])
-    }
-
-    pub fn wind_stress(&self) -> Option<u64> {
-        self.input.forcing.wind_stress.as_ref().map(|stress| self.of_surface(&stress.each_ref()))
-    }
-
-    /// That of the tracer with this name.
-    pub fn restoring_target(&self, name: &str) -> Option<u64> {
-        let state = &self.input.state;
-        state.tracers[state.tracer_position(name)?].restoring_target.as_ref().map(|target| self.of_surface(&[target]))
     }
 
     /// Every bit counts here, since the members of an ensemble may differ by no more.

@@ -31,7 +31,7 @@ pub use interrupt::{Interruption, Interrupts};
 pub use log::Log;
 pub use memory::{Memory, Usage};
 pub use omega_calendar::{Calendar, Instant, Interval};
-pub use omega_config::{Config, CoupledConfig, Coupling, Error, Result, StartFrom};
+pub use omega_config::{Config, CoupledConfig, Coupling, Error, ErrorKind, Problem, Result, StartFrom};
 pub use omega_decomp::{Job, Ranks};
 pub use omega_physics::Quantity;
 pub use parts::owned_rows;

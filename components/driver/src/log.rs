@@ -42,7 +42,7 @@ impl Log {
     /// list such as `0,2,4-7`. Where several do, each has its rank in the file's name. The root alone has the terminal.
     pub fn of_rank(path: Option<PathBuf>, tasks: &str, ranks: &Ranks) -> Result<Self> {
         let bad =
-            || Error::Config(format!("OMEGA_LOG_TASKS is \"{tasks}\", but must be master, * or ranks such as 0,2,4-7"));
+            || Error::Usage(format!("OMEGA_LOG_TASKS is \"{tasks}\", but must be master, * or ranks such as 0,2,4-7"));
         let span = |item: &str| match item.trim().to_ascii_lowercase().as_str() {
             "" | "m" | "master" => Some(0..=0),
             "*" => Some(0..=usize::MAX),

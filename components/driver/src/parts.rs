@@ -1,6 +1,8 @@
 //! Gives each rank its part of a mesh that the root alone has read or made.
 
-use crate::{Config, Error, Precision, Result, VERSION};
+use crate::digests::Digests;
+use crate::{Config, Precision, Problem, Result, VERSION};
+use omega_config::Ocean;
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
 use omega_streams::{Holding, Shape, WriteStream};
@@ -17,17 +19,28 @@ pub(crate) struct Share {
     pub whole_mesh: Option<Mesh>,
 }
 
-/// Refuses a rank that would not take the same steps as the root, and so would hang it. Collective.
+/// Refuses a rank that would not take the same steps as the root, and so would hang it, or that has other arrays.
+/// Collective.
 pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Result {
-    let own = format!("{VERSION}\nprecision {precision:?}\n{}", config.resolved());
-    let roots: String = ranks.scatter(ranks.is_root().then_some(|_| own.clone()));
-    let lines = |text| str::lines(text).map(str::trim).chain(["nothing more"]);
-    match lines(&own).zip(lines(&roots)).find(|(own, roots)| own != roots) {
-        Some((own, roots)) => Err(Error::Config(format!(
-            "all ranks need the same settings, but this has \"{own}\" where rank 0 has \"{roots}\""
-        ))),
-        None => Ok(()),
+    if ranks.count() == 1 {
+        return Ok(());
     }
+    let mut own = format!("{VERSION}\nprecision {precision:?}\n{}", config.resolved());
+    if let Ocean::Arrays(input) = &config.ocean {
+        let digests = Digests { input, ranks: &Ranks::default() };
+        own.extend(digests.of_inputs(config).iter().map(|(name, digest)| format!("{name} with digest {digest}\n")));
+        own += &format!("initial state with digest {:016x}", digests.state());
+    }
+    let text: String = ranks.scatter(ranks.is_root().then_some(|_| own.clone()));
+    let lines = |text| str::lines(text).map(str::trim).chain(["nothing more"]);
+    let difference = lines(&own).zip(lines(&text)).find(|(own, roots)| own != roots).map(|(own, roots)| {
+        format!(
+            "all ranks need the same settings, but rank {} has \"{own}\" where rank 0 has \"{roots}\"",
+            ranks.rank()
+        )
+    });
+    let first = ranks.share(difference).into_iter().flatten().next();
+    first.map_or(Ok(()), |message| Err(Problem { message, ..Problem::default() }.into()))
 }
 
 /// Calls `whole` on the root. Collective.

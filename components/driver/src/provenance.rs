@@ -1,20 +1,14 @@
 //! Holds a job's restart against its inputs, and works out what its files are to say of their ocean.
 
-use crate::digests::Digests;
+use crate::digests::{Digests, MESH, VERTICAL_GRID, WET_LAYERS};
 use crate::input::Gathered;
 use crate::pointer::branch_advice;
-use crate::{Config, Error, Precision, Result};
+use crate::{Config, Error, Precision, Ranks, Result};
 use omega_calendar::Clock;
 use omega_config::{Difference, INITIAL_STATE, Ocean, RESTART, StoredConfig};
 use omega_physics::Settings;
 use omega_streams::{Inputs, Lineage, Provenance, RunContext, WriteStream, hash, restart_time};
-use std::collections::BTreeMap;
 use std::path::Path;
-
-/// A state means nothing with others of these. A branch may change the rest of the inputs.
-const MESH: &str = "mesh";
-const WET_LAYERS: &str = "set of wet layers";
-const VERTICAL_GRID: &str = "vertical grid";
 
 /// The keys of a case that bear on its forcing and its initial state alone, and those that bear only on the step.
 const CLIMATE_KEYS: [&str; 4] = ["Case.Coriolis", "Case.Temperature", "Case.Salinity", "Case.WindStress"];
@@ -30,7 +24,12 @@ pub(crate) fn establish(
 ) -> Result {
     let digests = Digests { input: &gathered.input, ranks: &gathered.holding.ranks };
     (run.name, run.is_continued) = (config.run_name(), gathered.restart.is_some());
-    run.inputs.digests = input_digests(config, &digests);
+    run.inputs.digests = digests.of_inputs(config);
+    // Arrays have no file whose checksum would tell a run that continues from another initial state.
+    if let (Ocean::Arrays(input), None) = (&config.ocean, config.coupling) {
+        let digest = Digests { input, ranks: &Ranks::default() }.state();
+        run.inputs.digests.insert("initial state".into(), format!("{digest:016x}"));
+    }
     let file_of = |name| gathered.streams.iter().find(|(stream, _)| *stream == name).map(|(_, path)| path.as_path());
     let mut earlier = None;
     if let Some(path) = file_of(RESTART) {
@@ -90,23 +89,6 @@ fn name_means_as_before(
         };
         run.inputs.means_named_by_end.extend(stream.names_means_by_end.then_some(key));
     }
-}
-
-/// Collective.
-fn input_digests(config: &Config, digests: &Digests) -> BTreeMap<String, String> {
-    // A coupler brings its own stress.
-    let has_wind = config.has_wind() && config.coupling.is_none();
-    let mut all = vec![
-        (MESH.to_owned(), Some(digests.mesh())),
-        (WET_LAYERS.into(), Some(digests.wet_layers())),
-        (VERTICAL_GRID.into(), Some(digests.vertical_grid())),
-        ("set of movement weights".into(), Some(digests.movement_weights())),
-        ("Coriolis parameter".into(), Some(digests.coriolis())),
-        ("wind stress".into(), has_wind.then(|| digests.wind_stress()).flatten()),
-    ];
-    let restored = config.settings.tracers.restoring.iter().flat_map(|restoring| &restoring.tracers);
-    all.extend(restored.map(|name| (format!("restoring target for {name}"), digests.restoring_target(name))));
-    all.into_iter().filter_map(|(name, digest)| Some((name, format!("{:016x}", digest?)))).collect()
 }
 
 /// What a restart says of the job that wrote it. One of the first release has no `inputs`, and one of Omega's no `config`.

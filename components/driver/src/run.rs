@@ -151,7 +151,7 @@ fn job(
     let Prepared { mut simulation, outline, config, resolved, restart, replaced, fingerprints, before } =
         prepare(config, (start, earlier), space, ranks, log)?;
     if let Some(account) = outline.refusal {
-        return Err(Error::Unstable { account, report: None });
+        return Err(Error::Unstable { account: account.into(), report: None });
     }
     let (config, clock, run_name) = (&config, *simulation.clock(), config.run_name());
     interrupts.begin_stepping();

@@ -210,7 +210,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
         }
         Command::Bench { part: Some(Part::Solver { options, json, common }), .. } => {
             if !common.set.is_empty() {
-                return Err(Error::Config("--set does not apply: this benchmark has no config".into()));
+                return Err(Error::Usage("--set does not apply: this benchmark has no config".into()));
             }
             let table: &mut (dyn Write + Send) = if *json { &mut std::io::stderr() } else { &mut std::io::stdout() };
             let report = bench::solver::bench(options, common.space(ranks, log)?, ranks, table)?;

@@ -43,7 +43,7 @@ struct Equation<'a> {
 }
 
 fn refusal(error: impl ToString) -> Error {
-    Error::Config(error.to_string())
+    Error::Usage(error.to_string())
 }
 
 /// The root writes each row of the `table` as soon as it is known. Collective.

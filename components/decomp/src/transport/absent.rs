@@ -2,8 +2,8 @@
 
 pub use std::marker::Copy as Word;
 
-use crate::ranks::Reduction;
-use crate::{Error, Ranks, launcher};
+use crate::message::Reduction;
+use crate::{Error, launcher};
 use std::fmt::Display;
 
 pub type Handle = usize;
@@ -11,11 +11,17 @@ pub enum Session {}
 pub enum World {}
 
 impl Session {
-    pub fn start(_: u8, _: impl Fn(&str)) -> Result<(Ranks, Self), Error> {
+    pub fn start(_: u8, _: impl Fn(&str)) -> Result<(World, Self), Error> {
         Err(match launcher::ranks_launched().filter(|&(_, ranks)| ranks > 1) {
             Some((variable, launched)) => Error::LaunchedWithoutMpi { variable, launched },
             None => Error::NoMpi,
         })
+    }
+}
+
+impl World {
+    pub unsafe fn join(_: Handle) -> Result<Self, Error> {
+        Err(Error::NoMpi)
     }
 }
 

@@ -5,20 +5,24 @@ mod session;
 pub use mpi::traits::Equivalence as Word;
 pub use session::Session;
 
-use crate::ranks::{LONGEST_MESSAGE, Reduction};
+use crate::Error;
+use crate::message::{LONGEST_MESSAGE, Reduction};
 use mpi::collective::SystemOperation;
 use mpi::datatype::PartitionMut;
+use mpi::environment::{Threading, is_finalized, is_initialized, threading_support};
+use mpi::ffi;
+use mpi::raw::FromRaw;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 use std::mem::ManuallyDrop;
 
 /// An `MPI_Comm`.
-pub type Handle = mpi::ffi::MPI_Comm;
+pub type Handle = ffi::MPI_Comm;
 
 /// A communicator that is left to `MPI_Finalize`, since freeing it is collective.
 pub struct World(ManuallyDrop<SimpleCommunicator>);
 
-// SAFETY: MPI is started with MPI_THREAD_MULTIPLE, under which any thread may use a communicator.
+// SAFETY: a world exists only with MPI_THREAD_MULTIPLE, under which any thread may use a communicator.
 unsafe impl Send for World {}
 unsafe impl Sync for World {}
 
@@ -30,6 +34,32 @@ fn offsets(counts: &[i32]) -> Vec<i32> {
 impl World {
     fn new(communicator: SimpleCommunicator) -> Self {
         Self(ManuallyDrop::new(communicator))
+    }
+
+    /// # Safety
+    ///
+    /// The `host` must be a live communicator, or `MPI_COMM_NULL`.
+    pub unsafe fn join(host: Handle) -> Result<Self, Error> {
+        if !is_initialized() || is_finalized() {
+            return Err(Error::Host("MPI is not running; the host must have started it, and not yet ended it"));
+        }
+        // Output is gathered by a thread of its own, while the steps exchange their halos.
+        if threading_support() != Threading::Multiple {
+            return Err(Error::Host("the host must start MPI with MPI_Init_thread and MPI_THREAD_MULTIPLE"));
+        }
+        // SAFETY: MPI is running, and the caller vouches for the handle. The duplicate is a new intra-communicator.
+        unsafe {
+            let (mut own, mut is_inter) = (ffi::RSMPI_COMM_NULL, 0);
+            if host == ffi::RSMPI_COMM_NULL || ffi::MPI_Comm_test_inter(host, &mut is_inter) != 0 || is_inter != 0 {
+                return Err(Error::Host("it must be an intra-communicator that this rank belongs to"));
+            }
+            if ffi::MPI_Comm_dup(host, &mut own) != 0 {
+                return Err(Error::Host("MPI_Comm_dup has failed"));
+            }
+            // A duplicate inherits the host's handler, which may return codes. No other call here looks at those.
+            ffi::MPI_Comm_set_errhandler(own, ffi::RSMPI_ERRORS_ARE_FATAL);
+            Ok(Self::new(SimpleCommunicator::from_raw(own)))
+        }
     }
 
     pub fn handle(&self) -> Handle {

@@ -6,7 +6,7 @@
 
 use super::World;
 use crate::writing::was_writing_within;
-use crate::{Error, Ranks, launcher};
+use crate::{Error, launcher};
 use mpi::environment::{Threading, Universe};
 use mpi::traits::*;
 use std::fmt::Display;
@@ -35,14 +35,15 @@ pub struct Session {
 }
 
 struct Alarm {
-    ranks: Ranks,
+    /// A communicator of its own, so that no other message is taken for a failure.
+    world: World,
     exit_status: i32,
     /// Whoever locks this reports, and never unlocks it.
     report: Mutex<Report>,
 }
 
 impl Session {
-    pub fn start(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<(Ranks, Self), Error> {
+    pub fn start(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<(World, Self), Error> {
         let (universe, threading) = mpi::initialize_with_threading(Threading::Multiple).ok_or(Error::Started)?;
         let world = universe.world();
         if threading != Threading::Multiple {
@@ -56,9 +57,9 @@ impl Session {
             let library = version.split([',', '\n', '\0']).next().unwrap_or_default().into();
             return Err(Error::WrongLauncher { variable, launched, library });
         }
-        let (ranks, report) = (Ranks::new(World::new(world.duplicate())), Mutex::new(Box::new(report) as Report));
-        let alarm = Arc::new(Alarm { ranks: ranks.duplicate(), exit_status: exit_status.into(), report });
-        let listener = (ranks.is_root() && ranks.count() > 1).then(|| {
+        let (ranks, report) = (World::new(world.duplicate()), Mutex::new(Box::new(report) as Report));
+        let alarm = Arc::new(Alarm { world: ranks.duplicate(), exit_status: exit_status.into(), report });
+        let listener = (ranks.rank() == 0 && ranks.count() > 1).then(|| {
             let (alarm, (running, stopped)) = (alarm.clone(), mpsc::channel());
             (running, thread::spawn(move || alarm.listen(&stopped)))
         });
@@ -79,23 +80,19 @@ impl Session {
 }
 
 impl Alarm {
-    fn world(&self) -> &impl Communicator {
-        &*self.ranks.world().expect("an alarm exists only under MPI").0
-    }
-
     fn abort(&self, announce: impl FnOnce(&Report)) -> ! {
         let report = self.report.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         announce(&report);
-        self.world().abort(self.exit_status)
+        self.world.0.abort(self.exit_status)
     }
 
     fn raise(&self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) -> ! {
-        let message = format!("rank {rank} of {}: {cause}", self.ranks.count());
-        if self.ranks.is_root() {
+        let message = format!("rank {rank} of {}: {cause}", self.world.count());
+        if self.world.rank() == 0 {
             self.abort(|_| report(&message));
         }
         mpi::request::scope(|scope| {
-            let (root, started) = (self.world().process_at_rank(0), Instant::now());
+            let (root, started) = (self.world.0.process_at_rank(0), Instant::now());
             let mut unheard = Some(root.immediate_synchronous_send(scope, message.as_bytes()));
             while started.elapsed() < if unheard.is_some() { PATIENCE } else { PATIENCE + LONGEST_WRITE } {
                 unheard = unheard.and_then(|request| request.test().err());
@@ -106,7 +103,7 @@ impl Alarm {
     }
 
     fn receive(&self) -> Option<String> {
-        let (message, _) = self.world().any_process().immediate_matched_probe()?.matched_receive_vec::<u8>();
+        let (message, _) = self.world.0.any_process().immediate_matched_probe()?.matched_receive_vec::<u8>();
         Some(String::from_utf8_lossy(&message).into_owned())
     }
 

@@ -1,5 +1,6 @@
-//! Gathers a model's input from the streams or the case that a config names.
+//! Gathers a model's input from the streams, the case or the arrays of a config.
 
+mod arrays;
 mod columns;
 mod water;
 
@@ -10,7 +11,7 @@ use crate::parts::{Share, Whole, share};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
-use omega_config::{Location, Ocean, RESTORING_TARGET, Source, StoredConfig};
+use omega_config::{Location, Ocean, RESTORING_TARGET, Source, StoredConfig, restored_tracers};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
 use omega_physics::{Forcing, Input, Settings, State, Tracer};
@@ -145,7 +146,9 @@ impl Gathered {
             streams,
             files,
         };
-        if reading == Reading::Present && (config.initial_state.is_some() || config.restart.is_some()) {
+        let is_built_in =
+            config.initial_state.is_none() && config.restart.is_none() && !matches!(config.ocean, Ocean::Arrays(_));
+        if reading == Reading::Present && !is_built_in {
             let start = restart_file.map_or(Start::Initial, |path| start_from(&path, config));
             accept(&mut gathered.input, scales, &config.settings, start, ranks)
                 .and_then(|()| check_columns(&gathered.input, &config.settings, start, ranks))
@@ -161,7 +164,7 @@ impl Gathered {
                 // The mesh gives its variables MPAS's names.
                 let of_mesh = || self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(variable));
                 match self.files.get_key_value(variable).or_else(of_mesh) {
-                    Some((_, path)) => omega_streams::Error::new(path, error).into(),
+                    Some((_, path)) => Error::Input { path: path.clone(), cause: error.into() },
                     None => error.into(),
                 }
             }
@@ -197,7 +200,7 @@ fn refusal(variable: &str, problem: String) -> omega_physics::Error {
     omega_physics::Error::Input { variable: variable.into(), problem }
 }
 
-/// The mesh of a built-in case, if the config names one. A file that was `stored` on it may settle its coast.
+/// The mesh of a built-in case or of the arrays, if the config has one. A file that was `stored` on it may settle its coast.
 pub fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Result<Option<(Whole, Survey)>> {
     let refused = |problem: omega_cases::Error| config.error("Case", problem);
     let whole = match &config.ocean {
@@ -212,17 +215,19 @@ pub fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Resul
             let wet = specimen.wet_layers(&mesh);
             (mesh, specimen.layers, wet)
         }
+        Ocean::Arrays(input) => (input.mesh.clone(), input.vertical.layers(), input.vertical.wet.clone()),
         Ocean::Files { .. } => return Ok(None),
     };
     Ok(Some((whole, Survey::default())))
 }
 
-/// The config's built-in case, on the mesh of [`whole_case`] or on a part of that.
+/// The config's built-in case or its arrays, on the mesh of [`whole_case`] or on a part of that.
 pub fn case_on(config: &Config, mesh: Mesh, survey: Survey, log: &mut Log) -> Result<Input> {
     let input = match &config.ocean {
         Ocean::Global(ocean) => return global::input_on(ocean, mesh, survey, config, log),
         Ocean::Idealised(case) => case.input_on(mesh, &config.settings),
         Ocean::Workload(specimen) => specimen.input_on(mesh, config.settings.eos),
+        Ocean::Arrays(whole) => return Ok(arrays::rows_on(mesh, whole)),
         Ocean::Files { .. } => return Err(config.error("Case", "no case is named")),
     };
     input.map_err(|problem| config.error("Case", problem))
@@ -272,7 +277,7 @@ impl Reader<'_> {
 
 /// Refuses a state that lacks what the run needs.
 fn complete(mut state: PartialState, cells: usize, config: &Config, log: &mut Log) -> Result<State> {
-    let restored = config.settings.tracers.restoring.as_ref().map_or(&[][..], |restoring| &restoring.tracers);
+    let restored = restored_tracers(&config.settings);
     config.supply().require(|name| match name {
         "PseudoThickness" => state.thickness.is_some(),
         "NormalVelocity" => state.velocity.is_some(),

@@ -100,7 +100,7 @@ pub(crate) fn check(
     for (name, stress) in ["SfcStressZonal", "SfcStressMeridional"].into_iter().zip(stresses) {
         cells.flat(name, stress, ([-STRONGEST_STRESS, STRONGEST_STRESS], "Pa"))?;
     }
-    let restored = settings.tracers.restoring.as_ref().map_or(&[][..], |restoring| &restoring.tracers);
+    let restored = omega_config::restored_tracers(settings);
     let (mut saltiest, mut has_fresh_water) = (0.0, false);
     for Tracer { name, values, restoring_target } in &state.tracers {
         let bounds = bounds(name, settings.eos, start);

@@ -57,6 +57,10 @@ impl Extent {
                     (None, None) => made(cells, IDEALISED_SEA, layers, 2.9),
                 }
             }
+            Ocean::Arrays(input) => {
+                let extent = Self::of(&input.mesh, input.vertical.layers());
+                (extent, Origin { cells: extent.counts[0], copies: 1.0 })
+            }
             Ocean::Files { mesh, vertical_grid, .. } => {
                 let open = |source: &Source| Archive::open(&source.locate().ok()?.path).ok();
                 let (mesh, layers) = (open(mesh), length(&open(vertical_grid), Role::Layers).unwrap_or(1));

@@ -3,7 +3,7 @@
 use super::{Simulation, Timers};
 use crate::input::Gathered;
 use crate::memory::{Budget, Memory};
-use crate::{Config, Error, Log, Result, VERSION};
+use crate::{Config, Error, Log, Problem, Result, VERSION};
 use exec_space::Space;
 use ndarray::Array2;
 use omega_config::Ocean;
@@ -20,7 +20,7 @@ pub(crate) struct Outline {
     pub outputs: Vec<WriteStream>,
     pub memory: Memory,
     /// Why the steps may not be taken, if their scheme is unstable.
-    pub refusal: Option<String>,
+    pub refusal: Option<Problem>,
 }
 
 impl Simulation {
@@ -35,7 +35,7 @@ impl Simulation {
     pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, claims: Claims, log: &mut Log) -> Result<Self> {
         let config = crate::pointer::with_own_restart(config, ranks, log)?;
         let (simulation, outline) = Self::outlined(&config, space, ranks, claims, log)?;
-        outline.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account, report: None }))
+        outline.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account: account.into(), report: None }))
     }
 
     pub(crate) fn outlined(

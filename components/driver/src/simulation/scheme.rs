@@ -1,7 +1,7 @@
 //! What a simulation says of its stepper and its step, and which of them it refuses.
 
 use super::Simulation;
-use crate::{Config, Log, Result};
+use crate::{Config, Log, Problem, Result};
 use omega_physics::{Estimate, Growth, Stability, StepLimits, Stepper, Term};
 use std::path::Path;
 
@@ -26,7 +26,7 @@ impl Simulation {
 
     /// The refusal of a scheme that is sure to amplify some mode too much in the run. Of one that may, it warns. The job
     /// starts from the file `state`, unless its ocean is built in.
-    pub(super) fn judge_scheme(&self, config: &Config, state: Option<&Path>, log: &mut Log) -> Result<Option<String>> {
+    pub(super) fn judge_scheme(&self, config: &Config, state: Option<&Path>, log: &mut Log) -> Result<Option<Problem>> {
         let Some(possible) = self.stability.growth(Estimate::Upper) else { return Ok(None) };
         let certain = self.stability.growth(Estimate::Lower);
         // A job that resumes does what the unbroken run would have done, and that judged only its first state.
@@ -35,14 +35,14 @@ impl Simulation {
             Some(growth) if certain.is_some() && !is_excused => {
                 return Ok(Some(self.account(config, growth, state)));
             }
-            Some(growth) => Some(self.account(config, growth, state)),
+            Some(growth) => Some(self.account(config, growth, state).message),
             None => self.step_advice(),
         };
         warning.map_or(Ok(()), |warning| log.warn(warning)).map(|()| None)
     }
 
     /// What grows, and what would be stable.
-    fn account(&self, config: &Config, Growth { term, factor }: Growth, state: Option<&Path>) -> String {
+    fn account(&self, config: &Config, Growth { term, factor }: Growth, state: Option<&Path>) -> Problem {
         let (stepper, step) = (config.settings.stepper, self.clock.step.seconds());
         let growth = if factor < 1e6 { format!("{}-fold", Rounded(factor)) } else { "over a millionfold".into() };
         let is_of_flow = matches!(term, Term::HorizontalAdvection | Term::VerticalAdvection | Term::Convergence);
@@ -52,7 +52,7 @@ impl Simulation {
                 "with no gravity waves to spread it, a pattern of the thickness would grow {growth} in this run where the \
                  flow{source} converges, at any step; make this Upwind, or set State.PrescribeThicknessType to Init"
             );
-            return config.error("Advection.FluxThicknessType", problem).to_string();
+            return config.problem("Advection.FluxThicknessType", problem);
         }
         let victim = match term {
             Term::SurfaceWaves | Term::InternalWaves | Term::CoastalWaves => term.to_string(),
@@ -85,7 +85,7 @@ impl Simulation {
         if term == Term::SurfaceWaves && fourth_order < step {
             account += "; with TimeStepper: SplitExplicitRK2 these waves set no limit";
         }
-        config.error(key, account).to_string()
+        config.problem(key, account)
     }
 }
 

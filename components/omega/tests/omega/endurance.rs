@@ -1,6 +1,6 @@
 //! A long run needs no more than a short one.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, peak_memory};
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
@@ -9,9 +9,7 @@ const LEAD: usize = 1000;
 
 /// The peak of the resident memory so far in KiB, and the open files.
 fn usage(process: u32) -> [usize; 2] {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let memory = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-    [memory.parse().unwrap(), std::fs::read_dir(format!("/proc/{process}/fd")).unwrap().count()]
+    [peak_memory(process).unwrap(), std::fs::read_dir(format!("/proc/{process}/fd")).unwrap().count()]
 }
 
 /// `OMEGA_TEST_STEPS` sets its length.

@@ -1,8 +1,8 @@
 //! A run that the first release stopped goes on. Its files are in `tests/first_release`.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, ONE_STEP};
 use crate::input_units::restate;
-use crate::resume::{CONTINUE, ONE_STEP};
+use crate::resume::CONTINUE;
 use std::fs;
 
 const FILES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/first_release");

@@ -38,6 +38,9 @@ pub const AS_RESTART: [&str; 2] = [
     "TimeIntegration.StartType=Hybrid",
 ];
 
+/// Ends a job after its first step, with a restart.
+pub const ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.000001";
+
 const CELLS: usize = 6 * 6;
 const LAYERS: usize = 20;
 /// Of the history: thickness, two tracers and the velocity on three edges; pressure and height; the time.
@@ -230,6 +233,12 @@ pub fn test_device() -> String {
 pub fn signal(process: u32, names: &[&str]) {
     let script = Vec::from_iter(names.iter().map(|name| format!("kill -s {name} {process}"))).join("; ");
     Command::new("sh").args(["-c", &script]).output().unwrap();
+}
+
+/// The peak of a process's resident memory so far, in KiB, while it runs.
+pub fn peak_memory(process: u32) -> Option<usize> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
 }
 
 #[track_caller]

@@ -1,12 +1,10 @@
 //! Signals and the wall-clock limit.
 
-use crate::folder::{Folder, signal, test_device, wait_until};
+use crate::folder::{Folder, ONE_STEP, signal, test_device, wait_until};
 use std::process::{Child, Stdio};
 
 const ENDLESS: &str = "TimeIntegration.StopTime=0002-01-01";
 const CONTINUE: &str = "TimeIntegration.StartType=Continue";
-/// It has passed by the end of the first step.
-const LIMIT: &str = "TimeIntegration.WallClockLimit=0.000001";
 
 fn start(folder: &Folder, settings: &[&str], device: &str) -> Child {
     let child = folder.omega(settings).args(["--device", device]).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
@@ -70,14 +68,14 @@ fn a_second_signal_ends_a_job_that_is_stuck() {
 fn jobs_that_end_at_their_limit_add_up_to_the_whole_run() {
     let (folder, last) =
         (Folder::new(), "IOStreams.Last={Filename: last.nc, FreqUnits: OnShutdown, Contents: [State]}");
-    let warning = folder.run(&[LIMIT, last]);
+    let warning = folder.run(&[ONE_STEP, last]);
     assert_eq!(
         warning,
         "warning: OMEGA stopped at 0001-01-01_00:00:30 because of the wall-clock limit, with a restart; go on with --resume\n"
     );
     for _ in 2..=6 {
         assert!(!folder.text("omega.log").contains("successfully") && !folder.path("last.nc").exists());
-        folder.run(&[LIMIT, last, CONTINUE]);
+        folder.run(&[ONE_STEP, last, CONTINUE]);
     }
     assert!(folder.text("omega.log").ends_with("OMEGA successfully completed\n") && folder.path("last.nc").exists());
     assert!(folder.records("history.nc") == Folder::after(&[]).records("history.nc"));
@@ -88,7 +86,7 @@ fn the_default_restart_is_written_if_no_stream_can_take_one() {
     let never = ["IOStreams.RestartWrite.FreqUnits=Never"];
     let later = ["IOStreams.RestartWrite.FreqUnits=AtTime", "IOStreams.RestartWrite.StartTime=1-1-1_0:2:0"];
     for settings in [&never[..], &later] {
-        let folder = Folder::after(&[settings, &[LIMIT]].concat());
+        let folder = Folder::after(&[settings, &[ONE_STEP]].concat());
         assert_eq!(folder.text("ocn.pointer"), "ocn.restart.0001-01-01_00.00.30\n");
         assert!(!folder.path("restart.nc").exists());
         folder.run(&[settings, &[CONTINUE]].concat());

@@ -1,8 +1,8 @@
 //! A job goes on only from its own ocean, on its own mesh and inputs.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, ONE_STEP};
 use crate::netcdf_file::{COASTAL, Format, NetCdf, SINGLE};
-use crate::resume::{CONTINUE, ONE_STEP, VISCOUS};
+use crate::resume::{CONTINUE, VISCOUS};
 use std::fs;
 
 const BRANCH: &str = "TimeIntegration.StartType=Branch";

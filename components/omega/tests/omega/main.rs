@@ -2,6 +2,7 @@
 
 mod analysis;
 mod any_restart;
+mod arrays;
 mod bench;
 mod bench_solver;
 mod blow_up;
@@ -13,6 +14,7 @@ mod config_faults;
 mod coupling;
 mod device_faults;
 mod endurance;
+mod errors;
 mod faults;
 mod first_release;
 mod folder;

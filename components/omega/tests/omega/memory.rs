@@ -1,6 +1,6 @@
 //! The estimate of memory, against what runs then take.
 
-use crate::folder::{Folder, finish, stderr};
+use crate::folder::{Folder, finish, peak_memory, stderr};
 use omega::{Config, Device, Log, Precision, Ranks, Simulation};
 use std::process::{Command, Stdio};
 
@@ -42,9 +42,7 @@ fn the_arrays_of_a_space_are_foreseen() {
 fn peak(command: &mut Command) -> f64 {
     let (mut child, mut peak) = (command.stdout(Stdio::null()).spawn().unwrap(), 0.0);
     while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-        peak = line.map_or(peak, |kibibytes| 1024.0 * kibibytes.trim().parse::<f64>().unwrap());
+        peak = peak_memory(child.id()).map_or(peak, |kibibytes| 1024.0 * kibibytes as f64);
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
     assert!(child.wait().unwrap().success());

@@ -1,10 +1,9 @@
 //! A run that is stopped and continued gives the bits of an unbroken one.
 
-use crate::folder::{Folder, finish};
+use crate::folder::{Folder, ONE_STEP, finish};
 
 const FROM_RESTART: &str = "IOStreams.InitialState.FreqUnits=Never";
 const CONTINUE: &str = "TimeIntegration.StartType=Continue";
-const AFTER_ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.001";
 
 /// Stops after `first` and continues with `second`, and compares the history with an unbroken run's.
 fn assert_unbroken(common: &[&str], first: &[&str], second: &[&str]) {
@@ -138,9 +137,9 @@ fn a_restart_of_a_later_format_is_refused() {
 fn an_unscheduled_restart_leaves_the_scheduled_ones_alone() {
     for if_exists in ["fail", "replace", "append"] {
         let stream = format!("IOStreams.RestartWrite={{Filename: r.$m.nc, FreqUnits: minutes, IfExists: {if_exists}}}");
-        let folder = Folder::after(&[&stream, AFTER_ONE_STEP]);
+        let folder = Folder::after(&[&stream, ONE_STEP]);
         for (name, time) in [("r.01.nc", 60.0), ("r.01.0001-01-01_00.01.30.nc", 90.0)] {
-            folder.run(&[&stream, CONTINUE, AFTER_ONE_STEP]);
+            folder.run(&[&stream, CONTINUE, ONE_STEP]);
             assert_eq!(folder.text("ocn.pointer").trim(), name);
             assert_eq!(folder.variable(name, "time"), [[time]]);
         }
@@ -155,7 +154,7 @@ fn an_unscheduled_restart_takes_no_name_that_may_be_written_only_once() {
     let stream = "IOStreams.RestartWrite={Filename: r.nc, FreqUnits: OnShutdown}";
     let folder = Folder::new();
     for name in ["r.0001-01-01_00.00.30.nc\n", "r.0001-01-01_00.00.30.nc.2\n"] {
-        folder.run(&[stream, AFTER_ONE_STEP]);
+        folder.run(&[stream, ONE_STEP]);
         assert_eq!(folder.text("ocn.pointer"), name);
     }
     folder.run(&[stream, CONTINUE]);
@@ -165,7 +164,7 @@ fn an_unscheduled_restart_takes_no_name_that_may_be_written_only_once() {
 #[test]
 fn the_spare_restart_is_named_in_the_pointer_that_is_read() {
     let streams = ["IOStreams.RestartWrite.FreqUnits=Never", "IOStreams.RestartRead={PointerFilename: mine}"];
-    let start = ["IOStreams.InitialState={}", "TimeIntegration.StartType=StartUp", AFTER_ONE_STEP];
+    let start = ["IOStreams.InitialState={}", "TimeIntegration.StartType=StartUp", ONE_STEP];
     let folder = Folder::after(&[&streams[..], &start].concat());
     assert_eq!(folder.text("mine"), "ocn.restart.0001-01-01_00.00.30\n");
     folder.run(&[streams[0], streams[1], CONTINUE]);
@@ -196,7 +195,7 @@ fn with_the_restoring_target_of_the_initial_state() {
     assert!(unbroken.records("history.nc") != Folder::after(&[]).records("history.nc"));
     for start in [CONTINUE, FROM_RESTART] {
         let folder = folder_with_target();
-        for setting in [AFTER_ONE_STEP, start] {
+        for setting in [ONE_STEP, start] {
             folder.run(&[restoring[0], restoring[1], setting]);
         }
         assert!(folder.records("history.nc") == unbroken.records("history.nc"), "{start}");

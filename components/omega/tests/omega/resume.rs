@@ -1,13 +1,12 @@
 //! `omega run --resume`.
 
-use crate::folder::{CONFIG, Folder, finish, signal, stderr, wait_until};
+use crate::folder::{CONFIG, Folder, ONE_STEP, finish, signal, stderr, wait_until};
 use crate::kills;
 use insta::assert_snapshot;
 use std::fs;
 use std::process::Stdio;
 
 /// It has passed by the end of the first step.
-pub const ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.000001";
 pub const CONTINUE: &str = "TimeIntegration.StartType=Continue";
 pub const VISCOUS: &str = "Tendencies.ViscDel2=2e3";
 const NO_RESTART: &str = "IOStreams.RestartWrite.FreqUnits=Never";

@@ -1,7 +1,7 @@
 //! Runs that share a folder, with its pointer and its log.
 
-use crate::folder::{CONFIG, Folder, finish, signal, stderr, wait_until};
-use crate::resume::{CONTINUE, ONE_STEP};
+use crate::folder::{CONFIG, Folder, ONE_STEP, finish, signal, stderr, wait_until};
+use crate::resume::CONTINUE;
 use std::fs;
 use std::process::{Command, Stdio};
 

@@ -10,6 +10,9 @@ mod DECOMP_TEST;
 mod ERROR_TEST;
 #[path = "halo.rs"]
 mod HALO_TEST;
+#[cfg(feature = "mpi")]
+#[path = "host.rs"]
+mod HOST_TEST;
 #[path = "placement.rs"]
 mod MACHINE_ENV_TEST;
 #[path = "runs.rs"]
@@ -56,12 +59,17 @@ fn launch_this_test(count: usize) -> Option<Output> {
 
 /// Runs `body` on `count` ranks.
 fn on_ranks(count: usize, body: impl FnOnce(&Ranks)) {
-    let Some(output) = launch_this_test(count) else {
+    on_processes(count, || {
         let job = Job::start_mpi(1, |message| eprintln!("{message}")).unwrap();
         assert_eq!(job.ranks().count(), count);
         body(job.ranks());
-        return job.finish();
-    };
+        job.finish();
+    });
+}
+
+/// The same for a `body` that starts MPI itself.
+fn on_processes(count: usize, body: impl FnOnce()) {
+    let Some(output) = launch_this_test(count) else { return body() };
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}{stderr}");
 }

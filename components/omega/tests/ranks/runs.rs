@@ -1,6 +1,6 @@
 //! The program under a launcher.
 
-use crate::folder::{Folder, OMEGA, finish, signal, stderr, wait_until};
+use crate::folder::{Folder, OMEGA, ONE_STEP, finish, signal, stderr, wait_until};
 use crate::{kills, launcher, permit};
 use std::process::{Command, Stdio};
 
@@ -148,7 +148,7 @@ fn a_run_resumes_after_kills_at_random_moments() {
 #[test]
 fn the_wall_clock_limit_ends_all_ranks_with_a_restart_that_resumes() {
     let folder = Folder::new();
-    let text = stderr(&finish(run(&folder, 3, &["TimeIntegration.WallClockLimit=0.000001"]).arg("--resume"), 0));
+    let text = stderr(&finish(run(&folder, 3, &[ONE_STEP]).arg("--resume"), 0));
     assert_eq!(text.matches("stopped at 0001-01-01_00:00:30 because of the wall-clock limit").count(), 1, "{text}");
     finish(run(&folder, 2, &[]).arg("--resume"), 0);
     assert!(folder.steps_logged("omega.log") == 5 && folder.contents() == Folder::after(&[]).contents());

@@ -75,7 +75,7 @@ pub fn position(typed: &str, names: &[&str]) -> Result<usize> {
     names.iter().position(|&known| known == name).ok_or_else(|| {
         let is_meant =
             |known: &&&str| strsim::osa_distance(known, &name) <= 2 || name.len() > 3 && known.contains(&name);
-        Error::Config(match names.iter().find(is_meant) {
+        Error::Usage(match names.iter().find(is_meant) {
             Some(meant) => format!("there is no case {typed}; did you mean {meant}?"),
             None => format!("there is no case {typed}, only {}", names.join(", ")),
         })

@@ -103,7 +103,7 @@ fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str
     }
     files::refuse_to_replace(&[CONFIG], options, &[])?;
     let text = settings.iter().fold(template, |text, setting| with_setting(&text, setting));
-    Config::parse(CONFIG, &text, &[]).map_err(|cause| Error::Config(format!("--set cannot be written: {cause}")))?;
+    Config::parse(CONFIG, &text, &[]).map_err(|cause| Error::Usage(format!("--set cannot be written: {cause}")))?;
     replace_text(Path::new(CONFIG), &text)?;
     Ok(vec![CONFIG])
 }

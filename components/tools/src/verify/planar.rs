@@ -21,7 +21,7 @@ pub fn manufactured(exam: &mut Exam) -> Result {
                 [&resolution, switch, "Tendencies.ViscDel2=1.5e6", "Tendencies.ViscDel4=5e13", "Tracers.Base=[]"];
             errors.push(exam.run(&settings, |trial| {
                 let wave =
-                    trial.settings.manufactured.ok_or_else(|| Error::Config("this case needs its sources".into()))?;
+                    trial.settings.manufactured.ok_or_else(|| Error::Usage("this case needs its sources".into()))?;
                 trial.finish()?;
                 let (height, mesh) = (trial.top_layer(Quantity::SshCell)?, &trial.mesh);
                 let exact =

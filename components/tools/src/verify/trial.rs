@@ -112,7 +112,7 @@ impl Trial {
         let position = self.simulation.tracers().position(|tracer| tracer == name);
         position
             .map(Quantity::Tracer)
-            .ok_or_else(|| omega_driver::Error::Config(format!("this case needs the tracer {name}")))
+            .ok_or_else(|| omega_driver::Error::Usage(format!("this case needs the tracer {name}")))
     }
 
     pub fn state(&mut self) -> Result<State> {

@@ -77,7 +77,7 @@ fn rms(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 /// largest error of the pseudo-height.
 fn measure(trial: &mut Trial, gradient: Gradient) -> Result<[f64; 3]> {
     let (input, eos) =
-        (trial.case.input(&trial.settings).map_err(|cause| Error::Config(cause.to_string()))?, trial.settings.eos);
+        (trial.case.input(&trial.settings).map_err(|cause| Error::Usage(cause.to_string()))?, trial.settings.eos);
     let [(west, west_interfaces), (east, east_interfaces)] = [0, 1].map(|cell| column(&input, eos, cell));
     let layers = west.len().min(east.len());
     trial.finish()?;

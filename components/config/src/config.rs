@@ -1,0 +1,251 @@
+//! A config that has been read and checked.
+
+use crate::case::{self, CASE};
+use crate::defaults::complete_document;
+use crate::document::{Document, read_text};
+use crate::job::Timing;
+use crate::ocean::{Location, Ocean, Source};
+use crate::problems::{Problems, both};
+use crate::stream_keys::{INITIAL_STATE, POINTER, RESTART};
+use crate::streams::Streams;
+use crate::supply::Supply;
+use crate::time::{Coupling, START_TIME, START_TYPE, STEPPERS, StartType, Stop, Time, WALL_CLOCK_LIMIT};
+use crate::{Error, Problem, Result, analysis, arrays, check, input_streams, physics, render, tracers};
+use omega_calendar::{Calendar, Clock, Instant};
+use omega_physics::{Input, MOST_TRACERS, Settings};
+use omega_streams::{Catalogue, WriteStream};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+/// A config that has passed every check that needs no other file.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub settings: Settings,
+    /// In the order of the dimension NTracers.
+    pub tracers: Vec<String>,
+    pub outputs: Vec<WriteStream>,
+    pub warnings: Vec<String>,
+    /// The config's own file.
+    pub path: Option<PathBuf>,
+    pub ocean: Ocean,
+    /// In a job that starts from a restart, this may hold the restoring target alone.
+    pub initial_state: Option<Source>,
+    pub restart: Option<Source>,
+    /// Whether that restart must be of this run's own ocean and inputs, since the config has not chosen it.
+    pub continues_own_run: bool,
+    /// Whether the job resumes a run that this program's first release began, and so keeps that run's physics.
+    pub keeps_former_defaults: bool,
+    /// Whether the job resumes a run whose first job has judged the scheme up to this stop time.
+    pub was_judged: bool,
+    /// The file of InitialState, even if this job does not read it.
+    pub initial_file: Option<PathBuf>,
+    /// Whether a lone rank exchanges halos with itself across the periodic boundary.
+    pub wraps_around: bool,
+    /// Whether a scheme that amplifies waves gets a warning in place of a refusal, as in a benchmark or a test of it.
+    pub accepts_growth: bool,
+    /// Writes the restart that is demanded, if none of the `outputs` does.
+    pub spare_restart: Option<WriteStream>,
+    pub timing: Timing,
+    pub wall_clock_limit: Option<Duration>,
+    pub coupling: Option<Coupling>,
+    pub(crate) time: Time,
+    pub(crate) document: Document,
+    /// The text of [`Self::resolved`], which the copies of a config share.
+    pub(crate) resolved: Arc<OnceLock<String>>,
+}
+
+impl Config {
+    /// Each of `overrides` is `Section.Key=value`, with the value in YAML.
+    pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
+        let config = Self::parse(&path.display().to_string(), &read_text(path)?, overrides)?;
+        Ok(Self { path: Some(path.into()), ..config })
+    }
+
+    /// As [`Self::load`], from text. Messages call it `name`.
+    pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
+        Self::of_document(complete_document(name, text, overrides)?, None, None)
+    }
+
+    /// As [`Self::parse`], for a run whose mesh, layers, state and forcing are the `input`, and come from no file.
+    /// Every rank passes the same whole ocean.
+    pub fn with_arrays(name: &str, text: &str, overrides: &[String], input: Input) -> Result<Self> {
+        Self::of_document(complete_document(name, text, overrides)?, None, Some(input.into()))
+    }
+
+    pub(crate) fn of_document(
+        mut document: Document,
+        coupling: Option<Coupling>,
+        input: Option<Arc<Input>>,
+    ) -> Result<Self> {
+        let mut problems = Problems::default();
+        let mut warnings = check::check(&mut document, &mut problems)?;
+        input_streams::prefer_named_restart(&mut document);
+        let case = problems.take(case::ocean(&document.scope()).and_then(|case| match (case, input) {
+            (Some(_), Some(_)) => {
+                Err(document.scope().error(&CASE, "the ocean is given as arrays; leave out the Case"))
+            }
+            (case, input) => Ok(case.or(input.map(Ocean::Arrays))),
+        }));
+        problems.take(case::supply_time_step(&mut document, case.iter().flatten().next(), &mut warnings));
+        let config = document.scope();
+        let groups = tracers::groups(&document, &mut problems)?;
+        let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
+        let settings = physics::checked_settings(&document, &tracers, &mut problems, &mut warnings)?;
+        let time = problems.take(Time::new(&config)).unwrap_or_else(|| Time::stand_in(&config));
+        if tracers.len() > MOST_TRACERS {
+            problems.refuse(&document.name)?;
+        }
+
+        let streams = Streams {
+            document: &document,
+            time,
+            catalogue: Catalogue::new(&groups, &settings),
+            is_coupled: coupling.is_some(),
+        };
+        let (has_case, has_wind) = (!matches!(case, Some(None)), settings.momentum.wind_stress.is_some());
+        if let Some(Some(Ocean::Arrays(input))) = &case {
+            arrays::check_shapes(input)?;
+            problems.take(arrays::check_tracers(&document, input, &tracers, &settings));
+            if input.forcing.wind_stress.is_some() && !has_wind {
+                warnings.extend(problems.take(streams.unused_stress("in the arrays")));
+            }
+        }
+        let ocean = problems.take(match case {
+            Some(Some(case)) => streams.refuse_input_beside(&case).map(|()| Some(case)),
+            Some(None) => streams.files(has_wind, &mut warnings).map(Some),
+            None => Ok(None),
+        });
+        let state = problems.take(streams.state(has_case).and_then(|[mut initial_state, restart]| {
+            if let (None, Some(restart), Some(_), false) =
+                (&initial_state, &restart, &settings.tracers.restoring, has_case)
+            {
+                initial_state = streams.restoring_target(restart)?;
+            }
+            Ok([initial_state, restart])
+        }));
+        if let (Some(sources), false) = (&state, has_case) {
+            let supply =
+                Supply { document: &document, settings: &settings, tracers: &tracers, sources: sources.each_ref() };
+            problems.take(supply.require(|name| supply.lists(name)));
+        }
+        let outputs = problems.take(both(streams.outputs(&mut warnings), streams.global_stats(&mut warnings)));
+        problems.refuse(&document.name)?;
+        let ((ocean, [initial_state, restart]), outputs) =
+            ocean.flatten().zip(state).zip(outputs).expect("each failure is a problem");
+        let outputs = [outputs.0, outputs.1].concat();
+        let spare_restart = streams.spare_restart(&outputs)?;
+        let is_own_pointer = |source: &Source| match &source.location {
+            Location::Pointer(read) => {
+                let here = |path| Path::new(".").join(path);
+                let mut written = outputs.iter().chain(&spare_restart).flat_map(|it| &it.pointer);
+                input_streams::is_as_default(&document, RESTART, &POINTER) || written.any(|own| here(own) == here(read))
+            }
+            Location::File(_) => false,
+        };
+        let takes_any = matches!(config.given(&START_TYPE)?, Some(StartType::Branch | StartType::Hybrid));
+        Ok(Self {
+            continues_own_run: !takes_any && restart.as_ref().is_some_and(is_own_pointer),
+            keeps_former_defaults: false,
+            was_judged: false,
+            initial_file: match streams.location(INITIAL_STATE) {
+                Ok(Location::File(path)) if !has_case => Some(path),
+                _ => None,
+            },
+            spare_restart,
+            timing: Timing::new(&config)?,
+            wall_clock_limit: config.get(&WALL_CLOCK_LIMIT)?.map(|limit| Duration::from_secs_f64(limit.seconds())),
+            coupling,
+            settings,
+            tracers,
+            outputs,
+            warnings,
+            path: None,
+            ocean,
+            initial_state,
+            restart,
+            wraps_around: false,
+            accepts_growth: false,
+            time,
+            document,
+            resolved: Arc::default(),
+        })
+    }
+
+    /// The config as YAML, with every default filled in.
+    pub fn resolved(&self) -> String {
+        self.resolved.get_or_init(|| render::yaml(&self.document, false)).clone()
+    }
+
+    /// Makes the job this long, whatever the config says.
+    pub fn stop_after(&mut self, steps: u32) {
+        self.time.stop = Stop::After(self.time.step * steps.into());
+    }
+
+    pub fn calendar(&self) -> Calendar {
+        self.time.calendar
+    }
+
+    /// Whether the clock continues from the time in the restart file.
+    pub fn takes_restart_time(&self) -> Result<bool> {
+        Ok(self.document.scope().given(&START_TYPE)? != Some(StartType::Hybrid))
+    }
+
+    /// The steps of a job that begins at the time of a restart, or else at StartTime.
+    pub fn clock(&self, restart: Option<Instant>) -> Result<Clock> {
+        let lagged = self.coupling.and_then(|coupling| coupling.lagged_start());
+        let (config, start) = (self.document.scope(), restart.or(lagged).unwrap_or(self.time.origin));
+        if start < self.time.origin {
+            let problem = format!("that is after the time of the restart, {}", self.time.calendar.date(start));
+            return Err(config.error(&START_TIME, problem));
+        }
+        let clock = self.time.clock(&config, start)?;
+        // The start of a job that reads a restart is known only with that.
+        if restart.is_some() || self.restart.is_none() {
+            input_streams::require_lasting(&self.document, &clock)?;
+        }
+        analysis::check_periods(&config, &clock).map(|()| clock)
+    }
+
+    /// Blames the key or section at `path`, with its line and value.
+    pub fn problem(&self, path: &str, problem: impl Display) -> Problem {
+        self.document.blame(path, problem)
+    }
+
+    /// The same as an error.
+    pub fn error(&self, path: &str, problem: impl Display) -> Error {
+        self.problem(path, problem).into()
+    }
+
+    /// The stepper, as a config spells it.
+    pub fn stepper_name(&self) -> &'static str {
+        STEPPERS.0.iter().find(|(_, stepper)| *stepper == self.settings.stepper).expect("each has a name").0
+    }
+
+    /// The files that the section `Case` names.
+    pub fn case_files(&self) -> Vec<&Path> {
+        if let Ocean::Global(ocean) = &self.ocean { ocean.files() } else { Vec::new() }
+    }
+
+    pub fn supply(&self) -> Supply<'_> {
+        let Self { document, settings, tracers, initial_state, restart, .. } = self;
+        Supply { document, settings, tracers, sources: [initial_state, restart] }
+    }
+
+    /// The tracers that take part, as far as the config tells.
+    pub fn expected_tracers(&self) -> impl Iterator<Item = &String> {
+        self.tracers.iter().filter(|name| !matches!(self.ocean, Ocean::Files { .. }) || self.supply().lists(name))
+    }
+
+    pub fn has_wind(&self) -> bool {
+        self.settings.momentum.wind_stress.is_some()
+    }
+}
+
+/// The manual's tables of fields: those of the default config.
+pub fn field_tables() -> Result<String> {
+    let config = Config::parse("Default.yml", "Omega:", &[])?;
+    let groups = tracers::groups(&config.document, &mut Problems::default())?;
+    Ok(Catalogue::new(&groups, &config.settings).markdown())
+}
