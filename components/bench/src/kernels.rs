@@ -5,6 +5,9 @@ use omega_driver::Result;
 use serde_json::{Value, json};
 use std::time::Instant;
 
+/// How many further steps `--profile` takes.
+pub const PROFILED_STEPS: u32 = 10;
+
 #[derive(Clone, Debug)]
 pub struct Profile {
     kernels: Vec<KernelProfile>,

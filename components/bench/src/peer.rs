@@ -1,10 +1,11 @@
-//! Times an Omega executable on the inputs of a workload.
+//! Omega's time for a workload, from an executable that runs the same inputs or else from the records.
 
-use crate::recorded::Yardstick;
-use crate::trial::temporary_folder;
-use omega_driver::{Config, Error, Log, Result};
+use crate::recorded::{self, Hardware};
+use crate::workload::temporary_folder;
+use omega_driver::{Config, Error, Log, Precision, Result};
 use omega_streams::replace_text;
 use omega_tools::init::files;
+use serde_json::{Value, json};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -15,6 +16,35 @@ const TIMER: &str = "Omega:RunLoop";
 const OUTPUT_FILE: &str = "output.txt";
 const LINES_SHOWN: usize = 8;
 
+/// Adds Omega's time to a `report` that has `ms_per_step`, if there is one. A `peer` is timed for that many `steps`.
+pub fn compare_with_omega(
+    report: &mut Value,
+    config: &Config,
+    precision: Precision,
+    hardware: Hardware,
+    peer: Option<&Peer>,
+    steps: u32,
+) -> Result {
+    let mut time =
+        recorded::find(config, precision, hardware).map(|(seconds, on)| (seconds, format!("recorded on {on}")));
+    if let Some(peer) = peer {
+        time = match peer.time(config, steps)? {
+            Ok(seconds) => Some((seconds, format!("{}, timed in this run", peer.0.display()))),
+            Err(lack) => {
+                report["peer"] = json!(format!("skipped: {lack}"));
+                None
+            }
+        };
+    }
+    if let Some((seconds, source)) = time {
+        report["omega_ms_per_step"] = json!(1e3 * seconds);
+        report["ratio_to_omega"] = json!(report["ms_per_step"].as_f64().map(|own| 1e3 * seconds / own));
+        report["omega_source"] = json!(source);
+    }
+    Ok(())
+}
+
+/// The path of an Omega executable.
 pub struct Peer(PathBuf);
 
 impl Peer {
@@ -24,18 +54,18 @@ impl Peer {
         found.map(Self).map_err(|cause| Error::Usage(format!("--peer {}: {cause}", path.display())))
     }
 
-    /// The mean of that many `steps` after the first, from runs of two lengths; or else what Omega lacks for it.
-    pub fn time(&self, config: &Config, steps: u32) -> Result<std::result::Result<Yardstick, String>> {
+    /// The mean seconds of that many `steps` after the first, from runs of two lengths; or else what Omega lacks for it.
+    fn time(&self, config: &Config, steps: u32) -> Result<std::result::Result<f64, &'static str>> {
         let portable = |steps| {
             let mut config = config.clone();
             config.stop_after(steps);
             config.portable(config.clock(None)?.step)
         };
         let long = match portable(steps + 1) {
-            _ if !config.has_portable_stepper() => return Ok(Err("Omega lacks this stepper".into())),
+            _ if !config.has_portable_stepper() => return Ok(Err("Omega lacks this stepper")),
             Ok((text, differences)) if differences.is_empty() => text,
-            Ok(_) => return Ok(Err("Omega lacks bounded tracers".into())),
-            Err(_) => return Ok(Err("Omega lacks these tracers".into())),
+            Ok(_) => return Ok(Err("Omega lacks bounded tracers")),
+            Err(_) => return Ok(Err("Omega lacks these tracers")),
         };
         let folder = temporary_folder()?;
         files::write_inputs(folder.path(), &long, &files::generate(config, &mut Log::silent())?)?;
@@ -44,8 +74,7 @@ impl Peer {
             let problem = format!("took {long} s for {} steps and {short} s for one; time more steps", steps + 1);
             return Err(self.failure(problem));
         }
-        let source = format!("{}, timed in this run", self.0.display());
-        Ok(Ok(Yardstick { seconds: (long - short) / f64::from(steps), source }))
+        Ok(Ok((long - short) / f64::from(steps)))
     }
 
     /// The seconds in the run loop.

@@ -1,125 +1,65 @@
-//! The times of Omega's fastest build (develop of 2026-08-07, double precision). The manual gives their method.
+//! Omega's recorded times. `docs/benchmarks.md` says how they were measured.
 
-use crate::Workload::{self, Layered, Single, Stacked, Tiny};
-use crate::trial::{FORWARD_BACKWARD, THIRD_ORDER, Trial};
+use crate::workload::{Benchmark, Workload};
 use exec_space::{DeviceKind, Precision, Space};
-use omega_config::Ocean;
-use omega_driver::Config;
+use omega_config::{Config, Ocean};
+use serde::Deserialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hardware {
-    Gpu,
-    Cpu { cores: usize, has_avx512: bool },
+const TIMES: &str = include_str!("../omega_times.json");
+
+/// What decides which workloads suit a device, and which recorded machine is most like it.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hardware {
+    pub gpu: bool,
+    pub threads: usize,
+    avx512: bool,
 }
 
 impl Hardware {
     pub fn of(space: &Space) -> Self {
-        let name = space.name();
-        let cores = match space.assignment().map(|taken| &taken.device) {
-            Some(device) if device.kind == DeviceKind::Gpu => return Self::Gpu,
+        let (name, device) = (space.name(), space.assignment().map(|taken| &taken.device));
+        let threads = match device {
             Some(device) => device.compute_units.map(|units| units as usize),
             None => name.split(' ').find_map(|word| word.parse().ok()),
         };
-        Self::Cpu { cores: cores.unwrap_or(1), has_avx512: name.contains("AVX-512") }
-    }
-
-    /// The recorded machine that is most like this one.
-    fn nearest(self) -> Machine {
-        match self {
-            Self::Gpu => H100,
-            Self::Cpu { cores: 1, has_avx512: true } => XEON_CORE,
-            Self::Cpu { cores: 1, has_avx512: false } => EPYC_CORE,
-            Self::Cpu { cores: ..6, .. } => EPYC,
-            Self::Cpu { .. } => XEON,
-        }
+        let gpu = device.is_some_and(|device| device.kind == DeviceKind::Gpu);
+        Self { gpu, threads: threads.unwrap_or(1), avx512: name.contains("AVX-512") }
     }
 }
 
-/// What Omega takes for the same run.
-#[derive(Clone, Debug)]
-pub struct Yardstick {
-    /// For a step.
-    pub seconds: f64,
-    pub source: String,
-}
-
+#[derive(Deserialize)]
 struct Machine {
-    name: &'static str,
-    /// In GB/s, the middle of the recorded range. Without it the times are absolute.
-    triad: Option<f64>,
-    /// The workload, its size, its settings, and the ms for a step.
-    times: &'static [(Workload, Option<usize>, &'static [&'static str], f64)],
+    machine: String,
+    /// The least hardware that is compared with this machine. The first machine in the file that fits is taken.
+    stands_for: Hardware,
+    runs: Vec<Run>,
 }
 
-const H100: Machine = Machine {
-    name: "an H100",
-    triad: None,
-    times: &[
-        (Layered, Some(512), &[], 124.6),
-        (Layered, Some(512), &[THIRD_ORDER], 137.5),
-        (Layered, Some(512), &[FORWARD_BACKWARD], 38.7),
-        (Stacked, Some(512), &[], 229.4),
-        (Layered, None, &[], 9.73),
-        (Stacked, None, &[], 16.15),
-        (Tiny, None, &[], 2.35),
-        (Single, None, &[], 9.04),
-    ],
-};
-/// Of layered 512 on the H100: the device's peak for each cell and layer, and the time before the first step.
-pub const H100_BYTES: f64 = 850.0;
-pub const H100_STARTUP_SECONDS: f64 = 33.0;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Run {
+    workload: Workload,
+    size: Option<usize>,
+    #[serde(default)]
+    settings: Vec<String>,
+    ms_per_step: f64,
+}
 
-const XEON: Machine = Machine {
-    name: "16 Xeon cores",
-    triad: Some(93.5),
-    times: &[(Layered, None, &[], 156.0), (Stacked, None, &[], 264.0)],
-};
-const XEON_CORE: Machine = Machine {
-    name: "one Xeon core",
-    triad: Some(11.5),
-    times: &[
-        (Layered, None, &[], 1472.0),
-        (Stacked, None, &[], 2396.0),
-        (Tiny, None, &[], 21.5),
-        (Single, None, &[], 161.0),
-    ],
-};
-const EPYC: Machine = Machine {
-    name: "2 EPYC cores",
-    triad: Some(28.5),
-    times: &[
-        (Layered, None, &[], 1107.0),
-        (Stacked, None, &[], 1631.0),
-        (Tiny, None, &[], 16.5),
-        (Single, None, &[], 108.0),
-    ],
-};
-const EPYC_CORE: Machine = Machine {
-    name: "one EPYC core",
-    triad: Some(19.0),
-    times: &[
-        (Layered, None, &[], 1767.0),
-        (Stacked, None, &[], 2352.0),
-        (Tiny, None, &[], 24.8),
-        (Single, None, &[], 186.0),
-    ],
-};
-
-/// The record of the same ocean with the same physics, if there is one. `triad` is this machine's, in GB/s.
-pub fn find(config: &Config, precision: Precision, hardware: Hardware, triad: f64) -> Option<Yardstick> {
-    let Machine { name, triad: their_triad, times } = hardware.nearest();
-    let is_alike = |other: Config| {
+/// The seconds of Omega's step for the same ocean and physics, and the machine that they were recorded on.
+pub fn find(config: &Config, precision: Precision, own: Hardware) -> Option<(f64, String)> {
+    let machines: Vec<Machine> = serde_json::from_str(TIMES).expect("the file of times is valid");
+    let Machine { machine, runs, .. } = machines.into_iter().find(|Machine { stands_for: least, .. }| {
+        own.gpu == least.gpu && own.threads >= least.threads && own.avx512 >= least.avx512
+    })?;
+    let is_same = |other: Config| {
         matches!((&config.ocean, &other.ocean), (Ocean::Workload(ours), Ocean::Workload(theirs)) if ours == theirs)
             && (&config.settings, &config.tracers) == (&other.settings, &other.tracers)
     };
-    let (.., milliseconds) = times.iter().find(|&&(workload, size, settings, _)| {
-        precision == Precision::F64 && Trial::of(workload, size).with(settings).config(&[]).is_ok_and(is_alike)
+    let run = runs.iter().find(|run| {
+        precision == Precision::F64 && Benchmark::of(run.workload, run.size).config(&run.settings).is_ok_and(is_same)
     })?;
-    let (factor, manner) = match their_triad {
-        Some(theirs) => (theirs / triad, format!("scaled by its triad of {theirs} GB/s")),
-        None => (1.0, "not scaled".into()),
-    };
-    Some(Yardstick { seconds: 1e-3 * milliseconds * factor, source: format!("recorded on {name}, {manner}") })
+    Some((1e-3 * run.ms_per_step, machine))
 }
 
 #[cfg(test)]
@@ -127,22 +67,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_record_serves_only_its_own_run() {
-        let seconds = |size, settings: &[&str], hardware| {
-            let config = Trial::of(Layered, Some(size)).with(settings).config(&[]).unwrap();
-            find(&config, Precision::F64, hardware, 187.0).map(|record| (1e4 * record.seconds).round() / 1e4)
+    fn a_record_serves_only_its_own_run_on_like_hardware() {
+        let find = |size, settings: &[&str], precision, hardware| {
+            find(&Benchmark::of(Workload::Layered, Some(size)).with(settings).config(&[]).unwrap(), precision, hardware)
         };
-        assert_eq!(seconds(512, &[], Hardware::Gpu), Some(0.1246));
-        assert_eq!(seconds(512, &[THIRD_ORDER], Hardware::Gpu), Some(0.1375));
-        assert_eq!(seconds(256, &[], Hardware::Gpu), None);
-        assert_eq!(seconds(512, &["Eos.EosType=linear"], Hardware::Gpu), None);
-        // Twice the Xeon's triad halves its time.
-        assert_eq!(seconds(128, &[], Hardware::Cpu { cores: 16, has_avx512: true }), Some(0.078));
-    }
+        let gpu = Hardware { gpu: true, threads: 132, avx512: false };
+        let [second, third] = ["2", "3"]
+            .map(|order| find(512, &[&format!("Advection.HorzTracerFluxOrder={order}")], Precision::F64, gpu).unwrap());
+        assert!(second.0 < third.0 && second.1 == third.1);
+        assert_eq!(find(256, &[], Precision::F64, gpu), None);
+        assert_eq!(find(512, &["Eos.EosType=linear"], Precision::F64, gpu), None);
+        assert_eq!(find(512, &[], Precision::F32, gpu), None);
 
-    #[test]
-    fn the_threads_of_a_space_are_counted() {
-        let space = Space::threads(Precision::F64, 3.try_into().ok()).unwrap();
-        assert!(matches!(Hardware::of(&space), Hardware::Cpu { cores: 3, .. }));
+        let [one, three, many] = [1, 3, 64].map(|threads| {
+            let hardware = Hardware::of(&Space::threads(Precision::F64, threads.try_into().ok()).unwrap());
+            assert!(hardware.threads == threads && !hardware.gpu);
+            find(128, &[], Precision::F64, hardware).unwrap().0
+        });
+        assert!(one > three && three > many);
     }
 }

@@ -34,7 +34,6 @@ pub use omega_calendar::{Calendar, Instant, Interval};
 pub use omega_config::{Config, CoupledConfig, Coupling, Error, ErrorKind, Problem, Result, StartFrom};
 pub use omega_decomp::{Job, Ranks};
 pub use omega_physics::Quantity;
-pub use parts::owned_rows;
 pub use run::{Resumed, resume, run};
 pub use simulation::{Simulation, Timers};
 pub use summary::Summary;

@@ -65,8 +65,3 @@ pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Resu
     let whole_mesh = whole.filter(|_| is_written).map(|(mesh, ..)| mesh);
     Ok(Share { holding: Holding::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
 }
-
-/// The rows of the files that a rank owns.
-pub fn owned_rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
-    points.global[..points.owned].iter().map(|id| id.index() as u32).collect()
-}

@@ -1,5 +1,5 @@
-//! hypre's conjugate gradients with BoomerAMG, on one rank. It is the benchmark's yardstick and no part of the
-//! model, so the library is loaded at run time if it is there.
+//! hypre's conjugate gradients with BoomerAMG, on one rank. The solver benchmark compares with it. It is no part of
+//! the model, so the library is loaded at run time if it is there.
 
 use libloading::os::unix::Library;
 use omega_decomp::{Handle, Ranks};

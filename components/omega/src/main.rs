@@ -82,9 +82,9 @@ enum Part {
         #[command(flatten)]
         common: Common,
     },
-    /// Time the workloads that have a target on this device, beside Omega
+    /// Time the standard workloads for this device, beside Omega
     Targets(SuiteArguments),
-    /// Vary one factor at a time, and find the cases that cost more than they should
+    /// Time a base workload with one factor varied at a time
     Width(SuiteArguments),
     /// Both targets and width
     All(SuiteArguments),
@@ -104,8 +104,8 @@ impl SuiteArguments {
     fn run(&self, suites: &[Suite], ranks: &Ranks) -> omega::Result<u8> {
         let Common { device, threads, precision, set } = &self.common;
         let open = |precision| device.open(precision, threads.or_else(openmp_threads));
-        let rig = bench::suite::Rig { open: &open, precision: (*precision).into(), overrides: set };
-        Ok(if bench::suite::run(suites, &self.options, rig, ranks)? { 0 } else { FAILURE })
+        let platform = bench::suite::Platform { open: &open, precision: (*precision).into(), overrides: set };
+        Ok(if bench::suite::run(suites, &self.options, platform, ranks)? { 0 } else { FAILURE })
     }
 }
 

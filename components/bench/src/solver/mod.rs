@@ -17,7 +17,7 @@ use std::time::Instant;
 
 /// One method at one Courant number. Its times are the best of the repeats.
 #[derive(Clone, Debug, Default)]
-struct Trial {
+struct Measurement {
     courant: f64,
     solver: String,
     preconditioner: String,
@@ -55,13 +55,14 @@ pub fn bench(options: &Options, mut space: Space, ranks: &Ranks, table: &mut (dy
         }
         Hypre::load().and_then(|hypre| Ok((hypre.start(ranks)?, hypre)))
     });
-    let yardstick = hypre.as_ref().and_then(|hypre| hypre.as_ref().ok()).map(|(_, hypre)| hypre);
+    let loaded = hypre.as_ref().and_then(|hypre| hypre.as_ref().ok()).map(|(_, hypre)| hypre);
     let version = hypre.as_ref().map(|hypre| match hypre {
         Ok((version, _)) => version.clone(),
         Err(cause) => format!("left out: {cause}"),
     });
     let (device, cells, tolerance) = (space.name(), lattice.cells(), options.tolerance);
-    let mut report = Report { device, ranks: ranks.count(), cells, tolerance, hypre: version, trials: Vec::new() };
+    let mut report =
+        Report { device, ranks: ranks.count(), cells, tolerance, hypre: version, measurements: Vec::new() };
     // A reader that has gone is no reason to stop.
     let mut show = |text: String| drop(ranks.is_root().then(|| table.write_all(text.as_bytes())));
     show(report.heading());
@@ -70,13 +71,13 @@ pub fn bench(options: &Options, mut space: Space, ranks: &Ranks, table: &mut (dy
         let domain = space.domain("cells", 1, std::iter::repeat_n(0..1, cells.len()))?;
         let forcing = |row: usize| matrix.areas[row] * lattice.forcing(cells[row]);
         let field = space.field_from("rhs", &domain, |row, _| forcing(row))?;
-        let compares = yardstick.is_some();
+        let compares = loaded.is_some();
         let rhs = Vec::from_iter((0..if compares { cells.len() } else { 0 }).map(forcing));
         let equation = Equation { options, ranks, matrix, rhs: &rhs, field, compares };
-        let mut record = |trial: Trial| {
-            let trial = Trial { courant, ..trial };
-            show(report.row(&trial));
-            report.trials.push(trial);
+        let mut record = |measurement: Measurement| {
+            let measurement = Measurement { courant, ..measurement };
+            show(report.row(&measurement));
+            report.measurements.push(measurement);
         };
         // Algorithms share a preconditioner, but beside hypre each starts as cold as it does.
         let algorithms = options.algorithms();
@@ -87,25 +88,26 @@ pub fn bench(options: &Options, mut space: Space, ranks: &Ranks, table: &mut (dy
                 })?;
             }
         }
-        for (hypre, aggressive) in yardstick.into_iter().flat_map(|hypre| [(hypre, 0), (hypre, 1)]) {
+        for (hypre, aggressive) in loaded.into_iter().flat_map(|hypre| [(hypre, 0), (hypre, 1)]) {
             best_of(options.repeat, &mut record, |found| equation.theirs(hypre, aggressive).map(found))?;
         }
     }
     Ok(report)
 }
 
-/// Takes each trial as it ends.
-type Sink<'a> = &'a mut (dyn FnMut(Trial) + Send);
+/// Takes each measurement as it ends.
+type Sink<'a> = &'a mut (dyn FnMut(Measurement) + Send);
 
-/// Repeats a `series` of trials. In the last round, each is recorded with its best times.
+/// Repeats a `series` of measurements. In the last round, each is recorded with its best times.
 fn best_of(repeats: u32, record: Sink, mut series: impl FnMut(Sink) -> Result) -> Result {
-    let mut earlier = VecDeque::<Trial>::new();
+    let mut earlier = VecDeque::<Measurement>::new();
     (1..=repeats).try_for_each(|round| {
-        series(&mut |mut trial| {
+        series(&mut |mut measurement| {
             if let Some(best) = (round > 1).then(|| earlier.pop_front()).flatten() {
-                (trial.set_up, trial.solve) = (trial.set_up.min(best.set_up), trial.solve.min(best.solve));
+                (measurement.set_up, measurement.solve) =
+                    (measurement.set_up.min(best.set_up), measurement.solve.min(best.solve));
             }
-            if round < repeats { earlier.push_back(trial) } else { record(trial) }
+            if round < repeats { earlier.push_back(measurement) } else { record(measurement) }
         })
     })
 }
@@ -127,7 +129,7 @@ impl Equation<'_> {
             let started = Instant::now();
             solver = solver.with_algorithm(space, matrix, algorithm).map_err(refusal)?;
             space.fence()?;
-            found(Trial {
+            found(Measurement {
                 solver: algorithm.to_string(),
                 preconditioner: preconditioner.to_string(),
                 set_up: ranks.largest((shared + started.elapsed()).as_secs_f64()),
@@ -149,7 +151,7 @@ impl Equation<'_> {
         }
     }
 
-    fn solve(&self, space: &mut Space, solver: &mut Solver) -> Result<Trial> {
+    fn solve(&self, space: &mut Space, solver: &mut Solver) -> Result<Measurement> {
         let Self { options, ranks, field: rhs, compares, .. } = self;
         let stopping = self.stopping(space);
         self.compile(space, solver);
@@ -163,21 +165,21 @@ impl Equation<'_> {
             space.fence()?;
         }
         let reduction = y.map(|y| self.reduction(&Vec::from_iter(y)));
-        Ok(Trial { iterations, solve, reduction, kernels: space.profile(), ..Trial::default() })
+        Ok(Measurement { iterations, solve, reduction, kernels: space.profile(), ..Measurement::default() })
     }
 
     /// The areas are all the same, so hypre's norm is that of our Krylov methods.
-    fn theirs(&self, hypre: &Hypre, aggressive: u8) -> Result<Trial> {
+    fn theirs(&self, hypre: &Hypre, aggressive: u8) -> Result<Measurement> {
         let outcome =
             hypre.solve(self.ranks, (&self.matrix, self.rhs), self.options.tolerance, aggressive).map_err(refusal)?;
-        Ok(Trial {
+        Ok(Measurement {
             solver: "hypre".into(),
             preconditioner: if aggressive > 0 { "BoomerAMG:aggressive" } else { "BoomerAMG" }.into(),
             iterations: outcome.iterations,
             set_up: outcome.set_up.as_secs_f64(),
             solve: outcome.solve.as_secs_f64(),
             reduction: Some(self.reduction(&outcome.y)),
-            ..Trial::default()
+            ..Measurement::default()
         })
     }
 

@@ -1,6 +1,6 @@
 //! The figures of `omega bench solver`, as JSON and as a table.
 
-use super::Trial;
+use super::Measurement;
 use exec_space::KernelProfile;
 use serde_json::{Value, json};
 
@@ -12,10 +12,10 @@ pub struct Report {
     pub(super) tolerance: f64,
     /// Its version, or why it is left out.
     pub(super) hypre: Option<String>,
-    pub(super) trials: Vec<Trial>,
+    pub(super) measurements: Vec<Measurement>,
 }
 
-impl Trial {
+impl Measurement {
     fn pair(&self) -> String {
         format!("{} with {}", self.solver, self.preconditioner)
     }
@@ -30,21 +30,21 @@ fn bandwidth(kernel: &KernelProfile) -> f64 {
 }
 
 impl Report {
-    /// Each of hypre's trials, with our fastest pair that meets the tolerance in its norm, and how many times as
+    /// Each of hypre's measurements, with our fastest pair that meets the tolerance in its norm, and how many times as
     /// long hypre takes. Set-up is included.
-    fn leads(&self) -> impl Iterator<Item = (&Trial, &Trial, f64)> {
-        let is_ours = |trial: &Trial| trial.bytes.is_some();
-        self.trials.iter().filter(move |trial| !is_ours(trial)).filter_map(move |theirs| {
-            let meets = |trial: &Trial| trial.reduction.is_some_and(|found| found <= self.tolerance);
+    fn leads(&self) -> impl Iterator<Item = (&Measurement, &Measurement, f64)> {
+        let is_ours = |measurement: &Measurement| measurement.bytes.is_some();
+        self.measurements.iter().filter(move |measurement| !is_ours(measurement)).filter_map(move |theirs| {
+            let meets = |measurement: &Measurement| measurement.reduction.is_some_and(|found| found <= self.tolerance);
             let rivals =
-                self.trials.iter().filter(|ours| is_ours(ours) && ours.courant == theirs.courant && meets(ours));
+                self.measurements.iter().filter(|ours| is_ours(ours) && ours.courant == theirs.courant && meets(ours));
             let ours = rivals.min_by(|a, b| a.total().total_cmp(&b.total()))?;
             Some((theirs, ours, theirs.total() / ours.total()))
         })
     }
 
-    fn bytes_per_cell(&self, trial: &Trial) -> Option<f64> {
-        Some(trial.bytes? / self.cells as f64)
+    fn bytes_per_cell(&self, measurement: &Measurement) -> Option<f64> {
+        Some(measurement.bytes? / self.cells as f64)
     }
 
     pub fn json(&self) -> Value {
@@ -52,20 +52,20 @@ impl Report {
             let KernelProfile { name, launches, seconds, .. } = kernel;
             json!({"name": name, "launches": launches, "ms": 1e3 * seconds, "gb_per_s": bandwidth(kernel)})
         };
-        let pair = |trial: &Trial| {
+        let pair = |measurement: &Measurement| {
             json!({
-                "courant": trial.courant,
-                "solver": trial.solver,
-                "preconditioner": trial.preconditioner,
-                "iterations": trial.iterations,
-                "set_up_ms": 1e3 * trial.set_up,
-                "solve_ms": 1e3 * trial.solve,
-                "bytes_per_cell": self.bytes_per_cell(trial),
-                "euclidean_reduction": trial.reduction,
-                "kernels": Value::from_iter(trial.kernels.iter().map(kernel)),
+                "courant": measurement.courant,
+                "solver": measurement.solver,
+                "preconditioner": measurement.preconditioner,
+                "iterations": measurement.iterations,
+                "set_up_ms": 1e3 * measurement.set_up,
+                "solve_ms": 1e3 * measurement.solve,
+                "bytes_per_cell": self.bytes_per_cell(measurement),
+                "euclidean_reduction": measurement.reduction,
+                "kernels": Value::from_iter(measurement.kernels.iter().map(kernel)),
             })
         };
-        let lead = |(theirs, ours, ratio): (&Trial, &Trial, f64)| json!({"courant": ours.courant, "theirs": theirs.pair(), "ours": ours.pair(), "ratio": ratio});
+        let lead = |(theirs, ours, ratio): (&Measurement, &Measurement, f64)| json!({"courant": ours.courant, "theirs": theirs.pair(), "ours": ours.pair(), "ratio": ratio});
         json!({
             "workload": "solver",
             "device": self.device,
@@ -73,7 +73,7 @@ impl Report {
             "cells": self.cells,
             "tolerance": self.tolerance,
             "hypre": self.hypre,
-            "pairs": Value::from_iter(self.trials.iter().map(pair)),
+            "pairs": Value::from_iter(self.measurements.iter().map(pair)),
             "against_hypre": Value::from_iter(self.leads().map(lead)),
         })
     }
@@ -90,10 +90,10 @@ impl Report {
         )
     }
 
-    pub(super) fn row(&self, trial: &Trial) -> String {
-        let Trial { courant, solver, preconditioner, iterations, kernels, .. } = trial;
-        let (set_up, solve) = (1e3 * trial.set_up, 1e3 * trial.solve);
-        let bytes = self.bytes_per_cell(trial).map_or_else(String::new, |bytes| format!("{bytes:12.0}"));
+    pub(super) fn row(&self, measurement: &Measurement) -> String {
+        let Measurement { courant, solver, preconditioner, iterations, kernels, .. } = measurement;
+        let (set_up, solve) = (1e3 * measurement.set_up, 1e3 * measurement.solve);
+        let bytes = self.bytes_per_cell(measurement).map_or_else(String::new, |bytes| format!("{bytes:12.0}"));
         let kernels =
             String::from_iter(kernels.iter().map(|kernel @ KernelProfile { name, launches, seconds, .. }| {
                 format!("{:20}{name:20}{launches:10}{:26.2}{:7.0} GB/s\n", "", 1e3 * seconds, bandwidth(kernel))

@@ -1,14 +1,11 @@
-//! Times one trial for as long as a budget allows.
+//! Times one row of a suite.
 
-use super::Rig;
-use crate::PROFILED_STEPS;
-use crate::kernels::Profile;
-use crate::trial::{Duty, Trial, temporary_folder, years_per_day};
-use exec_space::Space;
-use omega_driver::{
-    Calendar, Config, CoupledConfig, CoupledOcean, Coupling, Imports, Log, Ranks, Result, Simulation, StartFrom,
-};
-use omega_physics::Quantity;
+use super::{Options, Platform};
+use crate::kernels::{PROFILED_STEPS, Profile};
+use crate::workload::{Benchmark, Overhead, temporary_folder, years_per_day};
+use omega_driver::{Calendar, Config, CoupledConfig, CoupledOcean, Coupling, Imports, Log, Quantity, Ranks, Result};
+use omega_driver::{Simulation, Space, StartFrom};
+use serde_json::{Value, json};
 use std::path::Path;
 use std::time::Instant;
 
@@ -17,33 +14,6 @@ const WARM_STEPS: u32 = 2;
 /// Vertical diffusivities, in m²/s. Only convection gives the first, and the background is a tenth of the second.
 const MIXING: [f64; 2] = [0.5, 1e-4];
 
-/// When the timing ends: at the first of the two.
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    pub seconds: f64,
-    pub steps: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Measurement {
-    pub cells: usize,
-    pub layers: usize,
-    pub wet_points: usize,
-    /// Those that were timed.
-    pub steps: u32,
-    /// For a step, with its output.
-    pub seconds: f64,
-    pub years_per_day: f64,
-    pub startup_seconds: f64,
-    pub warm_up_seconds: f64,
-    pub peak_bytes: f64,
-    /// For a step.
-    pub written_bytes: f64,
-    pub profile: Profile,
-    /// In a stirred ocean with the default physics: the shares of the wet interfaces at which convection, and shear alone, mix at the end.
-    pub mixing: Option<[f64; 2]>,
-}
-
 enum Driver {
     Alone(Box<Simulation>),
     /// With the stress that it imports.
@@ -51,21 +21,21 @@ enum Driver {
 }
 
 impl Driver {
-    fn start(trial: &Trial, rig: Rig, space: Space, folder: &Path, steps: u32) -> Result<Self> {
-        let ((name, text), mut config) = (trial.workload.source(), trial.config(rig.overrides)?);
-        let (overrides, step) = (trial.overrides(rig.overrides), config.clock(None)?.step);
-        if let Duty::Coupling(period) = trial.duty {
+    fn start(benchmark: &Benchmark, platform: Platform, space: Space, folder: &Path, steps: u32) -> Result<Self> {
+        let ((name, text), mut config) = (benchmark.workload.source(), benchmark.config(platform.overrides)?);
+        let (overrides, step) = (benchmark.overrides(platform.overrides), config.clock(None)?.step);
+        if let Overhead::Coupling(period) = benchmark.overhead {
             let (calendar, start) = (Calendar::NoLeap, config.clock(None)?.start);
             let (stop, interval) = (start + step * steps.into(), step * period.into());
             let coupling = Coupling { calendar, start, stop, interval, start_from: StartFrom::InitialState };
             let mut coupled = CoupledConfig::parse(name, text, &overrides, coupling)?;
-            trial.adapt(&mut coupled.config);
+            benchmark.adapt(&mut coupled.config);
             coupled.config.spare_restart = None;
             let ocean = CoupledOcean::new(&coupled, space, &Ranks::default(), Log::silent())?;
             let stress = vec![0.05; ocean.cells().numbers.len()];
             return Ok(Self::Coupled(ocean.into(), stress));
         }
-        let output = output_settings(trial.duty, step.seconds(), folder);
+        let output = output_settings(benchmark.overhead, step.seconds(), folder);
         if let Some((stream, settings)) = output {
             config.outputs = Config::parse(name, text, &[overrides, settings].concat())?.outputs;
             config.outputs.retain(|output| output.name.starts_with(stream));
@@ -100,15 +70,15 @@ impl Driver {
     }
 }
 
-/// The start of the name of the duty's stream, and its settings.
-fn output_settings(duty: Duty, step: f64, folder: &Path) -> Option<(&'static str, Vec<String>)> {
+/// The start of the name of the overhead's stream, and its settings.
+fn output_settings(overhead: Overhead, step: f64, folder: &Path) -> Option<(&'static str, Vec<String>)> {
     // JSON's strings are YAML's too.
     let file = |name: &str| serde_json::Value::from(folder.join(name).to_string_lossy());
     let stream = |name: &'static str| {
         let keys = [
             format!("Filename={}", file("$Y-$M-$D_$h.$m.$s.nc")),
             format!("PointerFilename={}", file("pointer")),
-            format!("Freq={}", f64::from(duty.period()) * step),
+            format!("Freq={}", f64::from(overhead.period()) * step),
             "FreqUnits=seconds".into(),
         ];
         (name, Vec::from(keys.map(|key| format!("IOStreams.{name}.{key}"))))
@@ -119,54 +89,77 @@ fn output_settings(duty: Duty, step: f64, folder: &Path) -> Option<(&'static str
         format!("SnapshotPeriod=[{step}Seconds]"),
         format!("Filename={}", file("statistics.$Y")),
     ];
-    match duty {
-        Duty::History => Some(stream("History")),
-        Duty::Restarts => Some(stream("RestartWrite")),
-        Duty::Statistics => Some(("GlobalStats", statistics.map(|key| format!("Analysis.GlobalStats.{key}")).into())),
-        Duty::None | Duty::Coupling(_) => None,
+    match overhead {
+        Overhead::History => Some(stream("History")),
+        Overhead::Restarts => Some(stream("RestartWrite")),
+        Overhead::Statistics => {
+            Some(("GlobalStats", statistics.map(|key| format!("Analysis.GlobalStats.{key}")).into()))
+        }
+        Overhead::None | Overhead::Coupling(_) => None,
     }
 }
 
-/// The bytes come from further steps: up to ten `with_profile`, and otherwise as few as can be.
-pub fn measure(trial: &Trial, rig: Rig, budget: Budget, with_profile: bool) -> Result<Measurement> {
-    let period = trial.duty.period();
-    let most = [WARM_STEPS, budget.steps, PROFILED_STEPS].map(|steps| steps.next_multiple_of(period)).iter().sum();
+/// Adds the row's figures to the `report`, and returns how many steps were timed. `triad` is in GB/s.
+pub fn measure(
+    report: &mut Value,
+    benchmark: &Benchmark,
+    platform: Platform,
+    options: &Options,
+    triad: f64,
+) -> Result<u32> {
+    let period = benchmark.overhead.period();
+    let most = [WARM_STEPS, options.steps, PROFILED_STEPS].map(|steps| steps.next_multiple_of(period)).iter().sum();
     let (folder, started) = (temporary_folder()?, Instant::now());
-    let space = (rig.open)(trial.precision)?;
-    let mut driver = Driver::start(trial, rig, space, folder.path(), most)?;
-    let startup_seconds = started.elapsed().as_secs_f64();
+    let space = (platform.open)(benchmark.precision)?;
+    let mut driver = Driver::start(benchmark, platform, space, folder.path(), most)?;
+    let startup = started.elapsed();
     driver.advance(period, |steps| steps >= WARM_STEPS)?;
-    let warm_up_seconds = started.elapsed().as_secs_f64() - startup_seconds;
+    let warm_up = started.elapsed() - startup;
 
     let (written_before, started) = (bytes_in(folder.path()), Instant::now());
-    let is_spent = |steps| steps >= 2 && started.elapsed().as_secs_f64() >= budget.seconds;
-    let steps = driver.advance(period, |steps| steps >= budget.steps || is_spent(steps))?;
+    let is_spent = |steps| steps >= 2 && started.elapsed().as_secs_f64() >= options.seconds;
+    let steps = driver.advance(period, |steps| steps >= options.steps || is_spent(steps))?;
     let seconds = started.elapsed().as_secs_f64() / f64::from(steps);
     let written_bytes = (bytes_in(folder.path()) - written_before) / f64::from(steps);
     let peak_bytes = driver.simulation().model().space().peak_bytes() as f64;
 
+    // The bytes that the kernels move are counted in further steps, as few as can be unless their times are wanted.
     let started = Profile::start(driver.simulation().model().space());
-    let profiled = driver.advance(period, |taken| !with_profile || taken >= steps.min(PROFILED_STEPS))?;
+    let profiled = driver.advance(period, |taken| !options.profile || taken >= steps.min(PROFILED_STEPS))?;
     let simulation = driver.simulation();
     let profile = Profile::since(started, simulation.model().space(), profiled)?;
-    let mixing = (trial.is_stirred && trial.settings.is_empty()).then(|| mixing(simulation)).transpose()?;
     let (cells, layers) = simulation.size();
-    Ok(Measurement {
-        cells,
-        layers,
-        wet_points: simulation.input().vertical.wet.iter().map(|wet| wet.len()).sum(),
-        steps,
-        seconds,
-        years_per_day: years_per_day(simulation, seconds),
-        startup_seconds,
-        warm_up_seconds,
-        peak_bytes,
-        written_bytes,
-        profile,
-        mixing,
-    })
+    let (points, wet_points) =
+        ((cells * layers) as f64, simulation.input().vertical.wet.iter().map(|wet| wet.len()).sum::<usize>());
+    let bytes_per_point = profile.bytes_per_step() / points;
+    *report = json!({
+        "suite": report["suite"],
+        "name": report["name"],
+        "cells": cells,
+        "layers": layers,
+        "wet_points": wet_points,
+        "steps": steps,
+        "ms_per_step": 1e3 * seconds,
+        "ns_per_wet_point_step": 1e9 * seconds / wet_points as f64,
+        "bytes_per_wet_point_step": bytes_per_point,
+        "triad_percent": 1e-7 * bytes_per_point * wet_points as f64 / seconds / triad,
+        "simulated_years_per_day": years_per_day(simulation, seconds),
+        "bytes_per_cell_layer": peak_bytes / points,
+        "startup_s": startup.as_secs_f64(),
+        "warm_up_s": warm_up.as_secs_f64(),
+        "written_bytes_per_step": written_bytes,
+    });
+    if benchmark.is_stirred && benchmark.settings.is_empty() {
+        [report["convecting_percent"], report["sheared_percent"]] =
+            mixing(simulation)?.map(|share| json!(100.0 * share));
+    }
+    if options.profile {
+        profile.describe(report, points, Some(triad));
+    }
+    Ok(steps)
 }
 
+/// The shares of the wet interfaces at which convection, and shear alone, are mixing.
 fn mixing(simulation: &mut Simulation) -> Result<[f64; 2]> {
     let diffusivity = simulation.read(&[Quantity::VertDiff])?.remove(0);
     let columns = || diffusivity.rows().into_iter().zip(&simulation.input().vertical.wet);
@@ -179,12 +172,4 @@ fn mixing(simulation: &mut Simulation) -> Result<[f64; 2]> {
 fn bytes_in(folder: &Path) -> f64 {
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
     files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum::<u64>() as f64
-}
-
-/// How long the disk takes to store a file of that many `bytes` for good, as the streams store theirs.
-pub fn disk_seconds(bytes: f64) -> Result<f64> {
-    let (folder, contents) = (temporary_folder()?, vec![0x55; bytes as usize]);
-    let started = Instant::now();
-    omega_streams::replace_file(&folder.path().join("probe"), &contents)?;
-    Ok(started.elapsed().as_secs_f64())
 }

@@ -1,21 +1,21 @@
-//! Many workloads in one table: those that have a target, and those that look for slow corners.
+//! Many workloads in one table: those that are compared with Omega, and those that vary one factor at a time.
 
-mod judge;
 mod measure;
 mod rows;
 mod show;
 
-use crate::peer::Peer;
+use crate::peer::{Peer, compare_with_omega};
 use crate::recorded::Hardware;
+use crate::workload::{Benchmark, Overhead};
 use exec_space::{Precision, Space};
-use judge::Judge;
+use omega_config::Ocean;
 use omega_driver::{Error, Ranks, Result, VERSION};
 use omega_plot::Format;
-use rows::Row;
 use serde_json::{Value, json};
 use show::Table;
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroU16;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 /// What follows the last row of a report.
@@ -52,7 +52,7 @@ pub struct Options {
     /// The most steps that are timed in a row
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub steps: u32,
-    /// Cells along each side of the width's base and of every target [default: their own]
+    /// Cells along each side of every row of targets, and of the base of width [default: their own]
     #[arg(long, value_name = "N")]
     pub size: Option<NonZeroU16>,
     /// Skip the rows that have more cells
@@ -81,17 +81,17 @@ fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
 
 /// Where and how the rows run.
 #[derive(Clone, Copy)]
-pub struct Rig<'a> {
+pub struct Platform<'a> {
     /// Each row has a space of its own.
     pub open: &'a dyn Fn(Precision) -> Result<Space>,
-    /// Of the width. Each target has its own.
+    /// That of the rows of `width`. Each row of `targets` has its own.
     pub precision: Precision,
     /// As for [`omega_driver::Config::load`].
     pub overrides: &'a [String],
 }
 
 /// Prints each row as it ends. Returns whether all ran without failure, whatever their speed.
-pub fn run(suites: &[Suite], options: &Options, rig: Rig, ranks: &Ranks) -> Result<bool> {
+pub fn run(suites: &[Suite], options: &Options, platform: Platform, ranks: &Ranks) -> Result<bool> {
     if ranks.count() > 1 {
         return Err(Error::Usage("the suites run in one process; time ranks with omega bench WORKLOAD".into()));
     }
@@ -102,13 +102,12 @@ pub fn run(suites: &[Suite], options: &Options, rig: Rig, ranks: &Ranks) -> Resu
         .map(|path| Format::of(path).map(|format| (path, format)).map_err(|cause| refusal(path, cause)));
     let plot = plot.transpose()?;
     let reports = if options.from.is_empty() {
-        vec![time(suites, options, rig)?]
+        vec![time(suites, options, platform)?]
     } else {
         options.from.iter().map(|path| recall(path, suites, options)).collect::<Result<_>>()?
     };
     if let Some((path, format)) = plot {
-        let picture =
-            show::picture(&reports, suites).ok_or(Error::Usage("no row has a ratio or a gap to draw".into()))?;
+        let picture = show::picture(&reports, suites).ok_or(Error::Usage("no row has a figure to draw".into()))?;
         omega_streams::replace_file(path, &picture.encode(format, None).map_err(|cause| refusal(path, cause))?)?;
     }
     let has_failed =
@@ -116,17 +115,22 @@ pub fn run(suites: &[Suite], options: &Options, rig: Rig, ranks: &Ranks) -> Resu
     Ok(!options.from.is_empty() || !reports.iter().any(has_failed))
 }
 
-fn time(suites: &[Suite], options: &Options, rig: Rig) -> Result<Value> {
+fn time(suites: &[Suite], options: &Options, platform: Platform) -> Result<Value> {
     let peer = options.peer.as_deref().map(Peer::at).transpose()?;
-    let mut space = (rig.open)(rig.precision)?;
+    let mut space = (platform.open)(platform.precision)?;
     let (hardware, size) = (Hardware::of(&space), options.size.map(|size| size.get().into()));
-    let mut rows = [rows::targets(hardware, size), rows::width(hardware, size, rig.precision)].concat();
-    rows.retain(|row| suites.contains(&row.suite()));
-    let rows = select(rows, &options.rows, |row: &Row| &row.name)?;
+    let rows = suites.iter().flat_map(|&suite| {
+        let rows = match suite {
+            Suite::Targets => rows::targets(hardware, size),
+            Suite::Width => rows::width(hardware, size, platform.precision),
+        };
+        rows.into_iter().map(move |(name, benchmark)| (suite, name, benchmark))
+    });
+    let rows = select(rows.collect(), &options.rows, |(_, name, _)| name)?;
     // A mistake in --set is reported once, not in every row.
-    rows.iter().take(1).try_for_each(|row| row.trial.config(rig.overrides).map(drop))?;
+    rows.iter().take(1).try_for_each(|(.., benchmark)| benchmark.config(platform.overrides).map(drop))?;
 
-    let (device_bytes, triad) = (space.free_bytes(), space.triad_bandwidth()?);
+    let triad = space.triad_bandwidth()?;
     let mut report = json!({"version": VERSION, "device": space.name(), "triad_gb_per_s": triad, "rows": []});
     drop(space);
     let emit = |json: &str, text: &str| {
@@ -137,11 +141,37 @@ fn time(suites: &[Suite], options: &Options, rig: Rig) -> Result<Value> {
         print(if options.json { json } else { text })
     };
     emit(&format!("{}\n", report.to_string().trim_end_matches(JSON_END.trim())), &(show::machine(&report) + "\n"))?;
-    let mut judge = Judge { options, rig, hardware, triad, device_bytes, peer, done: Vec::new() };
+    let fill = |figures: &mut Value, benchmark: &Benchmark| {
+        let config = benchmark.config(platform.overrides)?;
+        let Ocean::Workload(specimen) = &config.ocean else {
+            return Err(config.error("Case.Name", "the suites run only their own oceans"));
+        };
+        if options.max_cells.is_some_and(|most| specimen.cells() > most as f64) {
+            figures["skipped"] = json!("more cells than --max-cells");
+            return Ok(());
+        }
+        let steps = measure::measure(figures, benchmark, platform, options, triad)?;
+        if benchmark.overhead == Overhead::None {
+            compare_with_omega(figures, &config, benchmark.precision, hardware, peer.as_ref(), steps)?;
+        } else if peer.is_some() {
+            figures["peer"] = json!("skipped: the peer is timed without output or coupler");
+        }
+        Ok(())
+    };
     let (mut table, mut finished) = (Table::default(), Vec::new());
-    for row in &rows {
-        let (figures, comma) = (judge.row(row), if finished.is_empty() { ' ' } else { ',' });
-        if !emit(&format!("{comma}{figures}\n"), &table.lines(row.suite(), &figures))? {
+    for (suite, name, benchmark) in &rows {
+        // A row that fails keeps the figures that it has, and the other rows go on.
+        let mut figures = json!({"suite": suite.name(), "name": name});
+        match catch_unwind(AssertUnwindSafe(|| fill(&mut figures, benchmark))) {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) if error.kind() == omega_driver::ErrorKind::Memory => {
+                figures["skipped"] = json!(error.to_string())
+            }
+            Ok(Err(error)) => figures["error"] = json!(error.to_string()),
+            Err(_) => figures["error"] = json!("it panicked"),
+        }
+        let comma = if finished.is_empty() { ' ' } else { ',' };
+        if !emit(&format!("{comma}{figures}\n"), &table.lines(*suite, &figures))? {
             break;
         }
         finished.push(figures);

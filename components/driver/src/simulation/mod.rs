@@ -125,6 +125,26 @@ impl Simulation {
         self.input.state.tracers.iter().map(|tracer| tracer.name.as_str())
     }
 
+    /// The thickness, the velocity and each tracer, by the names that they have in files.
+    pub fn prognostic_fields(&self) -> Vec<(String, Quantity)> {
+        let fields = [("PseudoThickness", Quantity::PseudoThickness), ("NormalVelocity", Quantity::NormalVelocity)];
+        let all = fields.into_iter().chain(self.tracers().zip((0..).map(Quantity::Tracer)));
+        all.map(|(name, quantity)| (name.to_owned(), quantity)).collect()
+    }
+
+    /// For a quantity on cells, the normal velocity or its tendency: the position in the whole mesh of each element that
+    /// this rank owns, and the number of elements in the whole mesh.
+    pub fn owned_rows(&self, quantity: Quantity) -> (Vec<u32>, usize) {
+        fn rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
+            points.global[..points.owned].iter().map(|id| id.index() as u32).collect()
+        }
+        let (mesh, [cells, edges, _]) = (&self.input.mesh, self.holding.shape.extents());
+        match quantity {
+            Quantity::NormalVelocity | Quantity::NormalVelocityTend => (rows(&mesh.edges.points), edges),
+            _ => (rows(&mesh.cells.points), cells),
+        }
+    }
+
     /// The numbers of cells and of layers in the whole ocean.
     pub fn size(&self) -> (usize, usize) {
         let [cells, _, layers] = self.holding.shape.extents();

@@ -42,19 +42,13 @@ fn every_row_runs_and_its_figures_agree() {
         }
         let step = real(row, "ms_per_step");
         assert_close(real(row, "ns_per_wet_point_step") * real(row, "wet_points"), 1e6 * step);
-        let minutes = if name.contains("-split-") { 30.0 } else { 1.0 };
-        assert_close(real(row, "simulated_years_per_day") * step, minutes * 60e3 / 365.0);
         assert!(!row["kernels"].as_array().unwrap().is_empty());
-        if row["suite"] == "width" {
-            let allowed = real(base, "ms_per_step") * bytes(row) / bytes(base) + real(row, "disk_ms_per_step");
-            assert_close(real(row, "gap"), step / allowed);
-            assert_eq!(row["met"], real(row, "gap") <= 1.5);
-            assert_eq!(real(row, "written_bytes_per_step") > 0.0, name.starts_with("output"), "{name}");
-        }
+        assert_eq!(real(row, "written_bytes_per_step") > 0.0, name.starts_with("output"), "{name}");
     }
     let kernels = base["kernels"].as_array().unwrap().iter().map(|kernel| real(kernel, "bytes_per_cell_layer_step"));
     assert_close(kernels.sum(), real(base, "bytes_per_wet_point_step"));
-    assert_close(real(row(&report, "f32-layered"), "target") * 1.8, real(row(&report, "layered-128"), "value"));
+    let memory = |name| real(row(&report, name), "bytes_per_cell_layer");
+    assert!(memory("f32-layered") < 0.7 * memory("layered-128"));
     assert!(bytes(row(&report, "tracers-30")) > 2.0 * bytes(base));
     let odd = row(&report, "layers-37");
     let bytes_per_point = real(odd, "bytes_per_wet_point_step") / real(base, "bytes_per_wet_point_step");
@@ -66,19 +60,26 @@ fn every_row_runs_and_its_figures_agree() {
     // Saved whole, or cut short after a row.
     folder.write("whole.json", report.to_string());
     folder.write("cut.json", report.to_string().strip_suffix("]}").unwrap());
-    let arguments = ["bench", "width", "--from=whole.json", "--from=cut.json", "--rows=layers", "--plot=gaps.svg"];
+    let arguments = ["bench", "width", "--from=whole.json", "--from=cut.json", "--rows=layers", "--plot=width.svg"];
     let table = String::from_utf8(finish(folder.command(OMEGA).args(arguments), 0).stdout).unwrap();
     assert_eq!(table.lines().filter(|line| line.starts_with("layers-")).count(), 14);
-    let picture = folder.text("gaps.svg");
+    let picture = folder.text("width.svg");
     assert!(picture.contains("layers-37") && !picture.contains("sphere"));
 }
 
 #[test]
-fn a_recorded_time_is_scaled_by_the_triad() {
-    let report = bench(&Folder::new(), "tiny --steps=2", 0);
-    let recorded = if report["device"].as_str().unwrap().contains("AVX-512") { 21.5 * 11.5 } else { 24.8 * 19.0 };
-    assert_close(real(&report, "omega_ms_per_step") * real(&report, "triad_gb_per_s"), recorded);
-    assert_close(real(&report, "ratio_to_omega") * real(&report, "ms_per_step"), real(&report, "omega_ms_per_step"));
+fn a_recorded_time_is_the_same_in_every_run_and_names_its_machine() {
+    let (alone, suite) =
+        (bench(&Folder::new(), "tiny --steps=2", 0), bench(&Folder::new(), "targets --rows=tiny --steps=2", 0));
+    assert_eq!(alone["omega_ms_per_step"], row(&suite, "tiny")["omega_ms_per_step"]);
+    assert!(alone["omega_source"].as_str().unwrap().starts_with("recorded on one "), "{alone}");
+    assert_close(real(&alone, "ratio_to_omega") * real(&alone, "ms_per_step"), real(&alone, "omega_ms_per_step"));
+}
+
+#[test]
+fn a_row_that_does_not_fit_in_memory_is_skipped() {
+    let report = bench(&Folder::new(), "width --size=60000 --rows=base", 0);
+    assert!(row(&report, "base")["skipped"].as_str().unwrap().contains("does not fit"), "{report}");
 }
 
 #[test]
@@ -95,8 +96,7 @@ fn a_peer_runs_the_same_inputs_and_its_timer_counts() {
         assert_eq!((row["omega_ms_per_step"] == 2000.0, row["peer"].is_string()), (number < 2, number >= 2), "{row}");
     }
     let stacked = row(&report, "stacked-128");
-    assert_close(real(stacked, "target"), 2e9 / (16.0 * 96.0) / 5.0);
-    assert_close(real(stacked, "ratio"), 2000.0 / real(stacked, "ms_per_step"));
+    assert_close(real(stacked, "ratio_to_omega"), 2000.0 / real(stacked, "ms_per_step"));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_failure_names_its_cause_and_spares_the_other_rows() {
     let report = bench(&folder, "width --size=4 --steps=2 --peer=peer --rows=base,stepper-unsplit", 3);
     let error = row(&report, "base")["error"].as_str().unwrap();
     assert!(["status: 7", "no licence", "bad mesh"].iter().all(|part| error.contains(part)), "{error}");
-    assert!(row(&report, "base")["gap"] == 1.0 && real(row(&report, "stepper-unsplit"), "gap") > 0.0);
+    assert!(["base", "stepper-unsplit"].iter().all(|name| real(row(&report, name), "ms_per_step") > 0.0));
 
     folder.write("other.json", "[1]");
     for (arguments, cause) in [

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// The exit status if a criterion is missed.
-const MISSED: u8 = 1;
+const NOT_MET: u8 = 1;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -129,13 +129,13 @@ pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ran
         let verdict = if missed == 0 {
             format!("All {criteria} criteria are met")
         } else {
-            format!("{missed} of {criteria} criteria are MISSED")
+            format!("{missed} of {criteria} criteria FAIL")
         };
         let plots =
             folder.filter(|folder| folder.exists()).map(|folder| format!(" The plots are in {}.", folder.display()));
         format!("\n{verdict}, in {:.0} s on {device}.{}\n", started.elapsed().as_secs_f64(), plots.unwrap_or_default())
     };
-    Ok((report, if ranks.any(missed > 0) { MISSED } else { 0 }))
+    Ok((report, if ranks.any(missed > 0) { NOT_MET } else { 0 }))
 }
 
 /// Refused now, and not after the first case, if it cannot be written.

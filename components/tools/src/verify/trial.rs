@@ -162,26 +162,20 @@ fn twin(config: &Config, precision: Precision, steps: u64) -> Result<State> {
 }
 
 fn state(simulation: &mut Simulation) -> Result<State> {
-    let fields = [("PseudoThickness", Quantity::PseudoThickness), ("NormalVelocity", Quantity::NormalVelocity)];
-    let tracers = simulation.tracers().zip((0..).map(Quantity::Tracer));
-    let fields = Vec::from_iter(fields.into_iter().chain(tracers).map(|(name, quantity)| (name.to_owned(), quantity)));
-    fields.into_iter().map(|(name, quantity)| Ok((name, whole(simulation, quantity)?))).collect()
+    simulation
+        .prognostic_fields()
+        .into_iter()
+        .map(|(name, quantity)| Ok((name, whole(simulation, quantity)?)))
+        .collect()
 }
 
 fn whole(simulation: &mut Simulation, quantity: Quantity) -> Result<Array2<f64>> {
     let own = simulation.read(&[quantity])?.remove(0);
-    let (mesh, holding) = (&simulation.input().mesh, simulation.holding());
-    let [cells, edges, _] = holding.shape.extents();
-    let (rows, count) = match quantity {
-        Quantity::NormalVelocity | Quantity::NormalVelocityTend => {
-            (omega_driver::owned_rows(&mesh.edges.points), edges)
-        }
-        _ => (omega_driver::owned_rows(&mesh.cells.points), cells),
-    };
+    let (rows, count) = simulation.owned_rows(quantity);
     let values = own.slice_axis(Axis(0), (..rows.len()).into());
     let values = Vec::from_iter(values.iter().map(|&value| if is_number(value) { value } else { f64::NAN }));
     let mut whole = Array2::zeros((count, own.ncols()));
-    for (rows, values) in holding.ranks.share((rows, values)) {
+    for (rows, values) in simulation.holding().ranks.share((rows, values)) {
         for (row, values) in rows.into_iter().zip(values.chunks(own.ncols())) {
             whole.row_mut(row as usize).assign(&ArrayView1::from(values));
         }

@@ -1,18 +1,44 @@
 //! What a benchmark runs.
 
-use crate::Workload;
 use exec_space::Precision;
 use omega_config::Ocean;
 use omega_driver::{Config, Result, Simulation};
 use tempfile::TempDir;
 
-pub const THIRD_ORDER: &str = "Advection.HorzTracerFluxOrder=3";
-pub const FORWARD_BACKWARD: &str = "TimeIntegration.TimeStepper=Forward-Backward";
-/// They cost a peer as little as they can, and change nothing here.
+/// With these settings Omega's timers cost it as little as they can. They change nothing in this model.
 const TIMERS: [&str; 2] = ["Timing.Level=1", "Timing.AutoFence=false"];
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Trial {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Workload {
+    /// 64 layers and the default physics
+    Layered,
+    /// As layered, with the split stepper and a step of 30 minutes
+    Split,
+    /// 96 shallow-water layers and five tracers
+    Stacked,
+    /// As layered, on 800 cells and 20 layers
+    Tiny,
+    /// One shallow-water layer
+    Single,
+}
+
+impl Workload {
+    /// The name, and the config.
+    pub(crate) fn source(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Layered => ("layered", include_str!("../configs/bench/layered.yml")),
+            Self::Split => ("split", include_str!("../configs/bench/split.yml")),
+            Self::Stacked => ("stacked", include_str!("../configs/bench/stacked.yml")),
+            Self::Tiny => ("tiny", include_str!("../configs/bench/tiny.yml")),
+            Self::Single => ("single", include_str!("../configs/bench/single.yml")),
+        }
+    }
+}
+
+/// A workload, and how it is varied.
+#[derive(Clone, Debug)]
+pub struct Benchmark {
     pub workload: Workload,
     pub size: Option<usize>,
     pub settings: Vec<String>,
@@ -21,12 +47,12 @@ pub struct Trial {
     pub is_rough: bool,
     pub is_stirred: bool,
     pub precision: Precision,
-    pub duty: Duty,
+    pub overhead: Overhead,
 }
 
-/// What a run does beside stepping.
+/// What a run does besides stepping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Duty {
+pub enum Overhead {
     None,
     /// The default history, at every tenth step.
     History,
@@ -38,7 +64,7 @@ pub enum Duty {
     Coupling(u32),
 }
 
-impl Duty {
+impl Overhead {
     /// The steps after which it repeats.
     pub fn period(self) -> u32 {
         match self {
@@ -49,11 +75,11 @@ impl Duty {
     }
 }
 
-impl Trial {
+impl Benchmark {
     pub fn of(workload: Workload, size: Option<usize>) -> Self {
-        let (settings, precision, duty) = (Vec::new(), Precision::F64, Duty::None);
+        let (settings, precision, overhead) = (Vec::new(), Precision::F64, Overhead::None);
         let (layers, passive_tracers, is_rough, is_stirred) = (None, None, false, false);
-        Self { workload, size, settings, layers, passive_tracers, is_rough, is_stirred, precision, duty }
+        Self { workload, size, settings, layers, passive_tracers, is_rough, is_stirred, precision, overhead }
     }
 
     pub fn with(mut self, settings: &[&str]) -> Self {
@@ -61,7 +87,7 @@ impl Trial {
         self
     }
 
-    /// Without output. The trial's own settings prevail over the user's `overrides`.
+    /// Without output. The benchmark's own settings prevail over the user's `overrides`.
     pub fn config(&self, overrides: &[String]) -> Result<Config> {
         let (name, text) = self.workload.source();
         let mut config = Config::parse(name, text, &self.overrides(overrides))?;
