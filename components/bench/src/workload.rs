@@ -2,7 +2,7 @@
 
 use exec_space::Precision;
 use omega_config::Ocean;
-use omega_driver::{Config, Result, Simulation};
+use omega_driver::{Config, Error, Result, Simulation};
 use tempfile::TempDir;
 
 /// With these settings Omega's timers cost it as little as they can. They change nothing in this model.
@@ -87,7 +87,7 @@ impl Benchmark {
         self
     }
 
-    /// Without output. The benchmark's own settings prevail over the user's `overrides`.
+    /// The config, without output. The benchmark's own settings prevail over the user's `overrides`.
     pub fn config(&self, overrides: &[String]) -> Result<Config> {
         let (name, text) = self.workload.source();
         let mut config = Config::parse(name, text, &self.overrides(overrides))?;
@@ -122,5 +122,5 @@ pub fn years_per_day(simulation: &Simulation, seconds: f64) -> f64 {
 
 pub fn temporary_folder() -> Result<TempDir> {
     let folder = tempfile::Builder::new().prefix("omega-bench-").tempdir();
-    Ok(folder.map_err(|cause| omega_streams::Error::new(&std::env::temp_dir(), cause))?)
+    folder.map_err(|cause| Error::file(&std::env::temp_dir(), cause))
 }

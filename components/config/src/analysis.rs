@@ -61,7 +61,7 @@ impl Kind<NamedPeriod> for CountAndUnit {
     }
 }
 
-/// In the names of the two kinds of file.
+/// These words tell the names of the files of snapshots from those of time means.
 const SNAPSHOTS: &str = "Instants";
 const MEANS: &str = "TimeStats";
 
@@ -72,7 +72,7 @@ fn filename(config: &Scope, period: &NamedPeriod, kind: &str) -> Result<Template
     Ok(Template(format!("{prefix}_{}{kind}{}", period.name, &name[prefix.len()..])))
 }
 
-/// Those of all the streams of statistics.
+/// The file names of all the streams of statistics.
 pub fn filenames(config: &Scope) -> Result<Vec<Template>> {
     let mut names = Vec::new();
     if config.get(&GLOBAL_STATS)? {

@@ -188,7 +188,7 @@ fn foreign_keys(config: &Scope, name: CaseName) -> Result<Vec<(&'static str, Err
     Ok(files.into_iter().chain(others).flatten().collect())
 }
 
-/// Of each side of a sphere's icosahedron.
+/// Into how many parts each side of a sphere's icosahedron is divided.
 fn parts(config: &Scope) -> Result<Option<usize>> {
     let given = config.get(&CASE_SUBDIVISIONS)?.map(|subdivisions| 1 << subdivisions);
     let Some(resolution) = config.get(&CASE_RESOLUTION)? else { return Ok(given) };

@@ -25,15 +25,16 @@ pub fn check(document: &mut Document, problems: &mut Problems) -> Result<Vec<Str
         return Err(document.blame(STREAMS, problem).into());
     }
     loop {
-        let mut checker = Checker { document, problems, warnings: Vec::new(), slips: Vec::new(), unknown_keys: 0 };
+        let mut checker =
+            Checker { document, problems, warnings: Vec::new(), misspellings: Vec::new(), unknown_keys: 0 };
         checker.outside();
         checker.section(&document.root, &Vec::from_iter(all_keys()), "", "");
-        let Checker { warnings, slips, unknown_keys, .. } = checker;
+        let Checker { warnings, misspellings, unknown_keys, .. } = checker;
         if unknown_keys > MOST_UNKNOWN_KEYS {
             let problem = format!("not a config: it has over {MOST_UNKNOWN_KEYS} unknown keys");
             return Err(Problem::in_file(&document.name, None, problem).into());
         }
-        if slips.iter().filter(|(path, meant)| document.root.rename(path, meant)).count() == 0 {
+        if misspellings.iter().filter(|(path, meant)| document.root.rename(path, meant)).count() == 0 {
             return Ok(warnings);
         }
     }
@@ -67,7 +68,7 @@ struct Checker<'a> {
     problems: &'a mut Problems,
     warnings: Vec<String>,
     /// The path of each misspelt key, and the name that was meant.
-    slips: Vec<(String, &'static str)>,
+    misspellings: Vec<(String, &'static str)>,
     unknown_keys: usize,
 }
 
@@ -132,7 +133,7 @@ impl Checker<'_> {
                 None => match (misspelt(name, known()), places(name).join(" or ")) {
                     (Some(meant), _) => {
                         self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?"));
-                        self.slips.push((path, meant));
+                        self.misspellings.push((path, meant));
                     }
                     (None, places) if places.is_empty() || path.eq_ignore_ascii_case(STRAY) => {
                         self.unknown(&path, node)

@@ -8,7 +8,7 @@ use crate::ocean::{Location, Ocean, Source};
 use crate::problems::{Problems, both};
 use crate::stream_keys::{INITIAL_STATE, POINTER, RESTART};
 use crate::streams::Streams;
-use crate::supply::Supply;
+use crate::supply::StateSources;
 use crate::time::{Coupling, START_TIME, START_TYPE, STEPPERS, StartType, Stop, Time, WALL_CLOCK_LIMIT};
 use crate::{Error, Problem, Result, analysis, arrays, check, input_streams, physics, render, tracers};
 use omega_calendar::{Calendar, Clock, Instant};
@@ -23,7 +23,7 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 pub struct Config {
     pub settings: Settings,
-    /// In the order of the dimension NTracers.
+    /// The tracers' names, in the order of the dimension NTracers.
     pub tracers: Vec<String>,
     pub outputs: Vec<WriteStream>,
     pub warnings: Vec<String>,
@@ -37,8 +37,8 @@ pub struct Config {
     pub continues_own_run: bool,
     /// Whether the job resumes a run that this program's first release began, and so keeps that run's physics.
     pub keeps_former_defaults: bool,
-    /// Whether the job resumes a run whose first job has judged the scheme up to this stop time.
-    pub was_judged: bool,
+    /// Whether the job resumes a run whose first job has checked the scheme's stability up to this stop time.
+    pub has_passed_stability_check: bool,
     /// The file of InitialState, even if this job does not read it.
     pub initial_file: Option<PathBuf>,
     /// Whether a lone rank exchanges halos with itself across the periodic boundary.
@@ -106,8 +106,7 @@ impl Config {
         };
         let (has_case, has_wind) = (!matches!(case, Some(None)), settings.momentum.wind_stress.is_some());
         if let Some(Some(Ocean::Arrays(input))) = &case {
-            arrays::check_shapes(input)?;
-            problems.take(arrays::check_tracers(&document, input, &tracers, &settings));
+            problems.take(arrays::check_tracers(&document, input, &tracers));
             if input.forcing.wind_stress.is_some() && !has_wind {
                 warnings.extend(problems.take(streams.unused_stress("in the arrays")));
             }
@@ -126,14 +125,21 @@ impl Config {
             Ok([initial_state, restart])
         }));
         if let (Some(sources), false) = (&state, has_case) {
-            let supply =
-                Supply { document: &document, settings: &settings, tracers: &tracers, sources: sources.each_ref() };
+            let supply = StateSources {
+                document: &document,
+                settings: &settings,
+                tracers: &tracers,
+                sources: sources.each_ref(),
+            };
             problems.take(supply.require(|name| supply.lists(name)));
         }
         let outputs = problems.take(both(streams.outputs(&mut warnings), streams.global_stats(&mut warnings)));
         problems.refuse(&document.name)?;
         let ((ocean, [initial_state, restart]), outputs) =
             ocean.flatten().zip(state).zip(outputs).expect("each failure is a problem");
+        if let Ocean::Arrays(input) = &ocean {
+            arrays::check_values(input, &settings)?;
+        }
         let outputs = [outputs.0, outputs.1].concat();
         let spare_restart = streams.spare_restart(&outputs)?;
         let is_own_pointer = |source: &Source| match &source.location {
@@ -148,7 +154,7 @@ impl Config {
         Ok(Self {
             continues_own_run: !takes_any && restart.as_ref().is_some_and(is_own_pointer),
             keeps_former_defaults: false,
-            was_judged: false,
+            has_passed_stability_check: false,
             initial_file: match streams.location(INITIAL_STATE) {
                 Ok(Location::File(path)) if !has_case => Some(path),
                 _ => None,
@@ -213,7 +219,7 @@ impl Config {
         self.document.blame(path, problem)
     }
 
-    /// The same as an error.
+    /// [`Self::problem`] as an error.
     pub fn error(&self, path: &str, problem: impl Display) -> Error {
         self.problem(path, problem).into()
     }
@@ -228,14 +234,16 @@ impl Config {
         if let Ocean::Global(ocean) = &self.ocean { ocean.files() } else { Vec::new() }
     }
 
-    pub fn supply(&self) -> Supply<'_> {
+    pub fn state_sources(&self) -> StateSources<'_> {
         let Self { document, settings, tracers, initial_state, restart, .. } = self;
-        Supply { document, settings, tracers, sources: [initial_state, restart] }
+        StateSources { document, settings, tracers, sources: [initial_state, restart] }
     }
 
     /// The tracers that take part, as far as the config tells.
     pub fn expected_tracers(&self) -> impl Iterator<Item = &String> {
-        self.tracers.iter().filter(|name| !matches!(self.ocean, Ocean::Files { .. }) || self.supply().lists(name))
+        self.tracers
+            .iter()
+            .filter(|name| !matches!(self.ocean, Ocean::Files { .. }) || self.state_sources().lists(name))
     }
 
     pub fn has_wind(&self) -> bool {

@@ -36,7 +36,13 @@ impl CoupledConfig {
         Self::of_text(name, text, overrides, coupling, Some(input))
     }
 
-    fn of_text(name: &str, text: &str, overrides: &[String], coupling: Coupling, input: Option<Input>) -> Result<Self> {
+    fn of_text(
+        name: &str,
+        text: &str,
+        overrides: &[String],
+        coupling: Coupling,
+        mut input: Option<Input>,
+    ) -> Result<Self> {
         let Coupling { calendar, interval, start_from, .. } = coupling;
         let [start, stop] = [coupling.start, coupling.stop].map(|time| calendar.date(time));
         if coupling.stop <= coupling.start {
@@ -59,6 +65,11 @@ impl CoupledConfig {
         .map(|(key, value)| format!("{key}={value}"));
         let mut document = complete_document(name, text, &[overrides, &clock].concat())?;
         document.root.supply(WIND_STRESS.path, &Node::builtin("true"));
+        // Arrays without a stress are calm until the first import.
+        if let (Some(input), Ok(true)) = (&mut input, document.scope().get(&WIND_STRESS)) {
+            let cells = input.mesh.cells.points.count();
+            input.forcing.wind_stress.get_or_insert_with(|| [(); 2].map(|()| vec![0.0; cells].into()));
+        }
         let config = Config::of_document(document, Some(coupling), input.map(Into::into))?;
         if interval <= Interval::ZERO || interval.split(config.time.step).1 != Interval::ZERO {
             let problem = format!("the coupling interval, {interval}, must be one or more whole steps");

@@ -32,7 +32,7 @@ pub fn complete_document(name: &str, text: &str, overrides: &[String]) -> Result
     Ok(document)
 }
 
-/// That of a config that gives no key.
+/// The document of a config that gives no key.
 pub fn default_document() -> Document {
     complete_document("Default.yml", "Omega:", &[]).expect("it is valid YAML")
 }

@@ -25,7 +25,7 @@ pub struct Document {
 #[derive(Clone)]
 pub struct Scope<'a> {
     document: &'a Document,
-    /// Empty, or a path and a dot.
+    /// The section's path and a dot, or nothing for the whole config.
     prefix: String,
 }
 

@@ -2,7 +2,7 @@
 
 use omega_physics::Error as ModelError;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -80,6 +80,10 @@ pub struct Problem {
 }
 
 impl Error {
+    pub fn file(path: &Path, problem: impl fmt::Display) -> Self {
+        omega_streams::Error::new(path, problem).into()
+    }
+
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::Config(_) | Self::Model(ModelError::Settings { .. }) => ErrorKind::Config,

@@ -6,7 +6,7 @@ pub struct Key<T: 'static> {
     /// `Section.Key`
     pub path: &'static str,
     pub kind: &'static dyn Kind<T>,
-    /// As YAML.
+    /// The default value, as YAML.
     pub default: Option<&'static str>,
     pub help: &'static str,
 }

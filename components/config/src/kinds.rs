@@ -32,7 +32,7 @@ impl Kind<bool> for Flag {
     }
 }
 
-/// From the first to the second.
+/// An integer from the first bound to the second.
 pub struct Whole(pub u32, pub u32);
 
 impl Kind<u32> for Whole {
@@ -48,7 +48,7 @@ impl Kind<u32> for Whole {
     }
 }
 
-/// From 1 to this.
+/// An integer from 1 to this bound.
 pub struct CountTo(pub u32);
 
 pub const ANY_COUNT: CountTo = CountTo(u32::MAX);
@@ -96,7 +96,7 @@ impl Kind<f64> for Real {
     }
 }
 
-/// In m. The unit must be written, since some people count in m and some in km.
+/// A length in m. The unit must be written, since some people count in m and some in km.
 pub struct Length;
 
 impl Kind<f64> for Length {

@@ -66,13 +66,13 @@ impl Config {
         Vec::from_iter(paths)
     }
 
-    /// For a job that reads this `restart`, wherever a pointer may lead.
+    /// The config of a job that reads this `restart`, wherever a pointer may lead.
     pub fn beginning_from(&self, restart: &Path) -> Self {
         let pinned = |source: Source| Source { location: Location::File(restart.into()), ..source };
         Self { restart: self.restart.clone().map(pinned), ..self.clone() }
     }
 
-    /// For the job that takes the whole state and the `time` from a `restart` of the run that began at `start`.
+    /// The config of a job that takes the whole state and the `time` from a `restart` of the run that began at `start`.
     pub fn resuming_from(&self, restart: &Path, time: Instant, start: Instant) -> Self {
         let mut config = Self { continues_own_run: true, ..self.clone() };
         config.time.stop = Stop::At(self.end(start));

@@ -9,7 +9,7 @@ use omega_calendar::Interval;
 use omega_cases::Kind;
 
 impl Config {
-    /// For an idealised case that has been given another resolution than its `own`, and is to have that many `layers`.
+    /// The settings for an idealised case that has been given another resolution than its `own`, and is to have that many `layers`.
     pub fn adjustments(&self, own: &Self, layers: Option<u32>) -> Result<Vec<String>> {
         let (Ocean::Idealised(case), Ocean::Idealised(own)) = (&self.ocean, &own.ocean) else { return Ok(Vec::new()) };
         let (config, mut settings) = (self.document.scope(), Vec::new());
@@ -30,7 +30,7 @@ impl Config {
         Ok(settings)
     }
 
-    /// For the global ocean with cells that are `scale` times as wide, with that `share` of the step.
+    /// The settings for a global ocean whose cells are `scale` times as wide, with that `share` of the step.
     pub fn settings_at_scale(&self, scale: f64, share: f64) -> Result<Vec<String>> {
         const DAY: u32 = 864_000;
         let config = self.document.scope();

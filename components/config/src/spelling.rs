@@ -1,6 +1,6 @@
 //! How typed words are matched with known ones.
 
-/// The candidate that `name` looks like a slip for: one within two edits, or within one if it is short.
+/// The candidate that `name` looks like a misspelling of: one within two edits, or within one if it is short.
 pub fn misspelt<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
     let near = candidates.into_iter().filter(|known| known.len().abs_diff(name.len()) <= 4);

@@ -33,7 +33,7 @@ const FREE: [&str; 10] = [
 /// Keys that are newer than some stored configs, with the value that gives what those runs did.
 const LATER_KEYS: [(&str, &str); 2] = [(WET_AREA.path, "false"), (PROJECT_STRESS.path, "false")];
 
-/// It is taken as it stands, since it has passed the checks of the release that wrote it.
+/// A config from a journal or a file. It is not checked again, since it has passed the checks of the release that wrote it.
 pub struct StoredConfig {
     document: Document,
     /// The [key](Template::key) of each stream that is written.

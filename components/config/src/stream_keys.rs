@@ -90,7 +90,7 @@ pub fn is_input(stream: &str) -> bool {
     READ_STREAMS.iter().any(|input| input.eq_ignore_ascii_case(stream))
 }
 
-/// They are Omega's, but that none replaces a file, and that the window of Highfreq ends on a day of every calendar.
+/// Omega's default streams, except that none replaces a file, and Highfreq's window ends on a day of every calendar.
 pub const DEFAULT_STREAMS: &str = "
 HorzMeshIn: {UsePointerFile: false, Filename: OmegaMesh.nc, Mode: read, Precision: double,
   Freq: 1, FreqUnits: OnStartup, UseStartEnd: false, Contents: [HorzMeshIn]}

@@ -148,7 +148,7 @@ impl Streams<'_> {
         Ok(output)
     }
 
-    /// With the keys that streams and analysis have in common.
+    /// An output stream from the keys that `IOStreams` and `Analysis` have in common.
     pub(crate) fn plain_output(
         &self,
         name: String,

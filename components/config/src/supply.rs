@@ -10,7 +10,7 @@ use crate::stream_keys::CONTENTS;
 use crate::tendencies::restored_tracers;
 use omega_physics::{Eos, Settings};
 
-pub struct Supply<'a> {
+pub struct StateSources<'a> {
     pub(crate) document: &'a Document,
     pub(crate) settings: &'a Settings,
     pub(crate) tracers: &'a [String],
@@ -18,7 +18,7 @@ pub struct Supply<'a> {
     pub(crate) sources: [&'a Option<Source>; 2],
 }
 
-impl Supply<'_> {
+impl StateSources<'_> {
     pub fn lists(&self, name: &str) -> bool {
         self.sources.into_iter().flatten().flat_map(|source| &source.contents).any(|field| field.name() == name)
     }

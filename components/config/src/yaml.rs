@@ -7,9 +7,9 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
 
 pub const MAX_DEPTH: usize = 32;
-/// Of one list or section.
+/// The most entries in one list or section.
 const MAX_ENTRIES: usize = 2000;
-/// This and the next are counted with aliases expanded.
+/// The most values and bytes in a document, counted with its aliases expanded.
 const MAX_VALUES: usize = 100_000;
 pub const MAX_BYTES: usize = 4 << 20;
 
@@ -150,7 +150,7 @@ impl Node {
     }
 }
 
-/// Of a tree.
+/// How large a tree of YAML is.
 #[derive(Clone, Copy, Default)]
 struct Size {
     values: usize,

@@ -156,6 +156,11 @@ impl Ranks {
         make(0)
     }
 
+    /// The root's value, on every rank. The others pass `None`. Collective.
+    pub fn broadcast<T: Serialize + DeserializeOwned + Clone>(&self, value: Option<T>) -> T {
+        self.scatter(value.map(|value| move |_| value.clone()))
+    }
+
     /// Sends each value to its rank, at most one to each, and returns what arrives by ascending sender. Collective.
     pub fn trade<T: Serialize + DeserializeOwned>(&self, outgoing: Vec<(usize, T)>) -> Vec<(usize, T)> {
         let Some(world) = self.world() else { return outgoing };

@@ -1,9 +1,9 @@
 //! Every check of a run, without the run.
 
 use crate::memory::{Bytes, Memory};
-use crate::resume::{Earlier, Start};
+use crate::resume::Start;
 use crate::run::{Prepared, prepare};
-use crate::simulation::{Outline, Rounded};
+use crate::simulation::{Rounded, SetupReport};
 use crate::{Config, Error, Log, Ranks, Result, Resumed};
 use exec_space::Space;
 use omega_calendar::Clock;
@@ -20,11 +20,11 @@ pub struct Prospect {
     pub layers: usize,
     pub tracers: Vec<String>,
     pub clock: Clock,
-    /// These two are by the name of the stream.
+    /// The name and the file of each stream that is read.
     pub inputs: Vec<(&'static str, PathBuf)>,
     pub outputs: Vec<(String, Option<Forecast>)>,
     pub memory: Memory,
-    /// For a thousand steps.
+    /// The steps that are stable for a thousand steps.
     pub step_limits: StepLimits,
     /// The least limit over the whole run, which is lower if the stepper amplifies some mode slowly.
     pub step_limit_of_the_run: Option<(Term, f64)>,
@@ -33,28 +33,22 @@ pub struct Prospect {
 /// Does all that [`crate::run()`] does before its first step, and fails or warns as that would. It changes no file,
 /// not even that of the `log`, and the model's fields in layers take no memory. Collective.
 pub fn check(config: &Config, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prospect> {
-    prospect(config, (&Start::default(), None), space, ranks, log)
+    prospect(config, &Start::default(), space, ranks, log)
 }
 
-/// The same for [`crate::resume()`].
+/// As [`check`], for [`crate::resume()`].
 pub fn check_resume(config: &Config, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Resumed<Prospect>> {
-    let (start, earlier) = Start::find(config, space.precision(), ranks, log)?;
+    let start = Start::find(config, space.precision(), ranks, log)?;
     if start.is_finished {
         return Ok(Resumed::Finished(config.calendar().date(start.end(config)?)));
     }
     start.announce(log)?;
-    Ok(Resumed::Ran(prospect(config, (&start, earlier.as_ref()), space, ranks, log)?.into()))
+    Ok(Resumed::Ran(prospect(config, &start, space, ranks, log)?.into()))
 }
 
-fn prospect(
-    config: &Config,
-    past: (&Start, Option<&Earlier>),
-    space: Space,
-    ranks: &Ranks,
-    log: &mut Log,
-) -> Result<Prospect> {
-    let Prepared { mut simulation, outline: Outline { inputs, outputs, memory, refusal }, .. } =
-        prepare(config, past, space.hollow(), ranks, log)?;
+fn prospect(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prospect> {
+    let Prepared { mut simulation, setup: SetupReport { inputs, outputs, memory, refusal }, .. } =
+        prepare(config, start, space.hollow(), ranks, log)?;
     let ((cells, layers), clock, shape) = (simulation.size(), *simulation.clock(), simulation.holding().shape);
     let outputs = outputs.iter().map(|stream| Ok((stream.name.clone(), stream.forecast(clock, shape)?)));
     let prospect = Prospect {

@@ -68,26 +68,15 @@ fn report_fallbacks(own: Option<(String, bool)>, ranks: &Ranks, log: &mut Log) -
 
 /// The map from rank to host, device and cores, and a warning for ranks that share a GPU.
 fn report(space: &Space, place: &Placement, ranks: &Ranks, log: &mut Log) -> Result {
-    let device = space.assignment().map_or_else(
-        || space.name(),
-        |taken| {
-            let address = taken.identity().or_else(|| taken.device.pci_address.clone());
-            format!(
-                "{} [{}; {}]",
-                taken.label(),
-                address.as_deref().unwrap_or("no UUID or PCI address"),
-                device_masks()
-            )
-        },
-    );
+    let device = space.assignment().map_or(space.name(), |taken| {
+        let address = taken.identity().or_else(|| taken.device.pci_address.clone());
+        format!("{} [{}; {}]", taken.label(), address.as_deref().unwrap_or("no UUID or PCI address"), device_masks())
+    });
     let gpu =
         space.assignment().filter(|taken| taken.device.kind == DeviceKind::Gpu).and_then(|taken| taken.identity());
     let mut users = HashMap::<_, Vec<_>>::new();
-    for (rank, (host, line, gpu)) in ranks
-        .share((place.host.clone(), format!("{device}, cores {}", describe_cores(&place.cores)), gpu))
-        .into_iter()
-        .enumerate()
-    {
+    let all = ranks.share((place.host.clone(), format!("{device}, cores {}", describe_cores(&place.cores)), gpu));
+    for (rank, (host, line, gpu)) in all.into_iter().enumerate() {
         log.info(format_args!("Rank {rank}: {host}, {line}"))?;
         gpu.into_iter().for_each(|gpu| users.entry((host.clone(), gpu)).or_default().push(rank));
     }

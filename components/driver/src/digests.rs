@@ -23,7 +23,7 @@ fn chain(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(1, |digest, word| mix(digest ^ word))
 }
 
-/// Those of the value in single precision, so that a copy of a grid in that precision is the same grid.
+/// The bits of the value in single precision, so that a copy of a grid in that precision is the same grid.
 fn rounded_bits(value: f64) -> u64 {
     (value as f32 + 0.0).to_bits().into()
 }
@@ -51,7 +51,7 @@ pub(crate) struct Digests<'a> {
 }
 
 impl Digests<'_> {
-    /// Those of the grid and of the forcing that the config uses, by the names that messages give them.
+    /// The digests of the grid and of the forcing that the config uses, by the names that messages give them.
     pub fn of_inputs(&self, config: &Config) -> BTreeMap<String, String> {
         let Input { mesh, vertical, state, forcing } = self.input;
         let mut all = vec![
@@ -71,13 +71,13 @@ impl Digests<'_> {
         all.into_iter().map(|(name, digest)| (name, format!("{digest:016x}"))).collect()
     }
 
-    /// Of a number for each element of the whole mesh.
+    /// The digest of a number for each element of the whole mesh.
     fn of_all<L: Copy>(&self, points: &Points<L>, number: impl Fn(usize) -> u64) -> u64 {
         let terms = (0..points.owned).map(|element| chain([points.global[element].index() as u64, number(element)]));
         self.ranks.share(terms.fold(0, u64::wrapping_add)).into_iter().fold(0, u64::wrapping_add)
     }
 
-    /// Of a number for each wet cell, given its wet layers.
+    /// The digest of a number for each wet cell, given its wet layers.
     fn of_wet_cells(&self, number: impl Fn(usize, Range<usize>) -> u64) -> u64 {
         let wet = &self.input.vertical.wet;
         self.of_all(&self.input.mesh.cells.points, |cell| {

@@ -218,7 +218,7 @@ fn entry(level: &str, text: impl Display) -> String {
 }
 
 fn cannot_write(path: &Path, cause: std::io::Error) -> Error {
-    omega_streams::Error::new(path, format!("cannot write the log: {cause}")).into()
+    Error::file(path, format!("cannot write the log: {cause}"))
 }
 
 fn open(path: &Path) -> std::io::Result<File> {

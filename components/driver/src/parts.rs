@@ -8,14 +8,20 @@ use omega_mesh::Mesh;
 use omega_streams::{Holding, Shape, WriteStream};
 use std::ops::Range;
 
-/// A whole mesh with its number of layers and each cell's wet ones.
-pub(crate) type Whole = (Mesh, usize, Vec<Range<usize>>);
+/// What the partition needs to know of the whole ocean.
+pub struct WholeMesh {
+    pub mesh: Mesh,
+    pub layers: usize,
+    /// The wet layers of each cell.
+    pub wet: Vec<Range<usize>>,
+}
 
-pub(crate) struct Share {
+/// One rank's part of the mesh.
+pub(crate) struct MeshPart {
     pub mesh: Mesh,
     pub part: Part,
     pub holding: Holding,
-    /// On the root, if a stream is to write any of it.
+    /// The root keeps the whole mesh if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
 }
 
@@ -31,7 +37,7 @@ pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Res
         own.extend(digests.of_inputs(config).iter().map(|(name, digest)| format!("{name} with digest {digest}\n")));
         own += &format!("initial state with digest {:016x}", digests.state());
     }
-    let text: String = ranks.scatter(ranks.is_root().then_some(|_| own.clone()));
+    let text: String = ranks.broadcast(ranks.is_root().then(|| own.clone()));
     let lines = |text| str::lines(text).map(str::trim).chain(["nothing more"]);
     let difference = lines(&own).zip(lines(&text)).find(|(own, roots)| own != roots).map(|(own, roots)| {
         format!(
@@ -44,24 +50,24 @@ pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Res
 }
 
 /// Calls `whole` on the root. Collective.
-pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Result<Whole>) -> Result<Share> {
+pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Result<WholeMesh>) -> Result<MeshPart> {
     let whole = ranks.is_root().then(whole).transpose()?;
-    let shape = whole.as_ref().map(|(mesh, layers, _)| Shape::new(mesh, *layers, config.tracers.len()));
-    let shape = ranks.scatter(shape.map(|shape| move |_| shape));
+    let shape = whole.as_ref().map(|whole| Shape::new(&whole.mesh, whole.layers, config.tracers.len()));
+    let shape = ranks.broadcast(shape);
     let is_written = config.outputs.iter().any(WriteStream::holds_mesh);
     if ranks.count() == 1 {
-        let (mesh, ..) = whole.expect("a lone rank is the root");
+        let mesh = whole.expect("a lone rank is the root").mesh;
         let whole_mesh = is_written.then(|| mesh.clone());
         let (mesh, part) = if config.wraps_around {
             crate::periodic_halo::wrap(&mesh, config, ranks)?
         } else {
             (mesh, Part::default())
         };
-        return Ok(Share { mesh, part, holding: shape.into(), whole_mesh });
+        return Ok(MeshPart { mesh, part, holding: shape.into(), whole_mesh });
     }
-    let work = whole.as_ref().map(|(.., wet)| Vec::from_iter(wet.iter().map(|layers| layers.len())));
-    let to_split = whole.as_ref().zip(work.as_deref()).map(|((mesh, ..), work)| (mesh, work));
+    let work = whole.as_ref().map(|whole| Vec::from_iter(whole.wet.iter().map(|layers| layers.len())));
+    let to_split = whole.as_ref().map(|whole| &whole.mesh).zip(work.as_deref());
     let (mesh, part) = Part::distribute(ranks, to_split, config.settings.halo_rings())?;
-    let whole_mesh = whole.filter(|_| is_written).map(|(mesh, ..)| mesh);
-    Ok(Share { holding: Holding::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
+    let whole_mesh = whole.filter(|_| is_written).map(|whole| whole.mesh);
+    Ok(MeshPart { holding: Holding::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
 }

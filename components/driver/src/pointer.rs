@@ -56,7 +56,7 @@ pub(crate) fn follow_pointer<'r>(
         return Ok((config.clone(), None));
     };
     let (path, run) = runs.map(|runs| Search { runs, pointer, log }.restart()).transpose()?.unzip();
-    let path: PathBuf = ranks.scatter(path.map(|path| move |_| path.clone()));
+    let path: PathBuf = ranks.broadcast(path);
     Ok((config.beginning_from(&path), run.flatten()))
 }
 
@@ -219,14 +219,9 @@ pub(crate) fn own_restart_on_disk(runs: &Runs, other: &Path) -> Result<Option<Fo
     let mut restarts = Vec::from_iter(paths.into_iter().filter_map(own));
     restarts.sort_by_key(|&(time, _)| time);
     let Some((_, latest)) = restarts.pop() else { return Ok(None) };
-    let is_earlier = |(time, found): &&(Instant, Found)| match found
-        .provenance
-        .lineage
-        .as_ref()
-        .zip(latest.provenance.lineage.as_ref())
-    {
-        Some((earlier, later)) => earlier.agrees_with(later, *time),
-        None => true,
+    let is_earlier = |(time, found): &&(Instant, Found)| {
+        let lineages = found.provenance.lineage.as_ref().zip(latest.provenance.lineage.as_ref());
+        lineages.is_none_or(|(earlier, later)| earlier.agrees_with(later, *time))
     };
     if let Some((_, rival)) = restarts.iter().find(|restart| !is_earlier(restart)) {
         return Err(Error::Usage(format!(

@@ -1,7 +1,7 @@
 //! Holds a job's restart against its inputs, and works out what its files are to say of their ocean.
 
 use crate::digests::{Digests, MESH, VERTICAL_GRID, WET_LAYERS};
-use crate::input::Gathered;
+use crate::input::RankInput;
 use crate::pointer::branch_advice;
 use crate::{Config, Error, Precision, Ranks, Result};
 use omega_calendar::Clock;
@@ -15,10 +15,11 @@ const CLIMATE_KEYS: [&str; 4] = ["Case.Coriolis", "Case.Temperature", "Case.Sali
 const STEP_KEYS: [&str; 2] = ["Case.TimeStepPerKm", "Case.MaxTimeStep"];
 
 /// Completes the `run` and the `streams` of a job with this input, or refuses its restart. Collective.
-pub(crate) fn establish(
+pub(crate) fn record(
     config: &Config,
-    gathered: &Gathered,
-    (precision, clock): (Precision, &Clock),
+    gathered: &RankInput,
+    precision: Precision,
+    clock: &Clock,
     streams: &mut [WriteStream],
     run: &mut RunContext,
 ) -> Result {
@@ -101,7 +102,7 @@ struct Restart<'a> {
 impl Restart<'_> {
     fn refusal(&self, problem: String, may_branch: bool) -> Error {
         let advice = if may_branch { format!("\n{}", branch_advice(self.path)) } else { String::new() };
-        omega_streams::Error::new(self.path, format!("this restart is of a run with {problem}{advice}")).into()
+        Error::file(self.path, format!("this restart is of a run with {problem}{advice}"))
     }
 
     fn require_same_inputs(&self, config: &Config, own: &Inputs) -> Result {

@@ -26,6 +26,9 @@ pub(crate) struct Start {
     pub is_within_first_plan: bool,
     /// The resolved config of the run, if that began under other defaults.
     pub former_config: Option<String>,
+    /// The root alone has this, and only if the run has a journal.
+    #[serde(skip)]
+    pub earlier: Option<Arc<Earlier>>,
 }
 
 /// What the root knows of the earlier jobs.
@@ -43,22 +46,15 @@ pub(crate) fn precision_name(precision: Precision) -> &'static str {
 }
 
 fn instant(config: &Config, seconds: f64) -> Result<Instant> {
-    let elapsed =
-        Interval::from_seconds(seconds).map_err(|cause| omega_streams::Error::new(&config.journal_name(), cause));
+    let elapsed = Interval::from_seconds(seconds).map_err(|cause| Error::file(&config.journal_name(), cause));
     Ok(config.origin() + elapsed?)
 }
 
 impl Start {
-    /// It changes no file. Collective.
-    pub fn find(
-        config: &Config,
-        precision: Precision,
-        ranks: &Ranks,
-        log: &mut Log,
-    ) -> Result<(Self, Option<Earlier>)> {
+    /// Finds where the run of the config goes on, and changes no file. Collective.
+    pub fn find(config: &Config, precision: Precision, ranks: &Ranks, log: &mut Log) -> Result<Self> {
         let found = ranks.is_root().then(|| Search { runs: Runs::here(config), precision, log }.start()).transpose()?;
-        let (start, earlier) = found.unzip();
-        Ok((ranks.scatter(start.map(|start| move |_| start.clone())), earlier.flatten()))
+        Ok(ranks.broadcast(found))
     }
 
     pub fn announce(&self, log: &mut Log) -> Result {
@@ -87,7 +83,7 @@ impl Start {
             (Some((path, _)), _) if self.is_first_restart => config.beginning_from(path),
             (Some((path, time)), Some(began)) => {
                 let mut job = config.resuming_from(path, instant(config, *time)?, instant(config, began)?);
-                job.was_judged = self.is_within_first_plan;
+                job.has_passed_stability_check = self.is_within_first_plan;
                 job
             }
             _ => config.clone(),
@@ -106,33 +102,32 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn start(&mut self) -> Result<(Start, Option<Earlier>)> {
+    fn start(&mut self) -> Result<Start> {
         let config = self.runs.config;
         let opened = self.runs.resumed().map(|run| Journal::open(&run.journal).map(|it| (run.journal.clone(), it)));
         let Some((path, Some((journal, past)))) = opened.transpose()? else {
-            return Ok((self.without_journal()?, None));
+            return self.without_journal();
         };
-        let Some(run) = Run::new(&path, past) else { return Ok((self.without_journal()?, None)) };
+        let Some(run) = Run::new(&path, past) else { return self.without_journal() };
         let (past, has_present_defaults) = (&run.past, run.past.beginning.has_present_defaults);
         if let Some(difference) = self.difference(&run)? {
             if (!past.restarts.is_empty() || past.beginning.restart.is_some()) && config.restart.is_none() {
                 return Err(another_run(&path, &difference));
             }
             self.log.warn(format_args!("{}, so a new run begins", describe(&path, &difference)))?;
-            return Ok((Start::default(), None));
+            return Ok(Start::default());
         }
         let (start, restart) = self.within(past)?;
         let began = instant(config, past.beginning.start)?;
-        let start = Start {
-            is_within_first_plan: run.config.without_streams().is_ok_and(|first| first.end(began) >= config.end(began)),
-            former_config: (!has_present_defaults).then(|| past.beginning.config.clone()),
-            ..start
-        };
+        let is_within_first_plan =
+            run.config.without_streams().is_ok_and(|first| first.end(began) >= config.end(began));
+        let former_config = (!has_present_defaults).then(|| past.beginning.config.clone());
         if start.is_finished {
             self.require_output(past)?;
         }
         let other_runs = if start.is_finished { HashMap::new() } else { self.runs.others(Some(&run))? };
-        Ok((start, Some(Earlier { journal: journal.into(), past: run.past.into(), restart, other_runs })))
+        let earlier = Earlier { journal: journal.into(), past: run.past.into(), restart, other_runs };
+        Ok(Start { is_within_first_plan, former_config, earlier: Some(earlier.into()), ..start })
     }
 
     /// The first key in which the config is not that of a run which `has_present_defaults`, or had others.

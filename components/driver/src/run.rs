@@ -3,7 +3,7 @@
 use crate::pointer::follow_pointer;
 use crate::resume::{Earlier, Start, precision_name};
 use crate::runs::{Overlap, Run, Runs};
-use crate::simulation::Outline;
+use crate::simulation::SetupReport;
 use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary, timing};
 use exec_space::Space;
 use omega_calendar::Date;
@@ -36,10 +36,10 @@ impl<T: fmt::Display> fmt::Display for Resumed<T> {
 /// A job that has passed every check, and has changed no file.
 pub(crate) struct Prepared {
     pub simulation: Simulation,
-    pub outline: Outline,
-    /// That of the run.
+    pub setup: SetupReport,
+    /// The config of the run, with the defaults that it began under.
     config: Config,
-    /// Where its resolved form is to go.
+    /// The file that the resolved config is to be written to.
     resolved: Option<PathBuf>,
     /// The restart that the job reads.
     restart: Option<PathBuf>,
@@ -51,37 +51,33 @@ pub(crate) struct Prepared {
 
 /// Runs a config until its stop time or an interruption. Nothing is overwritten until every check has passed. Collective.
 pub fn run(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Summary> {
-    job(config, (&Start::default(), None), space, ranks, interrupts, log)
+    job(config, &Start::default(), space, ranks, interrupts, log)
 }
 
 /// As [`run`], but from the newest whole restart that the run has written, if it has written any. Collective.
 pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> Result<Resumed> {
-    let (start, earlier) = Start::find(config, space.precision(), ranks, log)?;
+    let start = Start::find(config, space.precision(), ranks, log)?;
     if start.is_finished {
         let end = start.end(config)?;
         let seconds = (end - config.origin()).seconds();
         // The last job may have been killed after its last restart.
-        if let Some(earlier) = earlier.filter(|it| it.past.finished.is_none_or(|finished| finished < seconds)) {
+        if let Some(earlier) =
+            start.earlier.as_deref().filter(|it| it.past.finished.is_none_or(|finished| finished < seconds))
+        {
             claim_files(config, ranks, log)?;
-            tidy(&earlier, config, f64::INFINITY, log)?;
+            tidy(earlier, config, f64::INFINITY, log)?;
             earlier.journal.finish(seconds)?;
         }
         log.confirm_completion()?;
         return Ok(Resumed::Finished(config.calendar().date(end)));
     }
     start.announce(log)?;
-    job(config, (&start, earlier.as_ref()), space, ranks, interrupts, log).map(|summary| Resumed::Ran(summary.into()))
+    job(config, &start, space, ranks, interrupts, log).map(|summary| Resumed::Ran(summary.into()))
 }
 
 /// Collective.
-pub(crate) fn prepare(
-    config: &Config,
-    (start, earlier): (&Start, Option<&Earlier>),
-    space: Space,
-    ranks: &Ranks,
-    log: &mut Log,
-) -> Result<Prepared> {
-    let config = start.settle(config, log)?;
+pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prepared> {
+    let (config, earlier) = (start.settle(config, log)?, start.earlier.as_deref());
     let (mut claims, resolved) = claim_files(&config, ranks, log)?;
     let runs = (earlier.is_none() && ranks.is_root()).then(|| Runs::here(&config));
     let (own, continued) = follow_pointer(&start.apply(&config)?, runs.as_ref(), ranks, log)?;
@@ -99,12 +95,10 @@ pub(crate) fn prepare(
     let fingerprints = past.map(|past| past.fingerprints()).unwrap_or_default();
     claims.run.fingerprints = fingerprints.clone();
 
-    let (mut simulation, outline) = Simulation::outlined(&own, space, ranks, claims, log)?;
+    let (mut simulation, setup) = Simulation::set_up(&own, space, ranks, claims, log)?;
     let clock = *simulation.clock();
     if let Some((path, _)) = start.restart.as_ref().filter(|(_, time)| *time != clock.seconds(0)) {
-        return Err(
-            omega_streams::Error::new(path, "cannot resume: it is not the restart that this run began from").into()
-        );
+        return Err(Error::file(path, "cannot resume: it is not the restart that this run began from"));
     }
     if clock.steps > 1 {
         simulation.output().foresee_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
@@ -122,7 +116,7 @@ pub(crate) fn prepare(
     }
     let before = simulation.model().totals()?;
     drop(runs);
-    Ok(Prepared { simulation, outline, config, resolved, restart, replaced, fingerprints, before })
+    Ok(Prepared { simulation, setup, config, resolved, restart, replaced, fingerprints, before })
 }
 
 /// The run whose journal a new one takes over: the one that it has `continued`, if it goes on with its files.
@@ -141,16 +135,16 @@ fn list(paths: &[PathBuf]) -> String {
 
 fn job(
     config: &Config,
-    (start, earlier): (&Start, Option<&Earlier>),
+    start: &Start,
     space: Space,
     ranks: &Ranks,
     interrupts: &Interrupts,
     log: &mut Log,
 ) -> Result<Summary> {
-    let started = Instant::now();
-    let Prepared { mut simulation, outline, config, resolved, restart, replaced, fingerprints, before } =
-        prepare(config, (start, earlier), space, ranks, log)?;
-    if let Some(account) = outline.refusal {
+    let (started, earlier) = (Instant::now(), start.earlier.as_deref());
+    let Prepared { mut simulation, setup, config, resolved, restart, replaced, fingerprints, before } =
+        prepare(config, start, space, ranks, log)?;
+    if let Some(account) = setup.refusal {
         return Err(Error::Unstable { account: account.into(), report: None });
     }
     let (config, clock, run_name) = (&config, *simulation.clock(), config.run_name());

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Run {
     pub journal: PathBuf,
     pub past: Past,
-    /// That of its first job.
+    /// The config of its first job.
     pub config: StoredConfig,
 }
 
@@ -78,7 +78,7 @@ fn first_name(journal: &Path) -> Option<PathBuf> {
 }
 
 impl<'a> Runs<'a> {
-    /// For telling how single runs are related to the config.
+    /// An empty list, which can still tell how any run is related to the config.
     pub fn none(config: &'a Config) -> Self {
         Self { config, files: config.stored().files, due: config.due_streams(), all: Vec::new() }
     }
@@ -107,7 +107,7 @@ impl<'a> Runs<'a> {
         self.overlap(&run.config, |stream| run.writes(stream))
     }
 
-    /// The same of the job that had this config.
+    /// How the output of the job that had this `config` is related to the present config's.
     pub fn overlap_with_job(&self, config: &StoredConfig) -> Overlap {
         self.overlap(config, |stream| config.files.contains(stream.filename.key()))
     }

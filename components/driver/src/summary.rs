@@ -16,7 +16,7 @@ pub struct Summary {
     pub end: Date,
     /// Why the job ended before its stop time, if it did.
     pub interruption: Option<Interruption>,
-    /// Without output.
+    /// The wall-clock time of a step, without its output.
     pub time_per_step: Duration,
     /// Years of 365 days for each day of the run loop, output included.
     pub simulated_years_per_day: f64,

@@ -29,7 +29,7 @@ pub fn claim(timing: Timing, claims: &mut Claims, ranks: &Ranks) -> Result {
     Ok(files.try_for_each(|path| claims.write(&path, "the timers"))?)
 }
 
-/// For the run of this [name](omega_streams::RunContext::name). Collective.
+/// Writes the timing files of the run with this [name](omega_streams::RunContext::name). Collective.
 pub fn write(timing: Timing, run: &str, phases: &[Phase], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
     let shown = phases.iter().filter(|(level, ..)| *level <= timing.level);
     let phases =

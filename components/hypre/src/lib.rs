@@ -87,7 +87,8 @@ impl Hypre {
     pub fn solve(
         &self,
         ranks: &Ranks,
-        (matrix, rhs): (&Matrix, &[f64]),
+        matrix: &Matrix,
+        rhs: &[f64],
         tolerance: f64,
         aggressive: u8,
     ) -> Result<Outcome> {

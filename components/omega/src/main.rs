@@ -2,12 +2,14 @@
 
 mod examples;
 
-use clap::{Args, CommandFactory, Parser, ValueEnum};
-use exec_space::Space;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser};
 use omega::bench::suite::Suite;
-use omega::{Config, Device, Error, Interruption, Interrupts, Job, Log, Ranks, Resumed, bench, init, verify};
+use omega::{
+    Config, Device, Error, Interruption, Interrupts, Job, Log, Precision, Ranks, Resumed, Space, bench, init, verify,
+};
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -57,7 +59,7 @@ enum Command {
     #[command(after_help = examples::DEVICES)]
     Devices {
         /// The precision that a device must have to be taken
-        #[arg(long, value_enum, default_value_t = Precision::Double, ignore_case = true)]
+        #[arg(long, value_parser = precision(), default_value = "double", ignore_case = true)]
         precision: Precision,
     },
     /// Print the script with which a shell completes commands and options
@@ -104,7 +106,7 @@ impl SuiteArguments {
     fn run(&self, suites: &[Suite], ranks: &Ranks) -> omega::Result<u8> {
         let Common { device, threads, precision, set } = &self.common;
         let open = |precision| device.open(precision, threads.or_else(openmp_threads));
-        let platform = bench::suite::Platform { open: &open, precision: (*precision).into(), overrides: set };
+        let platform = bench::suite::Platform { open: &open, precision: *precision, overrides: set };
         Ok(if bench::suite::run(suites, &self.options, platform, ranks)? { 0 } else { FAILURE })
     }
 }
@@ -129,26 +131,16 @@ struct Common {
     #[arg(long, env = "OMEGA_THREADS", value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// The precision of the model's arithmetic
-    #[arg(long, value_enum, default_value_t = Precision::Double, ignore_case = true)]
+    #[arg(long, value_parser = precision(), default_value = "double", ignore_case = true)]
     precision: Precision,
     /// Override a key of the config; may be repeated
     #[arg(long, value_name = "Section.Key=value")]
     set: Vec<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Precision {
-    Double,
-    Single,
-}
-
-impl From<Precision> for omega::Precision {
-    fn from(precision: Precision) -> Self {
-        match precision {
-            Precision::Double => Self::F64,
-            Precision::Single => Self::F32,
-        }
-    }
+fn precision() -> impl TypedValueParser<Value = Precision> {
+    let named = |name: String| if name.eq_ignore_ascii_case("single") { Precision::F32 } else { Precision::F64 };
+    PossibleValuesParser::new(["double", "single"]).map(named)
 }
 
 impl Command {
@@ -163,7 +155,7 @@ fn log_of_a_run() -> PathBuf {
 
 impl Common {
     fn space(&self, ranks: &Ranks, log: &mut Log) -> omega::Result<Space> {
-        self.device.bind(self.precision.into(), self.threads.or_else(openmp_threads), ranks, log)
+        self.device.bind(self.precision, self.threads.or_else(openmp_threads), ranks, log)
     }
 }
 
@@ -244,17 +236,12 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             clap_complete::generate(*shell, &mut Command::command(), "omega", &mut script);
             String::from_utf8_lossy(&script).into_owned()
         }
-        Command::Devices { precision } => omega::describe_devices((*precision).into(), ranks),
+        Command::Devices { precision } => omega::describe_devices(*precision, ranks),
     };
-    if !ranks.is_root() {
-        return Ok(status);
+    if ranks.is_root() {
+        omega_tools::print(&text)?;
     }
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(omega_streams::Error::new(Path::new("standard output"), cause).into())
-        }
-        _ => Ok(status),
-    }
+    Ok(status)
 }
 
 fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Result<(Interrupts, Job)> {

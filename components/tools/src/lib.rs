@@ -4,9 +4,11 @@
 
 pub mod compare;
 mod coordinates;
-mod dry;
 pub mod init;
 pub mod mesh;
+mod mesh_sources;
 pub mod plot;
-mod surroundings;
+mod stdout;
 pub mod verify;
+
+pub use stdout::print;

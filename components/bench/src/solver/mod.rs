@@ -24,7 +24,7 @@ struct Measurement {
     iterations: usize,
     set_up: f64,
     solve: f64,
-    /// Unknown for hypre.
+    /// The solver's memory, which is not known for hypre.
     bytes: Option<f64>,
     /// The reduction of the residual's Euclidean norm as the host finds it, for the comparison with hypre.
     reduction: Option<f64>,
@@ -36,7 +36,7 @@ struct Equation<'a> {
     ranks: &'a Ranks,
     matrix: Matrix,
     rhs: &'a [f64],
-    /// The same on the space.
+    /// The right-hand side on the space.
     field: Field<Cell>,
     /// Whether hypre also solves it.
     compares: bool,
@@ -171,7 +171,7 @@ impl Equation<'_> {
     /// The areas are all the same, so hypre's norm is that of our Krylov methods.
     fn theirs(&self, hypre: &Hypre, aggressive: u8) -> Result<Measurement> {
         let outcome =
-            hypre.solve(self.ranks, (&self.matrix, self.rhs), self.options.tolerance, aggressive).map_err(refusal)?;
+            hypre.solve(self.ranks, &self.matrix, self.rhs, self.options.tolerance, aggressive).map_err(refusal)?;
         Ok(Measurement {
             solver: "hypre".into(),
             preconditioner: if aggressive > 0 { "BoomerAMG:aggressive" } else { "BoomerAMG" }.into(),

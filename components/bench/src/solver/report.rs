@@ -10,7 +10,7 @@ pub struct Report {
     pub(super) ranks: usize,
     pub(super) cells: usize,
     pub(super) tolerance: f64,
-    /// Its version, or why it is left out.
+    /// hypre's version, or why it is left out.
     pub(super) hypre: Option<String>,
     pub(super) measurements: Vec<Measurement>,
 }

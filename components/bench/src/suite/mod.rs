@@ -9,11 +9,12 @@ use crate::recorded::Hardware;
 use crate::workload::{Benchmark, Overhead};
 use exec_space::{Precision, Space};
 use omega_config::Ocean;
-use omega_driver::{Error, Ranks, Result, VERSION};
+use omega_driver::{Error, ErrorKind, Ranks, Result, VERSION};
 use omega_plot::Format;
+use omega_tools::print;
 use serde_json::{Value, json};
 use show::Table;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::num::NonZeroU16;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -84,7 +85,7 @@ fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
 pub struct Platform<'a> {
     /// Each row has a space of its own.
     pub open: &'a dyn Fn(Precision) -> Result<Space>,
-    /// That of the rows of `width`. Each row of `targets` has its own.
+    /// The precision of the rows of `width`. Each row of `targets` has its own.
     pub precision: Precision,
     /// As for [`omega_driver::Config::load`].
     pub overrides: &'a [String],
@@ -95,7 +96,7 @@ pub fn run(suites: &[Suite], options: &Options, platform: Platform, ranks: &Rank
     if ranks.count() > 1 {
         return Err(Error::Usage("the suites run in one process; time ranks with omega bench WORKLOAD".into()));
     }
-    let refusal = |path: &Path, cause| Error::from(omega_streams::Error::new(path, cause));
+    let refusal = |path: &Path, cause| Error::file(path, cause);
     let plot = options
         .plot
         .as_deref()
@@ -164,9 +165,7 @@ fn time(suites: &[Suite], options: &Options, platform: Platform) -> Result<Value
         let mut figures = json!({"suite": suite.name(), "name": name});
         match catch_unwind(AssertUnwindSafe(|| fill(&mut figures, benchmark))) {
             Ok(Ok(())) => {}
-            Ok(Err(error)) if error.kind() == omega_driver::ErrorKind::Memory => {
-                figures["skipped"] = json!(error.to_string())
-            }
+            Ok(Err(error)) if error.kind() == ErrorKind::Memory => figures["skipped"] = json!(error.to_string()),
             Ok(Err(error)) => figures["error"] = json!(error.to_string()),
             Err(_) => figures["error"] = json!("it panicked"),
         }
@@ -182,7 +181,7 @@ fn time(suites: &[Suite], options: &Options, platform: Platform) -> Result<Value
 
 /// Prints a saved report, also that of a run that was cut short.
 fn recall(path: &Path, suites: &[Suite], options: &Options) -> Result<Value> {
-    let refusal = |problem: &dyn std::fmt::Display| omega_streams::Error::new(path, problem);
+    let refusal = |problem: &dyn std::fmt::Display| Error::file(path, problem);
     let text = std::fs::read_to_string(path).map_err(|cause| refusal(&cause))?;
     let parsed = serde_json::from_str(&text).or_else(|cause| serde_json::from_str(&(text + JSON_END)).or(Err(cause)));
     let mut report: Value = parsed.map_err(|cause| refusal(&format!("not JSON: {cause}")))?;
@@ -208,14 +207,4 @@ fn select<T>(mut rows: Vec<T>, words: &[String], name: impl Fn(&T) -> &str) -> R
     }
     rows.retain(|row| words.is_empty() || words.iter().any(|word| takes(word, name(row))));
     Ok(rows)
-}
-
-/// Returns whether anyone still reads.
-fn print(text: &str) -> Result<bool> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
-        written => Ok(written
-            .map(|()| true)
-            .map_err(|cause| omega_streams::Error::new(Path::new("standard output"), cause))?),
-    }
 }

@@ -1,7 +1,7 @@
 //! The temperature, the salinity and the wind of files, on the cells.
 
-use super::zeros::{ABYSS, Quantity, Verdict, Zeros};
-use super::{GREATEST_FRACTION, Survey};
+use super::zeros::{ABYSS, Meaning, Quantity, Zeros};
+use super::{Bathymetry, GREATEST_FRACTION};
 use crate::{Log, Result};
 use ndarray::{Array1, Array2, Zip};
 use omega_cases::{Profiles, on_cells};
@@ -20,12 +20,12 @@ pub(super) struct Sampler<'a> {
     /// For a temperature: the salinity that goes with it, and so has the same sea floor.
     pub salinity: Option<&'a Observed>,
     pub mesh: &'a Mesh,
-    pub survey: &'a Survey,
+    pub bathymetry: &'a Bathymetry,
     pub log: &'a mut Log,
 }
 
 /// What is known of a variable's zeros.
-struct Marks {
+struct KnownZeros {
     /// The points at which the top level has water of 0. The zeros beneath them are water too.
     at_surface: Array2<bool>,
     /// Whether the other zeros are land or the sea floor.
@@ -36,19 +36,19 @@ impl Sampler<'_> {
     fn zeros<'a>(&'a self, level: &'a Raster, without_zeros: &'a Array2<f32>, depth: f64) -> Zeros<'a> {
         let are_zero =
             Zip::from(&level.values).and(without_zeros).map_collect(|&all, rest| all == 0.0 && rest.is_nan());
-        Zeros { quantity: self.quantity, sea: &self.survey.sea, level, without_zeros, depth, are_zero }
+        Zeros { quantity: self.quantity, sea: &self.bathymetry.sea, level, without_zeros, depth, are_zero }
     }
 
-    fn top(&mut self, level: Option<usize>, depth: f64) -> Result<(Raster, Marks)> {
-        let Level { mut raster, without_zeros } = self.observed.read(level, self.survey.detail)?;
-        let verdict = without_zeros.as_ref().map(|values| self.zeros(&raster, values, depth).judge_at_surface());
+    fn top(&mut self, level: Option<usize>, depth: f64) -> Result<(Raster, KnownZeros)> {
+        let Level { mut raster, without_zeros } = self.observed.read(level, self.bathymetry.detail)?;
+        let meaning = without_zeros.as_ref().map(|values| self.zeros(&raster, values, depth).meaning_at_surface());
         let field = &self.observed.field;
-        match verdict.zip(without_zeros) {
-            Some((Verdict::Land, values)) => {
+        match meaning.zip(without_zeros) {
+            Some((Meaning::Land, values)) => {
                 raster.values = values;
                 self.log.note(field.error("its zeros are taken for land"))?;
             }
-            Some((Verdict::AtSea, _)) => {
+            Some((Meaning::AtSea, _)) => {
                 self.log.note(field.error(
                     "its zeros lie in the sea, and are taken for values; missing_value = 0 would make them land",
                 ))?
@@ -56,8 +56,9 @@ impl Sampler<'_> {
             _ => {}
         }
         self.check_top(&raster)?;
-        let marks = Marks { at_surface: raster.values.mapv(|it| it == 0.0), are_land: verdict == Some(Verdict::Land) };
-        Ok((raster, marks))
+        let known =
+            KnownZeros { at_surface: raster.values.mapv(|it| it == 0.0), are_land: meaning == Some(Meaning::Land) };
+        Ok((raster, known))
     }
 
     /// Whether the salinity has water at most of the `zeros`. `None` unless it has their grid and their level.
@@ -66,7 +67,7 @@ impl Sampler<'_> {
         let depths = salinity.field.depths().ok()?;
         let read = |depth: f64| {
             let level = depths.iter().position(|own| (own - depth).abs() <= 1e-3 * depth.abs())?;
-            let raster = salinity.read(Some(level), self.survey.detail).ok()?.raster;
+            let raster = salinity.read(Some(level), self.bathymetry.detail).ok()?.raster;
             (raster.latitudes == grid.latitudes && raster.longitudes == grid.longitudes).then_some(raster.values)
         };
         let (own, top, mut votes) = (read(zeros.depth)?, read(depths.iter().copied().reduce(f64::min)?)?, 0);
@@ -78,7 +79,7 @@ impl Sampler<'_> {
 
     /// The values of the top level are spread over its land, which may therefore not be most of the sea.
     fn check_top(&self, top: &Raster) -> Result {
-        let (sea, field) = (&self.survey.sea, &self.observed.field);
+        let (sea, field) = (&self.bathymetry.sea, &self.observed.field);
         if field.reading == Reading::FirstRelease {
             return Ok(());
         } else if sea.extent(0.0, |at| top.at(at).is_none()) > 0.5 * sea.extent(0.0, |_| true) {
@@ -108,15 +109,15 @@ impl Sampler<'_> {
         let [(top, first), _, ..] = levels[..] else {
             return Err(field.error("it needs two or more depth levels").into());
         };
-        let (top, mut marks) = self.top(Some(top), first)?;
+        let (top, mut known) = self.top(Some(top), first)?;
         let Stack { profiles, last, is_uniform } = loop {
-            match self.stack(&top, &levels, &marks)? {
+            match self.stack(&top, &levels, &known)? {
                 Some(stack) => break stack,
-                None => marks.are_land = true,
+                None => known.are_land = true,
             }
             self.log.note(field.error("its zeros below the surface are taken for the sea floor"))?;
         };
-        let deepest = self.survey.sea.deepest();
+        let deepest = self.bathymetry.sea.deepest();
         let problem = match (last < ABYSS.min(REACH * deepest) && !is_uniform, first > MIXED_LAYER) {
             _ if set_the_grid || field.reading == Reading::FirstRelease => return Ok(profiles),
             (true, _) => format!(
@@ -128,25 +129,25 @@ impl Sampler<'_> {
         Err(field.error(problem).into())
     }
 
-    /// `None` if a level shows that the zeros are the sea floor, and the `marks` do not say so. The shelves seldom do,
+    /// `None` if a level shows that the zeros are the sea floor, and the `known` zeros do not say so. The shelves seldom do,
     /// since the mesh's are others.
-    fn stack(&self, top: &Raster, levels: &[(usize, f64)], marks: &Marks) -> Result<Option<Stack>> {
+    fn stack(&self, top: &Raster, levels: &[(usize, f64)], known: &KnownZeros) -> Result<Option<Stack>> {
         let (field, first) = (&self.observed.field, levels[0].1);
         let mut stack = Stack { profiles: Profiles::default(), last: first, is_uniform: false };
         stack.profiles.push(self.mesh, first, top.clone()).map_err(|cause| field.error(cause))?;
         let (mut above, mut in_doubt) = (vec![(first, top.clone())], None);
         for &(level, depth) in &levels[1..] {
-            let Level { mut raster, without_zeros } = self.observed.read(Some(level), self.survey.detail)?;
-            if let (Some(values), true) = (&without_zeros, marks.are_land) {
-                let points = Zip::from(&mut raster.values).and(values).and(&marks.at_surface);
+            let Level { mut raster, without_zeros } = self.observed.read(Some(level), self.bathymetry.detail)?;
+            if let (Some(values), true) = (&without_zeros, known.are_land) {
+                let points = Zip::from(&mut raster.values).and(values).and(&known.at_surface);
                 points.for_each(|value, &other, &is_water| *value = if is_water { *value } else { other });
             } else if let Some(values) = &without_zeros {
                 let mut zeros = self.zeros(&raster, values, depth);
-                zeros.are_zero.zip_mut_with(&marks.at_surface, |is_zero, &is_water| *is_zero &= !is_water);
-                match zeros.judge_below(&above, || self.has_salt(&zeros)) {
-                    Verdict::Land => return Ok(None),
-                    Verdict::AtSea => in_doubt = in_doubt.or(Some(depth)),
-                    Verdict::Water => {}
+                zeros.are_zero.zip_mut_with(&known.at_surface, |is_zero, &is_water| *is_zero &= !is_water);
+                match zeros.meaning_below(&above, || self.has_salt(&zeros)) {
+                    Meaning::Land => return Ok(None),
+                    Meaning::AtSea => in_doubt = in_doubt.or(Some(depth)),
+                    Meaning::Water => {}
                 }
             }
             if raster.values.iter().any(|value| !value.is_nan()) {

@@ -3,7 +3,7 @@
 mod climatology;
 mod zeros;
 
-use crate::parts::Whole;
+use crate::parts::WholeMesh;
 use crate::{Config, Log, Result};
 use climatology::Sampler;
 use omega_cases::{Climatology, GlobalOcean, layer_bottoms};
@@ -16,20 +16,20 @@ use omega_streams::{
     read_mesh_with_notes, read_relief,
 };
 use std::path::Path;
-use zeros::{Quantity, Sea};
+use zeros::{Quantity, SeaSample};
 
 /// The saltiest sea, as a mass fraction.
 pub(crate) const GREATEST_FRACTION: f64 = 0.05;
 
-/// What all ranks need to know of the whole mesh.
+/// What all ranks need to know of the sea floor of the whole mesh.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub struct Survey {
-    /// If it is not the idealised one.
+pub struct Bathymetry {
+    /// The sea floor, unless it is the idealised one.
     floor: Option<Floor>,
     /// The detail, in radians, that the mesh can take from a map.
     detail: f64,
-    sea: Sea,
-    /// For the user, on what was derived anew.
+    sea: SeaSample,
+    /// Notes for the user on what was derived anew.
     pub notes: Vec<String>,
 }
 
@@ -50,7 +50,7 @@ pub fn check(ocean: &Global, config: &Config) -> Result {
     Ok(())
 }
 
-pub fn whole(ocean: &Global, config: &Config, ranks: usize, stored: Option<&Path>) -> Result<(Whole, Survey)> {
+pub fn whole(ocean: &Global, config: &Config, ranks: usize, stored: Option<&Path>) -> Result<(WholeMesh, Bathymetry)> {
     let (refused, mut notes) = (|problem| config.error("Case", problem), Vec::new());
     let reading = config.reading();
     let (mesh, floor) = match (&ocean.topography, &ocean.mesh) {
@@ -88,8 +88,8 @@ pub fn whole(ocean: &Global, config: &Config, ranks: usize, stored: Option<&Path
         ),
     };
     let depths = wet.iter().map(|wet| wet.clone().next_back().map_or(0.0, |lowest| bottoms[lowest]));
-    let sea = Sea::of(&mesh, depths, floor.is_some());
-    Ok(((mesh, bottoms.len(), wet), Survey { floor, detail, sea, notes }))
+    let sea = SeaSample::of(&mesh, depths, floor.is_some());
+    Ok((WholeMesh { mesh, layers: bottoms.len(), wet }, Bathymetry { floor, detail, sea, notes }))
 }
 
 fn own_floor(ocean: &Global, file: &Path, mesh: &Mesh, config: &Config) -> Result<Floor> {
@@ -104,9 +104,9 @@ fn own_floor(ocean: &Global, file: &Path, mesh: &Mesh, config: &Config) -> Resul
 }
 
 /// On a rank's part of the mesh.
-pub fn input_on(ocean: &Global, mesh: Mesh, survey: Survey, config: &Config, log: &mut Log) -> Result<Input> {
+pub fn input_on(ocean: &Global, mesh: Mesh, bathymetry: Bathymetry, config: &Config, log: &mut Log) -> Result<Input> {
     let (mut climatology, is_restart) = (Climatology::default(), config.restart.is_some());
-    let (mesh_part, survey) = (&mesh, &survey);
+    let bathymetry = &bathymetry;
     let reading = config.reading();
     let salinity = ocean.salinity.as_deref().map(|source| Observed::salinity(reading.of(source))).transpose()?;
     if let Some(source) = &ocean.temperature {
@@ -115,21 +115,21 @@ pub fn input_on(ocean: &Global, mesh: Mesh, survey: Survey, config: &Config, log
         log.info(format_args!("The temperature {} is taken as {kind:?}", observed.field.name()))?;
         let beside = Observed::salinity(LatLonField::split(source).0).ok();
         let (quantity, salinity) = (Quantity::Temperature, beside.as_ref().or(salinity.as_ref()));
-        let sampler = Sampler { observed, quantity, salinity, mesh: mesh_part, survey, log };
+        let sampler = Sampler { observed, quantity, salinity, mesh: &mesh, bathymetry, log };
         climatology.temperature = Some((sampler.profiles(is_restart)?, kind));
     }
     if let Some(observed) = &salinity {
-        let sampler = Sampler { observed, quantity: Quantity::Salinity, salinity: None, mesh: mesh_part, survey, log };
+        let sampler = Sampler { observed, quantity: Quantity::Salinity, salinity: None, mesh: &mesh, bathymetry, log };
         climatology.salinity = Some(sampler.profiles(is_restart)?);
     }
     if let Some(sources) = &ocean.wind_stress {
         let mut stress = |component: usize| {
             let observed = &Observed::wind_stress(reading.of(&sources[component]), component)?;
-            Sampler { observed, quantity: Quantity::Stress, salinity: None, mesh: mesh_part, survey, log }.surface()
+            Sampler { observed, quantity: Quantity::Stress, salinity: None, mesh: &mesh, bathymetry, log }.surface()
         };
         climatology.wind_stress = Some([stress(0)?, stress(1)?]);
     }
-    let input = ocean.idealised.observed_on(mesh, survey.floor.as_ref(), climatology, config.settings.eos);
+    let input = ocean.idealised.observed_on(mesh, bathymetry.floor.as_ref(), climatology, config.settings.eos);
     input.map_err(|problem| config.error("Case", problem))
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Below this depth, in m, the ocean is so nearly uniform that a level may stand for all beneath it.
 pub(super) const ABYSS: f64 = 3000.0;
-/// The most cells in a [`Sea`].
+/// The most cells in a [`SeaSample`].
 const SAMPLES: usize = 50_000;
 /// At least this share of the border of land is a jump.
 const JUMPS: f64 = 0.25;
@@ -16,7 +16,7 @@ const DROWNED: f64 = 1.0 / 3.0;
 
 /// Enough cells of the whole mesh to tell where its water is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Sea {
+pub(crate) struct SeaSample {
     /// The place of each, the solid angle that it stands for, and its depth in m.
     cells: Vec<([f64; 3], f64, f64)>,
     /// Whether the coasts are the Earth's, and so those of a file.
@@ -30,7 +30,7 @@ pub(super) enum Quantity {
     Stress,
 }
 
-impl Sea {
+impl SeaSample {
     pub fn of(mesh: &Mesh, depths: impl Iterator<Item = f64>, is_real: bool) -> Self {
         let radius = if let Surface::Sphere { radius } = mesh.surface { radius } else { 1.0 };
         let stride = mesh.cells.points.count().div_ceil(SAMPLES);
@@ -51,7 +51,7 @@ impl Sea {
 
 /// What the zeros of a level are.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum Meaning {
     Land,
     Water,
     /// They look like land, but the mesh has water there.
@@ -61,7 +61,7 @@ pub(super) enum Verdict {
 /// The points of a level that hold nothing but 0.
 pub(super) struct Zeros<'a> {
     pub quantity: Quantity,
-    pub sea: &'a Sea,
+    pub sea: &'a SeaSample,
     pub level: &'a Raster,
     pub without_zeros: &'a Array2<f32>,
     /// In m.
@@ -70,12 +70,12 @@ pub(super) struct Zeros<'a> {
 }
 
 impl Zeros<'_> {
-    pub fn judge_at_surface(&self) -> Verdict {
+    pub fn meaning_at_surface(&self) -> Meaning {
         let [zonal, any_way] = self.borders();
         let is_land = match self.quantity {
             // No sea is quite fresh, except where it has become ever fresher. A lake is fresh throughout.
             Quantity::Salinity => self.has_values() && (any_way.all == 0.0 || any_way.are_jumps()),
-            _ if self.sea.is_real && any_way.are_jumps() && !self.lie_outside_the_sea() => return Verdict::AtSea,
+            _ if self.sea.is_real && any_way.are_jumps() && !self.lie_outside_the_sea() => return Meaning::AtSea,
             _ if self.sea.is_real && any_way.are_jumps() => true,
             // An idealised climate may be 0 in a belt, or nearly everywhere, but the continents are neither. A file
             // that leaves out more than it has zeros marks its land in that way.
@@ -84,12 +84,12 @@ impl Zeros<'_> {
                 zonal.are_jumps() && (missing..0.5 * all).contains(&self.area(&self.are_zero))
             }
         };
-        if is_land { Verdict::Land } else { Verdict::Water }
+        if is_land { Meaning::Land } else { Meaning::Water }
     }
 
     /// Whether they are the sea floor. `above` are the depths and values of the one or two levels before, from the top.
     /// `has_salt` says whether most of them are water in the salinity, if that is on the same grid.
-    pub fn judge_below(&self, above: &[(f64, Raster)], has_salt: impl FnOnce() -> Option<bool>) -> Verdict {
+    pub fn meaning_below(&self, above: &[(f64, Raster)], has_salt: impl FnOnce() -> Option<bool>) -> Meaning {
         let (zeros, [zonal, any_way]) = (self.are_zero.iter().filter(|&&is| is).count() as f64, self.borders());
         let [(upper, far), (lower, near)] = [&above[0], &above[above.len() - 1]];
         let stretch = if lower > upper { ((self.depth - lower) / (lower - upper)).max(1.0) as f32 } else { 1.0 };
@@ -102,9 +102,9 @@ impl Zeros<'_> {
         });
         if self.quantity == Quantity::Salinity {
             let is_floor = (zeros > 0.0 || self.has_values()) && any_way.all == 0.0 || any_way.are_jumps();
-            return if is_floor || vertical.are_jumps() { Verdict::Land } else { Verdict::Water };
+            return if is_floor || vertical.are_jumps() { Meaning::Land } else { Meaning::Water };
         } else if zeros == 0.0 {
-            return Verdict::Water;
+            return Meaning::Water;
         }
         let (has_salt, is_ragged) = (has_salt(), vertical.are_jumps() && zonal.are_jumps());
         let is_floor = has_salt == Some(false)
@@ -112,9 +112,9 @@ impl Zeros<'_> {
             || vertical.are_jumps() && self.depth >= ABYSS.min(self.sea.deepest())
             || if self.sea.is_real { any_way.are_jumps() && self.lie_outside_the_sea() } else { is_ragged };
         match is_floor {
-            true => Verdict::Land,
-            false if is_ragged && has_salt.is_none() => Verdict::AtSea,
-            false => Verdict::Water,
+            true => Meaning::Land,
+            false if is_ragged && has_salt.is_none() => Meaning::AtSea,
+            false => Meaning::Water,
         }
     }
 
@@ -122,14 +122,14 @@ impl Zeros<'_> {
         self.without_zeros.iter().any(|value| !value.is_nan())
     }
 
-    /// The eastern and western ones, and all.
+    /// The borders of the zeros to the east and the west, and those in all directions.
     fn borders(&self) -> [Border; 2] {
         let along = |axis, so_far| border(&self.are_zero, self.without_zeros, Axis(axis), self.quantity, so_far);
         let zonal = along(1, Border::default());
         [zonal, along(0, zonal)]
     }
 
-    /// As a solid angle.
+    /// The solid angle that the `points` cover.
     fn area(&self, points: &Array2<bool>) -> f64 {
         let rows = points.outer_iter().zip(&self.level.latitudes);
         let counts = rows.map(|(row, north)| row.iter().filter(|&&is| is).count() as f64 * north.to_radians().cos());

@@ -32,7 +32,7 @@ struct Column {
     layers: usize,
     /// The sums of the pseudo-thickness and of its reference.
     mass: [f64; 2],
-    /// The same sums as geometric heights.
+    /// The sums of the pseudo-thickness and of its reference, as geometric heights.
     height: [f64; 2],
     /// The surface pressure, as a height of water.
     load: f64,
@@ -93,7 +93,7 @@ impl Column {
         nearest([above(self.load), above(uneven_load), level])
     }
 
-    /// The same for the resting layers, which may end at sea level under any load.
+    /// [`Self::excess`] for the resting layers, which may end at sea level under any load.
     fn excess_at_rest(&self) -> f64 {
         nearest([self.excess(self.height[1]), self.height[1] - self.depth])
     }
@@ -104,7 +104,7 @@ impl Column {
     }
 }
 
-/// To 0.
+/// The value that is nearest to 0.
 fn nearest<const N: usize>(values: [f64; N]) -> f64 {
     values.into_iter().fold(f64::INFINITY, |best, value| if value.abs() < best.abs() { value } else { best })
 }

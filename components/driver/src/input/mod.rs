@@ -6,8 +6,8 @@ mod water;
 
 pub use columns::check as check_columns;
 
-use crate::global::{self, Survey};
-use crate::parts::{Share, Whole, share};
+use crate::global::{self, Bathymetry};
+use crate::parts::{MeshPart, WholeMesh, share};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
@@ -26,16 +26,16 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
     Initial,
-    /// It is whatever a run has made of its start.
+    /// A state that a run has reached, which may have drifted out of the bounds of an initial one.
     Restart,
 }
 
-pub struct Gathered {
+pub struct RankInput {
     /// On this rank's part of the mesh.
     pub input: Input,
     pub part: Part,
     pub holding: Holding,
-    /// On the root, if a stream is to write any of it.
+    /// The root keeps the whole mesh if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
     /// The time of the restart that the run continues.
     pub restart_time: Option<Instant>,
@@ -49,13 +49,14 @@ pub struct Gathered {
     files: HashMap<String, PathBuf>,
 }
 
-impl Gathered {
+impl RankInput {
     /// Reads this rank's rows of everything, and enters each file in `claims`. `admit` may refuse the rank's mesh
     /// before any field in layers is read or made. Collective.
     pub fn read(
         config: &Config,
         ranks: &Ranks,
-        (claims, log): (&mut Claims, &mut Log),
+        claims: &mut Claims,
+        log: &mut Log,
         admit: impl FnOnce(&Mesh, &Holding) -> Result,
     ) -> Result<Self> {
         let reading = config.reading();
@@ -71,19 +72,19 @@ impl Gathered {
             reader.claims.read(path, "the section Case")?;
         }
         let restart_file = config.restart.as_ref().and_then(|source| Some(source.locate().ok()?.path));
-        let (mut survey, mut notes) = (None, Vec::new());
-        let Share { mesh, part, holding, whole_mesh } =
+        let (mut bathymetry, mut notes) = (None, Vec::new());
+        let MeshPart { mesh, part, holding, whole_mesh } =
             share(config, ranks, || match whole_case(config, ranks.count(), restart_file.as_deref())? {
                 Some((whole, found)) => {
                     notes = found.notes.clone();
-                    survey = Some(found);
+                    bathymetry = Some(found);
                     Ok(whole)
                 }
                 None => {
                     let mesh;
                     (mesh, notes) = read_mesh_with_notes(streams()[0].file())?;
                     let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
-                    Ok((mesh, layers, wet))
+                    Ok(WholeMesh { mesh, layers, wet })
                 }
             })?;
         notes.iter().try_for_each(|note| reader.log.note(note))?;
@@ -101,8 +102,8 @@ impl Gathered {
                 (mesh, vertical, PartialState::default(), forcing)
             }
             _ => {
-                let survey = ranks.scatter(survey.map(|survey| move |_| survey.clone()));
-                let Input { mesh, vertical, state, forcing } = case_on(config, mesh, survey, reader.log)?;
+                let bathymetry = ranks.broadcast(bathymetry);
+                let Input { mesh, vertical, state, forcing } = case_on(config, mesh, bathymetry, reader.log)?;
                 (mesh, vertical, PartialState::from(state), forcing)
             }
         };
@@ -121,10 +122,8 @@ impl Gathered {
                 time = restart_time(&stream.path, config.calendar())?;
                 restart = time.map(|_| stream.path.clone());
                 if time.is_none() {
-                    reader.log.warn(format_args!(
-                        "{} gives no time, so the clock starts at StartTime",
-                        stream.path.display()
-                    ))?;
+                    let path = stream.path.display();
+                    reader.log.warn(format_args!("{path} gives no time, so the clock starts at StartTime"))?;
                 }
             }
         }
@@ -178,11 +177,8 @@ impl Gathered {
 fn start_from(restart: &Path, config: &Config) -> Start {
     let earlier =
         config_of(restart).ok().flatten().and_then(|text| StoredConfig::parse(&text).ok()?.without_streams().ok());
-    if earlier.is_some_and(|earlier| earlier.settings.eos != config.settings.eos) {
-        Start::Initial
-    } else {
-        Start::Restart
-    }
+    let has_other_eos = earlier.is_some_and(|earlier| earlier.settings.eos != config.settings.eos);
+    if has_other_eos { Start::Initial } else { Start::Restart }
 }
 
 /// Refuses values that no water has, and makes the temperature and the salinity the model's. Collective.
@@ -201,33 +197,34 @@ fn refusal(variable: &str, problem: String) -> omega_physics::Error {
 }
 
 /// The mesh of a built-in case or of the arrays, if the config has one. A file that was `stored` on it may settle its coast.
-pub fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Result<Option<(Whole, Survey)>> {
+pub fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Result<Option<(WholeMesh, Bathymetry)>> {
     let refused = |problem: omega_cases::Error| config.error("Case", problem);
     let whole = match &config.ocean {
         Ocean::Global(ocean) => return global::whole(ocean, config, ranks, stored).map(Some),
         Ocean::Idealised(case) => {
             let mesh = case.mesh(ranks).map_err(refused)?;
             let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
-            (mesh, case.layers(), wet)
+            WholeMesh { mesh, layers: case.layers(), wet }
         }
         Ocean::Workload(specimen) => {
             let mesh = specimen.mesh(ranks).map_err(refused)?;
-            let wet = specimen.wet_layers(&mesh);
-            (mesh, specimen.layers, wet)
+            WholeMesh { wet: specimen.wet_layers(&mesh), layers: specimen.layers, mesh }
         }
-        Ocean::Arrays(input) => (input.mesh.clone(), input.vertical.layers(), input.vertical.wet.clone()),
+        Ocean::Arrays(input) => {
+            WholeMesh { mesh: input.mesh.clone(), layers: input.vertical.layers(), wet: input.vertical.wet.clone() }
+        }
         Ocean::Files { .. } => return Ok(None),
     };
-    Ok(Some((whole, Survey::default())))
+    Ok(Some((whole, Bathymetry::default())))
 }
 
 /// The config's built-in case or its arrays, on the mesh of [`whole_case`] or on a part of that.
-pub fn case_on(config: &Config, mesh: Mesh, survey: Survey, log: &mut Log) -> Result<Input> {
+pub fn case_on(config: &Config, mesh: Mesh, bathymetry: Bathymetry, log: &mut Log) -> Result<Input> {
     let input = match &config.ocean {
-        Ocean::Global(ocean) => return global::input_on(ocean, mesh, survey, config, log),
+        Ocean::Global(ocean) => return global::input_on(ocean, mesh, bathymetry, config, log),
         Ocean::Idealised(case) => case.input_on(mesh, &config.settings),
         Ocean::Workload(specimen) => specimen.input_on(mesh, config.settings.eos),
-        Ocean::Arrays(whole) => return Ok(arrays::rows_on(mesh, whole)),
+        Ocean::Arrays(whole) => return Ok(arrays::rows_on(mesh, whole, &config.settings)),
         Ocean::Files { .. } => return Err(config.error("Case", "no case is named")),
     };
     input.map_err(|problem| config.error("Case", problem))
@@ -251,7 +248,7 @@ impl Reader<'_> {
             self.log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
         } else if varies {
             let remedy = "take one record, as with ncks -d time,0, or their mean, as with ncra";
-            return Err(omega_streams::Error::new(&stream.path, format!("{problem}; {remedy}")).into());
+            return Err(Error::file(&stream.path, format!("{problem}; {remedy}")));
         }
         Ok(forcing)
     }
@@ -278,7 +275,7 @@ impl Reader<'_> {
 /// Refuses a state that lacks what the run needs.
 fn complete(mut state: PartialState, cells: usize, config: &Config, log: &mut Log) -> Result<State> {
     let restored = restored_tracers(&config.settings);
-    config.supply().require(|name| match name {
+    config.state_sources().require(|name| match name {
         "PseudoThickness" => state.thickness.is_some(),
         "NormalVelocity" => state.velocity.is_some(),
         RESTORING_TARGET => restored.iter().all(|name| state.restoring_targets.contains_key(name)),

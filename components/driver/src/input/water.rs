@@ -9,9 +9,9 @@ use omega_physics::*;
 use omega_streams::{Scales, is_certain_marker, is_marker};
 use std::ops::Range;
 
-/// In g/kg. Beside water that is saltier, fresh water of exactly 0 °C is land.
+/// In g/kg. In an ocean that is saltier than this, fresh water of exactly 0 °C is land.
 const SEA_WATER: f64 = 20.0;
-/// In Pa. A hurricane exerts a fifth of it.
+/// The strongest wind stress that is taken, in Pa. A hurricane exerts a fifth of it.
 const STRONGEST_STRESS: f64 = 50.0;
 /// In Pa. A stronger stress that equals a mark of missing values, such as −9.99, is one.
 const HURRICANE: f64 = 9.95;
@@ -138,7 +138,7 @@ fn refuse_land_zeros(state: &State, cells: &Wet<Cell>, eos: Eos, ranks: &Ranks) 
     Err(refusal(SALINITY, format!("{problem}, which marks land; fresh water needs some salt, such as 0.001")))
 }
 
-/// To conservative temperature and reference salinity. Only TEOS-10 tells them from the other kinds.
+/// Converts to conservative temperature and reference salinity. Only TEOS-10 tells them from the other kinds.
 pub(crate) fn convert(Input { vertical, state, .. }: &mut Input, scales: Scales, eos: Eos) {
     let is_done = scales.temperature == TemperatureKind::Conservative && !scales.is_salinity_practical;
     let positions = state.tracer_position(TEMPERATURE).zip(state.tracer_position(SALINITY));

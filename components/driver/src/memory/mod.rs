@@ -51,7 +51,7 @@ impl<'a> Budget<'a> {
     /// Refuses a run that the size of its mesh alone shows not to fit. Collective.
     pub fn new(config: &'a Config, space: &'a Space, ranks: &'a Ranks) -> Result<Self> {
         let foreseen = ranks.is_root().then(|| Extent::foreseen(config));
-        let (whole, origin) = ranks.scatter(foreseen.map(|foreseen| move |_| foreseen));
+        let (whole, origin) = ranks.broadcast(foreseen);
         // The reader of the vertical grid refuses more.
         let whole = Extent { layers: if whole.layers > MOST_LAYERS { 1 } else { whole.layers.max(1) }, ..whole };
         let rehearsal = Rehearsal::new(config, space.precision(), whole.layers > 1)?;

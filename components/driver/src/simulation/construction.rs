@@ -1,7 +1,7 @@
 //! From a config to a simulation that is ready for its first step.
 
 use super::{Simulation, Timers};
-use crate::input::Gathered;
+use crate::input::RankInput;
 use crate::memory::{Budget, Memory};
 use crate::{Config, Error, Log, Problem, Result, VERSION};
 use exec_space::Space;
@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 /// What setting up has found that the steps do not need.
-pub(crate) struct Outline {
+pub(crate) struct SetupReport {
     /// Each stream that was read, with its file.
     pub inputs: Vec<(&'static str, PathBuf)>,
     pub outputs: Vec<WriteStream>,
@@ -34,24 +34,24 @@ impl Simulation {
     /// One rank's share of a simulation. This and the methods that compute are then collective.
     pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, claims: Claims, log: &mut Log) -> Result<Self> {
         let config = crate::pointer::with_own_restart(config, ranks, log)?;
-        let (simulation, outline) = Self::outlined(&config, space, ranks, claims, log)?;
-        outline.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account: account.into(), report: None }))
+        let (simulation, setup) = Self::set_up(&config, space, ranks, claims, log)?;
+        setup.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account: account.into(), report: None }))
     }
 
-    pub(crate) fn outlined(
+    pub(crate) fn set_up(
         config: &Config,
         space: Space,
         ranks: &Ranks,
         mut claims: Claims,
         log: &mut Log,
-    ) -> Result<(Self, Outline)> {
+    ) -> Result<(Self, SetupReport)> {
         crate::parts::agree(config, space.precision(), ranks)?;
         config.warnings.iter().try_for_each(|warning| log.warn(warning))?;
         log.info(format_args!("Device: {}", space.name()))?;
         let started = Instant::now();
         let (budget, mut memory) = (Budget::new(config, &space, ranks)?, None);
         let admit = |mesh: &_, holding: &_| budget.settle(mesh, holding).map(|settled| memory = Some(settled));
-        let mut gathered = Gathered::read(config, ranks, (&mut claims, log), admit)?;
+        let mut gathered = RankInput::read(config, ranks, &mut claims, log, admit)?;
         let memory = memory.expect("the mesh was admitted");
         log.info(format_args!("Host memory: {}", memory.host))?;
         memory.device.iter().try_for_each(|device| log.info(format_args!("Device memory: {device}")))?;
@@ -62,7 +62,7 @@ impl Simulation {
         let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
         let mut streams = Vec::from_iter(config.outputs.iter().chain(&config.spare_restart).cloned());
         streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
-        crate::provenance::establish(config, &gathered, (space.precision(), &clock), &mut streams, &mut claims.run)?;
+        crate::provenance::record(config, &gathered, space.precision(), &clock, &mut streams, &mut claims.run)?;
         let unchanged_since = claims.run.lineage.as_ref().and_then(Lineage::unchanged_since);
         carry_running_sums(&mut streams, RunningSum::term_count(space.precision()));
         let outputs = streams[..config.outputs.len()].to_vec();
@@ -106,13 +106,13 @@ impl Simulation {
             part,
             input,
             stability,
-            excused: None,
+            out_of_range_at_start: None,
             case,
             timers,
         };
         let inputs = gathered.streams;
         let state = inputs.iter().rfind(|(stream, _)| ["InitialState", "RestartRead"].contains(stream));
-        let refusal = simulation.judge_scheme(config, state.map(|(_, path)| path.as_path()), log)?;
-        Ok((simulation, Outline { inputs, outputs, memory, refusal }))
+        let refusal = simulation.check_stability(config, state.map(|(_, path)| path.as_path()), log)?;
+        Ok((simulation, SetupReport { inputs, outputs, memory, refusal }))
     }
 }

@@ -60,7 +60,8 @@ impl Simulation {
     /// Before the first step: if it may be too long, notes which fields are out of range already. Collective.
     pub(super) fn watch_for_instability(&mut self) -> Result {
         if self.stability.growth(Estimate::Upper).is_some() {
-            self.excused = Some(self.model.violations()?.into_iter().map(|violation| violation.field).collect());
+            self.out_of_range_at_start =
+                Some(self.model.violations()?.into_iter().map(|violation| violation.field).collect());
         }
         Ok(())
     }
@@ -68,8 +69,11 @@ impl Simulation {
     /// A step beyond the stable one is harmless while the ocean is uniform. Once a field leaves its range, the blow-up
     /// has begun, and the job must not end with it. Collective.
     pub(super) fn refuse_instability(&self, findings: &[Violation]) -> Result {
-        let Some(excused) = self.excused.as_ref().filter(|_| !self.model.has_been_broken()) else { return Ok(()) };
-        match findings.iter().find(|finding| !excused.contains(&finding.field)) {
+        let Some(out_of_range_at_start) = self.out_of_range_at_start.as_ref().filter(|_| !self.model.has_been_broken())
+        else {
+            return Ok(());
+        };
+        match findings.iter().find(|finding| !out_of_range_at_start.contains(&finding.field)) {
             Some(finding) => Err(self.stopped(&Violation { broken: true, ..finding.clone() })?),
             None => Ok(()),
         }

@@ -4,7 +4,7 @@ mod construction;
 mod failure;
 mod scheme;
 
-pub(crate) use construction::Outline;
+pub(crate) use construction::SetupReport;
 pub(crate) use scheme::Rounded;
 
 use crate::{Error, Log, Result};
@@ -24,13 +24,13 @@ pub struct Simulation {
     analysis: Analysis,
     holding: Holding,
     part: Part,
-    /// Without the prognostic fields, which only the model holds.
+    /// The mesh, the layers and the forcing. Only the model holds the prognostic fields.
     input: Input,
-    /// In the state that the job starts from.
+    /// The stability of the scheme in the state that the job starts from.
     stability: Stability,
     /// If the step is too long: the fields that were out of range from the start.
-    excused: Option<Vec<String>>,
-    /// That of an idealised ocean.
+    out_of_range_at_start: Option<Vec<String>>,
+    /// The idealised case, if the ocean is one.
     case: Option<omega_cases::Kind>,
     timers: Timers,
 }
@@ -80,10 +80,9 @@ impl Simulation {
 
     fn write_due(&mut self, log: &mut Log) -> Result {
         let Self { model, analysis, output, input, step, .. } = self;
-        report(
-            output.write_due(*step, input, |requests| analysis.read(model, requests, *step).map_err(Error::from))?,
-            log,
-        )
+        let written =
+            output.write_due(*step, input, |requests| analysis.read(model, requests, *step).map_err(Error::from));
+        report(written?, log)
     }
 
     /// Advances to the end of the job.

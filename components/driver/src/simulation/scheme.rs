@@ -26,13 +26,18 @@ impl Simulation {
 
     /// The refusal of a scheme that is sure to amplify some mode too much in the run. Of one that may, it warns. The job
     /// starts from the file `state`, unless its ocean is built in.
-    pub(super) fn judge_scheme(&self, config: &Config, state: Option<&Path>, log: &mut Log) -> Result<Option<Problem>> {
+    pub(super) fn check_stability(
+        &self,
+        config: &Config,
+        state: Option<&Path>,
+        log: &mut Log,
+    ) -> Result<Option<Problem>> {
         let Some(possible) = self.stability.growth(Estimate::Upper) else { return Ok(None) };
         let certain = self.stability.growth(Estimate::Lower);
         // A job that resumes does what the unbroken run would have done, and that judged only its first state.
-        let is_excused = config.was_judged || config.keeps_former_defaults || config.accepts_growth;
+        let only_warns = config.has_passed_stability_check || config.keeps_former_defaults || config.accepts_growth;
         let warning = match certain.or((possible.term == Term::Convergence).then_some(possible)) {
-            Some(growth) if certain.is_some() && !is_excused => {
+            Some(growth) if certain.is_some() && !only_warns => {
                 return Ok(Some(self.account(config, growth, state)));
             }
             Some(growth) => Some(self.account(config, growth, state).message),
@@ -54,7 +59,7 @@ impl Simulation {
             );
             return config.problem("Advection.FluxThicknessType", problem);
         }
-        let victim = match term {
+        let mode = match term {
             Term::SurfaceWaves | Term::InternalWaves | Term::CoastalWaves => term.to_string(),
             Term::Coriolis => "inertial currents".into(),
             _ if is_of_flow => format!("the patterns that the flow{source} carries"),
@@ -66,7 +71,7 @@ impl Simulation {
             true => ("TimeIntegration.TimeStepper", format!("a TimeStep of {step} s")),
             false => (TIME_STEP, config.stepper_name().into()),
         };
-        let mut account = format!("with {other}, {victim} would grow {growth} in this run");
+        let mut account = format!("with {other}, {mode} would grow {growth} in this run");
         let own = self.step_limit_of_the_run();
         let has_better_stepper = own.is_none_or(|(_, stable)| fourth_order > 1.01 * stable);
         account.extend(own.map(|limit| format!("; {}", stable_step(limit))));

@@ -2,7 +2,7 @@
 
 use crate::folder::Folder;
 use omega::arrays::{Array1, Array2, Input, ndarray::ShapeBuilder};
-use omega::{Calendar, CoupledConfig, CoupledOcean, Coupling, Interval, StartFrom};
+use omega::{Calendar, CoupledConfig, CoupledOcean, Coupling, Imports, Interval, StartFrom};
 use omega::{Config, Device, ErrorKind, Log, Precision, Quantity, Ranks, Simulation, Space};
 
 const TEXT: &str = "Omega:
@@ -50,8 +50,12 @@ fn arrays_give_the_bits_of_the_case_that_they_hold() {
     let (calendar, interval) = (Calendar::NoLeap, Interval::HOUR);
     let start = calendar.parse("1-1-1").unwrap();
     let coupling = Coupling { calendar, start, stop: start + interval, interval, start_from: StartFrom::InitialState };
-    let config = CoupledConfig::with_arrays("test", TEXT, &[], coupling, arrays()).unwrap();
+    // The coupler brings the wind.
+    let mut calm = arrays();
+    let [eastward, northward] = calm.forcing.wind_stress.take().unwrap().map(|stress| stress.to_vec());
+    let config = CoupledConfig::with_arrays("test", TEXT, &[], coupling, calm).unwrap();
     let mut ocean = CoupledOcean::new(&config, space(), &Ranks::default(), Log::silent()).unwrap();
+    ocean.import(Imports { eastward_stress: &eastward, northward_stress: &northward }).unwrap();
     ocean.advance().unwrap();
     assert!(ocean.read(&STATE).unwrap() == final_state(&case()).unwrap());
 }
@@ -81,7 +85,7 @@ fn bad_arrays_are_refused_by_name() {
         (|it| it.state.tracers[1].restoring_target = Some(Array1::zeros(1)), "TracersMonthlySurfClimoCell", "shape"),
         (|it| it.vertical.wet.truncate(5), "MaxLayerCell", "its shape is [5]"),
         (|it| it.vertical.wet[2] = 0..7, "MaxLayerCell", "cell 3 holds 7, but there are 6 layers"),
-        (|it| it.vertical.reference_thickness = Array2::zeros((0, 0)), "RefPseudoThickness", "0 layers"),
+        (|it| it.vertical.reference_thickness = Array2::zeros((0, 0)), "RefPseudoThickness", "no layer"),
         (|it| it.mesh.edges.points.global.swap(0, 1), "IndexToCellID", "in order"),
         (|it| it.mesh.cells.area.fill(-1.0), "areaCell", "row 1"),
         (|it| it.state.thickness.fill(f64::NAN), "PseudoThickness", "NaN"),

@@ -2,10 +2,9 @@
 
 mod report;
 
-use crate::dry::wet_layers;
-use crate::surroundings::Surroundings;
+use crate::mesh_sources::MeshSources;
 use omega_driver::{Error, Result};
-use omega_streams::inspect::{Archive, Comparison, FieldDifference, Geometry, Pairing, Role, Variable};
+use omega_streams::inspect::{Archive, Comparison, FieldDifference, Pairing, Role, Variable};
 use report::Report;
 use std::cell::LazyCell;
 use std::path::PathBuf;
@@ -73,25 +72,13 @@ pub fn compare(options: &Options) -> Result<(String, u8)> {
         }
     }
     let pairing = if options.ignore_time { Pairing::ByPosition } else { Pairing::ByTime };
-    let surroundings = files.map(|file| LazyCell::new(move || Surroundings::of(file, options.mesh.as_deref())));
+    let mesh_sources = files.map(|file| LazyCell::new(move || MeshSources::of(file, options.mesh.as_deref())));
     let geometry = LazyCell::new(|| match options.mesh {
-        Some(_) => surroundings[0].geometry().map(Some),
-        None => Ok(surroundings.iter().find_map(|surroundings| surroundings.geometry().ok())),
+        Some(_) => mesh_sources[0].geometry().map(Some),
+        None => Ok(mesh_sources.iter().find_map(|mesh_sources| mesh_sources.geometry().ok())),
     });
-    // A file that cannot be read is refused where its fields are.
-    let cells = LazyCell::new(|| [0, 1].map(|side| wet_layers(files[side], &surroundings[side]).ok().flatten()));
-    let [edges, vertices] = [Geometry::cells_on_edge, Geometry::cells_on_vertex].map(|links| {
-        let (cells, geometry) = (&cells, &geometry);
-        LazyCell::new(move || {
-            let links = geometry.iter().flatten().find_map(|geometry| links(geometry).ok());
-            cells.each_ref().map(|wet| Some(wet.as_ref()?.around(links.as_ref()?)))
-        })
-    });
-    let water = |place| match place {
-        Role::Cells => cells.each_ref().map(Option::as_ref),
-        Role::Edges => edges.each_ref().map(Option::as_ref),
-        _ => vertices.each_ref().map(Option::as_ref),
-    };
+    let mesh = || geometry.as_ref().ok()?.as_ref();
+    let water = |place| [0, 1].map(|side| mesh_sources[side].wet(files[side], place, &mesh));
     let passes_over = options.common && wanted.is_empty() && is_omega_against_ours(files);
     let is_passed_over = |variable: &Variable| passes_over && variable.differs_in_omega();
     let is_asked = |variable: &&Variable| wanted.is_empty() || wanted.contains(&&variable.name);

@@ -169,7 +169,7 @@ impl<'a> Report<'a> {
         lines.join("\n")
     }
 
-    /// Of the fields that are not identical.
+    /// The table of the fields that are not identical.
     fn table(&self) -> Vec<String> {
         let rows = Vec::from_iter(self.comparison.fields.iter().filter_map(|field| Some((field, self.worst(field)?))));
         let Some(width) = rows.iter().map(|(field, _)| field.variable.name.len().max(5)).max() else {

@@ -69,7 +69,7 @@ impl TypedValueParser for Suggesting {
     }
 }
 
-/// Of a case that a user has typed, in any letter case and with hyphens for underscores.
+/// The position of a case that a user has typed, in any letter case and with hyphens for underscores.
 pub fn position(typed: &str, names: &[&str]) -> Result<usize> {
     let name = typed.to_lowercase().replace('-', "_");
     names.iter().position(|&known| known == name).ok_or_else(|| {

@@ -3,8 +3,8 @@
 use super::{CONFIG, Options};
 use omega_calendar::Interval;
 use omega_config::{FILES, Ocean};
-use omega_driver::input::Gathered;
-use omega_driver::{Config, Log, Precision, Ranks, Result, Space};
+use omega_driver::input::RankInput;
+use omega_driver::{Config, Error, Log, Precision, Ranks, Result, Space};
 use omega_physics::{Input, Settings, StepLimits, Stepper};
 use omega_streams::{Claims, Format, ReadStream, replace_text, write_input, write_mesh};
 use std::path::Path;
@@ -24,9 +24,7 @@ pub fn refuse_to_replace(names: &[&str], options: &Options, sources: &[&Path]) -
         claims.write(path, "omega init")?;
     }
     match names.iter().map(Path::new).find(|path| !options.force && path.symlink_metadata().is_ok()) {
-        Some(path) => {
-            Err(omega_streams::Error::new(path, "it exists; use an empty folder, or --force to replace it").into())
-        }
+        Some(path) => Err(Error::file(path, "it exists; use an empty folder, or --force to replace it")),
         None => Ok(()),
     }
 }
@@ -35,7 +33,7 @@ pub fn generate(config: &Config, log: &mut Log) -> Result<Input> {
     if matches!(config.ocean, Ocean::Files { .. }) {
         return Err(config.error("Case.Name", "--files needs a built-in case"));
     }
-    Ok(Gathered::read(config, &Ranks::default(), (&mut Claims::default(), log), |_, _| Ok(()))?.input)
+    Ok(RankInput::read(config, &Ranks::default(), &mut Claims::default(), log, |_, _| Ok(()))?.input)
 }
 
 /// With `chooses_step`, or if the stepper is none of Omega's, the step is the longest round one that is stable.
@@ -67,7 +65,7 @@ pub fn write_inputs(folder: &Path, text: &str, input: &Input) -> Result {
     Ok(())
 }
 
-/// A whole part of an hour, with a tenth in hand.
+/// The longest round step that divides an hour and leaves a safety margin of 10% to the stable one.
 fn stable_step(input: &Input, settings: &Settings) -> Interval {
     let longest =
         0.9 * StepLimits::new(&Space::serial(Precision::F64), &Ranks::default(), input, settings).longest_step();

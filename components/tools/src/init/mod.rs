@@ -58,7 +58,7 @@ pub struct Options {
     pub sources: global::Sources,
 }
 
-/// It goes into the config as it was typed.
+/// Checks a length, which goes into the config as it was typed.
 fn length(text: &str) -> std::result::Result<String, String> {
     parse_length(text).map(|_| text.to_owned())
 }

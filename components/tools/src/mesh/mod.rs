@@ -98,7 +98,7 @@ impl Sphere {
         spacing.follow_latitudes(&self.latitudes)?;
         self.refine.iter().try_for_each(|&region| spacing.refine(region))?;
         if let Some(source) = &self.cell_widths {
-            spacing.follow_map(read_cell_widths(source)?).map_err(|cause| omega_streams::Error::new(source, cause))?;
+            spacing.follow_map(read_cell_widths(source)?).map_err(|cause| Error::file(source, cause))?;
         }
         Ok(generate::variable(&spacing)?)
     }
@@ -118,7 +118,7 @@ impl Topography {
         Ok(format!("Isolated seas removed: {seas}, and their cells: {cells}\n{}{report}", left_out(replaced.collect())))
     }
 
-    /// Of the layers. A depth that was asked for is met or refused.
+    /// The depths of the layers' bottoms, in m. A depth that was asked for is met or refused.
     fn bottoms(&self) -> Result<Vec<f64>> {
         let bottoms = omega_cases::layer_bottoms(self.layers, self.max_depth.unwrap_or(Floor::DEEPEST))
             .map_err(|cause| Error::Usage(format!("--layers: {cause}, so that none is under 10 m")))?;
@@ -150,7 +150,7 @@ impl Target {
         claims.write(&self.output, "the new mesh")?;
         if self.output.symlink_metadata().is_ok() && !self.force {
             let advice = "the file exists; name another with --output, or replace it with --force";
-            return Err(omega_streams::Error::new(&self.output, advice).into());
+            return Err(Error::file(&self.output, advice));
         }
         Ok(())
     }

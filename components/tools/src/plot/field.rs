@@ -1,7 +1,7 @@
 //! A field of the file, or one that follows from its velocity.
 
+use super::data::{PlotData, Rows};
 use super::options::Level;
-use super::subject::{Rows, Subject};
 use omega_driver::{Error, Result};
 use omega_mesh::Table;
 use omega_plot::{bounds, with_units};
@@ -63,8 +63,8 @@ fn names(file: &Archive) -> Vec<&str> {
 }
 
 impl Field {
-    pub fn named(subject: &Subject, name: &str) -> Result<Self> {
-        let (file, geometry) = (&subject.file, &subject.geometry);
+    pub fn named(data: &PlotData, name: &str) -> Result<Self> {
+        let (file, geometry) = (&data.file, &data.geometry);
         let stored = |name| file.variable(name).filter(|variable| is_on_mesh(variable)).map(Self::stored);
         let velocity = || stored(VELOCITY).filter(|velocity| velocity.place == Role::Edges);
         let renamed = |field, name: &str, description: &str, units: &str| Self {
@@ -112,28 +112,28 @@ impl Field {
     }
 
     /// At most `count` fields that vary in this record: at a `level`, or else anywhere in the layers.
-    pub fn telling(subject: &Subject, record: usize, level: Option<Level>, count: usize) -> Result<Vec<Self>> {
-        let names = names(&subject.file);
+    pub fn varying(data: &PlotData, record: usize, level: Option<Level>, count: usize) -> Result<Vec<Self>> {
+        let names = names(&data.file);
         let is_tracer = |name: &&&str| ["debug", "tracer"].iter().any(|start| name.to_lowercase().starts_with(start));
         let tracers = names.iter().filter(is_tracer).filter(|name| name.ends_with(|last: char| last.is_ascii_digit()));
         // A passive tracer that varies is what its run is about.
         let mut likely = Vec::from_iter(tracers.chain(&["Temperature", "Salinity"]).copied());
-        likely.extend(["SshCell"].into_iter().chain((subject.layers == 1).then_some("PseudoThickness")));
+        likely.extend(["SshCell"].into_iter().chain((data.layers == 1).then_some("PseudoThickness")));
         likely.extend(["Speed"].into_iter().chain(COMPONENTS));
         let (mut found, mut first) = (Vec::new(), None);
         for (position, name) in likely.iter().chain(&["BottomGeomDepth", "AreaCell"]).chain(&names).enumerate() {
             if found.len() == count || position >= likely.len() && !found.is_empty() {
                 break;
             }
-            let Ok(field) = Self::named(subject, name) else { continue };
+            let Ok(field) = Self::named(data, name) else { continue };
             if field.vertical.is_none() && level != Some(Level::Layer(0)) {
                 continue;
             }
-            let elements = subject.geometry.count(field.place);
+            let elements = data.geometry.count(field.place);
             let rows = Vec::from_iter((0..elements).step_by(elements.div_ceil(SAMPLES).max(1)));
             let values = match level {
-                Some(level) => field.at_level(subject, record, Some(&rows), level)?,
-                None => field.read(subject, record, Some(&rows), 0..field.levels)?,
+                Some(level) => field.at_level(data, record, Some(&rows), level)?,
+                None => field.read(data, record, Some(&rows), 0..field.levels)?,
             };
             if bounds(values).is_some_and(|[low, high]| high - low > 1e-10 + 1e-6 * high.abs()) {
                 found.push(field);
@@ -142,7 +142,7 @@ impl Field {
             }
         }
         found.extend(first.filter(|_| found.is_empty()));
-        if found.is_empty() { Err(subject.file.error("it has no field for such a picture").into()) } else { Ok(found) }
+        if found.is_empty() { Err(data.file.error("it has no field for such a picture").into()) } else { Ok(found) }
     }
 
     pub fn label(&self) -> String {
@@ -150,8 +150,8 @@ impl Field {
     }
 
     /// The `levels` of each row in turn.
-    pub fn read(&self, subject: &Subject, record: usize, rows: Rows, levels: Range<usize>) -> Result<Vec<f64>> {
-        let read = |name, rows| subject.read(name, record, rows, levels.clone());
+    pub fn read(&self, data: &PlotData, record: usize, rows: Rows, levels: Range<usize>) -> Result<Vec<f64>> {
+        let read = |name, rows| data.read(name, record, rows, levels.clone());
         let (ends, weights, areas) = match &self.source {
             Source::Stored(name) => return read(name, rows),
             Source::Components => {
@@ -181,7 +181,7 @@ impl Field {
         let mut values = Vec::from_iter(sums.map(|&sum| if is_speed { sum.sqrt() } else { sum }));
         // A wall has a velocity, of 0, so another field must say which side of it is dry.
         let witness =
-            ["PseudoThickness", "Temperature"].into_iter().find(|name| is_speed && subject.has(name, Role::Cells));
+            ["PseudoThickness", "Temperature"].into_iter().find(|name| is_speed && data.has(name, Role::Cells));
         for (value, witness) in values.iter_mut().zip(witness.map_or(Ok(Vec::new()), |name| read(name, rows))?) {
             *value = if witness.is_nan() { witness } else { *value };
         }
@@ -189,27 +189,27 @@ impl Field {
     }
 
     /// One value for each row.
-    pub fn at_level(&self, subject: &Subject, record: usize, rows: Rows, level: Level) -> Result<Vec<f64>> {
-        let hosts = match level {
-            _ if self.vertical.is_none() => return self.read(subject, record, rows, 0..1),
+    pub fn at_level(&self, data: &PlotData, record: usize, rows: Rows, level: Level) -> Result<Vec<f64>> {
+        let cells_of = match level {
+            _ if self.vertical.is_none() => return self.read(data, record, rows, 0..1),
             Level::Layer(layer) if layer >= self.levels => {
                 return Err(Error::Usage(format!("--layer {}: {} has 1 to {}", layer + 1, self.name, self.levels)));
             }
-            Level::Layer(layer) => return self.read(subject, record, rows, layer..layer + 1),
+            Level::Layer(layer) => return self.read(data, record, rows, layer..layer + 1),
             Level::Bottom => Vec::new(),
-            Level::Depth(_) => subject.hosts(self.place)?,
+            Level::Depth(_) => data.cells_of(self.place)?,
         };
-        let rows = rows.map_or_else(|| Vec::from_iter(0..subject.geometry.count(self.place)), <[_]>::to_vec);
+        let rows = rows.map_or_else(|| Vec::from_iter(0..data.geometry.count(self.place)), <[_]>::to_vec);
         let mut values = Vec::new();
         for rows in rows.chunks(COLUMNS) {
-            let columns = self.read(subject, record, Some(rows), 0..self.levels)?;
+            let columns = self.read(data, record, Some(rows), 0..self.levels)?;
             let columns = columns.chunks(self.levels);
             let Level::Depth(depth) = level else {
                 values.extend(columns.map(|column| column.iter().rfind(|value| !value.is_nan()).unwrap_or(&f64::NAN)));
                 continue;
             };
-            let heights = subject.heights(record, &Vec::from_iter(rows.iter().map(|&row| hosts[row])))?;
-            values.extend(columns.zip(heights.chunks(subject.layers + 1)).map(|(column, heights)| {
+            let heights = data.heights(record, &Vec::from_iter(rows.iter().map(|&row| cells_of[row])))?;
+            values.extend(columns.zip(heights.chunks(data.layers + 1)).map(|(column, heights)| {
                 let layer = heights.windows(2).position(|pair| (pair[1]..=pair[0]).contains(&-depth));
                 layer.map_or(f64::NAN, |layer| self.in_layer(column, layer))
             }));
@@ -223,7 +223,7 @@ impl Field {
         if self.vertical == Some(Role::Interfaces) { top.min(bottom).midpoint(top.max(bottom)) } else { top }
     }
 
-    /// Empty where there is no choice.
+    /// The level in words, or nothing if the field has only one.
     pub fn describe(&self, level: Level) -> String {
         match (self.vertical, level) {
             (None, _) => String::new(),

@@ -1,8 +1,8 @@
 //! Profiles and time series.
 
+use super::data::PlotData;
 use super::field::Field;
 use super::records::Records;
-use super::subject::Subject;
 use super::{Options, Panel};
 use omega_driver::places::{describe_place, place};
 use omega_driver::{Error, Result};
@@ -18,9 +18,9 @@ const PROFILES: usize = 6;
 const MARKED: usize = 30;
 
 /// The element nearest to `--at`, or to the middle of the mesh, with its place in words.
-fn nearest(subject: &Subject, field: &Field, options: &Options) -> Result<(usize, String)> {
-    let surface = subject.surface;
-    let places = Vec::from_iter(subject.geometry.points(field.place)?.into_iter().map(|point| place(surface, point)));
+fn nearest(data: &PlotData, field: &Field, options: &Options) -> Result<(usize, String)> {
+    let surface = data.surface;
+    let places = Vec::from_iter(data.geometry.points(field.place)?.into_iter().map(|point| place(surface, point)));
     let extent = [0, 1].map(|axis| bounds(places.iter().map(|place| place[axis])).unwrap_or_default());
     let [x, y] = options.at.unwrap_or(extent.map(|[low, high]| low.midpoint(high)));
     refuse_far_place(surface, extent, [x, y])?;
@@ -30,7 +30,7 @@ fn nearest(subject: &Subject, field: &Field, options: &Options) -> Result<(usize
         _ => haversine(other_y - y) + y.to_radians().cos() * other_y.to_radians().cos() * haversine(other_x - x),
     });
     let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-    let (row, _) = nearest.ok_or_else(|| subject.file.error("the mesh is empty"))?;
+    let (row, _) = nearest.ok_or_else(|| data.file.error("the mesh is empty"))?;
     Ok((row, format!("{} {} at {}", field.place.noun(), row + 1, describe_place(surface, places[row]))))
 }
 
@@ -57,16 +57,16 @@ fn value_axis(label: String, options: &Options) -> Axis {
 
 /// A still with no `--time` has the profiles of several records.
 pub fn profile_panel<'a>(
-    subject: &'a Subject,
+    data: &'a PlotData,
     field: &'a Field,
     shown: &[usize],
     options: &'a Options,
 ) -> Result<Panel<'a>> {
-    let (row, whereabouts) = nearest(subject, field, options)?;
-    let (cell, records) = (subject.hosts(field.place)?[row], subject.records);
+    let (row, location) = nearest(data, field, options)?;
+    let (cell, records) = (data.cells_of(field.place)?[row], data.records);
     let read = move |record| -> Result<Vec<[f64; 2]>> {
         let (values, mut heights) =
-            (field.read(subject, record, Some(&[row]), 0..field.levels)?, subject.heights(record, &[cell])?);
+            (field.read(data, record, Some(&[row]), 0..field.levels)?, data.heights(record, &[cell])?);
         if field.vertical == Some(Role::Layers) {
             heights = heights.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
         }
@@ -78,7 +78,7 @@ pub fn profile_panel<'a>(
         let count = if options.time.is_some() { 1 } else { PROFILES.min(last + 1) };
         let [x, y] = axes;
         let time = if count == 1 { records.describe(last) } else { String::new() };
-        let mut chart = Chart::new(options.heading(field, [time, whereabouts]), x, y).sized(size);
+        let mut chart = Chart::new(options.heading(field, [time, location]), x, y).sized(size);
         for share in (0..count).map(|number| if count == 1 { 1.0 } else { number as f64 / (count - 1) as f64 }) {
             let record = (share * last as f64).round() as usize;
             let label = if count == 1 { String::new() } else { records.describe(record) };
@@ -92,7 +92,7 @@ pub fn profile_panel<'a>(
         axes[axis] = bounds(values).into_iter().fold(axes[axis].clone(), Axis::between);
     }
     Ok(Box::new(move |record| {
-        let (title, [x, y]) = (options.heading(field, [records.describe(record), whereabouts.clone()]), axes.clone());
+        let (title, [x, y]) = (options.heading(field, [records.describe(record), location.clone()]), axes.clone());
         Ok(Chart::new(title, x, y).sized(size).with(Series::line("", read(record)?)).draw())
     }))
 }
@@ -113,17 +113,17 @@ fn against_time(
     series.fold(chart, Chart::with).draw()
 }
 
-pub fn field_series(subject: &Subject, field: &Field, options: &Options) -> Result<Picture> {
-    let (level, records) = (options.level(), 0..subject.records.count());
-    let (whereabouts, lines) = if options.at.is_some() {
-        let (row, whereabouts) = nearest(subject, field, options)?;
-        let values = records.map(|record| Ok(field.at_level(subject, record, Some(&[row]), level)?[0]));
-        (whereabouts, vec![(String::new(), values.collect::<Result<_>>()?)])
+pub fn field_series(data: &PlotData, field: &Field, options: &Options) -> Result<Picture> {
+    let (level, records) = (options.level(), 0..data.records.count());
+    let (location, lines) = if options.at.is_some() {
+        let (row, location) = nearest(data, field, options)?;
+        let values = records.map(|record| Ok(field.at_level(data, record, Some(&[row]), level)?[0]));
+        (location, vec![(String::new(), values.collect::<Result<_>>()?)])
     } else {
-        let areas = subject.geometry.measure(Measure::Area(field.place))?;
+        let areas = data.geometry.measure(Measure::Area(field.place))?;
         let mut lines = ["Max", "AreaMean", "Min"].map(|name| (name.to_owned(), Vec::new()));
         for record in records {
-            let values = field.at_level(subject, record, None, level)?;
+            let values = field.at_level(data, record, None, level)?;
             let wet = values.iter().zip(&areas).filter(|(value, _)| !value.is_nan());
             let (sum, area) = wet.fold((0.0, 0.0), |(sum, total), (value, area)| (sum + value * area, total + area));
             let [least, most] = bounds(values).unwrap_or([f64::NAN; 2]);
@@ -131,8 +131,8 @@ pub fn field_series(subject: &Subject, field: &Field, options: &Options) -> Resu
         }
         (String::new(), lines.into())
     };
-    let title = options.heading(field, [whereabouts, field.describe(level)]);
-    Ok(against_time(title, field.label(), lines, subject.records, options))
+    let title = options.heading(field, [location, field.describe(level)]);
+    Ok(against_time(title, field.label(), lines, data.records, options))
 }
 
 /// Whether it has one number in each record.

@@ -1,5 +1,6 @@
 //! `omega plot`.
 
+mod data;
 mod field;
 mod lines;
 mod newest;
@@ -7,10 +8,10 @@ mod options;
 mod polygons;
 mod records;
 mod shaded;
-mod subject;
 
 pub use options::Options;
 
+use data::PlotData;
 use field::Field;
 use omega_driver::{Error, Result};
 use omega_mesh::Surface;
@@ -18,7 +19,6 @@ use omega_plot::{Animation, Format, Picture, Title, bounds};
 use omega_streams::inspect::Role;
 use records::Records;
 use std::path::{Path, PathBuf};
-use subject::Subject;
 
 /// A layered plane with no more cells than this stands for a single column.
 const COLUMN_CELLS: usize = 32;
@@ -40,7 +40,7 @@ enum View {
 /// Returns the picture's name.
 pub fn plot(options: &Options) -> Result<PathBuf> {
     let named = options.output.as_deref().unwrap_or(Path::new("picture.png"));
-    let refusal = |cause| Error::from(omega_streams::Error::new(named, cause));
+    let refusal = |cause| Error::file(named, cause);
     let format = Format::of(named).map_err(refusal)?;
     if options.log && options.range.is_some_and(|[low, _]| low <= 0.0) {
         return Err(Error::Usage("with --log, --range must be above 0".into()));
@@ -64,13 +64,13 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
         }
         (arrange(lines::statistics(&records, options)?).encode(format, options.width), "series".into())
     } else {
-        let subject = Subject::new(&records, options)?;
-        let (view, fields) = choose(&subject, last, options)?;
+        let data = PlotData::new(&records, options)?;
+        let (view, fields) = choose(&data, last, options)?;
         let panels = fields.iter().map(|field| match view {
-            View::Map => shaded::map_panel(&subject, field, &shown, options),
-            View::Section => shaded::section_panel(&subject, field, &shown, options),
-            View::Profile => lines::profile_panel(&subject, field, &shown, options),
-            View::Series => Ok(Box::new(|_| lines::field_series(&subject, field, options)) as Panel),
+            View::Map => shaded::map_panel(&data, field, &shown, options),
+            View::Section => shaded::section_panel(&data, field, &shown, options),
+            View::Profile => lines::profile_panel(&data, field, &shown, options),
+            View::Series => Ok(Box::new(|_| lines::field_series(&data, field, options)) as Panel),
         });
         let panels = panels.collect::<Result<Vec<_>>>()?;
         let frame = |record| panels.iter().map(|panel| panel(record)).collect::<Result<_>>().map(arrange);
@@ -91,10 +91,10 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn choose(subject: &Subject, record: usize, options: &Options) -> Result<(View, Vec<Field>)> {
-    let fields = options.fields.iter().map(|name| Field::named(subject, name)).collect::<Result<Vec<_>>>()?;
+fn choose(data: &PlotData, record: usize, options: &Options) -> Result<(View, Vec<Field>)> {
+    let fields = options.fields.iter().map(|name| Field::named(data, name)).collect::<Result<Vec<_>>>()?;
     let flat = fields.iter().find(|field| field.vertical.is_none());
-    let is_layered = flat.is_none() && subject.layers > 1 && options.layer.is_none();
+    let is_layered = flat.is_none() && data.layers > 1 && options.layer.is_none();
     let view = match options {
         Options { map: true, .. } => View::Map,
         Options { section: Some(_), .. } => View::Section,
@@ -102,29 +102,26 @@ fn choose(subject: &Subject, record: usize, options: &Options) -> Result<(View, 
         Options { series: true, .. } => View::Series,
         Options { at: Some(_), .. } if is_layered => View::Profile,
         Options { at: Some(_), .. } => View::Series,
-        Options { depth: None, region: None, .. } if is_layered => natural_view(subject)?,
+        Options { depth: None, region: None, .. } if is_layered => natural_view(data)?,
         _ => View::Map,
     };
     let is_vertical = matches!(view, View::Section | View::Profile);
     if let Some(field) = flat.filter(|_| is_vertical) {
-        return Err(subject
-            .file
-            .error(format!("{} has no layers, so it has no section or profile", field.name))
-            .into());
+        return Err(data.file.error(format!("{} has no layers, so it has no section or profile", field.name)).into());
     } else if !fields.is_empty() {
         return Ok((view, fields));
     }
     let (level, count) = ((!is_vertical).then(|| options.level()), if view == View::Profile { 3 } else { 1 });
-    Ok((view, Field::telling(subject, record, level, count)?))
+    Ok((view, Field::varying(data, record, level, count)?))
 }
 
-fn natural_view(subject: &Subject) -> Result<View> {
-    if matches!(subject.surface, Surface::Sphere { .. })
-        || !subject.file.is_output() && !subject.has("PseudoThickness", Role::Cells)
+fn natural_view(data: &PlotData) -> Result<View> {
+    if matches!(data.surface, Surface::Sphere { .. })
+        || !data.file.is_output() && !data.has("PseudoThickness", Role::Cells)
     {
         return Ok(View::Map);
     }
-    let points = subject.geometry.points(Role::Cells)?;
+    let points = data.geometry.points(Role::Cells)?;
     let [x, y] =
         [0, 1].map(|axis| bounds(points.iter().map(|point| point[axis])).map_or(0.0, |[low, high]| high - low));
     Ok(match points.len() {
@@ -142,7 +139,7 @@ impl Options {
     }
 }
 
-/// In the working folder, and of no file that is there.
+/// A name for the picture that no file in the working folder has.
 fn free_name(file: &Path, what: &str) -> PathBuf {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let stem = format!("{}-{what}", name.strip_suffix(".nc").unwrap_or(&name)).replace('/', "_");
@@ -150,7 +147,7 @@ fn free_name(file: &Path, what: &str) -> PathBuf {
     names.map(PathBuf::from).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-/// In as many columns as bring the whole nearest to the shape of a screen.
+/// Arranges the panels in as many columns as bring the whole nearest to the shape of a screen.
 fn arrange(panels: Vec<Picture>) -> Picture {
     let [width, height] = panels.first().map_or([1.0; 2], Picture::size);
     let misshape = |&columns: &usize| {

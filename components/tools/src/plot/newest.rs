@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// The newest output in a folder: fields before statistics, and those before restarts and input. With it come
 /// the files whose names differ from its name in their date alone.
 pub fn output_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = Path::new(".").join(folder).read_dir().map_err(|cause| omega_streams::Error::new(folder, cause))?;
+    let entries = Path::new(".").join(folder).read_dir().map_err(|cause| Error::file(folder, cause))?;
     let mut files = Vec::from_iter(entries.flatten().filter_map(|entry| {
         let (name, modified) = (entry.file_name(), entry.path().metadata().ok()?.modified().ok()?);
         let is_aside = name.to_string_lossy().starts_with('.') || name.to_string_lossy().contains(".old");

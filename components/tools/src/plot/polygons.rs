@@ -1,6 +1,6 @@
 //! The polygon that each cell, edge or vertex stands for.
 
-use super::subject::Subject;
+use super::data::PlotData;
 use omega_driver::Result;
 use omega_mesh::Surface;
 use omega_plot::{Map, Projection, Region};
@@ -15,10 +15,10 @@ pub enum Window {
 }
 
 /// A cell is its own polygon, an edge the diamond of its cells and its ends, and a vertex its dual cell.
-pub fn map(subject: &Subject, place: Role, window: Window) -> Result<Map> {
-    let geometry = &subject.geometry;
+pub fn map(data: &PlotData, place: Role, window: Window) -> Result<Map> {
+    let geometry = &data.geometry;
     let periods =
-        if let Surface::Plane { x_period, y_period } = subject.surface { [x_period, y_period] } else { [None; 2] };
+        if let Surface::Plane { x_period, y_period } = data.surface { [x_period, y_period] } else { [None; 2] };
     let vertices = geometry.points(Role::Vertices)?;
     if place == Role::Cells {
         let corners = geometry.vertices_on_cell()?;

@@ -11,7 +11,7 @@ const MIDNIGHT: &str = " 00:00:00";
 #[derive(Clone, Copy)]
 struct Record {
     file: usize,
-    /// In its file.
+    /// The record's position in its file.
     position: usize,
     seconds: f64,
     /// The start and the end, if it is a mean.
@@ -54,7 +54,7 @@ impl Records {
                 }));
                 continue;
             };
-            let other_calendar = || omega_streams::Error::new(&paths[file], "the files' calendars differ");
+            let other_calendar = || Error::file(&paths[file], "the files' calendars differ");
             let offset = timeline.offset(own).ok_or_else(other_calendar)?;
             records.extend(own.seconds.iter().enumerate().map(|(position, seconds)| {
                 let period = own.periods.as_ref().map(|periods| periods[position].map(|end| end + offset));
@@ -69,7 +69,7 @@ impl Records {
             return Err(Error::Usage(format!("{a} and {b} have a time in common; give the files of one stream")));
         }
         if records.is_empty() {
-            return Err(omega_streams::Error::new(&paths[0], "it has no records yet").into());
+            return Err(Error::file(&paths[0], "it has no records yet"));
         }
         let is_daily = timeline
             .is_some_and(|timeline| records.iter().all(|record| timeline.describe(record.seconds).ends_with(MIDNIGHT)));
@@ -112,7 +112,7 @@ impl Records {
         Ok((0..count).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0))
     }
 
-    /// Empty for a lone record with no time.
+    /// The record's time in words, or nothing for a lone record with no time.
     pub fn describe(&self, record: usize) -> String {
         if let Some((timeline, period)) = self.timeline.as_ref().zip(self.records[record].period) {
             return format!("Mean of {}", timeline.describe_period(period));

@@ -1,9 +1,9 @@
 //! Maps and sections.
 
+use super::data::PlotData;
 use super::field::Field;
 use super::options::{Line, ProjectionName};
 use super::polygons::{Window, map};
-use super::subject::Subject;
 use super::{Options, Panel};
 use omega_driver::places::{coordinate, describe_place, place};
 use omega_driver::{Error, Result};
@@ -15,33 +15,28 @@ use std::cell::Cell;
 /// The seam of a map about this longitude runs through Africa, and cuts no basin.
 const CENTRE: [f64; 2] = [200.0, 20.0];
 
-pub fn map_panel<'a>(
-    subject: &'a Subject,
-    field: &'a Field,
-    shown: &[usize],
-    options: &'a Options,
-) -> Result<Panel<'a>> {
-    let (window, level) = (window(subject, options)?, options.level());
-    let (map, mut whereabouts) = (map(subject, field.place, window)?, field.describe(level));
+pub fn map_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize], options: &'a Options) -> Result<Panel<'a>> {
+    let (window, level) = (window(data, options)?, options.level());
+    let (map, mut location) = (map(data, field.place, window)?, field.describe(level));
     if let Window::Sphere(Projection::Globe(centre)) = window {
-        whereabouts += if whereabouts.is_empty() { "" } else { ", " };
-        whereabouts += &format!("seen from above {}", describe_place(subject.surface, centre));
+        location += if location.is_empty() { "" } else { ", " };
+        location += &format!("seen from above {}", describe_place(data.surface, centre));
     }
-    let read = move |record| field.at_level(subject, record, None, level);
+    let read = move |record| field.at_level(data, record, None, level);
     let (mut extremes, mut first) = (Vec::new(), Vec::new());
     for &record in shown.iter().rev() {
         first = read(record)?;
         extremes.extend(scaled_bounds(map.owners().filter_map(|owner| first.get(owner).copied()), options));
     }
-    let (colours, first) = (colours(subject, field, &extremes, options)?, Cell::new(Some(first)));
+    let (colours, first) = (colours(data, field, &extremes, options)?, Cell::new(Some(first)));
     Ok(Box::new(move |record| {
         let values = first.take().map_or_else(|| read(record), Ok)?;
-        Ok(map.draw(options.heading(field, [subject.records.describe(record), whereabouts.clone()]), &values, &colours))
+        Ok(map.draw(options.heading(field, [data.records.describe(record), location.clone()]), &values, &colours))
     }))
 }
 
-fn window(subject: &Subject, options: &Options) -> Result<Window> {
-    if let Surface::Plane { .. } = subject.surface {
+fn window(data: &PlotData, options: &Options) -> Result<Window> {
+    if let Surface::Plane { .. } = data.surface {
         return match options.projection.is_some() || options.centre.is_some() {
             true => Err(Error::Usage("--projection and --centre are for a sphere, and this mesh is a plane".into())),
             false => Ok(Window::Plane(options.region)),
@@ -57,16 +52,16 @@ fn window(subject: &Subject, options: &Options) -> Result<Window> {
             Projection::LonLat([[centre[0] - 180.0, centre[0] + 180.0], [-90.0, 90.0]])
         }
         (_, Some(ProjectionName::Globe)) => Projection::Globe(centre),
-        (_, None) if options.centre.is_none() => regional(subject)?.unwrap_or(Projection::EqualEarth(centre[0])),
+        (_, None) if options.centre.is_none() => regional(data)?.unwrap_or(Projection::EqualEarth(centre[0])),
         _ => Projection::EqualEarth(centre[0]),
     }))
 }
 
 /// Around a mesh that spans less than half of the longitudes.
-fn regional(subject: &Subject) -> Result<Option<Projection>> {
+fn regional(data: &PlotData) -> Result<Option<Projection>> {
     let (mut region, mut first) = ([[f64::INFINITY, f64::NEG_INFINITY]; 2], None);
-    for point in subject.geometry.points(Role::Vertices)? {
-        let [longitude, latitude] = place(subject.surface, point);
+    for point in data.geometry.points(Role::Vertices)? {
+        let [longitude, latitude] = place(data.surface, point);
         let seam = *first.get_or_insert(longitude) - 180.0;
         for ([low, high], angle) in region.iter_mut().zip([seam + (longitude - seam).rem_euclid(360.0), latitude]) {
             (*low, *high) = (low.min(angle), high.max(angle));
@@ -79,12 +74,12 @@ fn regional(subject: &Subject) -> Result<Option<Projection>> {
 }
 
 pub fn section_panel<'a>(
-    subject: &'a Subject,
+    data: &'a PlotData,
     field: &'a Field,
     shown: &[usize],
     options: &'a Options,
 ) -> Result<Panel<'a>> {
-    let (surface, line) = (subject.surface, options.section.flatten());
+    let (surface, line) = (data.surface, options.section.flatten());
     let is_sphere = matches!(surface, Surface::Sphere { .. });
     if matches!(line, Some(Line::Constant { is_angle, .. }) if is_angle != is_sphere) {
         let names = if is_sphere { "a sphere, with lon and lat" } else { "a plane, with x and y" };
@@ -95,19 +90,19 @@ pub fn section_panel<'a>(
         Some(Line::Between([[from, _], [to, _]])) => from.midpoint(to),
         _ => CENTRE[0],
     };
-    let window = match window(subject, options)? {
+    let window = match window(data, options)? {
         Window::Sphere(_) if options.region.is_none() => {
             Window::Sphere(Projection::LonLat([[middle - 180.0, middle + 180.0], [-90.0, 90.0]]))
         }
         window => window,
     };
-    let map = map(subject, field.place, window)?;
+    let map = map(data, field.place, window)?;
     let region = map.region();
     let line = line.unwrap_or_else(|| {
         let axis = usize::from(!is_sphere && region[0][1] - region[0][0] >= region[1][1] - region[1][0]);
         Line::Constant { axis, value: region[axis][0].midpoint(region[axis][1]), is_angle: is_sphere }
     });
-    let (ends, whereabouts) = match line {
+    let (ends, location) = match line {
         Line::Constant { axis, value, .. } => {
             let at =
                 if is_sphere && axis == 0 { region[0][0] + (value - region[0][0]).rem_euclid(360.0) } else { value };
@@ -124,20 +119,21 @@ pub fn section_panel<'a>(
     };
     let crossings = map.crossings([from, to]);
     if crossings.is_empty() {
-        return Err(subject.file.error(format!("the section {whereabouts} crosses no cell")).into());
+        return Err(data.file.error(format!("the section {location} crosses no cell")).into());
     }
-    let (rows, hosts) = (Vec::from_iter(crossings.iter().map(|crossing| crossing.owner)), subject.hosts(field.place)?);
-    let cells = Vec::from_iter(rows.iter().map(|&row| hosts[row]));
+    let (rows, cells_of) =
+        (Vec::from_iter(crossings.iter().map(|crossing| crossing.owner)), data.cells_of(field.place)?);
+    let cells = Vec::from_iter(rows.iter().map(|&row| cells_of[row]));
     let lowest = options.depth.map_or(f64::NEG_INFINITY, |depth| -depth);
 
     // The columns, and the values that show.
     let read = move |record| -> Result<(Vec<Column>, Vec<f64>)> {
         let (heights, stored) =
-            (subject.heights(record, &cells)?, field.read(subject, record, Some(&rows), 0..field.levels)?);
-        let (heights, mut values) = (heights.chunks(subject.layers + 1), Vec::new());
+            (data.heights(record, &cells)?, field.read(data, record, Some(&rows), 0..field.levels)?);
+        let (heights, mut values) = (heights.chunks(data.layers + 1), Vec::new());
         for (column, heights) in stored.chunks(field.levels).zip(heights.clone()) {
             let value = |layer| if heights[layer] > lowest { field.in_layer(column, layer) } else { f64::NAN };
-            values.extend((0..subject.layers).map(value));
+            values.extend((0..data.layers).map(value));
         }
         let span = |shares: [f64; 2]| shares.map(|share| from[along] + share * (to[along] - from[along]));
         let columns = crossings
@@ -152,23 +148,23 @@ pub fn section_panel<'a>(
         extremes.extend(scaled_bounds(values.into_iter(), options));
         heights.extend(bounds(columns.into_iter().flat_map(|column| column.interfaces)).into_iter().flatten());
     }
-    let colours = colours(subject, field, &extremes, options)?;
+    let colours = colours(data, field, &extremes, options)?;
     let heights = bounds(heights).map(|[floor, top]| [lowest.max(floor - 0.03 * (top - floor)), top]);
     Ok(Box::new(move |record| {
-        let ((columns, values), details) = (read(record)?, [subject.records.describe(record), whereabouts.clone()]);
+        let ((columns, values), details) = (read(record)?, [data.records.describe(record), location.clone()]);
         Ok(Section::new(axis.clone(), heights, &columns).draw(options.heading(field, details), &values, &colours))
     }))
 }
 
-/// Of the values that the scale can show.
+/// The least and the greatest of the values that the scale can show.
 fn scaled_bounds(values: impl Iterator<Item = f64>, options: &Options) -> Option<[f64; 2]> {
     bounds(values.filter(|&value| !options.log || value > 0.0))
 }
 
-fn colours(subject: &Subject, field: &Field, extremes: &[[f64; 2]], options: &Options) -> Result<Colours> {
+fn colours(data: &PlotData, field: &Field, extremes: &[[f64; 2]], options: &Options) -> Result<Colours> {
     let Some(extremes) = bounds(extremes.as_flattened().iter().copied()) else {
         let kind = if options.log { "positive" } else { "finite" };
-        return Err(subject.file.error(format!("{} has no {kind} value there", field.name)).into());
+        return Err(data.file.error(format!("{} has no {kind} value there", field.name)).into());
     };
     let range = options.range.unwrap_or(extremes);
     let fitted = Colours::fitted(field.label(), range);

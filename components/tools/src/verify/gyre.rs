@@ -1,8 +1,8 @@
 //! Munk's gyre.
 
 use super::convergence::{map, relative_error};
-use super::exam::{Exam, largest};
-use super::finding::Criterion;
+use super::metric::Criterion;
+use super::verifier::{Verifier, largest};
 use ndarray::Array1;
 use omega_cases::exact::munk_streamfunction;
 use omega_driver::{Quantity, Result};
@@ -15,21 +15,22 @@ const SVERDRUP: f64 = 1e6;
 
 /// The basin's Rossby modes take years to die away, so the flow is a mean over the last two thirds of the run, with
 /// the weight sin², which keeps next to nothing of a wave.
-pub fn munk(exam: &mut Exam) -> Result {
+pub fn munk(verifier: &mut Verifier) -> Result {
     // Eight times the viscosity makes the boundary current twice as wide.
     let coarse = ["Case.Resolution=20km", "Tendencies.ViscDel2=3200", "TimeIntegration.RunDuration=30 days"];
     let settings =
-        [&["Tracers.Base=[]"][..], exam.quick_or_full(&coarse[..], &["TimeIntegration.RunDuration=60 days"])].concat();
-    let (mesh, transport, viscosity) = exam.run(&settings, |trial| {
+        [&["Tracers.Base=[]"][..], verifier.quick_or_full(&coarse[..], &["TimeIntegration.RunDuration=60 days"])]
+            .concat();
+    let (mesh, transport, viscosity) = verifier.run(&settings, |run| {
         const SAMPLES: usize = 80;
         let (depth, mut transport) =
-            (trial.top_layer(Quantity::PseudoThickness)?[0], Array1::zeros(trial.mesh.edges.points.count()));
+            (run.top_layer(Quantity::PseudoThickness)?[0], Array1::zeros(run.mesh.edges.points.count()));
         for share in (1..SAMPLES).map(|sample| sample as f64 / SAMPLES as f64) {
-            trial.advance_to(trial.end_time() * (1.0 + 2.0 * share) / 3.0)?;
+            run.advance_to(run.end_time() * (1.0 + 2.0 * share) / 3.0)?;
             let weight = 2.0 * (PI * share).sin().powi(2) / SAMPLES as f64;
-            transport.scaled_add(weight * depth / SVERDRUP, &trial.top_layer(Quantity::NormalVelocity)?);
+            transport.scaled_add(weight * depth / SVERDRUP, &run.top_layer(Quantity::NormalVelocity)?);
         }
-        Ok((trial.mesh.clone(), transport, trial.settings.momentum.viscosity))
+        Ok((run.mesh.clone(), transport, run.settings.momentum.viscosity))
     })?;
     let found = streamfunction(&mesh, &transport);
 
@@ -48,11 +49,11 @@ pub fn munk(exam: &mut Exam) -> Result {
     across.sort_by(|a, b| a[0].total_cmp(&b[0]));
 
     let error = relative_error(across.iter().map(|&[_, value, exact]| [1.0, value, exact]));
-    exam.check("Error of the streamfunction across the middle", error, Criterion::AtMost(0.05));
+    verifier.check("Error of the streamfunction across the middle", error, Criterion::AtMost(0.05));
     let [peak, exact] = [1, 2].map(|curve| largest(across.iter().map(|point| point[curve])));
-    exam.check("Transport of the boundary current, in Sv", peak, Criterion::Near(5.0, exact, "Munk's "));
-    exam.check_conservation();
-    exam.plot(|| {
+    verifier.check("Transport of the boundary current, in Sv", peak, Criterion::Near(5.0, exact, "Munk's "));
+    verifier.check_conservation();
+    verifier.plot(|| {
         Chart::new(
             "Munk's gyre, across the middle",
             Axis::linear("From the western wall (km)"),
@@ -62,7 +63,7 @@ pub fn munk(exam: &mut Exam) -> Result {
         .with(Series::reference("Munk", across.iter().map(|&[x, _, exact]| [x, exact])))
         .draw()
     });
-    exam.plot(|| {
+    verifier.plot(|| {
         let mean = |corners: &[omega_mesh::Id<_>]| {
             corners.iter().map(|at| found[at.index()]).sum::<f64>() / corners.len() as f64
         };

@@ -1,26 +1,26 @@
 //! Holds the built-in cases against exact solutions and published figures, and any machine against the serial CPU.
 
+mod case_run;
 mod columns;
 mod convergence;
-mod exam;
-mod finding;
 mod gyre;
+mod metric;
 mod planar;
 mod restart;
 mod sphere;
 mod stratified;
-mod trial;
 mod two_columns;
+mod verifier;
 
 use crate::init::catalogue::{Suggesting, position};
-use exam::Exam;
-use finding::{Criterion, Finding};
+use metric::{Criterion, Metric};
 use omega_driver::{Error, Ranks, Result, Space};
 use omega_plot::Picture;
 use serde_json::json;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use verifier::Verifier;
 
 /// The exit status if a criterion is missed.
 const NOT_MET: u8 = 1;
@@ -34,7 +34,7 @@ Examples:
 
 The exit status is 0 if every criterion is met, 1 if one is missed, and 3 if the cases cannot be run.";
 
-type Study = fn(&mut Exam) -> Result;
+type Study = fn(&mut Verifier) -> Result;
 
 /// Each is named after the config that it runs. The cheap ones come first.
 const STUDIES: [(&str, Study); 16] = [
@@ -95,14 +95,14 @@ pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ran
         }
     };
 
-    let (started, mut findings, mut seconds) = (Instant::now(), Vec::new(), serde_json::Map::new());
-    let mut exam = Exam::new(space, ranks, overrides, options.quick, folder.is_some());
+    let (started, mut metrics, mut seconds) = (Instant::now(), Vec::new(), serde_json::Map::new());
+    let mut verifier = Verifier::new(space, ranks, overrides, options.quick, folder.is_some());
     for (name, study) in chosen.into_iter().map(|position| STUDIES[position]) {
         let begun = Instant::now();
-        let (found, panels) = exam.study(name, study)?;
-        show(&if findings.is_empty() { finding::heading() } else { String::new() });
-        found.iter().for_each(|finding| show(&finding.row()));
-        findings.extend(found);
+        let (found, panels) = verifier.study(name, study)?;
+        show(&if metrics.is_empty() { metric::heading() } else { String::new() });
+        found.iter().for_each(|metric| show(&metric.row()));
+        metrics.extend(found);
         if let Some(folder) = folder.as_ref().filter(|_| !panels.is_empty()) {
             let (path, columns) = (folder.join(format!("{name}.png")), if panels.len() % 3 == 0 { 3 } else { 2 });
             std::fs::create_dir_all(folder)
@@ -111,21 +111,21 @@ pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ran
         }
         seconds.insert(name.into(), json!(begun.elapsed().as_secs_f64()));
     }
-    let (runs, differing) = exam.comparisons();
+    let (runs, differing) = verifier.comparisons();
     let measure = format!("Runs, of {runs}, without the serial CPU's bits");
-    findings.push(Finding::new("all", measure, differing as f64, Criterion::AtMost(0.0)));
-    show(&findings[findings.len() - 1].row());
+    metrics.push(Metric::new("all", measure, differing as f64, Criterion::AtMost(0.0)));
+    show(&metrics[metrics.len() - 1].row());
 
-    let missed = findings.iter().filter(|finding| finding.is_met() == Some(false)).count();
+    let missed = metrics.iter().filter(|metric| metric.is_met() == Some(false)).count();
     let report = if options.json {
-        let findings = Vec::from_iter(findings.iter().map(Finding::json));
+        let metrics = Vec::from_iter(metrics.iter().map(Metric::json));
         let report = json!({
             "device": device, "quick": options.quick, "passed": missed == 0, "same_bits": differing == 0,
-            "findings": findings, "seconds": seconds, "plots": folder.map(|folder| folder.display().to_string()),
+            "findings": metrics, "seconds": seconds, "plots": folder.map(|folder| folder.display().to_string()),
         });
         format!("{report:#}\n")
     } else {
-        let criteria = findings.iter().filter_map(Finding::is_met).count();
+        let criteria = metrics.iter().filter_map(Metric::is_met).count();
         let verdict = if missed == 0 {
             format!("All {criteria} criteria are met")
         } else {
@@ -150,5 +150,5 @@ fn plot_folder(options: &Options) -> Result<PathBuf> {
 }
 
 fn cannot_write(path: &Path, cause: std::io::Error) -> Error {
-    omega_streams::Error::new(path, format!("cannot write: {cause}")).into()
+    Error::file(path, format!("cannot write: {cause}"))
 }

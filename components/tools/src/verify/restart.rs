@@ -1,27 +1,27 @@
 //! The same bits across a restart.
 
-use super::exam::Exam;
-use super::finding::Criterion;
-use super::trial::differences;
+use super::case_run::differences;
+use super::metric::Criterion;
+use super::verifier::Verifier;
 use omega_driver::Result;
 use std::path::Path;
 
 /// Two steps against one and one.
-pub fn check_restart(exam: &mut Exam, stepper: &str, settings: &[&str]) -> Result {
+pub fn check_restart(verifier: &mut Verifier, stepper: &str, settings: &[&str]) -> Result {
     // In the working directory, since all the ranks must see it.
     let make = || tempfile::Builder::new().prefix(".omega-").tempdir_in(".");
     let folder =
-        exam.ranks.is_root().then(make).transpose().map_err(|cause| super::cannot_write(Path::new("."), cause))?;
+        verifier.ranks.is_root().then(make).transpose().map_err(|cause| super::cannot_write(Path::new("."), cause))?;
     let name = folder.as_ref().and_then(|folder| folder.path().file_name()).map(|name| name.display().to_string());
     let file = format!(
         "Filename: {}/restart.nc, UsePointerFile: false",
-        exam.ranks.share(name).swap_remove(0).unwrap_or_default()
+        verifier.ranks.share(name).swap_remove(0).unwrap_or_default()
     );
 
-    let step = exam.config(settings)?.settings.time_step;
+    let step = verifier.config(settings)?.settings.time_step;
     let mut state_after = |steps: f64, more: &[&str]| {
         let length = format!("TimeIntegration.RunDuration={}", steps * step);
-        exam.run(&[settings, &[&length[..]][..], more].concat(), |trial| trial.finish().and_then(|()| trial.state()))
+        verifier.run(&[settings, &[&length[..]][..], more].concat(), |run| run.finish().and_then(|()| run.state()))
     };
     let unbroken = state_after(2.0, &[])?;
     state_after(1.0, &[&format!("IOStreams.RestartWrite={{{file}, FreqUnits: OnShutdown}}")])?;
@@ -29,6 +29,6 @@ pub fn check_restart(exam: &mut Exam, stepper: &str, settings: &[&str]) -> Resul
         state_after(2.0, &[&format!("IOStreams.RestartRead={{{file}}}"), "TimeIntegration.StartType=Continue"])?;
     let (count, first) = differences(&restarted, &unbroken);
     let measure = format!("Values that a restart changes, with {stepper}");
-    exam.check(measure, count as f64, Criterion::AtMost(0.0)).remark = first.unwrap_or_default();
+    verifier.check(measure, count as f64, Criterion::AtMost(0.0)).remark = first.unwrap_or_default();
     Ok(())
 }

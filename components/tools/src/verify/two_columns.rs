@@ -1,9 +1,9 @@
 //! The pressure force between two columns.
 
+use super::case_run::CaseRun;
 use super::convergence::chart;
-use super::exam::{Exam, largest};
-use super::finding::Criterion;
-use super::trial::Trial;
+use super::metric::Criterion;
+use super::verifier::{Verifier, largest};
 use omega_cases::Gradient;
 use omega_cases::exact::layer_accelerations;
 use omega_driver::{Error, Quantity, Result};
@@ -12,7 +12,7 @@ use omega_physics::{Eos, GRAVITY, Input, REFERENCE_DENSITY};
 /// The pressure of a metre of pseudo-depth, in Pa.
 const PER_METRE: f64 = REFERENCE_DENSITY * GRAVITY;
 
-pub fn pressure_force(exam: &mut Exam) -> Result {
+pub fn pressure_force(verifier: &mut Verifier) -> Result {
     let gradients = [
         ("salinity", Gradient::Salinity),
         ("temperature", Gradient::Temperature),
@@ -24,22 +24,22 @@ pub fn pressure_force(exam: &mut Exam) -> Result {
         let (name, mut errors) = (format!("{name}_gradient"), Vec::new());
         for km in [4.0, 3.0, 2.0, 1.5, 1.0, 0.75, 0.5] {
             let settings = [&format!("Case.Name={name}")[..], &format!("Case.Resolution={km}km")];
-            let [exact, discrete, height] = exam.run(&settings, |trial| measure(trial, gradient))?;
+            let [exact, discrete, height] = verifier.run(&settings, |run| measure(run, gradient))?;
             errors.push([1e3 * km, exact]);
             from_discrete.push(discrete);
             from_start.push(height);
         }
-        exam.check_order(format!("Order of the force, with {name}"), &errors, Criterion::Between(1.5, 2.1));
-        exam.check("Its RMS error at 0.5 km, in m/s²", errors[errors.len() - 1][1], Criterion::AtMost(1e-6));
+        verifier.check_order(format!("Order of the force, with {name}"), &errors, Criterion::Between(1.5, 2.1));
+        verifier.check("Its RMS error at 0.5 km, in m/s²", errors[errors.len() - 1][1], Criterion::AtMost(1e-6));
         curves.push((name, errors));
     }
-    exam.check(
+    verifier.check(
         "RMS difference from Polaris's discrete force, in m/s²",
         largest(from_discrete),
         Criterion::AtMost(1e-10),
     );
-    exam.check("Error of the pseudo-height, in m", largest(from_start), Criterion::AtMost(1e-6));
-    exam.plot(|| chart("Two columns", "RMS error of the acceleration (m/s²)", &curves));
+    verifier.check("Error of the pseudo-height, in m", largest(from_start), Criterion::AtMost(1e-6));
+    verifier.plot(|| chart("Two columns", "RMS error of the acceleration (m/s²)", &curves));
     Ok(())
 }
 
@@ -75,16 +75,16 @@ fn rms(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 
 /// The force's RMS difference from the exact one, which leaves out the last layer, and from −∇M + p∇α; and the
 /// largest error of the pseudo-height.
-fn measure(trial: &mut Trial, gradient: Gradient) -> Result<[f64; 3]> {
+fn measure(run: &mut CaseRun, gradient: Gradient) -> Result<[f64; 3]> {
     let (input, eos) =
-        (trial.case.input(&trial.settings).map_err(|cause| Error::Usage(cause.to_string()))?, trial.settings.eos);
+        (run.case.input(&run.settings).map_err(|cause| Error::Usage(cause.to_string()))?, run.settings.eos);
     let [(west, west_interfaces), (east, east_interfaces)] = [0, 1].map(|cell| column(&input, eos, cell));
     let layers = west.len().min(east.len());
-    trial.finish()?;
+    run.finish()?;
     let edges = &input.mesh.edges;
     let edge = edges.points.ids().position(|edge| edges.is_interior(edge)).expect("the columns touch");
-    let force = trial.read(Quantity::NormalVelocityTend)?.row(edge).to_owned() * edges.angle[edge].cos();
-    let pressure = trial.read(Quantity::PressureMid)?;
+    let force = run.read(Quantity::NormalVelocityTend)?.row(edge).to_owned() * edges.angle[edge].cos();
+    let pressure = run.read(Quantity::PressureMid)?;
 
     let interfaces = Vec::from_iter((0..layers).map(|at| 0.5 * (west_interfaces[at] + east_interfaces[at])));
     let exact = layer_accelerations(gradient, eos, &interfaces);

@@ -1,9 +1,9 @@
-//! What a study runs its trials through, and leaves its findings with.
+//! Runs the cases of a study, and gathers its metrics and plots.
 
 use super::Study;
+use super::case_run::{CaseRun, Drift};
 use super::convergence::{Errors, order};
-use super::finding::{Criterion, Finding};
-use super::trial::{Drift, Trial};
+use super::metric::{Criterion, Metric};
 use crate::init::catalogue;
 use omega_driver::{Config, Error, Ranks, Result, Space};
 use omega_plot::Picture;
@@ -18,8 +18,8 @@ const BASELINE: [&str; 4] = [
     "SfcStress.ProjectVectors=false",
 ];
 
-pub struct Exam<'a> {
-    /// One space serves all trials, so that each kernel is built once.
+pub struct Verifier<'a> {
+    /// One space serves all runs, so that each kernel is built once.
     space: Space,
     pub ranks: &'a Ranks,
     overrides: &'a [String],
@@ -27,21 +27,21 @@ pub struct Exam<'a> {
     draws: bool,
     /// How many runs have been held against the serial CPU, and how many of them differed.
     comparisons: (usize, usize),
-    /// The rest is of the present study.
+    /// The case of the present study, whose results the next three fields hold.
     case: &'static str,
     drifts: Vec<Drift>,
-    findings: Vec<Finding>,
+    metrics: Vec<Metric>,
     panels: Vec<Picture>,
 }
 
-impl<'a> Exam<'a> {
+impl<'a> Verifier<'a> {
     pub fn new(space: Space, ranks: &'a Ranks, overrides: &'a [String], is_quick: bool, draws: bool) -> Self {
-        let (drifts, findings, panels) = Default::default();
-        Self { space, ranks, overrides, is_quick, draws, comparisons: (0, 0), case: "", drifts, findings, panels }
+        let (drifts, metrics, panels) = Default::default();
+        Self { space, ranks, overrides, is_quick, draws, comparisons: (0, 0), case: "", drifts, metrics, panels }
     }
 
     /// A run that blows up fails its study, and no other.
-    pub fn study(&mut self, case: &'static str, study: Study) -> Result<(Vec<Finding>, Vec<Picture>)> {
+    pub fn study(&mut self, case: &'static str, study: Study) -> Result<(Vec<Metric>, Vec<Picture>)> {
         (self.case, self.drifts) = (case, Vec::new());
         match study(self) {
             Err(Error::Stopped { account, .. }) => {
@@ -49,7 +49,7 @@ impl<'a> Exam<'a> {
             }
             other => other?,
         }
-        Ok((std::mem::take(&mut self.findings), std::mem::take(&mut self.panels)))
+        Ok((std::mem::take(&mut self.metrics), std::mem::take(&mut self.panels)))
     }
 
     pub fn comparisons(&self) -> (usize, usize) {
@@ -68,11 +68,11 @@ impl<'a> Exam<'a> {
     }
 
     /// Starts the case with `settings`, and lets `observe` step it. The run is then taken to its end.
-    pub fn run<T>(&mut self, settings: &[&str], observe: impl FnOnce(&mut Trial) -> Result<T>) -> Result<T> {
+    pub fn run<T>(&mut self, settings: &[&str], observe: impl FnOnce(&mut CaseRun) -> Result<T>) -> Result<T> {
         let spare = Space::serial(self.space.precision());
-        let mut trial = Trial::start(self.config(settings)?, std::mem::replace(&mut self.space, spare), self.ranks)?;
-        let outcome = observe(&mut trial).and_then(|observed| Ok((observed, trial.conclude()?)));
-        trial.swap_space(&mut self.space);
+        let mut run = CaseRun::start(self.config(settings)?, std::mem::replace(&mut self.space, spare), self.ranks)?;
+        let outcome = observe(&mut run).and_then(|observed| Ok((observed, run.conclude()?)));
+        run.swap_space(&mut self.space);
         let (observed, (drift, difference)) = outcome?;
         self.drifts.push(drift);
         self.comparisons.0 += 1;
@@ -83,16 +83,16 @@ impl<'a> Exam<'a> {
         Ok(observed)
     }
 
-    pub fn check(&mut self, measure: impl Into<String>, value: f64, criterion: Criterion) -> &mut Finding {
-        self.findings.push(Finding::new(self.case, measure, value, criterion));
-        self.findings.last_mut().expect("one was pushed")
+    pub fn check(&mut self, measure: impl Into<String>, value: f64, criterion: Criterion) -> &mut Metric {
+        self.metrics.push(Metric::new(self.case, measure, value, criterion));
+        self.metrics.last_mut().expect("one was pushed")
     }
 
     pub fn check_order(&mut self, measure: impl Into<String>, errors: &Errors, criterion: Criterion) {
         self.check(measure, order(errors), criterion).errors = errors.to_vec();
     }
 
-    /// Over the study's runs so far.
+    /// Checks the drift of the totals over the study's runs so far.
     pub fn check_conservation(&mut self) {
         let drift = largest(self.drifts.iter().flat_map(|drift| [drift.mass, drift.tracers]));
         self.check("Relative drift of the mass and of any tracer", drift, CONSERVED);
@@ -110,7 +110,7 @@ impl<'a> Exam<'a> {
     }
 }
 
-/// NaN if any is.
+/// The largest of the values, or NaN if any of them is NaN.
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().fold(f64::NEG_INFINITY, |most, value| if value > most || value.is_nan() { value } else { most })
 }

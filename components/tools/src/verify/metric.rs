@@ -21,7 +21,7 @@ impl Criterion {
 }
 
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Metric {
     pub case: &'static str,
     pub measure: String,
     pub value: f64,
@@ -43,7 +43,7 @@ pub fn heading() -> String {
     row(COLUMNS.map(|(name, _)| name.into())) + &row(COLUMNS.map(|(name, width)| "-".repeat(width.max(name.len()))))
 }
 
-/// With about four digits.
+/// A measured value, with about four digits.
 fn number(value: f64) -> String {
     match value.abs() {
         size if size == size.round() && size < 1e4 => format!("{value}"),
@@ -53,7 +53,7 @@ fn number(value: f64) -> String {
     }
 }
 
-/// With the digits that it was given, but at most four.
+/// A limit, with the digits that it was given, but at most four.
 fn limit(value: f64) -> String {
     match value.abs() {
         0.0 | 0.01..1e4 => format!("{}", format!("{value:.3e}").parse().unwrap_or(value)),
@@ -65,7 +65,7 @@ pub fn length(metres: f64) -> String {
     if metres < 100.0 { format!("{metres} m") } else { format!("{} km", metres / 1e3) }
 }
 
-impl Finding {
+impl Metric {
     pub fn new(case: &'static str, measure: impl Into<String>, value: f64, criterion: Criterion) -> Self {
         Self { case, measure: measure.into(), value, criterion, errors: Vec::new(), remark: String::new() }
     }

@@ -2,9 +2,10 @@
 
 use omega_config::{Ocean, StoredConfig};
 use omega_driver::input::{case_on, whole_case};
-use omega_driver::{Config, Log, Result};
+use omega_driver::{Config, Error, Log, Result};
 use omega_physics::{Eos, VerticalGrid};
-use omega_streams::inspect::{Archive, Geometry, Role};
+use omega_streams::inspect::{Archive, Geometry, Role, WetLayers};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 /// What Omega, Polaris and MPAS-Tools call the files.
@@ -14,7 +15,7 @@ const USUAL_NAMES: [&str; 7] =
 /// How many folders above a file the run may have started.
 const FOLDERS_ABOVE: usize = 2;
 
-/// In cells.
+/// A built-in case with more cells than this takes long to generate.
 const LARGE_CASE: usize = 100_000;
 
 enum Candidate {
@@ -27,17 +28,19 @@ pub(crate) enum Vertical {
     Made(VerticalGrid),
 }
 
-pub(crate) struct Surroundings {
+pub(crate) struct MeshSources {
     path: PathBuf,
     /// The file's numbers of cells, edges and vertices.
     counts: [Option<usize>; 3],
     layers: Option<usize>,
     is_mesh_given: bool,
-    /// The likeliest first.
+    /// Where the mesh and the grid may be, with the likeliest first.
     candidates: Vec<Candidate>,
+    /// The wet layers of the cells, the edges and the vertices.
+    wet: [OnceCell<Option<WetLayers>>; 3],
 }
 
-impl Surroundings {
+impl MeshSources {
     pub fn of(file: &Archive, mesh: Option<&Path>) -> Self {
         let path = file.path().to_owned();
         let absolute = std::path::absolute(&path).unwrap_or(path.clone());
@@ -59,7 +62,7 @@ impl Surroundings {
         }
         candidates.extend(USUAL_NAMES.map(|name| Candidate::File(absolute.with_file_name(name))));
         let (counts, layers) = (Role::HORIZONTAL.map(|place| file.length(place)), file.length(Role::Layers));
-        Self { path, counts, layers, is_mesh_given: mesh.is_some(), candidates }
+        Self { path, counts, layers, is_mesh_given: mesh.is_some(), candidates, wet: Default::default() }
     }
 
     /// The first size of `geometry` that is not the file's, in words.
@@ -77,7 +80,7 @@ impl Surroundings {
             Geometry::require(&file)?;
             let geometry = Geometry::File(file.into());
             match self.misfit(&geometry) {
-                Some(misfit) => Err(omega_streams::Error::new(path, format!("not the right mesh: {misfit}")).into()),
+                Some(misfit) => Err(Error::file(path, format!("not the right mesh: {misfit}"))),
                 None => Ok(geometry),
             }
         };
@@ -85,17 +88,42 @@ impl Surroundings {
             Candidate::File(path) if self.is_mesh_given => Some(open(path)),
             Candidate::File(path) => open(path).ok().map(Ok),
             Candidate::Case(config) => {
-                let geometry = Geometry::Made(whole_case(config, 1, Some(&self.path)).ok()??.0.0.into());
+                let geometry = Geometry::Made(whole_case(config, 1, Some(&self.path)).ok()??.0.mesh.into());
                 self.misfit(&geometry).is_none().then_some(Ok(geometry))
             }
         });
         found.unwrap_or_else(|| {
             let problem = "no mesh of its size is in it, in its config or beside it; name one with --mesh";
-            Err(omega_streams::Error::new(&self.path, problem).into())
+            Err(Error::file(&self.path, problem))
         })
     }
 
-    /// That of a built-in case.
+    /// The wet layers of each cell, edge or vertex of the `file`, if they can be found. Edges and vertices need the
+    /// `mesh`. A file that cannot be read is refused later, where its fields are read.
+    pub fn wet<'a>(&self, file: &Archive, place: Role, mesh: &dyn Fn() -> Option<&'a Geometry>) -> Option<&WetLayers> {
+        let around = |cells: fn(&Geometry) -> omega_streams::Result<_>| {
+            Some(self.wet(file, Role::Cells, mesh)?.around(&cells(mesh()?).ok()?))
+        };
+        let wet = match place {
+            Role::Edges => self.wet[1].get_or_init(|| around(Geometry::cells_on_edge)),
+            Role::Vertices => self.wet[2].get_or_init(|| around(Geometry::cells_on_vertex)),
+            _ => self.wet[0].get_or_init(|| self.wet_cells(file).ok().flatten()),
+        };
+        wet.as_ref()
+    }
+
+    /// They come from the file itself, or else from its vertical grid, or else from the values of its tracers.
+    fn wet_cells(&self, file: &Archive) -> Result<Option<WetLayers>> {
+        let mut wet = file.wet_layers()?;
+        match wet.is_none().then(|| self.vertical(false)).flatten() {
+            Some(Vertical::File(grid)) => wet = grid.wet_layers()?,
+            Some(Vertical::Made(grid)) => wet = Some(WetLayers(grid.wet)),
+            None => {}
+        }
+        if wet.is_some() { Ok(wet) } else { Ok(file.wet_layers_by_tracers()?) }
+    }
+
+    /// The equation of state of a built-in case.
     pub fn eos(&self) -> Option<Eos> {
         self.candidates.iter().find_map(|candidate| match candidate {
             Candidate::Case(config) => Some(config.settings.eos),
@@ -115,9 +143,9 @@ impl Surroundings {
             }
             Candidate::Case(_) if !is_needed && self.counts[0] > Some(LARGE_CASE) => None,
             Candidate::Case(config) => {
-                let ((mesh, layers, wet), survey) = whole_case(config, 1, Some(&self.path)).ok()??;
-                let input =
-                    fits(Some(wet.len()), Some(layers)).then(|| case_on(config, mesh, survey, &mut Log::silent()))?;
+                let (whole, bathymetry) = whole_case(config, 1, Some(&self.path)).ok()??;
+                let input = fits(Some(whole.wet.len()), Some(whole.layers))
+                    .then(|| case_on(config, whole.mesh, bathymetry, &mut Log::silent()))?;
                 Some(Vertical::Made(input.ok()?.vertical))
             }
         })

@@ -1,7 +1,7 @@
-//! One run, whose fields every rank sees whole, beside its twin on one core.
+//! One run, whose fields every rank sees whole, beside a reference run on one core.
 
-use super::exam::largest;
-use super::finding::length;
+use super::metric::length;
+use super::verifier::largest;
 use indicatif::{ProgressBar, ProgressStyle};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use omega_cases::Idealised;
@@ -11,9 +11,9 @@ use omega_mesh::Mesh;
 use omega_physics::{Settings, Totals, is_number};
 use std::thread::JoinHandle;
 
-/// The twin takes as many steps as make this many cells times layers, but at least [`LEAST_TWIN_STEPS`].
-const TWIN_WORK: u64 = 200_000;
-const LEAST_TWIN_STEPS: u64 = 10;
+/// The reference run takes as many steps as make this many cells times layers, but at least [`LEAST_REFERENCE_STEPS`].
+const REFERENCE_WORK: u64 = 200_000;
+const LEAST_REFERENCE_STEPS: u64 = 10;
 
 /// The prognostic fields, by name.
 type State = Vec<(String, Array2<f64>)>;
@@ -27,22 +27,22 @@ pub struct Drift {
     pub per_step: f64,
 }
 
-pub struct Trial {
+pub struct CaseRun {
     pub case: Idealised,
     pub settings: Settings,
-    /// The whole of it.
+    /// The whole mesh, on every rank.
     pub mesh: Mesh,
     simulation: Simulation,
     at_start: Totals,
-    twin_steps: u64,
+    reference_steps: u64,
     /// On the root, the state that the serial CPU reaches in those steps.
-    twin: Option<JoinHandle<Result<State>>>,
-    /// This run's state at the same time.
+    reference: Option<JoinHandle<Result<State>>>,
+    /// This run's state after the steps of the reference run.
     to_compare: State,
     progress: ProgressBar,
 }
 
-impl Trial {
+impl CaseRun {
     /// Collective, as are the methods that compute.
     pub fn start(mut config: Config, space: Space, ranks: &Ranks) -> Result<Self> {
         let Ocean::Idealised(case) = config.ocean else {
@@ -52,7 +52,7 @@ impl Trial {
         config.accepts_growth = true;
         let mut simulation = Simulation::on_ranks(&config, space, ranks, Default::default(), &mut Log::silent())?;
         let ((cells, layers), steps) = (simulation.size(), simulation.clock().steps);
-        let twin_steps = (TWIN_WORK / (cells * layers) as u64).max(LEAST_TWIN_STEPS).min(steps);
+        let reference_steps = (REFERENCE_WORK / (cells * layers) as u64).max(LEAST_REFERENCE_STEPS).min(steps);
         let mesh = match ranks.count() {
             1 => simulation.input().mesh.clone(),
             _ => case.mesh(1).map_err(|problem| config.error("Case", problem))?,
@@ -64,17 +64,19 @@ impl Trial {
         Ok(Self {
             progress: progress.with_style(style).with_message(length(case.spacing)),
             at_start: simulation.model().totals()?,
-            twin: ranks.is_root().then(|| std::thread::spawn(move || twin(&config, precision, twin_steps))),
+            reference: ranks
+                .is_root()
+                .then(|| std::thread::spawn(move || reference(&config, precision, reference_steps))),
             to_compare: State::new(),
             case,
             settings,
             mesh,
             simulation,
-            twin_steps,
+            reference_steps,
         })
     }
 
-    /// In s since the start.
+    /// The time since the start, in s.
     pub fn time(&self) -> f64 {
         self.simulation.clock().seconds(self.simulation.steps_taken())
     }
@@ -87,7 +89,7 @@ impl Trial {
     pub fn advance_to(&mut self, time: f64) -> Result {
         while self.time() < time.min(self.end_time()) {
             self.simulation.advance(&mut Log::silent())?;
-            if self.simulation.steps_taken() == self.twin_steps {
+            if self.simulation.steps_taken() == self.reference_steps {
                 self.to_compare = self.state()?;
             }
             self.progress.inc(1);
@@ -119,15 +121,19 @@ impl Trial {
         state(&mut self.simulation)
     }
 
-    /// Ends the run. Returns its drift, and how the bits differ from the twin's, if they do.
+    /// Ends the run. Returns its drift, and how the bits differ from the reference's, if they do.
     pub fn conclude(&mut self) -> Result<(Drift, Option<String>)> {
         self.finish()?;
         self.simulation.flush(&mut Log::silent())?;
         self.progress.finish_and_clear();
         let drifts = Summary::new(&mut self.simulation, &self.at_start, Default::default(), None)?.drifts;
-        let serial = self.twin.take().map(|twin| twin.join().expect("the twin does not panic")).transpose()?;
+        let serial = self
+            .reference
+            .take()
+            .map(|reference| reference.join().expect("the reference does not panic"))
+            .transpose()?;
         let difference = serial.and_then(|serial| differences(&self.to_compare, &serial).1).map(|difference| {
-            format!("After {} steps at {}, {difference}", self.twin_steps, length(self.case.spacing))
+            format!("After {} steps at {}, {difference}", self.reference_steps, length(self.case.spacing))
         });
         let difference = self.simulation.holding().ranks.share(difference).swap_remove(0);
         let tracers = largest(drifts[1..].iter().map(|(_, drift)| drift.abs()).chain([0.0]));
@@ -135,7 +141,7 @@ impl Trial {
         Ok((Drift { mass: drifts[0].1.abs(), tracers, per_step }, difference))
     }
 
-    /// The trial is then of no further use.
+    /// Gives the space back for the next run, after which this one cannot step.
     pub fn swap_space(&mut self, other: &mut Space) {
         std::mem::swap(self.simulation.model().space(), other);
     }
@@ -154,7 +160,7 @@ pub fn differences(found: &State, expected: &State) -> (usize, Option<String>) {
     (usize::from(first.is_some()) + differing.count(), first)
 }
 
-fn twin(config: &Config, precision: Precision, steps: u64) -> Result<State> {
+fn reference(config: &Config, precision: Precision, steps: u64) -> Result<State> {
     let log = &mut Log::silent();
     let mut simulation = Simulation::new(config, Space::serial(precision), Default::default(), log)?;
     (0..steps).try_for_each(|_| simulation.advance(log))?;

@@ -1,12 +1,11 @@
 //! The records with their mesh and their vertical grid.
 
 use super::records::Records;
-use crate::dry::wet_layers;
-use crate::surroundings::{Surroundings, Vertical};
+use crate::mesh_sources::{MeshSources, Vertical};
 use omega_driver::Result;
 use omega_mesh::Surface;
 use omega_physics::{Eos, FILL, GRAVITY, REFERENCE_DENSITY, SALINITY, TEMPERATURE};
-use omega_streams::inspect::{Archive, Geometry, Role, WetLayers};
+use omega_streams::inspect::{Archive, Geometry, Role};
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -14,53 +13,30 @@ use std::rc::Rc;
 /// Some elements in any order, or else all.
 pub type Rows<'a> = Option<&'a [usize]>;
 
-pub struct Subject<'a> {
+pub struct PlotData<'a> {
     pub records: &'a Records,
-    /// That of the last record, which says what fields there are.
+    /// The file of the last record, which says what fields there are.
     pub file: Rc<Archive>,
     pub geometry: Geometry,
     pub surface: Surface,
     pub layers: usize,
     /// From 0.
     tracer: usize,
-    surroundings: Surroundings,
+    mesh_sources: MeshSources,
     vertical: OnceCell<Option<Vertical>>,
-    /// Of cells, edges and vertices.
-    wet: [OnceCell<Option<WetLayers>>; 3],
 }
 
-impl<'a> Subject<'a> {
+impl<'a> PlotData<'a> {
     pub fn new(records: &'a Records, options: &super::Options) -> Result<Self> {
         let (file, _) = records.locate(records.count() - 1)?;
-        let surroundings = Surroundings::of(&file, options.mesh.as_deref());
-        let (geometry, layers) = (surroundings.geometry()?, file.length(Role::Layers).unwrap_or(1));
+        let mesh_sources = MeshSources::of(&file, options.mesh.as_deref());
+        let (geometry, layers) = (mesh_sources.geometry()?, file.length(Role::Layers).unwrap_or(1));
         let (surface, tracer) = (geometry.surface()?, options.tracer.get() - 1);
-        Ok(Self {
-            records,
-            file,
-            geometry,
-            surface,
-            layers,
-            tracer,
-            surroundings,
-            vertical: OnceCell::new(),
-            wet: Default::default(),
-        })
+        Ok(Self { records, file, geometry, surface, layers, tracer, mesh_sources, vertical: OnceCell::new() })
     }
 
     fn vertical(&self) -> Option<&Vertical> {
-        self.vertical.get_or_init(|| self.surroundings.vertical(!self.has("PseudoThickness", Role::Cells))).as_ref()
-    }
-
-    /// A file that cannot be read is refused where its fields are.
-    fn wet(&self, place: Role) -> Option<&WetLayers> {
-        let around = |cells: omega_streams::Result<_>| Some(self.wet(Role::Cells)?.around(&cells.ok()?));
-        match place {
-            Role::Edges => self.wet[1].get_or_init(|| around(self.geometry.cells_on_edge())),
-            Role::Vertices => self.wet[2].get_or_init(|| around(self.geometry.cells_on_vertex())),
-            _ => self.wet[0].get_or_init(|| wet_layers(&self.file, &self.surroundings).ok().flatten()),
-        }
-        .as_ref()
+        self.vertical.get_or_init(|| self.mesh_sources.vertical(!self.has("PseudoThickness", Role::Cells))).as_ref()
     }
 
     pub fn has(&self, name: &str, place: Role) -> bool {
@@ -86,7 +62,9 @@ impl<'a> Subject<'a> {
         let variable = file.required(name)?;
         let place = variable.place().unwrap_or(Role::Cells);
         let may_be_unmarked = variable.is_of_water() || place == Role::Cells && !file.is_output();
-        if let Some(wet) = may_be_unmarked.then(|| self.wet(place)).flatten() {
+        if let Some(wet) =
+            may_be_unmarked.then(|| self.mesh_sources.wet(&self.file, place, &|| Some(&self.geometry))).flatten()
+        {
             for (row, column) in values.chunks_mut(levels.len()).enumerate() {
                 let (element, points) = (rows.map_or(row, |rows| rows[row]), column.iter_mut().zip(levels.clone()));
                 let dry = points.filter(|&(_, level)| wet.is_dry(element, variable.vertical(), level));
@@ -130,7 +108,7 @@ impl<'a> Subject<'a> {
     }
 
     /// For each element, a cell that it belongs to.
-    pub fn hosts(&self, place: Role) -> Result<Vec<usize>> {
+    pub fn cells_of(&self, place: Role) -> Result<Vec<usize>> {
         let cells = match place {
             Role::Edges => self.geometry.cells_on_edge()?,
             Role::Vertices => self.geometry.cells_on_vertex()?,
@@ -139,7 +117,7 @@ impl<'a> Subject<'a> {
         Ok(cells.rows().map(|cells| cells.first().map_or(0, |&cell| cell as usize)).collect())
     }
 
-    /// Of each interface of each of the cells, in m; NaN outside the water.
+    /// The height of each interface of each of the cells, in m; NaN outside the water.
     ///
     /// If the file lacks them, the layers share the water by their thickness, from the surface to the middle of the
     /// last one or else to the sea floor. Without either, the equation of state gives their heights.
@@ -160,9 +138,9 @@ impl<'a> Subject<'a> {
             Some(Vertical::Made(grid)) => Some(cells.iter().map(|&cell| grid.bottom_depth[cell]).collect()),
             None => None,
         };
-        if let (None, None, Some(eos)) = (&middles, &depths, self.surroundings.eos()) {
+        if let (None, None, Some(eos)) = (&middles, &depths, self.mesh_sources.eos()) {
             let water = own(TEMPERATURE, layers)?.zip(own(SALINITY, layers)?);
-            water.into_iter().for_each(|water| expand(&mut thicknesses, layers, eos, water));
+            water.iter().for_each(|(heat, salt)| expand(&mut thicknesses, layers, eos, heat, salt));
         }
         let tops = match own("SshCell", 1)? {
             Some(heights) => heights,
@@ -207,8 +185,8 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// From pseudo-thicknesses to geometric ones, in columns of so many `layers`.
-fn expand(thicknesses: &mut [f64], layers: usize, eos: Eos, (temperatures, salinities): (Vec<f64>, Vec<f64>)) {
+/// Turns pseudo-thicknesses into geometric ones, in columns of so many `layers`.
+fn expand(thicknesses: &mut [f64], layers: usize, eos: Eos, temperatures: &[f64], salinities: &[f64]) {
     let mut above = 0.0;
     for (at, thickness) in thicknesses.iter_mut().enumerate() {
         above = if at % layers == 0 { 0.0 } else { above };
@@ -228,7 +206,7 @@ mod tests {
     fn each_column_is_expanded_from_its_own_surface() {
         let (eos, water) = (Eos::Teos10, [2.0, 34.9]);
         let mut thicknesses = [2000.0, 2000.0, f64::NAN].repeat(2);
-        expand(&mut thicknesses, 3, eos, (vec![water[0]; 6], vec![water[1]; 6]));
+        expand(&mut thicknesses, 3, eos, &[water[0]; 6], &[water[1]; 6]);
         let heights = [thicknesses[3], thicknesses[4]].map(|height| (height, water));
         let masses = Vec::from_iter(omega_cases::pseudo_thickness_under(eos, 0.0, heights.into_iter()));
         assert!(masses.iter().all(|mass| (mass - 2000.0).abs() < 1e-6) && thicknesses[4] < 1975.0, "{masses:?}");
