@@ -56,6 +56,7 @@ pub struct Exports {
 /// One rank's share of an ocean that a coupler drives. The methods that change it are collective.
 ///
 /// ```
+/// # use omega_driver as omega;
 /// use omega::{Calendar, CoupledConfig, CoupledOcean, Coupling, Device, Imports, Log, Precision, Ranks, StartFrom};
 ///
 /// let calendar = Calendar::NoLeap;

@@ -39,14 +39,9 @@ pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Res
     }
     let text: String = ranks.broadcast(ranks.is_root().then(|| own.clone()));
     let lines = |text| str::lines(text).map(str::trim).chain(["nothing more"]);
-    let difference = lines(&own).zip(lines(&text)).find(|(own, roots)| own != roots).map(|(own, roots)| {
-        format!(
-            "all ranks need the same settings, but rank {} has \"{own}\" where rank 0 has \"{roots}\"",
-            ranks.rank()
-        )
-    });
-    let first = ranks.share(difference).into_iter().flatten().next();
-    first.map_or(Ok(()), |message| Err(Problem { message, ..Problem::default() }.into()))
+    let Some((own, roots)) = lines(&own).zip(lines(&text)).find(|(own, roots)| own != roots) else { return Ok(()) };
+    let message = format!("all ranks need the same settings, but this has \"{own}\" where rank 0 has \"{roots}\"");
+    Err(Problem { message, ..Problem::default() }.into())
 }
 
 /// Calls `whole` on the root. Collective.

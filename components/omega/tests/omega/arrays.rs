@@ -64,8 +64,9 @@ fn arrays_give_the_bits_of_the_case_that_they_hold() {
 fn a_run_from_arrays_continues_from_its_restart_and_from_no_other() {
     let folder = Folder::new();
     let [file, pointer] = ["restart.nc", "pointer"].map(|name| folder.path(name).display().to_string());
-    let write =
-        format!("IOStreams.RestartWrite={{Filename: '{file}', PointerFilename: '{pointer}', FreqUnits: OnShutdown}}");
+    let write = format!(
+        "IOStreams.RestartWrite={{Filename: '{file}', PointerFilename: '{pointer}', IfExists: replace, FreqUnits: OnShutdown}}"
+    );
     from_arrays(arrays(), &[&write, "TimeIntegration.RunDuration=30 min"]).unwrap();
 
     let read = format!("IOStreams.RestartRead={{PointerFilename: '{pointer}'}}");

@@ -51,11 +51,9 @@ fn each_failure_of_a_run_has_its_kind() {
     let error = failure(&folder, "TimeIntegration: {TimeStep: 1 hour, RunDuration: 10 days}");
     assert_error(error, ErrorKind::Unstable, &[("TimeIntegration.TimeStep", "a.yml", Some(2))]);
 
-    folder.plant("Salinity", 3, -1.5);
-    let error = failure(
-        &folder,
-        &format!("{short}\n  State: {{Validation: {{AbortOnOOB: true}}}}\n  Eos: {{EosType: linear}}"),
-    );
+    let solver = "{BtrTimeStepper: Implicit, Barotropic: {RelTolerance: 1e-12, MaxIterations: 1}}";
+    let error =
+        failure(&folder, &format!("TimeIntegration: {{TimeStepper: SplitExplicitRK2, ModeSplitShare: {solver}}}"));
     assert_error(error, ErrorKind::Stopped, &[("", "", None)]);
 
     folder.plant("Temperature", 3, f64::NAN);

@@ -1,12 +1,12 @@
 //! An ocean on some of the ranks of a host program, which starts and ends MPI itself.
 
-use crate::on_processes;
+use crate::{launch_this_test, on_processes};
 use mpi::environment::Threading;
 use mpi::ffi;
 use mpi::topology::Color;
 use mpi::traits::*;
 use omega::arrays::Input;
-use omega::{Config, Device, ErrorKind, Interrupts, Log, Precision, Ranks};
+use omega::{Config, Device, Interrupts, Job, Log, Precision, Ranks};
 use std::path::Path;
 
 const SETTINGS: &str = "
@@ -83,13 +83,18 @@ fn an_ocean_on_a_split_communicator_has_the_bits_of_one_rank() {
 }
 
 #[test]
-fn every_rank_refuses_arrays_that_differ_on_one() {
-    crate::on_ranks(2, |ranks| {
-        let (mut input, folder) = (arrays(), tempfile::tempdir().unwrap());
-        input.state.tracers[0].values += ranks.rank() as f64 * 1e-9;
-        let error = run(input, folder.path(), ranks).unwrap_err();
-        assert!(error.kind() == ErrorKind::Config && error.to_string().contains("initial state"), "{error}");
-    });
+fn a_rank_with_other_arrays_is_refused() {
+    if let Some(output) = launch_this_test(2) {
+        let text = String::from_utf8_lossy(&output.stderr);
+        return assert!(output.status.code() == Some(5) && text.contains("but this has \"initial state"), "{text}");
+    }
+    let job = Job::start_mpi(5, |message| eprintln!("{message}")).unwrap();
+    let (mut input, rank) = (arrays(), job.ranks().rank());
+    input.state.tracers[0].values += rank as f64 * 1e-9;
+    let config = Config::with_arrays("host", &format!("Omega:{SETTINGS}"), &[], input).unwrap();
+    let space = Device::Cpu.open(Precision::F64, 1.try_into().ok()).unwrap();
+    let error = omega::check(&config, space, job.ranks(), &mut Log::silent()).unwrap_err();
+    job.fail((rank, error), |message| eprintln!("{message}"));
 }
 
 #[test]
