@@ -3,7 +3,7 @@
 use crate::axis::Ticks;
 use crate::chart::{COLOURS, GRID};
 use crate::frame::{Frame, HALF_DIGIT, TICK_SIZE};
-use crate::picture::{Anchor, INK, Pen};
+use crate::picture::Anchor;
 use crate::{Axis, Picture, Title, font};
 
 const WIDTH: f64 = 440.0;
@@ -14,17 +14,13 @@ pub struct Bar {
     pub label: String,
     /// At least 0.
     pub value: f64,
-    /// A line across the bar's row.
-    pub mark: Option<f64>,
     /// Text to the right of the box.
     pub note: String,
-    /// Orange in place of blue.
-    pub stands_out: bool,
 }
 
 /// Horizontal bars from 0, the first at the top.
 pub fn bars(title: impl Into<Title>, label: &str, bars: &[Bar]) -> Picture {
-    let longest = bars.iter().flat_map(|bar| [Some(bar.value), bar.mark]).flatten().fold(0.0, f64::max);
+    let longest = bars.iter().map(|bar| bar.value).fold(0.0, f64::max);
     let scale = Axis::linear(label).scale(Some([0.0, 1.05 * longest]), 0.0);
     let rows = bars.len().max(1) as f64;
     let height = |row: usize, offset: f64| 1.0 - (row as f64 + 0.5 + offset) / rows;
@@ -37,12 +33,9 @@ pub fn bars(title: impl Into<Title>, label: &str, bars: &[Bar]) -> Picture {
     }
     for (row, bar) in bars.iter().enumerate() {
         let at = |(value, offset): (f64, f64)| frame.at([scale.share(value.max(0.0)), height(row, offset)]);
-        let colour = COLOURS[usize::from(bar.stands_out)];
+        let colour = COLOURS[0];
         picture.inks.push(colour);
         picture.area([(0.0, -0.3), (bar.value, -0.3), (bar.value, 0.3), (0.0, 0.3)].map(at), colour);
-        if let Some(mark) = bar.mark {
-            picture.line([(mark, -0.5), (mark, 0.5)].map(at), Pen::solid(INK, 1.6));
-        }
         let [right, middle] = frame.at([1.0, height(row, 0.0)]);
         picture.text([right + 8.0, middle + HALF_DIGIT], &bar.note, TICK_SIZE, Anchor::Start);
     }

@@ -86,7 +86,7 @@ pub fn picture(reports: &[Value], suites: &[Suite]) -> Option<Picture> {
         };
         let bar = |row: &Value| {
             let note = format!("{}{unit}, {} ns", cell(&row[key]), cell(&row["ns_per_wet_point_step"]));
-            Some(Bar { label: cell(&row["name"]), value: row[key].as_f64()?, mark: None, note, stands_out: false })
+            Some(Bar { label: cell(&row["name"]), value: row[key].as_f64()?, note })
         };
         let rows = report["rows"].as_array()?.iter().filter(|row| Suite::of(row) == Some(suite));
         let rows = Vec::from_iter(rows.filter_map(bar));
