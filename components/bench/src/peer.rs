@@ -3,7 +3,7 @@
 use crate::recorded::{self, Hardware};
 use crate::workload::temporary_folder;
 use omega_driver::{Config, Error, Log, Precision, Result};
-use omega_streams::replace_text;
+use omega_streams::replace_file;
 use omega_tools::init::files;
 use serde_json::{Value, json};
 use std::fs::File;
@@ -79,9 +79,9 @@ impl Peer {
 
     /// The seconds in the run loop.
     fn run(&self, folder: &Path, config: &str) -> Result<f64> {
-        replace_text(&folder.join("omega.yml"), config)?;
+        replace_file(&folder.join("omega.yml"), config)?;
         // So that the other run's time is never taken for this one's.
-        replace_text(&folder.join(TIMING_FILE), "")?;
+        replace_file(&folder.join(TIMING_FILE), "")?;
         let status = File::create(folder.join(OUTPUT_FILE)).and_then(|output| {
             let mut command = Command::new(&self.0);
             command.current_dir(folder).env_remove("OMEGA_LOG_FILE").env_remove("OMEGA_LOG_TASKS");

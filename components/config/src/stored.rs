@@ -12,7 +12,7 @@ use crate::time::{CALENDAR, START_TIME, START_TYPE, StartType, Stop, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Config, Ocean, Result, analysis, input_streams, render};
 use omega_calendar::Instant;
-use omega_streams::{Reading, Template};
+use omega_streams::{ReadRules, Template};
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -204,7 +204,7 @@ impl Config {
     }
 
     /// A resumed run reads its input as it did when it began.
-    pub fn reading(&self) -> Reading {
-        if self.keeps_former_defaults { Reading::FirstRelease } else { Reading::Present }
+    pub fn reading(&self) -> ReadRules {
+        if self.keeps_former_defaults { ReadRules::FirstRelease } else { ReadRules::Present }
     }
 }

@@ -8,7 +8,7 @@ use crate::{Config, Error, Log, Ranks, Result, Resumed};
 use exec_space::Space;
 use omega_calendar::Clock;
 use omega_physics::{StepLimits, Term};
-use omega_streams::Forecast;
+use omega_streams::OutputEstimate;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -22,7 +22,7 @@ pub struct Prospect {
     pub clock: Clock,
     /// The name and the file of each stream that is read.
     pub inputs: Vec<(&'static str, PathBuf)>,
-    pub outputs: Vec<(String, Option<Forecast>)>,
+    pub outputs: Vec<(String, Option<OutputEstimate>)>,
     pub memory: Memory,
     /// The steps that are stable for a thousand steps.
     pub step_limits: StepLimits,
@@ -50,7 +50,7 @@ fn prospect(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &m
     let Prepared { mut simulation, setup: SetupReport { inputs, outputs, memory, refusal }, .. } =
         prepare(config, start, space.hollow(), ranks, log)?;
     let ((cells, layers), clock, shape) = (simulation.size(), *simulation.clock(), simulation.holding().shape);
-    let outputs = outputs.iter().map(|stream| Ok((stream.name.clone(), stream.forecast(clock, shape)?)));
+    let outputs = outputs.iter().map(|stream| Ok((stream.name.clone(), stream.estimate(clock, shape)?)));
     let prospect = Prospect {
         device: simulation.device(),
         cells,
@@ -100,8 +100,8 @@ impl fmt::Display for Prospect {
     }
 }
 
-fn describe(forecast: &Option<Forecast>) -> String {
-    let Some(Forecast { records, is_partial, files, first_file, last_file, bytes }) = forecast else {
+fn describe(forecast: &Option<OutputEstimate>) -> String {
+    let Some(OutputEstimate { records, is_partial, files, first_file, last_file, bytes }) = forecast else {
         return "nothing falls due".into();
     };
     let (first, last) = (first_file.display(), last_file.display());

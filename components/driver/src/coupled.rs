@@ -98,8 +98,8 @@ impl CoupledOcean {
             let problem = format!("from {start} to {stop} is not a whole number of intervals of {}", coupling.interval);
             return Err(Error::Coupling(problem));
         }
-        simulation.output().foresee_demands(clock.steps)?;
-        simulation.output().foresee_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
+        simulation.output().check_demands(clock.steps)?;
+        simulation.output().check_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
         let (model, input) = simulation.model_and_input();
         let mut sums = model.surface_sums(input)?;
         model.add_surface(&mut sums)?;

@@ -5,7 +5,7 @@ use crate::{Config, Precision, Problem, Result, VERSION};
 use omega_config::Ocean;
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
-use omega_streams::{Holding, Shape, WriteStream};
+use omega_streams::{IoDecomposition, Shape, WriteStream};
 use std::ops::Range;
 
 /// What the partition needs to know of the whole ocean.
@@ -20,7 +20,7 @@ pub struct WholeMesh {
 pub(crate) struct MeshPart {
     pub mesh: Mesh,
     pub part: Part,
-    pub holding: Holding,
+    pub holding: IoDecomposition,
     /// The root keeps the whole mesh if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
 }
@@ -64,5 +64,5 @@ pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Resu
     let to_split = whole.as_ref().map(|whole| &whole.mesh).zip(work.as_deref());
     let (mesh, part) = Part::distribute(ranks, to_split, config.settings.halo_rings())?;
     let whole_mesh = whole.filter(|_| is_written).map(|whole| whole.mesh);
-    Ok(MeshPart { holding: Holding::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
+    Ok(MeshPart { holding: IoDecomposition::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
 }

@@ -5,7 +5,7 @@ use crate::runs::{Overlap, Run, Runs, newest_restart};
 use crate::{Config, Error, Log, Precision, Ranks, Result};
 use omega_calendar::{Instant, Interval};
 use omega_config::{Difference, StoredConfig};
-use omega_streams::{Journal, Past, Restart, WriteStream, read_pointer, restart_time};
+use omega_streams::{Journal, Restart, RunHistory, WriteStream, read_pointer, restart_time};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ pub(crate) struct Start {
 /// What the root knows of the earlier jobs.
 pub(crate) struct Earlier {
     pub journal: Arc<Journal>,
-    pub past: Arc<Past>,
+    pub past: Arc<RunHistory>,
     /// The one that the job starts from, if the run wrote it.
     pub restart: Option<Restart>,
     /// [`omega_streams::RunContext::other_runs`]
@@ -160,7 +160,7 @@ impl Search<'_> {
     }
 
     /// A run that has reached its stop time takes no step, so it cannot make up for a stream that it has not written.
-    fn require_output(&self, past: &Past) -> Result {
+    fn require_output(&self, past: &RunHistory) -> Result {
         let clock = self.runs.config.clock(Some(instant(self.runs.config, past.beginning.start)?))?;
         for stream in &self.runs.config.outputs {
             let writes_initial_state = stream.writes_initial_state && self.runs.config.restart.is_none();
@@ -175,7 +175,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn within(&mut self, past: &Past) -> Result<(Start, Option<Restart>)> {
+    fn within(&mut self, past: &RunHistory) -> Result<(Start, Option<Restart>)> {
         let (config, beginning) = (self.runs.config, &past.beginning);
         let (began, end) = (Some(beginning.start), config.end(instant(config, beginning.start)?));
         let is_finished = past.finished.is_some_and(|finished| finished >= (end - config.origin()).seconds());

@@ -8,7 +8,7 @@ use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulat
 use exec_space::Space;
 use omega_calendar::Date;
 use omega_physics::Totals;
-use omega_streams::{Beginning, Claims, Fingerprints, Journal, Strays, config_of, replace_run_text};
+use omega_streams::{FileRegistry, Fingerprints, Journal, RunStart, StaleFiles, config_of, replace_run_file};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,7 +44,7 @@ pub(crate) struct Prepared {
     /// The restart that the job reads.
     restart: Option<PathBuf>,
     /// On the root, the journal of an earlier run that this one takes over, and what it would leave of that run's files.
-    replaced: Option<(PathBuf, Strays)>,
+    replaced: Option<(PathBuf, StaleFiles)>,
     fingerprints: Fingerprints,
     before: Totals,
 }
@@ -85,7 +85,7 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
     let replaced = runs.as_ref().and_then(|runs| replaced_run(runs, continued, restart.as_deref()));
     if let Some(runs) = &runs {
         Journal::require_none_or_journal(&config.journal_name())?;
-        replaced.iter().try_for_each(|run| Journal::foresee(&run.journal))?;
+        replaced.iter().try_for_each(|run| Journal::require_available(&run.journal))?;
         claims.run.other_runs = runs.others(replaced)?;
     }
     if let Some(earlier) = earlier {
@@ -101,10 +101,10 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
         return Err(Error::file(path, "cannot resume: it is not the restart that this run began from"));
     }
     if clock.steps > 1 {
-        simulation.output().foresee_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
+        simulation.output().check_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
     }
-    let replaced = replaced.map(|run| (run.journal.clone(), simulation.output().strays(&run.past)));
-    if let Some((_, Strays { foreign, staying })) = &replaced {
+    let replaced = replaced.map(|run| (run.journal.clone(), simulation.output().stale_files(&run.past)));
+    if let Some((_, StaleFiles { foreign, staying })) = &replaced {
         for (paths, fate) in [(foreign, "be kept as NAME.old"), (staying, "stay among those of this run")] {
             if !paths.is_empty() {
                 log.warn(format_args!("an earlier run's files will {fate}: {}", list(paths)))?;
@@ -169,11 +169,11 @@ fn job(
             .into_iter()
             .chain(restart.filter(|_| !config.continues_own_run && start.restart.is_none()));
         let past = earlier.map(|earlier| earlier.past.clone());
-        entering_inputs = Some(journal.clone().enter_inputs(inputs.collect(), fingerprints, past));
+        entering_inputs = Some(journal.clone().log_inputs(inputs.collect(), fingerprints, past));
         simulation.output().keep_journal(journal.clone());
     }
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
-        replace_run_text(&run_name, &log.numbered_alike(&path), &config.resolved())?;
+        replace_run_file(&run_name, &log.numbered_alike(&path), config.resolved())?;
     }
     if timing::times_kernels(config.timing) {
         simulation.model().space().start_sampled_profile();
@@ -197,7 +197,7 @@ fn job(
         (1, "Output", timers.output),
         (0, "Omega:Finalize", finished.elapsed()),
     ];
-    // This removes the twins of NetCDF-4 files, which no later job would once the run is entered as finished.
+    // This removes the shadow copies of NetCDF-4 files, which no later job would once the run is logged as finished.
     drop(simulation);
     entering_inputs.map(std::thread::JoinHandle::join);
     timing::write(config.timing, &run_name, &phases, &kernels, ranks)?;
@@ -213,9 +213,9 @@ fn job(
     Ok(summary)
 }
 
-fn beginning(config: &Config, start: &Start, restart: Option<PathBuf>, simulation: &mut Simulation) -> Beginning {
+fn beginning(config: &Config, start: &Start, restart: Option<PathBuf>, simulation: &mut Simulation) -> RunStart {
     let now = simulation.clock().seconds(0);
-    Beginning {
+    RunStart {
         start: start.began.unwrap_or(now),
         restart: restart.map(|path| (path, now)),
         precision: precision_name(simulation.model().space().precision()).into(),
@@ -225,7 +225,7 @@ fn beginning(config: &Config, start: &Start, restart: Option<PathBuf>, simulatio
     }
 }
 
-fn begin_journal(config: &Config, beginning: Beginning, replaced: Option<&Path>) -> Result<Arc<Journal>> {
+fn begin_journal(config: &Config, beginning: RunStart, replaced: Option<&Path>) -> Result<Arc<Journal>> {
     // Another job of the same run may have begun since this one looked.
     let runs = Runs::none(config);
     let replaces = |path: &Path, past| Run::new(path, past).is_some_and(|run| runs.supersedes(&run, None));
@@ -238,7 +238,7 @@ fn begin_journal(config: &Config, beginning: Beginning, replaced: Option<&Path>)
 
 fn tidy(Earlier { past, restart, .. }: &Earlier, config: &Config, time: f64, log: &Log) -> Result {
     let beside = Vec::from_iter(log.file_path().into_iter().chain([Path::new(RESOLVED_CONFIG)]));
-    Ok(past.tidy(&config.run_name(), (time, restart.as_ref()), config.all_streams(), &beside)?)
+    Ok(past.recover(&config.run_name(), time, restart.as_ref(), config.all_streams(), &beside)?)
 }
 
 /// Steps until the stop time, or else until `poll` finds a reason to write a restart and end.
@@ -262,7 +262,7 @@ fn step_to_the_end(
 }
 
 /// The files of a job other than those of its streams, and where the resolved config is to go.
-fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Option<PathBuf>)> {
+fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(FileRegistry, Option<PathBuf>)> {
     let mut claims = claim_config_and_log(config, log)?;
     // The resolved config goes beside the log, unless that is the config being run.
     let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
@@ -274,8 +274,8 @@ fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(Claims, Opt
     Ok((claims, resolved))
 }
 
-pub(crate) fn claim_config_and_log(config: &Config, log: &Log) -> Result<Claims> {
-    let mut claims = Claims::default();
+pub(crate) fn claim_config_and_log(config: &Config, log: &Log) -> Result<FileRegistry> {
+    let mut claims = FileRegistry::default();
     config.path.iter().try_for_each(|path| claims.read(path, "the config"))?;
     log.file_path().map_or(Ok(()), |path| claims.write_text(path, "the log"))?;
     Ok(claims)

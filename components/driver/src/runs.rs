@@ -5,19 +5,19 @@
 use crate::{Config, Error, Result};
 use omega_calendar::{Calendar, Instant};
 use omega_config::StoredConfig;
-use omega_streams::{IfExists, Journal, Past, Restart, Template, WriteStream};
+use omega_streams::{IfExists, Journal, Restart, RunHistory, Template, WriteStream};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub(crate) struct Run {
     pub journal: PathBuf,
-    pub past: Past,
+    pub past: RunHistory,
     /// The config of its first job.
     pub config: StoredConfig,
 }
 
 impl Run {
-    pub fn new(journal: &Path, past: Past) -> Option<Self> {
+    pub fn new(journal: &Path, past: RunHistory) -> Option<Self> {
         Some(Self { journal: journal.into(), config: StoredConfig::parse(&past.beginning.config).ok()?, past })
     }
 
@@ -34,7 +34,7 @@ impl Run {
 
 /// The newest restart of a run that is whole, and its time. What is wrong with newer ones is added to the `faults`.
 pub(crate) fn newest_restart(
-    past: &Past,
+    past: &RunHistory,
     calendar: Calendar,
     origin: Instant,
     faults: &mut Vec<omega_streams::Error>,
@@ -86,7 +86,7 @@ impl<'a> Runs<'a> {
     pub fn here(config: &'a Config) -> Self {
         let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
         let journals = entries.map(|entry| PathBuf::from(entry.file_name())).filter(|name| first_name(name).is_some());
-        let mut all = Vec::from_iter(journals.filter_map(|journal| Run::new(&journal, Past::of(&journal)?)));
+        let mut all = Vec::from_iter(journals.filter_map(|journal| Run::new(&journal, RunHistory::of(&journal)?)));
         all.sort_by(|a, b| {
             a.past.beginning.wall_time.total_cmp(&b.past.beginning.wall_time).then(a.journal.cmp(&b.journal))
         });

@@ -3,7 +3,7 @@
 use crate::{Ranks, Result};
 use exec_space::KernelProfile;
 use omega_config::Timing;
-use omega_streams::{Claims, replace_run_text};
+use omega_streams::{FileRegistry, replace_run_file};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ pub fn times_kernels(timing: Timing) -> bool {
 }
 
 /// The root, which checks the streams' files, reserves those of all ranks.
-pub fn claim(timing: Timing, claims: &mut Claims, ranks: &Ranks) -> Result {
+pub fn claim(timing: Timing, claims: &mut FileRegistry, ranks: &Ranks) -> Result {
     let writers = if timing.all_ranks { ranks.count() } else { 1 };
     let mut files = (0..writers).map(file_of).chain([SUMMARY.into()]).filter(|_| ranks.is_root());
     Ok(files.try_for_each(|path| claims.write(&path, "the timers"))?)
@@ -37,14 +37,14 @@ pub fn write(timing: Timing, run: &str, phases: &[Phase], kernels: &[KernelProfi
     let kernel_times = Vec::from_iter(kernels.iter().map(|kernel| (kernel.name.to_owned(), kernel.seconds)));
     let (all_phases, all_kernels) = (ranks.share(phases.clone()), ranks.share(kernel_times));
     if ranks.is_root() || timing.all_ranks {
-        replace_run_text(run, &file_of(ranks.rank()), &own_tables(&phases, kernels))?;
+        replace_run_file(run, &file_of(ranks.rank()), own_tables(&phases, kernels))?;
     }
     if ranks.is_root() {
         let tables = spread_table("Timer", &all_phases) + &spread_table("Kernel", &all_kernels);
-        replace_run_text(
+        replace_run_file(
             run,
             Path::new(SUMMARY),
-            &format!("Wall-clock seconds on {} rank(s)\n{tables}", ranks.count()),
+            format!("Wall-clock seconds on {} rank(s)\n{tables}", ranks.count()),
         )?;
     }
     Ok(())

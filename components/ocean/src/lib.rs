@@ -37,7 +37,7 @@ mod stepper;
 mod surface;
 mod validation;
 
-pub use analysis::{Location, RunningSum, Statistic, Totals};
+pub use analysis::{Location, Observable, RunningSum, Statistic, Totals};
 pub use checks::{MOST_LAYERS, check as check_input};
 pub use conflicts::{Conflict, MOST_SMOOTHING_PASSES, MOST_TRACERS};
 pub use error::Error;

@@ -1,33 +1,11 @@
 //! What is to be drawn, whatever the format. Lengths are in SVG's pixels, and y points down.
 
 use crate::tiles::Tiles;
-use crate::{Animation, Point, Rgb, raster, svg};
-use std::io;
-use std::path::Path;
+use crate::{Point, Rgb};
 use std::rc::Rc;
 
-pub(crate) const WHITE: Rgb = [255; 3];
 pub(crate) const INK: Rgb = [32; 3];
 pub(crate) const DASHES: [f32; 2] = [6.0, 4.0];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Png,
-    Svg,
-    Gif,
-}
-
-impl Format {
-    /// By the extension, in any letter case.
-    pub fn of(path: &Path) -> io::Result<Self> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("png") => Ok(Self::Png),
-            Some("svg") => Ok(Self::Svg),
-            Some("gif") => Ok(Self::Gif),
-            _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "a picture's name must end in .png, .svg or .gif")),
-        }
-    }
-}
 
 #[derive(Clone, Default)]
 pub struct Picture {
@@ -95,20 +73,6 @@ impl Picture {
     /// The width and the height, in SVG's pixels.
     pub fn size(&self) -> [f64; 2] {
         self.size
-    }
-
-    /// The bytes of a file. `width` is in pixels; without it a PNG has twice the resolution of a screen.
-    pub fn encode(&self, format: Format, width: Option<u32>) -> io::Result<Vec<u8>> {
-        match format {
-            Format::Png => raster::png(&raster::render(self, self.scale(width, 2.0))?),
-            Format::Svg => svg::document(self, self.scale(width, 2.0)).map(String::into_bytes),
-            Format::Gif => Animation::new(self, width, 1.0)?.finish(),
-        }
-    }
-
-    /// Writes the format that the extension names, over any file of that name.
-    pub fn save(&self, path: &Path) -> io::Result<()> {
-        std::fs::write(path, self.encode(Format::of(path)?, None)?)
     }
 
     pub(crate) fn scale(&self, width: Option<u32>, default: f64) -> f64 {

@@ -1,11 +1,11 @@
 //! Polygons that each take the colour of one value.
 
-use crate::picture::WHITE;
 use crate::polygon::sides;
 use crate::{Point, Region, Rgb};
 use std::cell::RefCell;
 use tiny_skia::Pixmap;
 
+const WHITE: Rgb = [255; 3];
 pub const LAND: Rgb = [187; 3];
 
 /// The owner of a polygon that has no value.

@@ -1,15 +1,27 @@
 //! The fields and groups of one run.
 
-use crate::dimension::{BOUNDS_DIMENSION, Dimension, TIME_BOUNDS};
-use crate::field::{Field, Source, Values};
+use crate::dimension::{Dimension, SCALAR};
+use crate::field::{Derivation, Field, Source, Values};
 use crate::fields;
-use omega_physics::{Settings, Stepper};
+use crate::names::{BOUNDS_DIMENSION, TIME_BOUNDS};
+use omega_physics::{GRAVITY, SALINITY, Settings, Statistic, Stepper, TEMPERATURE};
 
 /// Tracers that a stream can name together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TracerGroup {
     pub name: String,
     pub tracers: Vec<String>,
+}
+
+/// Integrals over the whole ocean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Total {
+    Mass,
+    Volume,
+    /// Kinetic and potential.
+    Energy,
+    /// The content of each tracer.
+    Tracers,
 }
 
 #[derive(Clone, Debug)]
@@ -52,14 +64,6 @@ impl Catalogue {
         self.fields.iter().flat_map(names_of).chain(self.empty_names.iter().map(String::as_str))
     }
 
-    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
-    }
-
-    pub(crate) fn tracers(&self) -> impl Iterator<Item = &str> {
-        self.fields.iter().filter(|field| matches!(field.source, Source::Tracer)).map(Field::name)
-    }
-
     /// The fields of the given names and groups, each once and in byte order, or else the first unknown name.
     pub fn select<'a>(&self, names: &'a [String]) -> Result<Vec<Field>, &'a str> {
         if let Some(unknown) = names.iter().find(|name| !self.names().any(|known| known.eq_ignore_ascii_case(name))) {
@@ -79,6 +83,41 @@ impl Catalogue {
         let copies = Vec::from_iter(copies.cloned());
         contents.extend(copies);
         contents.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+
+    pub fn totals(&self, total: Total) -> Vec<Field> {
+        let of = |source: &str, (statistic, factor), name: &str, units, description: &str| {
+            let field = Field::new(name, SCALAR, units, description, Source::Analysis);
+            self.fields
+                .iter()
+                .find(|field| field.name == source)
+                .map(|source| source.derived(Derivation::Statistic { statistic, factor }, field))
+        };
+        let content = (Statistic::Content, 1.0);
+        let of_tracer = |name: &str| {
+            let units = match name {
+                TEMPERATURE => "kg degree_C",
+                SALINITY => "g",
+                _ => "kg",
+            };
+            of(name, content, &format!("{name}_TotalContent"), units, &format!("Integral of {name} over the mass"))
+        };
+        let fields = match total {
+            Total::Mass => vec![of("PseudoThickness", (Statistic::Mass, 1.0), "TotalMass", "kg", "Mass of the ocean")],
+            Total::Volume => vec![of("SpecVol", content, "TotalVolume", "m3", "Volume of the ocean")],
+            Total::Energy => vec![
+                of("KineticEnergyCell", content, "TotalKineticEnergy", "J", "Kinetic energy of the horizontal flow"),
+                of("GeomZMid", (content.0, GRAVITY), "TotalPotentialEnergy", "J", "Potential energy above the geoid"),
+            ],
+            Total::Tracers => self
+                .fields
+                .iter()
+                .filter(|field| matches!(field.source, Source::Tracer))
+                .map(Field::name)
+                .map(of_tracer)
+                .collect(),
+        };
+        fields.into_iter().flatten().collect()
     }
 
     /// One Markdown table for each set of groups.

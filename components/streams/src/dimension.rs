@@ -1,12 +1,11 @@
 //! The axes of fields, under Omega's names and MPAS's.
 
-use crate::field::with_either_initial;
+use crate::names::with_either_initial;
 use omega_mesh::Mesh;
 use omega_physics::{MOST_LAYERS, MOST_TRACERS};
 
-/// The variable that holds the start and the end of each time mean, and its last dimension.
-pub(crate) const TIME_BOUNDS: &str = "time_bnds";
-pub(crate) const BOUNDS_DIMENSION: &str = "bnds";
+/// The dimensions of a statistic of the whole ocean.
+pub(crate) const SCALAR: &[Dimension] = &[Dimension::Scalar];
 
 /// In the byte order of Omega's names, which is their order in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,13 +59,13 @@ impl Dimension {
         self.names()[0]
     }
 
-    /// The first letter may have either case.
+    /// The dimension of this name, whose first letter may have either case.
     pub fn named(name: &str) -> Option<Self> {
         let spellings = with_either_initial(name);
         Self::ALL.into_iter().find(|dimension| spellings.iter().any(|name| dimension.names().contains(&&name[..])))
     }
 
-    /// The greatest length that is read.
+    /// The greatest length that a file may give it.
     pub fn longest(self) -> usize {
         // MPAS's indices have 32 bits and a sign, and one past the last element must be among them.
         let elements = i32::MAX as usize - 1;

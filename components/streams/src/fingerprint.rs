@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::fs::File;
+use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -11,13 +12,13 @@ use std::sync::{Arc, Mutex};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fingerprint {
     length: u64,
-    /// In s and ns.
+    /// The time of the last change, in s and ns.
     modified: (i64, i64),
     pub checksum: u32,
 }
 
 impl Fingerprint {
-    /// The file is read only if its length or its time differs from what is `known`, as that of a copy does.
+    /// The file is read for its checksum only if its length or its time differs from what is `known`.
     pub fn of(path: &Path, known: Option<&Self>) -> io::Result<Self> {
         let file = path.metadata()?;
         let (length, modified) = (file.len(), (file.mtime(), file.mtime_nsec()));
@@ -41,7 +42,7 @@ pub struct Fingerprints {
 }
 
 impl Fingerprints {
-    pub(crate) fn knowing(known: HashMap<PathBuf, Fingerprint>) -> Self {
+    pub(crate) fn with_known(known: HashMap<PathBuf, Fingerprint>) -> Self {
         Self { known, found: Arc::default() }
     }
 
@@ -57,7 +58,7 @@ impl Fingerprints {
     }
 }
 
-/// CRC-32
+/// The CRC-32 of a file.
 pub(crate) fn checksum(path: &Path) -> io::Result<u32> {
     let (mut bytes, mut hasher) = (BufReader::with_capacity(1 << 18, File::open(path)?), crc32fast::Hasher::new());
     while let piece @ [_, ..] = bytes.fill_buf()? {
@@ -66,4 +67,11 @@ pub(crate) fn checksum(path: &Path) -> io::Result<u32> {
         bytes.consume(length);
     }
     Ok(hasher.finalize())
+}
+
+/// FNV-1a, which is the same in every version of the program.
+pub fn hash(text: &str) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(text.as_bytes());
+    hasher.finish()
 }

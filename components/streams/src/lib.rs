@@ -1,88 +1,63 @@
 //! Fields to and from NetCDF files: the input of a run, its history, its statistics and its restarts.
+//!
+//! Each module uses only those in the rows above it.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `error`, `names`, `dimension`, `decomposition` | The names in files, their dimensions, and the rows that a rank holds |
+//! | `field`, `fields`, `catalogue` | What a field is, the declaration of each, and those of one run |
+//! | `formats`, `cf` | The two NetCDF formats, and the one reader, which obeys the CF conventions |
+//! | `read`, `inspect` | The input of a run, and any file for plots and comparisons |
+//! | `fingerprint`, `provenance`, `stream` | What identifies a file, and when and where a stream writes |
+//! | `commit` | The one protocol by which files change, and the journal of a run |
+//! | `run_context`, `registry` | What a job knows of its run, and which files it may not overwrite |
+//! | `write` | The one writer, and the mesh and input files that tools make with it |
+//! | `output`, `analysis` | The records of a job, and the statistics and time means in them |
 
 #![deny(unsafe_code)]
 
 mod analysis;
 mod catalogue;
 mod cf;
-mod classic;
+mod commit;
+mod decomposition;
 mod dimension;
-mod drafts;
+mod error;
 mod field;
 mod fields;
-mod files;
 mod fingerprint;
-mod hdf5;
-mod holding;
+mod formats;
 pub mod inspect;
-mod journal;
-mod lineage;
+mod names;
+mod output;
+mod provenance;
 mod read;
+mod registry;
 mod run_context;
-mod template;
+mod stream;
 mod write;
 
-pub use analysis::{Analysis, Subject, carry_running_sums};
-pub use catalogue::{Catalogue, TracerGroup};
+pub use analysis::{Analysis, AnalysisContext, add_running_sums};
+pub use catalogue::{Catalogue, Total, TracerGroup};
 pub use cf::{is_certain_marker, is_marker};
+pub use commit::{Journal, Restart, RunHistory, RunStart, numbered, read_pointer, replace_file, replace_run_file};
+pub use decomposition::IoDecomposition;
 pub use dimension::Shape;
-pub use drafts::{hash, replace_file, replace_run_text, replace_text};
-pub use field::Field;
-pub use fields::analysis::{NamedPeriod, Total};
-pub use files::{Claims, numbered};
-pub use fingerprint::Fingerprints;
-pub use hdf5::disable_file_locks;
-pub use holding::Holding;
-pub use journal::{Beginning, Journal, Past, Restart, config_of};
-pub use lineage::{Inputs, Lineage, Provenance};
+use error::Context;
+pub use error::{Error, Result};
+pub use field::{Field, NamedPeriod};
+pub use fingerprint::{Fingerprints, hash};
+pub use formats::hdf5::disable_file_locks;
+pub use formats::{Encoding, Format, Precision};
+pub use output::{Output, OutputContext, Request, StaleFiles, Written, request_records};
+pub use provenance::{Inputs, Lineage, Provenance, config_of};
 pub use read::{
-    InputFile, Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadStream, Reading, Scales,
-    TOPOGRAPHY, Wanted, count_partial_cells, inspect_mesh, read_cell_widths, read_elevation, read_floor, read_forcing,
-    read_mesh, read_mesh_with_notes, read_mpas_ocean, read_pointer, read_relief, read_vertical_grid, read_wet_layers,
+    InputFile, Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadRules, ReadStream, Scales,
+    TOPOGRAPHY, VariableQuery, count_partial_cells, inspect_mesh, read_cell_widths, read_elevation, read_floor,
+    read_forcing, read_mesh, read_mesh_with_notes, read_mpas_ocean, read_relief, read_vertical_grid, read_wet_layers,
     require_same_order, restart_time,
 };
+pub use registry::FileRegistry;
 pub use run_context::RunContext;
-pub use template::Template;
-pub use write::{
-    Encoding, Forecast, Format, IfExists, MeshFile, Output, Precision, Request, Strays, Timing, WriteStream, Written,
-    request_records, write_input, write_mesh,
-};
-
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
-
-/// Something is wrong with a file.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct Error {
-    pub path: PathBuf,
-    pub problem: String,
-}
-
-pub type Result<T = ()> = std::result::Result<T, Error>;
-
-impl Error {
-    pub fn new(path: &Path, problem: impl Display) -> Self {
-        Self { path: path.to_owned(), problem: problem.to_string() }
-    }
-}
-
-/// Adds the file, and what was being done to it, to an error of the system or of the NetCDF library.
-trait Context<T> {
-    fn context(self, path: &Path, action: impl Display) -> Result<T>;
-}
-
-impl<T, E: Display> Context<T> for std::result::Result<T, E> {
-    fn context(self, path: &Path, action: impl Display) -> Result<T> {
-        self.map_err(|cause| Error::new(path, format!("{action}: {cause}")))
-    }
-}
-
-/// The global attribute that holds the time of a file's latest record, to the nearest second.
-const SIMULATION_TIME: &str = "SimulationTime";
-
-/// The global attribute by which a mesh says that its Coriolis parameter is not the Earth's on purpose.
-const CUSTOM_CORIOLIS: &str = "custom_coriolis";
-
-/// The global attribute that says how to read a restart file, and its value. Omega's own restarts lack it.
-const RESTART_VERSION: (&str, i32) = ("RestartFormatVersion", 1);
+pub use stream::{IfExists, OutputEstimate, Template, Timing, WriteStream};
+pub use write::{MeshFile, write_input, write_mesh};

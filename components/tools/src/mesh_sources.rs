@@ -4,7 +4,7 @@ use omega_config::{Ocean, StoredConfig};
 use omega_driver::input::{case_on, whole_case};
 use omega_driver::{Config, Error, Log, Result};
 use omega_physics::{Eos, VerticalGrid};
-use omega_streams::inspect::{Archive, Geometry, Role, WetLayers};
+use omega_streams::inspect::{Dataset, Geometry, Role, WetLayers};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
@@ -24,7 +24,7 @@ enum Candidate {
 }
 
 pub(crate) enum Vertical {
-    File(Box<Archive>),
+    File(Box<Dataset>),
     Made(VerticalGrid),
 }
 
@@ -41,7 +41,7 @@ pub(crate) struct MeshSources {
 }
 
 impl MeshSources {
-    pub fn of(file: &Archive, mesh: Option<&Path>) -> Self {
+    pub fn of(file: &Dataset, mesh: Option<&Path>) -> Self {
         let path = file.path().to_owned();
         let absolute = std::path::absolute(&path).unwrap_or(path.clone());
         let folders = Vec::from_iter(absolute.ancestors().skip(1).take(1 + FOLDERS_ABOVE).chain([Path::new("")]));
@@ -76,7 +76,7 @@ impl MeshSources {
 
     pub fn geometry(&self) -> Result<Geometry> {
         let open = |path: &Path| -> Result<Geometry> {
-            let file = Archive::open(path)?;
+            let file = Dataset::open(path)?;
             Geometry::require(&file)?;
             let geometry = Geometry::File(file.into());
             match self.misfit(&geometry) {
@@ -100,7 +100,7 @@ impl MeshSources {
 
     /// The wet layers of each cell, edge or vertex of the `file`, if they can be found. Edges and vertices need the
     /// `mesh`. A file that cannot be read is refused later, where its fields are read.
-    pub fn wet<'a>(&self, file: &Archive, place: Role, mesh: &dyn Fn() -> Option<&'a Geometry>) -> Option<&WetLayers> {
+    pub fn wet<'a>(&self, file: &Dataset, place: Role, mesh: &dyn Fn() -> Option<&'a Geometry>) -> Option<&WetLayers> {
         let around = |cells: fn(&Geometry) -> omega_streams::Result<_>| {
             Some(self.wet(file, Role::Cells, mesh)?.around(&cells(mesh()?).ok()?))
         };
@@ -113,7 +113,7 @@ impl MeshSources {
     }
 
     /// They come from the file itself, or else from its vertical grid, or else from the values of its tracers.
-    fn wet_cells(&self, file: &Archive) -> Result<Option<WetLayers>> {
+    fn wet_cells(&self, file: &Dataset) -> Result<Option<WetLayers>> {
         let mut wet = file.wet_layers()?;
         match wet.is_none().then(|| self.vertical(false)).flatten() {
             Some(Vertical::File(grid)) => wet = grid.wet_layers()?,
@@ -137,7 +137,7 @@ impl MeshSources {
             |cells, layers: Option<usize>| cells == self.counts[0] && layers.is_none_or(|_| layers == self.layers);
         self.candidates.iter().find_map(|candidate| match candidate {
             Candidate::File(path) => {
-                let file = Archive::open(path).ok()?;
+                let file = Dataset::open(path).ok()?;
                 let cells = file.variable("BottomGeomDepth")?.length(Role::Cells);
                 fits(cells, file.length(Role::Layers)).then(|| Vertical::File(file.into()))
             }

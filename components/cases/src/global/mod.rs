@@ -44,7 +44,7 @@ impl GlobalOcean {
     /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
         let layers = self.reference_layers()?.len();
-        require_room((10.0 * (self.parts as f64).powi(2) / ranks as f64).ceil(), layers, 2)?;
+        require_room((generate::geodesic_cells(self.parts) / ranks as f64).ceil(), layers, 2)?;
         let globe = generate::geodesic(self.parts, EARTH_RADIUS)?;
         let is_sea = Vec::from_iter(directions(&globe).map(geography::is_sea));
         Ok(globe.cull(|cell| is_sea[cell.index()]).largest_sea())

@@ -68,7 +68,7 @@ impl Idealised {
     pub fn cells(&self) -> f64 {
         match self.domain {
             Domain::Plane(plane) => plane.counts[0] as f64 * plane.counts[1] as f64,
-            Domain::Icosahedral(parts) => 10.0 * (parts as f64).powi(2) + 2.0,
+            Domain::Icosahedral(parts) => generate::geodesic_cells(parts),
             Domain::QuasiUniform => 4.0 * PI * (EARTH_RADIUS / self.spacing).powi(2) / plane::ROW_HEIGHT,
         }
     }

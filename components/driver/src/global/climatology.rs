@@ -6,7 +6,7 @@ use crate::{Log, Result};
 use ndarray::{Array1, Array2, Zip};
 use omega_cases::{Profiles, on_cells};
 use omega_mesh::{Mesh, Raster};
-use omega_streams::{Level, Observed, Reading};
+use omega_streams::{Level, Observed, ReadRules};
 
 /// Above the abyss, the last level must reach this share of the greatest depth.
 const REACH: f64 = 0.8;
@@ -80,7 +80,7 @@ impl Sampler<'_> {
     /// The values of the top level are spread over its land, which may therefore not be most of the sea.
     fn check_top(&self, top: &Raster) -> Result {
         let (sea, field) = (&self.bathymetry.sea, &self.observed.field);
-        if field.reading == Reading::FirstRelease {
+        if field.reading == ReadRules::FirstRelease {
             return Ok(());
         } else if sea.extent(0.0, |at| top.at(at).is_none()) > 0.5 * sea.extent(0.0, |_| true) {
             return Err(field.error("it has no value at most of the cells of the mesh").into());
@@ -119,7 +119,7 @@ impl Sampler<'_> {
         };
         let deepest = self.bathymetry.sea.deepest();
         let problem = match (last < ABYSS.min(REACH * deepest) && !is_uniform, first > MIXED_LAYER) {
-            _ if set_the_grid || field.reading == Reading::FirstRelease => return Ok(profiles),
+            _ if set_the_grid || field.reading == ReadRules::FirstRelease => return Ok(profiles),
             (true, _) => format!(
                 "its values end at {last:.0} m, but the sea is up to {deepest:.0} m deep; take a file of the full depth"
             ),

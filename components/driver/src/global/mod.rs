@@ -10,9 +10,9 @@ use omega_cases::{Climatology, GlobalOcean, layer_bottoms};
 use omega_config::Global;
 use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, Route, generate};
 use omega_physics::Input;
-use omega_streams::inspect::{Archive, Role};
+use omega_streams::inspect::{Dataset, Role};
 use omega_streams::{
-    InputFile, LatLonField, Observed, Reading, TOPOGRAPHY, count_partial_cells, read_elevation, read_floor,
+    InputFile, LatLonField, Observed, ReadRules, TOPOGRAPHY, count_partial_cells, read_elevation, read_floor,
     read_mesh_with_notes, read_relief,
 };
 use std::path::Path;
@@ -70,7 +70,7 @@ pub fn whole(ocean: &Global, config: &Config, ranks: usize, stored: Option<&Path
         (None, Some(file)) => {
             let mesh = earth_from(reading.of(file), &mut notes)?;
             let floor = own_floor(ocean, file, &mesh, config)?;
-            let partial = (reading == Reading::Present).then(|| count_partial_cells(file, &mesh, &floor));
+            let partial = (reading == ReadRules::Present).then(|| count_partial_cells(file, &mesh, &floor));
             let partial = partial.transpose()?.filter(|&count| count > 0);
             notes.extend(
                 partial.map(|count| format!("{}: {count} partial cells are deepened to whole layers", file.display())),
@@ -137,7 +137,7 @@ pub fn input_on(ocean: &Global, mesh: Mesh, bathymetry: Bathymetry, config: &Con
 fn earth_from(file: InputFile, notes: &mut Vec<String>) -> Result<Mesh> {
     let mut mesh;
     (mesh, *notes) = read_mesh_with_notes(file)?;
-    if file.reading == Reading::Present && mesh.vertices.points.coriolis.iter().all(|&f| f == 0.0) {
+    if file.reading == ReadRules::Present && mesh.vertices.points.coriolis.iter().all(|&f| f == 0.0) {
         mesh.rotate_with_earth();
         notes.push(format!("{}: its Coriolis parameter is 0, so the Earth's is taken", file.path.display()));
     }
@@ -147,19 +147,19 @@ fn earth_from(file: InputFile, notes: &mut Vec<String>) -> Result<Mesh> {
 /// The ocean that a `topography` leaves of the globe. A run keeps the coast of the file in which it was `stored`, which
 /// may be that of the first release.
 fn cut_out(globe: &Mesh, topography: InputFile, bottoms: Vec<f64>, stored: Option<&Path>) -> Result<(Mesh, Floor)> {
-    let ocean_by = |reading: Reading| -> Result<_> {
+    let ocean_by = |reading: ReadRules| -> Result<_> {
         let field = LatLonField::open(reading.of(topography.path), &TOPOGRAPHY)?;
         let basin = match reading {
-            Reading::Present => basin(&field, &[], globe)?,
-            Reading::FirstRelease => Basin::of_mean_heights(globe, &read_elevation(&field, Basin::detail(globe)?)?)
+            ReadRules::Present => basin(&field, &[], globe)?,
+            ReadRules::FirstRelease => Basin::of_mean_heights(globe, &read_elevation(&field, Basin::detail(globe)?)?)
                 .map_err(|cause| field.error(cause))?,
         };
         let floor = Floor::new(&basin, bottoms.clone(), Floor::SHALLOWEST);
         Ok((basin.mesh, floor))
     };
     let ocean = ocean_by(topography.reading);
-    let stored = stored.filter(|_| topography.reading == Reading::Present);
-    let Some(stored) = stored.and_then(|path| Archive::open(path).ok()) else { return ocean };
+    let stored = stored.filter(|_| topography.reading == ReadRules::Present);
+    let Some(stored) = stored.and_then(|path| Dataset::open(path).ok()) else { return ocean };
     let wet = stored.wet_layers()?;
     let fits = |(_, floor): &(Mesh, Floor)| {
         let is_as_deep =
@@ -169,7 +169,7 @@ fn cut_out(globe: &Mesh, topography: InputFile, bottoms: Vec<f64>, stored: Optio
     if ocean.as_ref().is_ok_and(fits) {
         return ocean;
     }
-    ocean_by(Reading::FirstRelease).ok().filter(fits).map_or(ocean, Ok)
+    ocean_by(ReadRules::FirstRelease).ok().filter(fits).map_or(ocean, Ok)
 }
 
 /// The ocean that a topography leaves of a globe.

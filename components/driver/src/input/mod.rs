@@ -16,8 +16,8 @@ use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
 use omega_physics::{Forcing, Input, Settings, State, Tracer};
 use omega_streams::{
-    Claims, Holding, PartialState, ReadStream, Reading, Scales, config_of, read_forcing, read_mesh_with_notes,
-    read_vertical_grid, read_wet_layers, require_same_order, restart_time,
+    FileRegistry, IoDecomposition, PartialState, ReadRules, ReadStream, Scales, config_of, read_forcing,
+    read_mesh_with_notes, read_vertical_grid, read_wet_layers, require_same_order, restart_time,
 };
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ pub struct RankInput {
     /// On this rank's part of the mesh.
     pub input: Input,
     pub part: Part,
-    pub holding: Holding,
+    pub holding: IoDecomposition,
     /// The root keeps the whole mesh if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
     /// The time of the restart that the run continues.
@@ -55,15 +55,15 @@ impl RankInput {
     pub fn read(
         config: &Config,
         ranks: &Ranks,
-        claims: &mut Claims,
+        claims: &mut FileRegistry,
         log: &mut Log,
-        admit: impl FnOnce(&Mesh, &Holding) -> Result,
+        admit: impl FnOnce(&Mesh, &IoDecomposition) -> Result,
     ) -> Result<Self> {
         let reading = config.reading();
         let mut reader = Reader { claims, log, reading, files: HashMap::new(), streams: Vec::new() };
         let streams = match &config.ocean {
             Ocean::Files { mesh, vertical_grid, .. } => {
-                Some([reader.open(mesh, Claims::read)?, reader.open(vertical_grid, Claims::read)?])
+                Some([reader.open(mesh, FileRegistry::read)?, reader.open(vertical_grid, FileRegistry::read)?])
             }
             _ => None,
         };
@@ -112,11 +112,11 @@ impl RankInput {
         }
 
         if let Some(source) = &config.initial_state {
-            state.read_initial(&reader.open(source, Claims::read)?, &holding, &config.tracers)?;
+            state.read_initial(&reader.open(source, FileRegistry::read)?, &holding, &config.tracers)?;
         }
         let (mut time, mut restart) = (None, None);
         if let Some(source) = &config.restart {
-            let stream = reader.open(source, Claims::read_restart)?;
+            let stream = reader.open(source, FileRegistry::read_restart)?;
             state.read_restart(&stream, &holding, &config.tracers)?;
             if config.takes_restart_time()? {
                 time = restart_time(&stream.path, config.calendar())?;
@@ -129,7 +129,7 @@ impl RankInput {
         }
         let Reader { mut files, streams, .. } = reader;
         files.extend(std::mem::take(&mut state.files));
-        for path in BTreeSet::from_iter(files.values().filter(|_| reading == Reading::Present)) {
+        for path in BTreeSet::from_iter(files.values().filter(|_| reading == ReadRules::Present)) {
             require_same_order(path, &holding, &mesh, files.get("AreaCell").map(PathBuf::as_path))?;
         }
         let (mean_velocity, scales) = (state.mean_velocity.take(), state.scales);
@@ -147,7 +147,7 @@ impl RankInput {
         };
         let is_built_in =
             config.initial_state.is_none() && config.restart.is_none() && !matches!(config.ocean, Ocean::Arrays(_));
-        if reading == Reading::Present && !is_built_in {
+        if reading == ReadRules::Present && !is_built_in {
             let start = restart_file.map_or(Start::Initial, |path| start_from(&path, config));
             accept(&mut gathered.input, scales, &config.settings, start, ranks)
                 .and_then(|()| check_columns(&gathered.input, &config.settings, start, ranks))
@@ -231,20 +231,20 @@ pub fn case_on(config: &Config, mesh: Mesh, bathymetry: Bathymetry, log: &mut Lo
 }
 
 struct Reader<'a> {
-    claims: &'a mut Claims,
+    claims: &'a mut FileRegistry,
     log: &'a mut Log,
-    reading: Reading,
+    reading: ReadRules,
     files: HashMap<String, PathBuf>,
     streams: Vec<(&'static str, PathBuf)>,
 }
 
 impl Reader<'_> {
     /// A run that `has_begun` with the first of several winds, as in Omega, keeps that one.
-    fn forcing(&mut self, source: &Source, holding: &Holding, has_begun: bool) -> Result<Forcing> {
-        let stream = self.open(source, Claims::read)?;
+    fn forcing(&mut self, source: &Source, holding: &IoDecomposition, has_begun: bool) -> Result<Forcing> {
+        let stream = self.open(source, FileRegistry::read)?;
         let (forcing, varies) = read_forcing(&stream, holding)?;
         let problem = "the stress changes from record to record, but the model's wind is steady";
-        if varies && (has_begun || self.reading == Reading::FirstRelease) {
+        if varies && (has_begun || self.reading == ReadRules::FirstRelease) {
             self.log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
         } else if varies {
             let remedy = "take one record, as with ncks -d time,0, or their mean, as with ncra";
@@ -256,7 +256,7 @@ impl Reader<'_> {
     fn open(
         &mut self,
         source: &Source,
-        claim: fn(&mut Claims, &Path, &str) -> omega_streams::Result,
+        claim: fn(&mut FileRegistry, &Path, &str) -> omega_streams::Result,
     ) -> Result<ReadStream> {
         let (stream, name) = (ReadStream { reading: self.reading, ..source.locate()? }, source.name);
         claim(self.claims, &stream.path, &format!("stream {name}"))?;

@@ -3,7 +3,8 @@
 use crate::Config;
 use omega_config::{Ocean, Source};
 use omega_mesh::Mesh;
-use omega_streams::inspect::{Archive, Role};
+use omega_mesh::generate::geodesic_cells;
+use omega_streams::inspect::{Dataset, Role};
 use serde::{Deserialize, Serialize};
 
 /// The share of the globe's cells that the idealised continents leave.
@@ -42,14 +43,14 @@ impl Extent {
     /// cannot be opened is left for its reader to refuse.
     pub fn foreseen(config: &Config) -> (Self, Origin) {
         let made = |cells, sea: f64, layers, copies| (Self::of_hexagons(sea * cells, layers), Origin { cells, copies });
-        let length = |file: &Option<Archive>, role| file.as_ref().and_then(|file| file.length(role));
+        let length = |file: &Option<Dataset>, role| file.as_ref().and_then(|file| file.length(role));
         match &config.ocean {
             Ocean::Workload(specimen) => made(specimen.cells(), 1.0, specimen.layers, 1.0),
             Ocean::Idealised(case) if case.kind.is_spherical() => made(case.cells(), 1.0, case.layers(), 1.2),
             Ocean::Idealised(case) => made(case.cells(), 1.0, case.layers(), 2.6),
             Ocean::Global(ocean) => {
-                let (globe, layers) = (10.0 * (ocean.idealised.parts as f64).powi(2), ocean.idealised.layers);
-                let file = ocean.mesh.as_ref().map(|path| Archive::open(path).ok());
+                let (globe, layers) = (geodesic_cells(ocean.idealised.parts), ocean.idealised.layers);
+                let file = ocean.mesh.as_ref().map(|path| Dataset::open(path).ok());
                 let cells = file.as_ref().map_or(globe, |file| length(file, Role::Cells).unwrap_or(0) as f64);
                 match (&ocean.topography, file) {
                     (Some(_), _) => made(cells, 0.0, layers, 2.0),
@@ -62,7 +63,7 @@ impl Extent {
                 (extent, Origin { cells: extent.counts[0], copies: 1.0 })
             }
             Ocean::Files { mesh, vertical_grid, .. } => {
-                let open = |source: &Source| Archive::open(&source.locate().ok()?.path).ok();
+                let open = |source: &Source| Dataset::open(&source.locate().ok()?.path).ok();
                 let (mesh, layers) = (open(mesh), length(&open(vertical_grid), Role::Layers).unwrap_or(1));
                 let counts = Role::HORIZONTAL.map(|role| length(&mesh, role).unwrap_or(0) as f64);
                 (Self { counts, layers, sides: 6 }, Origin { cells: counts[0], copies: 1.3 })

@@ -9,7 +9,7 @@ use extent::Extent;
 use needs::{Estimator, Needs};
 use omega_mesh::Mesh;
 use omega_physics::MOST_LAYERS;
-use omega_streams::Holding;
+use omega_streams::IoDecomposition;
 use rehearsal::Rehearsal;
 use std::fmt;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
@@ -64,7 +64,7 @@ impl<'a> Budget<'a> {
     }
 
     /// The same once each rank has its `mesh`. Collective.
-    pub fn settle(mut self, mesh: &Mesh, holding: &Holding) -> Result<Memory> {
+    pub fn settle(mut self, mesh: &Mesh, holding: &IoDecomposition) -> Result<Memory> {
         let Estimator { config, space, rehearsal, whole, .. } = &mut self.estimator;
         let [cells, edges, layers] = holding.shape.extents();
         let part = Extent::of(mesh, layers);

@@ -5,7 +5,7 @@ use crate::{Config, Error, Precision, Result};
 use exec_space::{Form, Row, Space};
 use omega_cases::Workload;
 use omega_physics::{BarotropicStepper, Eos, Input, Model, RunningSum, SALINITY, Settings, Tracer, Validation};
-use omega_streams::{Analysis, Holding, Shape, Subject, carry_running_sums, request_records};
+use omega_streams::{Analysis, AnalysisContext, IoDecomposition, Shape, add_running_sums, request_records};
 use std::num::NonZeroU32;
 
 /// The cells along each side. Fewer would meet themselves in the stencil of order 3.
@@ -53,8 +53,9 @@ impl Rehearsal {
         let (layers, clock) = (if is_layered { LAYERS } else { 1 }, config.clock(None)?);
         let input = tiny_ocean(config, layers)?;
         let mut model = Model::new(Space::serial(precision), &input, &harmless(&config.settings))?;
-        let holding = Holding::from(Shape::new(&input.mesh, layers, config.tracers.len()));
-        let subject = Subject { model: &mut model, input: &input, holding: &holding, tracers: &config.tracers };
+        let holding = IoDecomposition::from(Shape::new(&input.mesh, layers, config.tracers.len()));
+        let subject =
+            AnalysisContext { model: &mut model, input: &input, decomposition: &holding, tracers: &config.tracers };
         let mut analysis = Analysis::new::<Error>(&config.outputs, clock, subject, None)?;
         let built = Inventory(model.space().inventory());
 
@@ -63,9 +64,9 @@ impl Rehearsal {
         model.step(0.0).ok();
         analysis.sample(&mut model, 1)?;
         let (mut streams, mut records) = (config.outputs.clone(), Inventory::default());
-        carry_running_sums(&mut streams, RunningSum::term_count(precision));
+        add_running_sums(&mut streams, RunningSum::term_count(precision));
         let due = streams.iter().filter(|stream| stream.falls_due(clock));
-        request_records(due, (&input, &config.tracers), |requests| {
+        request_records(due, &input, &config.tracers, |requests| {
             let values = analysis.read(&mut model, requests, 1)?;
             for (elements, columns) in values.iter().map(|values| values.dim()).filter(|&(rows, _)| rows > 1) {
                 let has_column = is_layered && columns >= layers;

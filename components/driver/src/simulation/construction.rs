@@ -9,7 +9,9 @@ use ndarray::Array2;
 use omega_config::Ocean;
 use omega_decomp::{Part, Ranks};
 use omega_physics::{Model, RunningSum, Stability, Steps};
-use omega_streams::{Analysis, Claims, Lineage, Output, Subject, WriteStream, carry_running_sums};
+use omega_streams::{
+    Analysis, AnalysisContext, FileRegistry, Lineage, Output, OutputContext, WriteStream, add_running_sums,
+};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -27,12 +29,12 @@ impl Simulation {
     /// Reads the input, builds the model on `space`, and checks what the streams will write. It changes no file.
     ///
     /// `claims` holds any further files that the streams must leave alone.
-    pub fn new(config: &Config, space: Space, claims: Claims, log: &mut Log) -> Result<Self> {
+    pub fn new(config: &Config, space: Space, claims: FileRegistry, log: &mut Log) -> Result<Self> {
         Self::on_ranks(config, space, &Ranks::default(), claims, log)
     }
 
     /// One rank's share of a simulation. This and the methods that compute are then collective.
-    pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, claims: Claims, log: &mut Log) -> Result<Self> {
+    pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, claims: FileRegistry, log: &mut Log) -> Result<Self> {
         let config = crate::pointer::with_own_restart(config, ranks, log)?;
         let (simulation, setup) = Self::set_up(&config, space, ranks, claims, log)?;
         setup.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account: account.into(), report: None }))
@@ -42,7 +44,7 @@ impl Simulation {
         config: &Config,
         space: Space,
         ranks: &Ranks,
-        mut claims: Claims,
+        mut claims: FileRegistry,
         log: &mut Log,
     ) -> Result<(Self, SetupReport)> {
         crate::parts::agree(config, space.precision(), ranks)?;
@@ -64,23 +66,28 @@ impl Simulation {
         streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
         crate::provenance::record(config, &gathered, space.precision(), &clock, &mut streams, &mut claims.run)?;
         let unchanged_since = claims.run.lineage.as_ref().and_then(Lineage::unchanged_since);
-        carry_running_sums(&mut streams, RunningSum::term_count(space.precision()));
+        add_running_sums(&mut streams, RunningSum::term_count(space.precision()));
         let outputs = streams[..config.outputs.len()].to_vec();
-        let output = Output::plan(
-            streams,
+        let context = OutputContext {
             clock,
-            (gathered.holding.clone(), gathered.whole_mesh.take()),
-            config.tracers.clone(),
+            decomposition: gathered.holding.clone(),
+            mesh: gathered.whole_mesh.take(),
+            tracers: config.tracers.clone(),
             attributes,
-            claims,
-        )?;
+            run: std::mem::take(&mut claims.run),
+        };
+        let output = Output::plan(streams, context, claims)?;
         let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
             .map_err(|error| gathered.explain(error, config))?;
         if let Some(values) = &gathered.mean_velocity {
             model.resume_mean_velocity(&gathered.input, values).map_err(|error| gathered.explain(error, config))?;
         }
-        let subject =
-            Subject { model: &mut model, input: &gathered.input, holding: &gathered.holding, tracers: &config.tracers };
+        let subject = AnalysisContext {
+            model: &mut model,
+            input: &gathered.input,
+            decomposition: &gathered.holding,
+            tracers: &config.tracers,
+        };
         let analysis = Analysis::new::<Error>(&config.outputs, clock, subject, gathered.restart.as_deref())?;
         analysis.warnings.iter().try_for_each(|warning| log.warn(warning))?;
 

@@ -12,7 +12,7 @@ use ndarray::Array2;
 use omega_calendar::Clock;
 use omega_decomp::Part;
 use omega_physics::{Input, Model, Quantity, Stability};
-use omega_streams::{Analysis, Holding, Output, Written};
+use omega_streams::{Analysis, IoDecomposition, Output, Written};
 use std::time::{Duration, Instant};
 
 pub struct Simulation {
@@ -22,7 +22,7 @@ pub struct Simulation {
     step: u64,
     output: Output,
     analysis: Analysis,
-    holding: Holding,
+    holding: IoDecomposition,
     part: Part,
     /// The mesh, the layers and the forcing. Only the model holds the prognostic fields.
     input: Input,
@@ -150,7 +150,7 @@ impl Simulation {
         (cells, layers)
     }
 
-    pub fn holding(&self) -> &Holding {
+    pub fn holding(&self) -> &IoDecomposition {
         &self.holding
     }
 

@@ -28,7 +28,7 @@ pub fn geodesic(parts: usize, radius: f64) -> Result<Mesh, Error> {
     if parts == 0 {
         return Err(Error::parameter("the number of parts", parts, "at least 1"));
     }
-    require_room(10.0 * (parts as f64).powi(2) + 2.0)?;
+    require_room(geodesic_cells(parts))?;
     // Lloyd's iteration is slow to move long waves, so each level starts from a smoothed coarser one.
     let bisections = parts.trailing_zeros();
     let coarsest = Lattice::smoothed(parts >> bisections).triangulation;
@@ -43,13 +43,18 @@ pub fn geodesic_parts(spacing: f64, radius: f64) -> Result<usize, Error> {
     Ok(((cells - 2.0) / 10.0).max(1.0).sqrt().round() as usize)
 }
 
+/// The number of cells that [`geodesic`] makes. It is a float so that no request overflows.
+pub fn geodesic_cells(parts: usize) -> f64 {
+    10.0 * (parts as f64).powi(2) + 2.0
+}
+
 /// The number of cells that [`icosahedral`] makes.
 pub fn icosahedral_cells(subdivisions: u32) -> Result<usize, Error> {
     let most = (MOST_CELLS / 10).ilog(4);
     if subdivisions > most {
         return Err(Error::parameter("the number of subdivisions", subdivisions, format!("at most {most}")));
     }
-    Ok(10 * 4_usize.pow(subdivisions) + 2)
+    Ok(geodesic_cells(1 << subdivisions) as usize)
 }
 
 /// The two poles, and between them a belt of ten nodes that zigzags across the equator.

@@ -13,7 +13,7 @@ mod variable;
 mod voronoi;
 
 pub use hexagons::{hexagons, hexagons_across, plane};
-pub use icosahedral::{geodesic, geodesic_parts, icosahedral, icosahedral_cells};
+pub use icosahedral::{geodesic, geodesic_cells, geodesic_parts, icosahedral, icosahedral_cells};
 pub use variable::variable;
 
 use crate::{Error, Id, Points, Surface, require_memory, sphere};

@@ -6,7 +6,7 @@ mod statistics;
 mod stored;
 mod totals;
 
-pub use statistics::Statistic;
+pub use statistics::{Observable, Statistic};
 pub use stored::{Location, RunningSum};
 pub use totals::Totals;
 
@@ -24,13 +24,15 @@ pub(crate) struct Workspace {
     scratch: (Scratch, [Field<Cell>; 2]),
     reducers: Reducers,
     stored: Vec<Stored>,
+    /// The running sums of statistics, which stay on the host in double precision.
+    scalar_sums: Vec<f64>,
 }
 
 impl Workspace {
     pub fn new(space: &Space, grid: &Grid, mesh: &Mesh) -> Result<Self> {
         let spare = [grid.cells.zeros(space, "spare")?, grid.cells.zeros(space, "spare")?];
         let scratch = (Scratch::new(space, grid)?, spare);
-        Ok(Self { scratch, reducers: Reducers::new(space, grid, mesh)?, stored: Vec::new() })
+        Ok(Self { scratch, reducers: Reducers::new(space, grid, mesh)?, stored: Vec::new(), scalar_sums: Vec::new() })
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Scope<'a, L> {
     pub elements: &'a Elements<L>,
 }
 
-/// Of the points at which a quantity is defined.
+/// The statistics of the points at which a quantity is defined.
 #[derive(Clone, Copy)]
 pub struct Moments {
     pub count: f64,

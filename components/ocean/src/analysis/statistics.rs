@@ -8,6 +8,7 @@ use crate::operators::Flow;
 use crate::stage::Stage;
 use crate::{Error, FILL, Model, Quantity, REFERENCE_DENSITY};
 use exec_space::{At, Field, Result, Space, kernel};
+use ndarray::{Array2, arr2};
 use omega_decomp::Ranks;
 use omega_mesh::{Cell, Edge, Mesh, Vertex};
 use std::collections::HashMap;
@@ -34,6 +35,20 @@ pub enum Statistic {
     Mass,
 }
 
+/// What output can hold and a [`crate::RunningSum`] can add up.
+#[derive(Clone, Copy, Debug)]
+pub enum Observable {
+    Field(Quantity),
+    /// A statistic of a quantity, multiplied by a factor.
+    Statistic(Quantity, Statistic, f64),
+}
+
+impl From<Quantity> for Observable {
+    fn from(quantity: Quantity) -> Self {
+        Self::Field(quantity)
+    }
+}
+
 pub struct Reducers {
     pub cells: Reducer<Cell>,
     edges: (Reducer<Edge>, Field<Edge>),
@@ -51,6 +66,26 @@ struct Wanted<'a> {
 }
 
 impl Model {
+    /// As [`Self::read`], with one row and one column for a statistic.
+    pub fn evaluate(&mut self, observables: &[Observable], time: f64) -> std::result::Result<Vec<Array2<f64>>, Error> {
+        let (mut quantities, mut requests) = (Vec::new(), Vec::new());
+        for observable in observables {
+            match *observable {
+                Observable::Field(quantity) => quantities.push(quantity),
+                Observable::Statistic(quantity, statistic, _) => requests.push((quantity, statistic)),
+            }
+        }
+        let mut fields = if quantities.is_empty() { Vec::new() } else { self.read(&quantities, time)? }.into_iter();
+        let mut scalars = if requests.is_empty() { Vec::new() } else { self.statistics(&requests, time)? }.into_iter();
+        let value = |observable: &Observable| match *observable {
+            Observable::Field(_) => fields.next(),
+            Observable::Statistic(.., factor) => {
+                scalars.next().map(|value| arr2(&[[if value == FILL { FILL } else { factor * value }]]))
+            }
+        };
+        Ok(observables.iter().filter_map(value).collect())
+    }
+
     /// Each statistic of the present state, which is that of `time`, or [`FILL`] if its quantity has no point.
     pub fn statistics(
         &mut self,
@@ -74,7 +109,7 @@ impl Model {
         let weights = requests.iter().any(weighs_neighbours).then_some(Quantity::MeanPseudoThickEdge);
         self.refresh_halo(&Vec::from_iter(quantities.iter().copied().chain(weights)))?;
 
-        let Self { space, ocean, exchange, workspace: Workspace { scratch, reducers, stored }, .. } = self;
+        let Self { space, ocean, exchange, workspace: Workspace { scratch, reducers, stored, .. }, .. } = self;
         let ranks = &exchange.ranks;
         space.batch(|space| {
             if requests.iter().any(|&(_, statistic)| statistic == Statistic::VolumeMean) {

@@ -1,11 +1,11 @@
 //! Fields that stay on the space for analysis: running sums of quantities, and data that a driver hands over.
 
-use super::Workspace;
+use super::{Observable, Workspace};
 use crate::diagnostics::{Parts, Sample, Walls};
 use crate::grid::{Elements, Grid};
 use crate::{Error, FILL, Model, Quantity};
 use exec_space::{At, Domain, Field, Flat, Param, Precision, Real, Result, Space, device, kernel};
-use ndarray::Array2;
+use ndarray::{Array2, arr2};
 use omega_mesh::{Cell, Edge, Vertex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,22 +15,23 @@ pub enum Location {
     Vertices,
 }
 
-/// The sum of a quantity over some steps. A point at which it once held [`FILL`] goes on holding it.
+/// The sum of a field or a statistic over some steps. A point at which it once held [`FILL`] goes on holding it.
 #[derive(Clone, Copy, Debug)]
 pub struct RunningSum {
-    quantity: Quantity,
+    of: Observable,
+    /// Its position among the stored fields, or among the sums of statistics.
     number: usize,
     terms: usize,
 }
 
 impl RunningSum {
-    /// How many fields make up a sum. In single precision a second one holds what the first has lost to
+    /// How many fields make up the sum of a field. In single precision a second one holds what the first has lost to
     /// rounding (Kahan's summation), which over a month of steps would be half its digits.
     pub fn term_count(precision: Precision) -> usize {
         if precision == Precision::F32 { 2 } else { 1 }
     }
 
-    /// The fields that add up to the sum, for [`Model::read`].
+    /// The fields that add up to the sum, for [`Model::read`]. The sum of a statistic has none.
     pub fn terms(self) -> impl Iterator<Item = Quantity> {
         (0..self.terms).map(move |term| Quantity::Stored(self.number, term))
     }
@@ -137,8 +138,17 @@ impl Model {
         Ok(Quantity::Stored(self.workspace.stored.len() - 1, 0))
     }
 
-    /// A sum of a quantity that the model computes, which starts from the `saved` terms of an earlier one.
-    pub fn start_sum(&mut self, quantity: Quantity, saved: &[Array2<f64>]) -> std::result::Result<RunningSum, Error> {
+    /// A sum of something that the model computes, which starts from the `saved` terms of an earlier one.
+    pub fn start_sum(
+        &mut self,
+        of: impl Into<Observable>,
+        saved: &[Array2<f64>],
+    ) -> std::result::Result<RunningSum, Error> {
+        let (of, scalar_sums) = (of.into(), &mut self.workspace.scalar_sums);
+        let Observable::Field(quantity) = of else {
+            scalar_sums.push(saved.first().map_or(0.0, |sum| sum[[0, 0]]));
+            return Ok(RunningSum { of, number: scalar_sums.len() - 1, terms: 0 });
+        };
         self.check_quantities(&[quantity])?;
         let Self { space, ocean, workspace: Workspace { scratch, stored, .. }, .. } = self;
         let (number, terms) = (stored.len(), RunningSum::term_count(space.precision()));
@@ -160,13 +170,40 @@ impl Model {
             });
             Ok(())
         })?;
-        Ok(RunningSum { quantity, number, terms })
+        Ok(RunningSum { of, number, terms })
+    }
+
+    /// One of the terms from which [`Self::start_sum`] continues a sum.
+    pub fn sum_term(&mut self, sum: RunningSum, term: usize) -> std::result::Result<Array2<f64>, Error> {
+        match sum.of {
+            Observable::Field(_) => Ok(self.read(&[Quantity::Stored(sum.number, term)], 0.0)?.remove(0)),
+            Observable::Statistic(..) => Ok(arr2(&[[self.workspace.scalar_sums[sum.number]]])),
+        }
+    }
+
+    /// The sum, divided by the number of `samples` in it.
+    pub fn mean(&mut self, sum: RunningSum, samples: f64) -> std::result::Result<Array2<f64>, Error> {
+        let mut total = self.sum_term(sum, 0)?;
+        for term in 1..sum.terms {
+            total.zip_mut_with(&self.sum_term(sum, term)?, |total, &remainder| *total = plus(*total, remainder));
+        }
+        Ok(total.mapv_into(|total| if total == FILL { FILL } else { total / samples }))
     }
 
     /// Adds the present state, which is that of `time`, to each sum, or with its flag starts the sum afresh.
     pub fn add_to_sums(&mut self, sums: &[(RunningSum, bool)], time: f64) -> std::result::Result<(), Error> {
-        let quantities = Vec::from_iter(sums.iter().map(|(sum, _)| sum.quantity));
-        self.check_quantities(&Vec::from_iter(sums.iter().flat_map(|(sum, _)| sum.terms().chain([sum.quantity]))))?;
+        let field = |sum: &RunningSum| if let Observable::Field(quantity) = sum.of { Some(quantity) } else { None };
+        let (sums, scalars): (Vec<_>, Vec<_>) = sums.iter().copied().partition(|(sum, _)| field(sum).is_some());
+        let values = self.evaluate(&Vec::from_iter(scalars.iter().map(|(sum, _)| sum.of)), time)?;
+        for ((sum, afresh), value) in scalars.into_iter().zip(values) {
+            let total = &mut self.workspace.scalar_sums[sum.number];
+            *total = if afresh { value[[0, 0]] } else { plus(*total, value[[0, 0]]) };
+        }
+        if sums.is_empty() {
+            return Ok(());
+        }
+        let quantities = Vec::from_iter(sums.iter().filter_map(|(sum, _)| field(sum)));
+        self.check_quantities(&Vec::from_iter(sums.iter().flat_map(|(sum, _)| sum.terms().chain(field(sum)))))?;
         self.refresh_halo(&quantities)?;
         let Self { space, ocean, workspace: Workspace { scratch, stored, .. }, .. } = self;
         Ok(space.batch(|space| {
@@ -187,6 +224,10 @@ impl Model {
             })
         })?)
     }
+}
+
+fn plus(first: f64, second: f64) -> f64 {
+    if first == FILL || second == FILL { FILL } else { first + second }
 }
 
 /// A sum, and what it has lost to rounding, after one more `value`.

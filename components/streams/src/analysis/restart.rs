@@ -1,14 +1,14 @@
 //! Running sums in restart files. They are further variables, which a reader that does not know them passes over.
 
-use crate::fields::SCALAR;
-use crate::read::Dataset;
-use crate::{Field, Holding, NamedPeriod, Result, WriteStream};
+use crate::dimension::SCALAR;
+use crate::read::FieldReader;
+use crate::{Field, IoDecomposition, NamedPeriod, Result, WriteStream};
 use ndarray::Array2;
 use std::path::Path;
 
 /// Adds the running sums of all the streams' time means to the restarts among them. The sum of a whole field
-/// has `terms` terms.
-pub fn carry_running_sums(streams: &mut [WriteStream], terms: usize) {
+/// has so many `terms`.
+pub fn add_running_sums(streams: &mut [WriteStream], terms: usize) {
     let mut sums = Vec::new();
     for mean in streams.iter().flat_map(|stream| &stream.contents) {
         if let Some((_, period)) = mean.averaged() {
@@ -23,13 +23,13 @@ pub fn carry_running_sums(streams: &mut [WriteStream], terms: usize) {
     }
 }
 
-/// The restart that a job continues from.
-pub struct Saved(Dataset);
+/// The sums in the restart that a job continues from.
+pub struct SavedSums(FieldReader);
 
-impl Saved {
-    pub fn open(path: &Path, holding: &Holding) -> Result<Self> {
-        let mut file = Dataset::open(path, holding.clone())?;
-        (file.record, file.holding.shape.scalar) = (Dataset::LAST_RECORD, 1);
+impl SavedSums {
+    pub fn open(path: &Path, decomposition: &IoDecomposition) -> Result<Self> {
+        let mut file = FieldReader::open(path, decomposition.clone())?;
+        (file.record, file.decomposition.shape.scalar) = (FieldReader::LAST_RECORD, 1);
         Ok(Self(file))
     }
 
@@ -50,7 +50,7 @@ impl Saved {
 
     /// The terms that the file has of the running sum of one tracer's part of a `mean`.
     pub fn terms(&self, mean: &Field, tracer: usize) -> Result<Vec<Array2<f64>>> {
-        let (rows, width) = mean.part_shape(&self.0.holding);
+        let (rows, width) = mean.part_shape(&self.0.decomposition);
         let read = |term: Field| {
             let values = self.0.reals(&term.name, term.dimensions)?;
             Ok(Array2::from_shape_fn((rows, width), |(row, column)| values[(tracer * rows + row) * width + column]))

@@ -1,6 +1,6 @@
-//! What a dimension runs along, and the places on it (CF, chapter 4).
+//! What a dimension runs along, and its coordinate values (CF, chapter 4).
 
-use super::{Archive, Direction, Unit, Variable};
+use super::{Dataset, Direction, Unit, Variable};
 use crate::{Context, Result};
 use omega_physics::{GRAVITY, is_number};
 
@@ -12,12 +12,12 @@ pub(crate) enum Coordinate {
     Time,
 }
 
-/// For files that have no attribute to tell.
+/// The names of vertical and of time axes, for files whose attributes do not identify them.
 const VERTICAL_NAMES: [&str; 10] = ["lev", "level", "levels", "z", "zlev", "zt", "z_t", "z_l", "st_ocean", "pres"];
 const TIME_NAMES: [&str; 7] = ["t", "month", "months", "season", "year", "day", "record"];
 
 impl Coordinate {
-    /// By its units, its standard name, `axis` or `positive`, or else by its name.
+    /// The kind of a coordinate variable by its units, its standard name, `axis` or `positive`, or else by its name.
     pub fn of(variable: &Variable) -> Option<Self> {
         let (units, standard_name) = (&variable.units, variable.standard_name());
         let (axis, name) = (variable.text("axis").to_lowercase(), variable.name.to_lowercase());
@@ -40,27 +40,26 @@ impl Coordinate {
     }
 }
 
-impl Archive {
-    /// The variable that gives the places along a dimension. As a rule it has the dimension's name.
+impl Dataset {
+    /// The variable that gives the coordinates along a dimension. As a rule it has the dimension's name.
     pub(crate) fn coordinate(&self, dimension: &str) -> Option<(&Variable, Coordinate)> {
         let candidates = self.named(dimension).into_iter().chain(&self.variables);
         let mut along = candidates.filter(|variable| matches!(&variable.axes[..], [only] if only.name == dimension));
         along.find_map(|variable| Some((variable, Coordinate::of(variable).filter(|_| variable.holds_numbers())?)))
     }
 
-    /// Records need no coordinate.
+    /// The kind of a dimension. That of the records may lack a coordinate variable.
     pub(crate) fn runs_along(&self, dimension: &str) -> Option<Coordinate> {
         let name = dimension.to_lowercase();
-        let is_unlimited = self.file.dimension(dimension).is_some_and(|dimension| dimension.is_unlimited());
-        let is_time = is_unlimited || name.contains("time") || TIME_NAMES.contains(&name.as_str());
+        let is_time = self.is_unlimited(dimension) || name.contains("time") || TIME_NAMES.contains(&name.as_str());
         self.coordinate(dimension).map(|(_, kind)| kind).or(is_time.then_some(Coordinate::Time))
     }
 
     /// The values of a coordinate in `unit`. None may be missing.
-    pub(crate) fn places(&self, coordinate: &Variable, unit: &str) -> Result<Vec<f64>> {
+    pub(crate) fn coordinate_values(&self, coordinate: &Variable, unit: &str) -> Result<Vec<f64>> {
         let (name, ranges) = (&coordinate.name, coordinate.whole());
         let conversion = coordinate.conversion_to(unit).map_err(|problem| self.error(problem))?;
-        omega_mesh::require_memory(name, 64.0 * ranges[0].len() as f64).context(&self.path, "cannot read")?;
+        omega_mesh::require_memory(name, 64.0 * ranges[0].len() as f64).context(self.path(), "cannot read")?;
         let mut places = self.read_packed(coordinate, &ranges)?;
         // xarray gives coordinates a marker too, and 0 is a common one.
         let packing = self.packing(coordinate)?;
@@ -81,9 +80,9 @@ impl Archive {
         if levels.attribute("formula_terms").is_some() || levels.standard_name().ends_with("_coordinate") {
             return refusal("follow the sea floor or the density, but must be depths");
         } else if levels.conversion_to("m").is_err() && levels.conversion_to("Pa").is_ok() {
-            return Ok(self.places(levels, "Pa")?.into_iter().map(depth_at_pressure).collect());
+            return Ok(self.coordinate_values(levels, "Pa")?.into_iter().map(depth_at_pressure).collect());
         }
-        let places = self.places(levels, "m")?;
+        let places = self.coordinate_values(levels, "m")?;
         let [has_negative, has_positive] = [-1.0, 1.0].map(|sign| places.iter().any(|place| sign * place > 0.0));
         // Heights are often labelled as depths, and no level of an ocean is in the air.
         let sign = match (levels.direction(), has_negative, has_positive) {

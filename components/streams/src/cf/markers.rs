@@ -26,14 +26,14 @@ pub fn is_certain_marker(value: f64) -> bool {
 }
 
 /// Tells a mark from a value of a map that happens to equal one, by how often each occurs.
-pub(crate) struct Census {
+pub(crate) struct MarkerSample {
     stride: usize,
     /// How many values are passed over before the next sample.
     skipped: usize,
     samples: Vec<f32>,
 }
 
-impl Census {
+impl MarkerSample {
     /// For a map of so many values.
     pub fn new(size: usize) -> Self {
         Self { stride: (size / SAMPLES) | 1, skipped: 0, samples: Vec::new() }

@@ -1,21 +1,23 @@
 //! The one reader of NetCDF files. It gives variables and axes the meaning that the CF conventions give their attributes.
 
-mod archive;
 mod coordinates;
+mod dataset;
+mod hyperslab;
 mod markers;
 mod packing;
 mod time;
 mod units;
 mod variable;
 
-pub use archive::Archive;
 pub(crate) use coordinates::Coordinate;
-pub(crate) use markers::Census;
+pub use dataset::Dataset;
+pub(crate) use hyperslab::{blocks, indices, size, tiles};
+pub(crate) use markers::MarkerSample;
 pub use markers::{is_certain_marker, is_marker};
 pub(crate) use packing::Packing;
-pub(crate) use time::Counts;
+pub(crate) use time::SAME_TIME;
 pub use time::Timeline;
 pub use units::Conversion;
 pub(crate) use units::Unit;
+pub(crate) use variable::{Attribute, Direction, text};
 pub use variable::{Axis, Role, Storage, Variable};
-pub(crate) use variable::{Direction, text};

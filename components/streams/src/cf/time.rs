@@ -1,7 +1,7 @@
 //! When a file's records are (CF, sections 4.4 and 7.1).
 
-use super::{Archive, Coordinate, Role, Storage, Unit, Variable};
-use crate::lineage::LINEAGE;
+use super::{Coordinate, Dataset, Role, Storage, Unit, Variable};
+use crate::names::LINEAGE;
 use crate::{Context, Result};
 use netcdf::types::NcVariableType;
 use omega_calendar::{Calendar, Date, Instant, Interval};
@@ -14,11 +14,15 @@ const CALENDARS: [Calendar; 7] = {
 /// The first day of the Gregorian calendar. Before it, CF's `standard` calendar is the Julian one.
 const REFORM: &str = "1582-10-15";
 
+/// Times within this many seconds are equal, as in Omega. A double resolves no finer after a few thousand years.
+pub(crate) const SAME_TIME: f64 = 1e-5;
+
+/// The times of a file's records.
 #[derive(Clone, Debug)]
 pub struct Timeline {
     /// The variables that it comes from.
     pub names: Vec<String>,
-    /// Of each record, since the origin. For a mean it is the middle of its period.
+    /// The time of each record since the origin. For a mean it is the middle of its period.
     pub seconds: Vec<f64>,
     /// The start and the end of each record's period, if the records are means.
     pub periods: Option<Vec<[f64; 2]>>,
@@ -26,13 +30,20 @@ pub struct Timeline {
 }
 
 /// A time coordinate as it is written.
-pub(crate) struct Counts<'a> {
+pub(crate) struct TimeCoordinate<'a> {
     pub variable: &'a Variable,
-    /// In s.
+    /// The length of its unit in s.
     pub unit: f64,
     pub seconds: Vec<f64>,
     /// `None` if the units name no date, and an error if that date or its calendar cannot be read.
-    pub origin: Option<std::result::Result<(Calendar, Instant), String>>,
+    pub origin: Option<Result<(Calendar, Instant), String>>,
+}
+
+/// A time coordinate in the calendar of a run.
+pub(crate) struct TimeAxis {
+    pub origin: Instant,
+    pub unit: Interval,
+    pub records: Vec<Instant>,
 }
 
 impl Timeline {
@@ -112,7 +123,7 @@ impl Timeline {
         }
     }
 
-    /// Of means that lack bounds. This program gives each the time of its period's middle, and Omega that of its end.
+    /// The periods of means that lack bounds. This program gives each the time of its period's middle, and Omega that of its end.
     fn periods_of(&self, span: Span, are_surely_middles: bool) -> Option<Vec<[f64; 2]>> {
         let all = |period: fn(&Self, f64, Span) -> _| self.seconds.iter().map(move |&time| period(self, time, span));
         let are_regular =
@@ -129,7 +140,7 @@ enum Span {
 }
 
 impl Span {
-    /// As in `1Month` or `6Hours`.
+    /// Parses a name such as `1Month` or `6Hours`.
     fn named(period: &str) -> Option<Self> {
         let (count, unit) = period.split_at(period.find(|letter: char| !letter.is_ascii_digit())?);
         let (count, unit) = (count.parse::<u32>().ok()?, omega_calendar::Unit::named(unit)?);
@@ -138,12 +149,12 @@ impl Span {
     }
 }
 
-impl Archive {
-    /// From CF's time coordinate, or else from MPAS's `xtime`.
+impl Dataset {
+    /// The times from CF's time coordinate, or else from MPAS's `xtime`.
     pub fn timeline(&self) -> Result<Option<Timeline>> {
         let is_sound = |seconds: &f64| seconds.abs() < 1e18;
-        let counts = self.counts(Calendar::Gregorian)?.filter(|counts| counts.seconds.iter().all(is_sound));
-        let Some(counts) = counts else { return self.written_times() };
+        let counts = self.time_coordinate(Calendar::Gregorian)?.filter(|counts| counts.seconds.iter().all(is_sound));
+        let Some(counts) = counts else { return self.xtime_timeline() };
         let (variable, bounds) = (counts.variable, self.bounds(counts.variable));
         let names = [variable].into_iter().chain(bounds).map(|variable| variable.name.clone()).collect();
         let periods = bounds.map(|bounds| self.periods(&counts, bounds)).transpose()?.flatten();
@@ -162,7 +173,27 @@ impl Archive {
         Ok(Some(timeline.with_periods(periods)))
     }
 
-    /// The variable that holds both ends of each place of a coordinate.
+    /// `None` unless the file counts its records in a unit of time since some date.
+    pub(crate) fn time_axis(&self, calendar: Calendar) -> Result<Option<TimeAxis>> {
+        let Some(TimeCoordinate { variable, unit, seconds, origin: Some(origin) }) = self.time_coordinate(calendar)?
+        else {
+            return Ok(None);
+        };
+        let name = variable.text("calendar");
+        let origin = match origin {
+            Ok((own, origin)) if own == calendar => origin,
+            Ok(_) => return Err(self.error(format!("its calendar is {name}, but CalendarType is {calendar}"))),
+            Err(problem) => return Err(self.error(problem)),
+        };
+        let interval = |seconds: f64| {
+            Interval::from_seconds(seconds)
+                .map_err(|_| self.error(format!("time holds {:e}, which is no time", seconds / unit)))
+        };
+        let records = seconds.into_iter().map(|seconds| Ok(origin + interval(seconds)?)).collect::<Result<_>>()?;
+        Ok(Some(TimeAxis { origin, unit: interval(unit)?, records }))
+    }
+
+    /// The variable that holds the bounds of each cell of a coordinate.
     pub(crate) fn bounds(&self, coordinate: &Variable) -> Option<&Variable> {
         self.named(&coordinate.text("bounds")).filter(|bounds| {
             let fits = |(two, own): (&super::Axis, _)| two.length == 2 && coordinate.axes == own;
@@ -170,8 +201,8 @@ impl Archive {
         })
     }
 
-    /// In s since the origin of `time`. The `bounds` have its units and its calendar, unless they give their own.
-    fn periods(&self, time: &Counts, bounds: &Variable) -> Result<Option<Vec<[f64; 2]>>> {
+    /// The periods in s since the origin of `time`. The `bounds` have its units and its calendar, unless they give their own.
+    fn periods(&self, time: &TimeCoordinate, bounds: &Variable) -> Result<Option<Vec<[f64; 2]>>> {
         let mut bounds = bounds.clone();
         let is_inherited = |name: &str| name == "calendar" || name == "Units" && bounds.units.is_empty();
         let inherited = Vec::from_iter(time.variable.attributes.iter().filter(|(name, _)| is_inherited(name)).cloned());
@@ -179,7 +210,7 @@ impl Archive {
         if Unit::is_unstated(&bounds.units) {
             bounds.units = time.variable.units.clone();
         }
-        let Some(Counts { seconds, origin, .. }) = self.counts_of(&bounds, Calendar::Gregorian)? else {
+        let Some(TimeCoordinate { seconds, origin, .. }) = self.decode_time(&bounds, Calendar::Gregorian)? else {
             return Ok(None);
         };
         let offset = match (origin, &time.origin) {
@@ -191,7 +222,7 @@ impl Archive {
     }
 
     /// `None` unless the records have a coordinate in a unit of time. A file that names no calendar has `assumed`.
-    pub(crate) fn counts(&self, assumed: Calendar) -> Result<Option<Counts<'_>>> {
+    pub(crate) fn time_coordinate(&self, assumed: Calendar) -> Result<Option<TimeCoordinate<'_>>> {
         let is_time = |variable: &&Variable| match &variable.axes[..] {
             [axis] => axis.role == Role::Time && variable.holds_numbers(),
             // A selection of one record leaves its time without a dimension.
@@ -199,7 +230,7 @@ impl Archive {
             _ => false,
         };
         let by_attributes = || {
-            let found = self.file.dimensions().filter_map(|dimension| self.coordinate(&dimension.name()));
+            let found = self.dimensions.iter().filter_map(|dimension| self.coordinate(&dimension.name));
             let scalars = self.variables.iter().filter(|variable| variable.standard_name() == "time");
             found
                 .filter(|&(_, kind)| kind == Coordinate::Time)
@@ -208,10 +239,10 @@ impl Archive {
                 .find(is_time)
         };
         let variable = self.variable("time").filter(is_time).or_else(by_attributes);
-        variable.map_or(Ok(None), |variable| self.counts_of(variable, assumed))
+        variable.map_or(Ok(None), |variable| self.decode_time(variable, assumed))
     }
 
-    fn counts_of<'a>(&self, variable: &'a Variable, assumed: Calendar) -> Result<Option<Counts<'a>>> {
+    fn decode_time<'a>(&self, variable: &'a Variable, assumed: Calendar) -> Result<Option<TimeCoordinate<'a>>> {
         // With a calendar that CF lacks, only Omega's own attribute has the origin.
         let spellings = [variable.units.clone(), variable.text("Units")];
         let (unit, date) = spellings.iter().find_map(|units| split_at_date(units)).unwrap_or((&variable.units, ""));
@@ -247,7 +278,7 @@ impl Archive {
             let julian = timestamp(Calendar::Julian, date).map(|origin| origin + Interval::DAY * -2);
             Ok((calendar, julian.ok().filter(|_| is_mixed && is_modern && origin < reform).unwrap_or(origin)))
         });
-        Ok(Some(Counts { variable, unit, seconds, origin }))
+        Ok(Some(TimeCoordinate { variable, unit, seconds, origin }))
     }
 
     /// MPAS's calendar, which is `noleap` unless the file says otherwise.
@@ -258,11 +289,12 @@ impl Archive {
     }
 
     /// The text of each record of a variable such as MPAS's `xtime`.
-    pub(crate) fn written_dates(&self, name: &str) -> Result<Vec<String>> {
+    pub(crate) fn text_dates(&self, name: &str) -> Result<Vec<String>> {
         let Some(dates) = self.variable(name) else { return Ok(Vec::new()) };
         if dates.kind == NcVariableType::String && dates.axes.iter().all(|axis| axis.role == Role::Time) {
             let (stored, records) = (self.stored(dates)?, dates.length(Role::Time).unwrap_or(1));
-            let text = |record| stored.get_string(&vec![record; dates.axes.len()][..]).context(&self.path, &dates.name);
+            let text =
+                |record| stored.get_string(&vec![record; dates.axes.len()][..]).context(self.path(), &dates.name);
             return (0..records).map(|record| Ok(text(record)?.trim().to_owned())).collect();
         } else if dates.storage != Storage::Characters {
             return Ok(Vec::new());
@@ -272,12 +304,12 @@ impl Archive {
         Ok(self.read_whole(dates)?.chunks(letters).map(|codes| text(codes).trim_matches([' ', '\0']).into()).collect())
     }
 
-    fn written_times(&self) -> Result<Option<Timeline>> {
+    fn xtime_timeline(&self) -> Result<Option<Timeline>> {
         let Ok(calendar) = self.mpas_calendar() else { return Ok(None) };
         let instants = |name: &str| -> Result<Option<(String, Vec<Instant>)>> {
             let dates = self.variable(name).filter(|dates| dates.length(Role::Time).is_some());
             let instants =
-                self.written_dates(name)?.iter().map(|date| calendar.parse(date).ok()).collect::<Option<Vec<_>>>();
+                self.text_dates(name)?.iter().map(|date| calendar.parse(date).ok()).collect::<Option<Vec<_>>>();
             Ok(dates.map(|dates| dates.name.clone()).zip(instants.filter(|instants| !instants.is_empty())))
         };
         // MPAS's means have a pair such as xtime_startMonthly and xtime_endMonthly.
@@ -319,7 +351,7 @@ fn split_at_date(units: &str) -> Option<(&str, &str)> {
 }
 
 /// UDUNITS also takes a date that is cut short or has no hyphens, and a time zone after the time of day.
-fn timestamp(calendar: Calendar, text: &str) -> std::result::Result<Instant, omega_calendar::Error> {
+fn timestamp(calendar: Calendar, text: &str) -> Result<Instant, omega_calendar::Error> {
     let (date, clock) = text.split_once([' ', 'T', '_']).unwrap_or((text, ""));
     let date = match (date.matches('-').count(), date.len()) {
         (0, 8) if date.is_ascii() => format!("{}-{}-{}", &date[..4], &date[4..6], &date[6..]),

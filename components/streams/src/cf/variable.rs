@@ -2,9 +2,10 @@
 
 use super::{Conversion, Unit};
 use crate::dimension::Dimension;
-use crate::field::mpas_name;
+use crate::names::mpas_name;
 use netcdf::AttributeValue;
 use netcdf::types::{FloatType, NcVariableType};
+use std::ops::Range;
 
 /// Omega's names with those of MPAS-Ocean that no rule gives. A thickness there is geometric.
 const MPAS_OCEAN: [(&str, &str); 8] = [
@@ -17,6 +18,8 @@ const MPAS_OCEAN: [(&str, &str); 8] = [
     ("SfcStressZonal", "windStressZonal"),
     ("SfcStressMeridional", "windStressMeridional"),
 ];
+
+pub(crate) type Attribute = (String, AttributeValue);
 
 /// What a dimension counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,19 +36,6 @@ pub enum Role {
 
 impl Role {
     pub const HORIZONTAL: [Self; 3] = [Self::Cells, Self::Edges, Self::Vertices];
-
-    pub(super) fn of(dimension: &netcdf::Dimension) -> Self {
-        match Dimension::named(&dimension.name()) {
-            Some(Dimension::Cells) => Self::Cells,
-            Some(Dimension::Edges) => Self::Edges,
-            Some(Dimension::Vertices) => Self::Vertices,
-            Some(Dimension::Layers) => Self::Layers,
-            Some(Dimension::Interfaces) => Self::Interfaces,
-            Some(Dimension::Tracers) => Self::Tracers,
-            None if dimension.name().eq_ignore_ascii_case("time") => Self::Time,
-            _ => Self::Other,
-        }
-    }
 
     /// What one of them is called.
     pub fn noun(self) -> &'static str {
@@ -67,6 +57,22 @@ pub struct Axis {
     pub name: String,
     pub role: Role,
     pub length: usize,
+}
+
+impl Axis {
+    pub(crate) fn new(name: &str, length: usize) -> Self {
+        let role = match Dimension::named(name) {
+            Some(Dimension::Cells) => Role::Cells,
+            Some(Dimension::Edges) => Role::Edges,
+            Some(Dimension::Vertices) => Role::Vertices,
+            Some(Dimension::Layers) => Role::Layers,
+            Some(Dimension::Interfaces) => Role::Interfaces,
+            Some(Dimension::Tracers) => Role::Tracers,
+            None if name.eq_ignore_ascii_case("time") => Role::Time,
+            _ => Role::Other,
+        };
+        Self { name: name.into(), role, length }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,28 +114,25 @@ pub struct Variable {
     pub storage: Storage,
     pub axes: Vec<Axis>,
     pub(crate) kind: NcVariableType,
-    pub(crate) attributes: Vec<(String, AttributeValue)>,
+    pub(crate) attributes: Vec<Attribute>,
 }
 
 impl Variable {
     pub(super) fn of(variable: &netcdf::Variable) -> Self {
-        let axis = |axis: &netcdf::Dimension| Axis { name: axis.name(), role: Role::of(axis), length: axis.len() };
-        let attribute = |attribute: netcdf::Attribute| Some((attribute.name().to_owned(), attribute.value().ok()?));
-        let bare = Self {
-            name: variable.name(),
-            description: String::new(),
-            units: String::new(),
-            storage: match variable.vartype() {
-                NcVariableType::Float(FloatType::F64) => Storage::Double,
-                NcVariableType::Float(FloatType::F32) => Storage::Single,
-                NcVariableType::Int(_) => Storage::Integer,
-                NcVariableType::Char => Storage::Characters,
-                _ => Storage::Other,
-            },
-            axes: variable.dimensions().iter().map(axis).collect(),
-            kind: variable.vartype(),
-            attributes: variable.attributes().filter_map(attribute).collect(),
+        let axes = variable.dimensions().iter().map(|axis| Axis::new(&axis.name(), axis.len()));
+        let attributes = variable.attributes().filter_map(|it| Some((it.name().to_owned(), it.value().ok()?)));
+        Self::new(variable.name(), variable.vartype(), axes.collect(), attributes.collect())
+    }
+
+    pub(crate) fn new(name: String, kind: NcVariableType, axes: Vec<Axis>, attributes: Vec<Attribute>) -> Self {
+        let storage = match kind {
+            NcVariableType::Float(FloatType::F64) => Storage::Double,
+            NcVariableType::Float(FloatType::F32) => Storage::Single,
+            NcVariableType::Int(_) => Storage::Integer,
+            NcVariableType::Char => Storage::Characters,
+            _ => Storage::Other,
         };
+        let bare = Self { name, description: String::new(), units: String::new(), storage, axes, kind, attributes };
         let first = |names: &[&str]| names.iter().map(|name| bare.text(name)).find(|text| !text.is_empty());
         let (description, units) = (first(&["long_name", "Description"]), first(&["units", "Units", "UNITS", "unit"]));
         Self { description: description.unwrap_or_default(), units: units.unwrap_or_default(), ..bare }
@@ -139,7 +142,7 @@ impl Variable {
         self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
-    /// Empty if there is none. A unit such as 0.001 may have been stored as a number.
+    /// An attribute as text, or empty. A unit such as 0.001 may have been stored as a number.
     pub(crate) fn text(&self, name: &str) -> String {
         match self.attribute(name).cloned() {
             Some(AttributeValue::Float(number)) => number.to_string(),
@@ -148,7 +151,7 @@ impl Variable {
         }
     }
 
-    /// In lower case. It is empty if the file only says that it has none, as those that come from GRIB do.
+    /// The CF standard name in lower case. It is empty if the file only says that it has none, as those that come from GRIB do.
     pub(crate) fn standard_name(&self) -> String {
         Some(self.text("standard_name").to_lowercase()).filter(|name| !Unit::is_unstated(name)).unwrap_or_default()
     }
@@ -157,7 +160,7 @@ impl Variable {
         !matches!(self.storage, Storage::Characters | Storage::Other)
     }
 
-    /// From its own unit to `unit`. A variable that states none is in `unit` already.
+    /// The conversion from its own unit to `unit`. A variable that states none is in `unit` already.
     pub(crate) fn conversion_to(&self, unit: &str) -> Result<Conversion, String> {
         let (Self { name, units, .. }, omegas) = (self, self.text("Units"));
         let convert = |from: &str| match Unit::parse(from) {
@@ -178,7 +181,7 @@ impl Variable {
         Ok(conversion)
     }
 
-    /// As `positive` says, or else the standard name, or else a remark in the units or the description.
+    /// Its direction by `positive`, or else by the standard name, or else by a remark in the units or the description.
     pub(crate) fn direction(&self) -> Option<Direction> {
         let positive = self.text("positive").to_lowercase();
         let remarks = format!("{} {}", self.units, self.description).to_lowercase().replace("positive=", "positive ");
@@ -204,17 +207,27 @@ impl Variable {
     }
 
     /// All of each axis.
-    pub(crate) fn whole(&self) -> Vec<std::ops::Range<usize>> {
+    pub(crate) fn whole(&self) -> Vec<Range<usize>> {
         self.axes.iter().map(|axis| 0..axis.length).collect()
     }
 
-    /// Cells, edges or vertices.
+    /// One record, and all of each other axis.
+    pub(crate) fn record(&self, index: usize) -> Vec<Range<usize>> {
+        self.axes.iter().map(|axis| if axis.role == Role::Time { index..index + 1 } else { 0..axis.length }).collect()
+    }
+
+    /// Layers or interfaces, if it has either.
+    pub fn vertical(&self) -> Option<Role> {
+        [Role::Layers, Role::Interfaces].into_iter().find(|&role| self.length(role).is_some())
+    }
+
+    /// Cells, edges or vertices, if it is on the mesh.
     pub fn place(&self) -> Option<Role> {
         Role::HORIZONTAL.into_iter().find(|&role| self.length(role).is_some())
     }
 
-    /// How far its name is from Omega's `name`: 0 for the same, then another case or MPAS's, then a time mean of it.
-    pub(crate) fn remoteness(&self, name: &str) -> Option<u8> {
+    /// How well its name matches Omega's `name`: 0 for the same, 1 for another case or MPAS's, and 2 for a time mean.
+    pub(crate) fn name_rank(&self, name: &str) -> Option<u8> {
         let mpas = MPAS_OCEAN.iter().find(|(omega, _)| omega.eq_ignore_ascii_case(name)).map(|(_, mpas)| *mpas);
         let is_named = |own: &str| [name, mpas.unwrap_or(&mpas_name(name))].iter().any(|n| n.eq_ignore_ascii_case(own));
         let averaged = match self.name.split_once("_TimeMean") {
@@ -222,11 +235,11 @@ impl Variable {
             None => self.name.split_once("_avg_").and_then(|(_, field)| field.rsplit('_').next()),
         };
         let tests = [self.name == name, is_named(&self.name), averaged.is_some_and(is_named)];
-        (0..).zip(tests).find_map(|(remoteness, passes)| passes.then_some(remoteness))
+        (0..).zip(tests).find_map(|(rank, passes)| passes.then_some(rank))
     }
 }
 
-/// Without the blanks and nulls that Fortran and C leave at its end.
+/// The text of an attribute, without the blanks and nulls that Fortran and C leave at its end.
 pub(crate) fn text(value: AttributeValue) -> Option<String> {
     let text = match value {
         AttributeValue::Str(text) => text,

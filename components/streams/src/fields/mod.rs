@@ -1,12 +1,10 @@
 //! The one declaration of every field.
 
-pub(crate) mod analysis;
 pub(crate) mod mesh;
 pub(crate) mod model;
 
 use crate::dimension::Dimension::{self, *};
 
-pub(crate) const SCALAR: &[Dimension] = &[Scalar];
 pub(crate) const CELL: &[Dimension] = &[Cells];
 pub(crate) const EDGE: &[Dimension] = &[Edges];
 pub(crate) const VERTEX: &[Dimension] = &[Vertices];

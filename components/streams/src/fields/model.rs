@@ -1,14 +1,11 @@
 //! The fields of the vertical grid, the state and the forcing, and the diagnostics.
 
 use super::*;
-use crate::field::{Field, Source};
+use crate::field::{Field, PROVISIONAL, Source};
 use omega_physics::{Input, Quantity, SALINITY, TEMPERATURE};
 
 /// The group that the restarts of the split stepper also hold.
 pub(crate) const MODES: &str = "ModeSplit";
-
-/// Ends the names of the fields of [`provisional_state`].
-pub(crate) const PROVISIONAL: &str = "ProvisDefault";
 
 /// The groups of these fields, in the order of the manual.
 pub(crate) fn fields() -> Vec<Field> {

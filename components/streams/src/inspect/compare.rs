@@ -1,17 +1,15 @@
 //! Two files, variable by variable and a block at a time.
 
-use super::{Archive, Axis, Difference, Role, Storage, Variable, WetLayers};
-use crate::cf::{Conversion, Unit};
-use crate::field::{Source, mpas_name};
+use super::{Axis, Dataset, Difference, Role, Storage, Variable, WetLayers};
+use crate::cf::{Conversion, SAME_TIME, Unit, blocks, indices};
+use crate::field::{PROVISIONAL, Source};
+use crate::names::mpas_name;
 use crate::{Result, fields};
 use omega_physics::{FILL, SALINITY, TEMPERATURE};
 use std::ops::Range;
 
 /// How many values of a file are held at once: the first figure, or as many more as take in whole chunks.
 const BLOCK: [usize; 2] = [1 << 17, 1 << 24];
-
-/// Records this close, in s, have the same time; Omega uses the same figure when it appends.
-const SAME_TIME: f64 = 1e-5;
 
 /// The fields that may be 0 but for round-off, as in an ocean at rest. In their units, what makes them is of size 1.
 const OF_SIZE_ONE: [&str; 8] = [
@@ -59,7 +57,7 @@ impl Variable {
             let is_computed = matches!(field.source, Source::Model(_) | Source::ModelByTracer(_) | Source::Undefined);
             field.name == self.subject() && is_computed && !field.groups.iter().any(|group| group == "State")
         };
-        self.name.ends_with(fields::model::PROVISIONAL)
+        self.name.ends_with(PROVISIONAL)
             || self.name == "WeightsOnEdge"
             || fields::model::fields().iter().any(is_diagnostic)
     }
@@ -82,7 +80,7 @@ pub struct Comparison {
 impl Comparison {
     /// Of the variables that are `wanted`.
     pub fn new(
-        files: [&Archive; 2],
+        files: [&Dataset; 2],
         pairing: Pairing,
         water: Water,
         wanted: impl Fn(&Variable) -> bool,
@@ -103,8 +101,7 @@ impl Comparison {
             }
         }
         comparison.lone_fields[1] = b.iter().map(|variable| variable.name.clone()).collect();
-        let groups = files.iter().flat_map(|file| file.file.groups().into_iter().flatten());
-        comparison.unread.extend(groups.map(|group| format!("{}/", group.name())));
+        comparison.unread.extend(files.iter().flat_map(|file| file.groups()).map(|group| group + "/"));
         comparison.set_scales();
         Ok(comparison)
     }
@@ -126,9 +123,9 @@ impl Comparison {
     }
 
     /// Returns the names of the variables that give the times, which are no fields.
-    fn pair_records(&mut self, files: [&Archive; 2], pairing: Pairing) -> Result<[Vec<String>; 2]> {
+    fn pair_records(&mut self, files: [&Dataset; 2], pairing: Pairing) -> Result<[Vec<String>; 2]> {
         // A time without a dimension is compared as a field.
-        let timeline = |file: &Archive| file.length(Role::Time).map_or(Ok(None), |_| file.timeline());
+        let timeline = |file: &Dataset| file.length(Role::Time).map_or(Ok(None), |_| file.timeline());
         let timelines = [timeline(files[0])?, timeline(files[1])?];
         let mut times = files.map(|file| Vec::from_iter((0..file.length(Role::Time).unwrap_or(0)).map(|n| n as f64)));
         if let ([Some(a), Some(b)], Pairing::ByTime) = (&timelines, pairing) {
@@ -160,7 +157,7 @@ impl Comparison {
         Ok(timelines.map(|timeline| timeline.map_or(Vec::new(), |timeline| timeline.names)))
     }
 
-    fn add(&mut self, files: [&Archive; 2], variables: [&Variable; 2], water: Water) -> Result {
+    fn add(&mut self, files: [&Dataset; 2], variables: [&Variable; 2], water: Water) -> Result {
         let (name, storages) = (&variables[0].name, variables.map(|variable| variable.storage));
         if storages == [Storage::Other; 2] {
             self.unread.push(name.clone());
@@ -194,12 +191,12 @@ impl Comparison {
         };
 
         let is_rounded = storages.contains(&Storage::Single) && storages.contains(&Storage::Double);
-        let (shape, mut difference) = (Vec::from_iter(a.iter().map(|axis| axis.length)), Difference::default());
+        let (shape, mut difference) = (Vec::from_iter(a.iter().map(|axis| 0..axis.length)), Difference::default());
         let chunk_rows = (0..2).filter_map(|side| {
             files[side].chunk_length(variables[side], variables[side].axes.iter().position(is_spread)?)
         });
         let room =
-            shape.iter().skip(1).fold(chunk_rows.max().unwrap_or(0), |room, &length| room.saturating_mul(length));
+            shape.iter().skip(1).fold(chunk_rows.max().unwrap_or(0), |room, axis| room.saturating_mul(axis.len()));
         let (shape, room, mut values) = (&shape, room.clamp(BLOCK[0], BLOCK[1]), [Vec::new(), Vec::new()]);
         for (records, block) in
             records.iter().flat_map(|records| blocks(shape, room).map(move |block| (records, block)))
@@ -230,7 +227,7 @@ impl Comparison {
 }
 
 /// To the model's unit if they are one of its fields, and otherwise to that of A. An error says why they have none.
-fn common_unit([a, b]: [&Variable; 2]) -> std::result::Result<[Conversion; 2], String> {
+fn common_unit([a, b]: [&Variable; 2]) -> Result<[Conversion; 2], String> {
     let is_same = a.units == b.units && a.direction() == b.direction();
     let sign = if a.direction().zip(b.direction()).is_some_and(|(a, b)| a != b) { -1.0 } else { 1.0 };
     match a.model_unit() {
@@ -276,20 +273,6 @@ fn is_spread(axis: &Axis) -> bool {
     axis.role != Role::Time && axis.length != 1
 }
 
-/// Covers an array, in its order, with blocks of at most `room` values.
-fn blocks(shape: &[usize], mut room: usize) -> impl Iterator<Item = Vec<Range<usize>>> {
-    let mut sizes = shape.to_vec();
-    for size in sizes.iter_mut().rev() {
-        *size = room.min(*size).max(1);
-        room /= *size;
-    }
-    let counts = Vec::from_iter(shape.iter().zip(&sizes).map(|(length, &size)| 0..length.div_ceil(size)));
-    (0..counts.iter().map(Range::len).fold(1, usize::saturating_mul)).map(move |block| {
-        let axes = indices(&counts, block).into_iter().zip(&sizes).zip(shape);
-        axes.map(|((index, size), &length)| index * size..length.min((index + 1) * size)).collect()
-    })
-}
-
 /// Along every axis of `variable`.
 fn ranges(variable: &Variable, record: usize, block: &[Range<usize>]) -> Vec<Range<usize>> {
     let mut block = block.iter().cloned();
@@ -299,13 +282,4 @@ fn ranges(variable: &Variable, record: usize, block: &[Range<usize>]) -> Vec<Ran
         _ => Some(0..1),
     };
     variable.axes.iter().filter_map(range).collect()
-}
-
-/// Of the value at this position in a block.
-fn indices(block: &[Range<usize>], mut position: usize) -> Vec<usize> {
-    let mut indices = vec![0; block.len()];
-    for (index, range) in indices.iter_mut().zip(block).rev() {
-        (*index, position) = (range.start + position % range.len(), position / range.len());
-    }
-    indices
 }

@@ -94,7 +94,7 @@ impl<Place> Difference<Place> {
     }
 
     /// Whether max |B − A| ≤ `absolute` + `relative` max |A|, with no unlike pair. However close two values are, single
-    /// precision may round them apart, so with any `relative` share its neighbours pass.
+    /// precision may round them excluded, so with any `relative` share its neighbours pass.
     pub fn is_within(&self, relative: f64, absolute: f64) -> bool {
         let error = if relative > 0.0 { self.beyond_rounding } else { self.errors.greatest };
         self.unlike == 0 && error <= absolute + relative * self.size()

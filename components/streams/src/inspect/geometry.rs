@@ -1,12 +1,13 @@
 //! The parts of a mesh that a picture needs, each read when it is asked for. The mesh need not be fit to run on.
 
-use super::{Archive, Role};
-use crate::Result;
-use omega_mesh::{EARTH_RADIUS, Id, Mesh, Surface, Table, sphere};
+use super::{Dataset, Role};
+use crate::field::Source;
+use crate::{Result, Shape, fields};
+use omega_mesh::{EARTH_RADIUS, Mesh, Surface, Table, sphere};
 use std::f64::consts::FRAC_PI_2;
 
 pub enum Geometry {
-    File(Box<Archive>),
+    File(Box<Dataset>),
     Made(Box<Mesh>),
 }
 
@@ -22,7 +23,7 @@ pub enum Measure {
 
 impl Geometry {
     /// Refuses a file that has no polygons.
-    pub fn require(file: &Archive) -> Result {
+    pub fn require(file: &Dataset) -> Result {
         let is_placed =
             |name: &str| name.strip_prefix('X').is_some_and(|kind| file.variable(&format!("Lat{kind}")).is_some());
         let missing = ["VerticesOnCell", "XVertex", "XCell"]
@@ -47,7 +48,7 @@ impl Geometry {
         };
         let is_sphere = match (file.is_on_sphere()?, file.variable("ZCell"), file.variable("XCell")) {
             (Some(answer), ..) => answer,
-            (None, Some(_), _) => self.values(file, "ZCell", Role::Cells)?.windows(2).any(|pair| pair[0] != pair[1]),
+            (None, Some(_), _) => self.values("ZCell", Role::Cells)?.windows(2).any(|pair| pair[0] != pair[1]),
             (None, None, x) => x.is_none(),
         };
         if !is_sphere {
@@ -56,84 +57,24 @@ impl Geometry {
         Ok(Surface::Sphere { radius: file.sphere_radius()?.filter(|&radius| radius > 0.0).unwrap_or(EARTH_RADIUS) })
     }
 
-    /// (x, y, z) in m.
+    /// (x, y, z) in m. A mesh that was cut down for drawing may have only latitudes and longitudes, or only x and y.
     pub fn points(&self, place: Role) -> Result<Vec<[f64; 3]>> {
-        Ok(match (self, place) {
-            (Self::File(file), _) => self.positions(file, place)?,
-            (Self::Made(mesh), Role::Cells) => mesh.cells.points.positions().map(Into::into).collect(),
-            (Self::Made(mesh), Role::Edges) => mesh.edges.points.positions().map(Into::into).collect(),
-            (Self::Made(mesh), _) => mesh.vertices.points.positions().map(Into::into).collect(),
-        })
-    }
-
-    pub fn measure(&self, measure: Measure) -> Result<Vec<f64>> {
-        match (self, measure) {
-            (_, Measure::Area(Role::Edges)) => {
-                let (spacings, lengths) = (self.measure(Measure::Spacing)?, self.measure(Measure::Length)?);
-                Ok(spacings.iter().zip(lengths).map(|(spacing, length)| 0.5 * spacing * length).collect())
-            }
-            (Self::File(file), Measure::Area(Role::Cells)) => self.values(file, "AreaCell", Role::Cells),
-            (Self::File(file), Measure::Area(_)) => self.values(file, "AreaTriangle", Role::Vertices),
-            (Self::File(file), Measure::Spacing) => self.values(file, "DcEdge", Role::Edges),
-            (Self::File(file), Measure::Length) => self.values(file, "DvEdge", Role::Edges),
-            (Self::Made(mesh), Measure::Area(Role::Cells)) => Ok(mesh.cells.area.to_vec()),
-            (Self::Made(mesh), Measure::Area(_)) => Ok(mesh.vertices.area.to_vec()),
-            (Self::Made(mesh), Measure::Spacing) => Ok(mesh.edges.spacing.to_vec()),
-            (Self::Made(mesh), Measure::Length) => Ok(mesh.edges.length.to_vec()),
-        }
-    }
-
-    pub fn vertices_on_cell(&self) -> Result<Table<u32>> {
-        match self {
-            Self::File(file) => self.links(file, "VerticesOnCell", [Role::Cells, Role::Vertices], "NEdgesOnCell"),
-            Self::Made(mesh) => Ok(mesh.cells.vertices.rows().map(|row| row.iter().map(index)).collect()),
-        }
-    }
-
-    /// Here and below, missing neighbours are left out.
-    pub fn cells_on_edge(&self) -> Result<Table<u32>> {
-        match self {
-            Self::File(file) => self.links(file, "CellsOnEdge", [Role::Edges, Role::Cells], ""),
-            Self::Made(mesh) => Ok(mesh.edges.cells.iter().map(|row| row.iter().flatten().map(index)).collect()),
-        }
-    }
-
-    pub fn vertices_on_edge(&self) -> Result<Table<u32>> {
-        match self {
-            Self::File(file) => self.links(file, "VerticesOnEdge", [Role::Edges, Role::Vertices], ""),
-            Self::Made(mesh) => Ok(mesh.edges.vertices.iter().map(|row| row.iter().map(index)).collect()),
-        }
-    }
-
-    pub fn cells_on_vertex(&self) -> Result<Table<u32>> {
-        match self {
-            Self::File(file) => self.links(file, "CellsOnVertex", [Role::Vertices, Role::Cells], ""),
-            Self::Made(mesh) => {
-                Ok(mesh.vertices.cells.rows().map(|row| row.iter().flat_map(|(cell, _)| cell).map(index)).collect())
-            }
-        }
-    }
-
-    /// A mesh that was cut down for drawing may have latitudes and longitudes alone, or x and y alone.
-    fn positions(&self, file: &Archive, place: Role) -> Result<Vec<[f64; 3]>> {
         let name = |prefix: &str| format!("{prefix}{}", place.noun());
-        let (has, read) =
-            (|prefix| file.variable(&name(prefix)).is_some(), |prefix| self.values(file, &name(prefix), place));
-        match self.surface()? {
-            Surface::Sphere { radius } if has("Lat") && !["X", "Y", "Z"].into_iter().all(has) => {
+        let (has, read) = (|prefix| self.has(&name(prefix)), |prefix| self.values(&name(prefix), place));
+        match (self.surface()?, self) {
+            (Surface::Sphere { radius }, Self::File(file)) if has("Lat") && !["X", "Y", "Z"].into_iter().all(has) => {
                 let latitudes = read("Lat")?;
-                if let Some(latitude) =
-                    latitudes.iter().find(|latitude| (1.001 * FRAC_PI_2..=90.0).contains(&latitude.abs()))
-                {
-                    let problem = "which is too large for radians; if it is in degrees, say so in its units";
+                if let Some(latitude) = latitudes.iter().find(|it| (1.001 * FRAC_PI_2..=90.0).contains(&it.abs())) {
+                    let (name, advice) =
+                        (&file.required(&name("Lat"))?.name, "if it is in degrees, say so in its units");
                     return Err(
-                        file.error(format!("{} holds {latitude}, {problem}", file.required(&name("Lat"))?.name))
+                        file.error(format!("{name} holds {latitude}, which is too large for radians; {advice}"))
                     );
                 }
                 let places = latitudes.into_iter().zip(read("Lon")?);
                 Ok(places.map(|(latitude, longitude)| (radius * sphere::point(latitude, longitude)).into()).collect())
             }
-            surface => {
+            (surface, _) => {
                 let is_flat = matches!(surface, Surface::Plane { .. }) && !has("Z");
                 let z = if is_flat { vec![0.0; self.count(place)] } else { read("Z")? };
                 Ok(read("X")?.into_iter().zip(read("Y")?).zip(z).map(|((x, y), z)| [x, y, z]).collect())
@@ -141,8 +82,48 @@ impl Geometry {
         }
     }
 
-    /// One for each element, in the model's unit.
-    fn values(&self, file: &Archive, name: &str, place: Role) -> Result<Vec<f64>> {
+    pub fn measure(&self, measure: Measure) -> Result<Vec<f64>> {
+        match measure {
+            Measure::Area(Role::Cells) => self.values("AreaCell", Role::Cells),
+            Measure::Area(Role::Edges) => {
+                let (spacings, lengths) = (self.measure(Measure::Spacing)?, self.measure(Measure::Length)?);
+                Ok(spacings.iter().zip(lengths).map(|(spacing, length)| 0.5 * spacing * length).collect())
+            }
+            Measure::Area(_) => self.values("AreaTriangle", Role::Vertices),
+            Measure::Spacing => self.values("DcEdge", Role::Edges),
+            Measure::Length => self.values("DvEdge", Role::Edges),
+        }
+    }
+
+    pub fn vertices_on_cell(&self) -> Result<Table<u32>> {
+        self.connectivity("VerticesOnCell", Role::Cells, Role::Vertices, "NEdgesOnCell")
+    }
+
+    pub fn cells_on_edge(&self) -> Result<Table<u32>> {
+        self.connectivity("CellsOnEdge", Role::Edges, Role::Cells, "")
+    }
+
+    pub fn vertices_on_edge(&self) -> Result<Table<u32>> {
+        self.connectivity("VerticesOnEdge", Role::Edges, Role::Vertices, "")
+    }
+
+    pub fn cells_on_vertex(&self) -> Result<Table<u32>> {
+        self.connectivity("CellsOnVertex", Role::Vertices, Role::Cells, "")
+    }
+
+    fn has(&self, name: &str) -> bool {
+        match self {
+            Self::File(file) => file.variable(name).is_some(),
+            Self::Made(_) => !name.is_empty(),
+        }
+    }
+
+    /// One value for each element, in the model's unit.
+    fn values(&self, name: &str, place: Role) -> Result<Vec<f64>> {
+        let file = match self {
+            Self::File(file) => file,
+            Self::Made(mesh) => return Ok(as_written(mesh, name)),
+        };
         let variable = file.required(name)?;
         match &variable.axes[..] {
             [axis] if axis.role == place && axis.length == self.count(place) => {
@@ -152,15 +133,19 @@ impl Geometry {
         }
     }
 
-    /// The variable `counts`, if there is one, says how much of each row is in use.
-    fn links(&self, file: &Archive, name: &str, [from, to]: [Role; 2], counts: &str) -> Result<Table<u32>> {
-        let variable = file.required(name)?;
-        let width = match &variable.axes[..] {
-            [rows, row] if rows.role == from && rows.length == self.count(from) && row.length > 0 => row.length,
-            _ => return Err(file.error(format!("{name} must have one row for each {}", from.noun()))),
+    /// Missing neighbours are left out. The variable `counts`, if there is one, says how much of each row is in use.
+    fn connectivity(&self, name: &str, from: Role, to: Role, counts: &str) -> Result<Table<u32>> {
+        let numbers = match self {
+            Self::Made(mesh) => as_written(mesh, name),
+            Self::File(file) => match file.required(name).map(|variable| (variable, &variable.axes[..]))? {
+                (variable, [rows, row]) if rows.role == from && rows.length == self.count(from) && row.length > 0 => {
+                    file.read_whole(variable)?
+                }
+                _ => return Err(file.error(format!("{name} must have one row for each {}", from.noun()))),
+            },
         };
-        let counts = file.variable(counts).map(|_| self.values(file, counts, from)).transpose()?;
-        let (numbers, targets) = (file.read_whole(variable)?, 1.0..=self.count(to) as f64);
+        let counts = self.has(counts).then(|| self.values(counts, from)).transpose()?;
+        let (width, targets) = (numbers.len().checked_div(self.count(from)).unwrap_or(1), 1.0..=self.count(to) as f64);
         let rows = numbers.chunks(width).enumerate().map(|(element, row)| {
             let row = row.iter().take(counts.as_ref().map_or(width, |counts| counts[element] as usize));
             row.filter(|&number| targets.contains(number)).map(|&number| number as u32 - 1)
@@ -169,6 +154,10 @@ impl Geometry {
     }
 }
 
-fn index<L: Copy>(id: &Id<L>) -> u32 {
-    id.index() as u32
+/// The values that a file would hold for a field of the mesh.
+fn as_written(mesh: &Mesh, name: &str) -> Vec<f64> {
+    match fields::mesh::fields().into_iter().find(|field| field.name.eq_ignore_ascii_case(name)).map(|it| it.source) {
+        Some(Source::Mesh(values)) => values(mesh, &Shape::new(mesh, 0, 0)),
+        _ => unreachable!("{name} is a field of the mesh"),
+    }
 }

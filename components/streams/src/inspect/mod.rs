@@ -5,7 +5,7 @@ mod difference;
 mod geometry;
 mod wet;
 
-pub use crate::cf::{Archive, Axis, Conversion, Role, Storage, Timeline, Variable};
+pub use crate::cf::{Axis, Conversion, Dataset, Role, Storage, Timeline, Variable};
 pub use compare::{Comparison, FieldDifference, Pairing, Water};
 pub use difference::{Difference, Norms};
 pub use geometry::{Geometry, Measure};

@@ -1,6 +1,6 @@
 //! Which points of a file are water. Omega writes 0 at the others in alternate steps, and input may hold anything.
 
-use super::{Archive, Role, Variable};
+use super::{Dataset, Role, Variable};
 use crate::Result;
 use crate::cf::{is_certain_marker, is_marker};
 use omega_decomp::slabs;
@@ -36,11 +36,6 @@ impl WetLayers {
 }
 
 impl Variable {
-    /// Layers or interfaces.
-    pub fn vertical(&self) -> Option<Role> {
-        [Role::Layers, Role::Interfaces].into_iter().find(|&role| self.length(role).is_some())
-    }
-
     /// Whether it is of the water, unlike the mesh and the floor, which land has too.
     pub fn is_of_water(&self) -> bool {
         self.place().is_some() && self.vertical().or(self.length(Role::Time).map(|_| Role::Time)).is_some()
@@ -49,7 +44,7 @@ impl Variable {
     /// Turns the marks of missing values that a field on the mesh does not declare into [`FILL`]. A height or a
     /// pressure may be −999.
     pub fn fill_undeclared(&self, values: &mut [f64]) {
-        let is_among = |names: &[&str]| names.iter().any(|name| self.remoteness(name).is_some());
+        let is_among = |names: &[&str]| names.iter().any(|name| self.name_rank(name).is_some());
         let is_tracer = is_among(&[TEMPERATURE, SALINITY]);
         let is_state = is_tracer || is_among(&["PseudoThickness", "RefPseudoThickness", "NormalVelocity"]);
         let is_in_kelvin = is_tracer && self.conversion_to_model().is_ok_and(|conversion| conversion.of(0.0) < -273.0);
@@ -64,7 +59,7 @@ impl Variable {
     }
 }
 
-impl Archive {
+impl Dataset {
     /// From its layer numbers or its thickness, if it has either.
     pub fn wet_layers(&self) -> Result<Option<WetLayers>> {
         let by_thickness = || match self.on_layers("PseudoThickness").or(self.on_layers("RefPseudoThickness")) {
@@ -131,9 +126,8 @@ impl Archive {
                     && others.next().is_none()
                     && numbers.holds_numbers()
             };
-            let first = |axis: &super::Axis| 0..if axis.role == Role::Time { 1 } else { axis.length };
             let numbers = self.variable(name).filter(is_by_cell);
-            numbers.map(|numbers| self.read(numbers, &Vec::from_iter(numbers.axes.iter().map(first)))).transpose()
+            numbers.map(|numbers| self.read(numbers, &numbers.record(0))).transpose()
         };
         let (Some(bottoms), tops) = (numbers("MaxLayerCell")?, numbers("MinLayerCell")?) else { return Ok(None) };
         let has_records = self.variable("MaxLayerCell").is_some_and(|numbers| numbers.length(Role::Time).is_some());

@@ -6,9 +6,9 @@ const SAME_MERIDIAN: f64 = 1e-4;
 const HOLE: f64 = 4.0;
 
 /// For each point, its index in the file and its place in degrees, by ascending place.
-pub(super) struct Ordered(Vec<(usize, f64)>);
+pub(super) struct SortedAxis(Vec<(usize, f64)>);
 
-impl Ordered {
+impl SortedAxis {
     pub fn latitudes(places: &[f64]) -> Result<Self, String> {
         if let Some(latitude) = places.iter().find(|latitude| latitude.abs() > 90.001) {
             return Err(format!("a latitude is {latitude}, but must be from -90 to 90 degrees"));
@@ -46,7 +46,7 @@ impl Ordered {
     }
 
     /// As the first release took them: in one direction throughout, across any hole, and for one turn at most.
-    pub fn as_they_lie(mut places: Vec<f64>) -> Result<Self, String> {
+    pub fn by_first_release(mut places: Vec<f64>) -> Result<Self, String> {
         for point in 1..places.len() {
             places[point] -= 360.0 * ((places[point] - places[point - 1]) / 360.0).round_ties_even();
         }

@@ -1,17 +1,17 @@
 //! The variables of a climatology, in the units of the model.
 
 use super::components::Component;
-use super::first_release::Former;
-use super::{InputFile, LatLonField, Reading, Wanted};
+use super::first_release::FirstReleaseMap;
+use super::{InputFile, LatLonField, ReadRules, VariableQuery};
 use crate::Result;
-use crate::cf::{Census, Conversion, Direction, Storage, Unit};
+use crate::cf::{Conversion, Direction, MarkerSample, Storage, Unit};
 use ndarray::{Array2, Zip};
 use omega_mesh::Raster;
 use omega_physics::{FILL, GRAMS_PER_PRACTICAL_UNIT, TemperatureKind, is_number};
 use std::ops::RangeInclusive;
 
 /// The World Ocean Atlas has `t_an` and `s_an`, and CMIP `thetao`, `so`, `tauuo` and `tauvo`.
-const TEMPERATURE: Wanted = Wanted {
+const TEMPERATURE: VariableQuery = VariableQuery {
     meaning: "the temperature",
     names: &[
         "t_an",
@@ -29,7 +29,7 @@ const TEMPERATURE: Wanted = Wanted {
     quantity: &["temp"],
     takes_any: false,
 };
-const SALINITY: Wanted = Wanted {
+const SALINITY: VariableQuery = VariableQuery {
     meaning: "the salinity",
     names: &[
         "s_an",
@@ -45,8 +45,8 @@ const SALINITY: Wanted = Wanted {
     quantity: &["sal"],
     takes_any: false,
 };
-const STRESSES: [Wanted; 2] = [
-    Wanted {
+const STRESSES: [VariableQuery; 2] = [
+    VariableQuery {
         meaning: "the eastward wind stress",
         names: &[
             "taux",
@@ -63,7 +63,7 @@ const STRESSES: [Wanted; 2] = [
         quantity: &["stress", "momentum", "tau"],
         takes_any: false,
     },
-    Wanted {
+    VariableQuery {
         meaning: "the northward wind stress",
         names: &[
             "tauy",
@@ -103,16 +103,16 @@ impl Observed {
     pub fn temperature<'a>(source: impl Into<InputFile<'a>>) -> Result<Self> {
         let field = LatLonField::open(source, &TEMPERATURE)?;
         let conversion = match field.reading {
-            Reading::Present => field.conversion_to("degree_C")?,
-            Reading::FirstRelease => Former(&field).temperature(),
+            ReadRules::Present => field.conversion_to("degree_C")?,
+            ReadRules::FirstRelease => FirstReleaseMap(&field).temperature(),
         };
         Ok(Self { field, conversion, plausible: (-5.0..=45.0, "°C") })
     }
 
     /// In situ, unless its attributes or its name say otherwise.
     pub fn temperature_kind(&self) -> TemperatureKind {
-        if self.field.reading == Reading::FirstRelease {
-            return Former(&self.field).temperature_kind();
+        if self.field.reading == ReadRules::FirstRelease {
+            return FirstReleaseMap(&self.field).temperature_kind();
         }
         let by_name = match &self.field {
             field if field.has_name(&["ct_an", "bigthetao"]) => TemperatureKind::Conservative,
@@ -127,8 +127,8 @@ impl Observed {
         let field = LatLonField::open(source, &SALINITY)?;
         let grams = if field.variable.is_practical() { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
         let conversion = match field.reading {
-            Reading::Present => field.variable.salinity_conversion().map_err(|it| field.file.error(it))?.times(grams),
-            Reading::FirstRelease => Former(&field).salinity(),
+            ReadRules::Present => field.variable.salinity_conversion().map_err(|it| field.file.error(it))?.times(grams),
+            ReadRules::FirstRelease => FirstReleaseMap(&field).salinity(),
         };
         Ok(Self { field, conversion, plausible: (0.0..=50.0, "g/kg") })
     }
@@ -141,8 +141,8 @@ impl Observed {
     /// In Pa, on the ocean: the eastward `component` 0, or the northward 1.
     pub fn wind_stress<'a>(source: impl Into<InputFile<'a>>, component: usize) -> Result<Self> {
         let (field, plausible) = (LatLonField::open(source, &STRESSES[component])?, (-20.0..=20.0, "Pa"));
-        if field.reading == Reading::FirstRelease {
-            return Ok(Self { conversion: Former(&field).stress(), field, plausible });
+        if field.reading == ReadRules::FirstRelease {
+            return Ok(Self { conversion: FirstReleaseMap(&field).stress(), field, plausible });
         }
         let (variable, pascals) = (&field.variable, field.conversion_to("Pa")?);
         let wanted = [Component::Eastward, Component::Northward][component];
@@ -157,8 +157,8 @@ impl Observed {
     /// The mean over all records at a position in [`LatLonField::depths`], in blocks of `detail` radians.
     pub fn read(&self, level: Option<usize>, detail: f64) -> Result<Level> {
         let Self { field, conversion, plausible: (range, unit) } = self;
-        if field.reading == Reading::FirstRelease {
-            let mut raster = Former(field).read(level, detail)?;
+        if field.reading == ReadRules::FirstRelease {
+            let mut raster = FirstReleaseMap(field).read(level, detail)?;
             raster.values.mapv_inplace(|value| conversion.of(value.into()) as f32);
             return Ok(Level { raster, without_zeros: None });
         }
@@ -167,9 +167,9 @@ impl Observed {
         let rounding = if field.variable.storage == Storage::Integer { 0.5 * step } else { 1e-7 * conversion.of(0.0) };
         let is_zero = |value: f64| conversion.of(value).abs() <= rounding.abs();
         // A stress may be as strong as a mark such as −9.99, but a temperature or a salinity may be 9 throughout.
-        let mut census = (*unit == "Pa").then(|| Census::new(field.size()));
+        let mut sample = (*unit == "Pa").then(|| MarkerSample::new(field.size()));
         let check = |values: &mut [f64]| {
-            census.iter_mut().for_each(|census| census.add(values));
+            sample.iter_mut().for_each(|sample| sample.add(values));
             for value in values.iter_mut().filter(|value| is_number(**value)) {
                 match conversion.of(*value) {
                     converted if range.contains(&converted) || is_zero(*value) => {}
@@ -186,11 +186,11 @@ impl Observed {
             Ok(())
         };
         let sums = field.sums(level, detail, check, is_zero)?;
-        census.map_or(Ok(()), |census| census.check(|_| false)).map_err(|problem| field.error(problem))?;
+        sample.map_or(Ok(()), |sample| sample.check(|_| false)).map_err(|problem| field.error(problem))?;
         let mut raster = sums.means();
         raster.values.mapv_inplace(|value| conversion.of(value.into()) as f32);
-        let without_zeros = sums.apart.iter().any(|&zeros| zeros > 0.0).then(|| raster.values.clone());
-        Zip::from(&mut raster.values).and(&sums.counts).and(&sums.apart).for_each(|value, &others, &zeros| {
+        let without_zeros = sums.excluded.iter().any(|&zeros| zeros > 0.0).then(|| raster.values.clone());
+        Zip::from(&mut raster.values).and(&sums.counts).and(&sums.excluded).for_each(|value, &others, &zeros| {
             if zeros > 0.0 {
                 *value = if others > 0.0 { *value * others / (others + zeros) } else { 0.0 };
             }

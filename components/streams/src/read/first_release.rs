@@ -2,14 +2,14 @@
 
 use super::LatLonField;
 use crate::Result;
-use crate::cf::{Archive, Conversion, Variable};
+use crate::cf::{Conversion, Dataset, Variable};
 use omega_mesh::Raster;
 use omega_physics::{GRAMS_PER_PRACTICAL_UNIT, TemperatureKind};
 use std::path::Path;
 
 /// Whose rules a file is read by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Reading {
+pub enum ReadRules {
     #[default]
     Present,
     /// Most attributes have no effect, nothing is derived anew, and the checks that came later are not made.
@@ -20,22 +20,22 @@ pub enum Reading {
 #[derive(Clone, Copy)]
 pub struct InputFile<'a> {
     pub path: &'a Path,
-    pub reading: Reading,
+    pub reading: ReadRules,
 }
 
 impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for InputFile<'a> {
     fn from(path: &'a P) -> Self {
-        Reading::Present.of(path.as_ref())
+        ReadRules::Present.of(path.as_ref())
     }
 }
 
-impl Reading {
+impl ReadRules {
     pub fn of(self, path: &Path) -> InputFile<'_> {
         InputFile { path, reading: self }
     }
 
     /// Leaves the variables of a file on a mesh the attributes that count.
-    pub(super) fn restrict(self, file: &mut Archive) {
+    pub(super) fn restrict(self, file: &mut Dataset) {
         for variable in file.variables.iter_mut().filter(|_| self == Self::FirstRelease) {
             variable.keep_attributes(&PACKING);
             (variable.units, variable.description) = Default::default();
@@ -43,7 +43,7 @@ impl Reading {
     }
 
     /// The same for a map and its axes.
-    pub(super) fn restrict_map(self, file: &mut Archive) {
+    pub(super) fn restrict_map(self, file: &mut Dataset) {
         for variable in file.variables.iter_mut().filter(|_| self == Self::FirstRelease) {
             if variable.axes.len() > 1 {
                 variable.keep_attributes(&[&PACKING[..], &["standard_name", "positive"]].concat());
@@ -73,9 +73,9 @@ impl Variable {
 }
 
 /// A map as the first release understood it. That has refused any in a unit which is not provided for here.
-pub(super) struct Former<'a>(pub &'a LatLonField);
+pub(super) struct FirstReleaseMap<'a>(pub &'a LatLonField);
 
-impl Former<'_> {
+impl FirstReleaseMap<'_> {
     fn has_unit(&self, spellings: &[&str]) -> bool {
         spellings.contains(&&*self.0.variable.units.to_lowercase().replace([' ', '_', '^', '*', '.'], ""))
     }

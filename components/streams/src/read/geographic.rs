@@ -8,7 +8,7 @@ use omega_physics::is_number;
 /// How many rows of a two-dimensional coordinate are held against the axis.
 const ROWS: usize = 40;
 /// The share of their points that may be more than a step off, as where longitudes were interpolated across their jump.
-const STRAYS: f64 = 0.02;
+const OUTLIERS: f64 = 0.02;
 /// In degrees. A model's grid that goes further north has its poles moved onto land.
 const ARCTIC: f64 = 80.0;
 
@@ -49,7 +49,7 @@ impl LatLonField {
             is_confirmed = true;
         }
         let is_nominal = description.contains("nominal") && !is_confirmed;
-        if is_nominal && self.file.places(latitudes, "degree")?.iter().any(|&latitude| latitude > ARCTIC) {
+        if is_nominal && self.file.coordinate_values(latitudes, "degree")?.iter().any(|&latitude| latitude > ARCTIC) {
             return refusal(format!("tripolar, since {} is only a nominal latitude", latitudes.name));
         }
         Ok(())
@@ -58,19 +58,19 @@ impl LatLonField {
     /// Whether the two-dimensional `places` are those of the `axis`, to within its widest step.
     fn follows(&self, places: &Variable, axis: &Variable) -> Result<bool> {
         let apart = |a: f64, b: f64| ((a - b + 180.0).rem_euclid(360.0) - 180.0).abs();
-        let nominal = self.file.places(axis, "degree")?;
+        let nominal = self.file.coordinate_values(axis, "degree")?;
         let step = nominal.windows(2).map(|pair| apart(pair[0], pair[1])).fold(0.0, f64::max);
         let conversion = places.conversion_to("degree").map_err(|problem| self.file.error(problem))?;
         let (rows, along_rows) = (places.axes[0].length, places.axes[0] == axis.axes[0]);
-        let (mut strays, mut all) = (0.0, 0.0);
+        let (mut outliers, mut all) = (0.0, 0.0);
         for row in (0..rows).rev().step_by(rows.div_ceil(ROWS).max(1)) {
             let found = self.file.read(places, &[row..row + 1, 0..places.axes[1].length])?;
             for (column, place) in found.into_iter().enumerate().filter(|&(_, place)| is_number(place)) {
                 let expected = nominal[if along_rows { row } else { column }];
-                (strays, all) = (strays + f64::from(apart(conversion.of(place), expected) > step), all + 1.0);
+                (outliers, all) = (outliers + f64::from(apart(conversion.of(place), expected) > step), all + 1.0);
             }
         }
-        Ok(strays <= STRAYS * all)
+        Ok(outliers <= OUTLIERS * all)
     }
 }
 

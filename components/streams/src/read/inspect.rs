@@ -1,9 +1,9 @@
 //! Mesh files as other tools write them, which a run may not be able to use.
 
-use super::{Dataset, InputFile, Reading, mesh};
-use crate::cf::{Archive, Variable};
-use crate::field::mpas_name;
-use crate::{CUSTOM_CORIOLIS, Result};
+use super::{FieldReader, InputFile, ReadRules, mesh};
+use crate::Result;
+use crate::cf::{Dataset, Variable};
+use crate::names::{CUSTOM_CORIOLIS, mpas_name};
 use omega_mesh::{Cells, EARTH_RADIUS, Mesh, Surface};
 
 /// A consistent mesh, and what keeps a run from using its file.
@@ -25,7 +25,7 @@ pub fn inspect_mesh<'a>(source: impl Into<InputFile<'a>>) -> Result<Inspection> 
     let missing = names.into_iter().filter(|name| !file.has(name));
     obstacles.extend(missing.map(|name| format!("no variable {name} (or {})", mpas_name(name))));
     let is_given = names.map(|name| file.has(name));
-    if source.reading == Reading::FirstRelease {
+    if source.reading == ReadRules::FirstRelease {
         mesh.validate().map_err(|problem| file.error(problem))?;
         return Ok(Inspection { mesh, has_coriolis: is_given == [true; 3], obstacles, notes: Vec::new() });
     }
@@ -43,7 +43,7 @@ pub fn inspect_mesh<'a>(source: impl Into<InputFile<'a>>) -> Result<Inspection> 
     Ok(Inspection { mesh, has_coriolis, obstacles, notes })
 }
 
-impl Archive {
+impl Dataset {
     /// A global attribute that is YES or NO, under Omega's name or MPAS's.
     fn answer(&self, names: [&str; 2]) -> Result<Option<bool>> {
         match self.text_attribute(&names)? {
@@ -75,7 +75,7 @@ impl Archive {
     }
 }
 
-fn surface(file: &Dataset, cells: &Cells, obstacles: &mut Vec<String>) -> Result<Surface> {
+fn surface(file: &FieldReader, cells: &Cells, obstacles: &mut Vec<String>) -> Result<Surface> {
     let mut missing = |name| obstacles.push(format!("no global attribute {name}"));
     let is_sphere = file.is_on_sphere()?.unwrap_or_else(|| {
         missing("on_a_sphere");
@@ -114,7 +114,7 @@ const UGRID_COUNTERPARTS: [(&str, &str); 15] = [
 ];
 
 /// Says what a file of the UGRID conventions lacks, unless it has MPAS's variables too.
-pub(super) fn refuse_ugrid(file: &Dataset) -> Result {
+pub(super) fn refuse_ugrid(file: &FieldReader) -> Result {
     let is_topology = |variable: &&Variable| variable.text("cf_role") == "mesh_topology";
     let Some(topology) = file.variables.iter().find(is_topology).filter(|_| !file.has("WeightsOnEdge")) else {
         return Ok(());

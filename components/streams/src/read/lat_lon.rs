@@ -1,7 +1,7 @@
 //! Finds a variable on a latitude-longitude grid in a file as its publisher wrote it.
 
-use super::{InputFile, Reading};
-use crate::cf::{Archive, Conversion, Coordinate, Variable};
+use super::{InputFile, ReadRules};
+use crate::cf::{Conversion, Coordinate, Dataset, Variable, size};
 use crate::{Error, Result};
 use std::fmt::Display;
 use std::path::Path;
@@ -10,7 +10,7 @@ use std::path::Path;
 const DERIVED: [&str; 5] = ["anomaly", "tendency", "standard_error", "number_of_observations", "status_flag"];
 
 /// How to know a variable.
-pub struct Wanted {
+pub struct VariableQuery {
     /// For messages.
     pub meaning: &'static str,
     /// Names and CF standard names, in any case, the most trusted first.
@@ -23,11 +23,11 @@ pub struct Wanted {
 
 /// A variable with a latitude and a longitude, and perhaps depth levels and records.
 pub struct LatLonField {
-    pub(super) file: Archive,
+    pub(super) file: Dataset,
     pub(super) variable: Variable,
     /// What each dimension runs along. One that has a single entry need not tell.
     pub(super) axes: Vec<Option<Coordinate>>,
-    pub reading: Reading,
+    pub reading: ReadRules,
 }
 
 impl LatLonField {
@@ -37,14 +37,14 @@ impl LatLonField {
         parts.map_or((source, None), |(path, name)| (Path::new(path), Some(name)))
     }
 
-    pub fn open<'a>(source: impl Into<InputFile<'a>>, wanted: &Wanted) -> Result<Self> {
+    pub fn open<'a>(source: impl Into<InputFile<'a>>, wanted: &VariableQuery) -> Result<Self> {
         let InputFile { path, reading } = source.into();
         let (path, chosen) = Self::split(path);
-        let mut file = Archive::open(path)?;
+        let mut file = Dataset::open(path)?;
         reading.restrict_map(&mut file);
         let variable = find(&file, wanted, chosen, reading)?.clone();
         let field = Self { axes: axes(&file, &variable), file, variable, reading };
-        if reading == Reading::FirstRelease {
+        if reading == ReadRules::FirstRelease {
             return Ok(field);
         } else if !is_of(&field.variable, wanted) {
             let standard_name = field.variable.standard_name();
@@ -65,7 +65,7 @@ impl LatLonField {
 
     /// How many values it has.
     pub(super) fn size(&self) -> usize {
-        self.variable.axes.iter().map(|axis| axis.length).fold(1, usize::saturating_mul)
+        size(&self.variable.whole())
     }
 
     pub fn name(&self) -> &str {
@@ -96,19 +96,24 @@ impl LatLonField {
     }
 }
 
-fn axes(file: &Archive, variable: &Variable) -> Vec<Option<Coordinate>> {
+fn axes(file: &Dataset, variable: &Variable) -> Vec<Option<Coordinate>> {
     variable.axes.iter().map(|axis| file.runs_along(&axis.name)).collect()
 }
 
 /// Whether its standard name allows it. A single word there is a model's own name for it, and not CF's.
-fn is_of(variable: &Variable, wanted: &Wanted) -> bool {
+fn is_of(variable: &Variable, wanted: &VariableQuery) -> bool {
     let name = variable.standard_name();
     let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let is_named = has_any(wanted.quantity) && !name.starts_with("air_") && !has_any(&DERIVED);
     !name.contains('_') || wanted.quantity.is_empty() || is_named
 }
 
-fn find<'a>(file: &'a Archive, wanted: &Wanted, chosen: Option<&str>, reading: Reading) -> Result<&'a Variable> {
+fn find<'a>(
+    file: &'a Dataset,
+    wanted: &VariableQuery,
+    chosen: Option<&str>,
+    reading: ReadRules,
+) -> Result<&'a Variable> {
     let gridded = Vec::from_iter(file.variables.iter().filter(|variable| {
         let axes = axes(file, variable);
         let count = |kind| axes.iter().filter(|&&axis| axis == Some(kind)).count();
@@ -138,7 +143,7 @@ fn find<'a>(file: &'a Archive, wanted: &Wanted, chosen: Option<&str>, reading: R
     };
     let (doubt, among) = match found[..] {
         [only] => return Ok(only),
-        [first, ..] if reading == Reading::FirstRelease => return Ok(first),
+        [first, ..] if reading == ReadRules::FirstRelease => return Ok(first),
         [] => ("find", &gridded),
         _ => ("choose", &found),
     };

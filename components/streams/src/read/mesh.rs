@@ -1,8 +1,8 @@
 //! An MPAS mesh file.
 
+use super::connectivity::Connectivity;
 use super::inspect::{Inspection, inspect_mesh, refuse_ugrid};
-use super::links::Links;
-use super::{Dataset, InputFile};
+use super::{FieldReader, InputFile};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::*;
 use crate::{Error, Result};
@@ -26,15 +26,15 @@ pub fn read_mesh_with_notes<'a>(file: impl Into<InputFile<'a>>) -> Result<(Mesh,
 }
 
 /// With the lengths of the mesh's dimensions.
-pub(super) fn open(file: InputFile) -> Result<Dataset> {
-    let mut file = Dataset::open(file, Shape::default())?;
+pub(super) fn open(file: InputFile) -> Result<FieldReader> {
+    let mut file = FieldReader::open(file, Shape::default())?;
     refuse_ugrid(&file)?;
     let length = |dimension: Dimension| {
         let [omega, mpas] = dimension.names();
         let length = file.length(dimension)?;
         length.ok_or_else(|| file.error(format!("not an MPAS mesh: it has no dimension {omega} (or {mpas})")))
     };
-    file.holding.shape = Shape {
+    file.decomposition.shape = Shape {
         cells: length(Dimension::Cells)?,
         edges: length(Dimension::Edges)?,
         vertices: length(Dimension::Vertices)?,
@@ -44,22 +44,23 @@ pub(super) fn open(file: InputFile) -> Result<Dataset> {
         ..Shape::default()
     };
     // A small NetCDF-4 file can promise any size. The connectivity is most of it, as read and as it is then held.
-    let slots =
-        |dimensions: &[Dimension]| dimensions.iter().map(|&axis| file.holding.length(axis) as f64).product::<f64>();
+    let slots = |dimensions: &[Dimension]| {
+        dimensions.iter().map(|&axis| file.decomposition.length(axis) as f64).product::<f64>()
+    };
     let bytes = 32.0 * (slots(CELL_SIDE) + slots(EDGE_STENCIL) + slots(VERTEX_SIDE));
     require_memory("its mesh", bytes).map_err(|problem| file.error(problem))?;
     Ok(file)
 }
 
 /// Without the attributes that describe it, the `surface` follows from the cells.
-pub(super) fn elements(file: &Dataset, surface: impl FnOnce(&Cells) -> Result<Surface>) -> Result<Mesh> {
+pub(super) fn elements(file: &FieldReader, surface: impl FnOnce(&Cells) -> Result<Surface>) -> Result<Mesh> {
     let cells = cells(file)?;
     Ok(Mesh { surface: surface(&cells)?, cells, edges: edges(file)?, vertices: vertices(file)? })
 }
 
-fn points<L>(file: &Dataset, kind: &str, dimensions: &[Dimension]) -> Result<Points<L>> {
+fn points<L>(file: &FieldReader, kind: &str, dimensions: &[Dimension]) -> Result<Points<L>> {
     let read = |prefix| file.vector(&format!("{prefix}{kind}"), dimensions);
-    let count = file.holding.shape.size(dimensions);
+    let count = file.decomposition.shape.size(dimensions);
     Ok(Points {
         x: read("X")?,
         y: read("Y")?,
@@ -72,28 +73,32 @@ fn points<L>(file: &Dataset, kind: &str, dimensions: &[Dimension]) -> Result<Poi
     })
 }
 
-fn cells(file: &Dataset) -> Result<Cells> {
-    let edges = Links::read(file, "EdgesOnCell", CELL_SIDE, Dimension::Edges)?;
-    let neighbours = Links::read(file, "CellsOnCell", CELL_SIDE, Dimension::Cells)?;
-    let vertices = Links::read(file, "VerticesOnCell", CELL_SIDE, Dimension::Vertices)?;
+fn cells(file: &FieldReader) -> Result<Cells> {
+    let edges = Connectivity::read(file, "EdgesOnCell", CELL_SIDE, Dimension::Edges)?;
+    let neighbours = Connectivity::read(file, "CellsOnCell", CELL_SIDE, Dimension::Cells)?;
+    let vertices = Connectivity::read(file, "VerticesOnCell", CELL_SIDE, Dimension::Vertices)?;
     let sides = edges.slots_in_use("NEdgesOnCell")?;
     let has_density = file.has("MeshDensity");
     Ok(Cells {
         points: points(file, "Cell", CELL)?,
         area: file.vector("AreaCell", CELL)?,
-        density: if has_density { file.vector("MeshDensity", CELL)? } else { Array1::ones(file.holding.shape.cells) },
+        density: if has_density {
+            file.vector("MeshDensity", CELL)?
+        } else {
+            Array1::ones(file.decomposition.shape.cells)
+        },
         edges: sides.gather(|slot| edges.required(slot).map(Some))?,
         neighbours: sides.gather(|slot| neighbours.optional(slot).map(Some))?,
         vertices: sides.gather(|slot| vertices.required(slot).map(Some))?,
     })
 }
 
-fn edges(file: &Dataset) -> Result<Edges> {
-    let cells = Links::read(file, "CellsOnEdge", EDGE_END, Dimension::Cells)?;
-    let vertices = Links::read(file, "VerticesOnEdge", EDGE_END, Dimension::Vertices)?;
-    let neighbours = Links::read(file, "EdgesOnEdge", EDGE_STENCIL, Dimension::Edges)?;
+fn edges(file: &FieldReader) -> Result<Edges> {
+    let cells = Connectivity::read(file, "CellsOnEdge", EDGE_END, Dimension::Cells)?;
+    let vertices = Connectivity::read(file, "VerticesOnEdge", EDGE_END, Dimension::Vertices)?;
+    let neighbours = Connectivity::read(file, "EdgesOnEdge", EDGE_STENCIL, Dimension::Edges)?;
     let weights = file.reals("WeightsOnEdge", EDGE_STENCIL)?;
-    let first_slots = (0..2 * file.holding.shape.edges).step_by(2);
+    let first_slots = (0..2 * file.decomposition.shape.edges).step_by(2);
     Ok(Edges {
         points: points(file, "Edge", EDGE)?,
         spacing: file.vector("DcEdge", EDGE)?,
@@ -112,9 +117,9 @@ fn edges(file: &Dataset) -> Result<Edges> {
     })
 }
 
-fn vertices(file: &Dataset) -> Result<Vertices> {
-    let cells = Links::read(file, "CellsOnVertex", VERTEX_SIDE, Dimension::Cells)?;
-    let edges = Links::read(file, "EdgesOnVertex", VERTEX_SIDE, Dimension::Edges)?;
+fn vertices(file: &FieldReader) -> Result<Vertices> {
+    let cells = Connectivity::read(file, "CellsOnVertex", VERTEX_SIDE, Dimension::Cells)?;
+    let edges = Connectivity::read(file, "EdgesOnVertex", VERTEX_SIDE, Dimension::Edges)?;
     let kites = file.reals("KiteAreasOnVertex", VERTEX_SIDE)?;
     let slots = cells.all_slots();
     Ok(Vertices {

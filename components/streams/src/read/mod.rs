@@ -3,12 +3,13 @@
 mod blocks;
 mod climatology;
 mod components;
-mod dataset;
+mod connectivity;
+mod field_reader;
 mod first_release;
 mod geographic;
 mod inspect;
 mod lat_lon;
-mod links;
+mod maps;
 mod mesh;
 mod model_units;
 mod mpas_ocean;
@@ -17,21 +18,20 @@ mod raster;
 mod restart;
 mod scales;
 mod state;
-mod surveys;
 mod vertical;
 
 pub use climatology::{Level, Observed};
-pub(crate) use dataset::Dataset;
-pub use first_release::{InputFile, Reading};
+pub(crate) use field_reader::FieldReader;
+pub use first_release::{InputFile, ReadRules};
 pub use inspect::{Inspection, inspect_mesh};
-pub use lat_lon::{LatLonField, Wanted};
+pub use lat_lon::{LatLonField, VariableQuery};
+pub use maps::{TOPOGRAPHY, read_cell_widths, read_elevation, read_relief};
 pub use mesh::{read_mesh, read_mesh_with_notes};
 pub use mpas_ocean::{MpasOcean, read_mpas_ocean};
 pub use order::require_same_order;
-pub use restart::{read_pointer, restart_time};
+pub use restart::restart_time;
 pub use scales::Scales;
 pub use state::{PartialState, read_forcing};
-pub use surveys::{TOPOGRAPHY, read_cell_widths, read_elevation, read_relief};
 pub use vertical::{count_partial_cells, read_floor, read_vertical_grid, read_wet_layers};
 
 use crate::Field;
@@ -42,7 +42,7 @@ use std::path::PathBuf;
 pub struct ReadStream {
     pub path: PathBuf,
     pub contents: Vec<Field>,
-    pub reading: Reading,
+    pub reading: ReadRules,
 }
 
 impl ReadStream {

@@ -1,7 +1,7 @@
 //! From a file's unit and sign of a field to the model's.
 
 use super::components::heading_in;
-use crate::cf::{Archive, Conversion, Direction, Unit, Variable};
+use crate::cf::{Conversion, Dataset, Direction, Unit, Variable};
 use crate::field::Values;
 use crate::{Result, fields};
 use omega_physics::{SALINITY, TEMPERATURE};
@@ -33,7 +33,7 @@ static MEANINGS: LazyLock<Vec<Meaning>> = LazyLock::new(|| {
 
 impl Variable {
     fn meaning(&self) -> Option<&'static Meaning> {
-        MEANINGS.iter().find(|(name, ..)| self.remoteness(name).is_some())
+        MEANINGS.iter().find(|(name, ..)| self.name_rank(name).is_some())
     }
 
     /// The model's unit, if this is one of its fields or a time mean of one.
@@ -42,7 +42,7 @@ impl Variable {
     }
 
     /// To [`Self::model_unit`], and to the model's sign.
-    pub fn conversion_to_model(&self) -> std::result::Result<Conversion, String> {
+    pub fn conversion_to_model(&self) -> Result<Conversion, String> {
         let Some((name, unit, standard_name)) = self.meaning() else { return Ok(Conversion::NONE) };
         let conversion = match name.as_str() {
             SALINITY => self.salinity_conversion()?,
@@ -62,12 +62,12 @@ impl Variable {
     }
 
     /// To parts per thousand. A bare number is in those already.
-    pub(super) fn salinity_conversion(&self) -> std::result::Result<Conversion, String> {
+    pub(super) fn salinity_conversion(&self) -> Result<Conversion, String> {
         if self.is_bare_number() { Ok(Conversion::NONE) } else { self.conversion_to("g kg-1") }
     }
 }
 
-impl Archive {
+impl Dataset {
     /// Turns values of the variable into the model's unit and sign.
     pub fn convert(&self, variable: &Variable, values: &mut [f64]) -> Result {
         variable.conversion_to_model().map(|conversion| conversion.apply(values)).map_err(|problem| self.error(problem))

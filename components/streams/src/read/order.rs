@@ -1,9 +1,9 @@
 //! That a file's own coordinates, where it has any, put its values where the run takes them to be.
 
-use super::Dataset;
+use super::FieldReader;
 use crate::cf::{Axis, Coordinate, Direction, Role, Variable};
 use crate::dimension::Dimension;
-use crate::{Holding, Result};
+use crate::{IoDecomposition, Result};
 use ndarray::Array1;
 use omega_mesh::{Mesh, Points, Surface};
 use omega_physics::is_number;
@@ -12,15 +12,20 @@ use std::path::Path;
 
 /// How far a place may be off: this share of the distance between cells, and this share of the coordinate. The second
 /// allows for single precision and for the several radii that the Earth is given.
-const LEEWAY: [f64; 2] = [0.25, 1e-4];
+const TOLERANCE: [f64; 2] = [0.25, 1e-4];
 
 /// The depths or heights of the layers in MPAS-Ocean, which have no attribute to tell.
 const LEVELS: [&str; 3] = ["refBottomDepth", "refTopDepth", "refZMid"];
 
 /// Refuses the file at `path` if it has its cells, edges or layers in another order than the run. The `mesh` is the part
-/// in `holding`, and may come from a `mesh_file`.
-pub fn require_same_order(path: &Path, holding: &Holding, mesh: &Mesh, mesh_file: Option<&Path>) -> Result {
-    let open = |path| Dataset::open(path, holding.clone());
+/// in `decomposition`, and may come from a `mesh_file`.
+pub fn require_same_order(
+    path: &Path,
+    decomposition: &IoDecomposition,
+    mesh: &Mesh,
+    mesh_file: Option<&Path>,
+) -> Result {
+    let open = |path| FieldReader::open(path, decomposition.clone());
     open(path)?.require_order_of(mesh, mesh_file.map(open).transpose()?.as_ref())
 }
 
@@ -35,13 +40,13 @@ struct Elements<'a, L> {
     spacing: &'a dyn Fn(usize) -> f64,
 }
 
-impl Dataset {
+impl FieldReader {
     pub(super) fn require_order_of(&self, mesh: &Mesh, mesh_file: Option<&Self>) -> Result {
         self.require_layers_downward()?;
-        if mesh_file.is_some_and(|mesh_file| mesh_file.path == self.path) {
+        if mesh_file.is_some_and(|mesh_file| mesh_file.path() == self.path()) {
             return Ok(());
         }
-        self.require_links_of(mesh)?;
+        self.require_connectivity_of(mesh)?;
         let (Mesh { cells, edges, .. }, surface) = (mesh, mesh.surface);
         let spacing = &|cell: usize| cells.area[cell].sqrt();
         let elements = Elements { kind: "Cell", dimension: Dimension::Cells, points: &cells.points, surface, spacing };
@@ -138,7 +143,7 @@ impl<L: Copy> Elements<'_, L> {
             known.clone().find(|&element| {
                 let error = scale * (found[element] - found[first]) - (own[element] - own[first]);
                 let span = (own[element] - own[first]).abs() + 0.01 * own[first].abs();
-                error.abs() > LEEWAY[0] * (self.spacing)(element).max((self.spacing)(first)) + LEEWAY[1] * span
+                error.abs() > TOLERANCE[0] * (self.spacing)(element).max((self.spacing)(first)) + TOLERANCE[1] * span
             })
         };
         misplaced(1.0).filter(|_| misplaced(self.radius()).is_some())
@@ -152,7 +157,7 @@ impl<L: Copy> Elements<'_, L> {
             (0..own.len()).filter(|&element| is_number(own[element]) && is_number(found[element])).find(|&element| {
                 let error = (scale * found[element] - own[element] + PI).rem_euclid(TAU) - PI;
                 let circle = if axis == Coordinate::Latitude { 1.0 } else { latitude[element].cos() };
-                (error * circle).abs() > LEEWAY[0] * (self.spacing)(element) / self.radius() + 0.01 * LEEWAY[1]
+                (error * circle).abs() > TOLERANCE[0] * (self.spacing)(element) / self.radius() + 0.01 * TOLERANCE[1]
             })
         };
         turned(1.0).filter(|_| varies(own) && turned(PI / 180.0).is_some())

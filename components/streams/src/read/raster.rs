@@ -1,9 +1,9 @@
 //! Reads a latitude-longitude variable piece by piece, averaging it down to the detail that a mesh can use.
 
-use super::blocks::{Blocks, Ordered};
-use super::{LatLonField, Reading};
+use super::blocks::{Blocks, SortedAxis};
+use super::{LatLonField, ReadRules};
 use crate::Result;
-use crate::cf::Coordinate;
+use crate::cf::{Coordinate, tiles};
 use ndarray::{Array2, Zip};
 use omega_mesh::{Raster, Relief};
 use omega_physics::is_number;
@@ -21,11 +21,11 @@ const UNEVEN: f64 = 1.15;
 /// Over the points of each block and over all records, by latitude and longitude.
 pub(super) struct Sums {
     blocks: [Blocks; 2],
-    /// Of the values that are neither missing nor set apart.
+    /// Of the values that are neither missing nor set excluded.
     sums: Array2<f32>,
     pub counts: Array2<f32>,
-    /// How many were set apart.
-    pub apart: Array2<f32>,
+    /// How many were set excluded.
+    pub excluded: Array2<f32>,
     /// How many records have any value.
     records: f64,
 }
@@ -43,14 +43,15 @@ impl LatLonField {
         level: Option<usize>,
         detail: f64,
         mut prepare: impl FnMut(&mut [f64]) -> Result,
-        is_apart: impl Fn(f64) -> bool,
+        is_excluded: impl Fn(f64) -> bool,
     ) -> Result<Sums> {
         let (mut whole, axis) = (self.variable.whole(), |kind| self.coordinate(kind).expect("the variable has both"));
         let ((north, latitudes), (east, longitudes)) = (axis(Coordinate::Latitude), axis(Coordinate::Longitude));
-        let (latitudes, longitudes) = (self.file.places(latitudes, "degree")?, self.file.places(longitudes, "degree")?);
+        let (latitudes, longitudes) =
+            (self.file.coordinate_values(latitudes, "degree")?, self.file.coordinate_values(longitudes, "degree")?);
         let [rows, columns] = match self.reading {
-            Reading::Present => [Ordered::latitudes(&latitudes), Ordered::longitudes(&longitudes)],
-            Reading::FirstRelease => [latitudes, longitudes].map(Ordered::as_they_lie),
+            ReadRules::Present => [SortedAxis::latitudes(&latitudes), SortedAxis::longitudes(&longitudes)],
+            ReadRules::FirstRelease => [latitudes, longitudes].map(SortedAxis::by_first_release),
         };
         let (rows, columns) = (rows.map_err(|cause| self.error(cause))?, columns.map_err(|cause| self.error(cause))?);
         let least_block = (rows.count() as f64 * columns.count() as f64 / MOST_POINTS).sqrt().ceil() as usize;
@@ -85,7 +86,7 @@ impl LatLonField {
             for (point, mut line) in piece[outer].clone().zip(values.chunks(piece[inner].len())) {
                 let Some(row) = outer_blocks.of_point[point] else { continue };
                 for run in inner_blocks.of_point[piece[inner].clone()].chunk_by(Option::eq) {
-                    let added = tally(line.split_off(..run.len()).unwrap_or_default(), &is_apart);
+                    let added = tally(line.split_off(..run.len()).unwrap_or_default(), &is_excluded);
                     let Some(column) = run[0] else { continue };
                     totals
                         .iter_mut()
@@ -94,8 +95,8 @@ impl LatLonField {
                 }
             }
         }
-        let [sums, counts, apart] = totals.map(|total| if north < east { total } else { total.reversed_axes() });
-        Ok(Sums { blocks, sums, counts, apart, records: records.values().sum() })
+        let [sums, counts, excluded] = totals.map(|total| if north < east { total } else { total.reversed_axes() });
+        Ok(Sums { blocks, sums, counts, excluded, records: records.values().sum() })
     }
 
     /// For a piece, the weight of its record. Where the bounds of time are uneven, it is in proportion to their span.
@@ -112,7 +113,7 @@ impl LatLonField {
 }
 
 impl Sums {
-    /// Of the values that are neither missing nor set apart. A block that has none is NaN.
+    /// Of the values that are neither missing nor set excluded. A block that has none is NaN.
     pub fn means(&self) -> Raster {
         let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.places.clone());
         Raster::new(latitudes, longitudes, &self.sums / &self.counts)
@@ -140,19 +141,17 @@ fn pieces(whole: Vec<Range<usize>>, grid: [usize; 2], chunk: Option<&[usize]>) -
     let [height, width] = grid.map(|axis| chunk.map_or(1, |chunk| chunk[axis].max(1)));
     let width = (width * (PIECE / (height * width)).max(1)).min(whole[grid[1]].len());
     let height = height * (PIECE / (height * width)).max(1);
-    whole.iter().enumerate().fold(vec![Vec::new()], |heads, (axis, range)| {
-        let step = grid.iter().position(|&other| other == axis).map_or(1, |which| [height, width][which]);
-        let parts = range.clone().step_by(step).map(|start| start..(start + step).min(range.end));
-        heads.iter().flat_map(|head| parts.clone().map(move |part| [&head[..], &[part]].concat())).collect()
-    })
+    let mut lengths = vec![1; whole.len()];
+    (lengths[grid[0]], lengths[grid[1]]) = (height, width);
+    tiles(&whole, lengths).collect()
 }
 
-/// The sum and the number of the values that are neither missing nor set apart, and the number of those that are set apart.
-fn tally(values: &[f64], is_apart: impl Fn(f64) -> bool) -> [f64; 3] {
-    values.iter().filter(|&&value| is_number(value)).fold([0.0; 3], |[sum, count, apart], &value| {
-        match is_apart(value) {
-            true => [sum, count, apart + 1.0],
-            false => [sum + value, count + 1.0, apart],
-        }
+/// The sum and the number of the values that are neither missing nor set excluded, and the number of those that are set excluded.
+fn tally(values: &[f64], is_excluded: impl Fn(f64) -> bool) -> [f64; 3] {
+    values.iter().filter(|&&value| is_number(value)).fold([0.0; 3], |[sum, count, excluded], &value| match is_excluded(
+        value,
+    ) {
+        true => [sum, count, excluded + 1.0],
+        false => [sum + value, count + 1.0, excluded],
     })
 }

@@ -1,10 +1,11 @@
 //! The state and the forcing.
 
-use super::{Dataset, ReadStream, Scales};
+use super::{FieldReader, ReadStream, Scales};
 use crate::cf::Conversion;
 use crate::dimension::Dimension;
 use crate::fields::{CELL, CELL_LAYER, EDGE, EDGE_LAYER, TRACER_CELL};
-use crate::{Error, Holding, RESTART_VERSION, Result};
+use crate::names::RESTART_VERSION;
+use crate::{Error, IoDecomposition, Result};
 use ndarray::{Array1, Array2};
 use omega_physics::{FILL, Forcing, SALINITY, State, TEMPERATURE};
 use std::collections::HashMap;
@@ -44,13 +45,16 @@ impl From<State> for PartialState {
 
 impl PartialState {
     /// Takes what the stream lists from the first record of its file. `tracers` are in the order of the config.
-    pub fn read_initial(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
-        self.read(&Dataset::open(stream.file(), holding.clone())?, stream, tracers)
+    pub fn read_initial(&mut self, stream: &ReadStream, decomposition: &IoDecomposition, tracers: &[String]) -> Result {
+        self.read(&FieldReader::open(stream.file(), decomposition.clone())?, stream, tracers)
     }
 
     /// Takes what the stream lists from the last record of its file. Collective.
-    pub fn read_restart(&mut self, stream: &ReadStream, holding: &Holding, tracers: &[String]) -> Result {
-        let file = Dataset { record: Dataset::LAST_RECORD, ..Dataset::open(stream.file(), holding.clone())? };
+    pub fn read_restart(&mut self, stream: &ReadStream, decomposition: &IoDecomposition, tracers: &[String]) -> Result {
+        let file = FieldReader {
+            record: FieldReader::LAST_RECORD,
+            ..FieldReader::open(stream.file(), decomposition.clone())?
+        };
         let (attribute, known) = RESTART_VERSION;
         if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != f64::from(known)) {
             return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
@@ -58,7 +62,7 @@ impl PartialState {
         self.read(&file, stream, tracers)?;
         // The earlier job left these tracers out.
         for name in tracers {
-            if !holding
+            if !decomposition
                 .ranks
                 .any(self.tracers.get(name).is_some_and(|values| values.iter().any(|&value| value != FILL)))
             {
@@ -68,7 +72,7 @@ impl PartialState {
         Ok(())
     }
 
-    fn read(&mut self, file: &Dataset, stream: &ReadStream, tracers: &[String]) -> Result {
+    fn read(&mut self, file: &FieldReader, stream: &ReadStream, tracers: &[String]) -> Result {
         self.mean_velocity.take_if(|_| stream.lists("NormalVelocity"));
         for field in &stream.contents {
             match field.name() {
@@ -94,7 +98,7 @@ impl PartialState {
 }
 
 /// One variable holds them all, so its unit, if it has one, is that of the temperature or that of the salinity.
-fn restoring_targets(file: &Dataset, name: &str, tracers: &[String]) -> Result<HashMap<String, Array1<f64>>> {
+fn restoring_targets(file: &FieldReader, name: &str, tracers: &[String]) -> Result<HashMap<String, Array1<f64>>> {
     let (variable, targets) = (file.needed(name)?, file.matrix(name, TRACER_CELL)?);
     let conversions = match (variable.conversion_to("degree_C"), variable.salinity_conversion()) {
         (Err(problem), Err(_)) => return Err(file.error(problem)),
@@ -111,10 +115,11 @@ fn restoring_targets(file: &Dataset, name: &str, tracers: &[String]) -> Result<H
 
 /// From the first record, and whether a later one differs from it. A component of the stress that the stream does not
 /// list is zero. Collective.
-pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<(Forcing, bool)> {
-    let (mut file, names) = (Dataset::open(stream.file(), holding.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
-    let calm = Array1::zeros(holding.length(Dimension::Cells));
-    let stress = |file: &Dataset| {
+pub fn read_forcing(stream: &ReadStream, decomposition: &IoDecomposition) -> Result<(Forcing, bool)> {
+    let (mut file, names) =
+        (FieldReader::open(stream.file(), decomposition.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
+    let calm = Array1::zeros(decomposition.length(Dimension::Cells));
+    let stress = |file: &FieldReader| {
         let [zonal, meridional] =
             names.map(|name| if stream.lists(name) { file.vector(name, CELL) } else { Ok(calm.clone()) });
         Ok::<_, Error>([zonal?, meridional?])
@@ -126,7 +131,8 @@ pub fn read_forcing(stream: &ReadStream, holding: &Holding) -> Result<(Forcing, 
         file.record += 1;
         let later = stress(&file)?;
         let mut pairs = first.iter().flatten().zip(later.iter().flatten());
-        varies = holding.ranks.any(pairs.any(|(first, later)| first != later && !(first.is_nan() && later.is_nan())));
+        varies =
+            decomposition.ranks.any(pairs.any(|(first, later)| first != later && !(first.is_nan() && later.is_nan())));
     }
     Ok((Forcing { wind_stress: Some(first) }, varies))
 }

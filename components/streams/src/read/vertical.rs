@@ -1,10 +1,10 @@
 //! The vertical grid.
 
-use super::dataset::{describe, whole};
-use super::{Dataset, InputFile, ReadStream};
+use super::field_reader::{describe, whole};
+use super::{FieldReader, InputFile, ReadStream};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::{CELL, CELL_LAYER, LAYER};
-use crate::{Holding, Result};
+use crate::{IoDecomposition, Result};
 use ndarray::Array1;
 use omega_mesh::{Floor, Mesh};
 use omega_physics::{VerticalGrid, is_number};
@@ -15,13 +15,13 @@ const COUNTED_FROM_0: &str = "; output counts layers from 0 and input from 1, so
 
 /// The number of layers, and the wet ones of every cell of the whole `mesh`.
 pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<Range<usize>>)> {
-    let mut file = Dataset::open(stream.file(), Shape::new(mesh, 1, 0))?;
-    file.holding.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
+    let mut file = FieldReader::open(stream.file(), Shape::new(mesh, 1, 0))?;
+    file.decomposition.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
     let wet = wet_layers(&file, stream)?;
     if wet.iter().all(|layers| layers.is_empty()) {
         return Err(file.error("MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet"));
     }
-    let layers = file.holding.shape.layers;
+    let layers = file.decomposition.shape.layers;
     // With MinLayerCell beside it, a 0 there has given it away.
     let has_records = file.find("MaxLayerCell").is_some_and(|bottom| bottom.axes.len() > 1);
     if file.is_output() && has_records && !file.has("MinLayerCell") && wet.iter().all(|wet| wet.end < layers) {
@@ -30,8 +30,8 @@ pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<R
     Ok((layers, wet))
 }
 
-pub(super) fn wet_layers(file: &Dataset, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
-    let (cells, layers) = (file.holding.length(Dimension::Cells), file.holding.shape.layers);
+pub(super) fn wet_layers(file: &FieldReader, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
+    let (cells, layers) = (file.decomposition.length(Dimension::Cells), file.decomposition.shape.layers);
     let has = |name| stream.lists(name) && file.has(name);
     let bound = |name, default| if has(name) { file.reals(name, CELL) } else { Ok(vec![default; cells]) };
     let bounds = bound("MinLayerCell", 1.0)?.into_iter().zip(bound("MaxLayerCell", layers as f64)?);
@@ -50,8 +50,8 @@ fn is_land(bottom_layer: f64) -> bool {
 }
 
 /// It counts from 1, and so does `cell`.
-fn layer_number(file: &Dataset, name: &str, value: f64, cell: usize) -> Result<usize> {
-    let layers = file.holding.shape.layers;
+fn layer_number(file: &FieldReader, name: &str, value: f64, cell: usize) -> Result<usize> {
+    let layers = file.decomposition.shape.layers;
     whole(value).filter(|layer| (1..=layers).contains(layer)).ok_or_else(|| {
         let problem = if value.fract() == 0.0 { "outside" } else { "but must be a whole number from" };
         let hint = if value == 0.0 && file.is_output() { COUNTED_FROM_0 } else { "" };
@@ -59,9 +59,9 @@ fn layer_number(file: &Dataset, name: &str, value: f64, cell: usize) -> Result<u
     })
 }
 
-/// [`read_wet_layers`] must have passed, and given the holding its layers.
-pub fn read_vertical_grid(stream: &ReadStream, holding: &Holding) -> Result<VerticalGrid> {
-    let (file, layers) = (Dataset::open(stream.file(), holding.clone())?, holding.shape.layers);
+/// [`read_wet_layers`] must have passed, and given the decomposition its layers.
+pub fn read_vertical_grid(stream: &ReadStream, decomposition: &IoDecomposition) -> Result<VerticalGrid> {
+    let (file, layers) = (FieldReader::open(stream.file(), decomposition.clone())?, decomposition.shape.layers);
     let reference_thickness = file.matrix("RefPseudoThickness", CELL_LAYER)?;
     let weights = "VertCoordMovementWeights";
     Ok(VerticalGrid {
@@ -78,11 +78,11 @@ pub fn read_vertical_grid(stream: &ReadStream, holding: &Holding) -> Result<Vert
 
 /// The level layers of a mesh file, if it has MPAS-Ocean's `refBottomDepth` and `maxLevelCell`.
 pub fn read_floor<'a>(file: impl Into<InputFile<'a>>, mesh: &Mesh) -> Result<Option<Floor>> {
-    let mut file = Dataset::open(file, Shape::new(mesh, 1, 0))?;
+    let mut file = FieldReader::open(file, Shape::new(mesh, 1, 0))?;
     if !(file.has("RefBottomDepth") && file.has("MaxLayerCell")) {
         return Ok(None);
     }
-    file.holding.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
+    file.decomposition.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
     let bottoms = file.reals("RefBottomDepth", LAYER)?;
     let lowest = |(layer, cell)| if is_land(layer) { Ok(0) } else { layer_number(&file, "maxLevelCell", layer, cell) };
     let wet_layers = file.reals("MaxLayerCell", CELL)?.into_iter().zip(1..).map(lowest).collect::<Result<_>>()?;
@@ -95,7 +95,7 @@ pub fn read_floor<'a>(file: impl Into<InputFile<'a>>, mesh: &Mesh) -> Result<Opt
 
 /// Holds the rest of a mesh file's vertical grid against its `floor`. Returns how many cells end within their last layer.
 pub fn count_partial_cells(path: &Path, mesh: &Mesh, floor: &Floor) -> Result<usize> {
-    let file = Dataset::open(path, Shape::new(mesh, floor.bottoms.len(), 0))?;
+    let file = FieldReader::open(path, Shape::new(mesh, floor.bottoms.len(), 0))?;
     let of_wet_cells = |name: &str| -> Result<Vec<(usize, f64)>> {
         let values = if file.has(name) { file.reals(name, CELL)? } else { Vec::new() };
         Ok(values.into_iter().enumerate().filter(|&(cell, _)| floor.wet_layers[cell] > 0).collect())

@@ -1,17 +1,20 @@
 //! A mesh file, under MPAS's names and in double precision.
 
-use super::carried::carry;
-use super::layout::{Layout, close};
-use super::{Encoding, Format, Precision};
-use crate::cf::Archive;
-use crate::dimension::Shape;
-use crate::drafts::Draft;
+use super::{Header, Naming, Writer};
+use crate::cf::{Axis, Dataset, Role, Storage, Variable};
+use crate::dimension::{Dimension, Shape};
 use crate::field::{Field, Source};
 use crate::fields::{self, CELL, CELL_LAYER, LAYER};
-use crate::{CUSTOM_CORIOLIS, Context, Result};
+use crate::names::{CUSTOM_CORIOLIS, TIME};
+use crate::{Encoding, Format, Precision, Result};
+use netcdf::AttributeValue;
 use omega_decomp::slabs;
 use omega_mesh::{Floor, Mesh};
 use std::path::Path;
+
+/// Omega's global attributes of a mesh. They are not copied, since MPAS's are written in their place.
+const MESH_ATTRIBUTES: [&str; 6] = ["OnSphere", "SphereRadius", "IsPeriodic", "XPeriod", "YPeriod", CUSTOM_CORIOLIS];
+const MPAS_TIME: &str = "Time";
 
 pub struct MeshFile<'a> {
     pub mesh: &'a Mesh,
@@ -20,7 +23,7 @@ pub struct MeshFile<'a> {
     /// The command that made it.
     pub history: &'a str,
     /// The file that the mesh came from, whose other variables are copied.
-    pub source: Option<&'a Archive>,
+    pub source: Option<&'a Dataset>,
 }
 
 /// Writes a bare mesh. It replaces any file at `path`.
@@ -29,44 +32,91 @@ pub fn write_mesh(path: &Path, mesh: &Mesh, format: Format) -> Result {
 }
 
 impl MeshFile<'_> {
-    /// It replaces any file at `path`. Returns the variables of the `source` that it cannot hold.
+    /// Replaces any file at `path`. Returns the variables of the `source` that it cannot hold.
     pub fn write(&self, path: &Path, format: Format) -> Result<Vec<String>> {
-        let draft = Draft::new(path).context(path, "cannot write")?;
-        self.write_in_place(draft.path(), format).map_err(crate::hdf5::with_cause).context(path, "cannot write")?;
-        let left_out = self.source.map(|source| carry(source, draft.path(), &Shape::new(self.mesh, 0, 0)));
-        let left_out = left_out.transpose()?.unwrap_or_default();
-        crate::classic::trim(draft.path()).context(path, "cannot write")?;
-        draft.publish().context(path, "cannot write").map(|()| left_out)
-    }
-
-    fn write_in_place(&self, path: &Path, format: Format) -> netcdf::Result<()> {
         let (vectors, thicknesses) =
             self.floor.map(|floor| (floor_vectors(floor), floor.thicknesses())).unwrap_or_default();
         let reference =
             Field::new("RefPseudoThickness", CELL_LAYER, "m", "Thickness of the layer at rest", Source::Undefined);
         let mut fields = fields::mesh::fields();
         fields.extend(vectors.iter().map(|(field, _)| field).chain(self.floor.map(|_| &reference)).cloned());
-        let (shape, encoding) =
-            (Shape::new(self.mesh, thicknesses.len(), 0), Encoding { format, precision: Precision::Double });
-        let layout = Layout { fields: &fields, shape, encoding, time: None };
-
+        let shape = Shape::new(self.mesh, thicknesses.len(), 0);
+        let is_used = |dimension: &Dimension| fields.iter().any(|field| field.dimensions.contains(dimension));
+        let mut header = Header::new(Encoding { format, precision: Precision::Double }, Naming::Mpas, shape, is_used);
+        header.add_dimension(Axis::new(MPAS_TIME, 0));
+        fields.iter().for_each(|field| header.add_field(field, None));
         let attributes = [("Conventions", "MPAS"), ("mesh_spec", "1.0"), ("history", self.history)].into_iter();
-        let attributes = attributes.chain(self.mesh.foreign_rotation().map(|_| (CUSTOM_CORIOLIS, "YES")));
-        let attributes = Vec::from_iter(attributes.map(|(name, text)| (name, text.into())));
-        let mut file = layout.create(path, Some(self.mesh), &attributes)?;
-        for (field, values) in &vectors {
-            layout.put(&mut file, field, .., values)?;
+        for (name, text) in attributes.chain(self.mesh.foreign_rotation().map(|_| (CUSTOM_CORIOLIS, "YES"))) {
+            header.add_attribute(name, text);
         }
-        if let Some(floor) = self.floor {
-            let column =
-                |&wet: &usize| thicknesses.iter().enumerate().map(move |(k, &h)| if k < wet { h } else { 0.0 });
-            for cells in slabs(shape.cells, shape.layers) {
-                let values = Vec::from_iter(floor.wet_layers[cells.clone()].iter().flat_map(column));
-                layout.put(&mut file, &reference, [cells, 0..shape.layers], &values)?;
+        header.add_surface(self.mesh.surface);
+
+        let others = self.source.into_iter().flat_map(|source| source.beside_mesh().map(move |it| (source, it)));
+        let (copied, left_out): (Vec<_>, Vec<_>) = others.partition(|(_, variable)| can_copy(variable, &shape));
+        copied.iter().for_each(|(_, variable)| add_copy(&mut header, variable));
+        for (name, value) in self.source.into_iter().flat_map(Dataset::attributes) {
+            if !MESH_ATTRIBUTES.contains(&name.as_str()) {
+                header.add_attribute(&name, classic(value));
             }
         }
-        close(file)
+
+        Writer::publish(path, &header, |file| {
+            for (field, variable) in fields.iter().zip(&header.variables) {
+                let vector = vectors.iter().find(|(own, _)| own.name == field.name);
+                if let Source::Mesh(values) = field.source {
+                    file.put(variable, &variable.whole(), &values(self.mesh, &shape))?;
+                } else if let Some((_, values)) = vector {
+                    file.put(variable, &variable.whole(), values)?;
+                } else if let Some(floor) = self.floor {
+                    let column =
+                        |&wet: &usize| thicknesses.iter().enumerate().map(move |(k, &h)| if k < wet { h } else { 0.0 });
+                    for cells in slabs(shape.cells, shape.layers) {
+                        let values = Vec::from_iter(floor.wet_layers[cells.clone()].iter().flat_map(column));
+                        file.put(variable, &[cells, 0..shape.layers], &values)?;
+                    }
+                }
+            }
+            let mut copies = header.variables[fields.len()..].iter().zip(&copied);
+            copies.try_for_each(|(variable, (source, from))| file.copy(variable, &from.whole(), source, from))
+        })?;
+        Ok(left_out.into_iter().map(|(_, variable)| variable.name.clone()).collect())
     }
+}
+
+impl Dataset {
+    /// Its variables that are no part of the horizontal mesh.
+    pub fn beside_mesh(&self) -> impl Iterator<Item = &Variable> {
+        let mesh = fields::mesh::fields();
+        self.variables.iter().filter(move |it| !mesh.iter().any(|field| field.name.eq_ignore_ascii_case(&it.name)))
+    }
+}
+
+/// A classic file of this `shape` cannot hold strings, an empty dimension or a `time` that is not the first. Nor can it
+/// hold rows of connectivity that had another length.
+fn can_copy(variable: &Variable, shape: &Shape) -> bool {
+    let fits = |(position, axis): (usize, &Axis)| match Dimension::named(&axis.name) {
+        Some(row @ (Dimension::CellSides | Dimension::EdgeStencil)) => axis.length == shape.length(row),
+        _ if axis.role == Role::Time => position == 0,
+        _ => axis.length > 0,
+    };
+    variable.storage != Storage::Other && variable.axes.iter().enumerate().all(fits)
+}
+
+/// Adds a variable of another file, with MPAS's names for its dimensions.
+fn add_copy(header: &mut Header, variable: &Variable) {
+    let mut copy = variable.clone();
+    for axis in &mut copy.axes {
+        let mpas = Dimension::named(&axis.name).map(|dimension| dimension.names()[1]);
+        axis.name = mpas.or((axis.name == TIME).then_some(MPAS_TIME)).unwrap_or(&axis.name).into();
+        header.add_dimension(axis.clone());
+    }
+    copy.attributes.iter_mut().for_each(|(_, value)| *value = classic(value.clone()));
+    header.variables.push(copy);
+}
+
+/// The classic formats have no lists of strings.
+fn classic(value: AttributeValue) -> AttributeValue {
+    if let AttributeValue::Strs(texts) = value { texts.join(" ").into() } else { value }
 }
 
 /// MPAS-Ocean's variables, and the depth under Omega's name as well.

@@ -31,15 +31,15 @@ pub fn write(path: &Path, contents: &[&str], encoding: Encoding, steps: std::ops
     let start = origin + Interval::HOUR * steps.start.into();
     let clock =
         Clock { calendar: Calendar::NoLeap, origin, start, step: Interval::HOUR, steps: steps.end - steps.start };
-    let mut output = Output::plan(
-        vec![stream],
+    let context = OutputContext {
         clock,
-        (Shape::new(&input.mesh, 1, 3).into(), Some(input.mesh.clone())),
+        decomposition: Shape::new(&input.mesh, 1, 3).into(),
+        mesh: Some(input.mesh.clone()),
         tracers,
-        vec![("source", "test".into())],
-        Claims::default(),
-    )
-    .unwrap();
+        attributes: vec![("source", "test".into())],
+        run: RunContext::default(),
+    };
+    let mut output = Output::plan(vec![stream], context, FileRegistry::default()).unwrap();
     for step in 1..=clock.steps {
         let value = |request: &Request| {
             let tracer =

@@ -4,7 +4,7 @@ mod report;
 
 use crate::mesh_sources::MeshSources;
 use omega_driver::{Error, Result};
-use omega_streams::inspect::{Archive, Comparison, FieldDifference, Pairing, Role, Variable};
+use omega_streams::inspect::{Comparison, Dataset, FieldDifference, Pairing, Role, Variable};
 use report::Report;
 use std::cell::LazyCell;
 use std::path::PathBuf;
@@ -62,7 +62,7 @@ impl Options {
 
 /// The report, and the exit status.
 pub fn compare(options: &Options) -> Result<(String, u8)> {
-    let files = [&Archive::open(&options.a)?, &Archive::open(&options.b)?];
+    let files = [&Dataset::open(&options.a)?, &Dataset::open(&options.b)?];
     let both = format!("{} and {}", options.a.display(), options.b.display());
     let mut wanted = Vec::new();
     for name in &options.fields {
@@ -121,7 +121,7 @@ pub fn compare(options: &Options) -> Result<(String, u8)> {
 }
 
 /// Both models write the attribute `SimulationTime`, and this one its name as well.
-fn is_omega_against_ours(files: [&Archive; 2]) -> bool {
-    let is_ours = |file: &Archive| file.attribute("source").is_some_and(|source| source.starts_with("omega "));
+fn is_omega_against_ours(files: [&Dataset; 2]) -> bool {
+    let is_ours = |file: &Dataset| file.attribute("source").is_some_and(|source| source.starts_with("omega "));
     files.iter().all(|file| file.is_output()) && is_ours(files[0]) != is_ours(files[1])
 }

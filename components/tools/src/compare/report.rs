@@ -5,7 +5,7 @@ use omega_driver::Result;
 use omega_driver::places::{describe_place, place};
 use omega_mesh::Surface;
 use omega_physics::FILL;
-use omega_streams::inspect::{Archive, Comparison, FieldDifference, Geometry, Norms, Role, Storage, Timeline};
+use omega_streams::inspect::{Comparison, Dataset, FieldDifference, Geometry, Norms, Role, Storage, Timeline};
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
 
@@ -37,7 +37,7 @@ struct Worst {
 impl<'a> Report<'a> {
     pub fn new(
         options: &'a Options,
-        files: [&Archive; 2],
+        files: [&Dataset; 2],
         comparison: &'a Comparison,
         geometry: Option<&Geometry>,
         passed_over: Vec<String>,

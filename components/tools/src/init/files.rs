@@ -6,7 +6,7 @@ use omega_config::{FILES, Ocean};
 use omega_driver::input::RankInput;
 use omega_driver::{Config, Error, Log, Precision, Ranks, Result, Space};
 use omega_physics::{Input, Settings, StepLimits, Stepper};
-use omega_streams::{Claims, Format, ReadStream, replace_text, write_input, write_mesh};
+use omega_streams::{FileRegistry, Format, ReadStream, replace_file, write_input, write_mesh};
 use std::path::Path;
 
 /// The files that [`write`] makes.
@@ -17,7 +17,7 @@ pub fn names(config: &Config) -> Vec<&'static str> {
 
 /// Not even `--force` replaces one of the `sources`.
 pub fn refuse_to_replace(names: &[&str], options: &Options, sources: &[&Path]) -> Result {
-    let mut claims = Claims::default();
+    let mut claims = FileRegistry::default();
     let user = if options.from_mpas.is_some() { "MPAS-Ocean; convert it in another folder" } else { "the case" };
     sources.iter().try_for_each(|path| claims.read(path, user))?;
     for path in names.iter().map(Path::new) {
@@ -33,7 +33,7 @@ pub fn generate(config: &Config, log: &mut Log) -> Result<Input> {
     if matches!(config.ocean, Ocean::Files { .. }) {
         return Err(config.error("Case.Name", "--files needs a built-in case"));
     }
-    Ok(RankInput::read(config, &Ranks::default(), &mut Claims::default(), log, |_, _| Ok(()))?.input)
+    Ok(RankInput::read(config, &Ranks::default(), &mut FileRegistry::default(), log, |_, _| Ok(()))?.input)
 }
 
 /// With `chooses_step`, or if the stepper is none of Omega's, the step is the longest round one that is stable.
@@ -49,7 +49,7 @@ pub fn write(config: &Config, input: &Input, chooses_step: bool, log: &mut Log) 
     let (text, remarks) = config.portable(step)?;
     remarks.iter().try_for_each(|remark| log.warn(remark))?;
     write_inputs(Path::new(""), &text, input)?;
-    replace_text(Path::new(CONFIG), &text)?;
+    replace_file(Path::new(CONFIG), &text)?;
     Ok(names(config))
 }
 

@@ -8,7 +8,7 @@ mod mpas;
 use omega_config::{Ocean, parse_length, with_setting};
 use omega_driver::{Config, Error, Log, Ranks, Result};
 use omega_physics::MOST_LAYERS;
-use omega_streams::replace_text;
+use omega_streams::replace_file;
 use std::path::{Path, PathBuf};
 
 const CONFIG: &str = "omega.yml";
@@ -104,6 +104,6 @@ fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str
     files::refuse_to_replace(&[CONFIG], options, &[])?;
     let text = settings.iter().fold(template, |text, setting| with_setting(&text, setting));
     Config::parse(CONFIG, &text, &[]).map_err(|cause| Error::Usage(format!("--set cannot be written: {cause}")))?;
-    replace_text(Path::new(CONFIG), &text)?;
+    replace_file(Path::new(CONFIG), &text)?;
     Ok(vec![CONFIG])
 }

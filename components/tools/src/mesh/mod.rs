@@ -8,8 +8,10 @@ pub use options::Options;
 use omega_driver::global::basin;
 use omega_driver::{Error, Log, Ranks, Result};
 use omega_mesh::{EARTH_RADIUS, Floor, Mesh, Spacing, Surface, generate};
-use omega_streams::inspect::Archive;
-use omega_streams::{Claims, Format, LatLonField, MeshFile, TOPOGRAPHY, inspect_mesh, read_cell_widths, read_floor};
+use omega_streams::inspect::Dataset;
+use omega_streams::{
+    FileRegistry, Format, LatLonField, MeshFile, TOPOGRAPHY, inspect_mesh, read_cell_widths, read_floor,
+};
 use options::{Command, Plane, Rotation, Sphere, Target, Topography};
 use report::Report;
 use std::path::Path;
@@ -28,7 +30,7 @@ pub fn mesh(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
         }
         Command::Convert { file, rotation, topography, target } => {
             target.check(&[Some(file), topography.topography.as_deref()])?;
-            let source = Archive::open(file)?;
+            let source = Dataset::open(file)?;
             topography.apply(|| rotation.apply(on_earth(file, log)?), Some(&source), target)
         }
         Command::Info { file } => {
@@ -106,7 +108,7 @@ impl Sphere {
 
 impl Topography {
     /// The other variables of the globe's `source` go with it, unless it is culled.
-    fn apply(&self, globe: impl FnOnce() -> Result<Mesh>, source: Option<&Archive>, target: &Target) -> Result<String> {
+    fn apply(&self, globe: impl FnOnce() -> Result<Mesh>, source: Option<&Dataset>, target: &Target) -> Result<String> {
         let Some(topography) = &self.topography else { return target.write(&globe()?, None, source) };
         // The globe is made only if the file can be opened.
         let (bottoms, field) = (self.bottoms()?, LatLonField::open(topography, &TOPOGRAPHY)?);
@@ -114,7 +116,7 @@ impl Topography {
         let floor = Floor::new(&basin, bottoms, self.min_depth.unwrap_or(Floor::SHALLOWEST));
         let (seas, cells) = (basin.isolated_seas.len(), basin.isolated_seas.iter().sum::<usize>());
         let report = target.write(&basin.mesh, Some(&floor), None)?;
-        let replaced = source.into_iter().flat_map(Archive::beside_mesh).map(|variable| variable.name.clone());
+        let replaced = source.into_iter().flat_map(Dataset::beside_mesh).map(|variable| variable.name.clone());
         Ok(format!("Isolated seas removed: {seas}, and their cells: {cells}\n{}{report}", left_out(replaced.collect())))
     }
 
@@ -145,7 +147,7 @@ fn left_out(names: Vec<String>) -> String {
 impl Target {
     /// Refuses, before any work is done, a file that cannot or must not be written.
     fn check(&self, inputs: &[Option<&Path>]) -> Result {
-        let mut claims = Claims::default();
+        let mut claims = FileRegistry::default();
         inputs.iter().flatten().try_for_each(|source| claims.read(LatLonField::split(source).0, "an input"))?;
         claims.write(&self.output, "the new mesh")?;
         if self.output.symlink_metadata().is_ok() && !self.force {
@@ -155,7 +157,7 @@ impl Target {
         Ok(())
     }
 
-    fn write(&self, mesh: &Mesh, floor: Option<&Floor>, source: Option<&Archive>) -> Result<String> {
+    fn write(&self, mesh: &Mesh, floor: Option<&Floor>, source: Option<&Dataset>) -> Result<String> {
         mesh.validate()?;
         let arguments = Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
         let history = &format!("omega {}", arguments.join(" "));

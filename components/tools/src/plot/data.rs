@@ -5,7 +5,7 @@ use crate::mesh_sources::{MeshSources, Vertical};
 use omega_driver::Result;
 use omega_mesh::Surface;
 use omega_physics::{Eos, FILL, GRAVITY, REFERENCE_DENSITY, SALINITY, TEMPERATURE};
-use omega_streams::inspect::{Archive, Geometry, Role};
+use omega_streams::inspect::{Dataset, Geometry, Role};
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -16,7 +16,7 @@ pub type Rows<'a> = Option<&'a [usize]>;
 pub struct PlotData<'a> {
     pub records: &'a Records,
     /// The file of the last record, which says what fields there are.
-    pub file: Rc<Archive>,
+    pub file: Rc<Dataset>,
     pub geometry: Geometry,
     pub surface: Surface,
     pub layers: usize,
@@ -52,7 +52,7 @@ impl<'a> PlotData<'a> {
     /// A file may hold anything at its dry points.
     fn read_wet(
         &self,
-        file: &Archive,
+        file: &Dataset,
         name: &str,
         record: usize,
         rows: Rows,
@@ -74,7 +74,7 @@ impl<'a> PlotData<'a> {
         Ok(values)
     }
 
-    fn slice(&self, file: &Archive, name: &str, record: usize, rows: Rows, levels: Range<usize>) -> Result<Vec<f64>> {
+    fn slice(&self, file: &Dataset, name: &str, record: usize, rows: Rows, levels: Range<usize>) -> Result<Vec<f64>> {
         let variable = file.required(name)?;
         let mut ranges = Vec::new();
         for axis in &variable.axes {

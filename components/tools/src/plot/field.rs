@@ -5,7 +5,7 @@ use super::options::Level;
 use omega_driver::{Error, Result};
 use omega_mesh::Table;
 use omega_plot::{bounds, with_units};
-use omega_streams::inspect::{Archive, Conversion, Measure, Role, Storage, Variable};
+use omega_streams::inspect::{Conversion, Dataset, Measure, Role, Storage, Variable};
 use std::ops::Range;
 
 const VELOCITY: &str = "NormalVelocity";
@@ -49,7 +49,7 @@ pub fn is_on_mesh(variable: &Variable) -> bool {
 }
 
 /// What can be drawn: the fields that change, or else those that do not.
-fn names(file: &Archive) -> Vec<&str> {
+fn names(file: &Dataset) -> Vec<&str> {
     let fields = || file.variables.iter().filter(|variable| is_on_mesh(variable));
     let changes =
         |variable: &&Variable| variable.length(Role::Time).is_some() || variable.length(Role::Layers).is_some();

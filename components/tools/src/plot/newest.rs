@@ -1,7 +1,7 @@
 //! Finds the output that a user means who names no file.
 
 use omega_driver::{Error, Result};
-use omega_streams::inspect::{Archive, Role};
+use omega_streams::inspect::{Dataset, Role};
 use std::path::{Path, PathBuf};
 
 /// The newest output in a folder: fields before statistics, and those before restarts and input. With it come
@@ -16,7 +16,7 @@ pub fn output_in(folder: &Path) -> Result<Vec<PathBuf>> {
     files.sort();
     let mut best: Option<(u8, &PathBuf)> = None;
     for (_, path) in files.iter().rev() {
-        let Some(rank) = Archive::open(&folder.join(path)).ok().and_then(|file| rank(&file)) else { continue };
+        let Some(rank) = Dataset::open(&folder.join(path)).ok().and_then(|file| rank(&file)) else { continue };
         best = best.filter(|&(best, _)| best <= rank).or(Some((rank, path)));
         if rank == 0 {
             break;
@@ -31,7 +31,7 @@ pub fn output_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The lower, the likelier that it is meant.
-fn rank(file: &Archive) -> Option<u8> {
+fn rank(file: &Dataset) -> Option<u8> {
     let changing =
         || file.variables.iter().filter(|variable| variable.length(Role::Time).is_some_and(|count| count > 0));
     let has_fields = changing().any(|variable| variable.place().is_some());

@@ -1,7 +1,7 @@
 //! The records of one or more files, in order of time.
 
 use omega_driver::{Error, Result};
-use omega_streams::inspect::{Archive, Role, Timeline};
+use omega_streams::inspect::{Dataset, Role, Timeline};
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -26,14 +26,14 @@ pub struct Records {
     /// Whether every record is at midnight.
     is_daily: bool,
     /// Only one is kept open, since a run may have thousands.
-    open: RefCell<Option<(usize, Rc<Archive>)>>,
+    open: RefCell<Option<(usize, Rc<Dataset>)>>,
 }
 
 impl Records {
     pub fn of(paths: Vec<PathBuf>) -> Result<Self> {
         let mut files = Vec::new();
         for path in &paths {
-            let file = Archive::open(path)?;
+            let file = Dataset::open(path)?;
             // Mesh files often have a time dimension that nothing uses.
             files.push((
                 file.variables.iter().find_map(|variable| variable.length(Role::Time)).unwrap_or(1),
@@ -81,11 +81,11 @@ impl Records {
     }
 
     /// The file that holds a record, and the record's position there.
-    pub fn locate(&self, record: usize) -> Result<(Rc<Archive>, usize)> {
+    pub fn locate(&self, record: usize) -> Result<(Rc<Dataset>, usize)> {
         let Record { file, position, .. } = self.records[record];
         let archive = match self.open.take() {
             Some((open, archive)) if open == file => archive,
-            _ => Archive::open(&self.paths[file])?.into(),
+            _ => Dataset::open(&self.paths[file])?.into(),
         };
         self.open.replace(Some((file, archive.clone())));
         Ok((archive, position))

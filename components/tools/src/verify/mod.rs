@@ -15,7 +15,7 @@ mod verifier;
 use crate::init::catalogue::{Suggesting, position};
 use metric::{Criterion, Metric};
 use omega_driver::{Error, Ranks, Result, Space};
-use omega_plot::Picture;
+use omega_plot::{Format, Picture};
 use serde_json::json;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -105,9 +105,8 @@ pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ran
         metrics.extend(found);
         if let Some(folder) = folder.as_ref().filter(|_| !panels.is_empty()) {
             let (path, columns) = (folder.join(format!("{name}.png")), if panels.len() % 3 == 0 { 3 } else { 2 });
-            std::fs::create_dir_all(folder)
-                .and_then(|()| Picture::grid(panels, columns).save(&path))
-                .map_err(|cause| cannot_write(&path, cause))?;
+            let bytes = Picture::grid(panels, columns).encode(Format::Png, None);
+            omega_streams::replace_file(&path, bytes.map_err(|cause| cannot_write(&path, cause))?)?;
         }
         seconds.insert(name.into(), json!(begun.elapsed().as_secs_f64()));
     }
@@ -145,7 +144,7 @@ fn plot_folder(options: &Options) -> Result<PathBuf> {
     let mut candidates =
         options.plots.clone().into_iter().chain(numbered.filter(|path| path.symlink_metadata().is_err()));
     let folder = candidates.next().expect("the numbers do not end");
-    omega_streams::Claims::default().write(&folder.join("ekman.png"), "omega verify")?;
+    omega_streams::FileRegistry::default().write(&folder.join("ekman.png"), "omega verify")?;
     Ok(folder)
 }
 

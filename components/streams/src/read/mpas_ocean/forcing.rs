@@ -4,7 +4,7 @@ use super::tracers::RENAMED_TRACERS;
 use super::{Files, VELOCITY, is_among};
 use crate::Result;
 use crate::cf::{Axis, Role, Variable};
-use crate::read::Dataset;
+use crate::read::FieldReader;
 use ndarray::Array1;
 use omega_physics::is_number;
 use std::ops::Range;
@@ -81,7 +81,7 @@ impl Files {
 }
 
 /// Whether its first record is other than 0 anywhere in the water.
-fn acts(file: &Dataset, variable: &Variable, wet: &[Range<usize>]) -> Result<bool> {
+fn acts(file: &FieldReader, variable: &Variable, wet: &[Range<usize>]) -> Result<bool> {
     let first = |axis: &Axis| 0..if axis.role == Role::Time { axis.length.min(1) } else { axis.length };
     let values = file.read(variable, &Vec::from_iter(variable.axes.iter().map(first)))?;
     let (width, is_on_cells) = ((values.len() / wet.len()).max(1), variable.place() == Some(Role::Cells));

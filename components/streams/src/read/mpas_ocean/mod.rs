@@ -5,7 +5,7 @@ mod namelist;
 mod tracers;
 
 use super::vertical::wet_layers;
-use super::{Dataset, ReadStream, Reading, Scales, read_mesh_with_notes};
+use super::{FieldReader, ReadRules, ReadStream, Scales, read_mesh_with_notes};
 use crate::Result;
 use crate::cf::Role;
 use crate::dimension::{Dimension, Shape};
@@ -36,7 +36,7 @@ pub struct MpasOcean {
 }
 
 /// What to add to the complaint that `file` lacks the variable `name`.
-pub(super) fn hint(file: &Dataset, name: &str) -> String {
+pub(super) fn hint(file: &FieldReader, name: &str) -> String {
     let is_converted = ["PseudoThickness", "RefPseudoThickness", "BottomGeomDepth"].contains(&name);
     match [THICKNESS, RESTING_THICKNESS, DEPTH].into_iter().find(|name| is_converted && file.has(name)) {
         Some(found) => format!("; it has MPAS-Ocean's {found}, so convert it with omega init --from-mpas FILE"),
@@ -45,18 +45,18 @@ pub(super) fn hint(file: &Dataset, name: &str) -> String {
 }
 
 /// The state's file, and then the mesh's, which gives what the first lacks.
-struct Files([Dataset; 2]);
+struct Files([FieldReader; 2]);
 
 /// The first record of the file at `path`, on the mesh of the file at `mesh`, as if neither had what is `left_out`.
 pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<MpasOcean> {
-    let mut files = Files([Dataset::open(path, Shape::default())?, Dataset::open(mesh, Shape::default())?]);
+    let mut files = Files([FieldReader::open(path, Shape::default())?, FieldReader::open(mesh, Shape::default())?]);
     if let Some(name) = left_out.iter().find(|name| files.0.iter().all(|file| file.named(name).is_none())) {
         return Err(files.0[0].error(format!("it has no variable {name} to leave out")));
     }
     let mut unused = switched_off(&files.0[0]);
     unused.retain(|(name, _)| files.has(name));
     let is_kept = |name: &String| !left_out.contains(name) && unused.iter().all(|(unused, _)| unused != name);
-    files.0.iter_mut().for_each(|file| file.archive.variables.retain(|variable| is_kept(&variable.name)));
+    files.0.iter_mut().for_each(|file| file.dataset.variables.retain(|variable| is_kept(&variable.name)));
     let mut needed = [THICKNESS, DEPTH, "temperature", "salinity"].to_vec();
     needed.retain(|&name| !if name == DEPTH { files.has(name) } else { files.0[0].has(name) });
     if !needed.is_empty() {
@@ -66,7 +66,7 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     let passed_over = |(name, switch)| files.0[0].error(format_args!("{switch} is off, so {name} is not used"));
     notes.extend(unused.into_iter().map(|unused| passed_over(unused).to_string()));
     let shape = Shape::new(&mesh, files.0[0].length(Dimension::Layers)?.unwrap_or(1), 0);
-    files.0.iter_mut().for_each(|file| file.holding.shape = shape);
+    files.0.iter_mut().for_each(|file| file.decomposition.shape = shape);
     files.0[0].require_order_of(&mesh, Some(&files.0[1]))?;
 
     let (file, [_, edges, layers]) = (&files.0[0], shape.extents());
@@ -104,20 +104,20 @@ impl Files {
         self.with(name).has(name)
     }
 
-    fn with(&self, name: &str) -> &Dataset {
+    fn with(&self, name: &str) -> &FieldReader {
         self.0.iter().find(|file| file.has(name)).unwrap_or(&self.0[0])
     }
 
     /// It is 0 if neither file has it.
     fn on_cells(&self, name: &str) -> Result<Array1<f64>> {
         let file = self.with(name);
-        if file.has(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(file.holding.shape.cells)) }
+        if file.has(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(file.decomposition.shape.cells)) }
     }
 
     fn vertical_grid(&self, thickness: &Array2<f64>) -> Result<VerticalGrid> {
         let (file, weights) = (self.with("maxLevelCell"), "vertCoordMovementWeights");
         let stream =
-            ReadStream { path: file.path.clone(), contents: fields::model::fields(), reading: Reading::Present };
+            ReadStream { path: file.path().into(), contents: fields::model::fields(), reading: ReadRules::Present };
         let wet = wet_layers(file, &stream)?;
         let bottom_depth = self.on_cells(DEPTH)?;
         let reference_thickness = match self.has(RESTING_THICKNESS) {

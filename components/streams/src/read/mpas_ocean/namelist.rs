@@ -1,25 +1,25 @@
 //! What a file of MPAS-Ocean says of the run that wrote it.
 
-use crate::read::Dataset;
+use crate::read::FieldReader;
 use crate::{Context, Result};
 use omega_calendar::{Calendar, Instant, Interval};
 use omega_physics::Eos;
 
 /// From `xtime` or from a time coordinate. If it has both, they must agree.
-pub(super) fn date(file: &Dataset) -> Result<Option<(Calendar, Instant)>> {
-    let (assumed, written) = (file.mpas_calendar()?, file.written_dates("xtime")?);
+pub(super) fn date(file: &FieldReader) -> Result<Option<(Calendar, Instant)>> {
+    let (assumed, written) = (file.mpas_calendar()?, file.text_dates("xtime")?);
     let written = written.first().filter(|date| !date.is_empty());
-    let counted = file.counts(assumed)?.and_then(|counts| {
+    let counted = file.time_coordinate(assumed)?.and_then(|counts| {
         let (seconds, origin) = (*counts.seconds.first()?, counts.origin?);
         let instant = |(calendar, origin): (Calendar, Instant)| {
-            Ok((calendar, origin + Interval::from_seconds(seconds).context(&file.path, "its first time")?))
+            Ok((calendar, origin + Interval::from_seconds(seconds).context(file.path(), "its first time")?))
         };
         Some((&counts.variable.name, origin.map_err(|problem| file.error(problem)).and_then(instant)))
     });
     let Some(text) = written else { return counted.map(|(_, date)| date).transpose() };
     let counted = counted.and_then(|(name, date)| Some((name, date.ok()?)));
     let calendar = counted.filter(|_| file.attribute("config_calendar_type").is_none()).map_or(assumed, |it| it.1.0);
-    let date = calendar.parse(text).context(&file.path, format_args!("xtime is \"{text}\""))?;
+    let date = calendar.parse(text).context(file.path(), format_args!("xtime is \"{text}\""))?;
     match counted {
         Some((name, (own, other))) if own != calendar || (other - date).seconds().abs() > 1.0 => {
             Err(file.error(format!(
@@ -42,7 +42,7 @@ const SWITCHES: [(&str, &[&str]); 3] = [
 ];
 
 /// Each variable that the run which wrote the file did not use, with the switch that says so.
-pub(super) fn switched_off(file: &Dataset) -> Vec<(&'static str, &'static str)> {
+pub(super) fn switched_off(file: &FieldReader) -> Vec<(&'static str, &'static str)> {
     let is_off = |switch: &str| {
         let value = file.attribute(switch).unwrap_or_default().to_lowercase();
         ["no", "false"].contains(&value.trim_matches('.'))
@@ -52,7 +52,7 @@ pub(super) fn switched_off(file: &Dataset) -> Vec<(&'static str, &'static str)> 
 }
 
 /// MPAS-Ocean writes its namelist into its files. Its linear form is ρ = ρᵣ − α (T − Tᵣ) + β (S − Sᵣ).
-pub(super) fn linear_eos(file: &Dataset) -> Result<Option<Eos>> {
+pub(super) fn linear_eos(file: &FieldReader) -> Result<Option<Eos>> {
     if file.attribute("config_eos_type").is_none_or(|kind| kind != "linear") {
         return Ok(None);
     }

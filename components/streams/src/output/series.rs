@@ -1,0 +1,174 @@
+//! The records that a file already has, when a stream is to add one.
+
+use crate::cf::{Dataset, Role, SAME_TIME, Variable};
+use crate::commit::{FileVersion, config_hash};
+use crate::names::{CONFIG, SIMULATION_TIME, TIME, TIME_BOUNDS};
+use crate::write::{Header, Outcome, Writer, failure};
+use crate::{Context, Field, Lineage, Result, WriteStream};
+use omega_calendar::{Alarm, Clock, Instant, Interval, Period};
+use std::path::Path;
+
+/// When a record is, in seconds since the origin of its file's time axis.
+pub enum RecordTime {
+    Snapshot(f64),
+    /// The start and the end of a time mean.
+    Mean([f64; 2]),
+}
+
+impl RecordTime {
+    pub fn put(self, file: &mut Writer, header: &Header, record: usize) -> Outcome {
+        let mut put = |name: &str, values: &[f64]| {
+            let variable = header.variables.iter().rfind(|variable| variable.name == name);
+            variable.map_or(Ok(()), |variable| file.put(variable, &variable.record(record), values))
+        };
+        match self {
+            Self::Snapshot(time) => put(TIME, &[time]),
+            Self::Mean([start, end]) => {
+                put(TIME_BOUNDS, &[start, end]).and_then(|()| put(TIME, &[start.midpoint(end)]))
+            }
+        }
+    }
+}
+
+/// The time series in a file.
+pub struct Series {
+    /// The origin of the file's time axis, which an earlier job may have set.
+    pub origin: Instant,
+    /// How many records stay.
+    pub records: usize,
+    /// How many records after those are later than the start of this job.
+    pub superseded: usize,
+    /// The [`config_hash`] of the job that made the file.
+    pub config_hash: u64,
+    /// The file as this job found or left it. `None` if the series has no file yet.
+    pub version: Option<FileVersion>,
+    pub lineage: Option<Lineage>,
+    /// The length of the attribute `SimulationTime`, which cannot grow without moving all the data.
+    pub stamp_length: usize,
+    /// Whether the file lacks a variable that later releases write, and so must be made anew.
+    pub is_outdated: bool,
+    /// The bounds of the time means that stay, if the file does not give them.
+    pub implied_bounds: Vec<[f64; 2]>,
+}
+
+impl Series {
+    pub fn empty(origin: Instant) -> Self {
+        let (records, superseded, config_hash, version, lineage, stamp_length, is_outdated, implied_bounds) =
+            Default::default();
+        Self { origin, records, superseded, config_hash, version, lineage, stamp_length, is_outdated, implied_bounds }
+    }
+
+    /// Reads the series of an earlier job's file, which must suit the `stream` and its `header`. Also returns the time of
+    /// the last record that stays, which for a time mean is the end of its period.
+    ///
+    /// A job that writes its initial state supersedes the record of its start too. One that `is_cold_start` at StartTime
+    /// supersedes all the records of a run with the same StartTime.
+    pub fn read(
+        path: &Path,
+        stream: &WriteStream,
+        header: &Header,
+        clock: &Clock,
+        is_cold_start: bool,
+    ) -> Result<(Self, Option<Instant>)> {
+        let (version, file) = (FileVersion::of(path)?, Dataset::open(path)?);
+        let refuse = |problem: String| file.error(format!("cannot append: {problem}; move the file, or name another"));
+        let axis = file.time_axis(clock.calendar)?.filter(|it| file.is_unlimited(TIME) && it.unit == Interval::SECOND);
+        let axis = axis.ok_or_else(|| refuse("it has no unlimited time axis in seconds".into()))?;
+        let is_absent_copy = |field: &Field| field.copied().is_some() && file.named(&field.name).is_none();
+        for (_, variable) in stream.contents.iter().zip(&header.variables).filter(|(field, _)| !is_absent_copy(field)) {
+            mismatch(&file, variable).map_or(Ok(()), |problem| Err(refuse(problem)))?;
+        }
+        if let Some(other) = file.variables.iter().find(|it| header.variables.iter().all(|own| own.name != it.name)) {
+            return Err(refuse(format!("it holds {}, which Contents does not list", other.name)));
+        }
+
+        let latest = if stream.writes_initial_state { -SAME_TIME } else { SAME_TIME };
+        let is_begun_again = is_cold_start && axis.origin == clock.origin && clock.start == clock.origin;
+        let stays = |time: &&Instant| !is_begun_again && (**time - clock.start).seconds() <= latest;
+        let bounded_ends = period_ends(&file, axis.origin, axis.records.len())?;
+        let unbounded = stream.contents.iter().find_map(Field::averaged).filter(|_| bounded_ends.is_none());
+        let times = bounded_ends.unwrap_or(axis.records);
+        let records = times.iter().take_while(stays).count();
+        let bounds = unbounded.map(|(_, named)| implied_bounds(&times[..records], named.period, axis.origin, clock));
+        let series = Self {
+            origin: if records > 0 { axis.origin } else { clock.origin },
+            records,
+            superseded: times.len() - records,
+            config_hash: config_hash(file.text_attribute(&[CONFIG])?.as_deref()),
+            version: Some(version),
+            lineage: Lineage::of(&file, clock.calendar),
+            stamp_length: file.text_attribute(&[SIMULATION_TIME])?.map_or(0, |stamp| stamp.len()),
+            is_outdated: unbounded.is_some() || stream.contents.iter().any(is_absent_copy),
+            implied_bounds: bounds.transpose().context(path, "cannot append")?.unwrap_or_default(),
+        };
+        Ok((series, times[..records].last().copied()))
+    }
+
+    /// Copies the records that stay, from the `first` on, from the file at `path` to one with these `fields`.
+    pub fn copy_to(&self, file: &mut Writer, path: &Path, fields: &[Field], header: &Header, first: usize) -> Outcome {
+        if self.records == first {
+            return Ok(());
+        }
+        let old = Dataset::open(path).map_err(|fault| fault.problem)?;
+        let source = |name: &str| old.named(name).ok_or_else(|| netcdf::Error::NotFound(name.to_owned()));
+        for record in first..self.records {
+            for (field, variable) in fields.iter().zip(&header.variables).filter(|(field, _)| field.has_records()) {
+                let from = source(&field.name).or_else(|missing| field.copied().map_or(Err(missing), source))?;
+                file.copy(variable, &variable.record(record), &old, from)?;
+            }
+            let times = old.named(TIME_BOUNDS).map_or_else(|| source(TIME), Ok)?;
+            let times = old.read_packed(times, &times.record(record)).map_err(failure)?;
+            let time = match (self.implied_bounds.get(record), &times[..]) {
+                (Some(&[start, end]), _) | (None, &[start, end]) => RecordTime::Mean([start, end]),
+                _ => RecordTime::Snapshot(times[0]),
+            };
+            time.put(file, header, record)?;
+        }
+        Ok(())
+    }
+}
+
+/// How the file's variable differs from the one that is `needed`, if it does.
+fn mismatch(file: &Dataset, needed: &Variable) -> Option<String> {
+    let name = &needed.name;
+    let Some(found) = file.named(name) else { return Some(format!("it lacks {name}, which Contents lists")) };
+    if found.kind != needed.kind {
+        return Some(format!("its {name} has another Precision"));
+    } else if !found.axes.iter().map(|axis| &axis.name).eq(needed.axes.iter().map(|axis| &axis.name)) {
+        return Some(format!("its {name} has other dimensions"));
+    }
+    let (found, needed) = found.axes.iter().zip(&needed.axes).find(|(a, b)| a.role != Role::Time && a != b)?;
+    Some(format!("its {} is {}, but {} in this run", found.name, found.length, needed.length))
+}
+
+/// The upper bound of each of the file's `records`, if it has bounds.
+fn period_ends(file: &Dataset, origin: Instant, records: usize) -> Result<Option<Vec<Instant>>> {
+    let Some(bounds) = file.named(TIME_BOUNDS) else { return Ok(None) };
+    let action = format!("cannot read {TIME_BOUNDS}");
+    if bounds.whole() != [0..records, 0..2] {
+        return Err(file.error(format!("{action}: it does not have two values for each record")));
+    }
+    let seconds = file.read_packed(bounds, &bounds.whole())?;
+    let ends = seconds.iter().skip(1).step_by(2).map(|&end| Interval::from_seconds(end).map(|end| origin + end));
+    ends.collect::<Result<_, _>>().map(Some).context(file.path(), &action)
+}
+
+/// The bounds, in seconds since the `origin`, of time means that a file stamps with their `ends`, as those of Omega and
+/// of this program's first release do. Each began with the step that ended the one before.
+fn implied_bounds(
+    ends: &[Instant],
+    period: Period,
+    origin: Instant,
+    clock: &Clock,
+) -> Result<Vec<[f64; 2]>, omega_calendar::Error> {
+    let alarm = Alarm::new(clock.calendar, origin, period)?;
+    let bounds = ends.iter().enumerate().map(|(record, &end)| {
+        // A period may be shorter than a step, and the step may since have been shortened.
+        let due = alarm.latest(end + clock.step * -1).min(alarm.due((alarm.count(end) - 1).max(0))?);
+        let previous = record.checked_sub(1).map(|record| ends[record]).filter(|&previous| previous >= due);
+        let has_same_step = (end - origin).split(clock.step).1 == Interval::ZERO;
+        let start = previous.unwrap_or(if has_same_step { due + (end - due).split(clock.step).1 } else { due });
+        Ok([start, end].map(|time| (time - origin).seconds()))
+    });
+    bounds.collect()
+}
