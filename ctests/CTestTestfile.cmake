@@ -62,6 +62,7 @@ suite(FUZZ_TEST omega-ocean omega fuzz::)
 suite(ERROR_TEST omega-ocean ranks ERROR_TEST::)
 suite(LOGGING_TEST omega-ocean omega logging:: the_log_goes_where_it_is_sent)
 suite(SFCCOUPLING_TEST omega-ocean omega coupling::)
+suite(REGRESSION_TEST omega-ocean omega regression::)
 suite(DRIVER_TEST omega-ocean omega arrays:: command_line:: interrupts:: single_precision::)
 
 # These need an MPI launcher.

@@ -48,6 +48,7 @@ mod plot;
 mod polaris;
 mod polaris_inputs;
 mod refusals;
+mod regression;
 mod restart;
 mod resume;
 mod salinity_kinds;

@@ -1,0 +1,3 @@
+mesh: channel.nc
+fields: [PseudoThickness, NormalVelocity, Temperature, Salinity]
+tolerance: 1.0e-11
