@@ -108,10 +108,10 @@ fn final_state(simulation: &mut Simulation) -> Result<(Map<String, Value>, Strin
     let (mut ranges, mut hash) = (Map::new(), fnv::FnvHasher::default());
     for (name, quantity) in simulation.prognostic_fields() {
         let values = simulation.read(&[quantity])?.remove(0);
-        let (input, holding, layers) = (simulation.input(), simulation.holding(), values.ncols());
+        let (input, decomposition, layers) = (simulation.input(), simulation.decomposition(), values.ncols());
         let (owned, total) = simulation.owned_rows(quantity);
         let flat = values.as_slice().expect("the model's arrays are contiguous");
-        gather_rows(&holding.ranks, (&owned, total), (flat, layers), |_, slab| -> Result {
+        gather_rows(&decomposition.ranks, (&owned, total), (flat, layers), |_, slab| -> Result {
             slab.iter().for_each(|value| hash.write(&value.to_le_bytes()));
             Ok(())
         })?;
@@ -123,7 +123,7 @@ fn final_state(simulation: &mut Simulation) -> Result<(Map<String, Value>, Strin
         let points = values.indexed_iter().take(owned.len() * layers);
         let mut wet =
             [Tally::from_iter(points.filter(|&(at, &value)| value != FILL && !is_wall(at)).map(|(_, &value)| value))];
-        holding.ranks.merge(&mut wet);
+        decomposition.ranks.merge(&mut wet);
         ranges.insert(name, json!({"min": wet[0].min(), "max": wet[0].max()}));
     }
     Ok((ranges, format!("{:016x}", hash.finish())))

@@ -29,7 +29,7 @@ impl Unit {
         })
     }
 
-    /// `None` for the units whose length varies.
+    /// The unit's length, or `None` for those whose length varies.
     pub fn length(self) -> Option<Interval> {
         match self {
             Self::Second => Some(Interval::SECOND),
@@ -45,6 +45,14 @@ impl Unit {
 pub struct Period {
     pub count: NonZeroU32,
     pub unit: Unit,
+}
+
+impl Period {
+    /// Reads a count and a [unit](Unit::named), as in `6Hours` or `1Month`.
+    pub fn named(name: &str) -> Option<Self> {
+        let (count, unit) = name.split_at(name.find(|letter: char| !letter.is_ascii_digit())?);
+        Some(Self { count: count.parse().ok()?, unit: Unit::named(unit)? })
+    }
 }
 
 /// Falls due at origin + n × period for n ≥ 1. It has no state, so a restart cannot disturb it.
@@ -90,14 +98,15 @@ impl Alarm {
         count.max(0)
     }
 
-    /// When the alarm falls due for the `n`th time; 0 gives the origin. It fails only beyond the calendar's last year.
+    /// When the alarm falls due for the `n`th time; 0 gives the origin, and a negative `n` a time before it.
+    /// It fails only beyond the calendar's last year.
     pub fn due(&self, n: i128) -> Result<Instant, Error> {
         match self.stride {
             Stride::Fixed(length) => Ok(self.origin + length * n),
             Stride::Months(months) => {
                 let from = self.calendar.date(self.origin);
                 let months = from.month - 1 + n * months;
-                self.calendar.instant(self.anniversary(from.year + months / 12, months % 12 + 1))
+                self.calendar.instant(self.anniversary(from.year + months.div_euclid(12), months.rem_euclid(12) + 1))
             }
         }
     }

@@ -164,10 +164,6 @@ impl Instant {
     pub fn rounded(self) -> Self {
         Self(self.0.rounded())
     }
-
-    pub fn midpoint(self, other: Self) -> Self {
-        self + (other - self).half()
-    }
 }
 
 impl Add<Interval> for Instant {

@@ -10,7 +10,7 @@ pub struct Clock {
     pub origin: Instant,
     /// Where this job begins: the origin, or the time of a restart.
     pub start: Instant,
-    /// Positive.
+    /// The length of a step, which is positive.
     pub step: Interval,
     pub steps: u64,
 }

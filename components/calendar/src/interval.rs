@@ -63,10 +63,6 @@ impl Interval {
         -(-self.0).div_euclid(unit.0)
     }
 
-    pub(crate) fn half(self) -> Self {
-        Self(self.0 / 2)
-    }
-
     /// The nearest whole number of seconds.
     pub(crate) fn rounded(self) -> Self {
         Self::SECOND * Self(self.0 + TICKS_PER_SECOND / 2).split(Self::SECOND).0

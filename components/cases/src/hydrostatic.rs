@@ -6,7 +6,7 @@ use omega_physics::{Eos, GRAVITY, REFERENCE_DENSITY};
 /// Each sweep shrinks the error by g Δz / 2c², which is 0.002 for a layer of 1000 m.
 const SWEEPS: usize = 6;
 
-/// [`pseudo_thickness_under`] no surface pressure.
+/// As [`pseudo_thickness_under`], with no surface pressure.
 pub(crate) fn pseudo_thickness(
     eos: Eos,
     geometric: &[f64],

@@ -7,7 +7,7 @@ use omega_mesh::{EARTH_RADIUS, Id, Mesh, Points, Region, Spacing, Subset, genera
 
 /// The sea has about this many times (radius / coarsest spacing)² cells.
 const CELLS_PER_SQUARE: f64 = 17.0;
-/// The shelves, as a share of the greatest depth.
+/// The depth of the shelves, as a share of the greatest depth.
 const SHALLOWEST: f64 = 0.05;
 
 /// A sea of about that many `cells`, with a region in which they are a third as wide.
@@ -31,7 +31,7 @@ pub(crate) fn relative_depth(position: DVec3) -> f64 {
     ((2.0 * relief(position.normalize())).min(1.0) * (1.0 - 0.3 * noise)).max(SHALLOWEST)
 }
 
-/// Negative on land, which is continents with bays and islands.
+/// A synthetic relief that is negative on land. It has continents with bays and islands.
 fn relief(DVec3 { x, y, z }: DVec3) -> f64 {
     let wave = |number: f64| sin(number * x + 1.0) * sin(number * y + 2.0) + sin(number * (z + 0.3 * x));
     0.3 + 0.5 * wave(4.0) + 0.2 * wave(11.0) + 0.08 * wave(37.0)

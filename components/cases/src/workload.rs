@@ -53,13 +53,13 @@ impl Workload {
     }
 
     pub fn specimen(self, size: Option<usize>) -> Specimen {
-        let (own_size, depth, layers, surface_share, passive_tracers) = match self {
+        let (default_size, depth, layers, surface_share, passive_tracers) = match self {
             Self::Layered => ([128, 128], 4000.0, 64, STRETCHED, 0),
             Self::Stacked => ([128, 128], 960.0, 96, EVEN, 3),
             Self::Tiny => ([16, 50], 4000.0, 20, STRETCHED, 0),
             Self::Single => ([200, 200], 960.0, 1, EVEN, 0),
         };
-        let size = size.map_or(own_size, |size| [size; 2]);
+        let size = size.map_or(default_size, |size| [size; 2]);
         Specimen { size, layers, passive_tracers, is_rough: false, is_stirred: false, depth, surface_share }
     }
 }
@@ -69,7 +69,7 @@ impl Specimen {
         self.size[0] as f64 * self.size[1] as f64
     }
 
-    /// Refused at once if a share of the workload among that many `ranks` would not fit in memory.
+    /// Fails at once if a share of the workload among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
         require_room((self.cells() / ranks as f64).ceil(), self.layers, 2 + self.passive_tracers)?;
         if self.is_rough {
@@ -116,7 +116,7 @@ impl Specimen {
         let stirring = |layer: &Layer| if layer.depth < mixed_depth { 1.0 - layer.depth / mixed_depth } else { 0.0 };
 
         let heights = profile(&|layer| layer.thickness);
-        let swell = pattern(&|a, b| 1.0 + 0.5 * cos(a) * cos(b) / depth);
+        let thickness_factor = pattern(&|a, b| 1.0 + 0.5 * cos(a) * cos(b) / depth);
         let flow = (phases(&mesh.edges.points, mesh.surface)?.into_iter().zip(&mesh.edges.angle))
             .map(|([a, b], &angle)| sin(a) * cos(b) * cos(angle) - cos(a) * sin(b) * sin(angle));
         let shear =
@@ -132,7 +132,7 @@ impl Specimen {
             temperature += &field(&patches, &profile(&stirring), |patch, share| patch * share);
         }
 
-        let mut at_rest = field(&swell, &heights, |_, height| height);
+        let mut at_rest = field(&thickness_factor, &heights, |_, height| height);
         let mut bottom_depth = Array1::from_elem(wet.len(), depth);
         for (cell, wet) in wet.iter().enumerate().filter(|_| self.is_rough) {
             let column = pseudo_thickness(eos, &heights[wet.clone()], temperature.row(cell), salinity.row(cell));
@@ -152,7 +152,9 @@ impl Specimen {
         });
 
         let state = State {
-            thickness: Array2::from_shape_fn(at_rest.dim(), |(cell, layer)| swell[cell] * at_rest[[cell, layer]]),
+            thickness: Array2::from_shape_fn(at_rest.dim(), |(cell, layer)| {
+                thickness_factor[cell] * at_rest[[cell, layer]]
+            }),
             velocity: field(&Vec::from_iter(flow), &shear, |flow, shear| flow * shear),
             tracers: tracers.collect(),
             surface_pressure: Array1::zeros(wet.len()),

@@ -54,10 +54,7 @@ impl Kind<NamedPeriod> for CountAndUnit {
     }
 
     fn parse(&self, text: &str) -> std::result::Result<NamedPeriod, String> {
-        let unit = text.trim_start_matches(|letter: char| letter.is_ascii_digit());
-        let count = text[..text.len() - unit.len()].parse().ok();
-        let (count, unit) = count.zip(Unit::named(unit)).ok_or_else(|| self.refusal())?;
-        Ok(NamedPeriod { period: Period { count, unit }, name: text.into() })
+        Ok(NamedPeriod { period: Period::named(text).ok_or_else(|| self.refusal())?, name: text.into() })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The ocean as a component of a coupled model.
 
-use crate::run::claim_config_and_log;
+use crate::run::reserve_config_and_log;
 use crate::{Error, Log, Ranks, Result, Simulation};
 use exec_space::Space;
 use omega_calendar::{Instant, Interval};
@@ -90,8 +90,8 @@ impl CoupledOcean {
     /// Reads the input, builds the model on `space`, checks what the streams will write, and then starts the log.
     pub fn new(coupled: &CoupledConfig, space: Space, ranks: &Ranks, mut log: Log) -> Result<Self> {
         let CoupledConfig { config, coupling } = coupled;
-        let claims = claim_config_and_log(config, &log)?;
-        let mut simulation = Simulation::on_ranks(config, space, ranks, claims, &mut log)?;
+        let registry = reserve_config_and_log(config, &log)?;
+        let mut simulation = Simulation::on_ranks(config, space, ranks, registry, &mut log)?;
         let clock = *simulation.clock();
         if (coupling.stop - clock.start).split(coupling.interval).1 != Interval::ZERO {
             let (start, stop) = (clock.date(0), clock.calendar.date(coupling.stop));

@@ -20,7 +20,7 @@ pub struct WholeMesh {
 pub(crate) struct MeshPart {
     pub mesh: Mesh,
     pub part: Part,
-    pub holding: IoDecomposition,
+    pub decomposition: IoDecomposition,
     /// The root keeps the whole mesh if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
 }
@@ -58,11 +58,11 @@ pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Resu
         } else {
             (mesh, Part::default())
         };
-        return Ok(MeshPart { mesh, part, holding: shape.into(), whole_mesh });
+        return Ok(MeshPart { mesh, part, decomposition: shape.into(), whole_mesh });
     }
     let work = whole.as_ref().map(|whole| Vec::from_iter(whole.wet.iter().map(|layers| layers.len())));
     let to_split = whole.as_ref().map(|whole| &whole.mesh).zip(work.as_deref());
     let (mesh, part) = Part::distribute(ranks, to_split, config.settings.halo_rings())?;
     let whole_mesh = whole.filter(|_| is_written).map(|whole| whole.mesh);
-    Ok(MeshPart { holding: IoDecomposition::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
+    Ok(MeshPart { decomposition: IoDecomposition::of_part(shape, ranks, &mesh), mesh, part, whole_mesh })
 }

@@ -23,7 +23,7 @@ pub(crate) fn record(
     streams: &mut [WriteStream],
     run: &mut RunContext,
 ) -> Result {
-    let digests = Digests { input: &gathered.input, ranks: &gathered.holding.ranks };
+    let digests = Digests { input: &gathered.input, ranks: &gathered.decomposition.ranks };
     (run.name, run.is_continued) = (config.run_name(), gathered.restart.is_some());
     run.inputs.digests = digests.of_inputs(config);
     // Arrays have no file whose checksum would tell a run that continues from another initial state.

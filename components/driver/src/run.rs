@@ -64,7 +64,7 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
         if let Some(earlier) =
             start.earlier.as_deref().filter(|it| it.past.finished.is_none_or(|finished| finished < seconds))
         {
-            claim_files(config, ranks, log)?;
+            reserve_files(config, ranks, log)?;
             tidy(earlier, config, f64::INFINITY, log)?;
             earlier.journal.finish(seconds)?;
         }
@@ -78,7 +78,7 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
 /// Collective.
 pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prepared> {
     let (config, earlier) = (start.settle(config, log)?, start.earlier.as_deref());
-    let (mut claims, resolved) = claim_files(&config, ranks, log)?;
+    let (mut registry, resolved) = reserve_files(&config, ranks, log)?;
     let runs = (earlier.is_none() && ranks.is_root()).then(|| Runs::here(&config));
     let (own, continued) = follow_pointer(&start.apply(&config)?, runs.as_ref(), ranks, log)?;
     let restart = own.restart.as_ref().map(|source| source.locate()).transpose()?.map(|stream| stream.path);
@@ -86,16 +86,16 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
     if let Some(runs) = &runs {
         Journal::require_none_or_journal(&config.journal_name())?;
         replaced.iter().try_for_each(|run| Journal::require_available(&run.journal))?;
-        claims.run.other_runs = runs.others(replaced)?;
+        registry.run.other_runs = runs.others(replaced)?;
     }
     if let Some(earlier) = earlier {
-        (claims.run.past, claims.run.other_runs) = (Some(earlier.past.clone()), earlier.other_runs.clone());
+        (registry.run.past, registry.run.other_runs) = (Some(earlier.past.clone()), earlier.other_runs.clone());
     }
     let past = earlier.map(|earlier| &*earlier.past).or(continued.map(|run| &run.past));
     let fingerprints = past.map(|past| past.fingerprints()).unwrap_or_default();
-    claims.run.fingerprints = fingerprints.clone();
+    registry.run.fingerprints = fingerprints.clone();
 
-    let (mut simulation, setup) = Simulation::set_up(&own, space, ranks, claims, log)?;
+    let (mut simulation, setup) = Simulation::set_up(&own, space, ranks, registry, log)?;
     let clock = *simulation.clock();
     if let Some((path, _)) = start.restart.as_ref().filter(|(_, time)| *time != clock.seconds(0)) {
         return Err(Error::file(path, "cannot resume: it is not the restart that this run began from"));
@@ -262,21 +262,22 @@ fn step_to_the_end(
 }
 
 /// The files of a job other than those of its streams, and where the resolved config is to go.
-fn claim_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(FileRegistry, Option<PathBuf>)> {
-    let mut claims = claim_config_and_log(config, log)?;
+fn reserve_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(FileRegistry, Option<PathBuf>)> {
+    let mut registry = reserve_config_and_log(config, log)?;
     // The resolved config goes beside the log, unless that is the config being run.
-    let resolved = log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !claims.is_read(path));
-    resolved.iter().try_for_each(|path| claims.write(path, "the resolved config"))?;
-    timing::claim(config.timing, &mut claims, ranks)?;
+    let resolved =
+        log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !registry.is_read(path));
+    resolved.iter().try_for_each(|path| registry.write(path, "the resolved config"))?;
+    timing::reserve(config.timing, &mut registry, ranks)?;
     if ranks.is_root() {
-        claims.write(&config.journal_name(), "the journal")?;
+        registry.write(&config.journal_name(), "the journal")?;
     }
-    Ok((claims, resolved))
+    Ok((registry, resolved))
 }
 
-pub(crate) fn claim_config_and_log(config: &Config, log: &Log) -> Result<FileRegistry> {
-    let mut claims = FileRegistry::default();
-    config.path.iter().try_for_each(|path| claims.read(path, "the config"))?;
-    log.file_path().map_or(Ok(()), |path| claims.write_text(path, "the log"))?;
-    Ok(claims)
+pub(crate) fn reserve_config_and_log(config: &Config, log: &Log) -> Result<FileRegistry> {
+    let mut registry = FileRegistry::default();
+    config.path.iter().try_for_each(|path| registry.read(path, "the config"))?;
+    log.file_path().map_or(Ok(()), |path| registry.write_text(path, "the log"))?;
+    Ok(registry)
 }

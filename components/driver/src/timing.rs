@@ -23,10 +23,10 @@ pub fn times_kernels(timing: Timing) -> bool {
 }
 
 /// The root, which checks the streams' files, reserves those of all ranks.
-pub fn claim(timing: Timing, claims: &mut FileRegistry, ranks: &Ranks) -> Result {
+pub fn reserve(timing: Timing, registry: &mut FileRegistry, ranks: &Ranks) -> Result {
     let writers = if timing.all_ranks { ranks.count() } else { 1 };
     let mut files = (0..writers).map(file_of).chain([SUMMARY.into()]).filter(|_| ranks.is_root());
-    Ok(files.try_for_each(|path| claims.write(&path, "the timers"))?)
+    Ok(files.try_for_each(|path| registry.write(&path, "the timers"))?)
 }
 
 /// Writes the timing files of the run with this [name](omega_streams::RunContext::name). Collective.

@@ -15,7 +15,7 @@ impl Mesh {
         renumber(&mut mesh.cells.points);
         renumber(&mut mesh.edges.points);
         renumber(&mut mesh.vertices.points);
-        mesh.turn_coast_to_land();
+        mesh.orient_coastal_edges();
 
         let kites = mesh
             .vertices
@@ -31,7 +31,7 @@ impl Mesh {
         mesh
     }
 
-    fn turn_coast_to_land(&mut self) {
+    fn orient_coastal_edges(&mut self) {
         let edges = &mut self.edges;
         let sides = |edge: Id<Edge>| edges.cells[edge.index()];
         let sign = |edge| if sides(edge)[0].is_none() { -1.0 } else { 1.0 };

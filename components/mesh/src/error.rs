@@ -26,8 +26,8 @@ pub(crate) fn require_length(name: &'static str, metres: f64) -> Result<(), Erro
     if metres > 0.0 && metres.is_finite() { Ok(()) } else { Err(Error::parameter(name, metres, "positive and finite")) }
 }
 
-/// Asks the system for `bytes` in one piece, without touching them. Many smaller arrays would each be granted,
-/// and the process killed while it fills them.
+/// Fails unless the system grants `bytes` in one piece, which are not touched. With overcommit, many smaller arrays
+/// would each be granted, and the process would be killed while it fills them.
 pub fn require_memory(what: impl ToString, bytes: f64) -> Result<(), Error> {
     let mut block = Vec::<u8>::new();
     std::hint::black_box(&mut block)

@@ -16,22 +16,22 @@ const POLAR_COAST: f64 = 70.0;
 pub struct Relief {
     /// The share of the ground that is below sea level.
     pub sea: Raster,
-    /// The volume of the sea for each area of ground, on the same grid.
+    /// The volume of the sea per unit area of ground, on the same grid.
     pub volume: Array2<f32>,
 }
 
-/// The ocean that a topography leaves of a sphere.
+/// The part of a sphere's mesh that is ocean under a topography.
 pub struct Basin {
     pub mesh: Mesh,
     /// For each cell, the mean depth of its part that is below sea level.
     pub depths: Vec<f64>,
-    /// The cells in each of the lakes and inland seas that were removed.
+    /// The number of cells in each of the lakes and inland seas that were removed.
     pub isolated_seas: Vec<usize>,
 }
 
 impl Basin {
     /// Keeps the largest joined set of cells that are mostly below sea level. All outside the `relief` is land.
-    /// The `routes` then have their way, in turn.
+    /// The dams and channels of the `routes` are then drawn, in their order.
     pub fn new(globe: &Mesh, Relief { sea, volume }: &Relief, routes: &[Route]) -> Result<Self, Error> {
         let is_global = sea.reaches(POLAR_COAST);
         let sample = |point| {
@@ -43,7 +43,7 @@ impl Basin {
         Self::sampled(globe, sea.row_spacing(), sample, routes)
     }
 
-    /// With the sea wherever the mean `elevation` of the ground around is negative. That drowns low land beside deep
+    /// Puts the sea wherever the mean `elevation` of the ground around is negative. That drowns low land beside deep
     /// water, but it is the coast of the restarts and histories of release 0.1.
     pub fn of_mean_heights(globe: &Mesh, elevation: &Raster) -> Result<Self, Error> {
         let sample = |point| match elevation.at(point).filter(|&height| height < 0.0 && elevation.spans(point)) {
@@ -96,6 +96,7 @@ fn radius(globe: &Mesh) -> Result<f64, Error> {
     }
 }
 
+/// The mean depth of a cell that is mostly sea.
 /// The cell is cut into a slice for each edge, and each slice into n² equal triangles that are sampled at their centres.
 fn depth(
     Mesh { cells, vertices, .. }: &Mesh,
@@ -146,7 +147,7 @@ impl Floor {
         Self { wet_layers: wet_layers.collect(), bottoms }
     }
 
-    /// `bottomDepth`
+    /// `bottomDepth`: the depth of each cell.
     pub fn depths(&self) -> impl Iterator<Item = f64> {
         self.wet_layers.iter().map(|&layers| layers.checked_sub(1).map_or(0.0, |lowest| self.bottoms[lowest]))
     }

@@ -102,7 +102,7 @@ impl Quality {
     }
 }
 
-/// In degrees.
+/// The angle between two vectors, in degrees.
 fn angle(u: DVec3, v: DVec3) -> f64 {
     libm::atan2(u.cross(v).length(), u.dot(v)).to_degrees()
 }

@@ -7,9 +7,9 @@ use ndarray::Array2;
 /// The grid may be uneven, and may cover only a region. Angles are in degrees.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster {
-    /// At least two, ascending.
+    /// At least two latitudes, ascending.
     pub latitudes: Vec<f64>,
-    /// At least two, ascending from any start, and spanning less than a turn.
+    /// At least two longitudes, ascending from any start, and spanning less than a turn.
     pub longitudes: Vec<f64>,
     /// By latitude and longitude. NaN is a missing value.
     pub values: Array2<f32>,
@@ -25,7 +25,7 @@ const POLAR: f64 = 60.0;
 type Bracket = [(usize, f64); 2];
 
 impl Raster {
-    /// It wraps if the gap between its last column and its first is about a step.
+    /// The raster wraps if the gap between its last column and its first is about a step.
     pub fn new(latitudes: Vec<f64>, longitudes: Vec<f64>, values: Array2<f32>) -> Self {
         let (places, last) = (&longitudes, longitudes.len() - 1);
         let step = mean_step(places).max(places[1] - places[0]).max(places[last] - places[last - 1]);
@@ -66,7 +66,7 @@ impl Raster {
     }
 
     /// Fills missing values with the mean of their neighbours, ring by ring, up to `reach` points from the data.
-    pub fn spread(&mut self, reach: usize) {
+    pub fn extrapolate(&mut self, reach: usize) {
         let ((rows, columns), wraps) = (self.values.dim(), self.wraps);
         let neighbours = move |(row, column): (usize, usize)| {
             let [west, east] = if wraps {
@@ -104,7 +104,7 @@ impl Raster {
         mean_step(&self.latitudes).to_radians()
     }
 
-    /// The same for columns.
+    /// The mean distance between columns, in radians.
     pub fn column_spacing(&self) -> f64 {
         mean_step(&self.longitudes).to_radians()
     }
@@ -136,7 +136,7 @@ fn mean_step(axis: &[f64]) -> f64 {
     (axis[axis.len() - 1] - axis[0]) / (axis.len() - 1) as f64
 }
 
-/// The values at the ends hold for one more step.
+/// The two nodes around a place, with their linear weights. The values at the ends hold for one more step.
 fn bracket(axis: &[f64], place: f64) -> Option<Bracket> {
     let last = axis.len() - 2;
     let guess = (((place - axis[0]) / mean_step(axis)) as usize).min(last);

@@ -12,7 +12,7 @@ pub struct Rings {
 }
 
 impl Rings {
-    /// This holds all that lies further in, and all of a whole mesh.
+    /// This ring also holds everything further from the halo, and all of a mesh that has no halo.
     pub const INNERMOST: i32 = -3;
 
     pub fn of(mesh: &Mesh) -> Self {
@@ -20,12 +20,12 @@ impl Rings {
         let mut cells: Vec<_> = (0..count).map(|cell| if cell < owned { Self::INNERMOST } else { i32::MAX }).collect();
         // Gives `ring` to the neighbours of `from` that still hold `unset`, and returns them.
         let mut spread = |from: &[Id<Cell>], unset: i32, ring: i32| -> Vec<_> {
-            let mut claim = |cell: &Id<Cell>| {
+            let mut assign = |cell: &Id<Cell>| {
                 let is_new = cells[cell.index()] == unset;
                 cells[cell.index()] = if is_new { ring } else { cells[cell.index()] };
                 is_new
             };
-            from.iter().flat_map(|&cell| mesh.touching(cell)).filter(&mut claim).collect()
+            from.iter().flat_map(|&cell| mesh.touching(cell)).filter(&mut assign).collect()
         };
         let border = spread(&Vec::from_iter(mesh.cells.points.ids().skip(owned)), Self::INNERMOST, 0);
         (Self::INNERMOST + 1..0).rev().fold(border.clone(), |outer, ring| spread(&outer, Self::INNERMOST, ring));
@@ -34,7 +34,7 @@ impl Rings {
             ring += 1;
             front = spread(&front, i32::MAX, ring);
         }
-        // Halo cells that no owned cell leads to.
+        // Halo cells that are not connected to any owned cell go to the outermost ring.
         cells.iter_mut().for_each(|cell| *cell = ring.max(1).min(*cell));
 
         let lowest = |around: &mut dyn Iterator<Item = Option<Id<Cell>>>, is_owned: bool| {

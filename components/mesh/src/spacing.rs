@@ -5,20 +5,20 @@ use crate::{EARTH_RADIUS, Error, Raster, sphere};
 use glam::DVec3;
 use ndarray::Array2;
 
-/// The least of several demands. Where one is finer than its surroundings, it spreads outwards.
+/// The finest of several requested spacings. Away from a fine region, the spacing grows at a limited rate.
 #[derive(Clone, Debug)]
 pub struct Spacing {
     coarsest: f64,
     growth: f64,
     maps: Vec<Raster>,
-    /// Each with the direction of its centre.
+    /// The regions, each with the direction of its centre.
     regions: Vec<(DVec3, Region)>,
 }
 
 /// A disc of fine cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Region {
-    /// Of the centre, in degrees.
+    /// The latitude and the longitude of the centre, in degrees.
     pub latitude: f64,
     pub longitude: f64,
     pub radius: f64,
@@ -26,7 +26,7 @@ pub struct Region {
 }
 
 impl Spacing {
-    /// A sphere of wider cells has too few to choose their places.
+    /// With wider cells a sphere has too few of them to vary their size.
     pub const COARSEST: f64 = 2e6;
     /// Round-off moves a vertex by 10⁻¹⁶ (radius / spacing)² of the spacing.
     pub const FINEST: f64 = 100.0;
@@ -82,7 +82,7 @@ impl Spacing {
         self.follow_map(Raster::new(latitudes, vec![0.0, 180.0], values))
     }
 
-    /// A missing value makes no demand.
+    /// Adds a map of spacings. A missing value stands for the coarsest spacing.
     pub fn follow_map(&mut self, mut map: Raster) -> Result<(), Error> {
         if !map.is_global() {
             return Err(Error::parameter("the map of spacings", "regional", "global"));
@@ -94,7 +94,7 @@ impl Spacing {
         Ok(())
     }
 
-    /// In a direction from the Earth's centre, which is a unit vector.
+    /// The spacing in a direction from the Earth's centre, which is a unit vector.
     pub fn at(&self, point: DVec3) -> f64 {
         let in_regions = self.regions.iter().map(|(centre, region)| {
             region.spacing + self.growth * (EARTH_RADIUS * sphere::arc(*centre, point) - region.radius).max(0.0)

@@ -28,7 +28,7 @@ fn good_meshes_keep_every_bit() {
     for mesh in meshes().into_iter().flat_map(|mesh| [mesh.clone(), in_single_precision(mesh)]) {
         let mut checked = mesh.clone();
         assert_eq!(checked.reconcile([true; 3]).unwrap(), None);
-        assert!(checked == mesh && mesh.foreign_rotation().is_none());
+        assert!(checked == mesh && mesh.coriolis_mismatch().is_none());
     }
 }
 
@@ -80,6 +80,6 @@ fn a_rotation_that_is_not_the_earths_is_found() {
     for (factor, is_foreign) in [(1.003, false), (0.0, false), (0.5, true), (-1.0, true)] {
         let mut mesh = globe.clone();
         mesh.vertices.points.coriolis *= factor;
-        assert_eq!(mesh.foreign_rotation().is_some(), is_foreign, "{factor}");
+        assert_eq!(mesh.coriolis_mismatch().is_some(), is_foreign, "{factor}");
     }
 }

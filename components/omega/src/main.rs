@@ -192,7 +192,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
             outcome.to_string()
         }
         Command::Check(RunArguments { config, resume, common }) => {
-            // It claims the file of a run's log. A failure goes to the other log, which has no file.
+            // It reserves the file of a run's log. A failure goes to the other log, which has no file.
             let log = &mut Log::of_rank(Some(log_of_a_run()), &tasks, ranks)?;
             let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
             match resume {

@@ -5,14 +5,14 @@ use gif::{Encoder, Frame, Repeat};
 use std::collections::HashMap;
 use std::io;
 
-/// For text, land and the background. The step between them is 17.
+/// The number of greys, for text, land and the background. The step between them is 17.
 const GREYS: u8 = 16;
 
 pub struct Animation {
     encoder: Encoder<Vec<u8>>,
     size: Point,
     scale: f64,
-    /// In hundredths of a second.
+    /// The time between frames, in hundredths of a second.
     delay: u16,
     palette: Vec<Rgb>,
     nearest: HashMap<Rgb, u8>,

@@ -13,7 +13,7 @@ pub struct Axis {
 pub(crate) enum Kind {
     Linear,
     Log,
-    /// With the letters of the negative and of the positive side.
+    /// An angle, with the letters of the negative and of the positive side.
     Degrees([char; 2]),
 }
 
@@ -45,7 +45,7 @@ impl Axis {
         is_within && self.kind.forward(value).is_finite()
     }
 
-    /// Over `data`, with this share of it to spare at each end, unless the range is fixed.
+    /// The scale over `data`, with this share of it to spare at each end, unless the range is fixed.
     pub(crate) fn scale(&self, data: Option<[f64; 2]>, margin: f64) -> Scale {
         let margin = if self.range.is_some() { 0.0 } else { margin };
         // Beyond this limit the span itself would overflow.
@@ -71,15 +71,15 @@ impl Kind {
 pub(crate) struct Scale {
     label: String,
     kind: Kind,
-    /// Logarithms, on a log axis.
+    /// The two ends, which on a log axis are logarithms.
     pub ends: [f64; 2],
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ticks {
-    /// The axis's, with any factor and offset that the ticks leave out.
+    /// The label of the axis, with any factor and offset that the ticks leave out.
     pub label: String,
-    /// Each at its share of the axis. A minor one has no text.
+    /// Each tick at its share of the axis. A minor one has no text.
     pub marks: Vec<(f64, String)>,
 }
 
@@ -89,7 +89,7 @@ impl Scale {
         (self.kind.forward(value) - self.ends[0]) / (self.ends[1] - self.ends[0])
     }
 
-    /// With at most about `count` steps between labels.
+    /// Ticks with at most about `count` steps between labels.
     pub fn ticks(&self, count: f64) -> Ticks {
         let [a, b] = self.ends;
         let (low, high, count) = (a.min(b), a.max(b), count.max(2.5));
@@ -117,7 +117,7 @@ fn multiples(low: f64, high: f64, step: f64) -> impl Iterator<Item = f64> {
     ((low / step - 1e-6).ceil() as i64..=(high / step + 1e-6).floor() as i64).map(move |count| count as f64 * step)
 }
 
-/// Also what the label must add. Where the ticks differ only in late digits, they count from an offset.
+/// The ticks, and what the label must add. Where the ticks differ only in late digits, they count from an offset.
 fn linear(low: f64, high: f64, count: f64) -> (Vec<(f64, String)>, String) {
     let (step, last_digit) = round_step((high - low) / count);
     let (mut offset, mut note) = (0.0, String::new());

@@ -6,7 +6,7 @@ use crate::picture::Anchor;
 use crate::tiles::LAND;
 use crate::{Axis, Picture, Rgb, font};
 
-/// As many as a GIF has room for beside its greys, and odd so that one is the middle.
+/// The number of colours. It is as many as a GIF has room for beside its greys, and odd so that one is the middle.
 const LEVELS: usize = 239;
 const BAR_GAP: f64 = 16.0;
 const BAR_WIDTH: f64 = 14.0;
@@ -36,7 +36,7 @@ impl Palette {
         ("brown-green", Self::BrownGreen),
     ];
 
-    /// From 0 to 1.
+    /// The colour at a `share` from 0 to 1.
     pub fn colour(self, share: f64) -> [u8; 3] {
         match self {
             Self::Viridis => colorous::VIRIDIS.eval_continuous(share),
@@ -68,7 +68,7 @@ pub struct Colours {
 }
 
 impl Colours {
-    /// Over all the values. If they reach well to both sides of zero, the palette diverges from there.
+    /// Colours that span all the values. If they reach well to both sides of zero, the palette diverges from there.
     pub fn fitted(label: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
         let [low, high] = bounds(values).unwrap_or([0.0; 2]);
         let reach = high.max(-low);

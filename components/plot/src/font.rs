@@ -8,7 +8,7 @@ pub const FAMILY: &str = "DejaVu Sans";
 
 static FACE: LazyLock<Face> = LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).expect("a TrueType font"));
 
-/// With the advance of each, in the font's units.
+/// The glyphs with the advance of each, in the font's units.
 fn glyphs(words: &str) -> impl Iterator<Item = (GlyphId, f32)> {
     let glyphs = words.chars().map(|letter| FACE.glyph_index(letter).unwrap_or_default());
     glyphs.map(|glyph| (glyph, FACE.glyph_hor_advance(glyph).unwrap_or(0).into()))
@@ -22,7 +22,7 @@ pub fn widest<'a>(lines: impl IntoIterator<Item = &'a String>, size: f64) -> f64
     lines.into_iter().map(|words| width(words, size)).fold(0.0, f64::max)
 }
 
-/// From the start of the baseline, with y down.
+/// The outline of a text, from the start of its baseline and with y down.
 pub fn outline(words: &str, size: f64) -> Option<Path> {
     let mut tracer = Tracer { path: PathBuilder::new(), left: 0.0 };
     for (glyph, advance) in glyphs(words) {

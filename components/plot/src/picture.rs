@@ -10,7 +10,7 @@ pub(crate) const DASHES: [f32; 2] = [6.0, 4.0];
 #[derive(Clone, Default)]
 pub struct Picture {
     pub(crate) size: Point,
-    /// Each with the place of its origin.
+    /// What is drawn, each with the place of its origin.
     pub(crate) marks: Vec<(Point, Mark)>,
     /// The colours other than greys, from which a GIF takes its palette.
     pub(crate) inks: Vec<Rgb>,

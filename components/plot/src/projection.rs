@@ -122,7 +122,7 @@ fn follow(from: Vector, to: Vector, ring: &mut Vec<Point>, depth: u32) {
     }
 }
 
-/// With further corners along the sides that span much latitude.
+/// The polygon with further corners along the sides that span much latitude.
 fn curved(corners: &[Point]) -> impl Iterator<Item = Point> {
     sides(corners).flat_map(|(from, to)| {
         let steps = ((to[1] - from[1]).abs() / STEP) as u32 + 1;

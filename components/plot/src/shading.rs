@@ -19,7 +19,7 @@ impl Shading {
         Self { tiles: Rc::new(tiles), size, ticks }
     }
 
-    /// All but the lines of the frame.
+    /// Draws everything but the lines of the frame.
     pub fn draw(&self, title: &Title, values: &[f64], colours: &Colours) -> (Frame, Picture) {
         let (frame, mut picture) = Frame::lay_out(title, self.size, &self.ticks, colours.bar_width(self.size[1]));
         let tiles = Mark::Tiles { size: self.size, tiles: self.tiles.clone(), colours: colours.of(values) };

@@ -8,16 +8,16 @@ use tiny_skia::Pixmap;
 const WHITE: Rgb = [255; 3];
 pub const LAND: Rgb = [187; 3];
 
-/// The owner of a polygon that has no value.
+/// A polygon's owner is the index of its value. This is the owner of one that has none.
 pub const NO_VALUE: usize = u32::MAX as usize - 1;
 const NO_POLYGON: u32 = u32::MAX;
 
-/// Along each side of a pixel.
+/// The number of samples along each side of a pixel.
 const SAMPLES: usize = 2;
 
 pub struct Tiles {
     pub region: Region,
-    /// As shares of the region, from its top left.
+    /// The corners as shares of the region, from its top left.
     corners: Vec<[f32; 2]>,
     /// The position of each polygon's value, and the number of its corners.
     polygons: Vec<[u32; 2]>,
@@ -30,12 +30,12 @@ impl Tiles {
         Self { region, corners: Vec::new(), polygons: Vec::new(), owners: RefCell::default() }
     }
 
-    /// Shares of the region, from its bottom left.
+    /// A point as shares of the region, from its bottom left.
     pub fn share(&self, point: Point) -> Point {
         [0, 1].map(|axis| (point[axis] - self.region[axis][0]) / (self.region[axis][1] - self.region[axis][0]))
     }
 
-    /// It covers the earlier ones.
+    /// Adds a polygon, which covers the earlier ones.
     pub fn push(&mut self, owner: usize, corners: &[Point]) {
         if corners.len() < 3 || !corners.as_flattened().iter().all(|coordinate| coordinate.is_finite()) {
             return;

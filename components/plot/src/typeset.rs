@@ -1,4 +1,4 @@
-//! Numbers and units as print has them.
+//! Numbers and units with superscripts and true minus signs.
 
 fn raised(letter: char) -> char {
     match letter.to_digit(10) {
@@ -11,13 +11,13 @@ pub(crate) fn power_of_ten(exponent: i32) -> String {
     format!("10{}", String::from_iter(exponent.to_string().chars().map(raised)))
 }
 
-/// With all the digits that the value needs.
+/// Scientific notation with all the digits that the value needs.
 pub(crate) fn scientific(value: f64) -> String {
     let (digits, exponent) = (format!("{value:e}"), |exponent: &str| String::from_iter(exponent.chars().map(raised)));
     digits.split_once('e').map_or(digits.clone(), |(mantissa, power)| format!("{mantissa}×10{}", exponent(power)))
 }
 
-/// With a minus sign in place of a hyphen, and none before zero.
+/// Fixed notation with a minus sign in place of a hyphen, and none before zero.
 pub(crate) fn decimal(value: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", value.abs());
     if value < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit)) { format!("−{digits}") } else { digits }

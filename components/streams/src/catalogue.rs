@@ -52,8 +52,7 @@ impl Catalogue {
     pub fn reserved() -> impl Fn(&str) -> bool {
         let widest = Self::new(&[], &Settings::default());
         move |name| {
-            let dimensions =
-                Dimension::ALL.into_iter().flat_map(Dimension::names).chain([TIME_BOUNDS, BOUNDS_DIMENSION]);
+            let dimensions = Dimension::all().flat_map(Dimension::names).chain([TIME_BOUNDS, BOUNDS_DIMENSION]);
             widest.names().any(|taken| taken.eq_ignore_ascii_case(name))
                 || dimensions.into_iter().any(|taken| taken.eq_ignore_ascii_case(name))
         }

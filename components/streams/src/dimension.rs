@@ -24,35 +24,28 @@ pub(crate) enum Dimension {
 }
 
 impl Dimension {
-    pub const ALL: [Self; 11] = [
-        Self::EdgeEnds,
-        Self::CellSides,
-        Self::EdgeStencil,
-        Self::Cells,
-        Self::Edges,
-        Self::Tracers,
-        Self::Layers,
-        Self::Interfaces,
-        Self::Vertices,
-        Self::Scalar,
-        Self::VertexDegree,
+    /// Each dimension in the order of the variants, with Omega's name and MPAS's.
+    const NAMES: [(Self, [&str; 2]); 11] = [
+        (Self::EdgeEnds, ["MaxCellsOnEdge", "TWO"]),
+        (Self::CellSides, ["MaxEdges", "maxEdges"]),
+        (Self::EdgeStencil, ["MaxEdges2", "maxEdges2"]),
+        (Self::Cells, ["NCells", "nCells"]),
+        (Self::Edges, ["NEdges", "nEdges"]),
+        (Self::Tracers, ["NTracers", "nTracers"]),
+        (Self::Layers, ["NVertLayers", "nVertLevels"]),
+        (Self::Interfaces, ["NVertLayersP1", "nVertLevelsP1"]),
+        (Self::Vertices, ["NVertices", "nVertices"]),
+        (Self::Scalar, ["Scalar", "scalar"]),
+        (Self::VertexDegree, ["VertexDegree", "vertexDegree"]),
     ];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::NAMES.into_iter().map(|(dimension, _)| dimension)
+    }
 
     /// Omega's name, then MPAS's.
     pub fn names(self) -> [&'static str; 2] {
-        match self {
-            Self::EdgeEnds => ["MaxCellsOnEdge", "TWO"],
-            Self::CellSides => ["MaxEdges", "maxEdges"],
-            Self::EdgeStencil => ["MaxEdges2", "maxEdges2"],
-            Self::Cells => ["NCells", "nCells"],
-            Self::Edges => ["NEdges", "nEdges"],
-            Self::Tracers => ["NTracers", "nTracers"],
-            Self::Layers => ["NVertLayers", "nVertLevels"],
-            Self::Interfaces => ["NVertLayersP1", "nVertLevelsP1"],
-            Self::Vertices => ["NVertices", "nVertices"],
-            Self::Scalar => ["Scalar", "scalar"],
-            Self::VertexDegree => ["VertexDegree", "vertexDegree"],
-        }
+        Self::NAMES[self as usize].1
     }
 
     pub fn name(self) -> &'static str {
@@ -62,7 +55,7 @@ impl Dimension {
     /// The dimension of this name, whose first letter may have either case.
     pub fn named(name: &str) -> Option<Self> {
         let spellings = with_either_initial(name);
-        Self::ALL.into_iter().find(|dimension| spellings.iter().any(|name| dimension.names().contains(&&name[..])))
+        Self::all().find(|dimension| spellings.iter().any(|name| dimension.names().contains(&&name[..])))
     }
 
     /// The greatest length that a file may give it.

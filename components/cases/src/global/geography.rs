@@ -3,41 +3,41 @@
 use super::bell;
 use omega_mesh::sphere::{self, DVec3};
 
-/// A great-circle arc between two places, each (latitude, longitude), drawn with a round brush.
-struct Stroke {
+/// A great-circle arc between two places, each (latitude, longitude), and all within a radius of it.
+struct Arc {
     from: (f64, f64),
     to: (f64, f64),
     radius: f64,
 }
 
-const LAND: [Stroke; 11] = [
+const LAND: [Arc; 11] = [
     // The polar caps.
-    Stroke { from: (90.0, 0.0), to: (90.0, 0.0), radius: 20.0 },
-    Stroke { from: (-90.0, 0.0), to: (-90.0, 0.0), radius: 19.0 },
+    Arc { from: (90.0, 0.0), to: (90.0, 0.0), radius: 20.0 },
+    Arc { from: (-90.0, 0.0), to: (-90.0, 0.0), radius: 19.0 },
     // The Americas and their isthmus.
-    Stroke { from: (68.0, -110.0), to: (42.0, -100.0), radius: 15.0 },
-    Stroke { from: (35.0, -102.0), to: (0.0, -72.0), radius: 6.0 },
-    Stroke { from: (-6.0, -62.0), to: (-16.0, -58.0), radius: 13.0 },
-    Stroke { from: (-20.0, -62.0), to: (-42.0, -68.0), radius: 7.0 },
+    Arc { from: (68.0, -110.0), to: (42.0, -100.0), radius: 15.0 },
+    Arc { from: (35.0, -102.0), to: (0.0, -72.0), radius: 6.0 },
+    Arc { from: (-6.0, -62.0), to: (-16.0, -58.0), radius: 13.0 },
+    Arc { from: (-20.0, -62.0), to: (-42.0, -68.0), radius: 7.0 },
     // Eurasia with its south-eastern peninsula, Africa and Australia.
-    Stroke { from: (48.0, 28.0), to: (43.0, 105.0), radius: 22.0 },
-    Stroke { from: (65.0, 40.0), to: (65.0, 110.0), radius: 17.0 },
-    Stroke { from: (25.0, 102.0), to: (8.0, 105.0), radius: 7.0 },
-    Stroke { from: (25.0, 14.0), to: (-21.0, 25.0), radius: 13.0 },
-    Stroke { from: (-24.0, 125.0), to: (-26.0, 143.0), radius: 10.0 },
+    Arc { from: (48.0, 28.0), to: (43.0, 105.0), radius: 22.0 },
+    Arc { from: (65.0, 40.0), to: (65.0, 110.0), radius: 17.0 },
+    Arc { from: (25.0, 102.0), to: (8.0, 105.0), radius: 7.0 },
+    Arc { from: (25.0, 14.0), to: (-21.0, 25.0), radius: 13.0 },
+    Arc { from: (-24.0, 125.0), to: (-26.0, 143.0), radius: 10.0 },
 ];
 
 /// Down the middle of the Atlantic, and in the south-eastern Pacific. Both reach into the channel.
-const RIDGES: [Stroke; 4] = [
-    Stroke { from: (55.0, -35.0), to: (20.0, -42.0), radius: 6.0 },
-    Stroke { from: (20.0, -42.0), to: (-5.0, -18.0), radius: 6.0 },
-    Stroke { from: (-5.0, -18.0), to: (-55.0, -15.0), radius: 6.0 },
-    Stroke { from: (-5.0, -115.0), to: (-58.0, -140.0), radius: 7.0 },
+const RIDGES: [Arc; 4] = [
+    Arc { from: (55.0, -35.0), to: (20.0, -42.0), radius: 6.0 },
+    Arc { from: (20.0, -42.0), to: (-5.0, -18.0), radius: 6.0 },
+    Arc { from: (-5.0, -18.0), to: (-55.0, -15.0), radius: 6.0 },
+    Arc { from: (-5.0, -115.0), to: (-58.0, -140.0), radius: 7.0 },
 ];
 
 const SHELF_WIDTH: f64 = 2.0;
 const SLOPE_WIDTH: f64 = 7.0;
-/// As shares of the depth of the abyss.
+/// The depth of the shelves and the height of the ridges, as shares of the depth of the abyss.
 const SHELF_DEPTH: f64 = 0.06;
 const RIDGE_HEIGHT: f64 = 0.4;
 
@@ -58,8 +58,8 @@ fn offshore(point: DVec3) -> f64 {
     LAND.iter().map(|land| land.distance(point) - land.radius).fold(f64::INFINITY, f64::min)
 }
 
-impl Stroke {
-    /// From `point` to the nearest point of the arc.
+impl Arc {
+    /// The distance from `point` to the nearest point of the arc.
     fn distance(&self, point: DVec3) -> f64 {
         let [from, to] = [self.from, self.to]
             .map(|(latitude, longitude)| sphere::point(latitude.to_radians(), longitude.to_radians()));

@@ -22,7 +22,7 @@ const THICKEST_MEAN: f64 = 500.0;
 /// Three basins and a circumpolar channel, at rest under a level surface, as the trade winds and westerlies set in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GlobalOcean {
-    /// Of each side of the icosahedron. The spacing is 7680 km over this.
+    /// Into how many parts each side of the icosahedron is cut. The spacing is 7680 km over this.
     pub parts: usize,
     pub layers: usize,
 }
@@ -41,7 +41,7 @@ impl GlobalOcean {
         self.input_on(self.mesh(1)?, eos)
     }
 
-    /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
+    /// Fails at once if a share of the ocean among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
         let layers = self.reference_layers()?.len();
         require_room((generate::geodesic_cells(self.parts) / ranks as f64).ceil(), layers, 2)?;

@@ -6,9 +6,9 @@ use ndarray::{Array1, Array2, Zip};
 use omega_mesh::{Mesh, Raster};
 use omega_physics::{GRAVITY, REFERENCE_DENSITY, TemperatureKind};
 
-/// How many grid points a level's values spread into its sea floor. Farther in, they could be those of another basin,
+/// How many grid points a level's values are extrapolated into its sea floor. Farther in, they could be those of another basin,
 /// and the level above is the better guess.
-const SPREAD_BELOW_SURFACE: usize = 2;
+const EXTRAPOLATION_REACH: usize = 2;
 
 /// What replaces the idealised climate.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +34,7 @@ impl Profiles {
     /// Adds a level below the others, at a `depth` in m.
     pub fn push(&mut self, mesh: &Mesh, depth: f64, mut level: Raster) -> Result<(), Error> {
         if let Some(above) = &self.above {
-            level.spread(SPREAD_BELOW_SURFACE);
+            level.extrapolate(EXTRAPOLATION_REACH);
             Zip::from(&mut level.values).and(&above.values).for_each(|value, &above| {
                 *value = if value.is_nan() { above } else { *value };
             });
@@ -45,7 +45,7 @@ impl Profiles {
         Ok(())
     }
 
-    /// Linear between the levels, and constant beyond them.
+    /// The values by cell and layer: linear between the levels, and constant beyond them.
     pub(super) fn in_layers(&self, layers: &[Layer]) -> Array2<f64> {
         let mut values = Array2::zeros((self.levels[0].len(), layers.len()));
         for (mut values, layer) in values.columns_mut().into_iter().zip(layers) {
@@ -59,9 +59,9 @@ impl Profiles {
     }
 }
 
-/// The values at the cell centres. The raster's are first spread over its land, whose coast is not that of the mesh.
+/// The values at the cell centres. The raster is first extrapolated over its land, whose coast is not that of the mesh.
 pub fn on_cells(mesh: &Mesh, raster: &mut Raster) -> Result<Array1<f64>, Error> {
-    raster.spread(usize::MAX);
+    raster.extrapolate(usize::MAX);
     let points = &mesh.cells.points;
     let at = |(cell, position)| {
         let [latitude, longitude] = [&points.latitude, &points.longitude].map(|radians| f64::to_degrees(radians[cell]));

@@ -1,6 +1,6 @@
 //! Columns that are all alike, for the vertical terms.
 
-use super::setup::{OPEN_SEA, Place, Setup};
+use super::setup::{Position, STANDARD_SALINITY, Setup};
 use super::vertical::{Column, Level};
 use omega_physics::Eos;
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
@@ -9,8 +9,8 @@ pub const DEPTH: f64 = 400.0;
 pub const EKMAN_DEPTH: f64 = 100.0;
 /// τ, in Pa, which makes the friction velocity 0.1 m/s.
 const STRESS: f64 = 10.26;
-const SURFACE_WATER: [f64; 2] = [20.0, OPEN_SEA];
-/// Polaris weighs these columns with this equation, whichever it runs them with.
+const SURFACE_WATER: [f64; 2] = [20.0, STANDARD_SALINITY];
+/// Polaris finds the pseudo-thickness of these columns with this equation of state, whichever one the run has.
 pub const SINGLE_COLUMN_EOS: Eos = Eos::Linear { density: 973.0, per_degree: -0.2, per_salinity: 0.8 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,11 +26,11 @@ pub enum SingleColumn {
 }
 
 impl Setup for SingleColumn {
-    fn column(&self, _: Place) -> Column {
+    fn column(&self, _: Position) -> Column {
         Column::of_depth(if *self == Self::Ekman { EKMAN_DEPTH } else { DEPTH })
     }
 
-    fn water(&self, _: Place, Level { layer, z }: Level) -> [f64; 2] {
+    fn active_tracers(&self, _: Position, Level { layer, z }: Level) -> [f64; 2] {
         let [temperature, salinity] = SURFACE_WATER;
         match self {
             Self::Stable | Self::Inertial if layer > 0 => [temperature + 0.05 * z, salinity],
@@ -43,11 +43,11 @@ impl Setup for SingleColumn {
         SINGLE_COLUMN_EOS
     }
 
-    fn flow(&self, _: Place, _: f64) -> [f64; 2] {
+    fn flow(&self, _: Position, _: f64) -> [f64; 2] {
         [if *self == Self::Inertial { 0.1 } else { 0.0 }, 0.0]
     }
 
-    fn zonal_wind_stress(&self, _: Place) -> f64 {
+    fn zonal_wind_stress(&self, _: Position) -> f64 {
         if matches!(self, Self::Stable | Self::Ekman) { STRESS } else { 0.0 }
     }
 }

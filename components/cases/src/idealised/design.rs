@@ -10,8 +10,8 @@ use crate::Error;
 use omega_physics::MOST_LAYERS;
 use omega_physics::Violation;
 
-/// For cells of 480 km.
-const OWN_PARTS: usize = 16;
+/// The parts of each side of the icosahedron, for cells of 480 km.
+const DEFAULT_PARTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -34,17 +34,17 @@ pub enum Kind {
     Geostrophic,
 }
 
-/// `None` is the case's own value. Lengths are in m.
+/// `None` stands for the case's default. Lengths are in m.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Parameters {
     /// The distance between cell centres.
     pub resolution: Option<f64>,
-    /// Those of each side of a sphere's icosahedron.
+    /// Into how many parts each side of a sphere's icosahedron is cut.
     pub parts: Option<usize>,
     pub is_quasi_uniform: bool,
     pub layers: Option<usize>,
     pub coordinate: Option<Coordinate>,
-    /// Along x and y.
+    /// The size of the domain along x and y.
     pub size: [Option<f64>; 2],
     /// f₀, in 1/s.
     pub coriolis: Option<f64>,
@@ -79,7 +79,7 @@ impl Kind {
         }
     }
 
-    fn own_spacing(self) -> f64 {
+    fn default_spacing(self) -> f64 {
         match self {
             Self::BaroclinicChannel | Self::BarotropicGyre => 10e3,
             Self::Overflow => 2e3,
@@ -92,7 +92,7 @@ impl Kind {
     }
 
     fn plane(self, parameters: &Parameters) -> Plane {
-        let mut spacing = parameters.resolution.unwrap_or(self.own_spacing());
+        let mut spacing = parameters.resolution.unwrap_or(self.default_spacing());
         let filling = |own: [f64; 2]| {
             omega_mesh::generate::hexagons_across(
                 [0, 1].map(|axis| parameters.size[axis].unwrap_or(own[axis])),
@@ -150,9 +150,9 @@ impl Kind {
 impl Idealised {
     pub fn new(kind: Kind, parameters: &Parameters) -> Result<Self, Error> {
         let (domain, spacing) = if kind.is_spherical() && parameters.is_quasi_uniform {
-            (Domain::QuasiUniform, parameters.resolution.unwrap_or(sphere_spacing(OWN_PARTS)))
+            (Domain::QuasiUniform, parameters.resolution.unwrap_or(sphere_spacing(DEFAULT_PARTS)))
         } else if kind.is_spherical() {
-            let parts = parameters.parts.unwrap_or(OWN_PARTS);
+            let parts = parameters.parts.unwrap_or(DEFAULT_PARTS);
             (Domain::Icosahedral(parts), sphere_spacing(parts))
         } else {
             let plane = kind.plane(parameters);

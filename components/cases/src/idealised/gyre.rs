@@ -1,16 +1,16 @@
 //! A wind-driven gyre on a β-plane: Munk (1950), J. Meteorol. 7, 80.
 
 use super::plane::Plane;
-use super::setup::{OPEN_SEA, Place, Setup};
+use super::setup::{Position, STANDARD_SALINITY, Setup};
 use super::vertical::{Column, Level};
 use libm::{cos, exp, sin};
 use omega_physics::REFERENCE_DENSITY;
 use std::f64::consts::PI;
 
 pub const DEPTH: f64 = 5000.0;
-/// Of the basin, and of half a wave of the wind, in m.
+/// The side of the basin, which is half a wavelength of the wind, in m.
 pub const SIDE: f64 = 1000e3;
-/// In 1/(m s).
+/// β, in 1/(m s).
 pub const BETA: f64 = 1e-10;
 /// τ₀, in Pa.
 const STRESS: f64 = 0.1;
@@ -18,15 +18,15 @@ const STRESS: f64 = 0.1;
 pub struct Gyre(pub Plane);
 
 impl Setup for Gyre {
-    fn column(&self, _: Place) -> Column {
+    fn column(&self, _: Position) -> Column {
         Column::of_depth(DEPTH)
     }
 
-    fn water(&self, _: Place, _: Level) -> [f64; 2] {
-        [20.0, OPEN_SEA]
+    fn active_tracers(&self, _: Position, _: Level) -> [f64; 2] {
+        [20.0, STANDARD_SALINITY]
     }
 
-    fn zonal_wind_stress(&self, at: Place) -> f64 {
+    fn zonal_wind_stress(&self, at: Position) -> f64 {
         -STRESS * cos(PI * (at.y - self.0.y_span()[0]) / SIDE)
     }
 }

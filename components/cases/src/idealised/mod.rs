@@ -22,7 +22,7 @@ pub use design::{Kind, Parameters, sphere_spacing};
 pub use two_columns::Gradient;
 pub use vertical::Coordinate;
 
-/// The solutions that the cases are held against, where that is not their initial state.
+/// The solutions that the cases are compared with, where that is not their initial state.
 pub mod exact {
     pub use super::column::ekman_spiral;
     pub use super::gyre::munk_streamfunction;
@@ -35,7 +35,7 @@ use ndarray::{Array1, Array2};
 use omega_mesh::{EARTH_RADIUS, Mesh, Spacing, generate};
 use omega_physics::{Forcing, Input, SALINITY, Settings, State, TEMPERATURE, Tracer, VerticalGrid};
 use plane::Plane;
-use setup::{Place, Setup};
+use setup::{Position, Setup};
 use std::f64::consts::PI;
 use std::ops::Range;
 use vertical::Layering;
@@ -64,7 +64,7 @@ impl Idealised {
         self.layering.layers
     }
 
-    /// How many its mesh has, or for a quasi-uniform sphere about how many.
+    /// The number of cells, which for a quasi-uniform sphere is an estimate.
     pub fn cells(&self) -> f64 {
         match self.domain {
             Domain::Plane(plane) => plane.counts[0] as f64 * plane.counts[1] as f64,
@@ -77,7 +77,7 @@ impl Idealised {
         self.input_on(self.mesh(1)?, settings)
     }
 
-    /// Refused at once if a share of the ocean among that many `ranks` would not fit in memory.
+    /// Fails at once if a share of the ocean among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
         require_room((self.cells() / ranks as f64).ceil(), self.layers(), 5)?;
         let mut sphere = match self.domain {
@@ -91,10 +91,10 @@ impl Idealised {
         Ok(sphere)
     }
 
-    /// Near enough to share the work among ranks: under p-star, the density may move a column's end by a layer.
+    /// The wet layers, closely enough to share the work among ranks. Under p-star, the density may move a column's end by a layer.
     pub fn wet_layers(&self, mesh: &Mesh, settings: &Settings) -> Result<Vec<Range<usize>>, Error> {
         let setup = self.setup(settings)?;
-        Ok(Place::all(&mesh.cells.points).map(|at| 0..self.layering.at_rest(setup.column(at)).len()).collect())
+        Ok(Position::all(&mesh.cells.points).map(|at| 0..self.layering.at_rest(setup.column(at)).len()).collect())
     }
 
     /// The case on its [`Self::mesh`], or on a part of that. The restoring targets are the initial top layer.
@@ -104,9 +104,10 @@ impl Idealised {
         let zeros = || Array2::zeros((cells, layers));
         let (mut thickness, mut reference_thickness, mut tracers) = (zeros(), zeros(), vec![zeros(); names.len()]);
         let (mut wet, mut bottom_depth, mut surface_pressure) = (Vec::new(), Vec::new(), Vec::new());
-        for (cell, at) in Place::all(&mesh.cells.points).enumerate() {
+        for (cell, at) in Position::all(&mesh.cells.points).enumerate() {
             let column = setup.column(at);
-            let (filled, depth) = self.layering.fill(column, setup.eos(settings.eos), |level| setup.water(at, level));
+            let (filled, depth) =
+                self.layering.fill(column, setup.eos(settings.eos), |level| setup.active_tracers(at, level));
             for (layer, wet) in filled.iter().enumerate() {
                 thickness[[cell, layer]] = wet.thickness;
                 reference_thickness[[cell, layer]] = wet.reference_thickness;
@@ -121,7 +122,7 @@ impl Idealised {
         }
 
         let mut velocity = Array2::zeros((mesh.edges.points.count(), layers));
-        for (edge, at) in Place::all(&mesh.edges.points).enumerate() {
+        for (edge, at) in Position::all(&mesh.edges.points).enumerate() {
             let (sine, cosine) = libm::sincos(mesh.edges.angle[edge]);
             for (layer, velocity) in velocity.row_mut(edge).iter_mut().enumerate() {
                 let [eastward, northward] = setup.flow(at, self.layering.middle(layer));
@@ -134,7 +135,7 @@ impl Idealised {
             restoring_target: Some(values.column(0).to_owned()),
             values,
         };
-        let wind = Place::all(&mesh.cells.points).map(|at| setup.zonal_wind_stress(at)).collect();
+        let wind = Position::all(&mesh.cells.points).map(|at| setup.zonal_wind_stress(at)).collect();
         Ok(Input {
             vertical: VerticalGrid {
                 wet,
@@ -164,7 +165,7 @@ impl Idealised {
             Kind::Seamount => Box::new(seamount::Seamount::new(plane(), settings.eos)?),
             Kind::BarotropicGyre => Box::new(gyre::Gyre(plane())),
             Kind::ManufacturedSolution => {
-                Box::new(manufactured::Wave(settings.manufactured.unwrap_or(manufactured::OWN)))
+                Box::new(manufactured::Wave(settings.manufactured.unwrap_or(manufactured::DEFAULT_WAVE)))
             }
             Kind::MerryGoRound => Box::new(merry_go_round::MerryGoRound(plane())),
             Kind::StableColumn => Box::new(column::SingleColumn::Stable),

@@ -3,7 +3,7 @@
 //! All flow is error of the pressure gradient.
 
 use super::plane::Plane;
-use super::setup::{OPEN_SEA, Place, Setup};
+use super::setup::{Position, STANDARD_SALINITY, Setup};
 use super::vertical::{Column, Level};
 use crate::Error;
 use libm::exp;
@@ -25,12 +25,12 @@ impl Seamount {
         if seamount.density(0.0) == seamount.density(1.0) { Err(Error::Unstratified) } else { Ok(seamount) }
     }
 
-    /// At the surface.
+    /// The density at the surface, in kg/m³.
     fn density(&self, temperature: f64) -> f64 {
-        1.0 / self.eos.specific_volume_of(temperature, OPEN_SEA, 0.0)
+        1.0 / self.eos.specific_volume_of(temperature, STANDARD_SALINITY, 0.0)
     }
 
-    /// By the secant method, which under TEOS-10 reaches round-off in about eight steps.
+    /// Inverts the density by the secant method, which under TEOS-10 reaches round-off in about eight steps.
     fn temperature_of(&self, density: f64) -> f64 {
         let guess = |temperature: f64| (temperature, self.density(temperature) - density);
         let (mut earlier, mut latest) = (guess(20.0), guess(10.0));
@@ -45,13 +45,16 @@ impl Seamount {
 }
 
 impl Setup for Seamount {
-    fn column(&self, at: Place) -> Column {
+    fn column(&self, at: Position) -> Column {
         let [x, y] = self.plane.centre();
         let distance = libm::hypot(at.x - x, at.y - y) / 40e3;
         Column::of_depth(DEPTH - 4500.0 * exp(-distance * distance))
     }
 
-    fn water(&self, _: Place, level: Level) -> [f64; 2] {
-        [self.temperature_of(ABYSSAL_DENSITY + (SURFACE_DENSITY - ABYSSAL_DENSITY) * exp(level.z / 500.0)), OPEN_SEA]
+    fn active_tracers(&self, _: Position, level: Level) -> [f64; 2] {
+        [
+            self.temperature_of(ABYSSAL_DENSITY + (SURFACE_DENSITY - ABYSSAL_DENSITY) * exp(level.z / 500.0)),
+            STANDARD_SALINITY,
+        ]
     }
 }

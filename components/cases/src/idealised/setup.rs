@@ -1,24 +1,24 @@
-//! What a case must say about itself.
+//! The initial state and the forcing of a case, as functions of position.
 
 use super::vertical::{Column, Level};
 use omega_mesh::Points;
 use omega_physics::Eos;
 
 /// The salinity of every case that has no other, in g/kg.
-pub const OPEN_SEA: f64 = 35.0;
+pub const STANDARD_SALINITY: f64 = 35.0;
 /// The passive tracers that Omega knows.
 pub const DEBUG_TRACERS: &[&str] = &["Debug1", "Debug2", "Debug3"];
 
 /// x and y in m on a plane, and the angles in radians on a sphere.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct Position {
     pub x: f64,
     pub y: f64,
     pub latitude: f64,
     pub longitude: f64,
 }
 
-impl Place {
+impl Position {
     pub fn all<L>(points: &Points<L>) -> impl Iterator<Item = Self> {
         let Points { x, y, latitude, longitude, .. } = points;
         (0..points.count()).map(|at| Self { x: x[at], y: y[at], latitude: latitude[at], longitude: longitude[at] })
@@ -26,10 +26,10 @@ impl Place {
 }
 
 pub trait Setup {
-    fn column(&self, at: Place) -> Column;
+    fn column(&self, at: Position) -> Column;
 
     /// Θ and S.
-    fn water(&self, at: Place, level: Level) -> [f64; 2];
+    fn active_tracers(&self, at: Position, level: Level) -> [f64; 2];
 
     /// The equation of state that turns the initial heights into pseudo-thickness, given that of the run.
     fn eos(&self, of_run: Eos) -> Eos {
@@ -40,18 +40,18 @@ pub trait Setup {
         &[]
     }
 
-    /// The tracer at this position among the names.
-    fn passive(&self, _tracer: usize, _at: Place, _z: f64) -> f64 {
+    /// The value of the passive tracer that has this index among the names.
+    fn passive(&self, _tracer: usize, _at: Position, _z: f64) -> f64 {
         0.0
     }
 
     /// Eastward and northward, in m/s, at the height z of a reference layer's middle.
-    fn flow(&self, _at: Place, _z: f64) -> [f64; 2] {
+    fn flow(&self, _at: Position, _z: f64) -> [f64; 2] {
         [0.0; 2]
     }
 
     /// In Pa.
-    fn zonal_wind_stress(&self, _at: Place) -> f64 {
+    fn zonal_wind_stress(&self, _at: Position) -> f64 {
         0.0
     }
 

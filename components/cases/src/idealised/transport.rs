@@ -1,6 +1,6 @@
 //! Tracers that a flow carries round the sphere and back, so that the exact solution is the initial field.
 
-use super::setup::{DEBUG_TRACERS, OPEN_SEA, Place, Setup};
+use super::setup::{DEBUG_TRACERS, Position, STANDARD_SALINITY, Setup};
 use super::vertical::{Column, Level};
 use libm::{cos, sin};
 use omega_mesh::EARTH_RADIUS;
@@ -8,7 +8,7 @@ use omega_mesh::sphere::{DVec3, arc, point};
 use std::f64::consts::{PI, TAU};
 
 pub const DEPTH: f64 = 300.0;
-const WATER: [f64; 2] = [15.0, OPEN_SEA];
+const WATER: [f64; 2] = [15.0, STANDARD_SALINITY];
 
 /// The speed at the equator of a rotation, in m/s.
 pub fn rotation_speed(days: f64) -> f64 {
@@ -24,11 +24,11 @@ fn bell(distance: f64) -> f64 {
 pub struct CosineBell;
 
 impl Setup for CosineBell {
-    fn column(&self, _: Place) -> Column {
+    fn column(&self, _: Position) -> Column {
         Column::of_depth(DEPTH)
     }
 
-    fn water(&self, _: Place, _: Level) -> [f64; 2] {
+    fn active_tracers(&self, _: Position, _: Level) -> [f64; 2] {
         WATER
     }
 
@@ -36,11 +36,11 @@ impl Setup for CosineBell {
         DEBUG_TRACERS
     }
 
-    fn passive(&self, _: usize, at: Place, _: f64) -> f64 {
+    fn passive(&self, _: usize, at: Position, _: f64) -> f64 {
         bell(EARTH_RADIUS * arc(point(at.latitude, at.longitude), DVec3::NEG_X) / 2_123_666.666_7)
     }
 
-    fn flow(&self, at: Place, _: f64) -> [f64; 2] {
+    fn flow(&self, at: Position, _: f64) -> [f64; 2] {
         [rotation_speed(24.0) * cos(at.latitude), 0.0]
     }
 }
@@ -53,11 +53,11 @@ pub struct Shapes {
 }
 
 impl Setup for Shapes {
-    fn column(&self, _: Place) -> Column {
+    fn column(&self, _: Position) -> Column {
         Column::of_depth(DEPTH)
     }
 
-    fn water(&self, _: Place, _: Level) -> [f64; 2] {
+    fn active_tracers(&self, _: Position, _: Level) -> [f64; 2] {
         WATER
     }
 
@@ -65,7 +65,7 @@ impl Setup for Shapes {
         &["Debug1", "Debug2", "Debug3", "Correlated"]
     }
 
-    fn passive(&self, tracer: usize, at: Place, _: f64) -> f64 {
+    fn passive(&self, tracer: usize, at: Position, _: f64) -> f64 {
         let position = point(at.latitude, at.longitude);
         // The second of each pair is the first, turned half round the x axis.
         let (latitude, longitude) =
@@ -83,7 +83,7 @@ impl Setup for Shapes {
         }
     }
 
-    fn flow(&self, at: Place, _: f64) -> [f64; 2] {
+    fn flow(&self, at: Position, _: f64) -> [f64; 2] {
         let speed = if self.is_rotating { rotation_speed(12.0) } else { 0.0 };
         let (up, east) = (point(at.latitude, at.longitude), point(0.0, at.longitude + 0.5 * PI));
         let flow = speed * DVec3::new(0.2, 0.7, 1.0).normalize().cross(up);

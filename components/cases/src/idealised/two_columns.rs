@@ -3,11 +3,11 @@
 //! X is the distance east of their common edge in km, and z̃ the pseudo-height.
 
 use super::plane::Plane;
-use super::setup::{Place, Setup};
-use super::vertical::{Column, Level, PER_METRE};
+use super::setup::{Position, Setup};
+use super::vertical::{Column, Level, PASCALS_PER_METRE};
 use omega_physics::{Eos, GRAVITY, REFERENCE_DENSITY};
 
-/// Of the reference layers, in m.
+/// The pseudo-depth that the reference layers fill, in m.
 pub const PSEUDO_DEPTH: f64 = 576.0;
 const DEPTH: f64 = 500.0;
 
@@ -33,7 +33,7 @@ pub struct TwoColumns {
 }
 
 impl Gradient {
-    fn water(self, east: f64, z: f64) -> [f64; 2] {
+    fn active_tracers(self, east: f64, z: f64) -> [f64; 2] {
         [(0, Self::Temperature), (1, Self::Salinity)].map(|(tracer, varies)| {
             let east = if self == varies { east } else { 0.0 };
             monotone_cubic(std::array::from_fn(|node| PROFILES[tracer][node] + east * PER_KM[tracer][node]), -z)
@@ -47,20 +47,25 @@ impl Gradient {
 }
 
 impl TwoColumns {
-    fn east(&self, at: Place) -> f64 {
+    fn east(&self, at: Position) -> f64 {
         (at.x - self.plane.centre()[0]) / 1e3
     }
 }
 
 impl Setup for TwoColumns {
-    fn column(&self, at: Place) -> Column {
+    fn column(&self, at: Position) -> Column {
         let surface_pressure = self.gradient.surface_pressure(self.east(at));
         let reference_excess = if self.gradient == Gradient::Layers { -0.5 * self.east(at) } else { 0.0 };
-        Column { depth: DEPTH, surface_height: -surface_pressure / PER_METRE, surface_pressure, reference_excess }
+        Column {
+            depth: DEPTH,
+            surface_height: -surface_pressure / PASCALS_PER_METRE,
+            surface_pressure,
+            reference_excess,
+        }
     }
 
-    fn water(&self, at: Place, level: Level) -> [f64; 2] {
-        self.gradient.water(self.east(at), level.z)
+    fn active_tracers(&self, at: Position, level: Level) -> [f64; 2] {
+        self.gradient.active_tracers(self.east(at), level.z)
     }
 }
 
@@ -106,11 +111,11 @@ pub fn layer_accelerations(gradient: Gradient, eos: Eos, interfaces: &[f64]) -> 
     /// Simpson's rule takes this many intervals in a layer.
     const INTERVALS: usize = 16;
     let volume = |east: f64, z: f64| {
-        let [temperature, salinity] = gradient.water(east, z);
-        REFERENCE_DENSITY * eos.specific_volume_of(temperature, salinity, -PER_METRE * z)
+        let [temperature, salinity] = gradient.active_tracers(east, z);
+        REFERENCE_DENSITY * eos.specific_volume_of(temperature, salinity, -PASCALS_PER_METRE * z)
     };
     let derivative = |of: &dyn Fn(f64) -> f64| (of(STEP) - of(-STEP)) / (2e3 * STEP);
-    let surface = |east: f64| -gradient.surface_pressure(east) / PER_METRE;
+    let surface = |east: f64| -gradient.surface_pressure(east) / PASCALS_PER_METRE;
     let mut at_top = derivative(&surface) * (1.0 - volume(0.0, surface(0.0)));
     let layers = interfaces.windows(2).map(|ends| {
         let (mut whole, mut mean, span) = (0.0, 0.0, ends[1] - ends[0]);

@@ -8,7 +8,7 @@ const THINNEST: f64 = 0.1;
 /// How often p-star corrects the bottom pressure.
 const CORRECTIONS: usize = 5;
 /// The pressure of one metre of pseudo-depth, in Pa.
-pub const PER_METRE: f64 = REFERENCE_DENSITY * GRAVITY;
+pub const PASCALS_PER_METRE: f64 = REFERENCE_DENSITY * GRAVITY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coordinate {
@@ -23,7 +23,7 @@ pub enum Coordinate {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layering {
     pub coordinate: Coordinate,
-    /// What the equal reference layers fill, in m.
+    /// The depth that the equal reference layers fill, in m.
     pub depth: f64,
     pub layers: usize,
     pub has_partial_cells: bool,
@@ -42,7 +42,7 @@ pub struct Column {
 }
 
 impl Column {
-    /// Under a level surface.
+    /// A column under a level surface.
     pub fn of_depth(depth: f64) -> Self {
         Self { depth, ..Self::default() }
     }
@@ -100,21 +100,21 @@ impl Layering {
         let at_rest = self.at_rest(column);
         let depth = if self.has_partial_cells { at_rest.iter().sum() } else { column.depth };
         let mut layers = stack(&at_rest, 1.0 + column.surface_height / depth, column.surface_height, water);
-        let weigh = |pressure: f64, height: fn(&WetLayer) -> f64| {
+        let to_pseudo = |pressure: f64, height: fn(&WetLayer) -> f64| {
             pseudo_thickness_under(eos, pressure, layers.iter().map(|layer| (height(layer), layer.water)))
         };
-        let thickness = weigh(column.surface_pressure, |layer| layer.thickness);
+        let thickness = to_pseudo(column.surface_pressure, |layer| layer.thickness);
         let is_at_rest = column.surface_height == 0.0 && column.surface_pressure == 0.0;
-        let reference = if is_at_rest { thickness.clone() } else { weigh(0.0, |layer| layer.reference_thickness) };
+        let reference = if is_at_rest { thickness.clone() } else { to_pseudo(0.0, |layer| layer.reference_thickness) };
         for (index, layer) in layers.iter_mut().enumerate() {
             (layer.thickness, layer.reference_thickness) = (thickness[index], reference[index]);
         }
         (layers, depth)
     }
 
-    /// Seeks the bottom pressure at which the column is D + η high.
+    /// Iterates for the bottom pressure at which the column is D + η high.
     fn fill_pressures(&self, column: Column, eos: Eos, water: impl Fn(Level) -> [f64; 2]) -> (Vec<WetLayer>, f64) {
-        let (top, wanted) = (column.surface_pressure / PER_METRE, column.depth + column.surface_height);
+        let (top, wanted) = (column.surface_pressure / PASCALS_PER_METRE, column.depth + column.surface_height);
         // The layers down to a pseudo-depth, their pseudo-thickness, and their height.
         let cut = |bottom: f64| {
             let at_rest = self.at_rest(Column { depth: bottom, ..column });
@@ -122,7 +122,9 @@ impl Layering {
             let layers = stack(&at_rest, 1.0 - top / bottom, -top, &water);
             let heights =
                 layers.iter().map(|&WetLayer { thickness, height, water: [temperature, salinity], .. }| {
-                    REFERENCE_DENSITY * thickness * eos.specific_volume_of(temperature, salinity, -PER_METRE * height)
+                    REFERENCE_DENSITY
+                        * thickness
+                        * eos.specific_volume_of(temperature, salinity, -PASCALS_PER_METRE * height)
                 });
             let height: f64 = heights.sum();
             (layers, bottom - top, height)

@@ -34,7 +34,7 @@ pub struct RankInput {
     /// On this rank's part of the mesh.
     pub input: Input,
     pub part: Part,
-    pub holding: IoDecomposition,
+    pub decomposition: IoDecomposition,
     /// The root keeps the whole mesh if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
     /// The time of the restart that the run continues.
@@ -50,17 +50,17 @@ pub struct RankInput {
 }
 
 impl RankInput {
-    /// Reads this rank's rows of everything, and enters each file in `claims`. `admit` may refuse the rank's mesh
+    /// Reads this rank's rows of everything, and enters each file in `registry`. `admit` may refuse the rank's mesh
     /// before any field in layers is read or made. Collective.
     pub fn read(
         config: &Config,
         ranks: &Ranks,
-        claims: &mut FileRegistry,
+        registry: &mut FileRegistry,
         log: &mut Log,
         admit: impl FnOnce(&Mesh, &IoDecomposition) -> Result,
     ) -> Result<Self> {
         let reading = config.reading();
-        let mut reader = Reader { claims, log, reading, files: HashMap::new(), streams: Vec::new() };
+        let mut reader = Reader { registry, log, reading, files: HashMap::new(), streams: Vec::new() };
         let streams = match &config.ocean {
             Ocean::Files { mesh, vertical_grid, .. } => {
                 Some([reader.open(mesh, FileRegistry::read)?, reader.open(vertical_grid, FileRegistry::read)?])
@@ -69,11 +69,11 @@ impl RankInput {
         };
         let streams = || streams.as_ref().expect("opened above");
         for path in config.case_files() {
-            reader.claims.read(path, "the section Case")?;
+            reader.registry.read(path, "the section Case")?;
         }
         let restart_file = config.restart.as_ref().and_then(|source| Some(source.locate().ok()?.path));
         let (mut bathymetry, mut notes) = (None, Vec::new());
-        let MeshPart { mesh, part, holding, whole_mesh } =
+        let MeshPart { mesh, part, decomposition, whole_mesh } =
             share(config, ranks, || match whole_case(config, ranks.count(), restart_file.as_deref())? {
                 Some((whole, found)) => {
                     notes = found.notes.clone();
@@ -89,14 +89,16 @@ impl RankInput {
             })?;
         notes.iter().try_for_each(|note| reader.log.note(note))?;
         omega_decomp::release_freed_memory();
-        admit(&mesh, &holding)?;
+        admit(&mesh, &decomposition)?;
         let (mesh, vertical, mut state, mut forcing) = match &config.ocean {
             Ocean::Files { forcing, .. } => {
-                let vertical = read_vertical_grid(&streams()[1], &holding)?;
+                let vertical = read_vertical_grid(&streams()[1], &decomposition)?;
                 let forcing = match forcing {
-                    Some(source) => {
-                        reader.forcing(source, &holding, restart_file.is_some() && config.takes_restart_time()?)?
-                    }
+                    Some(source) => reader.forcing(
+                        source,
+                        &decomposition,
+                        restart_file.is_some() && config.takes_restart_time()?,
+                    )?,
                     None => Forcing::default(),
                 };
                 (mesh, vertical, PartialState::default(), forcing)
@@ -112,12 +114,12 @@ impl RankInput {
         }
 
         if let Some(source) = &config.initial_state {
-            state.read_initial(&reader.open(source, FileRegistry::read)?, &holding, &config.tracers)?;
+            state.read_initial(&reader.open(source, FileRegistry::read)?, &decomposition, &config.tracers)?;
         }
         let (mut time, mut restart) = (None, None);
         if let Some(source) = &config.restart {
             let stream = reader.open(source, FileRegistry::read_restart)?;
-            state.read_restart(&stream, &holding, &config.tracers)?;
+            state.read_restart(&stream, &decomposition, &config.tracers)?;
             if config.takes_restart_time()? {
                 time = restart_time(&stream.path, config.calendar())?;
                 restart = time.map(|_| stream.path.clone());
@@ -130,14 +132,14 @@ impl RankInput {
         let Reader { mut files, streams, .. } = reader;
         files.extend(std::mem::take(&mut state.files));
         for path in BTreeSet::from_iter(files.values().filter(|_| reading == ReadRules::Present)) {
-            require_same_order(path, &holding, &mesh, files.get("AreaCell").map(PathBuf::as_path))?;
+            require_same_order(path, &decomposition, &mesh, files.get("AreaCell").map(PathBuf::as_path))?;
         }
         let (mean_velocity, scales) = (state.mean_velocity.take(), state.scales);
         let state = complete(state, mesh.cells.points.count(), config, log)?;
         let mut gathered = Self {
             input: Input { mesh, vertical, state, forcing },
             part,
-            holding,
+            decomposition,
             whole_mesh,
             restart_time: time,
             restart,
@@ -231,7 +233,7 @@ pub fn case_on(config: &Config, mesh: Mesh, bathymetry: Bathymetry, log: &mut Lo
 }
 
 struct Reader<'a> {
-    claims: &'a mut FileRegistry,
+    registry: &'a mut FileRegistry,
     log: &'a mut Log,
     reading: ReadRules,
     files: HashMap<String, PathBuf>,
@@ -240,9 +242,9 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// A run that `has_begun` with the first of several winds, as in Omega, keeps that one.
-    fn forcing(&mut self, source: &Source, holding: &IoDecomposition, has_begun: bool) -> Result<Forcing> {
+    fn forcing(&mut self, source: &Source, decomposition: &IoDecomposition, has_begun: bool) -> Result<Forcing> {
         let stream = self.open(source, FileRegistry::read)?;
-        let (forcing, varies) = read_forcing(&stream, holding)?;
+        let (forcing, varies) = read_forcing(&stream, decomposition)?;
         let problem = "the stress changes from record to record, but the model's wind is steady";
         if varies && (has_begun || self.reading == ReadRules::FirstRelease) {
             self.log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
@@ -256,12 +258,12 @@ impl Reader<'_> {
     fn open(
         &mut self,
         source: &Source,
-        claim: fn(&mut FileRegistry, &Path, &str) -> omega_streams::Result,
+        reserve: fn(&mut FileRegistry, &Path, &str) -> omega_streams::Result,
     ) -> Result<ReadStream> {
         let (stream, name) = (ReadStream { reading: self.reading, ..source.locate()? }, source.name);
-        claim(self.claims, &stream.path, &format!("stream {name}"))?;
+        reserve(self.registry, &stream.path, &format!("stream {name}"))?;
         if let Location::Pointer(pointer) = &source.location {
-            claim(self.claims, pointer, &format!("the pointer of stream {name}"))?;
+            reserve(self.registry, pointer, &format!("the pointer of stream {name}"))?;
         }
         for field in &stream.contents {
             self.files.entry(field.name().into()).or_insert_with(|| stream.path.clone());

@@ -64,9 +64,9 @@ impl<'a> Budget<'a> {
     }
 
     /// The same once each rank has its `mesh`. Collective.
-    pub fn settle(mut self, mesh: &Mesh, holding: &IoDecomposition) -> Result<Memory> {
+    pub fn settle(mut self, mesh: &Mesh, decomposition: &IoDecomposition) -> Result<Memory> {
         let Estimator { config, space, rehearsal, whole, .. } = &mut self.estimator;
-        let [cells, edges, layers] = holding.shape.extents();
+        let [cells, edges, layers] = decomposition.shape.extents();
         let part = Extent::of(mesh, layers);
         if rehearsal.is_layered != (layers > 1) {
             *rehearsal = Rehearsal::new(config, space.precision(), layers > 1)?;

@@ -53,9 +53,13 @@ impl Rehearsal {
         let (layers, clock) = (if is_layered { LAYERS } else { 1 }, config.clock(None)?);
         let input = tiny_ocean(config, layers)?;
         let mut model = Model::new(Space::serial(precision), &input, &harmless(&config.settings))?;
-        let holding = IoDecomposition::from(Shape::new(&input.mesh, layers, config.tracers.len()));
-        let subject =
-            AnalysisContext { model: &mut model, input: &input, decomposition: &holding, tracers: &config.tracers };
+        let decomposition = IoDecomposition::from(Shape::new(&input.mesh, layers, config.tracers.len()));
+        let subject = AnalysisContext {
+            model: &mut model,
+            input: &input,
+            decomposition: &decomposition,
+            tracers: &config.tracers,
+        };
         let mut analysis = Analysis::new::<Error>(&config.outputs, clock, subject, None)?;
         let built = Inventory(model.space().inventory());
 

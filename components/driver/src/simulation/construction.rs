@@ -28,15 +28,21 @@ pub(crate) struct SetupReport {
 impl Simulation {
     /// Reads the input, builds the model on `space`, and checks what the streams will write. It changes no file.
     ///
-    /// `claims` holds any further files that the streams must leave alone.
-    pub fn new(config: &Config, space: Space, claims: FileRegistry, log: &mut Log) -> Result<Self> {
-        Self::on_ranks(config, space, &Ranks::default(), claims, log)
+    /// `registry` holds any further files that the streams must leave alone.
+    pub fn new(config: &Config, space: Space, registry: FileRegistry, log: &mut Log) -> Result<Self> {
+        Self::on_ranks(config, space, &Ranks::default(), registry, log)
     }
 
     /// One rank's share of a simulation. This and the methods that compute are then collective.
-    pub fn on_ranks(config: &Config, space: Space, ranks: &Ranks, claims: FileRegistry, log: &mut Log) -> Result<Self> {
+    pub fn on_ranks(
+        config: &Config,
+        space: Space,
+        ranks: &Ranks,
+        registry: FileRegistry,
+        log: &mut Log,
+    ) -> Result<Self> {
         let config = crate::pointer::with_own_restart(config, ranks, log)?;
-        let (simulation, setup) = Self::set_up(&config, space, ranks, claims, log)?;
+        let (simulation, setup) = Self::set_up(&config, space, ranks, registry, log)?;
         setup.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account: account.into(), report: None }))
     }
 
@@ -44,7 +50,7 @@ impl Simulation {
         config: &Config,
         space: Space,
         ranks: &Ranks,
-        mut claims: FileRegistry,
+        mut registry: FileRegistry,
         log: &mut Log,
     ) -> Result<(Self, SetupReport)> {
         crate::parts::agree(config, space.precision(), ranks)?;
@@ -52,8 +58,9 @@ impl Simulation {
         log.info(format_args!("Device: {}", space.name()))?;
         let started = Instant::now();
         let (budget, mut memory) = (Budget::new(config, &space, ranks)?, None);
-        let admit = |mesh: &_, holding: &_| budget.settle(mesh, holding).map(|settled| memory = Some(settled));
-        let mut gathered = RankInput::read(config, ranks, &mut claims, log, admit)?;
+        let admit =
+            |mesh: &_, decomposition: &_| budget.settle(mesh, decomposition).map(|settled| memory = Some(settled));
+        let mut gathered = RankInput::read(config, ranks, &mut registry, log, admit)?;
         let memory = memory.expect("the mesh was admitted");
         log.info(format_args!("Host memory: {}", memory.host))?;
         memory.device.iter().try_for_each(|device| log.info(format_args!("Device memory: {device}")))?;
@@ -64,19 +71,19 @@ impl Simulation {
         let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
         let mut streams = Vec::from_iter(config.outputs.iter().chain(&config.spare_restart).cloned());
         streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
-        crate::provenance::record(config, &gathered, space.precision(), &clock, &mut streams, &mut claims.run)?;
-        let unchanged_since = claims.run.lineage.as_ref().and_then(Lineage::unchanged_since);
+        crate::provenance::record(config, &gathered, space.precision(), &clock, &mut streams, &mut registry.run)?;
+        let unchanged_since = registry.run.lineage.as_ref().and_then(Lineage::unchanged_since);
         add_running_sums(&mut streams, RunningSum::term_count(space.precision()));
         let outputs = streams[..config.outputs.len()].to_vec();
         let context = OutputContext {
             clock,
-            decomposition: gathered.holding.clone(),
+            decomposition: gathered.decomposition.clone(),
             mesh: gathered.whole_mesh.take(),
             tracers: config.tracers.clone(),
             attributes,
-            run: std::mem::take(&mut claims.run),
+            run: std::mem::take(&mut registry.run),
         };
-        let output = Output::plan(streams, context, claims)?;
+        let output = Output::plan(streams, context, registry)?;
         let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
             .map_err(|error| gathered.explain(error, config))?;
         if let Some(values) = &gathered.mean_velocity {
@@ -85,7 +92,7 @@ impl Simulation {
         let subject = AnalysisContext {
             model: &mut model,
             input: &gathered.input,
-            decomposition: &gathered.holding,
+            decomposition: &gathered.decomposition,
             tracers: &config.tracers,
         };
         let analysis = Analysis::new::<Error>(&config.outputs, clock, subject, gathered.restart.as_deref())?;
@@ -109,7 +116,7 @@ impl Simulation {
             step: 0,
             output,
             analysis,
-            holding: gathered.holding,
+            decomposition: gathered.decomposition,
             part,
             input,
             stability,

@@ -28,7 +28,7 @@ impl Simulation {
                 "\nit began between {least} and {greatest}, but its Courant number has passed 1; shorten TimeIntegration.TimeStep"
             );
         }
-        let numbers = self.holding.ranks.share(self.model.courant_numbers(&self.input, violation)?);
+        let numbers = self.decomposition.ranks.share(self.model.courant_numbers(&self.input, violation)?);
         for CourantNumbers { horizontal, vertical, gravity_wave } in numbers.into_iter().flatten() {
             let [horizontal, vertical, gravity_wave] = [horizontal, vertical, gravity_wave].map(three_digits);
             account += &format!(
@@ -49,7 +49,7 @@ impl Simulation {
         let (surface, points) = (self.input.mesh.surface, &self.input.mesh.cells.points);
         let cell = points.global[..points.owned].iter().position(|id| id.index() + 1 == violation.cell);
         let own = cell.map(|cell| describe_place(surface, place(surface, points.position(Id::new(cell)).to_array())));
-        let place = String::from_iter(self.holding.ranks.share(own).into_iter().flatten());
+        let place = String::from_iter(self.decomposition.ranks.share(own).into_iter().flatten());
         let Violation { field, value, cell, layer, step: count, .. } = violation;
         format!(
             "{field} is {value:?} at cell {cell}, layer {layer} ({place}), after step {count}, at {}",
@@ -96,7 +96,7 @@ impl Simulation {
         // The root must not wait for the others after a failure of its own, since they may be waiting for it.
         let outcome = self.flush(log).and_then(|()| {
             let path = self.output.write_post_mortem::<Error>(self.step + 1, &self.input, &mut self.model)?;
-            Ok(self.holding.ranks.share(path).swap_remove(0))
+            Ok(self.decomposition.ranks.share(path).swap_remove(0))
         });
         let remark = match outcome {
             Ok(path) => format!("the state is in {}, which omega plot draws", path.display()),

@@ -22,7 +22,7 @@ pub struct Simulation {
     step: u64,
     output: Output,
     analysis: Analysis,
-    holding: IoDecomposition,
+    decomposition: IoDecomposition,
     part: Part,
     /// The mesh, the layers and the forcing. Only the model holds the prognostic fields.
     input: Input,
@@ -137,7 +137,7 @@ impl Simulation {
         fn rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
             points.global[..points.owned].iter().map(|id| id.index() as u32).collect()
         }
-        let (mesh, [cells, edges, _]) = (&self.input.mesh, self.holding.shape.extents());
+        let (mesh, [cells, edges, _]) = (&self.input.mesh, self.decomposition.shape.extents());
         match quantity {
             Quantity::NormalVelocity | Quantity::NormalVelocityTend => (rows(&mesh.edges.points), edges),
             _ => (rows(&mesh.cells.points), cells),
@@ -146,17 +146,17 @@ impl Simulation {
 
     /// The numbers of cells and of layers in the whole ocean.
     pub fn size(&self) -> (usize, usize) {
-        let [cells, _, layers] = self.holding.shape.extents();
+        let [cells, _, layers] = self.decomposition.shape.extents();
         (cells, layers)
     }
 
-    pub fn holding(&self) -> &IoDecomposition {
-        &self.holding
+    pub fn decomposition(&self) -> &IoDecomposition {
+        &self.decomposition
     }
 
     /// The space, and how many ranks there are if there are several.
     pub fn device(&mut self) -> String {
-        match (self.model.space().name(), self.holding.ranks.count()) {
+        match (self.model.space().name(), self.decomposition.ranks.count()) {
             (name, 1) => name,
             (name, ranks) => format!("{ranks} ranks, the first on {name}"),
         }

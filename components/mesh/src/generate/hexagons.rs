@@ -105,7 +105,7 @@ pub fn hexagons_across([width, height]: [f64; 2], spacing: f64) -> [usize; 2] {
         .map(|pairs| (2.0 * (pairs + 0.5).floor()).max(4.0) as usize)
 }
 
-/// The numbering. Directions count sixths of a turn from +x.
+/// The numbering of the elements. Directions count sixths of a turn from +x.
 #[derive(Clone, Copy)]
 struct Lattice {
     nx: usize,

@@ -31,7 +31,7 @@ fn cells_in(area: f64, spacing: f64) -> f64 {
     area / (0.75_f64.sqrt() * spacing * spacing)
 }
 
-/// The count is a float so that no request overflows.
+/// Refuses more cells than a file or the memory can hold. The count is a float so that no request overflows.
 fn require_room(cells: f64) -> Result<(), Error> {
     if cells > f64::from(MOST_CELLS) {
         return Err(Error::parameter("the number of cells", format!("{cells:.1e}"), format!("at most {MOST_CELLS}")));

@@ -32,15 +32,15 @@ pub(super) fn centre(triangulation: &mut Triangulation, spacing: &impl Fn(DVec3)
 /// From each node to the centroid of its cell. The cell is a fan of flat triangles, in each of which ρ is linear:
 /// the mass is A Σρ / 3, and the moment A (Σρ Σx + Σρx) / 12.
 fn centroid_offsets(triangulation: &Triangulation, density: impl Fn(&DVec3) -> f64) -> Vec<DVec3> {
-    let Triangulation { nodes, corners, ends, flanks, .. } = triangulation;
+    let Triangulation { nodes, corners, ends, adjacent, .. } = triangulation;
     let centres = triangulation.circumcentres();
     let at_nodes = Vec::from_iter(nodes.iter().map(density));
     let at_centres = Vec::from_iter(
         corners.iter().map(|corners| corners.iter().map(|node| at_nodes[node.index()] / 3.0).sum::<f64>()),
     );
     let mut sums = vec![(0.0, DVec3::ZERO); nodes.len()];
-    for (ends, flanks) in ends.iter().zip(flanks) {
-        let [right, left] = flanks.map(Id::index);
+    for (ends, adjacent) in ends.iter().zip(adjacent) {
+        let [right, left] = adjacent.map(Id::index);
         for (node, sign) in ends.map(Id::index).into_iter().zip([1.0, -1.0]) {
             let [from, to] = [centres[right] - nodes[node], centres[left] - nodes[node]];
             let area = sign * from.cross(to).dot(nodes[node]);
@@ -66,9 +66,9 @@ fn step_limit([a, b, c]: [DVec3; 3]) -> f64 {
     LONGEST_STEP * ((b - a).cross(c - a).length_squared() / longest).sqrt()
 }
 
-/// cos 78°. An edge between two triangles with no wider angle has dvEdge / dcEdge ≥ cot 78° = 0.21.
+/// The cosine of the widest angle that is left alone, 78°. An edge between two triangles with no wider angle has dvEdge / dcEdge ≥ cot 78° = 0.21.
 const WIDEST_COSINE: f64 = 0.208;
-/// How far past that bound an angle is pushed, so that the passes come to an end.
+/// How far past that cosine an angle is pushed, so that the passes come to an end.
 const OVERSHOOT: f64 = 0.02;
 const MOST_PASSES: usize = 200;
 
@@ -76,10 +76,10 @@ const MOST_PASSES: usize = 200;
 /// put a vertex outside its triangle.
 pub(super) fn narrow_angles(triangulation: &mut Triangulation) {
     let fans = triangulation.fans();
-    let mut suspects = Vec::from_iter((0..triangulation.corners.len()).map(Id::new));
+    let mut pending = Vec::from_iter((0..triangulation.corners.len()).map(Id::new));
     for _ in 0..MOST_PASSES {
         let mut moved: Vec<Id<Cell>> = Vec::new();
-        for triangle in suspects {
+        for triangle in pending {
             let [a, b, c] = triangulation.corners[triangle.index()];
             for corners in [[a, b, c], [b, c, a], [c, a, b]] {
                 if let Some(narrowed) = narrowed(triangulation.at(corners)) {
@@ -88,9 +88,9 @@ pub(super) fn narrow_angles(triangulation: &mut Triangulation) {
                 }
             }
         }
-        suspects = Vec::from_iter(fans.union(&moved).into_iter().map(|(_, _, triangle)| triangle));
-        suspects.sort_unstable();
-        suspects.dedup();
+        pending = Vec::from_iter(fans.union(&moved).into_iter().map(|(_, _, triangle)| triangle));
+        pending.sort_unstable();
+        pending.dedup();
     }
     triangulation.restore_delaunay();
 }

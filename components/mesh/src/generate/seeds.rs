@@ -7,14 +7,14 @@ use crate::{Error, Id, sphere};
 use glam::DVec3;
 use spade::{DelaunayTriangulation, Point2, Triangulation as _};
 
-/// Refuses a spacing that asks for too many cells, as soon as their count shows it. Returns about the widest spacing.
-pub(super) fn survey(spacing: &impl Fn(DVec3) -> f64) -> Result<f64, Error> {
-    let (mut cells, mut granted, mut widest) = (0.0, 0.0, 0.0_f64);
+/// Returns about the widest spacing. It refuses one that asks for too many cells as soon as their count shows that.
+pub(super) fn widest_spacing(spacing: &impl Fn(DVec3) -> f64) -> Result<f64, Error> {
+    let (mut cells, mut checked, mut widest) = (0.0, 0.0, 0.0_f64);
     for (centre, share) in tiles(spacing, 3.0) {
         (cells, widest) = (cells + share, widest.max(spacing(centre)));
-        if cells > 1.1 * granted {
+        if cells > 1.1 * checked {
             require_room(cells.ceil())?;
-            granted = cells;
+            checked = cells;
         }
     }
     Ok(widest)
@@ -23,11 +23,11 @@ pub(super) fn survey(spacing: &impl Fn(DVec3) -> f64) -> Result<f64, Error> {
 /// A point wherever the running sum of the tiles' cells passes a whole number. Any part of the sphere thus has its
 /// share of points from the start, and smoothing need only move them locally.
 pub(super) fn scatter(spacing: &impl Fn(DVec3) -> f64) -> Triangulation {
-    let mut owed = 0.5;
+    let mut fraction = 0.5;
     let seeds = tiles(spacing, 0.6).filter_map(|(centre, share)| {
-        owed += share;
-        (owed >= 1.0).then(|| {
-            owed -= 1.0;
+        fraction += share;
+        (fraction >= 1.0).then(|| {
+            fraction -= 1.0;
             centre
         })
     });

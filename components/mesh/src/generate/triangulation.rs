@@ -12,7 +12,7 @@ pub(super) struct Triangulation {
     /// The ends of each side.
     pub ends: Vec<[Id<Cell>; 2]>,
     /// The triangles to the right and to the left of each side, seen from its first end.
-    pub flanks: Vec<[Id<Vertex>; 2]>,
+    pub adjacent: Vec<[Id<Vertex>; 2]>,
 }
 
 impl Triangulation {
@@ -32,8 +32,8 @@ impl Triangulation {
         for (half, &(_, _, triangle, slot)) in halves.iter().enumerate() {
             sides[triangle.index()][usize::from(slot)] = Id::new(half / 2);
         }
-        let (ends, flanks) = halves.chunks_exact(2).map(|pair| (pair[0].0, [pair[0].2, pair[1].2])).unzip();
-        Self { nodes, corners, sides, ends, flanks }
+        let (ends, adjacent) = halves.chunks_exact(2).map(|pair| (pair[0].0, [pair[0].2, pair[1].2])).unzip();
+        Self { nodes, corners, sides, ends, adjacent }
     }
 
     /// Splits each triangle into four at the midpoints of its sides.
@@ -46,20 +46,20 @@ impl Triangulation {
         Self::new(nodes, quarters.collect())
     }
 
-    /// Turns sides until no node lies within the circle through the corners of a triangle (Lawson 1977).
+    /// Flips sides until no node lies within the circle through the corners of a triangle (Lawson 1977).
     pub fn restore_delaunay(&mut self) {
-        let mut suspects = Vec::new();
+        let mut pending = Vec::new();
         for side in 0..self.ends.len() {
-            suspects.push(Id::new(side));
-            while let Some(side) = suspects.pop() {
-                suspects.extend(self.flip_if_not_delaunay(side).into_iter().flatten());
+            pending.push(Id::new(side));
+            while let Some(side) = pending.pop() {
+                pending.extend(self.flip_if_not_delaunay(side).into_iter().flatten());
             }
         }
     }
 
     /// Makes the side from a to b join the far corners of its triangles instead. Returns the four sides round them.
     fn flip_if_not_delaunay(&mut self, side: Id<Edge>) -> Option<[Id<Edge>; 4]> {
-        let ([a, b], [right, left]) = (self.ends[side.index()], self.flanks[side.index()]);
+        let ([a, b], [right, left]) = (self.ends[side.index()], self.adjacent[side.index()]);
         // Going anticlockwise from `side`: the next side, the far corner, and the last side.
         let [(ar, r, rb), (bl, l, la)] = [right, left].map(|triangle| {
             let (sides, corners) = (self.sides[triangle.index()], self.corners[triangle.index()]);
@@ -67,7 +67,7 @@ impl Triangulation {
             (sides[(slot + 1) % 3], corners[(slot + 1) % 3], sides[(slot + 2) % 3])
         });
         let [to_b, to_l, to_r] = self.at([b, l, r]).map(|node| node - self.nodes[a.index()]);
-        // The margin keeps round-off from turning a side back and forth between four nodes on one circle.
+        // The margin keeps round-off from flipping a side back and forth between four nodes on one circle.
         let is_in_circle = to_b.cross(to_l).dot(to_r) > 1e-13 * to_b.length_squared();
         if !is_in_circle {
             return None;
@@ -76,8 +76,8 @@ impl Triangulation {
         (self.corners[left.index()], self.sides[left.index()]) = ([r, l, a], [ar, side, la]);
         (self.corners[right.index()], self.sides[right.index()]) = ([l, r, b], [bl, side, rb]);
         for (moved, from, to) in [(ar, right, left), (bl, left, right)] {
-            let flanks = &mut self.flanks[moved.index()];
-            flanks[usize::from(flanks[1] == from)] = to;
+            let adjacent = &mut self.adjacent[moved.index()];
+            adjacent[usize::from(adjacent[1] == from)] = to;
         }
         Some([ar, rb, bl, la])
     }
@@ -98,8 +98,8 @@ impl Triangulation {
     pub fn centroids(&self) -> impl Iterator<Item = DVec3> + use<> {
         let centres = self.circumcentres();
         let mut moments = vec![DVec3::ZERO; self.nodes.len()];
-        for (&[first, second], flanks) in self.ends.iter().zip(&self.flanks) {
-            let [from, to] = flanks.map(|triangle| centres[triangle.index()]);
+        for (&[first, second], adjacent) in self.ends.iter().zip(&self.adjacent) {
+            let [from, to] = adjacent.map(|triangle| centres[triangle.index()]);
             let moment = sphere::arc(from, to) * from.cross(to - from).normalize_or_zero();
             moments[first.index()] += moment;
             moments[second.index()] -= moment;
@@ -116,7 +116,7 @@ impl Triangulation {
         let fans = first_sides.into_iter().enumerate().map(|(node, first)| {
             let spoke = move |side: Id<Edge>| {
                 let far = usize::from(self.ends[side.index()][0].index() == node);
-                (side, self.ends[side.index()][far], self.flanks[side.index()][far])
+                (side, self.ends[side.index()][far], self.adjacent[side.index()][far])
             };
             std::iter::successors(Some(spoke(first)), move |&(side, _, triangle)| {
                 let sides = self.sides[triangle.index()];

@@ -15,7 +15,7 @@ const ITERATIONS: [usize; 3] = [200, 40, 16];
 /// A scattered mesh of a wider spacing is smoothed, then bisected and smoothed again. Bisection adds only hexagons.
 pub fn variable(spacing: &Spacing) -> Result<Mesh, Error> {
     let widened = |bisections: usize| move |point: DVec3| spacing.at(point) / EARTH_RADIUS * f64::from(1 << bisections);
-    let widest = EARTH_RADIUS * seeds::survey(&widened(0))?;
+    let widest = EARTH_RADIUS * seeds::widest_spacing(&widened(0))?;
     let bisections = (1..ITERATIONS.len()).filter(|level| widest * f64::from(1 << level) <= Spacing::COARSEST).count();
 
     let mut triangulation = seeds::scatter(&widened(bisections));

@@ -8,7 +8,7 @@ use ndarray::Array1;
 
 /// Cells and triangles take their areas from the kites, so that both tile the sphere alike.
 pub(super) fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
-    let Triangulation { nodes, corners, sides, ends, flanks } = triangulation;
+    let Triangulation { nodes, corners, sides, ends, adjacent } = triangulation;
     let surface = Surface::Sphere { radius };
     let (centres, midpoints) = (triangulation.circumcentres(), Vec::from_iter(triangulation.midpoints()));
     let fans = triangulation.fans();
@@ -42,13 +42,13 @@ pub(super) fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
         edges: Edges {
             points: points(surface, &midpoints),
             spacing: cell_pairs().map(distance).collect(),
-            length: flanks.iter().map(|flanks| distance(flanks.map(|vertex| centres[vertex.index()]))).collect(),
+            length: adjacent.iter().map(|adjacent| distance(adjacent.map(|vertex| centres[vertex.index()]))).collect(),
             angle: cell_pairs()
                 .zip(&midpoints)
                 .map(|([from, to], &at)| sphere::angle_from_east(at, to - from))
                 .collect(),
             cells: ends.iter().map(|ends| ends.map(Some)).collect(),
-            vertices: flanks.clone(),
+            vertices: adjacent.clone(),
             neighbours: Table::default(),
         },
         vertices: Vertices {

@@ -1,4 +1,4 @@
-//! That the lists of neighbours all describe the same mesh.
+//! Checks that the lists of neighbours all describe the same mesh.
 
 use super::require;
 use crate::{Cell, Edge, Error, Id, Mesh};
@@ -44,7 +44,7 @@ impl<Entries: Iterator<Item = usize>, Row: Fn(usize) -> Entries> List<Row> {
         Self { name, count, row }
     }
 
-    /// That each row lists an element once at most, and only if that element lists it in return.
+    /// Checks that each row lists an element once at most, and only if that element lists it in return.
     fn is_mirrored_by<Back: Iterator<Item = usize>>(&self, other: &List<impl Fn(usize) -> Back>) -> Result<(), Error> {
         let mut last_listed_by = vec![usize::MAX; other.count];
         for row in 0..self.count {
@@ -60,7 +60,7 @@ impl<Entries: Iterator<Item = usize>, Row: Fn(usize) -> Entries> List<Row> {
     }
 }
 
-/// That neighbour j lies across edge j, and that the edges join head to tail, on which the sign of the curl rests.
+/// Checks that neighbour j lies across edge j, and that the edges join head to tail, on which the sign of the curl rests.
 fn check_polygon(Mesh { cells, edges, .. }: &Mesh, cell: Id<Cell>) -> Result<(), Error> {
     let row = cell.index();
     let ring = &cells.edges[row];
@@ -99,7 +99,7 @@ fn check_polygon(Mesh { cells, edges, .. }: &Mesh, cell: Id<Cell>) -> Result<(),
     Ok(())
 }
 
-/// That an edge's TRiSK stencil stays within its two cells, which is as far as a halo provides for.
+/// Checks that an edge's TRiSK stencil stays within its two cells, which is as far as a halo provides for.
 fn check_stencil(Mesh { edges, .. }: &Mesh, edge: Id<Edge>) -> Result<(), Error> {
     let row = edge.index();
     for (other, _) in &edges.neighbours[row] {

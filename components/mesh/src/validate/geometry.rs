@@ -1,4 +1,4 @@
-//! That what the scheme multiplies by is a number, and what it divides by is positive.
+//! Checks that what the scheme multiplies by is a number, and what it divides by is positive.
 
 use super::{is_number, require, shape};
 use crate::error::require_length;
@@ -61,7 +61,7 @@ fn radians(variable: &str, row: usize, angle: f64, greatest: f64) -> Result<(), 
     Ok(())
 }
 
-/// Finite in every row, and no fill value in those that the scheme uses.
+/// Checks that the values are finite in every row, and no fill value in those that the scheme uses.
 fn numbers(variable: &str, values: &Array1<f64>, is_used: impl Fn(usize) -> bool) -> Result<(), Error> {
     let mut rows = values.iter().enumerate().filter(|&(row, &value)| !value.is_finite() || is_used(row));
     rows.try_for_each(|(row, &value)| number(variable, row, value))

@@ -1,13 +1,13 @@
-//! That the kites tile the cells and the triangles, and that the TRiSK weights follow from the kites.
+//! Checks that the kites tile the cells and the triangles, and that the TRiSK weights follow from the kites.
 
 use super::require;
 use crate::{Cell, Edge, Error, Id, Mesh};
 
-/// The tools that make meshes treat the kites of an obtuse triangle in several ways, so one sum may be far off.
-const LEEWAY_OF_ONE: f64 = 0.2;
-const LEEWAY_OF_ALL: f64 = 0.01;
-/// Of the sum that stands for an edge's weights. The least weight of a regular hexagon is 0.096.
-const WEIGHT_LEEWAY: f64 = 0.02;
+/// The tools that make meshes treat the kites of an obtuse triangle in several ways, so the sum of one row may be far off.
+const ROW_TOLERANCE: f64 = 0.2;
+const TOTAL_TOLERANCE: f64 = 0.01;
+/// The tolerance of an edge's tangential velocity in the test flow. The least weight of a regular hexagon is 0.096.
+const WEIGHT_TOLERANCE: f64 = 0.02;
 
 pub(super) fn check(mesh: &Mesh) -> Result<(), Error> {
     let Mesh { cells, vertices, .. } = mesh;
@@ -33,11 +33,11 @@ pub(super) fn check(mesh: &Mesh) -> Result<(), Error> {
 fn check_sums(name: &'static str, rows: impl Iterator<Item = (usize, (f64, f64))>) -> Result<(), Error> {
     let (mut areas, mut kites) = (0.0, 0.0);
     for (row, (area, sum)) in rows {
-        let fits = (sum / area - 1.0).abs() <= LEEWAY_OF_ONE;
+        let fits = (sum / area - 1.0).abs() <= ROW_TOLERANCE;
         require!(fits, name, row, "{area:.3e}, but its kiteAreasOnVertex add up to {sum:.3e}");
         (areas, kites) = (areas + area, kites + sum);
     }
-    if (kites / areas - 1.0).abs() > LEEWAY_OF_ALL {
+    if (kites / areas - 1.0).abs() > TOTAL_TOLERANCE {
         return Err(Error::parameter(
             name,
             format!("{areas:.4e} in all"),
@@ -47,7 +47,7 @@ fn check_sums(name: &'static str, rows: impl Iterator<Item = (usize, (f64, f64))
     Ok(())
 }
 
-/// Holds the tangential velocity of an irregular flow against that from the weights of [`crate::generate`].
+/// Compares the tangential velocity of an irregular flow with that from the weights of [`crate::generate`].
 fn check_weights(mesh: &Mesh) -> Result<(), Error> {
     let Mesh { cells, edges, .. } = mesh;
     let flow = Vec::from_iter(edges.points.ids().map(|edge| {
@@ -70,21 +70,23 @@ fn check_weights(mesh: &Mesh) -> Result<(), Error> {
             velocity => edges.outward_sign(cell, edge) * edges.length[edge.index()] * f64::from(velocity),
         }));
         let area: f64 = kites.iter().sum();
-        let doubt = (area / cells.area[cell.index()] - 1.0).abs() * outflows.iter().map(|flux| flux.abs()).sum::<f64>();
+        let uncertainty =
+            (area / cells.area[cell.index()] - 1.0).abs() * outflows.iter().map(|flux| flux.abs()).sum::<f64>();
         for (start, &edge) in ring.iter().enumerate() {
             let (mut passed, mut sum) = (0.0, 0.0);
             for side in (start..ring.len()).chain(0..start).take(ring.len() - 1) {
                 passed += kites[side];
                 sum += (0.5 * area - passed) * outflows[if side + 1 == ring.len() { 0 } else { side + 1 }];
             }
-            let [total, doubts] = &mut expected[edge.index()];
-            (*total, *doubts) = (*total + (edges.outward_sign(cell, edge) * sum / area) as f32, *doubts + doubt as f32);
+            let [total, uncertainties] = &mut expected[edge.index()];
+            (*total, *uncertainties) =
+                (*total + (edges.outward_sign(cell, edge) * sum / area) as f32, *uncertainties + uncertainty as f32);
         }
     }
     for (row, stencil) in edges.neighbours.rows().enumerate().filter(|&(row, _)| flow[row] != 0.0) {
         let found: f64 = stencil.iter().map(|&(other, weight)| weight * f64::from(flow[other.index()])).sum();
-        let [needed, doubt] = expected[row].map(|sum| f64::from(sum) / edges.spacing[row]);
-        let is_off = (found - needed).abs() > WEIGHT_LEEWAY + doubt;
+        let [needed, uncertainty] = expected[row].map(|sum| f64::from(sum) / edges.spacing[row]);
+        let is_off = (found - needed).abs() > WEIGHT_TOLERANCE + uncertainty;
         require!(
             !is_off,
             "weightsOnEdge",
@@ -95,7 +97,7 @@ fn check_weights(mesh: &Mesh) -> Result<(), Error> {
     Ok(())
 }
 
-/// The cell's kite at the vertex where two of its sides meet. It is NaN if they do not, as a coast may have it.
+/// The cell's kite at the vertex where two of its sides meet. It is NaN if they do not meet, as may happen on a coast.
 fn kite_between(Mesh { edges, vertices, .. }: &Mesh, cell: Id<Cell>, sides: [Id<Edge>; 2]) -> f64 {
     let (ends, others) = (edges.vertices[sides[0].index()], edges.vertices[sides[1].index()]);
     let corner = ends.into_iter().find(|end| others.contains(end));

@@ -11,7 +11,7 @@ mod shape;
 use crate::{Error, Mesh};
 use positions::Positions;
 
-/// Whether a value is finite and no fill value. Larger magnitudes are those of some format.
+/// Whether a value is finite and no fill value. Only fill values reach a magnitude of 10³⁰.
 #[inline]
 pub fn is_number(value: f64) -> bool {
     value.abs() < 1e30
@@ -29,10 +29,10 @@ impl Mesh {
         proportions::check(self)
     }
 
-    /// For a mesh from a file: [`Self::validate`], and that all that follows from its positions fits them.
+    /// Checks a mesh from a file as [`Self::validate`] does, and also against its positions.
     ///
-    /// An angle that does not is derived anew, and the result then says so. `has_coriolis` is for cells, edges and
-    /// vertices; those that lack it take it from the others.
+    /// An angle that does not fit them is derived anew, and the result says so. `has_coriolis` is for cells, edges
+    /// and vertices; those that lack the parameter take it from the others.
     pub fn reconcile(&mut self, has_coriolis: [bool; 3]) -> Result<Option<String>, Error> {
         shape::check(self)?;
         let mesh = &*self;
@@ -58,13 +58,13 @@ impl Mesh {
         }))
     }
 
-    /// For the options that read them: that all coordinates and Coriolis parameters are numbers, that latitudes are
-    /// radians, and that the cells of a sphere are as far apart as `dcEdge` says.
+    /// Checks what only some options read: that all coordinates and Coriolis parameters are numbers, that latitudes are
+    /// in radians, and that the cells of a sphere are as far apart as `dcEdge` says.
     pub fn validate_coordinates(&self) -> Result<(), Error> {
         geometry::check_points(&self.cells.points, "Cell")?;
         geometry::check_points(&self.edges.points, "Edge")?;
         geometry::check_points(&self.vertices.points, "Vertex")?;
-        proportions::check_places(self)
+        proportions::check_distances(self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! That latitudes, lengths, areas and angles fit the positions from which they follow.
+//! Checks that latitudes, lengths, areas and angles fit the positions from which they follow.
 //!
 //! A missing position is NaN here, and so fails no comparison.
 
@@ -8,19 +8,19 @@ use glam::DVec3;
 use std::f64::consts::PI;
 
 /// How far a length or an area may be off, as a share of the distance between cells or of the area.
-const LEEWAY: f64 = 0.01;
+const TOLERANCE: f64 = 0.01;
 /// The error of a coordinate in single precision, as a share of the largest, with room for a few operations.
 const ROUNDING: f64 = 4e-7;
-/// In radians. MPAS's own tools approximate the angle to within a degree or two.
-const ANGLE_LEEWAY: f64 = 5.0 * PI / 180.0;
+/// How far an angle may be off, in radians. MPAS's own tools approximate the angle to within a degree or two.
+const ANGLE_TOLERANCE: f64 = 5.0 * PI / 180.0;
 
 pub(super) struct Positions<'a> {
     mesh: &'a Mesh,
-    /// With the periods that its edges show, if it declares none.
+    /// The mesh's surface. If it declares no periods, this has those that its edges show.
     pub surface: Surface,
-    /// Whether the cells, the edges and the vertices have any.
+    /// Whether the cells, the edges and the vertices have positions.
     are_given: [bool; 3],
-    /// In m.
+    /// The round-off of a position, in m.
     rounding: f64,
 }
 
@@ -30,7 +30,7 @@ fn position<L>(points: &Points<L>, element: Id<L>, is_given: bool) -> DVec3 {
     if is_given && is_number(at.x.abs() + at.y.abs() + at.z.abs()) { at } else { DVec3::NAN }
 }
 
-/// A mesh that was made without positions has the same value in all.
+/// A mesh that was made without positions has the same position for every element.
 fn are_given<L>(points: &Points<L>) -> bool {
     points.positions().any(|at| at != points.position(Id::new(0)))
 }
@@ -82,14 +82,14 @@ impl<'a> Positions<'a> {
         if let Surface::Sphere { .. } = self.surface { at.normalize() } else { DVec3::Z }
     }
 
-    /// Along the surface. An arc of a chord c is c + c³/24R² + 3c⁵/640R⁴ long.
+    /// The length of a step along the surface. An arc of a chord c is c + c³/24R² + 3c⁵/640R⁴ long.
     fn distance(&self, step: DVec3) -> f64 {
         let Surface::Sphere { radius } = self.surface else { return step.length() };
         let square = step.length_squared() / (radius * radius);
         step.length() * (1.0 + square * (1.0 / 24.0 + square * 3.0 / 640.0))
     }
 
-    /// That the points lie on the surface, and on a sphere where their latitudes and longitudes put them.
+    /// Checks that the points lie on the surface, and on a sphere where their latitudes and longitudes put them.
     pub fn check_surface(&self) -> Result<(), Error> {
         let Mesh { cells, edges, vertices, .. } = self.mesh;
         let narrowest = cells.area.iter().copied().fold(f64::INFINITY, f64::min).sqrt();
@@ -110,12 +110,12 @@ impl<'a> Positions<'a> {
             let mut level = None;
             for (row, DVec3 { z, .. }) in rows {
                 let level = *level.get_or_insert(z);
-                let is_level = (z - level).abs() <= LEEWAY * narrowest;
+                let is_level = (z - level).abs() <= TOLERANCE * narrowest;
                 require!(is_level, format!("z{kind}"), row, "{z:.3e} after {level:.3e}, but on_a_sphere is NO");
             }
             return Ok(());
         };
-        let leeway = 0.05 * narrowest / radius + 5.0 * ROUNDING;
+        let margin = 0.05 * narrowest / radius + 5.0 * ROUNDING;
         for (row, at) in rows {
             let (length, latitude, longitude) = (at.length(), points.latitude[row], points.longitude[row]);
             require!(
@@ -127,9 +127,9 @@ impl<'a> Positions<'a> {
             // Single precision is enough, and several times as fast.
             let [(north, level), (east, ahead)] = [latitude, longitude].map(|angle| (angle as f32).sin_cos());
             let stated = DVec3::from([level * ahead, level * east, north].map(f64::from));
-            if is_number(latitude) && is_number(longitude) && stated.distance_squared(at / length) > leeway * leeway {
+            if is_number(latitude) && is_number(longitude) && stated.distance_squared(at / length) > margin * margin {
                 let found = crate::sphere::latitude(at);
-                let (name, stated, found) = match (found - latitude).abs() > 0.5 * leeway {
+                let (name, stated, found) = match (found - latitude).abs() > 0.5 * margin {
                     true => (format!("lat{kind}"), latitude, found),
                     false => (format!("lon{kind}"), longitude, crate::sphere::longitude(at)),
                 };
@@ -145,13 +145,14 @@ impl<'a> Positions<'a> {
             let (spacing, length) = (edges.spacing[row], edges.length[row]);
             let (start, end) = (self.vertex(edges.vertices[row][0]), self.vertex(edges.vertices[row][1]));
             let (across, along) = (self.surface.displacement(first, second), self.surface.displacement(start, end));
-            let (apart, long, leeway) = (self.distance(across), self.distance(along), LEEWAY * spacing + self.rounding);
+            let (apart, long, margin) =
+                (self.distance(across), self.distance(along), TOLERANCE * spacing + self.rounding);
             let periods = if across == second - first { "" } else { ", with x_period and y_period," };
-            let is_off = (apart - spacing).abs() > leeway;
+            let is_off = (apart - spacing).abs() > margin;
             require!(!is_off, "dcEdge", row, "{spacing:.4e}, but xCell, yCell and zCell{periods} make it {apart:.4e}");
-            let is_off = (long - length).abs() > leeway;
+            let is_off = (long - length).abs() > margin;
             require!(!is_off, "dvEdge", row, "{length:.4e}, but xVertex, yVertex and zVertex make it {long:.4e}");
-            let is_mirrored = across.cross(along).dot(self.up(first)) < -spacing * leeway;
+            let is_mirrored = across.cross(along).dot(self.up(first)) < -spacing * margin;
             require!(
                 !is_mirrored,
                 "verticesOnEdge",
@@ -159,7 +160,7 @@ impl<'a> Positions<'a> {
                 "they run from left to right of the normal, so the positions are mirrored"
             );
             let aside = (self.surface.displacement(first, self.edge(Id::new(row))) - 0.5 * across).length();
-            let is_off = aside > 0.5 * spacing.max(length) + leeway;
+            let is_off = aside > 0.5 * spacing.max(length) + margin;
             require!(
                 !is_off,
                 "xEdge",
@@ -181,8 +182,8 @@ impl<'a> Positions<'a> {
             };
             let polygon: f64 = cells.edges[cell.index()].iter().map(slice).sum();
             // Flat slices fall short of a cap of the sphere by a sixth of its solid angle.
-            let leeway = (2.0 * LEEWAY + 0.2 * self.solid_angle(area)) * area + 4.0 * self.rounding * area.sqrt();
-            let is_off = (polygon - area).abs() > leeway && !self.spans_unknown_period(cell);
+            let margin = (2.0 * TOLERANCE + 0.2 * self.solid_angle(area)) * area + 4.0 * self.rounding * area.sqrt();
+            let is_off = (polygon - area).abs() > margin && !self.spans_unknown_period(cell);
             require!(
                 !is_off,
                 "areaCell",
@@ -207,7 +208,7 @@ impl<'a> Positions<'a> {
 
     /// The row of each edge whose `angleEdge` is too far off, with the right angle and the error.
     pub fn wrong_angles(&self) -> Vec<(usize, f64, f64)> {
-        let (edges, steepest) = (&self.mesh.edges, ANGLE_LEEWAY.tan());
+        let (edges, steepest) = (&self.mesh.edges, ANGLE_TOLERANCE.tan());
         let wrong = |row: usize| {
             let centre = |side: usize| edges.cells[row][side].map(|cell| self.cell(cell));
             let (first, second) = (centre(0), centre(1));

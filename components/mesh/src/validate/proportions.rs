@@ -1,4 +1,4 @@
-//! That lengths, areas and weights describe the same mesh, in the same units.
+//! Checks that lengths, areas and weights describe the same mesh, in the same units.
 //!
 //! The bounds are far wider than the errors of real meshes, whether obtuse, in single precision or packed. What they
 //! find is a variable that was not rescaled with the others, or that belongs to another mesh.
@@ -8,8 +8,8 @@ use crate::{Edge, Error, Id, Mesh, Surface};
 use glam::DVec3;
 
 /// How far two measures of one thing may differ, as a factor.
-const LEEWAY: f64 = 4.0;
-/// As a share of a cell's area. A missing weight of a regular hexagon leaves at least 0.096.
+const TOLERANCE: f64 = 4.0;
+/// The tolerance of the weights' antisymmetry, as a share of a cell's area. A missing weight of a regular hexagon leaves at least 0.096.
 const ASYMMETRY: f64 = 0.05;
 /// Enough edges to tell the scale of a sphere.
 const SAMPLE: usize = 1000;
@@ -22,7 +22,7 @@ pub(super) fn check(mesh: &Mesh) -> Result<(), Error> {
 }
 
 fn is_near(one: f64, other: f64) -> bool {
-    one <= LEEWAY * other && other <= LEEWAY * one
+    one <= TOLERANCE * other && other <= TOLERANCE * one
 }
 
 /// The kites tile both the cells and the triangles.
@@ -96,7 +96,7 @@ fn chords(Mesh { cells, edges, .. }: &Mesh) -> impl Iterator<Item = (usize, f64)
     edges.cells.iter().enumerate().filter_map(move |(row, &pair)| Some((row, chord(pair)?)))
 }
 
-pub(super) fn check_places(mesh: &Mesh) -> Result<(), Error> {
+pub(super) fn check_distances(mesh: &Mesh) -> Result<(), Error> {
     let Surface::Sphere { radius } = mesh.surface else { return Ok(()) };
     for (row, chord) in chords(mesh) {
         let (spacing, apart, edge) = (mesh.edges.spacing[row], radius * chord, mesh.edges.points.global[row].index());

@@ -1,4 +1,4 @@
-//! That cells, edges and vertices have the same Coriolis parameter, and that a sphere has the Earth's.
+//! Checks that cells, edges and vertices have the same Coriolis parameter, and that a sphere has the Earth's.
 
 use super::positions::Positions;
 use super::{is_number, require};
@@ -6,10 +6,10 @@ use crate::{EARTH_ROTATION_RATE, Error, Id, Mesh, Surface, Vertex};
 use glam::{DMat3, DVec3};
 use ndarray::Array1;
 
-/// As a share of the greatest |f|.
-const LEEWAY: f64 = 0.05;
-/// As a share of 2Ω. It admits a day of 86400 s.
-const RATE_LEEWAY: f64 = 0.01;
+/// How far f may be from that of the vertices around, as a share of the greatest |f|.
+const TOLERANCE: f64 = 0.05;
+/// How far f may be from the Earth's, as a share of 2Ω. It admits a day of 86400 s.
+const RATE_TOLERANCE: f64 = 0.01;
 
 /// Each value of a cell or an edge must lie among those of its vertices. `is_given` is for cells, edges and vertices.
 pub(super) fn check(mesh: &Mesh, positions: &Positions, is_given: [bool; 3]) -> Result<(), Error> {
@@ -19,14 +19,14 @@ pub(super) fn check(mesh: &Mesh, positions: &Positions, is_given: [bool; 3]) -> 
     let check = |name: &str, row: usize, (value, at): (f64, DVec3), corners: &[Id<Vertex>], area: f64| {
         let around = corners.iter().map(|corner| at_vertices[corner.index()]);
         let [low, high] = around.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], f| [low.min(f), high.max(f)]);
-        let leeway = (LEEWAY + positions.solid_angle(area)) * greatest;
+        let margin = (TOLERANCE + positions.solid_angle(area)) * greatest;
         // A β-plane that is periodic jumps at its seam.
         let crosses_seam = |&corner: &Id<Vertex>| {
             let corner = positions.vertex(corner);
             (positions.surface.displacement(at, corner) - (corner - at)).length() > 0.0
         };
         let fits =
-            !is_number(value) || (low - leeway..=high + leeway).contains(&value) || corners.iter().any(crosses_seam);
+            !is_number(value) || (low - margin..=high + margin).contains(&value) || corners.iter().any(crosses_seam);
         require!(fits, name, row, "{value:.3e}, but fVertex is from {low:.3e} to {high:.3e} around it");
         Ok(())
     };
@@ -41,7 +41,7 @@ pub(super) fn check(mesh: &Mesh, positions: &Positions, is_given: [bool; 3]) -> 
     Ok(())
 }
 
-/// Gives the kinds of element that lack it the mean of their neighbours that have it.
+/// Gives the kinds of element that lack a Coriolis parameter the mean of their neighbours that have it.
 pub(super) fn complete(Mesh { cells, edges, vertices, .. }: &mut Mesh, is_given: [bool; 3]) {
     fn mean<L>(values: &Array1<f64>, elements: impl Iterator<Item = Id<L>>) -> f64 {
         let (sum, count) = elements.fold((0.0, 0.0), |(sum, count), at| (sum + values[at.index()], count + 1.0));
@@ -70,7 +70,7 @@ pub(super) fn complete(Mesh { cells, edges, vertices, .. }: &mut Mesh, is_given:
 impl Mesh {
     /// What is wrong with the Coriolis parameter of a sphere, if it is not the Earth's. The axis may be tilted, and f
     /// may be any constant that the Earth has, since test cases use both.
-    pub fn foreign_rotation(&self) -> Option<String> {
+    pub fn coriolis_mismatch(&self) -> Option<String> {
         let Surface::Sphere { .. } = self.surface else { return None };
         let points = &self.vertices.points;
         let samples = || {
@@ -82,9 +82,10 @@ impl Mesh {
                 up.is_finite() && is_number(f) && self.vertices.cells[row].iter().any(|kite| kite.0.is_some())
             })
         };
-        let misfit = |model: &dyn Fn(DVec3) -> f64| samples().find(|&(_, (up, f))| (f - model(up)).abs() > RATE_LEEWAY);
+        let misfit =
+            |model: &dyn Fn(DVec3) -> f64| samples().find(|&(_, (up, f))| (f - model(up)).abs() > RATE_TOLERANCE);
         let (row, (up, f)) = misfit(&|up| up.z)?;
-        if f.abs() <= 1.0 + RATE_LEEWAY && samples().all(|(_, (_, other))| other == f) {
+        if f.abs() <= 1.0 + RATE_TOLERANCE && samples().all(|(_, (_, other))| other == f) {
             return None;
         }
         // The axis that fits best, by least squares.
@@ -92,7 +93,7 @@ impl Mesh {
             (matrix + DMat3::from_cols(up * up.x, up * up.y, up * up.z), moments + f * up)
         });
         let axis = (matrix.inverse() * moments).normalize_or(DVec3::Z);
-        if axis.z >= -RATE_LEEWAY && misfit(&|up| axis.dot(up)).is_none() {
+        if axis.z >= -RATE_TOLERANCE && misfit(&|up| axis.dot(up)).is_none() {
             return None;
         }
         let [found, earths] = [f, up.z].map(|share| 2.0 * EARTH_ROTATION_RATE * share);

@@ -79,7 +79,7 @@ impl Dimension {
         Err(Error::Length { variable: variable.into(), found, dimension: self.name, expected: self.count })
     }
 
-    /// That `variable` has a row for each of these elements, with indices that `target` has.
+    /// Checks that `variable` has a row for each of these elements, with indices that `target` has.
     fn lists<'a, T: Copy + 'a, L>(
         self,
         target: Self,

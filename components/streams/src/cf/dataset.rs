@@ -45,7 +45,7 @@ impl Dataset {
             }
             file => file.context(path, "cannot read as NetCDF")?,
         };
-        let variables = file.variables().map(|variable| Variable::of(&variable)).collect();
+        let variables = file.variables().map(|it| Variable::of(&it, readable(it.attributes()).collect())).collect();
         let dimensions = Vec::from_iter(file.dimensions().map(|axis| Axis::new(&axis.name(), axis.len())));
         for Axis { name, role, length } in &dimensions {
             let other = if *role == Role::Time { MOST_RECORDS } else { usize::MAX };
@@ -56,6 +56,15 @@ impl Dataset {
             }
         }
         Ok(Self { file, path: path.to_owned(), dimensions, variables })
+    }
+
+    /// Opens a file that this job has written or has opened before, for the packed values of the variables with these
+    /// `names`. It skips the checks and the attributes, which would take longer than to copy a record.
+    pub(crate) fn reopen<'a>(path: &Path, names: impl Iterator<Item = &'a str>) -> netcdf::Result<Self> {
+        hdf5::silence();
+        let file = netcdf::open(path.canonicalize().map_err(|cause| cause.to_string())?)?;
+        let variables = names.filter_map(|name| Some(Variable::of(&file.variable(name)?, Vec::new()))).collect();
+        Ok(Self { file, path: path.to_owned(), dimensions: Vec::new(), variables })
     }
 
     pub fn path(&self) -> &Path {
@@ -93,7 +102,7 @@ impl Dataset {
 
     /// The global attributes that can be read.
     pub(crate) fn attributes(&self) -> impl Iterator<Item = Attribute> {
-        self.file.attributes().filter_map(|attribute| Some((attribute.name().to_owned(), attribute.value().ok()?)))
+        readable(self.file.attributes())
     }
 
     /// Whether a stream wrote it, in this model or in Omega.
@@ -221,6 +230,10 @@ impl Dataset {
         }
         Ok(values)
     }
+}
+
+fn readable<'a>(attributes: impl Iterator<Item = netcdf::Attribute<'a>>) -> impl Iterator<Item = Attribute> {
+    attributes.filter_map(|attribute| Some((attribute.name().to_owned(), attribute.value().ok()?)))
 }
 
 /// Refuses a classic file that is shorter than its header says, of which the library would read zeros.

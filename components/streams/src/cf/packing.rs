@@ -6,11 +6,11 @@ use netcdf::types::{IntType, NcVariableType};
 use omega_physics::FILL;
 
 pub(crate) struct Packing {
-    /// As they are stored.
+    /// The markers of missing values, as they are stored.
     markers: Vec<f64>,
     /// The least and the greatest value that is not missing, after `wrap` and before `scale`.
     valid: Option<[f64; 2]>,
-    /// What a negative value lacks, where a format without unsigned types holds one under `_Unsigned`.
+    /// What is added to a negative value, where a format without unsigned types holds one under `_Unsigned`.
     wrap: f64,
     scale: f64,
     offset: f64,
@@ -52,7 +52,7 @@ impl Packing {
             [one, other] => [Some(one.min(other)), Some(one.max(other))],
             _ => ["valid_min", "valid_max"].map(|name| stored(name).next()),
         };
-        // Omega's bounds, which come with a capitalised twin, exclude the negative values of many signed fields.
+        // Omega's bounds, which come with `ValidMin` and `ValidMax`, exclude the negative values of many signed fields.
         let has_bounds = ends != [None; 2] && attribute("ValidMin").is_none() && ends[0] != Some(f64::MIN_POSITIVE);
         let valid = has_bounds.then(|| [ends[0].unwrap_or(f64::NEG_INFINITY), ends[1].unwrap_or(f64::INFINITY)]);
         Ok(Self { markers, valid, wrap, scale, offset })

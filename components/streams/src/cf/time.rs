@@ -4,7 +4,7 @@ use super::{Coordinate, Dataset, Role, Storage, Unit, Variable};
 use crate::names::LINEAGE;
 use crate::{Context, Result};
 use netcdf::types::NcVariableType;
-use omega_calendar::{Calendar, Date, Instant, Interval};
+use omega_calendar::{Alarm, Calendar, Date, Instant, Interval, Period};
 
 const CALENDARS: [Calendar; 7] = {
     use Calendar::*;
@@ -13,6 +13,9 @@ const CALENDARS: [Calendar; 7] = {
 
 /// The first day of the Gregorian calendar. Before it, CF's `standard` calendar is the Julian one.
 const REFORM: &str = "1582-10-15";
+
+/// Bounds the search for the period of a mean that has lost its bounds.
+const MOST_MONTHS: u64 = 1 << 16;
 
 /// Times within this many seconds are equal, as in Omega. A double resolves no finer after a few thousand years.
 pub(crate) const SAME_TIME: f64 = 1e-5;
@@ -90,63 +93,47 @@ impl Timeline {
         Self { seconds: middles.unwrap_or(self.seconds), periods, ..self }
     }
 
-    /// The period that ends at `end`.
-    fn period_until(&self, end: f64, span: Span) -> Option<[f64; 2]> {
-        let back = match span {
-            Span::Seconds(length) => return Some([end - length, end]),
-            Span::Months(count) => i128::from(count),
-        };
-        let ((calendar, origin), date) = (self.origin?, self.date(end)?);
-        let months = 12 * date.year + date.month - 1 - back;
-        let earlier = |day| Date { year: months.div_euclid(12), month: months.rem_euclid(12) + 1, day, ..date };
-        Some([((1..=date.day).rev().find_map(|day| calendar.instant(earlier(day)).ok())? - origin).seconds(), end])
+    /// The bounds of the period that ends at `end`.
+    fn period_until(&self, end: f64, period: Period) -> Option<[f64; 2]> {
+        if let Some(length) = fixed_length(period) {
+            return Some([end - length, end]);
+        }
+        let (calendar, origin) = self.origin?;
+        let start = Alarm::new(calendar, origin + Interval::from_seconds(end).ok()?, period).ok()?.due(-1).ok()?;
+        Some([(start - origin).seconds(), end])
     }
 
-    /// The period that has this `middle`.
-    fn period_around(&self, middle: f64, span: Span) -> Option<[f64; 2]> {
-        let lengths = match span {
-            Span::Seconds(length) => vec![length],
-            Span::Months(count) => {
-                Vec::from_iter((28 * u32::from(count)..=31 * u32::from(count)).map(|days| 86_400.0 * f64::from(days)))
-            }
+    /// The bounds of the period that has this `middle`.
+    fn period_around(&self, middle: f64, period: Period) -> Option<[f64; 2]> {
+        let months = u64::from(period.count.get()) * if period.unit == omega_calendar::Unit::Year { 12 } else { 1 };
+        let lengths = match fixed_length(period) {
+            Some(length) => vec![length],
+            None if months > MOST_MONTHS => return None,
+            None => Vec::from_iter((28 * months..=31 * months).map(|days| 86_400.0 * days as f64)),
         };
-        let periods = lengths.into_iter().filter_map(|length| self.period_until(middle + 0.5 * length, span));
+        let periods = lengths.into_iter().filter_map(|length| self.period_until(middle + 0.5 * length, period));
         let periods = periods.filter(|[start, end]| (start.midpoint(*end) - middle).abs() < 1e-3);
-        periods.min_by_key(|&[start, _]| !self.is_regular(start, span))
+        periods.min_by_key(|&[start, _]| !self.is_regular(start, period))
     }
 
     /// Whether a period would begin at `start` if the first had begun at the origin, or with a month.
-    fn is_regular(&self, start: f64, span: Span) -> bool {
-        match span {
-            Span::Seconds(length) => start % length == 0.0,
-            Span::Months(_) => self.describe(start).ends_with("-01 00:00:00"),
-        }
+    fn is_regular(&self, start: f64, period: Period) -> bool {
+        fixed_length(period)
+            .map_or_else(|| self.describe(start).ends_with("-01 00:00:00"), |length| start % length == 0.0)
     }
 
     /// The periods of means that lack bounds. This program gives each the time of its period's middle, and Omega that of its end.
-    fn periods_of(&self, span: Span, are_surely_middles: bool) -> Option<Vec<[f64; 2]>> {
-        let all = |period: fn(&Self, f64, Span) -> _| self.seconds.iter().map(move |&time| period(self, time, span));
+    fn periods_of(&self, span: Period, are_surely_middles: bool) -> Option<Vec<[f64; 2]>> {
+        let all = |period: fn(&Self, f64, Period) -> _| self.seconds.iter().map(move |&time| period(self, time, span));
         let are_regular =
             || all(Self::period_around).all(|it| it.is_some_and(|[start, _]| self.is_regular(start, span)));
         all(if are_surely_middles || are_regular() { Self::period_around } else { Self::period_until }).collect()
     }
 }
 
-/// The length of a mean's period.
-#[derive(Clone, Copy)]
-enum Span {
-    Seconds(f64),
-    Months(u16),
-}
-
-impl Span {
-    /// Parses a name such as `1Month` or `6Hours`.
-    fn named(period: &str) -> Option<Self> {
-        let (count, unit) = period.split_at(period.find(|letter: char| !letter.is_ascii_digit())?);
-        let (count, unit) = (count.parse::<u32>().ok()?, omega_calendar::Unit::named(unit)?);
-        let months = || u16::try_from(count).ok()?.checked_mul(if unit == omega_calendar::Unit::Year { 12 } else { 1 });
-        unit.length().map(|length| Self::Seconds(f64::from(count) * length.seconds())).or(months().map(Self::Months))
-    }
+/// The length of a period in s, unless it is in months or years.
+fn fixed_length(period: Period) -> Option<f64> {
+    period.unit.length().map(|length| f64::from(period.count.get()) * length.seconds())
 }
 
 impl Dataset {
@@ -164,7 +151,7 @@ impl Dataset {
         let periods = periods.or_else(|| {
             let (_, period) = self.variables.iter().find_map(|mean| mean.name.split_once("_TimeMean"))?;
             let had_bounds = variable.attribute("bounds").is_some() || self.attribute(LINEAGE).is_some();
-            timeline.periods_of(Span::named(period)?, had_bounds)
+            timeline.periods_of(Period::named(period)?, had_bounds)
         });
         let is_whole = |periods: &Vec<[f64; 2]>| {
             periods.len() == timeline.seconds.len() && periods.as_flattened().iter().all(is_sound)

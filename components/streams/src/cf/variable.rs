@@ -118,10 +118,9 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub(super) fn of(variable: &netcdf::Variable) -> Self {
+    pub(super) fn of(variable: &netcdf::Variable, attributes: Vec<Attribute>) -> Self {
         let axes = variable.dimensions().iter().map(|axis| Axis::new(&axis.name(), axis.len()));
-        let attributes = variable.attributes().filter_map(|it| Some((it.name().to_owned(), it.value().ok()?)));
-        Self::new(variable.name(), variable.vartype(), axes.collect(), attributes.collect())
+        Self::new(variable.name(), variable.vartype(), axes.collect(), attributes)
     }
 
     pub(crate) fn new(name: String, kind: NcVariableType, axes: Vec<Axis>, attributes: Vec<Attribute>) -> Self {

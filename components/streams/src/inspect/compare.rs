@@ -11,7 +11,7 @@ use std::ops::Range;
 /// How many values of a file are held at once: the first figure, or as many more as take in whole chunks.
 const BLOCK: [usize; 2] = [1 << 17, 1 << 24];
 
-/// The fields that may be 0 but for round-off, as in an ocean at rest. In their units, what makes them is of size 1.
+/// The fields that may be 0 but for round-off, as in an ocean at rest. Their round-off is taken relative to 1 unit.
 const OF_SIZE_ONE: [&str; 8] = [
     "NormalVelocity",
     "NormalBarotropicVelocity",
@@ -34,7 +34,7 @@ pub enum Pairing {
 }
 
 pub struct FieldDifference {
-    /// As A has it.
+    /// The variable as file A has it.
     pub variable: Variable,
     /// Whether just one file has it in single precision, to which the other's values were rounded.
     pub is_rounded: bool,
@@ -46,7 +46,7 @@ pub struct FieldDifference {
 
 impl Variable {
     /// The field that it is, or that it is a statistic or a time mean of.
-    fn subject(&self) -> &str {
+    fn base_field(&self) -> &str {
         ["_Spatial", "_TimeMean"].iter().fold(&self.name, |name, suffix| name.split(suffix).next().unwrap_or(name))
     }
 
@@ -55,7 +55,7 @@ impl Variable {
     pub fn differs_in_omega(&self) -> bool {
         let is_diagnostic = |field: &crate::Field| {
             let is_computed = matches!(field.source, Source::Model(_) | Source::ModelByTracer(_) | Source::Undefined);
-            field.name == self.subject() && is_computed && !field.groups.iter().any(|group| group == "State")
+            field.name == self.base_field() && is_computed && !field.groups.iter().any(|group| group == "State")
         };
         self.name.ends_with(PROVISIONAL)
             || self.name == "WeightsOnEdge"
@@ -78,7 +78,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Of the variables that are `wanted`.
+    /// Compares the variables that are `wanted`.
     pub fn new(
         files: [&Dataset; 2],
         pairing: Pairing,
@@ -86,9 +86,9 @@ impl Comparison {
         wanted: impl Fn(&Variable) -> bool,
     ) -> Result<Self> {
         let mut comparison = Self::default();
-        let clocks = comparison.pair_records(files, pairing)?;
+        let time_names = comparison.pair_records(files, pairing)?;
         let [a, mut b] = [0, 1].map(|side| {
-            let variables = files[side].variables.iter().filter(|variable| !clocks[side].contains(&variable.name));
+            let variables = files[side].variables.iter().filter(|variable| !time_names[side].contains(&variable.name));
             Vec::from_iter(variables.filter(|variable| wanted(variable)))
         });
         for own in &a {
@@ -106,17 +106,17 @@ impl Comparison {
         Ok(comparison)
     }
 
-    /// A mean or a deviation may be round-off of the field's extremes.
+    /// The round-off of a statistic is relative to the largest statistic of its field, since a mean may be about 0.
     fn set_scales(&mut self) {
         let scale = |FieldDifference { variable, .. }: &FieldDifference| {
             let is_statistic = |variable: &Variable| variable.name.contains("_Spatial");
             let others = self
                 .fields
                 .iter()
-                .filter(|other| is_statistic(variable) && other.variable.subject() == variable.subject());
+                .filter(|other| is_statistic(variable) && other.variable.base_field() == variable.base_field());
             others
                 .map(|other| other.difference.size())
-                .fold(f64::from(OF_SIZE_ONE.contains(&variable.subject())), f64::max)
+                .fold(f64::from(OF_SIZE_ONE.contains(&variable.base_field())), f64::max)
         };
         let scales = Vec::from_iter(self.fields.iter().map(scale));
         self.fields.iter_mut().zip(scales).for_each(|(field, scale)| field.scale = scale);
@@ -163,7 +163,7 @@ impl Comparison {
             self.unread.push(name.clone());
             return Ok(());
         }
-        let [a, b] = variables.map(|variable| Vec::from_iter(variable.axes.iter().filter(|axis| is_spread(axis))));
+        let [a, b] = variables.map(|variable| Vec::from_iter(variable.axes.iter().filter(|axis| is_extended(axis))));
         let is_alike = |(a, b): (&&Axis, &&Axis)| {
             a.length == b.length && (a.role == b.role || a.role == Role::Other || b.role == Role::Other)
         };
@@ -193,7 +193,7 @@ impl Comparison {
         let is_rounded = storages.contains(&Storage::Single) && storages.contains(&Storage::Double);
         let (shape, mut difference) = (Vec::from_iter(a.iter().map(|axis| 0..axis.length)), Difference::default());
         let chunk_rows = (0..2).filter_map(|side| {
-            files[side].chunk_length(variables[side], variables[side].axes.iter().position(is_spread)?)
+            files[side].chunk_length(variables[side], variables[side].axes.iter().position(is_extended)?)
         });
         let room =
             shape.iter().skip(1).fold(chunk_rows.max().unwrap_or(0), |room, axis| room.saturating_mul(axis.len()));
@@ -226,7 +226,7 @@ impl Comparison {
     }
 }
 
-/// To the model's unit if they are one of its fields, and otherwise to that of A. An error says why they have none.
+/// The conversions to the model's unit if they are one of its fields, and otherwise to that of A. An error says why they have none.
 fn common_unit([a, b]: [&Variable; 2]) -> Result<[Conversion; 2], String> {
     let is_same = a.units == b.units && a.direction() == b.direction();
     let sign = if a.direction().zip(b.direction()).is_some_and(|(a, b)| a != b) { -1.0 } else { 1.0 };
@@ -243,7 +243,7 @@ fn common_unit([a, b]: [&Variable; 2]) -> Result<[Conversion; 2], String> {
     }
 }
 
-/// Fills the points of a block that are dry in both files. One whose water is unknown must hold 0 or nothing there.
+/// Fills the points of a block that are dry in both files. A file whose wet layers are unknown must hold 0 or fill there.
 fn fill_dry(values: &mut [Vec<f64>; 2], variable: &Variable, block: &[Range<usize>], wet: [Option<&WetLayers>; 2]) {
     let vertical = variable.vertical();
     let mut inner = variable.axes.iter().map(|axis| axis.role).zip(block.iter().cloned()).rev();
@@ -257,28 +257,28 @@ fn fill_dry(values: &mut [Vec<f64>; 2], variable: &Variable, block: &[Range<usiz
     let [a, b] = values.each_mut().map(|values| values.chunks_mut(levels.len()));
     for ((a, b), element) in a.zip(b).zip(elements.cycle()) {
         for ((a, b), level) in a.iter_mut().zip(b).zip(levels.clone()) {
-            let is_vacant = |side: usize, value: f64| {
+            let is_dry_in = |side: usize, value: f64| {
                 wet[side]
                     .map_or(value == 0.0 || value == FILL || value.is_nan(), |wet| wet.is_dry(element, vertical, level))
             };
-            if is_vacant(0, *a) && is_vacant(1, *b) {
+            if is_dry_in(0, *a) && is_dry_in(1, *b) {
                 (*a, *b) = (FILL, FILL);
             }
         }
     }
 }
 
-/// Shapes are compared along these axes alone, so one layer is as good as none.
-fn is_spread(axis: &Axis) -> bool {
+/// Whether an axis other than time is longer than 1. Only such axes count in a shape, so one layer equals none.
+fn is_extended(axis: &Axis) -> bool {
     axis.role != Role::Time && axis.length != 1
 }
 
-/// Along every axis of `variable`.
+/// A block of one record, as a range along every axis of `variable`.
 fn ranges(variable: &Variable, record: usize, block: &[Range<usize>]) -> Vec<Range<usize>> {
     let mut block = block.iter().cloned();
     let range = |axis: &Axis| match axis.role {
         Role::Time => Some(record..record + 1),
-        _ if is_spread(axis) => block.next(),
+        _ if is_extended(axis) => block.next(),
         _ => Some(0..1),
     };
     variable.axes.iter().filter_map(range).collect()

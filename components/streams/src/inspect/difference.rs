@@ -29,7 +29,7 @@ impl Sums {
     }
 }
 
-/// Of B from A. `Place` says where a pair of values is.
+/// The difference of B from A. `Place` says where a pair of values is.
 #[derive(Clone, Debug, Default)]
 pub struct Difference<Place> {
     /// Pairs of finite numbers, which are those in the norms.
@@ -81,7 +81,7 @@ impl<Place> Difference<Place> {
         self.errors.norms(self.compared)
     }
 
-    /// Each norm over that of A. No difference is 0 even where A is.
+    /// Each norm over that of A. It is 0 if there is no difference, even if A is 0.
     pub fn relative(&self) -> Norms {
         let (errors, sizes) = (self.absolute(), self.reference.norms(self.compared));
         let ratio = |error: f64, size: f64| if error == 0.0 { 0.0 } else { error / size };
@@ -94,7 +94,7 @@ impl<Place> Difference<Place> {
     }
 
     /// Whether max |B − A| ≤ `absolute` + `relative` max |A|, with no unlike pair. However close two values are, single
-    /// precision may round them excluded, so with any `relative` share its neighbours pass.
+    /// precision may round them apart, so with any `relative` share its neighbours pass.
     pub fn is_within(&self, relative: f64, absolute: f64) -> bool {
         let error = if relative > 0.0 { self.beyond_rounding } else { self.errors.greatest };
         self.unlike == 0 && error <= absolute + relative * self.size()

@@ -13,7 +13,7 @@ pub enum Geometry {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Measure {
-    /// Of each cell, or of the dual cell of each vertex, or ½ `DcEdge` `DvEdge`.
+    /// The area of each cell, or of the dual cell of each vertex, or ½ `DcEdge` `DvEdge` for each edge.
     Area(Role),
     /// `DcEdge`.
     Spacing,

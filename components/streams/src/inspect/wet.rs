@@ -11,7 +11,7 @@ use std::ops::Range;
 /// Beyond this size a value is a fill, such as MPAS-Ocean's −10³⁴, which its files do not declare.
 const LARGEST: f64 = 1e33;
 
-/// Those of each element, counted from 0.
+/// The wet layers of each element, counted from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WetLayers(pub Vec<Range<usize>>);
 
@@ -25,7 +25,7 @@ impl WetLayers {
         Self(cells.rows().map(hull).collect())
     }
 
-    /// Of an element's `level` of the `vertical` axis of a variable, or of the element if it has no such axis.
+    /// Whether an element is dry at this `level` of a variable's `vertical` axis, or throughout if there is no such axis.
     pub fn is_dry(&self, element: usize, vertical: Option<Role>, level: usize) -> bool {
         self.0.get(element).is_some_and(|wet| match vertical {
             Some(Role::Layers) => !wet.contains(&level),
@@ -36,12 +36,12 @@ impl WetLayers {
 }
 
 impl Variable {
-    /// Whether it is of the water, unlike the mesh and the floor, which land has too.
+    /// Whether it describes the water. The mesh and the sea floor do not, and have values on land too.
     pub fn is_of_water(&self) -> bool {
         self.place().is_some() && self.vertical().or(self.length(Role::Time).map(|_| Role::Time)).is_some()
     }
 
-    /// Turns the marks of missing values that a field on the mesh does not declare into [`FILL`]. A height or a
+    /// Turns the markers of missing values that a field on the mesh does not declare into [`FILL`]. A height or a
     /// pressure may be −999.
     pub fn fill_undeclared(&self, values: &mut [f64]) {
         let is_among = |names: &[&str]| names.iter().any(|name| self.name_rank(name).is_some());
@@ -60,7 +60,7 @@ impl Variable {
 }
 
 impl Dataset {
-    /// From its layer numbers or its thickness, if it has either.
+    /// The wet layers by its layer numbers or its thickness, if it has either.
     pub fn wet_layers(&self) -> Result<Option<WetLayers>> {
         let by_thickness = || match self.on_layers("PseudoThickness").or(self.on_layers("RefPseudoThickness")) {
             Some(thickness) => self.wet_where(thickness, |value| value != 0.0 && value != FILL),
@@ -75,7 +75,7 @@ impl Dataset {
         }
     }
 
-    /// For want of better: a column ends where the salinity, or else the temperature, has no more values. No sea has a
+    /// A fallback, in which a column ends where the salinity, or else the temperature, has no more values. No sea has a
     /// salinity of 0 below saltier water or throughout, but the temperature may be 0.
     pub fn wet_layers_by_tracers(&self) -> Result<Option<WetLayers>> {
         let from_top = |wet: WetLayers| WetLayers(wet.0.into_iter().map(|wet| 0..wet.end).collect());
@@ -97,7 +97,7 @@ impl Dataset {
         self.variable(name).filter(is_laid_out)
     }
 
-    /// From the first to the last layer of the first record that `is_water`. `None` if there is no water at all.
+    /// In each column of the first record, the layers from the first to the last that `is_water`. `None` if there is no water at all.
     fn wet_where(&self, variable: &Variable, is_water: impl Fn(f64) -> bool) -> Result<Option<WetLayers>> {
         let mut ranges = vec![0..1; variable.axes.len() - 2];
         let [cells, layers] = [Role::Cells, Role::Layers].map(|role| variable.length(role).unwrap_or(0));

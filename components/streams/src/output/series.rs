@@ -109,7 +109,8 @@ impl Series {
         if self.records == first {
             return Ok(());
         }
-        let old = Dataset::open(path).map_err(|fault| fault.problem)?;
+        let names = fields.iter().filter(|field| field.has_records()).map(Field::name);
+        let old = Dataset::reopen(path, names.chain([TIME, TIME_BOUNDS]))?;
         let source = |name: &str| old.named(name).ok_or_else(|| netcdf::Error::NotFound(name.to_owned()));
         for record in first..self.records {
             for (field, variable) in fields.iter().zip(&header.variables).filter(|(field, _)| field.has_records()) {

@@ -1,11 +1,11 @@
-//! The points along a latitude or a longitude, in order, and in groups of neighbours.
+//! Sorts the points of a latitude or longitude axis, and groups neighbours into the blocks that are averaged.
 
 /// Longitudes this close, in degrees, are the same meridian.
 const SAME_MERIDIAN: f64 = 1e-4;
 /// A step this many times as long as both beside it leaves a hole in the grid.
 const HOLE: f64 = 4.0;
 
-/// For each point, its index in the file and its place in degrees, by ascending place.
+/// For each point, its index in the file and its coordinate in degrees, by ascending coordinate.
 pub(super) struct SortedAxis(Vec<(usize, f64)>);
 
 impl SortedAxis {
@@ -23,7 +23,7 @@ impl SortedAxis {
         Self(points).without_holes("latitudes")
     }
 
-    /// From the western edge of a region, wherever the file's longitudes start and jump. Each meridian comes once.
+    /// Sorts from the western edge of a region, wherever the file's longitudes start and jump. Each meridian comes once.
     pub fn longitudes(places: &[f64]) -> Result<Self, String> {
         let from = |west: f64| {
             let turned = |place: f64| place - 360.0 * ((place - west + SAME_MERIDIAN) / 360.0).floor();
@@ -45,7 +45,7 @@ impl SortedAxis {
         Self(if is_edge { from(west) } else { points }).without_holes("longitudes")
     }
 
-    /// As the first release took them: in one direction throughout, across any hole, and for one turn at most.
+    /// Sorts as the first release did: in one direction throughout, across any hole, and for one turn at most.
     pub fn by_first_release(mut places: Vec<f64>) -> Result<Self, String> {
         for point in 1..places.len() {
             places[point] -= 360.0 * ((places[point] - places[point - 1]) / 360.0).round_ties_even();
@@ -68,7 +68,8 @@ impl SortedAxis {
         self.0.len()
     }
 
-    /// No more than `width` degrees wide, unless they would hold fewer than `least` points. The file has `length`.
+    /// Blocks of at most `width` degrees, unless those would hold fewer than `least` points. The file's axis has this
+    /// `length`.
     pub fn blocks(&self, length: usize, width: f64, least: usize) -> Blocks {
         let (total, span) = (self.count(), self.0[self.count() - 1].1 - self.0[0].1);
         let size = ((width / span * (total - 1) as f64) as usize).max(least);
@@ -88,10 +89,10 @@ impl SortedAxis {
 }
 
 pub(super) struct Blocks {
-    /// In the file's order. A meridian that came before has none.
+    /// The block of each point, in the file's order. A meridian that is repeated has none.
     pub of_point: Vec<Option<usize>>,
-    /// The mean place of each block, ascending.
+    /// The mean coordinate of each block, ascending.
     pub places: Vec<f64>,
-    /// How many points each has.
+    /// How many points each block has.
     pub sizes: Vec<f64>,
 }

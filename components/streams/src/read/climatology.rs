@@ -82,11 +82,11 @@ const STRESSES: [VariableQuery; 2] = [
     },
 ];
 
-/// A variable, and how to make the model's value of it.
+/// A variable of a climatology, and its conversion to the model's unit.
 pub struct Observed {
     pub field: LatLonField,
     conversion: Conversion,
-    /// What lies outside it has another unit, or is an undeclared mark of missing values.
+    /// The plausible range and its unit. A value outside it has another unit, or is an undeclared missing value.
     plausible: (RangeInclusive<f64>, &'static str),
 }
 
@@ -99,7 +99,7 @@ pub struct Level {
 }
 
 impl Observed {
-    /// In °C.
+    /// Opens a temperature, to be read in °C.
     pub fn temperature<'a>(source: impl Into<InputFile<'a>>) -> Result<Self> {
         let field = LatLonField::open(source, &TEMPERATURE)?;
         let conversion = match field.reading {
@@ -109,7 +109,7 @@ impl Observed {
         Ok(Self { field, conversion, plausible: (-5.0..=45.0, "°C") })
     }
 
-    /// In situ, unless its attributes or its name say otherwise.
+    /// The temperature is in situ, unless its attributes or its name say otherwise.
     pub fn temperature_kind(&self) -> TemperatureKind {
         if self.field.reading == ReadRules::FirstRelease {
             return FirstReleaseMap(&self.field).temperature_kind();
@@ -122,7 +122,7 @@ impl Observed {
         self.field.variable.temperature_kind().unwrap_or(by_name)
     }
 
-    /// In g/kg.
+    /// Opens a salinity, to be read in g/kg.
     pub fn salinity<'a>(source: impl Into<InputFile<'a>>) -> Result<Self> {
         let field = LatLonField::open(source, &SALINITY)?;
         let grams = if field.variable.is_practical() { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
@@ -138,7 +138,7 @@ impl Observed {
         Unit::is_mass_fraction(&self.field.variable.units)
     }
 
-    /// In Pa, on the ocean: the eastward `component` 0, or the northward 1.
+    /// Opens a stress on the ocean, to be read in Pa. The `component` is 0 for eastward and 1 for northward.
     pub fn wind_stress<'a>(source: impl Into<InputFile<'a>>, component: usize) -> Result<Self> {
         let (field, plausible) = (LatLonField::open(source, &STRESSES[component])?, (-20.0..=20.0, "Pa"));
         if field.reading == ReadRules::FirstRelease {
@@ -166,7 +166,8 @@ impl Observed {
         let step = field.file.packing(&field.variable)?.scale() * (conversion.of(1.0) - conversion.of(0.0));
         let rounding = if field.variable.storage == Storage::Integer { 0.5 * step } else { 1e-7 * conversion.of(0.0) };
         let is_zero = |value: f64| conversion.of(value).abs() <= rounding.abs();
-        // A stress may be as strong as a mark such as −9.99, but a temperature or a salinity may be 9 throughout.
+        // A marker such as −9.99 is in the range of a stress, so its frequency must show it. That test does not suit a
+        // temperature or a salinity, which may really be 9 throughout.
         let mut sample = (*unit == "Pa").then(|| MarkerSample::new(field.size()));
         let check = |values: &mut [f64]| {
             sample.iter_mut().for_each(|sample| sample.add(values));

@@ -34,7 +34,8 @@ pub(super) fn heading_in(text: &str) -> Option<Heading> {
 }
 
 impl Variable {
-    /// By its standard name, or else its name, or else its description, which is often left over from its twin.
+    /// Its component by its standard name, or else its name. The description comes last, since it is often a copy of the
+    /// other component's.
     pub(super) fn component(&self) -> Option<Heading> {
         let (name, described) = (self.name.to_lowercase(), heading_in(&self.description));
         let named = ENDINGS.iter().find(|(list, _)| list.split(' ').any(|ending| name.ends_with(ending)));

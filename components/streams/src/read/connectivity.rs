@@ -20,7 +20,7 @@ pub(super) struct Connectivity<'a, L> {
     kind: PhantomData<L>,
 }
 
-/// Which slots of an array are no padding.
+/// Which slots of an array are in use, as opposed to padding.
 pub(super) struct Slots {
     are_used: Vec<bool>,
     width: usize,
@@ -94,7 +94,7 @@ impl<'a, L> Connectivity<'a, L> {
 }
 
 impl Slots {
-    /// What `entry` makes of each slot, less the slots for which it has nothing.
+    /// A table with the `entry` of each slot in use, unless that is `None`.
     pub fn gather<T>(&self, entry: impl Fn(usize) -> Result<Option<T>>) -> Result<Table<T>> {
         let (mut table, mut entries) = (Table::default(), Vec::new());
         for first in (0..self.are_used.len()).step_by(self.width) {
@@ -108,7 +108,7 @@ impl Slots {
 }
 
 impl FieldReader {
-    /// That its own copy of `CellsOnEdge`, if it has one, is that of the `mesh`.
+    /// Checks that its own copy of `CellsOnEdge`, if it has one, is that of the `mesh`.
     pub(super) fn require_connectivity_of(&self, mesh: &Mesh) -> Result {
         let Ok(links) = Connectivity::<Cell>::read(self, "CellsOnEdge", EDGE_END, Dimension::Cells) else {
             return Ok(());

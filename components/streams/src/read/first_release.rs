@@ -7,7 +7,7 @@ use omega_mesh::Raster;
 use omega_physics::{GRAMS_PER_PRACTICAL_UNIT, TemperatureKind};
 use std::path::Path;
 
-/// Whose rules a file is read by.
+/// Which release's rules a file is read by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ReadRules {
     #[default]
@@ -34,7 +34,7 @@ impl ReadRules {
         InputFile { path, reading: self }
     }
 
-    /// Leaves the variables of a file on a mesh the attributes that count.
+    /// Drops the attributes that these rules ignore from a file on a mesh.
     pub(super) fn restrict(self, file: &mut Dataset) {
         for variable in file.variables.iter_mut().filter(|_| self == Self::FirstRelease) {
             variable.keep_attributes(&PACKING);
@@ -42,7 +42,7 @@ impl ReadRules {
         }
     }
 
-    /// The same for a map and its axes.
+    /// Drops the attributes that these rules ignore from a map and its axes.
     pub(super) fn restrict_map(self, file: &mut Dataset) {
         for variable in file.variables.iter_mut().filter(|_| self == Self::FirstRelease) {
             if variable.axes.len() > 1 {
@@ -72,7 +72,7 @@ impl Variable {
     }
 }
 
-/// A map as the first release understood it. That has refused any in a unit which is not provided for here.
+/// A map as the first release understood it. That release refused any unit that is not handled here.
 pub(super) struct FirstReleaseMap<'a>(pub &'a LatLonField);
 
 impl FirstReleaseMap<'_> {

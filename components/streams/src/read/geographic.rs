@@ -1,15 +1,15 @@
-//! That the axes of a map are the Earth's latitude and longitude. Those of a model's own grid often look like them.
+//! Checks that the axes of a map are the Earth's latitude and longitude. Those of a model's own grid often look like them.
 
 use super::LatLonField;
 use crate::Result;
 use crate::cf::{Coordinate, Unit, Variable};
 use omega_physics::is_number;
 
-/// How many rows of a two-dimensional coordinate are held against the axis.
+/// How many rows of a two-dimensional coordinate are compared with the axis.
 const ROWS: usize = 40;
 /// The share of their points that may be more than a step off, as where longitudes were interpolated across their jump.
 const OUTLIERS: f64 = 0.02;
-/// In degrees. A model's grid that goes further north has its poles moved onto land.
+/// A model's grid that goes north of this latitude, in degrees, has its poles moved onto land.
 const ARCTIC: f64 = 80.0;
 
 impl LatLonField {
@@ -74,7 +74,7 @@ impl LatLonField {
     }
 }
 
-/// Such as MOM's `geolat` and NEMO's `nav_lon`, whose unit may be plain degrees.
+/// Whether a variable holds latitudes or longitudes, as do MOM's `geolat` and NEMO's `nav_lon`, whose unit may be plain degrees.
 fn angle_of(places: &Variable) -> Option<Coordinate> {
     let (name, is_in_degrees) = (places.name.to_lowercase(), places.units.to_lowercase().starts_with("deg"));
     let names = [("lat", Coordinate::Latitude), ("lon", Coordinate::Longitude)];

@@ -12,7 +12,7 @@ pub struct Inspection {
     /// Whether the file has a Coriolis parameter that a run can use, at least on one kind of element.
     pub has_coriolis: bool,
     pub obstacles: Vec<String>,
-    /// What was derived anew.
+    /// A note on each variable that was derived anew.
     pub notes: Vec<String>,
 }
 
@@ -29,14 +29,14 @@ pub fn inspect_mesh<'a>(source: impl Into<InputFile<'a>>) -> Result<Inspection> 
         mesh.validate().map_err(|problem| file.error(problem))?;
         return Ok(Inspection { mesh, has_coriolis: is_given == [true; 3], obstacles, notes: Vec::new() });
     }
-    let mended = mesh.reconcile(is_given).map_err(|problem| file.error(problem))?;
-    let notes = Vec::from_iter(mended.map(|mended| file.error(mended).to_string()));
+    let derived = mesh.reconcile(is_given).map_err(|problem| file.error(problem))?;
+    let notes = Vec::from_iter(derived.map(|note| file.error(note).to_string()));
 
-    let is_custom = file.answer([CUSTOM_CORIOLIS; 2])? == Some(true);
-    let foreign = mesh.foreign_rotation().filter(|_| !is_custom);
-    let has_coriolis = is_given.contains(&true) && foreign.is_none();
+    let is_custom = file.yes_or_no([CUSTOM_CORIOLIS; 2])? == Some(true);
+    let mismatch = mesh.coriolis_mismatch().filter(|_| !is_custom);
+    let has_coriolis = is_given.contains(&true) && mismatch.is_none();
     obstacles.extend(
-        foreign
+        mismatch
             .filter(|_| is_given[2])
             .map(|problem| format!("{problem} (if that is meant, set the global attribute {CUSTOM_CORIOLIS} to YES)")),
     );
@@ -45,7 +45,7 @@ pub fn inspect_mesh<'a>(source: impl Into<InputFile<'a>>) -> Result<Inspection> 
 
 impl Dataset {
     /// A global attribute that is YES or NO, under Omega's name or MPAS's.
-    fn answer(&self, names: [&str; 2]) -> Result<Option<bool>> {
+    fn yes_or_no(&self, names: [&str; 2]) -> Result<Option<bool>> {
         match self.text_attribute(&names)? {
             None => Ok(None),
             Some(text) if text.eq_ignore_ascii_case("yes") => Ok(Some(true)),
@@ -54,9 +54,9 @@ impl Dataset {
         }
     }
 
-    /// Old MPAS files do not say.
+    /// `None` if the file does not say, as old MPAS files do not.
     pub(crate) fn is_on_sphere(&self) -> Result<Option<bool>> {
-        self.answer(["OnSphere", "on_a_sphere"])
+        self.yes_or_no(["OnSphere", "on_a_sphere"])
     }
 
     pub(crate) fn sphere_radius(&self) -> Result<Option<f64>> {
@@ -64,7 +64,7 @@ impl Dataset {
     }
 
     pub(crate) fn plane(&self) -> Result<Surface> {
-        if self.answer(["IsPeriodic", "is_periodic"])? != Some(true) {
+        if self.yes_or_no(["IsPeriodic", "is_periodic"])? != Some(true) {
             return Ok(Surface::Plane { x_period: None, y_period: None });
         }
         let period = |names: [&str; 2]| self.real_attribute(&names).map(|period| period.filter(|&period| period > 0.0));
@@ -113,7 +113,7 @@ const UGRID_COUNTERPARTS: [(&str, &str); 15] = [
     ("weightsOnEdge", ""),
 ];
 
-/// Says what a file of the UGRID conventions lacks, unless it has MPAS's variables too.
+/// Refuses a file of the UGRID conventions, and says what it lacks, unless it has MPAS's variables too.
 pub(super) fn refuse_ugrid(file: &FieldReader) -> Result {
     let is_topology = |variable: &&Variable| variable.text("cf_role") == "mesh_topology";
     let Some(topology) = file.variables.iter().find(is_topology).filter(|_| !file.has("WeightsOnEdge")) else {

@@ -6,18 +6,18 @@ use crate::{Error, Result};
 use std::fmt::Display;
 use std::path::Path;
 
-/// What a standard name has if it is not of the quantity itself.
+/// Words in the standard name of a quantity that is derived from another.
 const DERIVED: [&str; 5] = ["anomaly", "tendency", "standard_error", "number_of_observations", "status_flag"];
 
-/// How to know a variable.
+/// How to recognise a variable.
 pub struct VariableQuery {
-    /// For messages.
+    /// What messages call it.
     pub meaning: &'static str,
     /// Names and CF standard names, in any case, the most trusted first.
     pub names: &'static [&'static str],
     /// Words of which its standard name has one, if it has a standard name. An empty list allows any.
     pub quantity: &'static [&'static str],
-    /// Whether the file's only variable on the grid is it, whatever its name.
+    /// Whether the file's only variable on the grid is taken, whatever its name.
     pub takes_any: bool,
 }
 
@@ -25,7 +25,7 @@ pub struct VariableQuery {
 pub struct LatLonField {
     pub(super) file: Dataset,
     pub(super) variable: Variable,
-    /// What each dimension runs along. One that has a single entry need not tell.
+    /// What each dimension runs along. This may be unknown for a dimension of length 1.
     pub(super) axes: Vec<Option<Coordinate>>,
     pub reading: ReadRules,
 }
@@ -89,7 +89,7 @@ impl LatLonField {
         self.coordinate(Coordinate::Vertical).map_or(Ok(Vec::new()), |(_, levels)| self.file.depths(levels))
     }
 
-    /// With its position among the dimensions.
+    /// The position of a dimension of this kind, and its coordinate variable.
     pub(super) fn coordinate(&self, kind: Coordinate) -> Option<(usize, &Variable)> {
         let position = self.axes.iter().position(|&axis| axis == Some(kind))?;
         Some((position, self.file.coordinate(&self.variable.axes[position].name)?.0))
@@ -100,7 +100,7 @@ fn axes(file: &Dataset, variable: &Variable) -> Vec<Option<Coordinate>> {
     variable.axes.iter().map(|axis| file.runs_along(&axis.name)).collect()
 }
 
-/// Whether its standard name allows it. A single word there is a model's own name for it, and not CF's.
+/// Whether its standard name fits the query. A single word there is a model's own name and not CF's, so it fits any.
 fn is_of(variable: &Variable, wanted: &VariableQuery) -> bool {
     let name = variable.standard_name();
     let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
@@ -120,7 +120,7 @@ fn find<'a>(
         let is_on_grid = count(Coordinate::Latitude) == 1 && count(Coordinate::Longitude) == 1;
         is_on_grid && count(Coordinate::Vertical) <= 1 && variable.holds_numbers()
     }));
-    let answering = |name: &&str| {
+    let matching = |name: &&str| {
         let all =
             |test: &dyn Fn(&Variable) -> bool| Vec::from_iter(gridded.iter().copied().filter(|found| test(found)));
         let by_name = all(&|variable| variable.name.eq_ignore_ascii_case(name));
@@ -139,9 +139,9 @@ fn find<'a>(
         }
         (Some(name), _) => gridded.iter().copied().filter(|variable| variable.name == name).collect(),
         (None, [only]) if wanted.takes_any => vec![*only],
-        (None, _) => wanted.names.iter().find_map(answering).unwrap_or_default(),
+        (None, _) => wanted.names.iter().find_map(matching).unwrap_or_default(),
     };
-    let (doubt, among) = match found[..] {
+    let (verb, among) = match found[..] {
         [only] => return Ok(only),
         [first, ..] if reading == ReadRules::FirstRelease => return Ok(first),
         [] => ("find", &gridded),
@@ -149,5 +149,5 @@ fn find<'a>(
     };
     let names = Vec::from_iter(among.iter().map(|variable| variable.name.as_str())).join(", ");
     let sought = chosen.unwrap_or(wanted.meaning);
-    Err(file.error(format!("cannot {doubt} {sought} among {names}; choose one as {}:NAME", file.path().display())))
+    Err(file.error(format!("cannot {verb} {sought} among {names}; choose one as {}:NAME", file.path().display())))
 }

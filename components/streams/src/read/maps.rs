@@ -36,11 +36,11 @@ pub const TOPOGRAPHY: VariableQuery = VariableQuery {
     takes_any: true,
 };
 
-/// As MPAS-Tools hands it to JIGSAW.
+/// The map of cell widths that MPAS-Tools hands to JIGSAW.
 const CELL_WIDTH: VariableQuery =
     VariableQuery { meaning: "the cell width", names: &["cellwidth", "cell_width"], quantity: &[], takes_any: true };
 
-/// In m, from the deepest trench to the highest peak.
+/// The heights on Earth in m, from the deepest trench to the highest peak.
 const HEIGHTS: RangeInclusive<f64> = -12e3..=9.5e3;
 /// Half of the equator, in m.
 const WIDEST_CELL: f64 = 2e7;
@@ -108,7 +108,7 @@ fn metres_upward(field: &LatLonField) -> Result<f64> {
     }
 }
 
-/// In m. The file's are in km unless it says otherwise.
+/// The cell widths in m. The file's are in km unless it says otherwise.
 pub fn read_cell_widths(source: &Path) -> Result<Raster> {
     let field = LatLonField::open(source, &CELL_WIDTH)?;
     let metres = if Unit::is_unstated(&field.variable.units) { 1e3 } else { field.conversion_to("m")?.of(1.0) };

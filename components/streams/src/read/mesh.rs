@@ -25,7 +25,7 @@ pub fn read_mesh_with_notes<'a>(file: impl Into<InputFile<'a>>) -> Result<(Mesh,
     }
 }
 
-/// With the lengths of the mesh's dimensions.
+/// Opens a mesh file, and takes the shape from its dimensions.
 pub(super) fn open(file: InputFile) -> Result<FieldReader> {
     let mut file = FieldReader::open(file, Shape::default())?;
     refuse_ugrid(&file)?;
@@ -52,7 +52,7 @@ pub(super) fn open(file: InputFile) -> Result<FieldReader> {
     Ok(file)
 }
 
-/// Without the attributes that describe it, the `surface` follows from the cells.
+/// Reads the mesh. `surface` is given the cells, from which it follows if the file has no attributes for it.
 pub(super) fn elements(file: &FieldReader, surface: impl FnOnce(&Cells) -> Result<Surface>) -> Result<Mesh> {
     let cells = cells(file)?;
     Ok(Mesh { surface: surface(&cells)?, cells, edges: edges(file)?, vertices: vertices(file)? })

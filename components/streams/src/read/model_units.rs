@@ -1,4 +1,4 @@
-//! From a file's unit and sign of a field to the model's.
+//! Converts a field from a file's unit and sign to the model's.
 
 use super::components::heading_in;
 use crate::cf::{Conversion, Dataset, Direction, Unit, Variable};
@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 /// A field's name, its unit, and its CF standard name.
 type Meaning = (String, &'static str, &'static str);
 
-/// What is read of MPAS-Ocean, and is no field of the model.
+/// The variables of MPAS-Ocean that are read although they are no fields of the model.
 const MPAS_OCEAN: [(&str, &str, &str); 8] = [
     ("refBottomDepth", "m", "depth"),
     ("atmosphericPressure", "Pa", ""),
@@ -41,7 +41,7 @@ impl Variable {
         self.meaning().map(|&(_, unit, _)| unit)
     }
 
-    /// To [`Self::model_unit`], and to the model's sign.
+    /// The conversion to [`Self::model_unit`], and to the model's sign.
     pub fn conversion_to_model(&self) -> Result<Conversion, String> {
         let Some((name, unit, standard_name)) = self.meaning() else { return Ok(Conversion::NONE) };
         let conversion = match name.as_str() {
@@ -61,7 +61,7 @@ impl Variable {
         Unit::is_unstated(&self.units) || self.units.parse() == Ok(1.0)
     }
 
-    /// To parts per thousand. A bare number is in those already.
+    /// The conversion to g/kg. A salinity without a unit is taken to be in g/kg already.
     pub(super) fn salinity_conversion(&self) -> Result<Conversion, String> {
         if self.is_bare_number() { Ok(Conversion::NONE) } else { self.conversion_to("g kg-1") }
     }

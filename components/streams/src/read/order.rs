@@ -1,4 +1,4 @@
-//! That a file's own coordinates, where it has any, put its values where the run takes them to be.
+//! Checks that a file's own coordinates, where it has any, put its values where the run takes them to be.
 
 use super::FieldReader;
 use crate::cf::{Axis, Coordinate, Direction, Role, Variable};
@@ -10,11 +10,11 @@ use omega_physics::is_number;
 use std::f64::consts::{PI, TAU};
 use std::path::Path;
 
-/// How far a place may be off: this share of the distance between cells, and this share of the coordinate. The second
+/// How far a position may be off: this share of the distance between cells, and this share of the coordinate. The second
 /// allows for single precision and for the several radii that the Earth is given.
 const TOLERANCE: [f64; 2] = [0.25, 1e-4];
 
-/// The depths or heights of the layers in MPAS-Ocean, which have no attribute to tell.
+/// The depths or heights of the layers in MPAS-Ocean, which no attribute marks as vertical.
 const LEVELS: [&str; 3] = ["refBottomDepth", "refTopDepth", "refZMid"];
 
 /// Refuses the file at `path` if it has its cells, edges or layers in another order than the run. The `mesh` is the part
@@ -31,7 +31,7 @@ pub fn require_same_order(
 
 /// The cells or the edges of a mesh.
 struct Elements<'a, L> {
-    /// As the names of their variables end.
+    /// How the names of their variables end.
     kind: &'static str,
     dimension: Dimension,
     points: &'a Points<L>,
@@ -71,7 +71,7 @@ impl FieldReader {
         }
         for (axis, name) in self.angles(elements).into_iter().filter(|_| !is_placed) {
             let Some(found) = read(self, name) else { continue };
-            elements.turned(axis, &found).map_or(Ok(()), |element| refusal(name, element))?;
+            elements.wrong_angle(axis, &found).map_or(Ok(()), |element| refusal(name, element))?;
         }
         // Numbers need only ascend, since those of a mesh that was cut out of another have gaps.
         let [omega, mpas] = elements.dimension.names();
@@ -121,7 +121,7 @@ impl FieldReader {
                 }
             }
         }
-        // Dry points may hold anything, so the first column tells only if all its heights below sea level ascend.
+        // Dry points may hold anything, so the first column is evidence only if all its heights below sea level ascend.
         for heights in ["GeomZMid", "zMid"].into_iter().filter_map(|name| self.named(name)) {
             let first = |axis: &Axis| 0..if axis.role == Role::Layers { axis.length } else { 1 };
             let column = self.read_converted(heights, &Vec::from_iter(heights.axes.iter().map(first)));
@@ -135,7 +135,7 @@ impl FieldReader {
 }
 
 impl<L: Copy> Elements<'_, L> {
-    /// The first whose coordinate is not its `own`. The origin may have moved, and a sphere may be one of radius 1.
+    /// The first element whose coordinate is not its `own`. The origin may have moved, and a sphere may be one of radius 1.
     fn misplaced(&self, own: &Array1<f64>, found: &[f64]) -> Option<usize> {
         let mut known = (0..own.len()).filter(|&element| is_number(own[element]) && is_number(found[element]));
         let first = known.next()?;
@@ -149,18 +149,18 @@ impl<L: Copy> Elements<'_, L> {
         misplaced(1.0).filter(|_| misplaced(self.radius()).is_some())
     }
 
-    /// The first whose latitude or longitude is not as `found`, be that in radians or in degrees.
-    fn turned(&self, axis: Coordinate, found: &[f64]) -> Option<usize> {
+    /// The first element whose latitude or longitude is not as `found`, be that in radians or in degrees.
+    fn wrong_angle(&self, axis: Coordinate, found: &[f64]) -> Option<usize> {
         let Points { latitude, longitude, .. } = self.points;
         let own = if axis == Coordinate::Latitude { latitude } else { longitude };
-        let turned = |scale: f64| {
+        let wrong_angle = |scale: f64| {
             (0..own.len()).filter(|&element| is_number(own[element]) && is_number(found[element])).find(|&element| {
                 let error = (scale * found[element] - own[element] + PI).rem_euclid(TAU) - PI;
                 let circle = if axis == Coordinate::Latitude { 1.0 } else { latitude[element].cos() };
                 (error * circle).abs() > TOLERANCE[0] * (self.spacing)(element) / self.radius() + 0.01 * TOLERANCE[1]
             })
         };
-        turned(1.0).filter(|_| varies(own) && turned(PI / 180.0).is_some())
+        wrong_angle(1.0).filter(|_| varies(own) && wrong_angle(PI / 180.0).is_some())
     }
 
     fn radius(&self) -> f64 {
@@ -168,7 +168,7 @@ impl<L: Copy> Elements<'_, L> {
     }
 }
 
-/// A file that was made without positions has the same value in all.
+/// A file that was made without positions has the same position for every element.
 fn varies<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {
     let mut numbers = values.into_iter().filter(|&&value| is_number(value));
     numbers.next().is_some_and(|first| numbers.any(|other| other != first))

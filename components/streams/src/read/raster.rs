@@ -18,13 +18,13 @@ const PIECE: usize = 1 << 22;
 /// Records count alike unless the longest is this many times the shortest, which no month is.
 const UNEVEN: f64 = 1.15;
 
-/// Over the points of each block and over all records, by latitude and longitude.
+/// Sums over the points of each block and over all records, by latitude and longitude.
 pub(super) struct Sums {
     blocks: [Blocks; 2],
-    /// Of the values that are neither missing nor set excluded.
+    /// The sum and the count of the values that are neither missing nor excluded.
     sums: Array2<f32>,
     pub counts: Array2<f32>,
-    /// How many were set excluded.
+    /// How many were excluded.
     pub excluded: Array2<f32>,
     /// How many records have any value.
     records: f64,
@@ -37,7 +37,7 @@ impl LatLonField {
         Ok(self.sums(None, detail, |_| Ok(()), |_| false)?.into_means())
     }
 
-    /// Of a `level`, which is a position in [`Self::depths`]. Each piece is shown to `prepare` once it is unpacked.
+    /// The sums of a `level`, which is a position in [`Self::depths`]. Each piece passes through `prepare` once it is unpacked.
     pub(super) fn sums(
         &self,
         level: Option<usize>,
@@ -113,7 +113,7 @@ impl LatLonField {
 }
 
 impl Sums {
-    /// Of the values that are neither missing nor set excluded. A block that has none is NaN.
+    /// The mean of the values that are neither missing nor excluded. A block that has none is NaN.
     pub fn means(&self) -> Raster {
         let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.places.clone());
         Raster::new(latitudes, longitudes, &self.sums / &self.counts)
@@ -124,7 +124,7 @@ impl Sums {
         Raster::new(latitudes, longitudes, self.sums / self.counts)
     }
 
-    /// If the values were depths of the sea: both sums over the number of all points, whether sea, land or missing.
+    /// For depths of the sea: the sum and the count, divided by the number of all points, whether sea, land or missing.
     pub fn per_point(self) -> Relief {
         let Self { blocks: [rows, columns], mut sums, mut counts, records, .. } = self;
         Zip::indexed(&mut sums).and(&mut counts).for_each(|(row, column), sum, count| {
@@ -146,12 +146,10 @@ fn pieces(whole: Vec<Range<usize>>, grid: [usize; 2], chunk: Option<&[usize]>) -
     tiles(&whole, lengths).collect()
 }
 
-/// The sum and the number of the values that are neither missing nor set excluded, and the number of those that are set excluded.
+/// The sum and the number of the values that are neither missing nor excluded, and the number of those that are excluded.
 fn tally(values: &[f64], is_excluded: impl Fn(f64) -> bool) -> [f64; 3] {
-    values.iter().filter(|&&value| is_number(value)).fold([0.0; 3], |[sum, count, excluded], &value| match is_excluded(
-        value,
-    ) {
-        true => [sum, count, excluded + 1.0],
-        false => [sum + value, count + 1.0, excluded],
+    let numbers = values.iter().filter(|&&value| is_number(value));
+    numbers.fold([0.0; 3], |[sum, count, excluded], &value| {
+        if is_excluded(value) { [sum, count, excluded + 1.0] } else { [sum + value, count + 1.0, excluded] }
     })
 }

@@ -3,7 +3,7 @@
 use crate::cf::{Unit, Variable};
 use omega_physics::{SALINITY, TEMPERATURE, TemperatureKind};
 
-/// MPAS-Ocean gives its practical salinity this unit, which therefore does not tell the kind.
+/// MPAS-Ocean gives its practical salinity this unit, which therefore does not imply absolute salinity.
 const MPAS_UNIT: &str = "grams salt per kilogram seawater";
 
 /// The default is the model's: conservative temperature, and absolute salinity in g/kg.
@@ -16,9 +16,9 @@ pub struct Scales {
 }
 
 impl Scales {
-    /// For the `variable` that the tracer of this name was read from. Tools that write a state for Omega leave
-    /// MPAS-Ocean's descriptions and its `PSU` on it, so only the standard name tells the kind.
-    pub(super) fn follow(&mut self, tracer: &str, variable: &Variable) {
+    /// Takes the scale of a tracer from the `variable` that it was read from. Tools that write a state for Omega leave
+    /// MPAS-Ocean's descriptions and its `PSU` on it, so only the standard name counts.
+    pub(super) fn take_from(&mut self, tracer: &str, variable: &Variable) {
         match (tracer, variable.standard_name().as_str()) {
             (TEMPERATURE, "sea_water_temperature") => self.temperature = TemperatureKind::InSitu,
             (TEMPERATURE, "sea_water_potential_temperature") => self.temperature = TemperatureKind::Potential,
@@ -33,7 +33,7 @@ impl Scales {
 }
 
 impl Variable {
-    /// If its standard name or its description says.
+    /// The kind of temperature, if its standard name or its description gives one.
     pub(super) fn temperature_kind(&self) -> Option<TemperatureKind> {
         use TemperatureKind::*;
         let words = [("conservative", Conservative), ("potential", Potential), ("situ", InSitu)];
@@ -41,7 +41,7 @@ impl Variable {
         self.is_called(&words).or((self.standard_name() == "sea_water_temperature").then_some(InSitu))
     }
 
-    /// Of a salinity on a grid or from MPAS-Ocean, where one that does not say is practical.
+    /// Whether a salinity on a grid or from MPAS-Ocean is practical, as it is unless the file says otherwise.
     pub(super) fn is_practical(&self) -> bool {
         let is_mass_fraction = !self.units.eq_ignore_ascii_case(MPAS_UNIT) && Unit::is_mass_fraction(&self.units);
         let by_unit =

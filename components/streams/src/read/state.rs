@@ -87,7 +87,7 @@ impl PartialState {
                 }
                 name if tracers.iter().any(|tracer| tracer == name) => {
                     self.tracers.insert(name.to_owned(), file.matrix(name, CELL_LAYER)?);
-                    self.scales.follow(name, file.needed(name)?);
+                    self.scales.take_from(name, file.needed(name)?);
                 }
                 _ => continue,
             }
@@ -113,7 +113,7 @@ fn restoring_targets(file: &FieldReader, name: &str, tracers: &[String]) -> Resu
     Ok(tracers.iter().zip(targets.outer_iter()).map(target).collect())
 }
 
-/// From the first record, and whether a later one differs from it. A component of the stress that the stream does not
+/// The forcing of the first record, and whether a later one differs from it. A component of the stress that the stream does not
 /// list is zero. Collective.
 pub fn read_forcing(stream: &ReadStream, decomposition: &IoDecomposition) -> Result<(Forcing, bool)> {
     let (mut file, names) =

@@ -22,7 +22,7 @@ pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<R
         return Err(file.error("MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet"));
     }
     let layers = file.decomposition.shape.layers;
-    // With MinLayerCell beside it, a 0 there has given it away.
+    // If the file has MinLayerCell, a 0 in that has already shown that it counts from 0.
     let has_records = file.find("MaxLayerCell").is_some_and(|bottom| bottom.axes.len() > 1);
     if file.is_output() && has_records && !file.has("MinLayerCell") && wet.iter().all(|wet| wet.end < layers) {
         return Err(file.error(format!("MaxLayerCell is below {layers} in every cell{COUNTED_FROM_0}")));
@@ -44,12 +44,12 @@ pub(super) fn wet_layers(file: &FieldReader, stream: &ReadStream) -> Result<Vec<
     wet.collect()
 }
 
-/// A mask leaves fill or NaN there.
+/// The bottom layer of a land cell is 0, or else fill or NaN if the file was masked.
 fn is_land(bottom_layer: f64) -> bool {
     bottom_layer <= 0.0 || !is_number(bottom_layer)
 }
 
-/// It counts from 1, and so does `cell`.
+/// Checks the number of a layer. It counts from 1, and so does `cell`.
 fn layer_number(file: &FieldReader, name: &str, value: f64, cell: usize) -> Result<usize> {
     let layers = file.decomposition.shape.layers;
     whole(value).filter(|layer| (1..=layers).contains(layer)).ok_or_else(|| {
@@ -93,7 +93,7 @@ pub fn read_floor<'a>(file: impl Into<InputFile<'a>>, mesh: &Mesh) -> Result<Opt
     Ok(Some(floor))
 }
 
-/// Holds the rest of a mesh file's vertical grid against its `floor`. Returns how many cells end within their last layer.
+/// Checks the rest of a mesh file's vertical grid against its `floor`. Returns how many cells end within their last layer.
 pub fn count_partial_cells(path: &Path, mesh: &Mesh, floor: &Floor) -> Result<usize> {
     let file = FieldReader::open(path, Shape::new(mesh, floor.bottoms.len(), 0))?;
     let of_wet_cells = |name: &str| -> Result<Vec<(usize, f64)>> {

@@ -43,7 +43,7 @@ impl Header {
     pub fn new(encoding: Encoding, naming: Naming, shape: Shape, wanted: impl Fn(&Dimension) -> bool) -> Self {
         let (dimensions, variables, attributes) = Default::default();
         let mut header = Self { encoding, naming, shape, dimensions, variables, attributes };
-        let axes = Dimension::ALL.into_iter().filter(wanted).map(|dimension| header.axis(dimension));
+        let axes = Dimension::all().filter(wanted).map(|dimension| header.axis(dimension));
         header.dimensions = axes.filter(|axis| axis.length > 0).collect();
         header
     }

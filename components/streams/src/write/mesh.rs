@@ -46,7 +46,7 @@ impl MeshFile<'_> {
         header.add_dimension(Axis::new(MPAS_TIME, 0));
         fields.iter().for_each(|field| header.add_field(field, None));
         let attributes = [("Conventions", "MPAS"), ("mesh_spec", "1.0"), ("history", self.history)].into_iter();
-        for (name, text) in attributes.chain(self.mesh.foreign_rotation().map(|_| (CUSTOM_CORIOLIS, "YES"))) {
+        for (name, text) in attributes.chain(self.mesh.coriolis_mismatch().map(|_| (CUSTOM_CORIOLIS, "YES"))) {
             header.add_attribute(name, text);
         }
         header.add_surface(self.mesh.surface);

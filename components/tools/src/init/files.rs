@@ -17,11 +17,11 @@ pub fn names(config: &Config) -> Vec<&'static str> {
 
 /// Not even `--force` replaces one of the `sources`.
 pub fn refuse_to_replace(names: &[&str], options: &Options, sources: &[&Path]) -> Result {
-    let mut claims = FileRegistry::default();
+    let mut registry = FileRegistry::default();
     let user = if options.from_mpas.is_some() { "MPAS-Ocean; convert it in another folder" } else { "the case" };
-    sources.iter().try_for_each(|path| claims.read(path, user))?;
+    sources.iter().try_for_each(|path| registry.read(path, user))?;
     for path in names.iter().map(Path::new) {
-        claims.write(path, "omega init")?;
+        registry.write(path, "omega init")?;
     }
     match names.iter().map(Path::new).find(|path| !options.force && path.symlink_metadata().is_ok()) {
         Some(path) => Err(Error::file(path, "it exists; use an empty folder, or --force to replace it")),

@@ -147,9 +147,9 @@ fn left_out(names: Vec<String>) -> String {
 impl Target {
     /// Refuses, before any work is done, a file that cannot or must not be written.
     fn check(&self, inputs: &[Option<&Path>]) -> Result {
-        let mut claims = FileRegistry::default();
-        inputs.iter().flatten().try_for_each(|source| claims.read(LatLonField::split(source).0, "an input"))?;
-        claims.write(&self.output, "the new mesh")?;
+        let mut registry = FileRegistry::default();
+        inputs.iter().flatten().try_for_each(|source| registry.read(LatLonField::split(source).0, "an input"))?;
+        registry.write(&self.output, "the new mesh")?;
         if self.output.symlink_metadata().is_ok() && !self.force {
             let advice = "the file exists; name another with --output, or replace it with --force";
             return Err(Error::file(&self.output, advice));

@@ -135,7 +135,7 @@ impl CaseRun {
         let difference = serial.and_then(|serial| differences(&self.to_compare, &serial).1).map(|difference| {
             format!("After {} steps at {}, {difference}", self.reference_steps, length(self.case.spacing))
         });
-        let difference = self.simulation.holding().ranks.share(difference).swap_remove(0);
+        let difference = self.simulation.decomposition().ranks.share(difference).swap_remove(0);
         let tracers = largest(drifts[1..].iter().map(|(_, drift)| drift.abs()).chain([0.0]));
         let per_step = tracers / self.simulation.steps_taken() as f64;
         Ok((Drift { mass: drifts[0].1.abs(), tracers, per_step }, difference))
@@ -181,7 +181,7 @@ fn whole(simulation: &mut Simulation, quantity: Quantity) -> Result<Array2<f64>>
     let values = own.slice_axis(Axis(0), (..rows.len()).into());
     let values = Vec::from_iter(values.iter().map(|&value| if is_number(value) { value } else { f64::NAN }));
     let mut whole = Array2::zeros((count, own.ncols()));
-    for (rows, values) in simulation.holding().ranks.share((rows, values)) {
+    for (rows, values) in simulation.decomposition().ranks.share((rows, values)) {
         for (row, values) in rows.into_iter().zip(values.chunks(own.ncols())) {
             whole.row_mut(row as usize).assign(&ArrayView1::from(values));
         }

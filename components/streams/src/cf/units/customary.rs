@@ -2,7 +2,7 @@
 
 use super::{Conversion, Unit};
 
-/// Each without blanks or punctuation, and in lower case.
+/// Spellings in lower case and without blanks or punctuation, with the unit that they mean.
 const PHRASES: [(&str, &str); 11] = [
     ("none unitless dimensionless nondimensional nondim unknown n/a na - tracerunits", ""),
     ("psu pss pss78 pss-78 pss1978 pss-1978", "psu"),
@@ -32,7 +32,7 @@ const DEGREES: [(&str, &str); 7] = [
 const REMARKS: [&str; 10] =
     [" above ", " below ", " relative to ", " positive ", " (positive ", " (its", " (pss", " a.s.l", " asl", " msl"];
 
-/// In UDUNITS' spelling. It is empty if the text names no unit.
+/// The unit in UDUNITS' spelling. It is empty if the text names no unit.
 pub(super) fn respell(text: &str) -> String {
     let lower = text.to_ascii_lowercase();
     let end = REMARKS.iter().filter_map(|remark| lower.find(remark)).min().unwrap_or(text.len());

@@ -10,7 +10,7 @@
 
 use super::{Unit, names};
 
-/// In bytes. It bounds the depth of the parentheses.
+/// The longest text in bytes. It bounds the depth of the parentheses.
 const LONGEST: usize = 256;
 const SHIFTS: [&str; 5] = ["@", "after ", "from ", "since ", "ref "];
 
@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The longest one that the text begins with.
+    /// The longest number that the text begins with.
     fn number(&mut self) -> Option<f64> {
         let longest = Parser(self.0).take_while(|letter| letter.is_ascii_digit() || "+-.eE".contains(letter));
         let (length, number) = (1..=longest.len()).rev().find_map(|end| Some((end, longest[..end].parse().ok()?)))?;

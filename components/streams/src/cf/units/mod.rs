@@ -78,19 +78,19 @@ impl Unit {
     /// `None` if their dimensions differ.
     pub fn conversion_to(self, other: Self) -> Option<Conversion> {
         // Two spellings of one unit may differ by the round-off of their factors.
-        let settled = |value: f64| {
+        let rounded = |value: f64| {
             let short: f64 = format!("{value:.11e}").parse().expect("a number was written");
             if (short - value).abs() <= 1e-14 * value.abs() { short } else { value }
         };
-        let (ratio, inverse) = (settled(self.scale / other.scale), settled(other.scale / self.scale));
+        let (ratio, inverse) = (rounded(self.scale / other.scale), rounded(other.scale / self.scale));
         // Dividing by 100 undoes a multiplication more often than multiplying by 0.01 does.
         let (factor, divisor) = if inverse.fract() == 0.0 { (1.0, inverse) } else { (ratio, 1.0) };
-        let offset = (settled(self.zero) - settled(other.zero)) / other.scale;
+        let offset = (rounded(self.zero) - rounded(other.zero)) / other.scale;
         (self.dimension == other.dimension).then_some(Conversion { factor, divisor, offset })
     }
 }
 
-/// From one unit and sign to another.
+/// A conversion from one unit and sign to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conversion {
     factor: f64,

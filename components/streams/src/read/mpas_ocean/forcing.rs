@@ -1,4 +1,4 @@
-//! What acts on a state of MPAS-Ocean from outside.
+//! The forcing in a file of MPAS-Ocean.
 
 use super::tracers::RENAMED_TRACERS;
 use super::{Files, VELOCITY, is_among};
@@ -12,17 +12,17 @@ use std::ops::Range;
 /// MPAS-Ocean's surface pressure is the sum of these.
 const LOADS: [&str; 5] =
     ["atmosphericPressure", "seaSurfacePressure", "seaIcePressure", "landIcePressure", "frazilSurfacePressure"];
-/// In Pa. The model's pressures are relative to it.
+/// The standard atmosphere in Pa. The model's pressures are relative to it.
 const STANDARD_ATMOSPHERE: f64 = 101_325.0;
 
 /// The forcing that the model has no term for, beside the fluxes through the surface.
 const OTHER_FORCING: &str = "*InteriorRestoringRate *ExponentialDecayRate *PistonVelocity bottomDrag tidalInputMask \
     windSpeedU windSpeedV surfaceSalinityMonthlyClimatologyValue";
-/// What has the word Flux in its name, and is none.
+/// Variables that have Flux in their name but are no fluxes.
 const NO_FLUXES: &str = "*Attenuation* *Tendency";
 
 impl Files {
-    /// The model has one piston velocity for all cells and tracers.
+    /// The restored tracers and their piston velocity, if there is only one. The model has one for all cells and tracers.
     pub(super) fn restoring(&self, wet: &[Range<usize>]) -> Result<Option<(Vec<String>, f64)>> {
         let (mut tracers, mut velocities) = (Vec::new(), Vec::new());
         for (name, own) in &RENAMED_TRACERS[..2] {
@@ -36,7 +36,7 @@ impl Files {
         Ok(if let [velocity] = velocities[..] { Some((tracers, velocity)) } else { None })
     }
 
-    /// Also refuses a flow, a wind or tracers that are only there in a form that is not read.
+    /// Refuses forcing that the model lacks, and also a flow, a wind or tracers that are only there in a form that is not read.
     pub(super) fn refuse_other_forcing(&self, wet: &[Range<usize>], is_restored: bool) -> Result {
         let is_taken = |name: &str| match name.strip_suffix("PistonVelocity") {
             Some(own @ ("temperature" | "salinity")) => is_restored && self.has(&format!("{own}SurfaceRestoringValue")),
@@ -55,7 +55,7 @@ impl Files {
         let mut unused = Vec::new();
         for file in &self.0 {
             for variable in file.variables.iter().filter(is_unused) {
-                if !unused.contains(&variable.name.as_str()) && acts(file, variable, wet)? {
+                if !unused.contains(&variable.name.as_str()) && is_nonzero(file, variable, wet)? {
                     unused.push(&variable.name);
                 }
             }
@@ -81,7 +81,7 @@ impl Files {
 }
 
 /// Whether its first record is other than 0 anywhere in the water.
-fn acts(file: &FieldReader, variable: &Variable, wet: &[Range<usize>]) -> Result<bool> {
+fn is_nonzero(file: &FieldReader, variable: &Variable, wet: &[Range<usize>]) -> Result<bool> {
     let first = |axis: &Axis| 0..if axis.role == Role::Time { axis.length.min(1) } else { axis.length };
     let values = file.read(variable, &Vec::from_iter(variable.axes.iter().map(first)))?;
     let (width, is_on_cells) = ((values.len() / wet.len()).max(1), variable.place() == Some(Role::Cells));

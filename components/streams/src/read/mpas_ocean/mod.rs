@@ -26,7 +26,7 @@ pub struct MpasOcean {
     /// Both thicknesses are still geometric.
     pub input: Input,
     pub scales: Scales,
-    /// Of the record that was read.
+    /// The date of the record that was read.
     pub date: Option<(Calendar, Instant)>,
     /// The linear equation of state of the run that wrote the file, if it had one.
     pub eos: Option<Eos>,
@@ -35,7 +35,7 @@ pub struct MpasOcean {
     pub notes: Vec<String>,
 }
 
-/// What to add to the complaint that `file` lacks the variable `name`.
+/// What to add to the error that `file` lacks the variable `name`.
 pub(super) fn hint(file: &FieldReader, name: &str) -> String {
     let is_converted = ["PseudoThickness", "RefPseudoThickness", "BottomGeomDepth"].contains(&name);
     match [THICKNESS, RESTING_THICKNESS, DEPTH].into_iter().find(|name| is_converted && file.has(name)) {
@@ -108,7 +108,7 @@ impl Files {
         self.0.iter().find(|file| file.has(name)).unwrap_or(&self.0[0])
     }
 
-    /// It is 0 if neither file has it.
+    /// A field on cells, which is 0 if neither file has it.
     fn on_cells(&self, name: &str) -> Result<Array1<f64>> {
         let file = self.with(name);
         if file.has(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(file.decomposition.shape.cells)) }
@@ -131,7 +131,7 @@ impl Files {
         Ok(VerticalGrid { wet, bottom_depth, reference_thickness, movement_weights })
     }
 
-    /// `ssh` follows from the layers, so it may not say otherwise.
+    /// Checks that `ssh`, if the file has it, agrees with the layers and the depth.
     fn check_surface(&self, vertical: &VerticalGrid, thickness: &Array2<f64>) -> Result {
         let file = &self.0[0];
         let heights = if file.has("ssh") { file.reals("ssh", CELL)? } else { Vec::new() };

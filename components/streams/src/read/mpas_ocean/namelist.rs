@@ -5,7 +5,7 @@ use crate::{Context, Result};
 use omega_calendar::{Calendar, Instant, Interval};
 use omega_physics::Eos;
 
-/// From `xtime` or from a time coordinate. If it has both, they must agree.
+/// The date of the first record, from `xtime` or from a time coordinate. If it has both, they must agree.
 pub(super) fn date(file: &FieldReader) -> Result<Option<(Calendar, Instant)>> {
     let (assumed, written) = (file.mpas_calendar()?, file.text_dates("xtime")?);
     let written = written.first().filter(|date| !date.is_empty());

@@ -25,7 +25,7 @@ const DIAGNOSTICS: &str = "zMid zTop density displacedDensity potentialDensity i
     *AdvectionTopFlux *InteriorRestoringRate *InteriorRestoringValue timeMonthly* timeDaily* timeCustom*";
 
 impl Files {
-    /// A restoring target that the files lack is the top layer.
+    /// Reads the tracers. If the files lack the restoring target of one, its top layer is taken.
     pub(super) fn tracers(&self, wet: &[Range<usize>], notes: &mut Vec<String>) -> Result<Vec<Tracer>> {
         let (file, is_reserved) = (&self.0[0], Catalogue::reserved());
         let renamed = RENAMED_TRACERS.into_iter().filter_map(|(name, own)| Some((name, file.find(own)?.name.as_str())));
@@ -44,9 +44,9 @@ impl Files {
         }
         names.extend(passive.into_iter().map(|name| (name, name)));
         for (position, (name, own)) in names.iter().enumerate() {
-            if let Some((_, twin)) = names[..position].iter().find(|(other, _)| other.eq_ignore_ascii_case(name)) {
+            if let Some((_, first)) = names[..position].iter().find(|(other, _)| other.eq_ignore_ascii_case(name)) {
                 return Err(file.error(format!(
-                    "both {twin} and {own} would be the tracer {name}; rename one, or use --leave-out"
+                    "both {first} and {own} would be the tracer {name}; rename one, or use --leave-out"
                 )));
             }
         }
@@ -70,7 +70,7 @@ impl Files {
     }
 }
 
-/// In any order, and whatever other dimensions it has.
+/// Its dimensions may be in any order, and there may be others.
 fn is_on_cells_and_layers(variable: &Variable) -> bool {
     variable.holds_numbers() && [Role::Cells, Role::Layers].into_iter().all(|role| variable.length(role).is_some())
 }
