@@ -45,7 +45,7 @@ impl Dataset {
             }
             file => file.context(path, "cannot read as NetCDF")?,
         };
-        let variables = file.variables().map(|it| Variable::of(&it, readable(it.attributes()).collect())).collect();
+        let variables = file.variables().map(|it| Variable::of(&it)).collect();
         let dimensions = Vec::from_iter(file.dimensions().map(|axis| Axis::new(&axis.name(), axis.len())));
         for Axis { name, role, length } in &dimensions {
             let other = if *role == Role::Time { MOST_RECORDS } else { usize::MAX };
@@ -58,13 +58,12 @@ impl Dataset {
         Ok(Self { file, path: path.to_owned(), dimensions, variables })
     }
 
-    /// Opens a file that this job has written or has opened before, for the packed values of the variables with these
-    /// `names`. It skips the checks and the attributes, which would take longer than to copy a record.
-    pub(crate) fn reopen<'a>(path: &Path, names: impl Iterator<Item = &'a str>) -> netcdf::Result<Self> {
+    /// Opens a file whose header this job knows, for [`Self::read_packed`] alone. To read and check the header again would
+    /// take longer than to copy a record.
+    pub(crate) fn reopen(path: &Path) -> netcdf::Result<Self> {
         hdf5::silence();
         let file = netcdf::open(path.canonicalize().map_err(|cause| cause.to_string())?)?;
-        let variables = names.filter_map(|name| Some(Variable::of(&file.variable(name)?, Vec::new()))).collect();
-        Ok(Self { file, path: path.to_owned(), dimensions: Vec::new(), variables })
+        Ok(Self { file, path: path.to_owned(), dimensions: Vec::new(), variables: Vec::new() })
     }
 
     pub fn path(&self) -> &Path {
@@ -146,7 +145,7 @@ impl Dataset {
         self.variable(name).ok_or_else(|| self.error(format!("no variable {name}")))
     }
 
-    pub(super) fn stored(&self, variable: &Variable) -> Result<netcdf::Variable<'_>> {
+    pub(crate) fn stored(&self, variable: &Variable) -> Result<netcdf::Variable<'_>> {
         let name = &variable.name;
         self.file.variable(name).ok_or_else(|| self.error(format!("no variable {name}")))
     }
@@ -232,7 +231,7 @@ impl Dataset {
     }
 }
 
-fn readable<'a>(attributes: impl Iterator<Item = netcdf::Attribute<'a>>) -> impl Iterator<Item = Attribute> {
+pub(super) fn readable<'a>(attributes: impl Iterator<Item = netcdf::Attribute<'a>>) -> impl Iterator<Item = Attribute> {
     attributes.filter_map(|attribute| Some((attribute.name().to_owned(), attribute.value().ok()?)))
 }
 

@@ -1,5 +1,6 @@
 //! What a file's header says of a variable.
 
+use super::dataset::readable;
 use super::{Conversion, Unit};
 use crate::dimension::Dimension;
 use crate::names::mpas_name;
@@ -118,9 +119,9 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub(super) fn of(variable: &netcdf::Variable, attributes: Vec<Attribute>) -> Self {
+    pub(super) fn of(variable: &netcdf::Variable) -> Self {
         let axes = variable.dimensions().iter().map(|axis| Axis::new(&axis.name(), axis.len()));
-        Self::new(variable.name(), variable.vartype(), axes.collect(), attributes)
+        Self::new(variable.name(), variable.vartype(), axes.collect(), readable(variable.attributes()).collect())
     }
 
     pub(crate) fn new(name: String, kind: NcVariableType, axes: Vec<Axis>, attributes: Vec<Attribute>) -> Self {

@@ -109,19 +109,24 @@ impl Series {
         if self.records == first {
             return Ok(());
         }
-        let names = fields.iter().filter(|field| field.has_records()).map(Field::name);
-        let old = Dataset::reopen(path, names.chain([TIME, TIME_BOUNDS]))?;
-        let source = |name: &str| old.named(name).ok_or_else(|| netcdf::Error::NotFound(name.to_owned()));
+        let old = Dataset::reopen(path)?;
         for record in first..self.records {
             for (field, variable) in fields.iter().zip(&header.variables).filter(|(field, _)| field.has_records()) {
-                let from = source(&field.name).or_else(|missing| field.copied().map_or(Err(missing), source))?;
-                file.copy(variable, &variable.record(record), &old, from)?;
+                // An outdated file lacks the copies of the state, which are then made from the state itself.
+                let original = field.copied().filter(|_| self.is_outdated && old.stored(variable).is_err());
+                let original = original.map(|name| Variable { name: name.into(), ..variable.clone() });
+                file.copy(variable, &variable.record(record), &old, original.as_ref().unwrap_or(variable))?;
             }
-            let times = old.named(TIME_BOUNDS).map_or_else(|| source(TIME), Ok)?;
-            let times = old.read_packed(times, &times.record(record)).map_err(failure)?;
-            let time = match (self.implied_bounds.get(record), &times[..]) {
-                (Some(&[start, end]), _) | (None, &[start, end]) => RecordTime::Mean([start, end]),
-                _ => RecordTime::Snapshot(times[0]),
+            let time = if let Some(&bounds) = self.implied_bounds.get(record) {
+                RecordTime::Mean(bounds)
+            } else {
+                let times = header.variables.last().expect("the last variable is the time, or else its bounds");
+                let times = old.read_packed(times, &times.record(record)).map_err(failure)?;
+                if let [start, end] = times[..] {
+                    RecordTime::Mean([start, end])
+                } else {
+                    RecordTime::Snapshot(times[0])
+                }
             };
             time.put(file, header, record)?;
         }

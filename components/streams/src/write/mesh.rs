@@ -6,7 +6,7 @@ use crate::dimension::{Dimension, Shape};
 use crate::field::{Field, Source};
 use crate::fields::{self, CELL, CELL_LAYER, LAYER};
 use crate::names::{CUSTOM_CORIOLIS, TIME};
-use crate::{Encoding, Format, Precision, Result};
+use crate::{Encoding, Error, Format, Precision, Result};
 use netcdf::AttributeValue;
 use omega_decomp::slabs;
 use omega_mesh::{Floor, Mesh};
@@ -60,7 +60,7 @@ impl MeshFile<'_> {
             }
         }
 
-        Writer::publish(path, &header, |file| {
+        let written = Writer::publish(path, &header, |file| {
             for (field, variable) in fields.iter().zip(&header.variables) {
                 let vector = vectors.iter().find(|(own, _)| own.name == field.name);
                 if let Source::Mesh(values) = field.source {
@@ -78,7 +78,11 @@ impl MeshFile<'_> {
             }
             let mut copies = header.variables[fields.len()..].iter().zip(&copied);
             copies.try_for_each(|(variable, (source, from))| file.copy(variable, &from.whole(), source, from))
-        })?;
+        });
+        if let (Err(fault), Some(source)) = (&written, self.source) {
+            return Err(Error::new(path, format!("{}, while copying {}", fault.problem, source.path().display())));
+        }
+        written?;
         Ok(left_out.into_iter().map(|(_, variable)| variable.name.clone()).collect())
     }
 }
