@@ -24,7 +24,10 @@ pub(crate) fn record(
     run: &mut RunContext,
 ) -> Result {
     let digests = Digests { input: &gathered.input, ranks: &gathered.decomposition.ranks };
-    (run.name, run.is_continued) = (config.run_name(), gathered.restart.is_some());
+    if run.name.is_empty() {
+        run.name = config.run_name();
+    }
+    run.is_continued = gathered.restart.is_some();
     run.inputs.digests = digests.of_inputs(config);
     // Arrays have no file whose checksum would tell a run that continues from another initial state.
     if let (Ocean::Arrays(input), None) = (&config.ocean, config.coupling) {

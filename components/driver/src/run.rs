@@ -94,6 +94,8 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
     let past = earlier.map(|earlier| &*earlier.past).or(continued.map(|run| &run.past));
     let fingerprints = past.map(|past| past.fingerprints()).unwrap_or_default();
     registry.run.fingerprints = fingerprints.clone();
+    // The config of a resumed job lacks the `OnStartup` streams, and so would give another name.
+    registry.run.name = config.run_name();
 
     let (mut simulation, setup) = Simulation::set_up(&own, space, ranks, registry, log)?;
     let clock = *simulation.clock();
@@ -159,8 +161,8 @@ fn job(
         None => None,
     };
     log.begin(clock.steps)?;
-    replaced.iter().try_for_each(|(_, strays)| strays.set_aside(&run_name))?;
-    let mut entering_inputs = None;
+    replaced.iter().try_for_each(|(_, stale)| stale.set_aside(&run_name))?;
+    let mut logging_inputs = None;
     if let Some(journal) = &journal {
         let files = config.due_streams().into_iter().map(|stream| stream.filename.key().to_owned());
         journal.begin_job(clock.seconds(0), &config.outputs, files.collect())?;
@@ -169,7 +171,7 @@ fn job(
             .into_iter()
             .chain(restart.filter(|_| !config.continues_own_run && start.restart.is_none()));
         let past = earlier.map(|earlier| earlier.past.clone());
-        entering_inputs = Some(journal.clone().log_inputs(inputs.collect(), fingerprints, past));
+        logging_inputs = Some(journal.clone().log_inputs(inputs.collect(), fingerprints, past));
         simulation.output().keep_journal(journal.clone());
     }
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
@@ -199,7 +201,7 @@ fn job(
     ];
     // This removes the shadow copies of NetCDF-4 files, which no later job would once the run is logged as finished.
     drop(simulation);
-    entering_inputs.map(std::thread::JoinHandle::join);
+    logging_inputs.map(std::thread::JoinHandle::join);
     timing::write(config.timing, &run_name, &phases, &kernels, ranks)?;
     log.info(&summary)?;
     if let Some(cause) = interruption {
