@@ -94,17 +94,18 @@ impl OutputContext {
         Ok(temporary)
     }
 
-    /// Adds the record to the file of the `series`, which has this `version`. Returns its new version, and for NetCDF-4
-    /// its next `shadow` copy.
+    /// Adds the record to the file of the `series`, which has the variables of this `header` and this `version`.
+    /// Returns its new version, and for NetCDF-4 its next `shadow` copy.
     pub(super) fn append(
         &self,
         task: &WriteTask,
         series: &Series,
+        header: &Header,
         version: FileVersion,
         shadow: Option<ShadowCopy>,
     ) -> Result<(FileVersion, Option<ShadowCopy>)> {
-        let (path, header, stamp) = (&task.path, self.header(&task.stream, series.origin), self.stamp(task.step));
-        let write = |file: &mut Writer| self.write_record(file, task, &header, series);
+        let (path, stamp) = (&task.path, self.stamp(task.step));
+        let write = |file: &mut Writer| self.write_record(file, task, header, series);
         if let Some(record) = PendingRecord::in_place(path).context(path, "cannot append")? {
             Writer::append_classic(record, &stamp, write).context(path, "cannot append")?;
             return Ok((version.require(path, true)?, None));
@@ -112,7 +113,7 @@ impl OutputContext {
         let shadow = shadow.filter(|shadow| !shadow.is_being_read());
         let shadow = shadow.map_or_else(|| ShadowCopy::new(self.owner(task), path, series.records), Ok)?;
         let fill = |file: &mut Writer| {
-            series.copy_to(file, path, &task.stream.contents, &header, shadow.records)?;
+            series.copy_to(file, path, &task.stream.contents, header, shadow.records)?;
             write(file)
         };
         Writer::append_netcdf4(shadow.path(), &stamp, fill).context(path, "cannot append")?;

@@ -9,6 +9,7 @@ use crate::commit::{Committer, FileVersion, Published, ShadowCopy, TempFile, Wri
 use crate::fingerprint::checksum;
 use crate::formats::classic;
 use crate::names::CONFIG;
+use crate::write::Header;
 use crate::{Context, IfExists, Result, Timing, WriteStream};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,8 @@ pub(super) struct WriterThread {
     pub committer: Committer,
     /// By the name of the stream.
     latest: HashMap<String, LatestFile>,
+    /// The header of each stream that has appended, by its name.
+    headers: HashMap<String, Header>,
     /// The other files that this job has appended to and may come back to.
     earlier: HashMap<PathBuf, Series>,
     /// The files that this job may write anew under `IfExists: keep`, as it left them.
@@ -46,8 +49,8 @@ pub struct Written {
 
 impl WriterThread {
     pub fn new(context: Arc<OutputContext>) -> Self {
-        let (committer, latest, earlier, replaceable) = Default::default();
-        Self { context, committer, latest, earlier, replaceable }
+        let (committer, latest, headers, earlier, replaceable) = Default::default();
+        Self { context, committer, latest, headers, earlier, replaceable }
     }
 
     /// Writes the records of one step, of which the restarts come last. Collective.
@@ -136,9 +139,11 @@ impl WriterThread {
                 self.committer.log(path, &entry)?;
             }
             self.committer.will_append(path);
+            let header =
+                self.headers.entry(stream.name.clone()).or_insert_with(|| context.header(stream, series.origin));
             // Another job that takes the file over also removes the shadow copy, and is then the true cause.
             let with_cause = |fault| version.require(path, true).err().unwrap_or(fault);
-            (entry, None, context.append(task, &series, version, shadow).map_err(with_cause)?)
+            (entry, None, context.append(task, &series, header, version, shadow).map_err(with_cause)?)
         } else {
             let file = context.create(task, &series)?;
             let entry = self.entry(task, Some(&file))?;
