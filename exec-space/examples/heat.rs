@@ -24,7 +24,7 @@ fn simulate(mut space: Space) -> Result<Array2<f64>> {
     let mut old = space.field_from("old", &nodes, |n, _| if n == 0 { 1.0 } else { 0.0 })?;
     let mut new = space.field("new", &nodes)?;
     for _ in 0..500 {
-        space.parallel_for(&nodes, conduct(&grid, &old, &mut new, Param(0.2)))?;
+        space.parallel_for(&nodes, conduct(&grid, &old, &new, Param(0.2)))?;
         std::mem::swap(&mut old, &mut new);
     }
     let heat = space.reduce(&nodes, &old)?;

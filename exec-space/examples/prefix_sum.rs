@@ -35,12 +35,12 @@ fn main() -> Result {
         let league = space.league("blocks", TEAMS, SIZE)?;
         let earlier = space.links("earlier", (&league, &league), |block| (0..block).map(Some))?;
         // The first n odd numbers add up to n².
-        let mut values = space.field_from("values", &league, |block, rank| (2 * (block * SIZE + rank) + 1) as f64)?;
-        let mut totals = space.field("totals", &league)?;
+        let values = space.field_from("values", &league, |block, rank| (2 * (block * SIZE + rank) + 1) as f64)?;
+        let totals = space.field("totals", &league)?;
 
         let policy = TeamPolicy::new(&league).cooperative();
-        let attributes = space.team_attributes(&policy, prefix_sum(&earlier, &mut values, &mut totals))?;
-        space.for_teams(&policy, prefix_sum(&earlier, &mut values, &mut totals))?;
+        let attributes = space.team_attributes(&policy, prefix_sum(&earlier, &values, &totals))?;
+        space.for_teams(&policy, prefix_sum(&earlier, &values, &totals))?;
 
         let sums = space.mirror(&values)?;
         assert!((1..).zip(&sums).all(|(n, &sum)| sum == f64::from(n * n)));

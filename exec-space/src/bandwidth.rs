@@ -21,12 +21,12 @@ impl Space {
     pub fn triad_bandwidth(&mut self) -> Result<f64> {
         let rows =
             self.domain("rows", LAYERS, std::iter::repeat_n(0..LAYERS, BYTES / self.precision().bytes() / LAYERS))?;
-        let mut a = self.field("a", &rows)?;
+        let a = self.field("a", &rows)?;
         let (b, c) = (self.field_from("b", &rows, |_, _| 1.0)?, self.field_from("c", &rows, |_, _| 2.0)?);
         let mut best = f64::INFINITY;
         for _ in 0..=ROUNDS {
             let start = Instant::now();
-            self.parallel_for(&rows, triad(&mut a, &b, &c, Param(3.0)))?;
+            self.parallel_for(&rows, triad(&a, &b, &c, Param(3.0)))?;
             self.fence()?;
             best = best.min(start.elapsed().as_secs_f64());
         }

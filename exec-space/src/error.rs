@@ -30,6 +30,9 @@ pub enum Error {
     Tuning(String),
     #[error("OpenCL on {device}: {cause}")]
     OpenCl { device: String, cause: String },
+    /// The error of a plan's [`crate::Plan::call`], if it is of another type.
+    #[error(transparent)]
+    Call(Box<dyn std::error::Error + Send + Sync>),
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;

@@ -11,12 +11,13 @@ mod bandwidth;
 mod cpu;
 mod domain;
 mod error;
+mod halo;
 mod language;
 mod links;
-mod mailbox;
 #[cfg_attr(not(feature = "opencl"), path = "opencl/absent.rs")]
 mod opencl;
-mod recording;
+mod packing;
+mod plan;
 mod reduce;
 mod space;
 mod storage;
@@ -30,17 +31,18 @@ pub use cpu::Instructions;
 pub use domain::{Domain, RangePolicy};
 pub use error::{Abort, Error, Result};
 pub use exec_space_macros::{device, kernel};
+pub use halo::{Halo, Neighbour, Traffic, Transport};
 pub use language::{
     At, Column, ColumnKernel, Combine, Kernel, Level, Mask, Param, Profile, Purity, PurityOf, Real, Slot, Team,
     TeamKernel, Total, sort_by_key, unless_promised,
 };
 pub use links::{Links, Weights};
-pub use mailbox::{Mailbox, Route};
 pub use opencl::{
     Assignment, DeviceChoice, DeviceDescription, DeviceKind, KernelAttributes, Share, TeamNeeds, Tuning, assign,
     device_masks, devices,
 };
-pub use recording::Recording;
+pub use packing::{HaloBuffer, PackList};
+pub use plan::{AnyField, Arena, Plan};
 pub use reduce::Tally;
 pub use space::{Precision, Space};
 pub use storage::{Form, Row};

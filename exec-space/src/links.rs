@@ -1,11 +1,13 @@
 //! Lists of neighbours, and numbers that go with them.
 
-use crate::array::{Array, BLOCK, Contents, RowLengths, Shape, position};
+use crate::array::{Array, BLOCK, Contents, Reach, RowLengths, Shape, Stencil, position};
 use crate::domain::Domain;
 use crate::error::Result;
 use crate::space::Space;
+use crate::storage::unique_id;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// For each `From` element, a list of `To` elements. A missing one is dry, and zero in every field.
 pub struct Links<From, To> {
@@ -19,6 +21,19 @@ pub struct Links<From, To> {
 pub struct Weights<From> {
     pub(crate) array: Array,
     location: PhantomData<fn(From)>,
+}
+
+impl<From, To> Links<From, To> {
+    /// Declares the stencil's width: the most rings by which a neighbour lies further out than its element, on any rank.
+    /// It is 1 otherwise. It counts only if both domains have halos.
+    pub fn with_width(mut self, rings: u8) -> Self {
+        if let Contents::Links { stencil: Some(stencil), .. } = &mut self.array.contents {
+            stencil.width = rings.into();
+        }
+        // Plans that were made with the old width are not to be replayed.
+        Arc::get_mut(&mut self.array.storage).expect("no plan is running").layout = unique_id();
+        self
+    }
 }
 
 impl Space {
@@ -50,8 +65,18 @@ impl Space {
             }
             values
         };
-        let array =
-            self.heap.array(name, Shape { stride: slots, ..from.shape }, Contents::Links { target: ghost, rows })?;
+        let stencil = from.halo().zip(to.halo()).map(|(here, there)| {
+            let reach = |element: usize| {
+                let steps =
+                    row(element).into_iter().flatten().map(|index| there.ring_of(index) - here.ring_of(element));
+                steps.fold(Reach::default(), |most, step| most.max(Reach { outward: step, inward: -step }))
+            };
+            let ring = |ring: usize| here.elements(here.innermost + ring as i32 - 1, here.innermost + ring as i32);
+            let reaches = self.on_host(here.ring_ends.len(), |n| ring(n).map(reach).fold(Reach::default(), Reach::max));
+            Stencil { width: 1, found: reaches.into_iter().fold(Reach::default(), Reach::max), depth: there.depth() }
+        });
+        let contents = Contents::Links { target: ghost, rows, stencil };
+        let array = self.heap.array(name, Shape { stride: slots, ..from.shape }, contents)?;
         // SAFETY: nothing else can reach the new array.
         unsafe { self.write_pieces(&array, (extent + 1).next_multiple_of(BLOCK), &piece) }?;
         Ok(Links { array, lengths, locations: PhantomData })

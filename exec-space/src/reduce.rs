@@ -190,7 +190,8 @@ impl Space {
         policy: impl Into<RangePolicy<'a, L>>,
         field: &Field<L, FLAT>,
     ) -> Result<Tally> {
-        let RangePolicy { domain, ranges } = policy.into();
+        let policy = policy.into();
+        let (domain, ranges) = (policy.domain, policy.given());
         self.timed("tally", self.bytes_reduced(domain, ranges, field), |space| {
             if let Engine::OpenCl(engine) = &mut space.engine {
                 let (services, queue) = engine.services(space.heap.precision)?;
@@ -223,7 +224,8 @@ impl Space {
         policy: impl Into<RangePolicy<'a, L>>,
         field: &Field<L, FLAT>,
     ) -> Result<f64> {
-        let RangePolicy { domain, ranges } = policy.into();
+        let policy = policy.into();
+        let (domain, ranges) = (policy.domain, policy.given());
         // The bits of magnitudes sort as the magnitudes do, with NaNs last. Dry points hold zero.
         let bits = self.timed("largest", self.bytes_reduced(domain, ranges, field), |space| -> Result<Vec<u64>> {
             if let Engine::OpenCl(engine) = &mut space.engine {
@@ -247,7 +249,7 @@ impl Space {
     ) -> usize {
         let here =
             Arc::ptr_eq(&field.array.storage.heap, &self.heap) && Arc::ptr_eq(&domain.ranges.storage.heap, &self.heap);
-        assert!(here && field.is_on(&domain.wet), "`{}` is not on the policy's domain", field.array.storage.name);
+        assert!(here && field.is_on(domain), "`{}` is not on the policy's domain", field.array.storage.name);
         ranges.iter().map(|range| range.len()).sum::<usize>() * field.layers() * self.precision().bytes()
     }
 }

@@ -1,17 +1,12 @@
 //! Where arrays live and kernels run.
 
 use crate::cpu::{self, Instructions, Workers};
-use crate::domain::RangePolicy;
 use crate::error::{Abort, Error, Result};
-use crate::language::{At, Column, ColumnKernel, Kernel};
 use crate::opencl::{self, Assignment, DeviceChoice, KernelAttributes, Share, Tuning};
+use crate::plan::{HaloBuffers, Schedules};
 use crate::storage::Heap;
 use crate::timing::KernelProfile;
-use crate::trace::{Trace, Tracer};
-use crate::{Columns, array};
-use std::marker::PhantomData;
 use std::num::NonZeroUsize;
-use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,13 +33,16 @@ pub struct Space {
     pub(crate) timings: Option<Vec<KernelProfile>>,
     pub(crate) samples_timings: bool,
     pub(crate) engine: Engine,
+    pub(crate) schedules: Schedules,
+    pub(crate) halo_buffers: HaloBuffers,
     /// The stride of the last launch that could abort.
-    abort_stride: usize,
+    pub(crate) abort_stride: usize,
 }
 
 impl Space {
     fn new(heap: Arc<Heap>, workers: Workers, engine: Engine) -> Self {
-        Self { heap, workers, timings: None, samples_timings: false, engine, abort_stride: 0 }
+        let (schedules, halo_buffers) = Default::default();
+        Self { heap, workers, timings: None, samples_timings: false, engine, schedules, halo_buffers, abort_stride: 0 }
     }
 
     /// One point at a time, on the calling thread. Use it under a debugger.
@@ -123,6 +121,7 @@ impl Space {
     pub fn tune(&mut self, tuning: Tuning) -> Result {
         if let Engine::OpenCl(engine) = &mut self.engine {
             engine.programs.tuning = tuning.checked()?;
+            self.schedules.clear();
         }
         Ok(())
     }
@@ -137,6 +136,7 @@ impl Space {
     pub fn limit_kernels(&mut self, team: usize, scratch_bytes: u64) {
         if let Engine::OpenCl(engine) = &mut self.engine {
             engine.limit_kernels(team, scratch_bytes);
+            self.schedules.clear();
         }
     }
 
@@ -178,65 +178,6 @@ impl Space {
             Engine::Cpu(_) => self.workers.clone().enter(|| work(self)),
             Engine::OpenCl(_) => work(self),
         }
-    }
-
-    /// Runs `kernel` at every wet point of the policy. One that neither writes nor aborts is skipped.
-    pub fn parallel_for<'a, L: 'a, K: Kernel<L>>(
-        &mut self,
-        policy: impl Into<RangePolicy<'a, L>>,
-        kernel: K,
-    ) -> Result {
-        let RangePolicy { domain, ranges } = policy.into();
-        let trace = Trace::record(K::NAME, &self.heap, domain, &|tracer: Tracer| {
-            tracer.for_layers(|tracer| kernel.run(At::new(tracer)));
-        });
-        self.launch(&trace, &domain.ranges, ranges, &|task| cpu::PointJob::<L>::dispatch(&kernel, task))
-    }
-
-    /// Runs `kernel` on every column of the policy.
-    pub fn for_columns<'a, L: 'a, K: ColumnKernel<L>>(
-        &mut self,
-        policy: impl Into<RangePolicy<'a, L>>,
-        kernel: K,
-    ) -> Result {
-        let RangePolicy { domain, ranges } = policy.into();
-        let trace = Trace::record(K::NAME, &self.heap, domain, &|tracer| kernel.run(Column(tracer, PhantomData)));
-        self.launch(&trace, &domain.ranges, ranges, &|task| cpu::ColumnJob::<L>::dispatch(&kernel, task))
-    }
-
-    pub(crate) fn launch(
-        &mut self,
-        trace: &Trace,
-        wet: &array::Array,
-        ranges: &[Range<usize>],
-        job: &(dyn Fn(&cpu::Task) + Sync),
-    ) -> Result {
-        let has_effect = trace.aborts || trace.arguments.iter().any(|argument| argument.written);
-        let is_hollow = trace.arguments.iter().any(|argument| argument.storage.is_hollow);
-        if !has_effect || is_hollow || ranges.iter().all(Range::is_empty) {
-            return Ok(());
-        }
-        // An abort is kept as an offset of 32 bits, which means nothing without its stride.
-        if trace.aborts {
-            let points = ((trace.shape.extent * trace.shape.stride) as u128, "points");
-            Error::check_size(trace.name, points, (u32::MAX.into(), "the most for a kernel that can abort"))?;
-        }
-        if trace.aborts && self.abort_stride != trace.shape.stride {
-            self.fence()?;
-            self.abort_stride = trace.shape.stride;
-        }
-        for argument in &trace.arguments {
-            argument.storage.commit()?;
-        }
-        let ranges = || crate::domain::joined(ranges);
-        let share = ranges().map(|range| range.len()).sum::<usize>() as f64 / trace.shape.extent.max(1) as f64;
-        self.timed(trace.name, (share * trace.bytes() as f64) as usize, |space| match &mut space.engine {
-            Engine::Cpu(engine) => {
-                ranges().for_each(|range| engine.launch(&space.workers, trace, wet, range, job));
-                Ok(())
-            }
-            Engine::OpenCl(engine) => engine.launch(&space.heap, trace, ranges()),
-        })
     }
 
     /// Waits for all launches. Fails with [`Error::Aborted`] if any aborted since the last fence.

@@ -1,11 +1,13 @@
 //! A space's memory, and the account of it.
 
 use crate::cpu;
+use crate::domain::DomainData;
 use crate::error::{Error, Result};
 use crate::opencl::{Buffer, Device, OnDevice, Outcome};
 use crate::space::{Engine, Precision, Space};
+use std::cell::UnsafeCell;
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 /// What decides the memory of an array, but for a few spare elements.
@@ -26,21 +28,48 @@ pub enum Row {
     Slots(usize),
 }
 
+/// A number that nothing else in the process has.
+pub fn unique_id() -> u64 {
+    static COUNT: AtomicU64 = AtomicU64::new(1);
+    COUNT.fetch_add(1, Ordering::Relaxed)
+}
+
 /// Zeroed memory that is taken when it is first used, so a field that no kernel touches costs nothing.
-pub struct Storage {
-    pub name: &'static str,
+pub struct Allocation {
+    pub id: u64,
     pub bytes: usize,
     pub heap: Arc<Heap>,
-    /// Whether it never takes its memory: see [`Space::hollow`].
-    pub is_hollow: bool,
-    /// Twice the number of the latest launch on a CPU that had it as an argument, and one more if that writes it.
-    pub mark: AtomicU64,
+    /// Whether it never takes its memory: see [`Space::dry_run`].
+    pub is_skipped: bool,
+    name: &'static str,
     form: Option<Form>,
     /// The bytes of each buffer on a device.
     sizes: Vec<usize>,
     host: Option<cpu::Memory>,
     committed: OnceLock<Vec<Buffer>>,
 }
+
+/// The identity of an array, which outlasts any change of the memory behind it.
+pub struct Storage {
+    pub name: &'static str,
+    pub heap: Arc<Heap>,
+    /// Arrays with the same layout can stand in for each other in a launch.
+    pub layout: u64,
+    /// That of a field.
+    pub domain: Option<Arc<DomainData>>,
+    /// The last ring of its domain in which the values are right.
+    pub valid_rings: AtomicI32,
+    /// Twice the number of the latest launch on a CPU that had it as an argument, and one more if that writes it.
+    pub mark: AtomicU64,
+    /// The latest run of a plan that has met it, and its position among the arrays of that plan.
+    pub seen: (AtomicU64, AtomicUsize),
+    /// A scratch field has one only while it is live.
+    allocation: UnsafeCell<Option<Allocation>>,
+}
+
+// SAFETY: the allocation is replaced only under an exclusive borrow of its space, and every other use of it is under a
+// borrow of that space or an exclusive one of the array.
+unsafe impl Sync for Storage {}
 
 /// A space's memory, and its identity.
 pub struct Heap {
@@ -51,20 +80,20 @@ pub struct Heap {
     peak: AtomicU64,
     /// How many arrays of each form hold memory.
     inventory: Mutex<BTreeMap<Form, usize>>,
-    is_hollow: AtomicBool,
+    is_dry_run: AtomicBool,
 }
 
 impl Space {
-    /// The arrays that have taken their memory, and how many there are of each form. From that of a small problem
-    /// follows the memory of a large one.
+    /// The arrays that have taken their memory, and how many there are of each form. Scratch fields count with as many
+    /// as have been live at once. From the inventory of a small problem follows the memory of a large one.
     pub fn inventory(&self) -> Vec<(Form, usize)> {
         self.heap.inventory().iter().map(|(&form, &count)| (form, count)).collect()
     }
 
     /// Makes this a space for trying a set-up without most of its memory. Later fields of several layers take none:
     /// they hold zeros whatever is written, and a kernel that touches one is skipped. Nothing goes to the disk cache.
-    pub fn hollow(mut self) -> Self {
-        self.heap.is_hollow.store(true, Ordering::Relaxed);
+    pub fn dry_run(mut self) -> Self {
+        self.heap.is_dry_run.store(true, Ordering::Relaxed);
         if let Engine::OpenCl(engine) = &mut self.engine {
             engine.programs.forgo_cache();
         }
@@ -76,8 +105,8 @@ impl Heap {
     pub fn new(precision: Precision, device: Option<Arc<Device>>) -> Arc<Self> {
         let largest = device.as_ref().and_then(|device| device.description.largest_buffer_bytes);
         let largest_buffer = largest.map_or(usize::MAX, |bytes| bytes as usize).into();
-        let (inventory, is_hollow) = Default::default();
-        Arc::new(Self { precision, device, largest_buffer, held: 0.into(), peak: 0.into(), inventory, is_hollow })
+        let (inventory, is_dry_run) = Default::default();
+        Arc::new(Self { precision, device, largest_buffer, held: 0.into(), peak: 0.into(), inventory, is_dry_run })
     }
 
     fn inventory(&self) -> MutexGuard<'_, BTreeMap<Form, usize>> {
@@ -106,34 +135,39 @@ impl Heap {
         outcome.or_else(|error| Err(error).on(&self.device.as_ref().expect("only a device can fail").assignment))
     }
 
-    pub fn storage(self: &Arc<Self>, name: &'static str, bytes: usize) -> Result<Storage> {
-        self.storage_in_parts(name, None, vec![bytes])
-    }
-
-    pub fn storage_in_parts(
-        self: &Arc<Self>,
-        name: &'static str,
-        form: Option<Form>,
-        sizes: Vec<usize>,
-    ) -> Result<Storage> {
+    /// Memory in buffers of these `sizes`, of which the host has one. That of an array has its `form`.
+    pub fn allocate(self: &Arc<Self>, name: &'static str, form: Option<Form>, sizes: Vec<usize>) -> Result<Allocation> {
         let bytes = sizes.iter().sum();
-        let is_hollow = self.is_hollow.load(Ordering::Relaxed) && form.is_some_and(|form| form.row == Row::Column);
+        let is_skipped = self.is_dry_run.load(Ordering::Relaxed) && form.is_some_and(|form| form.row == Row::Column);
         let host = if self.device.is_none() { Some(cpu::Memory::new(name, bytes)?) } else { None };
-        Ok(Storage {
-            name,
-            bytes,
-            heap: self.clone(),
-            is_hollow,
-            mark: AtomicU64::new(0),
-            form,
-            sizes,
-            host,
-            committed: OnceLock::new(),
-        })
+        let (id, heap, committed) = (unique_id(), self.clone(), OnceLock::new());
+        Ok(Allocation { id, bytes, heap, is_skipped, name, form, sizes, host, committed })
     }
 }
 
 impl Storage {
+    /// With no allocation yet.
+    pub fn new(name: &'static str, heap: &Arc<Heap>, layout: u64, domain: Option<Arc<DomainData>>) -> Self {
+        let (mark, seen, allocation) = Default::default();
+        Self { name, heap: heap.clone(), layout, domain, valid_rings: i32::MAX.into(), mark, seen, allocation }
+    }
+
+    pub fn allocation(&self) -> &Allocation {
+        // SAFETY: see the impl of `Sync`.
+        let allocation = unsafe { &*self.allocation.get() }.as_ref();
+        allocation
+            .unwrap_or_else(|| panic!("the scratch field `{}` is used where its plan does not hold it", self.name))
+    }
+
+    /// # Safety
+    ///
+    /// The array must be new, or its space be borrowed exclusively, and no reference to its allocation be left.
+    pub unsafe fn replace(&self, allocation: Option<Allocation>) -> Option<Allocation> {
+        unsafe { self.allocation.get().replace(allocation) }
+    }
+}
+
+impl Allocation {
     /// Null on a device.
     pub fn host_start(&self) -> *mut u8 {
         self.host.as_ref().map_or(std::ptr::null_mut(), cpu::Memory::start)
@@ -142,11 +176,11 @@ impl Storage {
     /// Takes the memory, if that is still to do. Returns its buffers, of which the host has none.
     pub fn commit(&self) -> Result<&[Buffer]> {
         if self.committed.get().is_none() {
-            if self.is_hollow {
+            if self.is_skipped {
                 return Ok(&[]);
             }
             let Heap { device, held, peak, .. } = &*self.heap;
-            let buffers = device.as_ref().map(|device| self.allocate(device)).transpose()?;
+            let buffers = device.as_ref().map(|device| self.buffers_on(device)).transpose()?;
             self.host.iter().for_each(cpu::Memory::commit);
             if self.committed.set(buffers.unwrap_or_default()).is_ok() {
                 let bytes = self.bytes as u64;
@@ -159,7 +193,7 @@ impl Storage {
         Ok(self.committed.get().expect("set above"))
     }
 
-    fn allocate(&self, device: &Device) -> Result<Vec<Buffer>> {
+    fn buffers_on(&self, device: &Device) -> Result<Vec<Buffer>> {
         let check =
             |bytes: usize, limit| Error::check_size(self.name, (bytes as u128, "bytes"), limit).on(&device.assignment);
         let left = self.heap.free().unwrap_or(u64::MAX);
@@ -169,7 +203,7 @@ impl Storage {
     }
 }
 
-impl Drop for Storage {
+impl Drop for Allocation {
     fn drop(&mut self) {
         if self.committed.get().is_some() {
             self.heap.held.fetch_sub(self.bytes as u64, Ordering::Relaxed);

@@ -1,10 +1,10 @@
 //! Leagues of teams: their policy, and their launch.
 
-use crate::cpu::ColumnJob;
 use crate::domain::{Domain, RangePolicy};
 use crate::error::{Error, Result};
 use crate::language::{Column, ColumnKernel, Stage, TeamKernel};
 use crate::opencl::KernelAttributes;
+use crate::plan::{Arena, Plan};
 use crate::space::{Engine, Space};
 use crate::trace::{Teams, Trace};
 use std::marker::PhantomData;
@@ -57,14 +57,16 @@ impl Space {
 
     /// Runs `kernel` on every team of the policy. If any stage does not fit the device, none runs.
     pub fn for_teams<L, K: TeamKernel<L>>(&mut self, policy: &TeamPolicy<L>, kernel: K) -> Result {
-        let (traces, RangePolicy { domain, ranges }) = (self.trace_stages(policy, &kernel)?, &policy.league);
+        let traces = self.trace_stages(policy, &kernel)?;
         if let Engine::OpenCl(engine) = &mut self.engine {
             traces.iter().try_for_each(|trace| engine.programs.admit(trace))?;
         }
-        traces.iter().enumerate().try_for_each(|(number, trace)| {
-            let stage = policy.stage(&kernel, number);
-            self.launch(trace, &domain.ranges, ranges, &|task| ColumnJob::<L>::dispatch(&stage, task))
-        })
+        let arena = Arena::default();
+        let mut plan = Plan::new(&arena);
+        for (number, trace) in traces.iter().enumerate() {
+            plan.for_columns_as(trace.teams, RangePolicy { ..policy.league }, policy.stage(&kernel, number));
+        }
+        self.run(plan)
     }
 
     /// Builds `kernel` for the policy without running it. Of a cooperative kernel's stages, the tightest counts.
@@ -95,11 +97,10 @@ impl Space {
         if policy.sub_group_width == Some(0) {
             return refuse("cannot have sub-groups of width 0");
         }
+        let teams = Some(Teams { sub_group_width: policy.sub_group_width });
         let record = |number| {
-            Trace::record(K::NAME, &self.heap, policy.league.domain, &|tracer| {
-                let tracer = tracer.with_teams(Teams { sub_group_width: policy.sub_group_width });
-                policy.stage(kernel, number).run(Column(tracer, PhantomData));
-            })
+            let stage = |tracer| policy.stage(kernel, number).run(Column(tracer, PhantomData));
+            Trace::record(K::NAME, &self.heap, policy.league.domain.erased(), teams, &stage).0
         };
         let mut traces = vec![record(0)];
         let barriers = traces[0].league_barriers;

@@ -1,7 +1,7 @@
 //! Views: the fields that kernels read and write, and their mirrors on the host.
 
 use crate::array::{Array, Contents, Shape};
-use crate::domain::{Domain, WetLayers};
+use crate::domain::Domain;
 use crate::error::Result;
 use crate::opencl::Scalar;
 use crate::space::{Precision, Space};
@@ -9,6 +9,7 @@ use ndarray::{Array2, ArrayView2};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice::from_raw_parts;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 /// Copies between host and space go in pieces of about this many values, which stay in the cache.
@@ -19,7 +20,6 @@ const PIECE: usize = 1 << 17;
 #[repr(C)]
 pub struct Field<L, const FLAT: bool = false> {
     pub(crate) array: Array,
-    wet: WetLayers,
     location: PhantomData<fn(L)>,
 }
 
@@ -32,9 +32,13 @@ pub struct Output<T: ?Sized>(pub(crate) T);
 
 impl<T: ?Sized> Output<T> {
     /// A kernel's `&mut` arguments go through this. Call it to put an output in a struct or an `Option`.
-    pub fn new(exclusive: &mut T) -> &Self {
+    ///
+    /// A shared reference will do, as the launches of a plan must share their fields. Only the field's own space can
+    /// reach its values, and a launch has that to itself.
+    #[inline(always)]
+    pub fn new(written: &T) -> &Self {
         // SAFETY: `Output` is a transparent wrapper.
-        unsafe { &*(exclusive as *const T as *const Self) }
+        unsafe { &*(written as *const T as *const Self) }
     }
 }
 
@@ -47,6 +51,13 @@ impl<T> Output<[T]> {
 }
 
 impl<L> Field<L> {
+    /// With `is_flat`, it has the shape of a [`Flat`].
+    pub(crate) fn without_memory(name: &'static str, on: &Domain<L>, is_flat: bool) -> Self {
+        let shape = if is_flat { Shape { layers: 1, stride: 1, ..on.shape } } else { on.shape };
+        let (heap, contents) = (&on.ranges.storage.heap, Contents::Field { domain: on.data.id });
+        Self { array: heap.array_without_memory(name, (shape, contents), Some(&on.data)), location: PhantomData }
+    }
+
     /// A field of one layer, as kernels on any number of layers can read it.
     ///
     /// # Panics
@@ -62,8 +73,7 @@ impl<L> Field<L> {
 impl<L, const FLAT: bool> Field<L, FLAT> {
     /// The layers of `element` that hold values: one, or none in a dry column, if the field is flat.
     pub fn wet_layers(&self, element: usize) -> Range<usize> {
-        let wet = &self.wet[element];
-        if FLAT { 0..usize::from(!wet.is_empty()) } else { wet.start as usize..wet.end as usize }
+        self.array.wet_layers(element)
     }
 
     pub fn extent(&self) -> usize {
@@ -74,8 +84,8 @@ impl<L, const FLAT: bool> Field<L, FLAT> {
         self.array.shape.layers
     }
 
-    pub(crate) fn is_on(&self, domain: &WetLayers) -> bool {
-        Arc::ptr_eq(&self.wet, domain)
+    pub(crate) fn is_on(&self, domain: &Domain<L>) -> bool {
+        self.array.contents == Contents::Field { domain: domain.data.id }
     }
 
     pub(crate) fn visit(&self, elements: Range<usize>, mut visit: impl FnMut(usize, &[f64])) -> Result {
@@ -108,10 +118,10 @@ impl<L, const FLAT: bool> Field<L, FLAT> {
         singles: impl Fn(&[f32]) -> T,
         doubles: impl Fn(&[f64]) -> T,
     ) -> T {
-        let Array { base, shape, storage, .. } = &self.array;
+        let (Array { shape, storage, .. }, base) = (&self.array, self.array.host_values());
         assert!(storage.heap.device.is_none() && elements.end <= shape.extent, "these are not on the host");
         let (first, len) = (elements.start * shape.stride, elements.len() * shape.stride);
-        // SAFETY: checked above, and a launch that writes the field borrows it exclusively.
+        // SAFETY: checked above, and a launch that writes the field borrows the space exclusively.
         match storage.heap.precision {
             Precision::F32 => singles(unsafe { from_raw_parts(base.cast::<f32>().add(first), len) }),
             Precision::F64 => doubles(unsafe { from_raw_parts(base.cast::<f64>().add(first), len) }),
@@ -133,9 +143,12 @@ fn pieces(shape: Shape, elements: Range<usize>) -> impl Iterator<Item = Range<us
 impl Space {
     /// A field of zeros. It takes no memory until it is used. `name` appears in generated code and errors.
     pub fn field<L, const FLAT: bool>(&self, name: &'static str, on: &Domain<L>) -> Result<Field<L, FLAT>> {
-        let shape = if FLAT { Shape { layers: 1, stride: 1, ..on.shape } } else { on.shape };
-        let array = self.heap.array(name, shape, Contents::Field { domain: on.wet.as_ptr().addr() })?;
-        Ok(Field { array, wet: on.wet.clone(), location: PhantomData })
+        self.assert_own(&on.ranges);
+        Ok(Field { array: Field::without_memory(name, on, FLAT).array.with_memory()?, location: PhantomData })
+    }
+
+    pub(crate) fn assert_own(&self, array: &Array) {
+        assert!(Arc::ptr_eq(&array.storage.heap, &self.heap), "`{}` belongs to another space", array.storage.name);
     }
 
     /// A field of `value(element, layer)`, which is asked for wet points only.
@@ -150,7 +163,7 @@ impl Space {
         Ok(field)
     }
 
-    /// Sets every wet point to `value(element, layer)`.
+    /// Sets every wet point to `value(element, layer)`. In a halo that must be what the neighbour sets.
     pub fn fill<L, const FLAT: bool>(
         &self,
         field: &mut Field<L, FLAT>,
@@ -164,6 +177,7 @@ impl Space {
             }
             values
         };
+        field.array.storage.valid_rings.store(i32::MAX, Ordering::Relaxed);
         // SAFETY: the field is borrowed exclusively.
         unsafe { self.write_reals(&field.array, field.extent(), &piece) }
     }
@@ -179,8 +193,9 @@ impl Space {
         extent: usize,
         piece: &(dyn Fn(Range<usize>) -> Vec<T> + Sync),
     ) -> Result {
-        let pieces: Vec<_> = pieces(array.shape, 0..if array.storage.is_hollow { 0 } else { extent }).collect();
-        array.storage.commit()?;
+        let allocation = array.storage.allocation();
+        let pieces: Vec<_> = pieces(array.shape, 0..if allocation.is_skipped { 0 } else { extent }).collect();
+        allocation.commit()?;
         self.workers.try_each(pieces.len(), &|n| {
             let values = piece(pieces[n].clone());
             assert!(values.len() == pieces[n].len() * array.shape.stride, "a piece has the values of its elements");
@@ -215,6 +230,7 @@ impl Space {
 
     /// A copy of the field on the host, by element and layer. It waits for the launches before it.
     pub fn mirror<L, const FLAT: bool>(&self, field: &Field<L, FLAT>) -> Result<Array2<f64>> {
+        self.assert_own(&field.array);
         let Shape { extent, layers, stride, .. } = field.array.shape;
         let mut values = vec![0.0; extent * stride];
         field.read_reals(0, &mut values)?;
@@ -232,6 +248,7 @@ impl Space {
         elements: Range<usize>,
         visit: impl FnMut(usize, &[f64]),
     ) -> Result {
+        self.assert_own(&field.array);
         field.visit(elements, visit)
     }
 
@@ -244,7 +261,8 @@ impl Space {
     ) -> Result {
         let pieces = field.pieces(0..targets.len());
         let pieces = Vec::from_iter(pieces.map(|piece| (Mutex::new(targets.split_off_mut(..piece.len())), piece)));
-        field.array.storage.commit()?;
+        self.assert_own(&field.array);
+        field.array.storage.allocation().commit()?;
         self.workers.try_each(pieces.len(), &|n| {
             let (targets, piece) = &pieces[n];
             let targets = targets.lock().expect("each task has its own").take().expect("the pieces cover them");

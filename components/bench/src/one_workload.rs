@@ -65,7 +65,7 @@ pub fn bench(
     let first_step = simulation.timers().first_step;
     // Before reading the state and the triad, which both allocate.
     let peak_bytes = ranks.tally(simulation.model().space().peak_bytes() as f64).sum();
-    let traffic = simulation.model().traffic();
+    let traffic = simulation.model().space().traffic();
     let (ranges, hash) = final_state(&mut simulation)?;
     let profile = options.profile.then(|| profile(&mut simulation, log)).transpose()?;
     // The other ranks are idle meanwhile.
@@ -92,10 +92,10 @@ pub fn bench(
     if ranks.count() == 1 {
         compare_with_omega(&mut report, &config, precision, hardware, peer.as_ref(), options.steps - 1)?;
     }
-    if traffic.depth > 0 {
+    if traffic.exchanges > 0 {
         report["exchanges_per_step"] = json!(traffic.exchanges as f64 / f64::from(options.steps));
-        report["messages_per_exchange"] = json!(traffic.messages);
-        report["bytes_per_exchange"] = json!(traffic.bytes);
+        report["messages_per_exchange"] = json!(traffic.messages as f64 / traffic.exchanges as f64);
+        report["bytes_per_exchange"] = json!(traffic.bytes / traffic.exchanges);
     }
     if let Some(profile) = profile {
         profile.describe(&mut report, points, triad);

@@ -162,7 +162,7 @@ impl Specimen {
         let wind_stress = is_stirred.then(|| [pattern(&|_, b| 0.1 * cos(b)).into(), Array1::zeros(wet.len())]);
         let movement_weights = Array1::ones(layers.len());
         let vertical = VerticalGrid { wet, bottom_depth, reference_thickness: at_rest, movement_weights };
-        Ok(Input { mesh, vertical, state, forcing: Forcing { wind_stress } })
+        Ok(Input { mesh, vertical, state, forcing: wind_stress.map(Forcing::of_wind).unwrap_or_default() })
     }
 }
 

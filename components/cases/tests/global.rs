@@ -68,7 +68,7 @@ fn the_ocean_starts_at_rest_under_trade_winds_and_westerlies() {
     for tracer in &state.tracers {
         assert_eq!(tracer.restoring_target, Some(tracer.values.column(0).to_owned()));
     }
-    let [eastward, _] = forcing.wind_stress.unwrap();
+    let [eastward, _] = forcing.wind_stress().unwrap();
     for (cell, latitude) in mesh.cells.points.latitude.iter().enumerate() {
         let temperature = state.tracers[0].values[[cell, 0]];
         match latitude.to_degrees().abs() {

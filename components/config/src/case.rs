@@ -24,18 +24,18 @@ keys! { KEYS;
     CASE_QUASI_UNIFORM: Option<bool> = "Case.Sphere", OrNone(Choice(&[("icos", false), ("qu", true)])), ["none"], "The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform";
     CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, MOST_LAYERS as u32)), ["none"], "The number of layers, if not the case's own";
     CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";
-    CASE_LONGEST_STEP: Option<Interval> = "Case.MaxTimeStep", OrNone(Duration), ["none"], "The most that TimeStepPerKm may give, since coarse cells do not ease the limits of rotation and of vertical flow";
-    CASE_COORDINATE: Option<Coordinate> = "Case.Coordinate", OrNone(COORDINATES), ["none"], "The initial layers of overflow or seamount, if not its own";
-    CASE_LENGTH: Option<f64> = "Case.Length", OrNone(Length), ["none"], "The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own";
-    CASE_WIDTH: Option<f64> = "Case.Width", OrNone(Length), ["none"], "The same along y";
+    CASE_LONGEST_STEP: Option<Interval> = "Case.MaxTimeStep", OrNone(Duration), ["none"], "The longest step that TimeStepPerKm may give. Rotation and vertical flow limit the step however coarse the cells are";
+    CASE_COORDINATE: Option<Coordinate> = "Case.Coordinate", OrNone(COORDINATES), ["none"], "The initial layers of overflow or seamount. With none it is the case's own";
+    CASE_LENGTH: Option<f64> = "Case.Length", OrNone(Length), ["none"], "The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre. With none it is the case's own";
+    CASE_WIDTH: Option<f64> = "Case.Width", OrNone(Length), ["none"], "The size along y of the same cases";
     CASE_CORIOLIS: Option<f64> = "Case.Coriolis", OrNone(Any("1/s")), ["none"], "The Coriolis parameter of a plane at y = 0, if not the case's own";
     CASE_TOPOGRAPHY: Option<String> = "Case.Topography", OrNone(PATH), ["none"], "A latitude-longitude file, or FILE:VARIABLE, with the coasts and the sea floor of global_ocean";
     CASE_MESH: Option<String> = "Case.Mesh", OrNone(PATH), ["none"], "The mesh of global_ocean, in place of Resolution. Without Topography it must have layers";
-    CASE_TEMPERATURE: Option<String> = "Case.Temperature", OrNone(PATH), ["none"], "As Topography, for its temperature on depth levels";
-    CASE_SALINITY: Option<String> = "Case.Salinity", OrNone(PATH), ["none"], "The same for its salinity";
-    CASE_ZONAL_STRESS: Option<String> = "Case.WindStressZonal", OrNone(PATH), ["none"], "The same for its eastward wind stress";
-    CASE_MERIDIONAL_STRESS: Option<String> = "Case.WindStressMeridional", OrNone(PATH), ["none"], "The same for the northward one, if that is not in the same file";
-    CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(ANY_COUNT), ["none"], "The cells along each side of layered, stacked, tiny or single, if not its own number";
+    CASE_TEMPERATURE: Option<String> = "Case.Temperature", OrNone(PATH), ["none"], "A file with global_ocean's temperature on depth levels, named like Topography";
+    CASE_SALINITY: Option<String> = "Case.Salinity", OrNone(PATH), ["none"], "A file with its salinity on depth levels";
+    CASE_ZONAL_STRESS: Option<String> = "Case.WindStressZonal", OrNone(PATH), ["none"], "A file with its eastward wind stress";
+    CASE_MERIDIONAL_STRESS: Option<String> = "Case.WindStressMeridional", OrNone(PATH), ["none"], "A file with its northward wind stress, if that is not in the same file";
+    CASE_SIZE: Option<NonZeroU32> = "Case.Size", OrNone(ANY_COUNT), ["none"], "The cells along each side of layered, stacked, tiny or single. With none it is the case's own";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

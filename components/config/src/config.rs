@@ -107,13 +107,13 @@ impl Config {
         let (has_case, has_wind) = (!matches!(case, Some(None)), settings.momentum.wind_stress.is_some());
         if let Some(Some(Ocean::Arrays(input))) = &case {
             problems.take(arrays::check_tracers(&document, input, &tracers));
-            if input.forcing.wind_stress.is_some() && !has_wind {
+            if input.forcing.wind_stress().is_some() && !has_wind {
                 warnings.extend(problems.take(streams.unused_stress("in the arrays")));
             }
         }
         let ocean = problems.take(match case {
             Some(Some(case)) => streams.refuse_input_beside(&case).map(|()| Some(case)),
-            Some(None) => streams.files(has_wind, &mut warnings).map(Some),
+            Some(None) => streams.files(&settings, &mut warnings).map(Some),
             None => Ok(None),
         });
         let state = problems.take(streams.state(has_case).and_then(|[mut initial_state, restart]| {
@@ -244,6 +244,11 @@ impl Config {
         self.tracers
             .iter()
             .filter(|name| !matches!(self.ocean, Ocean::Files { .. }) || self.state_sources().lists(name))
+    }
+
+    /// The names of the forcing that the run needs, and that no coupler brings.
+    pub fn own_forcing(&self) -> Vec<&'static str> {
+        crate::input_streams::own_forcing(&self.settings, self.coupling.is_some())
     }
 
     pub fn has_wind(&self) -> bool {

@@ -67,8 +67,7 @@ impl CoupledConfig {
         document.root.supply(WIND_STRESS.path, &Node::builtin("true"));
         // Arrays without a stress are calm until the first import.
         if let (Some(input), Ok(true)) = (&mut input, document.scope().get(&WIND_STRESS)) {
-            let cells = input.mesh.cells.points.count();
-            input.forcing.wind_stress.get_or_insert_with(|| [(); 2].map(|()| vec![0.0; cells].into()));
+            input.forcing.calm_by_default(input.mesh.cells.points.count());
         }
         let config = Config::of_document(document, Some(coupling), input.map(Into::into))?;
         if interval <= Interval::ZERO || interval.split(config.time.step).1 != Interval::ZERO {

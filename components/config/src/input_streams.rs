@@ -11,6 +11,7 @@ use crate::time::{START_TYPE, StartType, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Error, Result};
 use omega_calendar::Clock;
+use omega_physics::{Settings, needed_forcing};
 use omega_streams::{Field, Template};
 
 /// Whether the key of an input stream has the value that it has by default, as it does in `Default.yml`.
@@ -156,26 +157,32 @@ impl Streams<'_> {
             .ok_or_else(|| self.document.stream(name).error(&FREQUENCY, format!("{reason}; set it to OnStartup")))
     }
 
-    /// The ocean that the input streams hold. `has_wind` says whether the model applies a stress.
-    pub fn files(&self, has_wind: bool, warnings: &mut Vec<String>) -> Result<Ocean> {
+    /// The ocean that the input streams hold.
+    pub fn files(&self, settings: &Settings, warnings: &mut Vec<String>) -> Result<Ocean> {
         let reason = "every run without a Case needs this stream";
         let grids = both(self.required(MESH, reason), self.required(VERTICAL_GRID, reason));
-        let ((mesh, vertical_grid), forcing) = both(grids, self.forcing(has_wind, warnings))?;
+        let ((mesh, vertical_grid), forcing) = both(grids, self.forcing(settings, warnings))?;
         Ok(Ocean::Files { mesh, vertical_grid, forcing })
     }
 
     /// The stream Forcing, if it is read.
-    fn forcing(&self, has_wind: bool, warnings: &mut Vec<String>) -> Result<Option<Source>> {
-        if has_wind && !self.is_coupled {
-            let forcing = self.required(FORCING, &format!("{} is true, and needs this stream", WIND_STRESS.path))?;
-            if forcing.contents.iter().filter(|field| field.name().starts_with("SfcStress")).count() < 2 {
-                let problem = format!("{} is true, so list SfcStressZonal and SfcStressMeridional", WIND_STRESS.path);
-                return Err(self.document.stream(FORCING).error(&CONTENTS, problem));
-            }
-            return Ok(Some(forcing));
+    fn forcing(&self, settings: &Settings, warnings: &mut Vec<String>) -> Result<Option<Source>> {
+        let needed = own_forcing(settings, self.is_coupled);
+        let is_wind = needed.iter().all(|name| omega_physics::WIND_STRESS.contains(name));
+        let cause = if is_wind { format!("{} is true", WIND_STRESS.path) } else { "a term with forcing is on".into() };
+        let forcing = match needed.is_empty() {
+            true => self.source(FORCING)?,
+            false => Some(self.required(FORCING, &format!("{cause}, and needs this stream"))?),
+        };
+        let lists =
+            |name: &&str| forcing.iter().flat_map(|forcing| &forcing.contents).any(|field| field.name() == *name);
+        if !needed.iter().all(lists) {
+            return Err(self
+                .document
+                .stream(FORCING)
+                .error(&CONTENTS, format!("{cause}, so list {}", needed.join(" and "))));
         }
-        let forcing = self.source(FORCING)?;
-        if forcing.is_some() && !has_wind {
+        if forcing.is_some() && needed.is_empty() && settings.momentum.wind_stress.is_none() {
             warnings.push(self.unused_stress("that the stream Forcing reads")?);
         }
         Ok(forcing)
@@ -257,4 +264,9 @@ fn refuse_keys_of_output(stream: &Scope) -> Result {
     all([&TIME_MEAN, &WRITE_INITIAL_STATE]
         .map(|key| if stream.get(key)? { Err(stream.error(key, problem)) } else { Ok(()) }))
     .map(drop)
+}
+
+/// The names of the forcing that the `settings` need, but for the stress if a coupler brings that.
+pub fn own_forcing(settings: &Settings, is_coupled: bool) -> Vec<&'static str> {
+    needed_forcing(settings).filter(|name| !is_coupled || !omega_physics::WIND_STRESS.contains(name)).collect()
 }

@@ -12,7 +12,7 @@ pub struct Key<T: 'static> {
 }
 
 /// A [`Key`] of any type, for checking and for the manual.
-pub trait AnyKey {
+pub trait AnyKey: Sync {
     fn path(&self) -> &'static str;
     fn default(&self) -> Option<&'static str>;
     fn help(&self) -> &'static str;
@@ -60,7 +60,7 @@ macro_rules! keys {
 pub(crate) use keys;
 
 /// The values that a key may take, and how they are read.
-pub trait Kind<T> {
+pub trait Kind<T>: Sync {
     /// Completes "must be".
     fn allowed(&self) -> String;
 

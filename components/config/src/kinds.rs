@@ -117,7 +117,7 @@ impl Kind<f64> for Length {
 /// One of some words, in any letter case and with any of ` `, `_` and `-` between their parts.
 pub struct Choice<T: 'static>(pub &'static [(&'static str, T)]);
 
-impl<T: Copy> Kind<T> for Choice<T> {
+impl<T: Copy + Sync> Kind<T> for Choice<T> {
     fn allowed(&self) -> String {
         match &Vec::from_iter(self.0.iter().map(|&(word, _)| word))[..] {
             [only] => (*only).into(),

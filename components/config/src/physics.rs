@@ -5,7 +5,7 @@ use crate::eos::equation_of_state;
 use crate::job::HALO_WIDTH;
 use crate::mixing::mixing;
 use crate::problems::Problems;
-use crate::sections::all_keys;
+use crate::sections::{OF_PROCESSES, all_keys};
 use crate::splitting::splitting;
 use crate::tendencies::{PRESSURE_GRADIENT, SURFACE_SLOPE};
 use crate::time::{STEPPER, TIME_STEP};
@@ -48,7 +48,7 @@ fn settings(
     problems: &mut Problems,
     warnings: &mut Vec<String>,
 ) -> Result<Settings> {
-    Ok(Settings {
+    let mut settings = Settings {
         stepper: config.get(&STEPPER)?,
         time_step: config.get(&TIME_STEP)?.seconds(),
         splitting: problems.take(splitting(config, warnings)).unwrap_or_default(),
@@ -58,8 +58,13 @@ fn settings(
         tracers: tendencies::tracer_terms(config, tracers)?,
         mixing: mixing(config)?,
         manufactured: tendencies::manufactured(config, warnings)?,
+        parameters: Default::default(),
         prescribed: tendencies::prescribed(config)?,
         validation: tendencies::validation(config)?,
         halo_width: config.get(&HALO_WIDTH)? as usize,
-    })
+    };
+    for (parameter, key) in OF_PROCESSES.iter() {
+        settings.set(parameter, config.get(key)?);
+    }
+    Ok(settings)
 }

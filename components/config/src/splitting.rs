@@ -12,11 +12,11 @@ use std::num::NonZeroU32;
 
 keys! { KEYS;
     BAROTROPIC_STEPPER: String = "TimeIntegration.ModeSplitShare.BtrTimeStepper", Text("Predictor-Corrector or Implicit"), ["Predictor-Corrector"], "The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less";
-    BAROTROPIC_STEP: Option<Interval> = "TimeIntegration.ModeSplitShare.BtrTimeStep", OrNone(Duration), ["none"], "The longest substep, which must be stable and below TimeStep. With none, each step takes the fewest that are stable";
+    BAROTROPIC_STEP: Option<Interval> = "TimeIntegration.ModeSplitShare.BtrTimeStep", OrNone(Duration), ["none"], "The longest substep, which must be stable and below TimeStep. With none, each step takes as few substeps as are stable";
     SPLIT_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NTimeStepIteration", CountTo(100), ["2"], "The passes in a step of SplitExplicitRK2 or UnsplitRK2";
     CORIOLIS_PASSES: NonZeroU32 = "TimeIntegration.ModeSplitShare.NBclCoriolisIteration", CountTo(100), ["2"], "How often a split pass evaluates the Coriolis force on the layers";
     SPLIT_ANEW: bool = "TimeIntegration.ModeSplitShare.ReinitSplitVelocity", Flag, ["false"], "Starts each step's substeps from the mean of the layers' velocities, as Implicit always does";
-    THETA: f64 = "TimeIntegration.ModeSplitShare.Barotropic.Theta", Fraction, ["0.55"], "The weight of the new time, at least 0.5. That is second order, but damps nothing";
+    THETA: f64 = "TimeIntegration.ModeSplitShare.Barotropic.Theta", Fraction, ["0.55"], "The weight of the new time, which must be at least 0.5. With 0.5 the step is of second order, but damps nothing";
     LINEAR_SOLVER: Algorithm = "TimeIntegration.ModeSplitShare.Barotropic.LinearSolver", ALGORITHMS, ["Chebyshev"], "The solver of the implicit step";
     PRECONDITIONER: Preconditioner = "TimeIntegration.ModeSplitShare.Barotropic.Preconditioner", PRECONDITIONERS, ["Jacobi"], "Its preconditioner. Only None and Jacobi give the same bits on any number of ranks";
     BLOCK_SIZE: u32 = "TimeIntegration.ModeSplitShare.Barotropic.BlockSize", Whole(2, 32), ["8"], "The cells in a block of BlockJacobi";

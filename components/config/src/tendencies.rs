@@ -1,9 +1,9 @@
-//! The keys of the terms of the equations: the sections from `State` to `ManufacturedSolution`.
+//! The keys of the terms of the equations: the sections from `State` to `Tendencies`.
 
 use crate::Result;
 use crate::document::Scope;
 use crate::key::{Key, keys};
-use crate::kinds::Real::{Any, Fraction, NonNegative, Positive};
+use crate::kinds::Real::{Fraction, NonNegative};
 use crate::kinds::*;
 use omega_physics::*;
 use std::num::NonZeroU32;
@@ -59,10 +59,6 @@ keys! { KEYS;
     PRESSURE_GRADIENT: bool = "Tendencies.PressureGradTendencyEnable", Flag, ["true"], "The pressure gradient, which includes the surface slope";
     VELOCITY_MIXING: bool = "Tendencies.VelVertMixTendencyEnable", Flag, ["true"], "Implicit vertical mixing of velocity";
     TRACER_MIXING: bool = "Tendencies.TracerVertMixTendencyEnable", Flag, ["true"], "Implicit vertical mixing of tracers";
-
-    WAVELENGTH_X: f64 = "ManufacturedSolution.WavelengthX", Positive("m"), ["5.0e6"], "The wavelength along x";
-    WAVELENGTH_Y: f64 = "ManufacturedSolution.WavelengthY", Positive("m"), ["4.33013e6"], "The wavelength along y";
-    AMPLITUDE: f64 = "ManufacturedSolution.Amplitude", Any("m"), ["1.0"], "The amplitude of the surface height";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,17 +155,12 @@ fn restoring(config: &Scope, tracers: &[String]) -> Result<Restoring> {
     Ok(Restoring { tracers, piston_velocity: config.get(&PISTON_VELOCITY)? })
 }
 
-pub fn manufactured(config: &Scope, warnings: &mut Vec<String>) -> Result<Option<Manufactured>> {
+pub fn manufactured(config: &Scope, warnings: &mut Vec<String>) -> Result<bool> {
     let (is_asked, is_allowed) = (config.get(&MANUFACTURED)?, config.get(&CUSTOM_TENDENCY)?);
     if is_asked && !is_allowed {
         warnings.push(config.remark(&MANUFACTURED, format_args!("it has no effect without {}", CUSTOM_TENDENCY.path)));
     }
-    let (wavelength_x, wavelength_y) = (config.get(&WAVELENGTH_X)?, config.get(&WAVELENGTH_Y)?);
-    Ok((is_asked && is_allowed).then_some(Manufactured {
-        wavelength_x,
-        wavelength_y,
-        amplitude: config.get(&AMPLITUDE)?,
-    }))
+    Ok(is_asked && is_allowed)
 }
 
 /// The names of the tracers that surface restoring acts on.

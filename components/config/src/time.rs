@@ -14,11 +14,11 @@ keys! { KEYS;
     TIME_STEP: Interval = "TimeIntegration.TimeStep", Duration, ["0000_00:10:00"], "The length of every step";
     START_TIME: String = "TimeIntegration.StartTime", INSTANT, ["0001-01-01_00:00:00"], "The origin of the time axis and of all periodic output";
     STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
-    RUN_DURATION: Option<String> = "TimeIntegration.RunDuration", OrNone(Text("a duration above 0")), ["none"], "Overrides StopTime; counts from StartTime, even after a restart. It may be in years or months where the calendar's are all alike";
+    RUN_DURATION: Option<String> = "TimeIntegration.RunDuration", OrNone(Text("a duration above 0")), ["none"], "Overrides StopTime; counts from StartTime, even after a restart. It may be in years with No Leap or 360 Day, and in months with 360 Day";
     WALL_CLOCK_LIMIT: Option<Interval> = "TimeIntegration.WallClockLimit", OrNone(Duration), ["none"], "The first step that ends this long after the program started writes a restart and ends the job";
-    START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState, and the others RestartRead. Continue keeps to the run's own ocean, Branch takes any, and Hybrid also ignores its time";
+    START_TYPE: StartType = "TimeIntegration.StartType", START_TYPES, [], "StartUp reads InitialState, and the others RestartRead. Continue takes only a restart of the same run, Branch takes any restart, and Hybrid takes any and starts the clock at StartTime";
     STOP_TYPE: StopType = "TimeIntegration.StopType", Choice(&[("AtTime", StopType::AtTime), ("AfterDuration", StopType::AfterDuration)]), [], "With StopCriterion, in place of StopTime and RunDuration";
-    STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job";
+    STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job, or with --resume from that of the job it resumes";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

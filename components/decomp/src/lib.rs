@@ -24,7 +24,6 @@ mod writing;
 pub use allocator::release_freed_memory;
 pub use binding::{Placement, describe_cores};
 pub use environment::set_variable_while_alone;
-pub use halo::{Arrival, Halo, Wanted};
 pub use host_halo::HostHalo;
 pub use job::Job;
 pub use launcher::restore_opencl_drivers;

@@ -31,11 +31,12 @@ pub struct Source<L> {
 pub struct Part {
     #[serde(skip)]
     pub ranks: Ranks,
-    /// The rings of cells around the owned ones. The last is there for its geometry only.
+    /// The rings of cells around the owned ones. The last lacks its outer edges.
     pub rings: usize,
-    /// For each halo cell and edge.
+    /// For each halo cell, edge and vertex.
     pub cell_sources: Vec<Source<Cell>>,
     pub edge_sources: Vec<Source<Edge>>,
+    pub vertex_sources: Vec<Source<Vertex>>,
 }
 
 impl Partition {
@@ -118,13 +119,13 @@ impl Partition {
             let (edges, edge_sources) = with_halo(&owned_edges[rank], sides, edge_owner, rank);
             let ends = edges.iter().flat_map(|edge| mesh.edges.vertices[edge.index()]);
             let corners = cells.iter().flat_map(|cell| &mesh.cells.vertices[cell.index()]).copied();
-            let (vertices, _) = with_halo(&owned_vertices[rank], ends.chain(corners), vertex_owner, rank);
+            let (vertices, vertex_sources) = with_halo(&owned_vertices[rank], ends.chain(corners), vertex_owner, rank);
 
             let mut part = subset.take(&cells, &edges, &vertices);
             part.cells.points.owned = owned_cells[rank].len();
             part.edges.points.owned = owned_edges[rank].len();
             part.vertices.points.owned = owned_vertices[rank].len();
-            (part, Part { ranks: Ranks::default(), rings, cell_sources, edge_sources })
+            (part, Part { ranks: Ranks::default(), rings, cell_sources, edge_sources, vertex_sources })
         }
     }
 }

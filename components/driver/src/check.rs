@@ -48,7 +48,7 @@ pub fn check_resume(config: &Config, space: Space, ranks: &Ranks, log: &mut Log)
 
 fn prospect(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prospect> {
     let Prepared { mut simulation, setup: SetupReport { inputs, outputs, memory, refusal }, .. } =
-        prepare(config, start, space.hollow(), ranks, log)?;
+        prepare(config, start, space.dry_run(), ranks, log)?;
     let ((cells, layers), clock, shape) = (simulation.size(), *simulation.clock(), simulation.decomposition().shape);
     let outputs = outputs.iter().map(|stream| Ok((stream.name.clone(), stream.estimate(clock, shape)?)));
     let prospect = Prospect {

@@ -144,7 +144,9 @@ impl CoupledOcean {
             return Err(Error::Coupling(ranks.share(refusal).into_iter().flatten().next().unwrap_or_default()));
         }
         let (model, input) = self.simulation.model_and_input();
-        input.forcing.wind_stress = Some(fields.map(|(_, values)| self.halo.extend(values).into()));
+        input.forcing.fields.extend(
+            omega_physics::WIND_STRESS.into_iter().zip(fields.map(|(_, values)| self.halo.extend(values).into())),
+        );
         Ok(model.set_forcing(input)?)
     }
 

@@ -61,9 +61,9 @@ impl Digests<'_> {
             ("set of movement weights".into(), column(vertical.movement_weights.view(), rounded_bits)),
             ("Coriolis parameter".into(), self.of_surface(&[&mesh.cells.points.coriolis])),
         ];
-        // A coupler brings its own stress.
-        let stress = forcing.wind_stress.as_ref().filter(|_| config.has_wind() && config.coupling.is_none());
-        all.extend(stress.map(|stress| ("wind stress".into(), self.of_surface(&stress.each_ref()))));
+        for name in config.own_forcing() {
+            all.extend(forcing.fields.get(name).map(|values| (format!("forcing {name}"), self.of_surface(&[values]))));
+        }
         for name in omega_config::restored_tracers(&config.settings) {
             let target = state.tracer_position(name).and_then(|at| state.tracers[at].restoring_target.as_ref());
             all.extend(target.map(|target| (format!("restoring target for {name}"), self.of_surface(&[target]))));

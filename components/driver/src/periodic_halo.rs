@@ -21,7 +21,8 @@ pub(crate) fn wrap(mesh: &Mesh, config: &Config, ranks: &Ranks) -> Result<(Mesh,
     let original = |cell: usize| place(cell).1 % ny * nx + place(cell).0 % nx;
     part.cell_sources = rename(&mut wrapped.cells.points, &mesh.cells.points, original);
     part.edge_sources = rename(&mut wrapped.edges.points, &mesh.edges.points, |edge| 3 * original(edge / 3) + edge % 3);
-    rename(&mut wrapped.vertices.points, &mesh.vertices.points, |vertex| 2 * original(vertex / 2) + vertex % 2);
+    part.vertex_sources =
+        rename(&mut wrapped.vertices.points, &mesh.vertices.points, |vertex| 2 * original(vertex / 2) + vertex % 2);
     Ok((Mesh { surface: mesh.surface, ..wrapped }, Part { ranks: ranks.clone(), ..part }))
 }
 

@@ -41,7 +41,7 @@ impl Summary {
         drifts.extend(simulation.tracers().map(str::to_owned).zip(tracer_drifts));
         let ((cells, layers), clock, steps) = (simulation.size(), *simulation.clock(), simulation.steps_taken());
         let model = simulation.model();
-        let violations = if model.has_warned() { model.violations()? } else { Vec::new() };
+        let violations = if model.validator().has_warned() { model.violations()? } else { Vec::new() };
         let unintended = violations.iter().filter(|violation| !simulation.intends(violation));
         Ok(Self {
             outliers: unintended.map(|violation| simulation.describe(violation, steps)).collect(),

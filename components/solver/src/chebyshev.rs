@@ -3,25 +3,33 @@
 //! y' = y + a (y − y_before) + c M⁻¹ (b − K y)
 
 use crate::Vector;
-use crate::operator::{Operator, Rows, Stencil, find_residual};
-use crate::precondition::Inverse;
+use crate::operator::{Operator, Stencil, find_residual};
 use crate::spectrum::Interval;
-use exec_space::{At, Output, Param, Real, Result, Space, device, kernel};
+use exec_space::{Arena, At, Output, Param, Plan, Real, Result, Space, device, kernel};
 use omega_mesh::Cell;
 
-/// The coefficients of successive steps.
+/// The steps in one plan. A solve takes any number of them, and its plans are replayed. Most depths of a halo divide it.
+const IN_ONE_PLAN: usize = 24;
+
+/// The state of an iteration, but for its two vectors y and y_before.
 #[derive(Clone, Copy)]
-pub struct Recurrence {
+pub struct Chebyshev {
     interval: Interval,
     /// The ratio of the last two Chebyshev polynomials at 0. There is none before the first step.
     ratio: Option<f64>,
-    /// Whether y_before is zero, which is then not stored.
+    /// Whether y is zero, and whether y_before is. Such a vector is not stored.
+    is_zero: bool,
     follows_zero: bool,
 }
 
-impl Recurrence {
-    pub fn new(interval: Interval) -> Self {
-        Self { interval, ratio: None, follows_zero: false }
+impl Chebyshev {
+    pub fn from_zero(interval: Interval) -> Self {
+        Self { interval, ratio: None, is_zero: true, follows_zero: false }
+    }
+
+    /// The first step makes no use of y_before, which must be finite all the same.
+    pub fn from_guess(interval: Interval) -> Self {
+        Self { is_zero: false, ..Self::from_zero(interval) }
     }
 
     fn next(&mut self) -> Step {
@@ -34,7 +42,7 @@ impl Recurrence {
     /// The c of a first step from y = 0.
     fn first(&mut self) -> Param {
         let c = self.next().c;
-        self.follows_zero = true;
+        (self.is_zero, self.follows_zero) = (false, true);
         c
     }
 }
@@ -62,13 +70,13 @@ fn start_chebyshev(n: At<Cell>, scales: Option<&Vector>, rhs: &Vector, c: Param,
 #[kernel]
 fn step_chebyshev(
     n: At<Cell>,
-    operator: (&Stencil, &Vector),
+    stencil: &Stencil,
+    scales: &Vector,
     rhs: &Vector,
     step: Step,
     now: &Vector,
     before: &mut Vector,
 ) {
-    let (stencil, scales) = operator;
     advance(n, now, before, step, scales.at(n) * (rhs.at(n) - stencil.times(n, now)));
 }
 
@@ -77,96 +85,69 @@ fn advance_chebyshev(n: At<Cell>, preconditioned: &Vector, step: Step, now: &Vec
     advance(n, now, before, step, preconditioned.at(n));
 }
 
-/// The last two values of y.
-pub struct Iterate<'a> {
-    pub now: &'a mut Vector,
-    pub before: &'a mut Vector,
-    /// The rings in which `now` is right.
-    pub rings: usize,
-}
-
-impl<'a> Iterate<'a> {
-    pub fn new(now: &'a mut Vector, before: &'a mut Vector) -> Self {
-        Self { now, before, rings: 0 }
-    }
-
-    /// Makes sure of the first ring, by filling all if need be.
-    pub fn reach(&mut self, space: &mut Space, rows: &mut Rows) -> Result {
-        match (self.rings, rows.depth()) {
-            (0, 1) => rows.exchange(space, &mut [self.now])?,
-            (0, 2..) => rows.exchange(space, &mut [self.now, self.before])?,
-            _ => return Ok(()),
-        }
-        self.rings = rows.depth();
-        Ok(())
-    }
-
-    /// The first step from y = 0 with the operator's diagonal. It fills the halo of `rhs` for those that follow.
-    pub fn start(
+/// The `vectors` of these methods are y and y_before, at their start and at their end.
+impl Chebyshev {
+    /// Adds steps that are preconditioned by the operator's diagonal.
+    pub fn add_steps<'a>(
         &mut self,
-        space: &mut Space,
-        Operator { rows, scales, .. }: &mut Operator,
-        rhs: &mut Vector,
-        recurrence: &mut Recurrence,
-    ) -> Result {
-        self.rings = rows.depth().saturating_sub(1);
-        if self.rings > 0 {
-            rows.exchange(space, &mut [rhs])?;
-        }
-        let kernel = start_chebyshev(Some(scales), rhs, recurrence.first(), self.now);
-        rows.launch_on(space, self.rings, kernel)
-    }
-
-    /// Further steps with the diagonal. Each is one kernel, and uses up one ring.
-    pub fn step(
-        &mut self,
-        space: &mut Space,
-        Operator { rows, stencil, scales, .. }: &mut Operator,
-        rhs: &Vector,
-        (recurrence, steps): (&mut Recurrence, usize),
-    ) -> Result {
+        plan: &mut Plan<'a>,
+        operator: &'a Operator,
+        rhs: &'a Vector,
+        vectors: [&'a Vector; 2],
+        steps: usize,
+    ) {
+        let (Operator { rows, stencil, scales, .. }, [mut now, mut before]) = (operator, vectors);
         for _ in 0..steps {
-            self.reach(space, rows)?;
-            self.rings = self.rings.saturating_sub(1);
-            let kernel = step_chebyshev((stencil, scales), rhs, recurrence.next(), self.now, self.before);
-            rows.launch_on(space, self.rings, kernel)?;
-            std::mem::swap(self.now, self.before);
+            if self.is_zero {
+                plan.parallel_for(&rows.domain, start_chebyshev(Some(scales), rhs, self.first(), now));
+            } else {
+                plan.parallel_for(&rows.domain, step_chebyshev(stencil, scales, rhs, self.next(), now, before));
+                (now, before) = (before, now);
+            }
+        }
+        if !std::ptr::eq(now, vectors[0]) {
+            plan.swap(now, before);
+        }
+    }
+
+    /// Takes such steps.
+    pub fn run(
+        &mut self,
+        space: &mut Space,
+        operator: &Operator,
+        rhs: &Vector,
+        vectors: [&Vector; 2],
+        mut steps: usize,
+    ) -> Result {
+        while steps > 0 {
+            // The step from zero reads no neighbour, and so uses up no ring.
+            let (arena, count) = (Arena::default(), steps.min(IN_ONE_PLAN + usize::from(self.is_zero)));
+            let mut plan = Plan::new(&arena);
+            self.add_steps(&mut plan, operator, rhs, vectors, count);
+            space.run(plan)?;
+            steps -= count;
         }
         Ok(())
     }
 
-    /// Takes at least one step with any preconditioner, from y = 0 if the recurrence is new. One that is no
-    /// diagonal needs the `work`, and a `spare` vector.
-    pub fn iterate(
+    /// Takes one step with any preconditioner. `precondition` sets the second vector of `work` to M⁻¹ of its argument.
+    pub fn step_with(
         &mut self,
         space: &mut Space,
-        (operator, inverse): (&mut Operator, &mut Inverse),
-        (rhs, work): (&mut Vector, [&mut Vector; 2]),
-        spare: &mut [Vector],
-        (recurrence, steps): (&mut Recurrence, usize),
+        Operator { rows, stencil, .. }: &Operator,
+        rhs: &Vector,
+        [now, before]: [&mut Vector; 2],
+        [residual, preconditioned]: [&Vector; 2],
+        mut precondition: impl FnMut(&mut Space, &Vector) -> Result,
     ) -> Result {
-        let is_new = recurrence.ratio.is_none();
-        let further = steps - usize::from(is_new);
-        if let Inverse::Diagonal = inverse {
-            if is_new {
-                self.start(space, operator, rhs, recurrence)?;
-            }
-            return self.step(space, operator, rhs, (recurrence, further));
+        if self.is_zero {
+            precondition(space, rhs)?;
+            return rows.launch(space, start_chebyshev(None, preconditioned, self.first(), now));
         }
-        let ([residual, preconditioned], spare) = (work, &mut spare[0]);
-        if is_new {
-            inverse.apply(space, operator, rhs, [preconditioned, spare])?;
-            let kernel = start_chebyshev(None, preconditioned, recurrence.first(), self.now);
-            operator.rows.launch(space, kernel)?;
-        }
-        for _ in 0..further {
-            operator.rows.exchange_near(space, self.now)?;
-            operator.rows.launch(space, find_residual(&operator.stencil, rhs, self.now, residual))?;
-            inverse.apply(space, operator, residual, [preconditioned, spare])?;
-            let kernel = advance_chebyshev(preconditioned, recurrence.next(), self.now, self.before);
-            operator.rows.launch(space, kernel)?;
-            std::mem::swap(self.now, self.before);
-        }
+        rows.launch(space, find_residual(stencil, rhs, now, residual))?;
+        precondition(space, residual)?;
+        rows.launch(space, advance_chebyshev(preconditioned, self.next(), now, before))?;
+        std::mem::swap(now, before);
         Ok(())
     }
 }

@@ -32,7 +32,7 @@ impl Goal {
 
 /// The equation K y = r, to be solved from y = 0. That uses up r.
 pub struct Krylov<'a> {
-    pub operator: &'a mut Operator,
+    pub operator: &'a Operator,
     pub inverse: &'a mut Inverse,
     pub residual: &'a mut Vector,
     pub y: &'a mut Vector,
@@ -77,7 +77,7 @@ fn descend(
 }
 
 #[kernel]
-fn copy(n: At<Cell>, from: &Vector, to: &mut Vector) {
+pub fn copy(n: At<Cell>, from: &Vector, to: &mut Vector) {
     to.set(n, from.at(n));
 }
 
@@ -118,7 +118,7 @@ impl Krylov<'_> {
         norms: &mut Vec<f64>,
     ) -> Result<Vec<[f64; 2]>> {
         let Self { operator, inverse, residual: r, y, work } = self;
-        let [z, w, p, s, terms @ ..] = &mut work[..] else { unreachable!("the plan counts the vectors") };
+        let [z, w, p, s, terms @ ..] = &mut work[..] else { unreachable!("the set-up counts the vectors") };
         let (mut coefficients, mut last_along) = (Vec::<[f64; 2]>::new(), 0.0);
         loop {
             // If the last rate promises the end, that is worth a look before a costly preconditioner.
@@ -126,7 +126,7 @@ impl Krylov<'_> {
                 && !matches!(inverse, Inverse::Diagonal)
                 && last * last / before <= goal.target(first)
             {
-                operator.rows.launch(space, dot(&operator.stencil.areas, r, r, &mut terms[0]))?;
+                operator.rows.launch(space, dot(&operator.stencil.areas, r, r, &terms[0]))?;
                 let norm = operator.rows.sums(space, [&terms[0]])?[0].sqrt();
                 if norm <= goal.target(first) {
                     norms.push(norm);
@@ -134,7 +134,6 @@ impl Krylov<'_> {
                 }
             }
             inverse.apply(space, operator, r, [z, w])?;
-            operator.rows.exchange_near(space, z)?;
             operator.rows.launch(space, multiply_gradient(&operator.stencil, r, z, w, terms))?;
             let [along, curvature, squares] = operator.rows.sums(space, [&terms[0], &terms[1], &terms[2]])?;
             norms.push(squares.sqrt());
@@ -160,22 +159,20 @@ impl Krylov<'_> {
     /// It fills `norms`, and ends early if it breaks down.
     pub fn bicgstab(&mut self, space: &mut Space, goal: Goal, norms: &mut Vec<f64>) -> Result {
         let Self { operator, inverse, residual: r, y, work } = self;
-        let [shadow, p, v, z, t, first, second] = &mut work[..] else { unreachable!("the plan counts the vectors") };
+        let [shadow, p, v, z, t, first, second] = &mut work[..] else { unreachable!("the set-up counts the vectors") };
         [&mut **y, p, v].into_iter().try_for_each(|vector| operator.rows.launch(space, clear(vector)))?;
         operator.rows.launch(space, copy(r, shadow))?;
-        let mut dots = |space: &mut Space, operator: &Operator, [a, b]: [&Vector; 2], other: Option<&Vector>| {
+        let dots = |space: &mut Space, operator: &Operator, [a, b]: [&Vector; 2], other: Option<&Vector>| {
             let (rows, areas) = (&operator.rows, &operator.stencil.areas);
             rows.launch(space, dot(areas, a, b, first))?;
             let Some(other) = other else { return rows.sums(space, [first]).map(|[sum]| [sum, 0.0]) };
             rows.launch(space, dot(areas, a, other, second))?;
             rows.sums(space, [first, second])
         };
-        let mut image =
-            |space: &mut Space, operator: &mut Operator, x: &mut Vector, z: &mut Vector, image: &mut Vector| {
-                inverse.apply(space, operator, x, [z, image])?;
-                operator.rows.exchange_near(space, z)?;
-                operator.rows.launch(space, multiply(&operator.stencil, z, image))
-            };
+        let mut image = |space: &mut Space, operator: &Operator, x: &Vector, z: &Vector, image: &Vector| {
+            inverse.apply(space, operator, x, [z, image])?;
+            operator.rows.launch(space, multiply(&operator.stencil, z, image))
+        };
         let (mut last_rho, mut alpha, mut omega) = (1.0, 0.0, 1.0);
         loop {
             let [rho, squares] = dots(space, operator, [r, shadow], Some(r))?;

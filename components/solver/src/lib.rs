@@ -26,8 +26,8 @@ mod lattice;
 mod matrix;
 mod method;
 mod operator;
-mod plan;
 mod precondition;
+mod setup;
 mod solver;
 mod sparse;
 mod spectrum;
@@ -36,7 +36,7 @@ pub use error::{Error, Failure, Unconverged};
 pub use lattice::Lattice;
 pub use matrix::Matrix;
 pub use method::{Algorithm, Convergence, Method, Preconditioner, Stopping};
-pub use plan::Plan;
+pub use setup::Setup;
 pub use solver::Solver;
 
 /// A value for each row.

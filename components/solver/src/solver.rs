@@ -1,12 +1,12 @@
 //! The solver, and the loop that holds every algorithm to the true residual.
 
-use crate::chebyshev::{Iterate, Recurrence};
+use crate::chebyshev::Chebyshev;
 use crate::krylov::{DIVERGED, Goal, Krylov, clear};
 use crate::operator::{Operator, Stencil};
 use crate::precondition::Inverse;
 use crate::spectrum::{Estimate, Interval};
-use crate::{Algorithm, Convergence, Error, Failure, Matrix, Method, Plan, Stopping, Unconverged, Vector};
-use exec_space::{At, Field, Links, Param, Precision, Real, Space, kernel};
+use crate::{Algorithm, Convergence, Error, Failure, Matrix, Method, Setup, Stopping, Unconverged, Vector};
+use exec_space::{At, Field, Links, Param, Plan, Precision, Real, Space, kernel};
 use omega_decomp::Ranks;
 use omega_mesh::Cell;
 
@@ -20,7 +20,7 @@ const NEAR_MISS: f64 = 30.0;
 const PATIENCE: usize = 3;
 /// The cap on iterations that none exceeds unless asked to.
 const MOST_ITERATIONS: usize = 100_000;
-const COUNTED: &str = "the plan counts the vectors";
+const COUNTED: &str = "the set-up counts the vectors";
 
 #[kernel]
 fn load_rhs(n: At<Cell>, areas: &Vector, rhs: &Vector, squared: bool, copy: &mut Vector, terms: &mut Vector) {
@@ -71,7 +71,7 @@ pub struct Solver {
 impl Solver {
     /// A solver for `matrix`. Collective.
     pub fn new(space: &mut Space, matrix: &Matrix, method: Method, ranks: &Ranks) -> Result<Self, Error> {
-        Plan::new(space, matrix, method, ranks)?.build(space)
+        Setup::new(space, matrix, method, ranks)?.build(space)
     }
 
     /// The `spare` vector is on the operator's rows. Collective.
@@ -105,23 +105,23 @@ impl Solver {
     }
 
     /// Gives each row's couplings the values that `couplings` has at its `faces`, which are as many. Both are on
-    /// domains of one layer. The diagonal and multigrid's finest level follow; other preconditioners stay.
+    /// domains of one layer. [`Self::follow_couplings`] must come between the plan and the next solve.
+    pub fn set_couplings<'a, L>(&'a self, plan: &mut Plan<'a>, faces: &'a Links<Cell, L>, couplings: &'a Field<L>) {
+        self.operator.set_couplings(plan, faces, couplings);
+    }
+
+    /// Makes the diagonal and multigrid's finest level those of the new couplings. Other preconditioners stay.
     ///
     /// Returns μ = 2 max (Kᵢᵢ/Aᵢ − 1), or NaN if any coupling is. Collective.
-    pub fn assemble<L>(
-        &mut self,
-        space: &mut Space,
-        faces: &Links<Cell, L>,
-        couplings: &Field<L>,
-    ) -> Result<f64, Error> {
-        self.operator.assemble(space, (faces, couplings), &mut self.work[0])?;
+    pub fn follow_couplings(&mut self, space: &mut Space) -> Result<f64, Error> {
+        self.operator.measure(space, &self.work[0])?;
         if let Some(estimate) = &mut self.estimate {
-            estimate.follow(space, &self.operator, &mut self.work[0])?;
+            estimate.follow(space, &self.operator, &self.work[0])?;
         }
         Ok(self.operator.stiffness)
     }
 
-    /// That of the last solve, on every row.
+    /// That of the last solve.
     pub fn solution(&self) -> &Field<Cell> {
         &self.solution
     }
@@ -134,7 +134,7 @@ impl Solver {
             Precision::F64 => (f64::EPSILON, 1e-150),
         };
         let (squared, Operator { rows, stencil, .. }) = (self.is_krylov(), &self.operator);
-        rows.launch(space, load_rhs(&stencil.areas, rhs, squared, &mut self.rhs, &mut self.work[1]))?;
+        rows.launch(space, load_rhs(&stencil.areas, rhs, squared, &self.rhs, &self.work[1]))?;
         let first = self.norm(space)?;
         let target = (stopping.relative * first).max(stopping.absolute).max(least);
         let (method, mut history) = (self.method, vec![(0, first)]);
@@ -144,7 +144,7 @@ impl Solver {
             return fail(Failure::NotFinite, history);
         }
         if first <= target {
-            space.parallel_for(&self.operator.rows.domain, clear(&mut self.solution))?;
+            space.parallel_for(&self.operator.rows.domain, clear(&self.solution))?;
             return Ok(Convergence { iterations: 0, residual: first });
         }
 
@@ -155,7 +155,7 @@ impl Solver {
         let cap = stopping.max_iterations.unwrap_or_else(generous);
         let forgiven = Param(if stopping.allow_round_off { ROUND_OFF * epsilon } else { 0.0 });
         let (mut iterations, mut residual, mut best, mut futile) = (0, first, first, 0);
-        let (mut recurrence, mut restarts, mut resumes) = (Recurrence::new(interval), 0, false);
+        let (mut chebyshev, mut restarts, mut resumes) = (Chebyshev::from_zero(interval), 0, false);
         loop {
             if iterations >= cap {
                 return fail(Failure::Cap, history);
@@ -176,8 +176,15 @@ impl Solver {
                 let steps = interval.steps(reduction.max(deepest)).min(goal.iterations);
                 let Self { operator, inverse, rhs, work, .. } = self;
                 let [first, second, now, before, spare @ ..] = &mut work[..] else { unreachable!("{COUNTED}") };
-                let (system, vectors) = ((operator, inverse), (rhs, [first, second]));
-                Iterate::new(now, before).iterate(space, system, vectors, spare, (&mut recurrence, steps))?;
+                if let Inverse::Diagonal = inverse {
+                    chebyshev.run(space, operator, rhs, [now, before], steps)?;
+                } else {
+                    for _ in 0..steps {
+                        let precondition =
+                            |space: &mut Space, r: &Vector| inverse.apply(space, operator, r, [second, &spare[0]]);
+                        chebyshev.step_with(space, operator, rhs, [now, before], [first, second], precondition)?;
+                    }
+                }
                 iterations += steps;
             }
             residual = self.check(space, rhs, restarts, forgiven)?;
@@ -196,7 +203,7 @@ impl Solver {
             if !resumes {
                 std::mem::swap(&mut self.settled, &mut self.solution);
                 std::mem::swap(&mut self.rhs, &mut self.work[0]);
-                (recurrence, restarts) = (Recurrence::new(interval), restarts + 1);
+                (chebyshev, restarts) = (Chebyshev::from_zero(interval), restarts + 1);
             }
         }
     }
@@ -221,7 +228,6 @@ impl Solver {
             }
             rows.launch(space, add_correction(Param(restarts.into()), settled, correction, solution))?;
         }
-        rows.exchange(space, &mut [solution])?;
         rows.launch(space, check_residual((stencil, solution, rhs), forgiven, squared, residual, terms))?;
         self.norm(space)
     }

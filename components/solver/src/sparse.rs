@@ -15,13 +15,15 @@ pub fn rows(space: &Space, count: usize) -> Result<Domain<Cell>> {
 }
 
 impl Sparse {
+    /// `width` is 1 if an owned row can refer to the halo, and else 0.
     pub fn new<Row: Iterator<Item = (usize, f64)>>(
         space: &Space,
         name: &'static str,
         domains: (&Domain<Cell>, &Domain<Cell>),
+        width: u8,
         row: impl Fn(usize) -> Row + Sync,
     ) -> Result<Self> {
-        let columns = space.links(name, domains, |n| row(n).map(|(column, _)| Some(column)))?;
+        let columns = space.links(name, domains, |n| row(n).map(|(column, _)| Some(column)))?.with_width(width);
         Ok(Self { values: space.weights(name, &columns, |n| row(n).map(|(_, value)| value))?, columns })
     }
 }
@@ -71,9 +73,9 @@ impl Footprint {
         Self::links(rows, width) + Self::vectors(rows, width.max(2))
     }
 
-    /// An exchange's routes and mailboxes, if it sends as many rows as it receives.
-    pub fn exchange(rows: usize, vectors: usize) -> Self {
-        Self::of(rows, 2 * vectors, 8)
+    /// The pack lists of the few kinds of exchange, and buffers for four vectors, if as many rows go out as come in.
+    pub fn exchanges(rows: usize) -> Self {
+        Self::of(rows, 8, 48)
     }
 
     pub fn bytes(self, space: &Space) -> u64 {

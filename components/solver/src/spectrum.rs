@@ -1,6 +1,6 @@
 //! Bounds on the eigenvalues of the preconditioned operator, which Chebyshev iteration needs.
 
-use crate::krylov::{Goal, Krylov};
+use crate::krylov::{Goal, Krylov, copy};
 use crate::operator::{Operator, Stencil};
 use crate::{Matrix, Vector};
 use exec_space::{At, Real, Result, Space, Weights, kernel};
@@ -94,7 +94,9 @@ impl Estimate {
         // The constant is close to the lowest mode, and noise holds all others.
         let noise =
             |row: usize| ((row as u64).wrapping_pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as f64 / 65536.0;
-        space.fill(krylov.residual, |row, _| matrix.areas[row] * noise(row + 1))?;
+        space.fill(krylov.y, |row, _| matrix.areas[row] * noise(row + 1))?;
+        // The noise of the halo is not that of its owners, and a copy leaves it out.
+        krylov.operator.rows.launch(space, copy(krylov.y, krylov.residual))?;
         let goal = Goal { residual: 0.0, reduction: PROBE_REDUCTION, iterations: MOST_PROBES };
         let coefficients = krylov.conjugate_gradients(space, goal, &mut Vec::new())?;
         let measured = Interval::of_lanczos(&coefficients).widened(MARGIN);
@@ -104,7 +106,7 @@ impl Estimate {
     }
 
     /// If no coupling has changed by more than a factor, nor has yᵀKy for any y. Collective.
-    pub fn follow(&mut self, space: &mut Space, operator: &Operator, spare: &mut Vector) -> Result {
+    pub fn follow(&mut self, space: &mut Space, operator: &Operator, spare: &Vector) -> Result {
         operator.rows.launch(space, find_drift(&operator.stencil, &self.at_rest, spare))?;
         self.interval = self.measured.widened(operator.rows.largest(space, spare)?.max(1.0));
         Ok(())

@@ -57,8 +57,8 @@ fn properties<const N: usize>(eos: Eos, pairs: [[Water; 2]; N]) -> [Properties; 
     let found: [Array2<f64>; 6] = On::All.agree(Precision::F64, |mut space| {
         let columns = space.domain("columns", 2, pairs.map(|_| 0..2)).unwrap();
         let water = [0, 1, 2, 3].map(|n| space.field_from("water", &columns, |c, k| pairs[c][k][n]).unwrap());
-        let mut results = [(); 6].map(|()| space.field("result", &columns).unwrap());
-        space.parallel_for(&columns, find_properties(eos, &water, &mut results)).unwrap();
+        let results = [(); 6].map(|()| space.field("result", &columns).unwrap());
+        space.parallel_for(&columns, find_properties(eos, &water, &results)).unwrap();
         results.map(|result| space.mirror(&result).unwrap())
     });
     std::array::from_fn(|column| {

@@ -77,9 +77,8 @@ fn dry_input_has_no_effect() {
             .iter_mut()
             .flat_map(|tracer| tracer.values.iter_mut().chain(tracer.restoring_target.iter_mut().flatten()));
         let layered = [&mut state.thickness, &mut state.velocity, &mut vertical.reference_thickness];
-        let flat = [&mut state.surface_pressure, &mut vertical.bottom_depth]
-            .into_iter()
-            .chain(forcing.wind_stress.iter_mut().flatten());
+        let flat =
+            [&mut state.surface_pressure, &mut vertical.bottom_depth].into_iter().chain(forcing.fields.values_mut());
         let values = tracers.chain(layered.into_iter().flatten()).chain(flat.flatten());
         values.filter(|value| value.is_nan()).for_each(|value| *value = dry);
         case.run(On::Host, 2, &QUANTITIES)

@@ -15,7 +15,7 @@ use omega_physics::{Interpolation, REFERENCE_DENSITY, Restoring};
 fn stress_is_projected_on_edges() {
     let mut case = Case::at_rest(MESH.clone(), 2, 5.0);
     let stress = [0, 1].map(|axis| cells(|at| at.velocity()[axis]));
-    case.input.forcing.wind_stress = Some(stress.each_ref().map(|values| values.column(0).into_owned()));
+    case.input.forcing = omega_physics::Forcing::of_wind(stress.each_ref().map(|values| values.column(0).into_owned()));
     let [x, y] = stress.map(|values| Operators::apply(On::Host, &MESH, &values, &normal(Place::velocity)));
     for (on, interpolation, eastward, northward) in [
         (On::All, Interpolation::Isotropic, x.isotropic, y.isotropic),
@@ -36,7 +36,7 @@ fn land_does_not_calm_the_wind() {
     for cell in (0..stress[0].len()).step_by(5) {
         (case.input.vertical.wet[cell], stress[0][cell], stress[1][cell]) = (0..0, 0.0, f64::NAN);
     }
-    case.input.forcing.wind_stress = Some(stress);
+    case.input.forcing = omega_physics::Forcing::of_wind(stress);
     case.settings.momentum.wind_stress = Some(Interpolation::Isotropic);
     let exact = normal(|_| [0.1, -0.2]) / (REFERENCE_DENSITY * 5.0);
     assert_field("τ/(ρ₀h)", &case.read(On::Host, Precision::F64, NormalVelocityTend), 1e-14, |e, k| {

@@ -30,7 +30,7 @@ fn assert_convergence(stress: fn(DVec3) -> DVec3, projects_stress: bool) {
             };
             places.map(along).collect()
         };
-        case.input.forcing.wind_stress = Some([false, true].map(component));
+        case.input.forcing = omega_physics::Forcing::of_wind([false, true].map(component));
         case.settings.momentum.projects_stress = projects_stress;
         let compare = |(name, interpolation)| {
             case.settings.momentum.wind_stress = Some(interpolation);

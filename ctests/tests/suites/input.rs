@@ -17,7 +17,7 @@ fn assert_refused(subject: &str, detail: &str, spoil: impl FnOnce(&mut Input, &m
     case.add_tracer(TEMPERATURE, Array2::from_elem((16, 3), 10.0));
     case.add_tracer(SALINITY, Array2::from_elem((16, 3), 35.0));
     case.input.state.tracers[1].restoring_target = Some(Array1::ones(16));
-    case.input.forcing.wind_stress = Some([Array1::zeros(16), Array1::zeros(16)]);
+    case.input.forcing = omega_physics::Forcing::of_wind([Array1::zeros(16), Array1::zeros(16)]);
     case.settings = Settings::default();
     case.settings.momentum.wind_stress = Some(Interpolation::Isotropic);
     case.settings.tracers.restoring = Some(Restoring { tracers: vec![SALINITY.into()], piston_velocity: 1e-5 });
@@ -41,8 +41,8 @@ fn wet_points_without_a_number() {
         assert_refused("SurfacePressure", "cell 4", |input, _| input.state.surface_pressure[3] = bad);
         assert_refused("BottomGeomDepth", "cell 4", |input, _| input.vertical.bottom_depth[3] = bad);
         assert_refused("VertCoordMovementWeights", "layer 2", |input, _| input.vertical.movement_weights[1] = bad);
-        for (axis, name) in ["SfcStressZonal", "SfcStressMeridional"].into_iter().enumerate() {
-            assert_refused(name, "cell 9", |input, _| input.forcing.wind_stress.as_mut().unwrap()[axis][8] = bad);
+        for name in ["SfcStressZonal", "SfcStressMeridional"] {
+            assert_refused(name, "cell 9", |input, _| input.forcing.fields.get_mut(name).unwrap()[8] = bad);
         }
         assert_refused("TracersMonthlySurfClimoCell", "cell 9", |input, _| {
             input.state.tracers[1].restoring_target.as_mut().unwrap()[8] = bad;
@@ -82,7 +82,10 @@ fn columns_that_cannot_be() {
 #[test]
 fn terms_without_their_input() {
     assert_refused("Eos.EosType", SALINITY, |input, _| input.state.tracers.truncate(1));
-    assert_refused("SfcStressZonal", "no stress", |input, _| input.forcing.wind_stress = None);
+    assert_refused("SfcStressZonal", "not given", |input, _| input.forcing.fields.clear());
+    assert_refused("Rain", "no forcing of this name", |input, _| {
+        _ = input.forcing.fields.insert("Rain", Array1::zeros(16))
+    });
     assert_refused("TracersMonthlySurfClimoCell", SALINITY, |input, _| input.state.tracers[1].restoring_target = None);
     assert_refused("Tracers", "two", |input, _| input.state.tracers.push(input.state.tracers[0].clone()));
     for (names, detail) in [(vec![], "empty"), (vec!["Dye".into()], "Dye")] {
@@ -91,7 +94,8 @@ fn terms_without_their_input() {
         });
     }
     assert_refused("xCell", "row", |input, settings| {
-        (input.mesh.cells.points.x[2], settings.manufactured) = (f64::NAN, Some(WAVE));
+        input.mesh.cells.points.x[2] = f64::NAN;
+        WAVE.switch_on(settings);
     });
 }
 
@@ -114,7 +118,7 @@ fn settings_out_of_range() {
         [("X", Manufactured { wavelength_x: 0.0, ..WAVE }), ("Y", Manufactured { wavelength_y: -1.0, ..WAVE })]
     {
         assert_refused(&format!("ManufacturedSolution.Wavelength{key}"), "positive", |_, settings| {
-            settings.manufactured = Some(wave)
+            wave.switch_on(settings)
         });
     }
 }

@@ -228,7 +228,7 @@ fn a_restart_needs_the_mean_velocity_only_with_substeps() {
         assert_eq!(case.run(On::Host, 3, &case.state())[NormalVelocity] != whole[NormalVelocity], keeps, "{scheme:?}");
 
         let mut model = case.model(threads(Precision::F64));
-        model.resume_mean_velocity(&case.input, &halfway[NormalBarotropicVelocity].column(0).to_owned()).unwrap();
+        model.resume_barotropic_velocity(&case.input, &halfway[NormalBarotropicVelocity].column(0).to_owned()).unwrap();
         assert_same_bits("restarted", case.advance(&mut model, 3, &case.state()).as_ref(), whole.as_ref());
     }
 }
@@ -258,7 +258,7 @@ fn the_modes_are_the_depth_mean_and_the_rest() {
 fn a_source_of_mass_drives_the_fast_system() {
     let mut case = basin(2, 1e-4);
     let (wavelength_x, wavelength_y) = (12.0 * SPACING, 12.0 * SPACING * 0.75_f64.sqrt());
-    case.settings.manufactured = Some(Manufactured { wavelength_x, wavelength_y, amplitude: 0.1 });
+    Manufactured { wavelength_x, wavelength_y, amplitude: 0.1 }.switch_on(&mut case.settings);
     let exact = runge_kutta(&case, (400.0, 200));
     let centred = BarotropicStepper::Implicit(ImplicitStep { theta: 0.5, ..ImplicitStep::default() });
     let errors = [32, 64].map(|steps| {

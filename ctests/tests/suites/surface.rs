@@ -60,7 +60,7 @@ fn each_mean_is_of_the_steps_since_the_last() {
 #[test]
 fn forcing_that_is_set_acts_as_if_the_model_had_been_built_with_it() {
     let mut reversed = CASE.clone();
-    reversed.input.forcing.wind_stress.iter_mut().flatten().for_each(|stress| *stress *= -2.0);
+    reversed.input.forcing.fields.values_mut().for_each(|stress| *stress *= -2.0);
     let mut model = CASE.model(threads(Precision::F64));
     model.set_forcing(&reversed.input).unwrap();
     let fresh = |case: &Case| case.advance(&mut case.model(threads(Precision::F64)), 2, &[NormalVelocity]);

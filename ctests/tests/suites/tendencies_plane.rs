@@ -68,7 +68,7 @@ fn manufactured_solution_converges() {
         case.settings = shallow_water();
         (case.settings.stepper, case.settings.time_step) = (Stepper::RungeKutta4, duration / steps as f64);
         (case.settings.momentum.viscosity, case.settings.momentum.hyperviscosity) = (5e6, 1e15);
-        case.settings.manufactured = Some(Manufactured { wavelength_x, wavelength_y, amplitude: 1.0 });
+        Manufactured { wavelength_x, wavelength_y, amplitude: 1.0 }.switch_on(&mut case.settings);
         let (found, (swell, velocity)) = (case.run(On::all_if(size == 16), steps, &case.state()), exact(duration));
         [
             Norms::new(&mesh, &(&found[PseudoThickness] - depth), &swell),

@@ -90,8 +90,7 @@ fn momentum_by_walls() {
     let stress = |e: usize| {
         let kites =
             || grid.ends(e).into_iter().flat_map(|v| grid.kites(v)).filter(|&(c, _)| !grid.column(c).is_empty());
-        let ([eastward, northward], cells) =
-            (CASE.input.forcing.wind_stress.as_ref().unwrap(), &CASE.input.mesh.cells.points);
+        let ([eastward, northward], cells) = (CASE.input.forcing.wind_stress().unwrap(), &CASE.input.mesh.cells.points);
         let [from, to] = edges.cells[e].map(|cell| cells.position(cell.unwrap()));
         let vector = |c: usize| {
             let east = DVec3::new(-cells.longitude[c].sin(), cells.longitude[c].cos(), 0.0);

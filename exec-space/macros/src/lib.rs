@@ -27,7 +27,7 @@ pub fn device(_: TokenStream, item: TokenStream) -> TokenStream {
 /// Turns `fn f(point, arguments..)` into `fn f(arguments..) -> impl Kernel`, ready to be launched.
 ///
 /// `point` is an `At<L>`, a `Column<L>` or a `Team<L>`. The body is device code, and sees each `&mut`
-/// argument as an `Output`.
+/// argument as an `Output`. The caller may pass a shared reference for that, as the launches of a plan must.
 #[proc_macro_attribute]
 pub fn kernel(_: TokenStream, item: TokenStream) -> TokenStream {
     let function = parse_macro_input!(item as ItemFn);
@@ -75,9 +75,16 @@ fn expand_kernel(function: ItemFn) -> syn::Result<proc_macro2::TokenStream> {
         }
     };
     generics::Rewrite::default().visit_item_mut(&mut body);
+    let parameters = inputs.iter().map(|&input| {
+        let mut parameter = input.clone();
+        if let Type::Reference(reference) = &mut *parameter.ty {
+            reference.mutability = None;
+        }
+        parameter
+    });
     Ok(quote! {
         #(#attrs)*
-        #vis fn #name #generics(#(#inputs),*) -> impl #kernel_trait {
+        #vis fn #name #generics(#(#parameters),*) -> impl #kernel_trait {
             struct Arguments<T>(T);
             #body
             Arguments((#(#values,)*))

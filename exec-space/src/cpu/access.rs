@@ -4,25 +4,20 @@ use super::job::Task;
 use super::pack::Pack;
 use crate::array::{Array, MAX_SHIFT, position};
 use crate::device;
+use crate::storage::Storage;
 use crate::trace::Trace;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const PREFETCH_BYTES: usize = 192;
 
 /// Gives the arguments of a launch a mark that no array has had, or one more if it writes them. Returns that mark.
-pub(super) fn mark_arguments(trace: &Trace) -> u64 {
+pub(super) fn mark_arguments<'a>(trace: &Trace, arguments: impl Iterator<Item = &'a Storage>) -> u64 {
     static LAUNCHES: AtomicU64 = AtomicU64::new(1);
     let mark = 2 * LAUNCHES.fetch_add(1, Ordering::Relaxed);
-    for argument in &trace.arguments {
-        argument.storage.mark.store(mark + u64::from(argument.written), Ordering::Relaxed);
+    for (argument, storage) in trace.arguments.iter().zip(arguments) {
+        storage.mark.store(mark + u64::from(argument.written), Ordering::Relaxed);
     }
     mark
-}
-
-#[cold]
-#[inline(never)]
-fn escaped(task: &Task) -> ! {
-    panic!("`{}` makes an access that its trace did not: it must do the same at every call", task.trace.name)
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +38,7 @@ pub struct Values<'a> {
 impl<'a> Access<'a> {
     pub fn require(self, is_traced: impl FnOnce() -> bool) {
         if self.is_checked && !is_traced() {
-            escaped(self.task);
+            self.task.trace.escaped();
         }
     }
     /// The wet ranges of the launch's own domain.
@@ -87,7 +82,7 @@ impl Values<'_> {
     /// The guards of the array take a whole pack from there, also if it is shifted.
     pub fn pointer<T>(self, offset: usize) -> *mut T {
         self.access.require(|| offset < self.array.shape.padded() * self.array.shape.stride);
-        self.array.base.cast::<T>().wrapping_add(offset)
+        self.array.base.get().cast::<T>().wrapping_add(offset)
     }
     pub fn get<T>(self, offset: usize) -> T {
         unsafe { self.pointer::<T>(offset).read() }

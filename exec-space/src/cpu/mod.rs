@@ -5,9 +5,10 @@
 //!
 //! # Safety
 //!
-//! Before each launch the trace has checked every array's space, extent, layers and slots. Gathered
+//! The trace of a launch, or of one with the same signature, has checked every array's space, extent, layers and slots.
+//! Gathered
 //! indices were checked when their links were built, and padding absorbs partial packs and shifts. A task
-//! writes only to the tiles of its own elements, in arrays that the launch borrows exclusively. A kernel
+//! writes only to the tiles of its own elements, in arrays that only the launching space can reach. A kernel
 //! whose [`crate::Purity`] is promised makes the accesses of its trace. Any other has each access checked.
 
 mod access;
@@ -24,6 +25,7 @@ pub use workers::Workers;
 
 use crate::array::{Array, BLOCK};
 use crate::error::ABORT_CODES;
+use crate::storage::Storage;
 use crate::trace::Trace;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
@@ -45,31 +47,33 @@ impl Engine {
         Self { instructions, status: [u32::MAX; ABORT_CODES].map(AtomicU32::new) }
     }
 
-    /// Runs `job` on all `elements`. It is not generic, so that rayon is compiled once.
-    pub fn launch(
+    /// Runs `job` on the elements of all `ranges`, with the storage of each argument of its trace.
+    pub fn launch<'a>(
         &self,
         workers: &Workers,
-        trace: &Trace,
+        (trace, arguments): (&Trace, impl Iterator<Item = &'a Storage>),
         wet: &Array,
-        elements: Range<usize>,
+        ranges: &[Range<usize>],
         job: &(dyn Fn(&Task) + Sync),
     ) {
-        let mark = access::mark_arguments(trace);
-        let worthwhile = TASK_WORK.div_ceil(trace.nodes.len() * trace.shape.stride);
-        let tasks = if workers.count() == 1 { 1 } else { workers.count() * TASKS_PER_THREAD };
-        // Tasks meet at multiples of a block, so that no two share a tile.
-        let origin = elements.start / BLOCK * BLOCK;
-        let size = (elements.end - origin).div_ceil(tasks).max(worthwhile).next_multiple_of(BLOCK);
-        workers.each((elements.end - origin).div_ceil(size), &|n| {
-            job(&Task {
-                instructions: self.instructions,
-                trace,
-                mark,
-                wet,
-                elements: elements.start.max(origin + n * size)..elements.end.min(origin + (n + 1) * size),
-                status: &self.status,
+        let mark = access::mark_arguments(trace, arguments);
+        for elements in ranges {
+            let worthwhile = TASK_WORK.div_ceil(trace.nodes.len() * trace.shape.stride);
+            let tasks = if workers.count() == 1 { 1 } else { workers.count() * TASKS_PER_THREAD };
+            // Tasks meet at multiples of a block, so that no two share a tile.
+            let origin = elements.start / BLOCK * BLOCK;
+            let size = (elements.end - origin).div_ceil(tasks).max(worthwhile).next_multiple_of(BLOCK);
+            workers.each((elements.end - origin).div_ceil(size), &|n| {
+                job(&Task {
+                    instructions: self.instructions,
+                    trace,
+                    mark,
+                    wet,
+                    elements: elements.start.max(origin + n * size)..elements.end.min(origin + (n + 1) * size),
+                    status: &self.status,
+                });
             });
-        });
+        }
     }
 
     /// For each code, the lowest offset that aborted with it, or `u32::MAX`.

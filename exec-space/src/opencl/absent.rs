@@ -17,7 +17,7 @@ use crate::array::Array;
 use crate::error::{ABORT_CODES, Error, Result};
 use crate::reduce::Tally;
 use crate::space::Precision;
-use crate::storage::Heap;
+use crate::storage::Allocation;
 use crate::trace::Trace;
 use std::convert::Infallible;
 use std::ops::Range;
@@ -27,10 +27,7 @@ pub type Outcome<T> = std::result::Result<T, Infallible>;
 #[derive(Clone)]
 pub struct Buffer;
 
-pub struct Prepared {
-    pub name: &'static str,
-    pub bytes: usize,
-}
+pub enum Prepared {}
 
 pub enum Services {}
 
@@ -45,7 +42,6 @@ pub struct Engine {
     pub device: Arc<Device>,
     pub programs: Programs,
     pub queue: KernelQueue,
-    pub recorded: Option<Vec<Prepared>>,
 }
 
 pub struct KernelQueue {
@@ -89,14 +85,11 @@ unreached! {
     }
     Engine {
         new(_: Arc<Device>, _: Precision) -> Result<Self>;
-        repeat(&mut self, _: &Prepared) -> Result;
         limit_kernels(&mut self, _: usize, _: u64) -> ();
-        launch(&mut self, _: &Arc<Heap>, _: &Trace, _: impl Iterator<Item = Range<usize>>) -> Result;
+        prepare(&mut self, _: &Trace, _: &[Range<usize>]) -> Result<Vec<Prepared>>;
+        enqueue(&mut self, _: &Trace, _: &mut Prepared, _: &mut dyn Iterator<Item = &Allocation>, _: &[f64]) -> Result;
         services(&mut self, _: Precision) -> Result<(&Services, &mut KernelQueue)>;
         take_status(&self) -> Result<[u32; ABORT_CODES]>;
-    }
-    Prepared {
-        is_on(&self, _: &Arc<Heap>) -> bool;
     }
     Programs {
         last(&self, _: &str) -> Option<&Variant>;
@@ -118,6 +111,6 @@ unreached! {
         new(_: &Infallible, _: Buffer) -> Outcome<Self>;
         host(&mut self) -> Outcome<&mut [u8]>;
         mark_use(&mut self) -> Outcome<()>;
-        copy(&mut self, _: bool) -> Outcome<()>;
+        copy(&mut self, _: usize, _: bool) -> Outcome<()>;
     }
 }

@@ -29,7 +29,7 @@ pub use staging::Staging;
 
 use crate::error::{ABORT_CODES, Result};
 use crate::space::Precision;
-use crate::storage::{Heap, Storage};
+use crate::storage::Allocation;
 use crate::trace::Trace;
 use layout::Scratch;
 use ocl::core::ArgVal;
@@ -48,25 +48,17 @@ pub struct Engine {
     pub queue: KernelQueue,
     services: Option<Services>,
     status: ocl::Buffer<u32>,
-    scratch: Option<Storage>,
-    /// The launches so far, while they are being recorded.
-    pub recorded: Option<Vec<Prepared>>,
+    scratch: Option<Allocation>,
 }
 
-/// An enqueue with a kernel object of its own, which holds its arguments.
+/// An enqueue with a kernel object of its own, which keeps its arguments from one run of a plan to the next.
 pub struct Prepared {
-    pub name: &'static str,
-    pub bytes: usize,
     kernel: ocl::core::Kernel,
     groups: usize,
     group: usize,
-    arrays: Vec<Arc<Storage>>,
-}
-
-impl Prepared {
-    pub fn is_on(&self, heap: &Arc<Heap>) -> bool {
-        Arc::ptr_eq(&self.arrays[0].heap, heap)
-    }
+    uses_global_scratch: bool,
+    /// What each argument was last given: the number of an allocation, or the bits of a parameter.
+    bound: Vec<Option<u64>>,
 }
 
 impl Engine {
@@ -78,7 +70,6 @@ impl Engine {
             services: None,
             status: status.on(&device)?,
             scratch: None,
-            recorded: None,
             device,
         })
     }
@@ -89,61 +80,66 @@ impl Engine {
         self.services = None;
     }
 
-    pub fn launch(&mut self, heap: &Arc<Heap>, trace: &Trace, ranges: impl Iterator<Item = Range<usize>>) -> Result {
-        let &Variant { layout, ref program, ref kernel, .. } = self.programs.variant(trace)?;
-        self.recorded.take_if(|_| trace.aborts || layout.scratch == Scratch::Global);
+    /// The enqueues that cover the `ranges`, with the arguments that never change. They are in the order of
+    /// `source::kernel`: the range, the arrays, any scratch, the parameters and any status.
+    pub fn prepare(&mut self, trace: &Trace, ranges: &[Range<usize>]) -> Result<Vec<Prepared>> {
+        let &Variant { layout, ref program, .. } = self.programs.variant(trace)?;
         // Generated code counts the items of one enqueue in 32 bits.
         let mut most_elements = i32::MAX as usize / layout.stride;
-        if layout.scratch == Scratch::Global {
-            let for_each_group = layout.scratch_len(trace) * heap.precision.bytes();
+        let uses_global_scratch = layout.scratch == Scratch::Global;
+        if uses_global_scratch {
+            let for_each_group = layout.scratch_len(trace) * trace.heap.precision.bytes();
             let groups = GLOBAL_SCRATCH_BYTES.div_ceil(for_each_group).min(layout.groups(trace.shape.extent));
             let bytes = groups * for_each_group;
             if self.scratch.as_ref().is_none_or(|scratch| scratch.bytes < bytes) {
-                self.scratch = Some(heap.storage("scratch", bytes)?);
+                self.scratch = Some(trace.heap.allocate("scratch", None, vec![bytes])?);
             }
             most_elements = groups * layout.columns;
         }
-
-        let scratch = self.scratch.as_ref().filter(|_| layout.scratch == Scratch::Global);
-        for range in ranges {
-            for start in range.clone().step_by(most_elements) {
-                let count = most_elements.min(range.end - start);
-                let own = self.recorded.as_ref().map(|_| ocl::core::create_kernel(program, source::entry(trace)));
-                let own = own.transpose().on(&self.device)?;
-                let (kernel, groups, group) = (own.as_ref().unwrap_or(kernel), layout.groups(count), layout.group);
-
-                // In the order of `source::kernel`.
-                let mut positions = 0..;
-                let mut pass = |value: ArgVal| self.queue.bind(kernel, positions.next().unwrap_or_default(), [value]);
-                [start as i32, (start + count) as i32].iter().try_for_each(|bound| pass(ArgVal::scalar(bound)))?;
-                for storage in trace.arguments.iter().map(|argument| &*argument.storage).chain(scratch) {
-                    storage.commit()?.iter().try_for_each(|buffer| pass(ArgVal::mem(buffer)))?;
-                }
-                for &value in &trace.parameters {
-                    match heap.precision {
-                        Precision::F32 => pass(ArgVal::scalar(&(value as f32)))?,
-                        Precision::F64 => pass(ArgVal::scalar(&value))?,
-                    }
-                }
-                if trace.aborts {
-                    pass(ArgVal::mem(&self.status))?;
-                }
-                // SAFETY: the trace has checked every access, as for the CPU.
-                unsafe { self.queue.run(trace.name, kernel, groups, group) }?;
-
-                if let Some((recorded, kernel)) = self.recorded.as_mut().zip(own) {
-                    let arrays = trace.arguments.iter().map(|argument| argument.storage.clone()).collect();
-                    let bytes = (count as f64 / trace.shape.extent as f64 * trace.bytes() as f64) as usize;
-                    recorded.push(Prepared { name: trace.name, bytes, kernel, groups, group, arrays });
-                }
-            }
-        }
-        Ok(())
+        let buffers = trace.arguments.iter().map(|argument| argument.parts.count).sum::<usize>();
+        let changing = buffers + usize::from(uses_global_scratch) + trace.parameters;
+        let prepare = |elements: Range<usize>| {
+            let kernel = ocl::core::create_kernel(program, source::entry(trace)).on(&self.device)?;
+            self.queue.bind(&kernel, 0, [elements.start as i32, elements.end as i32].iter().map(ArgVal::scalar))?;
+            self.queue.bind(&kernel, 2 + changing as u32, trace.aborts.then(|| ArgVal::mem(&self.status)))?;
+            let (groups, group) = (layout.groups(elements.len()), layout.group);
+            Ok(Prepared { kernel, groups, group, uses_global_scratch, bound: vec![None; changing] })
+        };
+        let pieces = |range: Range<usize>| {
+            range.clone().step_by(most_elements).map(move |start| start..range.end.min(start + most_elements))
+        };
+        ranges.iter().cloned().flat_map(pieces).map(prepare).collect()
     }
 
-    pub fn repeat(&mut self, launch: &Prepared) -> Result {
-        // SAFETY: it has run before, and its arrays are alive. The host holds no reference into a device's memory.
-        unsafe { self.queue.run(launch.name, &launch.kernel, launch.groups, launch.group) }
+    /// Runs what was prepared for `trace`, with the memory of each of its arguments and its parameters.
+    pub fn enqueue(
+        &mut self,
+        trace: &Trace,
+        prepared: &mut Prepared,
+        arguments: &mut dyn Iterator<Item = &Allocation>,
+        parameters: &[f64],
+    ) -> Result {
+        let Prepared { kernel, groups, group, uses_global_scratch, bound } = prepared;
+        let mut places = (2..).zip(bound);
+        let mut pass = |identity: u64, value: ArgVal| {
+            let (position, bound) = places.next().expect("they were counted");
+            if bound.replace(identity) == Some(identity) { Ok(()) } else { self.queue.bind(kernel, position, [value]) }
+        };
+        let mut pass_all = |allocation: &Allocation| {
+            allocation.commit()?.iter().try_for_each(|buffer| pass(allocation.id, ArgVal::mem(buffer)))
+        };
+        for allocation in arguments {
+            pass_all(allocation)?;
+        }
+        self.scratch.iter().filter(|_| *uses_global_scratch).try_for_each(pass_all)?;
+        for &value in parameters {
+            match trace.heap.precision {
+                Precision::F32 => pass(value.to_bits(), ArgVal::scalar(&(value as f32)))?,
+                Precision::F64 => pass(value.to_bits(), ArgVal::scalar(&value))?,
+            }
+        }
+        // SAFETY: the trace has checked every access, as for the CPU, and these arrays have the layouts of its own.
+        unsafe { self.queue.run(trace.name, kernel, *groups, *group) }
     }
 
     /// The layer's own kernels, which are built on first use, and the queue for them.

@@ -22,7 +22,6 @@ pub struct Variant {
     pub layout: Layout,
     pub source: String,
     pub program: ocl::Program,
-    pub kernel: ocl::core::Kernel,
     pub attributes: KernelAttributes,
 }
 
@@ -73,7 +72,7 @@ impl Programs {
 
     fn build_to_fit(&self, trace: &Trace, wanted: Layout) -> Result<Variant> {
         let buffers: usize = trace.arguments.iter().map(|argument| argument.parts.count).sum();
-        let bytes = (8 * (buffers + trace.parameters.len() + 3) as u128, "bytes of arguments");
+        let bytes = (8 * (buffers + trace.parameters + 3) as u128, "bytes of arguments");
         Error::check_size(trace.name, bytes, (self.limits.argument_bytes as u64, "the device's limit"))?;
         let target = &self.compiler.target;
         if trace.teams.is_some() {
@@ -98,9 +97,9 @@ impl Programs {
         let options = if rounded { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" };
         let width = layout.needs(trace).sub_group_width.filter(|_| target.width_on_request);
         let program = self.compiler.build(&(source::prelude(trace, layout, width) + &source), options)?;
-        let (kernel, attributes) = self.compiler.kernel(&program, &source::entry(trace), width)?;
+        let (_, attributes) = self.compiler.kernel(&program, &source::entry(trace), width)?;
         let (nodes, arrays) = (trace.nodes.clone(), arrays(trace).collect());
-        Ok(Variant { nodes, arrays, wanted, layout, source, program, kernel, attributes })
+        Ok(Variant { nodes, arrays, wanted, layout, source, program, attributes })
     }
 }
 

@@ -104,20 +104,20 @@ impl Services {
 
     /// # Safety
     ///
-    /// The route's entries must lie within the field and, in `slot`, within the mailbox.
+    /// The list's entries must lie within the field and, in `slot`, within the packed buffer.
     pub unsafe fn carry(
         &self,
         queue: &mut KernelQueue,
-        (field, mailbox): (&Array, &super::Buffer),
-        (route, slot): (&Array, usize),
+        (field, packed): (&Array, &super::Buffer),
+        (list, slot): (&Array, usize),
         outward: bool,
     ) -> Result {
         let (Shape { layers, stride, .. }, name) = (field.shape, if outward { "pack" } else { "unpack" });
-        for (columns, _, entries) in route.buffers(0..route.shape.extent)? {
+        for (columns, _, entries) in list.buffers(0..list.shape.extent)? {
             for (values, origin, held) in field.buffers(0..field.shape.extent)? {
                 let numbers =
                     [entries.len(), layers, stride, origin, held.len(), slot, outward.into()].map(|n| n as i32);
-                let buffers = [values, mailbox, columns].map(|buffer| ArgVal::mem(buffer));
+                let buffers = [values, packed, columns].map(|buffer| ArgVal::mem(buffer));
                 queue.bind(&self.carry, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
                 let groups = (entries.len() * layers).div_ceil(self.carry_group);
                 // SAFETY: the caller's promise, and the kernel passes over the columns of other parts.

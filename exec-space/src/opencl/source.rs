@@ -106,8 +106,8 @@ impl Printer<'_> {
 
     /// The names of an array's buffers.
     fn buffers(&self, position: u32) -> Vec<String> {
-        let Argument { storage, parts, .. } = &self.trace.arguments[position as usize];
-        let name = format!("a{position}_{}", identifier(storage.name));
+        let Argument { name, parts, .. } = &self.trace.arguments[position as usize];
+        let name = format!("a{position}_{}", identifier(name));
         if parts.count == 1 { vec![name] } else { (0..parts.count).map(|part| format!("{name}_{part}")).collect() }
     }
 
@@ -137,7 +137,7 @@ impl Printer<'_> {
                 .extend(self.buffers(position).iter().map(|name| format!("global {access}{kind} *restrict {name}")));
         }
         arguments.extend((self.layout.scratch == Scratch::Global).then(|| "global real *scratch".into()));
-        arguments.extend((0..self.trace.parameters.len()).map(|position| format!("const real p{position}")));
+        arguments.extend((0..self.trace.parameters).map(|position| format!("const real p{position}")));
         arguments.extend(self.trace.aborts.then(|| "global uint *restrict status".into()));
         self.text = format!("KERNEL {}(\n    {}\n) {{\n", entry(self.trace), arguments.join(",\n    "));
         match self.layout.scratch {

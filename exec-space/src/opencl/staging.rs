@@ -1,4 +1,4 @@
-//! A device buffer with a pinned twin on the host, copied in a queue of its own while kernels run.
+//! A device buffer with a pinned copy on the host, copied in a queue of its own while kernels run.
 
 use super::Buffer;
 use ocl::core::{self, MemMap};
@@ -58,10 +58,10 @@ impl Staging {
         Ok(())
     }
 
-    /// Starts a copy. Later kernels wait for one that is to the device.
-    pub fn copy(&mut self, to_host: bool) -> Result<()> {
+    /// Starts a copy of the first `bytes`. Later kernels wait for one that is to the device.
+    pub fn copy(&mut self, bytes: usize, to_host: bool) -> Result<()> {
         let (queue, device, last_use) = (self.copies.clone(), self.device.clone(), self.last_use.take());
-        let (host, mut copy) = (self.host()?, Event::empty());
+        let (host, mut copy) = (&mut self.host()?[..bytes], Event::empty());
         // SAFETY: the host's bytes are not touched or unmapped until `pending` has been waited for.
         unsafe {
             if to_host {

@@ -1,4 +1,4 @@
-//! Every launch first runs its kernel on symbols. That checks each access once, so a pure kernel needs
+//! Before a kernel runs for the first time, it runs on symbols. That checks each access once, so a pure kernel needs
 //! no bounds checks, and it records what the kernel does, which is the source of the OpenCL program.
 
 mod symbol;
@@ -6,9 +6,9 @@ mod tracer;
 
 pub use tracer::Tracer;
 
-use crate::array::{Contents, Parts, RowLengths, Shape};
+use crate::array::{Array, Contents, Parts, RowLengths, Shape};
 use crate::domain::Domain;
-use crate::storage::{Heap, Storage};
+use crate::storage::Heap;
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -150,7 +150,7 @@ pub enum Block {
 }
 
 pub struct Argument {
-    pub storage: Arc<Storage>,
+    pub name: &'static str,
     pub shape: Shape,
     pub parts: Parts,
     pub contents: Contents,
@@ -181,7 +181,7 @@ pub struct Trace {
     pub name: &'static str,
     pub nodes: Vec<Node>,
     pub arguments: Vec<Argument>,
-    pub parameters: Vec<f64>,
+    pub parameters: usize,
     pub profiles: Vec<ProfileUse>,
     pub totals: usize,
     pub aborts: bool,
@@ -193,7 +193,9 @@ pub struct Trace {
     /// See [`Domain`].
     pub solid: bool,
     pub heap: Arc<Heap>,
-    domain: usize,
+    domain: u64,
+    /// Those of the arguments, until the trace is complete.
+    arrays: Vec<Array>,
     /// The open blocks, each with its position.
     blocks: Vec<(u32, Block)>,
 }
@@ -205,7 +207,14 @@ fn with<T>(action: impl FnOnce(&mut Trace) -> T) -> T {
 }
 
 impl Trace {
-    pub fn record<L>(name: &'static str, heap: &Arc<Heap>, domain: &Domain<L>, kernel: &dyn Fn(Tracer)) -> Self {
+    /// Also gives the array of each argument.
+    pub fn record(
+        name: &'static str,
+        heap: &Arc<Heap>,
+        domain: &Domain<()>,
+        teams: Option<Teams>,
+        kernel: &dyn Fn(Tracer),
+    ) -> (Self, Vec<Array>) {
         struct ClearOnPanic;
         impl Drop for ClearOnPanic {
             fn drop(&mut self) {
@@ -216,29 +225,36 @@ impl Trace {
             name,
             nodes: Vec::with_capacity(1024),
             arguments: Vec::with_capacity(32),
-            parameters: Vec::new(),
+            parameters: 0,
             profiles: Vec::new(),
             totals: 0,
             aborts: false,
             league_barriers: 0,
-            teams: None,
+            teams,
             shape: domain.shape,
             solid: domain.solid,
             heap: heap.clone(),
-            domain: domain.wet.as_ptr().addr(),
+            domain: domain.data.id,
+            arrays: Vec::new(),
             blocks: Vec::new(),
         }));
         let _clear = ClearOnPanic;
         assert!(outer.is_none(), "a kernel cannot launch another");
         kernel(Tracer::start(&domain.ranges));
-        let trace = CURRENT.take().expect("set above");
+        let mut trace = CURRENT.take().expect("set above");
         if let Some(argument) = trace.arguments.iter().find(|argument| argument.written && argument.gathered) {
-            panic!(
-                "`{name}` sets `{}` and reads other points of it with no league barrier between",
-                argument.storage.name
-            );
+            panic!("`{name}` sets `{}` and reads other points of it with no league barrier between", argument.name);
         }
-        trace
+        trace.nodes.shrink_to_fit();
+        let arrays = std::mem::take(&mut trace.arrays);
+        (trace, arrays)
+    }
+
+    /// For a kernel that is caught doing what it did not do here.
+    #[cold]
+    #[inline(never)]
+    pub fn escaped(&self) -> ! {
+        panic!("`{}` makes an access that its trace did not: it must do the same at every call", self.name)
     }
 
     /// Whether it reads a profile or a total that it has not set.
@@ -276,9 +292,9 @@ impl Trace {
     /// The least that a launch over the whole domain must move if no point is dry.
     pub fn bytes(&self) -> usize {
         let passes = |argument: &Argument| usize::from(argument.read) + usize::from(argument.written);
-        let unpadded = |Argument { storage, shape, contents, .. }: &Argument| match contents {
-            Contents::Field { .. } => storage.bytes / shape.stride * shape.layers,
-            _ => storage.bytes,
+        let unpadded = |Argument { shape, contents, .. }: &Argument| {
+            let values = if let Contents::Field { .. } = contents { shape.layers } else { shape.stride };
+            shape.padded() * values * contents.size(&self.heap)
         };
         self.arguments.iter().map(|argument| passes(argument) * unpadded(argument)).sum()
     }

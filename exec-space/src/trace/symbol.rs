@@ -36,10 +36,10 @@ impl Lanes for Symbol {
         push(Node::Constant(value.to_bits()))
     }
     #[inline(never)]
-    fn parameter(value: f64) -> Self {
+    fn parameter(_: f64) -> Self {
         with(|trace| {
-            trace.parameters.push(value);
-            trace.push(Node::Parameter(trace.parameters.len() as u32 - 1))
+            trace.parameters += 1;
+            trace.push(Node::Parameter(trace.parameters as u32 - 1))
         })
     }
     fn root(self) -> Self {

@@ -2,7 +2,7 @@
 //!
 //! Nothing here is inlined into kernels, which keeps their symbolic copies quick to compile.
 
-use super::{Argument, Block, LOST_TOTAL, Node, OWN, ProfileUse, Symbol, Teams, Trace, with};
+use super::{Argument, Block, LOST_TOTAL, Node, OWN, ProfileUse, Symbol, Trace, with};
 use crate::array::{Array, Contents, MAX_SHIFT};
 use crate::backend::{Backend, Columns, Scratch};
 use crate::error::ABORT_CODES;
@@ -34,11 +34,12 @@ impl Trace {
         assert!(Arc::ptr_eq(&array.storage.heap, &self.heap), "`{name}` belongs to another space");
         assert!(shape.extent == extent, "`{name}` has {} elements, not {extent}", shape.extent);
         assert!(flat || shape.layers == self.shape.layers, "`{name}` lacks the launch's {} layers", self.shape.layers);
-        let known = self.arguments.iter().position(|argument| Arc::ptr_eq(&argument.storage, &array.storage));
+        let known = self.arrays.iter().position(|known| Arc::ptr_eq(&known.storage, &array.storage));
         known.unwrap_or_else(|| {
-            let (storage, parts, contents) = (array.storage.clone(), array.parts, array.contents);
+            let (parts, contents) = (array.parts, array.contents);
+            self.arrays.push(array.clone());
             self.arguments.push(Argument {
-                storage,
+                name,
                 shape,
                 parts,
                 contents,
@@ -135,12 +136,6 @@ impl Tracer {
             trace.input(ranges, (own, trace.shape.extent), false);
         });
         Self(())
-    }
-
-    /// Makes the columns of this trace teams.
-    pub fn with_teams(self, teams: Teams) -> Self {
-        with(|trace| trace.teams = Some(teams));
-        self
     }
 
     #[inline(never)]

@@ -18,9 +18,9 @@ fn constant(n: At<Node>, out: &mut Field<Node>, value: f64) {
 fn build_two_programs() {
     let mut space = Space::opencl(Precision::F64, DeviceChoice::Any).unwrap();
     let nodes = space.domain("nodes", 1, vec![0..1; 3]).unwrap();
-    let mut out = space.field("out", &nodes).unwrap();
+    let out = space.field("out", &nodes).unwrap();
     for value in [2.0, 3.0] {
-        space.parallel_for(&nodes, constant(&mut out, value)).unwrap();
+        space.parallel_for(&nodes, constant(&out, value)).unwrap();
         assert_eq!(space.mirror(&out).unwrap().sum(), 3.0 * value);
     }
 }

@@ -31,9 +31,9 @@ fn scan(column: Column<Node>, x: &Field<Node>, out: &mut Field<Node>, total: &mu
 fn run_scan(space: &mut Space, layers: usize, wet: &[Range<usize>]) -> [Array2<f64>; 2] {
     let nodes = space.domain("nodes", layers, wet.iter().cloned()).unwrap();
     let x = space.field_from("x", &nodes, noise).unwrap();
-    let (mut out, mut total) = (space.field("out", &nodes).unwrap(), space.field("total", &nodes).unwrap());
+    let (out, total) = (space.field("out", &nodes).unwrap(), space.field("total", &nodes).unwrap());
     let halves = [0..wet.len() / 2, wet.len() / 2..wet.len()];
-    space.for_columns(nodes.over(&halves), scan(&x, &mut out, &mut total)).unwrap();
+    space.for_columns(nodes.over(&halves), scan(&x, &out, &total)).unwrap();
     [space.mirror(&out).unwrap(), space.mirror(&total).unwrap()]
 }
 

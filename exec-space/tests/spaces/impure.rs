@@ -4,7 +4,7 @@
 use crate::{Node, cpu_spaces};
 use exec_space::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 const MANY: usize = 100_000;
 
@@ -35,13 +35,14 @@ struct Arrays {
 #[kernel]
 fn fickle(
     column: Column<Node>,
-    is_traced: &AtomicBool,
+    calls: &AtomicUsize,
     escape: Escape,
     arrays: &Arrays,
     out: &mut Field<Node>,
     spare: &mut Field<Node>,
 ) {
-    let escape = if is_traced.swap(true, Ordering::Relaxed) { escape } else { Escape::None };
+    // The first call gives the signature, and the second the trace.
+    let escape = if calls.fetch_add(1, Ordering::Relaxed) >= 2 { escape } else { Escape::None };
     let mut scratch = column.profile();
     if escape == Escape::TakeMoreScratch {
         for _ in 0..1000 {
@@ -79,8 +80,8 @@ fn launch(space: &mut Space, layers: usize, escape: Escape) -> f64 {
         weights: space.weights("weights", &to_small, |_| [3.0]).unwrap(),
         to_small,
     };
-    let (mut out, mut spare) = (space.field("out", &big).unwrap(), space.field("spare", &small).unwrap());
-    space.for_columns(&big, fickle(&AtomicBool::new(false), escape, &arrays, &mut out, &mut spare)).unwrap();
+    let (out, spare) = (space.field("out", &big).unwrap(), space.field("spare", &small).unwrap());
+    space.for_columns(&big, fickle(&AtomicUsize::new(0), escape, &arrays, &out, &spare)).unwrap();
     space.reduce(&big, &out).unwrap().max()
 }
 

@@ -64,9 +64,9 @@ fn a_real_device_refuses_teams_that_do_not_fit() {
     let device = space.assignment().unwrap().device.clone();
     let launch = |space: &mut Space, size, rows, width: Option<usize>| {
         let league = space.league("league", 3, size).unwrap();
-        let (policy, mut x) = (TeamPolicy::new(&league).dynamic_scratch(rows), space.field("x", &league).unwrap());
+        let (policy, x) = (TeamPolicy::new(&league).dynamic_scratch(rows), space.field("x", &league).unwrap());
         let policy = width.into_iter().fold(policy, TeamPolicy::sub_group_width);
-        verdict(space.for_teams(&policy, powers(&mut x)).and_then(|()| space.fence()))
+        verdict(space.for_teams(&policy, powers(&x)).and_then(|()| space.fence()))
     };
     let largest = device.largest_team.unwrap();
     assert_eq!(

@@ -33,25 +33,25 @@ pub fn exercise(space: &mut Space, layers: usize) -> impl std::fmt::Debug + use<
     let links = space.links("links", (&nodes, &nodes), row).unwrap();
     let weights = space.weights("weights", &links, |n| (0..).map(move |j| noise(j, n))).unwrap();
     let [x, mut out] = ["x", "out"].map(|name| space.field_from(name, &nodes, noise).unwrap());
-    let [offset, mut total] = ["offset", "total"].map(|name| space.field_from(name, &nodes, |n, _| n as f64).unwrap());
+    let [offset, total] = ["offset", "total"].map(|name| space.field_from(name, &nodes, |n, _| n as f64).unwrap());
     let some = [3..170, 171..299];
-    let kernel = everything((&nodes, &links, &weights), (&x, &offset), &mut out, &mut total);
+    let kernel = everything((&nodes, &links, &weights), (&x, &offset), &out, &total);
     space.for_columns(nodes.over(&some), kernel).unwrap();
     let aborts = space.fence().unwrap_err().to_string();
 
     // Every fifth column is full.
-    let route =
-        |step: usize| space.route("route", (&nodes, 1), (0..60).map(|n| (n * step % 60 * 5, n * layers))).unwrap();
-    let (from, to, mut mailbox) = (route(1), route(7), space.mailbox("mail", 60 * layers).unwrap());
-    space.pack(&x, &from, 0, &mut mailbox).unwrap();
-    space.unpack(&mut out, &to, 0, &mut mailbox).unwrap();
+    let list =
+        |step: usize| space.pack_list("list", (&nodes, 1), (0..60).map(|n| (n * step % 60 * 5, n * layers))).unwrap();
+    let (from, to, mut buffer) = (list(1), list(7), space.halo_buffer("mail", 60 * layers).unwrap());
+    space.pack(&x, &from, 0, &mut buffer).unwrap();
+    space.unpack(&mut out, &to, 0, &mut buffer).unwrap();
     let tallies = [space.reduce(nodes.over(&some), &out), space.reduce(nodes.over(&some), &total)];
     (aborts, tallies.map(|tally| tally.unwrap().to_words()), space.mirror(&out).unwrap(), space.mirror(&total).unwrap())
 }
 
 #[test]
 fn arrays_in_several_buffers_give_the_same_bits() {
-    // At 900 bytes every array is split, the domain's and the routes' too.
+    // At 900 bytes every array is split, the domain's and the pack lists' too.
     for (precision, layers, bytes) in [(Precision::F64, 7, 4000), (Precision::F32, 1, 900)] {
         let mut spaces = opencl_spaces(precision);
         spaces[1..].iter_mut().for_each(|space| space.limit_buffers(bytes));
@@ -88,8 +88,8 @@ fn increment(n: At<Node>, counts: &mut Field<Node>, aborts: bool) {
 fn count_beyond_31_bits(mut space: Space) {
     let (layers, last) = (1 << 16, 1 << 15);
     let nodes = space.domain("nodes", layers, (0..=last).map(|n| if n == last { 5..9 } else { 0..0 })).unwrap();
-    let mut counts = space.field("counts", &nodes).unwrap();
-    space.parallel_for(&nodes, increment(&mut counts, true)).unwrap();
+    let counts = space.field("counts", &nodes).unwrap();
+    space.parallel_for(&nodes, increment(&counts, true)).unwrap();
     let Err(Error::Aborted(aborts)) = space.fence() else { panic!("no abort") };
     assert_eq!(aborts, [Abort { code: 0, element: last, layer: 5 }]);
     let end = [last - 1..last, last..last + 1];
@@ -111,7 +111,7 @@ fn a_device_array_can_pass_31_bits() {
 fn an_abort_beyond_32_bits_is_refused() {
     let mut space = opencl_spaces(Precision::F32).remove(0);
     let nodes = space.domain("nodes", 1 << 20, vec![0..1; 4096]).unwrap();
-    let error = space.parallel_for(&nodes, increment(&mut space.field("huge", &nodes).unwrap(), true)).unwrap_err();
+    let error = space.parallel_for(&nodes, increment(&space.field("huge", &nodes).unwrap(), true)).unwrap_err();
     let expected = "`increment` needs 4294967296 points, but the most for a kernel that can abort is 4294967295";
     assert_eq!(error.to_string(), expected);
 }

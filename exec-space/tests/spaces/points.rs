@@ -24,8 +24,8 @@ fn arithmetic(n: At<Node>, x: &Field<Node>, out: &mut [Field<Node>], scale: Para
 fn run_arithmetic(space: &mut Space) -> Vec<ndarray::Array2<f64>> {
     let nodes = space.domain("nodes", 11, vec![0..11; 19]).unwrap();
     let x = space.field_from("x", &nodes, noise).unwrap();
-    let mut out: Vec<_> = (0..7).map(|_| space.field("out", &nodes).unwrap()).collect();
-    space.parallel_for(&nodes, arithmetic(&x, &mut out, Param(1.0 / 3.0))).unwrap();
+    let out: Vec<_> = (0..7).map(|_| space.field("out", &nodes).unwrap()).collect();
+    space.parallel_for(&nodes, arithmetic(&x, &out, Param(1.0 / 3.0))).unwrap();
     out.iter().map(|field| space.mirror(field).unwrap()).collect()
 }
 
@@ -76,10 +76,8 @@ fn check_gather(spaces: Vec<Space>, layers: usize, wet: &[std::ops::Range<usize>
         let links = space.links("links", (&nodes, &nodes), |n| rows[n].clone()).unwrap();
         let weights = space.weights("weights", &links, |_| (0..).map(weight)).unwrap();
         let (x, offset) = (space.field_from("x", &nodes, noise), space.field_from("offset", &nodes, |n, _| n as f64));
-        let mut out = space.field("out", &nodes).unwrap();
-        space
-            .parallel_for(&nodes, gather((&nodes, &links, &weights), (&x.unwrap(), &offset.unwrap()), &mut out))
-            .unwrap();
+        let out = space.field("out", &nodes).unwrap();
+        space.parallel_for(&nodes, gather((&nodes, &links, &weights), (&x.unwrap(), &offset.unwrap()), &out)).unwrap();
         space.mirror(&out).unwrap()
     });
     for ((n, k), &found) in found.indexed_iter() {
@@ -136,8 +134,8 @@ fn sort_by_key_is_a_stable_sort() {
     let order = everywhere(Precision::F64, |space| {
         let nodes = space.domain("nodes", 1, vec![0..1; 50]).unwrap();
         let keys: Vec<_> = (0..10).map(|i| space.field_from("key", &nodes, |n, _| key(n, i)).unwrap()).collect();
-        let mut order: Vec<_> = (0..10).map(|_| space.field("order", &nodes).unwrap()).collect();
-        space.parallel_for(&nodes, sort(&keys, &mut order)).unwrap();
+        let order: Vec<_> = (0..10).map(|_| space.field("order", &nodes).unwrap()).collect();
+        space.parallel_for(&nodes, sort(&keys, &order)).unwrap();
         order.iter().map(|field| space.mirror(field).unwrap()).collect::<Vec<_>>()
     });
     for n in 0..50 {
@@ -158,8 +156,8 @@ fn a_range_policy_covers_its_ranges_and_nothing_else() {
     for layers in [1, 3] {
         let counts = everywhere(Precision::F64, |space| {
             let nodes = space.domain("nodes", layers, vec![0..layers; 90_013]).unwrap();
-            let mut counts = space.field_from("counts", &nodes, |_, _| 10.0).unwrap();
-            space.parallel_for(nodes.over(&ranges), increment(&mut counts)).unwrap();
+            let counts = space.field_from("counts", &nodes, |_, _| 10.0).unwrap();
+            space.parallel_for(nodes.over(&ranges), increment(&counts)).unwrap();
             let counts = space.mirror(&counts).unwrap();
             let expected = |n| if ranges.iter().any(|range| range.contains(&n)) { 11.0 } else { 10.0 };
             counts.indexed_iter().filter(|&((n, _), &count)| count != expected(n)).count()
@@ -212,9 +210,9 @@ fn a_name_never_becomes_code_and_an_unused_field_takes_no_memory() {
     let space = &mut crate::opencl_spaces(Precision::F64)[0];
     let nodes = space.domain("nodes", 4, vec![0..4; 1000]).unwrap();
     let before = space.peak_bytes();
-    let mut counts = space.field("x) { é */ \n", &nodes).unwrap();
+    let counts = space.field("x) { é */ \n", &nodes).unwrap();
     assert_eq!(space.peak_bytes(), before);
-    space.parallel_for(&nodes, increment(&mut counts)).unwrap();
+    space.parallel_for(&nodes, increment(&counts)).unwrap();
     assert_eq!(space.reduce(&nodes, &counts).unwrap().sum(), 4000.0);
     assert!(space.peak_bytes() >= before + 32_000);
     assert!(!space.source("increment").unwrap().contains("*/"));

@@ -14,8 +14,8 @@ fn copy(n: At<Node>, from: &Field<Node>, to: &mut Field<Node>) {
 
 /// Copies a field on `from` to one on `to`, over `to`.
 fn launch_copy(space: &mut Space, from: &Field<Node>, to: &Domain<Node>) {
-    let mut field = space.field("to", to).unwrap();
-    space.parallel_for(to, copy(from, &mut field)).unwrap();
+    let field = space.field("to", to).unwrap();
+    space.parallel_for(to, copy(from, &field)).unwrap();
 }
 
 #[test]
@@ -52,8 +52,8 @@ fn write_above(n: At<Node>, to: &mut Field<Node>) {
 fn a_write_to_another_point() {
     let mut space = Space::serial(Precision::F64);
     let nodes = nodes(&space, 3);
-    let mut field = space.field("to", &nodes).unwrap();
-    let _ = space.parallel_for(&nodes, write_above(&mut field));
+    let field = space.field("to", &nodes).unwrap();
+    let _ = space.parallel_for(&nodes, write_above(&field));
 }
 
 #[kernel]

@@ -41,8 +41,8 @@ fn reductions_scans_and_reads_of_other_members_are_those_of_plain_loops() {
         let out = everywhere(precision, |space| {
             let league = space.domain("league", size, members.clone()).unwrap();
             let x = space.field_from("x", &league, noise).unwrap();
-            let mut out = [(); 6].map(|()| space.field("out", &league).unwrap());
-            space.for_teams(&TeamPolicy::new(&league), collectives(&x, &mut out)).unwrap();
+            let out = [(); 6].map(|()| space.field("out", &league).unwrap());
+            space.for_teams(&TeamPolicy::new(&league), collectives(&x, &out)).unwrap();
             out.map(|field| space.mirror(&field).unwrap())
         });
         // A sum or quotient of singles, rounded to a double and then to a single, is correctly rounded.
@@ -90,11 +90,11 @@ fn the_policy_sizes_dynamic_scratch_and_chooses_the_teams() {
         let (league, ranges) = (space.league("league", 20, 10).unwrap(), [1..9, 11..20]);
         [2, 4].map(|rows| {
             let policy = TeamPolicy::new(league.over(&ranges)).dynamic_scratch(rows);
-            let mut x = space.field_from("x", &league, noise).unwrap();
-            let attributes = space.team_attributes(&policy, powers(&mut x)).unwrap();
+            let x = space.field_from("x", &league, noise).unwrap();
+            let attributes = space.team_attributes(&policy, powers(&x)).unwrap();
             assert!(attributes.scratch_bytes >= 8 * 10 * rows as u64, "{attributes:?}");
             assert!(attributes.largest_team.is_none_or(|largest| largest >= 10), "{attributes:?}");
-            space.for_teams(&policy, powers(&mut x)).unwrap();
+            space.for_teams(&policy, powers(&x)).unwrap();
             space.mirror(&x).unwrap()
         })
     });
@@ -147,12 +147,12 @@ fn after_a_league_barrier_a_team_reads_what_others_wrote() {
     let agrees = everywhere(Precision::F64, |space| {
         let league = space.league("league", teams, size).unwrap();
         let ring = space.links("ring", (&league, &league), |team| neighbours(team).map(Some)).unwrap();
-        let [mut x, mut copy] = ["x", "copy"].map(|name| space.field_from(name, &league, noise).unwrap());
-        let mut sums = space.field("sums", &league).unwrap();
+        let [x, copy] = ["x", "copy"].map(|name| space.field_from(name, &league, noise).unwrap());
+        let sums = space.field("sums", &league).unwrap();
         let policy = TeamPolicy::new(&league);
-        let refusal = space.for_teams(&policy, relay(&ring, &mut x, &mut copy, &mut sums)).unwrap_err();
+        let refusal = space.for_teams(&policy, relay(&ring, &x, &copy, &sums)).unwrap_err();
         assert_eq!(refusal.to_string(), "`relay` has a league barrier, which takes a cooperative policy");
-        space.for_teams(&policy.cooperative(), relay(&ring, &mut x, &mut copy, &mut sums)).unwrap();
+        space.for_teams(&policy.cooperative(), relay(&ring, &x, &copy, &sums)).unwrap();
         space.mirror(&x).unwrap() == expected
     });
     assert!(agrees);
@@ -174,9 +174,9 @@ fn forgetful(mut team: Team<Node>, x: &mut Field<Node>, of_total: bool) {
 fn scratch_across_a_league_barrier_is_refused_before_any_stage_runs() {
     let mut space = Space::serial(Precision::F64);
     let league = space.league("league", 2, 4).unwrap();
-    let mut x = space.field("x", &league).unwrap();
+    let x = space.field("x", &league).unwrap();
     for of_total in [false, true] {
-        let error = space.for_teams(&TeamPolicy::new(&league).cooperative(), forgetful(&mut x, of_total)).unwrap_err();
+        let error = space.for_teams(&TeamPolicy::new(&league).cooperative(), forgetful(&x, of_total)).unwrap_err();
         assert!(error.to_string().starts_with("`forgetful` reads scratch from before a league barrier"), "{error}");
     }
     assert_eq!(space.mirror(&x).unwrap().sum(), 0.0);
@@ -194,7 +194,7 @@ fn racy(team: Team<Node>, x: &mut Field<Node>, in_scratch: bool) {
 fn race(in_scratch: bool) {
     let mut space = Space::serial(Precision::F64);
     let league = space.league("league", 2, 4).unwrap();
-    let _ = space.for_teams(&TeamPolicy::new(&league), racy(&mut space.field("x", &league).unwrap(), in_scratch));
+    let _ = space.for_teams(&TeamPolicy::new(&league), racy(&space.field("x", &league).unwrap(), in_scratch));
 }
 
 #[test]

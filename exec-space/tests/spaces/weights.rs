@@ -27,10 +27,10 @@ fn neighbours(n: usize) -> impl Iterator<Item = usize> {
 fn run(space: &mut Space, layers: usize) -> Vec<f64> {
     let nodes = space.domain("nodes", layers, vec![0..layers; 50]).unwrap();
     let links = space.links("links", (&nodes, &nodes), |n| neighbours(n).map(Some)).unwrap();
-    let mut weights = space.weights("weights", &links, |_| [2.0; 4]).unwrap();
-    let (values, mut sums) = (space.field_from("x", &nodes, noise).unwrap(), space.field("sums", &nodes).unwrap());
-    space.parallel_for(nodes.over(&[3..20, 20..41]), take_differences(&links, &values, &mut weights)).unwrap();
-    space.parallel_for(&nodes, weigh(&links, &weights, &values, &mut sums)).unwrap();
+    let weights = space.weights("weights", &links, |_| [2.0; 4]).unwrap();
+    let (values, sums) = (space.field_from("x", &nodes, noise).unwrap(), space.field("sums", &nodes).unwrap());
+    space.parallel_for(nodes.over(&[3..20, 20..41]), take_differences(&links, &values, &weights)).unwrap();
+    space.parallel_for(&nodes, weigh(&links, &weights, &values, &sums)).unwrap();
     Vec::from_iter(space.mirror(&sums).unwrap())
 }
 

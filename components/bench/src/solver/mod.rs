@@ -10,7 +10,7 @@ use exec_space::{Field, KernelProfile, Precision, Space};
 use omega_driver::{Error, Ranks, Result};
 use omega_hypre::Hypre;
 use omega_mesh::Cell;
-use omega_solver::{Algorithm, Lattice, Matrix, Method, Plan, Preconditioner, Solver, Stopping};
+use omega_solver::{Algorithm, Lattice, Matrix, Method, Preconditioner, Setup, Solver, Stopping};
 use std::collections::VecDeque;
 use std::io::Write;
 use std::time::Instant;
@@ -118,9 +118,9 @@ impl Equation<'_> {
         let Self { ranks, matrix, .. } = self;
         // BiCGStab has no set-up of its own.
         let (method, started) = (Method { algorithm: Algorithm::BiCgStab, preconditioner }, Instant::now());
-        let plan = Plan::new(space, matrix, method, ranks).map_err(refusal)?;
-        let bytes = Vec::from_iter(algorithms.iter().map(|&algorithm| plan.bytes_with(space, algorithm)));
-        let mut solver = plan.build(space).map_err(refusal)?;
+        let setup = Setup::new(space, matrix, method, ranks).map_err(refusal)?;
+        let bytes = Vec::from_iter(algorithms.iter().map(|&algorithm| setup.bytes_with(space, algorithm)));
+        let mut solver = setup.build(space).map_err(refusal)?;
         space.fence()?;
         let shared = started.elapsed();
         // This includes the dot product, which PCG takes only near its end.

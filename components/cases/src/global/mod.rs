@@ -126,11 +126,11 @@ impl GlobalOcean {
                 tracers: vec![restored(TEMPERATURE, temperature), restored(SALINITY, salinity)],
                 surface_pressure: zeros(),
             },
-            forcing: Forcing {
-                wind_stress: climatology
+            forcing: Forcing::of_wind(
+                climatology
                     .wind_stress
-                    .or_else(|| Some([latitudes.iter().copied().map(climate::zonal_wind_stress).collect(), zeros()])),
-            },
+                    .unwrap_or_else(|| [latitudes.iter().copied().map(climate::zonal_wind_stress).collect(), zeros()]),
+            ),
             mesh,
         })
     }

@@ -149,7 +149,7 @@ impl Idealised {
                 tracers: names.iter().zip(tracers).map(tracer).collect(),
                 surface_pressure: surface_pressure.into(),
             },
-            forcing: Forcing { wind_stress: Some([wind, Array1::zeros(cells)]) },
+            forcing: Forcing::of_wind([wind, Array1::zeros(cells)]),
             mesh,
         })
     }
@@ -164,9 +164,9 @@ impl Idealised {
             Kind::Overflow => Box::new(overflow::Overflow(plane())),
             Kind::Seamount => Box::new(seamount::Seamount::new(plane(), settings.eos)?),
             Kind::BarotropicGyre => Box::new(gyre::Gyre(plane())),
-            Kind::ManufacturedSolution => {
-                Box::new(manufactured::Wave(settings.manufactured.unwrap_or(manufactured::DEFAULT_WAVE)))
-            }
+            Kind::ManufacturedSolution => Box::new(manufactured::Wave(
+                omega_physics::Manufactured::of(settings).unwrap_or(manufactured::DEFAULT_WAVE),
+            )),
             Kind::MerryGoRound => Box::new(merry_go_round::MerryGoRound(plane())),
             Kind::StableColumn => Box::new(column::SingleColumn::Stable),
             Kind::UnstableColumn => Box::new(column::SingleColumn::Unstable),

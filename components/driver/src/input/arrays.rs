@@ -2,14 +2,14 @@
 
 use ndarray::{Array1, Array2};
 use omega_mesh::{Id, Mesh};
-use omega_physics::{Forcing, Input, Settings, State, Tracer, VerticalGrid};
+use omega_physics::{Forcing, Input, Settings, State, Tracer, VerticalGrid, needed_forcing};
 
 /// The `whole` ocean on a part of its mesh, without the forcing that the `settings` leave unused and so unchecked.
 pub fn rows_on(mesh: Mesh, whole: &Input, settings: &Settings) -> Input {
     let (Input { vertical, state, forcing, .. }, cells) = (whole, &mesh.cells.points.global);
     let by_cell = |values: &Array1<f64>| Array1::from_iter(cells.iter().map(|cell| values[cell.index()]));
     let restored = omega_config::restored_tracers(settings);
-    let stress = forcing.wind_stress.as_ref().filter(|_| settings.momentum.wind_stress.is_some());
+    let needed = needed_forcing(settings).filter_map(|name| Some((name, by_cell(forcing.fields.get(name)?))));
     let tracer = |tracer: &Tracer| Tracer {
         name: tracer.name.clone(),
         values: columns(&tracer.values, cells),
@@ -28,7 +28,7 @@ pub fn rows_on(mesh: Mesh, whole: &Input, settings: &Settings) -> Input {
             tracers: state.tracers.iter().map(tracer).collect(),
             surface_pressure: by_cell(&state.surface_pressure),
         },
-        forcing: Forcing { wind_stress: stress.map(|stress| stress.each_ref().map(by_cell)) },
+        forcing: Forcing { fields: needed.collect() },
         mesh,
     }
 }

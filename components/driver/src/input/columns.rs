@@ -172,7 +172,7 @@ pub fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ranks) ->
     let [lowest, highest] = extremes(&columns, &|column| column.excess(column.height[0]));
     let [lowest_rest, highest_rest] = extremes(&columns, &Column::excess_at_rest);
     let offset = mean(&columns, &|column| column.excess(column.height[0]));
-    let is_free = start == Start::Restart || settings.manufactured.is_some();
+    let is_free = start == Start::Restart || settings.manufactured;
     let fault = |in_balance: f64| {
         let displacement = |[most, share]: [f64; 2], depth: f64| most.min(share * depth) + in_balance;
         let is_off = |&&cell: &&usize| {

@@ -97,6 +97,7 @@ impl RankInput {
                     Some(source) => reader.forcing(
                         source,
                         &decomposition,
+                        &config.settings,
                         restart_file.is_some() && config.takes_restart_time()?,
                     )?,
                     None => Forcing::default(),
@@ -110,7 +111,7 @@ impl RankInput {
             }
         };
         if config.coupling.is_some() {
-            forcing.wind_stress.get_or_insert_with(|| [(); 2].map(|()| Array1::zeros(mesh.cells.points.count())));
+            forcing.calm_by_default(mesh.cells.points.count());
         }
 
         if let Some(source) = &config.initial_state {
@@ -241,11 +242,17 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// A run that `has_begun` with the first of several winds, as in Omega, keeps that one.
-    fn forcing(&mut self, source: &Source, decomposition: &IoDecomposition, has_begun: bool) -> Result<Forcing> {
+    /// A run that `has_begun` with the first of several records, as in Omega, keeps that one.
+    fn forcing(
+        &mut self,
+        source: &Source,
+        decomposition: &IoDecomposition,
+        settings: &omega_physics::Settings,
+        has_begun: bool,
+    ) -> Result<Forcing> {
         let stream = self.open(source, FileRegistry::read)?;
-        let (forcing, varies) = read_forcing(&stream, decomposition)?;
-        let problem = "the stress changes from record to record, but the model's wind is steady";
+        let (forcing, varies) = read_forcing(&stream, decomposition, settings)?;
+        let problem = "the forcing changes from record to record, but the model's is steady";
         if varies && (has_begun || self.reading == ReadRules::FirstRelease) {
             self.log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
         } else if varies {

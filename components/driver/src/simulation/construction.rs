@@ -87,7 +87,9 @@ impl Simulation {
         let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
             .map_err(|error| gathered.explain(error, config))?;
         if let Some(values) = &gathered.mean_velocity {
-            model.resume_mean_velocity(&gathered.input, values).map_err(|error| gathered.explain(error, config))?;
+            model
+                .resume_barotropic_velocity(&gathered.input, values)
+                .map_err(|error| gathered.explain(error, config))?;
         }
         let subject = AnalysisContext {
             model: &mut model,

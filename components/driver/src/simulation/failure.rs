@@ -23,7 +23,7 @@ impl Simulation {
         let event =
             if violation.broken { "the state blew up" } else { "the state left its range, and AbortOnOOB is true" };
         let mut account = format!("{event}: {}", self.describe(violation, self.step + 1));
-        if let Some([least, greatest]) = self.model.lost_bounds(violation) {
+        if let Some([least, greatest]) = self.model.validator().lost_bounds(violation) {
             account += &format!(
                 "\nit began between {least} and {greatest}, but its Courant number has passed 1; shorten TimeIntegration.TimeStep"
             );
@@ -69,7 +69,8 @@ impl Simulation {
     /// A step beyond the stable one is harmless while the ocean is uniform. Once a field leaves its range, the blow-up
     /// has begun, and the job must not end with it. Collective.
     pub(super) fn refuse_instability(&self, findings: &[Violation]) -> Result {
-        let Some(out_of_range_at_start) = self.out_of_range_at_start.as_ref().filter(|_| !self.model.has_been_broken())
+        let Some(out_of_range_at_start) =
+            self.out_of_range_at_start.as_ref().filter(|_| !self.model.validator().has_been_broken())
         else {
             return Ok(());
         };
@@ -82,7 +83,7 @@ impl Simulation {
     /// With `AbortOnNan: false` the steps go on from a broken state, but it is not written, and no job ends in it.
     /// Collective.
     pub(super) fn refuse_broken_state(&mut self) -> Result {
-        if !self.model.has_been_broken() || !self.output.is_due(self.step) && self.step < self.clock.steps {
+        if !self.model.validator().has_been_broken() || !self.output.is_due(self.step) && self.step < self.clock.steps {
             return Ok(());
         }
         let Some(violation) = self.model.violations()?.into_iter().find(|it| it.broken) else { return Ok(()) };

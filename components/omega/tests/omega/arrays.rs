@@ -52,7 +52,7 @@ fn arrays_give_the_bits_of_the_case_that_they_hold() {
     let coupling = Coupling { calendar, start, stop: start + interval, interval, start_from: StartFrom::InitialState };
     // The coupler brings the wind.
     let mut calm = arrays();
-    let [eastward, northward] = calm.forcing.wind_stress.take().unwrap().map(|stress| stress.to_vec());
+    let [eastward, northward] = std::mem::take(&mut calm.forcing).wind_stress().unwrap().map(|stress| stress.to_vec());
     let config = CoupledConfig::with_arrays("test", TEXT, &[], coupling, calm).unwrap();
     let mut ocean = CoupledOcean::new(&config, space(), &Ranks::default(), Log::silent()).unwrap();
     ocean.import(Imports { eastward_stress: &eastward, northward_stress: &northward }).unwrap();

@@ -154,7 +154,7 @@ fn a_wind_that_changes_is_refused_unless_the_run_has_begun_with_it() {
         })
     };
     assert_eq!(with_gust(0.1).run(&WIND), "");
-    let (folder, cause) = (with_gust(0.2), "the stress changes from record to record");
+    let (folder, cause) = (with_gust(0.2), "the forcing changes from record to record");
     assert!(folder.refusal(&WIND).contains(cause));
     assert!(folder.run(&[&WIND[..], &[AS_RESTART[0], "TimeIntegration.StartType=Branch"]].concat()).contains(cause));
 }

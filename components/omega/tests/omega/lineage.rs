@@ -34,7 +34,7 @@ fn stopped(file: &str, change: impl Fn(&mut NetCdf)) -> Folder {
 fn other_forcing_or_another_initial_state_is_refused_unless_the_job_branches() {
     for (file, variable, cause) in [
         ("init.nc", "Temperature", "another initial state than init.nc now holds"),
-        ("forcing.nc", "SfcStressZonal", "another wind stress"),
+        ("forcing.nc", "SfcStressZonal", "another forcing SfcStressZonal"),
         ("OmegaMesh.nc", "fCell", "another Coriolis parameter"),
     ] {
         let folder = stopped(file, |input| input.variable(variable).values[0] *= 1.0001);

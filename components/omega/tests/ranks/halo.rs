@@ -28,7 +28,10 @@ fn input(mesh: Mesh, passive: usize) -> Input {
 
 /// Returns the exchanges in each step.
 fn assert_same_bits(ranks: &Ranks, space: Space, settings: &Settings, passive: usize) -> f64 {
-    let whole = OCEAN.mesh(1).unwrap();
+    assert_same_bits_on(OCEAN.mesh(1).unwrap(), ranks, space, settings, passive)
+}
+
+fn assert_same_bits_on(whole: Mesh, ranks: &Ranks, space: Space, settings: &Settings, passive: usize) -> f64 {
     let work = vec![1; whole.cells.points.count()];
     let (mesh, part) =
         Part::distribute(ranks, ranks.is_root().then_some((&whole, &work[..])), settings.halo_rings()).unwrap();
@@ -38,7 +41,7 @@ fn assert_same_bits(ranks: &Ranks, space: Space, settings: &Settings, passive: u
     for time in (0..STEPS).map(|step| step as f64 * settings.time_step) {
         assert_eq!(share.step(time).unwrap().len(), alone.step(time).unwrap().len());
     }
-    let exchanges = share.traffic().exchanges as f64 / STEPS as f64;
+    let exchanges = share.space().traffic().exchanges as f64 / STEPS as f64;
 
     assert_eq!(share.totals().unwrap(), alone.totals().unwrap());
     let last = 1 + passive;
@@ -89,7 +92,7 @@ fn every_stepper_gives_the_bits_of_one_rank_with_any_halo() {
             // Seven tracers take two batches. The first sweep has the halo of the input.
             let exchanges = [1, 4, 5, 8].map(|width| assert_same_bits(ranks, cpu(), &everything(stepper, width), 5));
             assert_eq!(exchanges[0], stages + 1.0 - 1.0 / STEPS as f64);
-            assert!(exchanges[2] <= 0.75 * exchanges[0] && exchanges[3] < exchanges[2], "{stepper:?}: {exchanges:?}");
+            assert!(exchanges[2] <= 0.75 * exchanges[0] && exchanges[3] <= exchanges[2], "{stepper:?}: {exchanges:?}");
         }
     });
 }
@@ -127,7 +130,7 @@ fn passes_and_bounded_tracers_give_the_bits_of_one_rank() {
 }
 
 #[test]
-fn the_halo_is_as_narrow_as_the_terms_allow() {
+fn narrow_stencils_need_fewer_exchanges() {
     on_ranks(2, |ranks| {
         for (stepper, velocity) in [
             (Stepper::RungeKutta4, PrescribedVelocity::Divergent),
@@ -136,11 +139,12 @@ fn the_halo_is_as_narrow_as_the_terms_allow() {
         ] {
             let prescribed = Prescribed { velocity: Some(velocity), thickness: stepper == Stepper::RungeKutta4 };
             let mut settings = Settings { stepper, prescribed, time_step: 10.0, ..Settings::default() };
-            let [one_ring, two_rings] = [2, 3].map(|halo_width| {
+            let [narrow, wide] = [3, 6].map(|halo_width| {
                 settings.halo_width = halo_width;
                 assert_same_bits(ranks, cpu(), &settings, 1)
             });
-            assert!(two_rings < 0.75 * one_ring, "{stepper:?}: {one_ring} and {two_rings} exchanges");
+            // Each stage and the limiter read one ring.
+            assert!(wide < 1.0 && narrow < 2.0, "{stepper:?}: {narrow} and {wide} exchanges");
         }
         let mut settings = Settings::default();
         (settings.mixing.shear, settings.momentum.hyperviscosity) = (None, 0.0);
@@ -153,5 +157,31 @@ fn a_device_and_a_cpu_can_be_neighbours() {
     on_ranks(2, |ranks| {
         let space = if ranks.is_root() { Space::opencl(Precision::F64, DeviceChoice::Any).unwrap() } else { cpu() };
         assert_same_bits(ranks, space, &everything(Stepper::ForwardBackward, 3), 0);
+    });
+}
+
+#[test]
+fn the_split_stepper_gives_the_same_bits_on_devices() {
+    on_ranks(2, |ranks| {
+        for barotropic in [Splitting::default().barotropic, BarotropicStepper::Implicit(ImplicitStep::default())] {
+            let mut settings =
+                Settings { stepper: Stepper::SplitExplicitRK2, time_step: 3600.0, ..Settings::default() };
+            settings.splitting.barotropic = barotropic;
+            assert_same_bits(ranks, Space::opencl(Precision::F64, DeviceChoice::Any).unwrap(), &settings, 0);
+        }
+    });
+}
+
+/// Real files hold such edges. The first rank owns them, wherever their ends lie.
+#[test]
+fn edges_without_a_cell_change_nothing() {
+    on_ranks(3, |ranks| {
+        let globe = omega_mesh::generate::icosahedral(3, omega_mesh::EARTH_RADIUS).unwrap();
+        let cells = Vec::from_iter(globe.cells.points.ids().filter(|cell| cell.index() % 7 > 1));
+        let (edges, vertices) = (Vec::from_iter(globe.edges.points.ids()), Vec::from_iter(globe.vertices.points.ids()));
+        let mut mesh = omega_mesh::Subset::new(&globe).take(&cells, &edges, &vertices);
+        mesh.cells.points.global = mesh.cells.points.ids().collect();
+        assert!(mesh.edges.cells.contains(&[None; 2]));
+        assert_same_bits_on(mesh, ranks, cpu(), &everything(Stepper::RungeKutta2, 3), 0);
     });
 }

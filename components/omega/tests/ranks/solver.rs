@@ -18,7 +18,7 @@ fn solve(
     let rhs = space.field_from("rhs", &space.domain("cells", 1, vec![0..1; cells.len()])?, forcing)?;
     let mut solver = Solver::new(&mut space, &matrix, method, ranks)?;
     let convergence = solver.solve(&mut space, &rhs, stopping)?;
-    Ok((convergence, cells.into_iter().zip(space.mirror(solver.solution())?).collect()))
+    Ok((convergence, cells.into_iter().take(matrix.owned()).zip(space.mirror(solver.solution())?).collect()))
 }
 
 /// On the smallest lattices a rank has one row, or none.

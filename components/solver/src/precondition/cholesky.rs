@@ -147,15 +147,15 @@ impl Substitution {
             colours: space.field_from("colours", &domain, |place, _| factorisation.colour(place) as f64)?,
             rows: space.links("rows", (&domain, &natural.domain), |place| link(rows, place))?,
             places: space.links("places", (&natural.domain, &domain), |row| link(places, row))?,
-            lower: Sparse::new(space, "lower factor", (&domain, &domain), lower)?,
-            upper: Sparse::new(space, "upper factor", (&domain, &domain), |place| upper.row(place))?,
+            lower: Sparse::new(space, "lower factor", (&domain, &domain), 0, lower)?,
+            upper: Sparse::new(space, "upper factor", (&domain, &domain), 0, |place| upper.row(place))?,
             pivots: space.field_from("pivots", &domain, |place, _| pivots[place])?,
             values: [space.field("substituted", &domain)?, space.field("substituted", &domain)?],
             domain,
         })
     }
 
-    pub fn apply(&mut self, space: &mut Space, natural: &Rows, r: &Vector, z: &mut Vector) -> Result {
+    pub fn apply(&mut self, space: &mut Space, natural: &Rows, r: &Vector, z: &Vector) -> Result {
         let (count, [old, new]) = (self.ranges.len(), &mut self.values);
         for colour in 0..count {
             let policy = self.domain.over(&self.ranges[colour.saturating_sub(1)..=colour]);

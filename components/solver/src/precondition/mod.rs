@@ -10,7 +10,6 @@ mod inverse;
 mod multigrid;
 mod pairing;
 
-use crate::chebyshev::Iterate;
 use crate::operator::{Operator, Rows};
 use crate::sparse::{Footprint, Sparse, multiply_sparse};
 use crate::{Matrix, Preconditioner, Vector};
@@ -82,11 +81,13 @@ impl Design {
         let domains = (&rows.domain, &rows.domain);
         Ok(match self {
             Self::Diagonal => Inverse::Diagonal,
-            Self::Blocks(blocks) => Inverse::Blocks(Sparse::new(space, "blocks", domains, |n| blocks.row(n))?.into()),
+            Self::Blocks(blocks) => {
+                Inverse::Blocks(Sparse::new(space, "blocks", domains, 0, |n| blocks.row(n))?.into())
+            }
             Self::Cholesky(factorisation) => Inverse::Cholesky(Substitution::new(space, &factorisation, rows)?.into()),
             Self::Factored(factors) => {
                 let [factor, transpose] =
-                    factors.map(|factor| Sparse::new(space, "factor", domains, |n| factor.row(n)));
+                    factors.map(|factor| Sparse::new(space, "factor", domains, 0, |n| factor.row(n)));
                 Inverse::Factored([factor?, transpose?].into())
             }
             Self::Multigrid(hierarchy) => Inverse::Multigrid(Multigrid::new(space, hierarchy, rows)?),
@@ -95,14 +96,8 @@ impl Design {
 }
 
 impl Inverse {
-    /// z = M⁻¹ r on the owned rows. It may fill the halo of r, and use the `spare` vector. Collective.
-    pub fn apply(
-        &mut self,
-        space: &mut Space,
-        operator: &mut Operator,
-        r: &mut Vector,
-        [z, spare]: [&mut Vector; 2],
-    ) -> Result {
+    /// z = M⁻¹ r on the owned rows. It may use the `spare` vector. Collective.
+    pub fn apply(&mut self, space: &mut Space, operator: &Operator, r: &Vector, [z, spare]: [&Vector; 2]) -> Result {
         let rows = &operator.rows;
         match self {
             Self::Diagonal => rows.launch(space, scale(&operator.scales, r, z)),
@@ -113,7 +108,7 @@ impl Inverse {
                 rows.launch(space, multiply_sparse(factor, r, spare))?;
                 rows.launch(space, multiply_sparse(transpose, spare, z))
             }
-            Self::Multigrid(multigrid) => multigrid.apply(space, operator, r, Iterate::new(z, spare)),
+            Self::Multigrid(multigrid) => multigrid.apply(space, operator, r, [z, spare]),
         }
     }
 }
@@ -129,13 +124,13 @@ mod tests {
         let (mut space, ranks) = (Space::serial(Precision::F64), Ranks::default());
         let (matrix, _) = Lattice::new(&space, 14).unwrap().matrix(&space, 42.0, 0, 1);
         for preconditioner in Preconditioner::SELECTION {
-            let (mut operator, mut r) = Operator::new(&mut space, &matrix, true, &ranks).unwrap();
+            let (operator, mut r) = Operator::new(&mut space, &matrix, true, &ranks).unwrap();
             let design = Design::new(&space, &matrix, preconditioner, &ranks);
             let mut inverse = design.build(&mut space, &operator.rows).unwrap();
-            let [mut z, mut spare] = [(); 2].map(|()| operator.rows.vector(&space).unwrap());
+            let [z, spare] = [(); 2].map(|()| operator.rows.vector(&space).unwrap());
             let mut dense = Vec::from_iter((0..matrix.owned()).map(|column| {
                 space.fill(&mut r, |row, _| f64::from(row == column)).unwrap();
-                inverse.apply(&mut space, &mut operator, &mut r, [&mut z, &mut spare]).unwrap();
+                inverse.apply(&mut space, &operator, &r, [&z, &spare]).unwrap();
                 Vec::from_iter(space.mirror(&z).unwrap())
             }));
             for (i, j) in (0..dense.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {

@@ -3,11 +3,11 @@
 
 use super::aggregates::{Coarsening, NONE};
 use crate::Vector;
-use crate::chebyshev::{Iterate, Recurrence};
+use crate::chebyshev::Chebyshev;
 use crate::operator::{Operator, Rows, find_residual};
 use crate::sparse::Footprint;
 use crate::spectrum::Interval;
-use exec_space::{At, Links, Real, Result, Space, kernel};
+use exec_space::{Arena, At, Links, Plan, Real, Result, Space, kernel};
 use omega_mesh::Cell;
 
 /// The modes that a coarser level cannot hold, and the steps that damp them on each side of it.
@@ -75,8 +75,8 @@ impl Multigrid {
             let members =
                 |row| if row < matrix.owned() { &members[row] } else { &[][..] }.iter().map(|&row| Some(row as usize));
             coarser.push(Level {
-                parents: space.links("aggregates", (fine, coarse), parent)?,
-                members: space.links("members", (coarse, fine), members)?,
+                parents: space.links("aggregates", (fine, coarse), parent)?.with_width(0),
+                members: space.links("members", (coarse, fine), members)?.with_width(0),
                 iterate: [operator.rows.vector(space)?, operator.rows.vector(space)?],
                 smoother: if is_shallow && coarser.is_empty() { LIGHT } else { COARSER },
                 operator,
@@ -86,34 +86,35 @@ impl Multigrid {
         Ok(Self { coarser })
     }
 
-    pub fn apply(&mut self, space: &mut Space, operator: &mut Operator, r: &mut Vector, z: Iterate) -> Result {
-        cycle(space, (operator, FINEST), r, z, &mut self.coarser)
+    /// The first of the two vectors receives the result.
+    pub fn apply(&self, space: &mut Space, operator: &Operator, r: &Vector, vectors: [&Vector; 2]) -> Result {
+        cycle(space, operator, FINEST, r, vectors, &self.coarser)
     }
 }
 
 fn cycle(
     space: &mut Space,
-    (operator, smoother): (&mut Operator, Smoother),
-    rhs: &mut Vector,
-    mut y: Iterate,
-    coarser: &mut [Level],
+    operator: &Operator,
+    smoother: Smoother,
+    rhs: &Vector,
+    [y, spare]: [&Vector; 2],
+    coarser: &[Level],
 ) -> Result {
     let (interval, steps) = match Interval::of(operator) {
         whole if coarser.is_empty() => (whole, whole.steps(COARSEST_REDUCTION).min(MOST_COARSEST_STEPS)),
         _ => smoother,
     };
-    let mut recurrence = Recurrence::new(interval);
-    y.start(space, operator, rhs, &mut recurrence)?;
-    y.step(space, operator, rhs, (&mut recurrence, steps - 1))?;
-    let [next, coarser @ ..] = coarser else { return Ok(()) };
+    let mut before = Chebyshev::from_zero(interval);
+    let [next, coarser @ ..] = coarser else { return before.run(space, operator, rhs, [y, spare], steps) };
+    let arena = Arena::default();
+    let mut plan = Plan::new(&arena);
+    before.add_steps(&mut plan, operator, rhs, [y, spare], steps);
+    plan.parallel_for(&operator.rows.domain, find_residual(&operator.stencil, rhs, y, spare));
+    space.run(plan)?;
 
-    // The first step of a recurrence makes no use of `before`.
-    y.reach(space, &mut operator.rows)?;
-    operator.rows.launch(space, find_residual(&operator.stencil, rhs, y.now, y.before))?;
-    next.operator.rows.launch(space, restrict(&next.members, y.before, &mut next.rhs))?;
-    let [correction, before] = &mut next.iterate;
-    cycle(space, (&mut next.operator, next.smoother), &mut next.rhs, Iterate::new(correction, before), coarser)?;
-    operator.rows.launch(space, prolong(&next.parents, correction, y.now))?;
-    y.rings = 0;
-    y.step(space, operator, rhs, (&mut Recurrence::new(interval), steps))
+    // Only the owned rows have their aggregates, so these two launches are plans of their own.
+    next.operator.rows.launch(space, restrict(&next.members, spare, &next.rhs))?;
+    cycle(space, &next.operator, next.smoother, &next.rhs, next.iterate.each_ref(), coarser)?;
+    operator.rows.launch(space, prolong(&next.parents, &next.iterate[0], y))?;
+    Chebyshev::from_guess(interval).run(space, operator, rhs, [y, spare], steps)
 }

@@ -1,7 +1,7 @@
 use crate::problem::{Problem, core};
 use exec_space::{Precision, Space};
 use omega_decomp::Ranks;
-use omega_solver::{Algorithm, Matrix, Method, Plan, Preconditioner, Stopping};
+use omega_solver::{Algorithm, Matrix, Method, Preconditioner, Setup, Stopping};
 
 /// The smallest lattices couple a row to itself, or to another several times.
 #[test]
@@ -151,11 +151,11 @@ fn the_plan_knows_the_memory() {
         let cells = space.domain("cells", 1, vec![0..1; rhs.len()]).unwrap();
         let rhs = space.field_from("rhs", &cells, |row, _| rhs[row]).unwrap();
         let before = space.peak_bytes();
-        let plan = Plan::new(&space, &matrix, method, &ranks).unwrap();
-        let planned = plan.bytes(&space);
+        let setup = Setup::new(&space, &matrix, method, &ranks).unwrap();
+        let planned = setup.bytes(&space);
         assert_eq!(space.peak_bytes(), before);
         // Only a solve that starts again uses every vector.
-        plan.build(&mut space).unwrap().solve(&mut space, &rhs, Stopping::relative(1e-20)).unwrap_err();
+        setup.build(&mut space).unwrap().solve(&mut space, &rhs, Stopping::relative(1e-20)).unwrap_err();
         let taken = space.peak_bytes() - before;
         assert!(taken <= planned && planned < taken + taken / 20, "{method} planned {planned} and took {taken}");
     }

@@ -46,7 +46,11 @@ impl Problem {
         let links = space.links("faces", (&cells, &faces), of_cell).unwrap();
         let coupling = |face: usize, _| rows[face / width].get(face % width).map_or(0.0, |entry| entry.1);
         let couplings = space.field_from("couplings", &faces, coupling).unwrap();
-        solver.assemble(space, &links, &couplings).unwrap()
+        let arena = exec_space::Arena::default();
+        let mut plan = exec_space::Plan::new(&arena);
+        solver.set_couplings(&mut plan, &links, &couplings);
+        space.run(plan).unwrap();
+        solver.follow_couplings(space).unwrap()
     }
 
     pub fn solve_with(&self, space: &mut Space, solver: &mut Solver, stopping: Stopping) -> Result<Answer, Error> {

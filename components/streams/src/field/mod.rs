@@ -4,6 +4,7 @@ mod derived;
 
 pub(crate) use derived::Derivation;
 pub use derived::NamedPeriod;
+pub(crate) use omega_physics::Values;
 
 use crate::IoDecomposition;
 use crate::dimension::{Dimension, Shape};
@@ -36,13 +37,6 @@ pub struct Field {
     pub(crate) derivation: Option<Arc<(Field, Derivation)>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Values {
-    Real,
-    NonNegative,
-    Integer,
-}
-
 /// Where the values come from on output. Arrays are flat, with the last dimension fastest.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Source {
@@ -50,6 +44,8 @@ pub(crate) enum Source {
     Mesh(fn(&Mesh, &Shape) -> Vec<f64>),
     /// A part of the input that the run does not change.
     Input(fn(&Input) -> Vec<f64>),
+    /// The forcing of the field's name.
+    Forcing,
     Model(Quantity),
     /// The tracer of the field's name.
     Tracer,

@@ -98,6 +98,7 @@ impl<'a> StepValues<'a> {
         };
         match field.source {
             Source::Mesh(_) => Vec::new(),
+            Source::Forcing => vec![Some(cleaned(self.input.forcing_or_zeros(&field.name)))],
             Source::Input(values) => vec![Some(cleaned(values(self.input)))],
             Source::InputByTracer(values) => {
                 let state = &self.input.state;

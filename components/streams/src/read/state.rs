@@ -2,12 +2,11 @@
 
 use super::{FieldReader, ReadStream, Scales};
 use crate::cf::Conversion;
-use crate::dimension::Dimension;
 use crate::fields::{CELL, CELL_LAYER, EDGE, EDGE_LAYER, TRACER_CELL};
 use crate::names::RESTART_VERSION;
-use crate::{Error, IoDecomposition, Result};
+use crate::{IoDecomposition, Result};
 use ndarray::{Array1, Array2};
-use omega_physics::{FILL, Forcing, SALINITY, State, TEMPERATURE};
+use omega_physics::{FILL, Forcing, Role, SALINITY, Settings, State, TEMPERATURE, declarations, needed_forcing};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -113,26 +112,30 @@ fn restoring_targets(file: &FieldReader, name: &str, tracers: &[String]) -> Resu
     Ok(tracers.iter().zip(targets.outer_iter()).map(target).collect())
 }
 
-/// The forcing of the first record, and whether a later one differs from it. A component of the stress that the stream does not
-/// list is zero. Collective.
-pub fn read_forcing(stream: &ReadStream, decomposition: &IoDecomposition) -> Result<(Forcing, bool)> {
-    let (mut file, names) =
-        (FieldReader::open(stream.file(), decomposition.clone())?, ["SfcStressZonal", "SfcStressMeridional"]);
-    let calm = Array1::zeros(decomposition.length(Dimension::Cells));
-    let stress = |file: &FieldReader| {
-        let [zonal, meridional] =
-            names.map(|name| if stream.lists(name) { file.vector(name, CELL) } else { Ok(calm.clone()) });
-        Ok::<_, Error>([zonal?, meridional?])
-    };
-    let timed = names.into_iter().filter_map(|name| file.find(name)).filter(|stress| stress.axes.len() > 1);
-    let records = timed.map(|stress| stress.axes[0].length).max().unwrap_or(1);
-    let (first, mut varies) = (stress(&file)?, false);
+/// The forcing that the stream lists, from the first record, and whether a later record differs from that. The file may lack
+/// what the `settings` do not need, unless it has none of the listed fields. Collective.
+pub fn read_forcing(
+    stream: &ReadStream,
+    decomposition: &IoDecomposition,
+    settings: &Settings,
+) -> Result<(Forcing, bool)> {
+    let mut file = FieldReader::open(stream.file(), decomposition.clone())?;
+    let listed =
+        declarations().iter().filter(|field| matches!(field.role, Role::Forcing(_)) && stream.lists(field.name));
+    let mut names = Vec::from_iter(listed.map(|field| field.name));
+    if names.iter().any(|name| file.has(name)) || needed_forcing(settings).next().is_some() {
+        names.retain(|&name| file.has(name) || needed_forcing(settings).any(|needed| needed == name));
+    }
+    let record = |file: &FieldReader| names.iter().map(|name| file.vector(name, CELL)).collect::<Result<Vec<_>>>();
+    let timed = names.iter().filter_map(|name| file.find(name)).filter(|field| field.axes.len() > 1);
+    let records = timed.map(|field| field.axes[0].length).max().unwrap_or(1);
+    let (first, mut varies) = (record(&file)?, false);
     while !varies && file.record + 1 < records {
         file.record += 1;
-        let later = stress(&file)?;
+        let later = record(&file)?;
         let mut pairs = first.iter().flatten().zip(later.iter().flatten());
         varies =
             decomposition.ranks.any(pairs.any(|(first, later)| first != later && !(first.is_nan() && later.is_nan())));
     }
-    Ok((Forcing { wind_stress: Some(first) }, varies))
+    Ok((Forcing { fields: names.iter().copied().zip(first).collect() }, varies))
 }

@@ -34,6 +34,7 @@ fn values(field: &Field, input: &Input) -> Vec<f64> {
             values(input).iter().map(|layer| layer + 1.0).collect()
         }
         Source::Input(values) => values(input),
+        Source::Forcing => input.forcing_or_zeros(&field.name),
         Source::InputByTracer(values) => state.tracers.iter().filter_map(values).flatten().collect(),
         Source::Model(Quantity::PseudoThickness) => flat(&state.thickness),
         Source::Model(Quantity::NormalVelocity) => flat(&state.velocity),

@@ -48,7 +48,7 @@ fn settings(MpasOcean { input, date, eos, restoring, .. }: &MpasOcean) -> Vec<St
     let passive = input.state.tracers[2..].iter().map(|tracer| tracer.name.as_str());
     let mut settings = vec![
         format!("Tracers.Debug={}", serde_json::json!(Vec::from_iter(passive))),
-        format!("Tendencies.SfcStressForcingTendencyEnable={}", input.forcing.wind_stress.is_some()),
+        format!("Tendencies.SfcStressForcingTendencyEnable={}", input.forcing.wind_stress().is_some()),
     ];
     if let Some((calendar, start)) = *date {
         settings.push(format!("TimeIntegration.CalendarType={calendar}"));

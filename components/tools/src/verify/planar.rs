@@ -20,8 +20,8 @@ pub fn manufactured(verifier: &mut Verifier) -> Result {
             let settings =
                 [&resolution, switch, "Tendencies.ViscDel2=1.5e6", "Tendencies.ViscDel4=5e13", "Tracers.Base=[]"];
             errors.push(verifier.run(&settings, |run| {
-                let wave =
-                    run.settings.manufactured.ok_or_else(|| Error::Usage("this case needs its sources".into()))?;
+                let wave = omega_physics::Manufactured::of(&run.settings)
+                    .ok_or_else(|| Error::Usage("this case needs its sources".into()))?;
                 run.finish()?;
                 let (height, mesh) = (run.top_layer(Quantity::SshCell)?, &run.mesh);
                 let exact =

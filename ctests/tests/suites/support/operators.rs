@@ -41,16 +41,16 @@ impl Operators {
     pub fn apply(on: On, mesh: &Mesh, scalar: &Array2<f64>, vector: &Array2<f64>) -> Self {
         let vertical = Case::at_rest(mesh.clone(), 1, 1.0).input.vertical;
         let [divergence, curl, gradient, tangential, mean] = on.agree(Precision::F64, |mut space| {
-            let grid = Grid::new(&space, mesh, &vertical).unwrap();
+            let grid = Grid::new(&space, mesh, &vertical, &Default::default()).unwrap();
             let Grid { cells, edges, vertices, .. } = &grid;
             let scalar = cells.upload(&space, "scalar", scalar.view()).unwrap();
             let vector = edges.upload(&space, "vector", vector.view()).unwrap();
-            let mut divergence = cells.zeros(&space, "divergence").unwrap();
-            let mut curl = vertices.zeros(&space, "curl").unwrap();
-            let mut results = [(); 3].map(|()| edges.zeros(&space, "result").unwrap());
-            space.parallel_for(&cells.domain, on_cells(&grid, &vector, &mut divergence)).unwrap();
-            space.parallel_for(&vertices.domain, on_vertices(&grid, &vector, &mut curl)).unwrap();
-            space.parallel_for(&edges.domain, on_edges(&grid, &scalar, &vector, &mut results)).unwrap();
+            let divergence = cells.zeros(&space, "divergence").unwrap();
+            let curl = vertices.zeros(&space, "curl").unwrap();
+            let results = [(); 3].map(|()| edges.zeros(&space, "result").unwrap());
+            space.parallel_for(&cells.domain, on_cells(&grid, &vector, &divergence)).unwrap();
+            space.parallel_for(&vertices.domain, on_vertices(&grid, &vector, &curl)).unwrap();
+            space.parallel_for(&edges.domain, on_edges(&grid, &scalar, &vector, &results)).unwrap();
             let [gradient, tangential, mean] = results.map(|field| edges.download(&space, &field, (0.0, 0)));
             let divergence = cells.download(&space, &divergence, (0.0, 0));
             [divergence, vertices.download(&space, &curl, (0.0, 0)), gradient, tangential, mean].map(Result::unwrap)

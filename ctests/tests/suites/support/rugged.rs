@@ -71,7 +71,8 @@ pub fn ocean_on(mesh: Mesh, seed: u64, layers: usize, tracers: usize) -> Case {
     });
     case.input.state.tracers = tracers.collect();
     (case.input.state.thickness, case.input.state.velocity) = (thickness, velocity);
-    (case.input.vertical.reference_thickness, case.input.forcing.wind_stress) = (reference, Some(wind_stress));
+    (case.input.vertical.reference_thickness, case.input.forcing) =
+        (reference, omega_physics::Forcing::of_wind(wind_stress));
     case
 }
 

@@ -7,64 +7,58 @@ use super::plane::{
     self, A, B, LAPLACIAN_NORMS, MESH, Place, WAVENUMBER_SQUARED, cells, edges, normal, norms, vertices,
 };
 use super::spaces::On;
-use exec_space::{Output, Precision, Space};
+use exec_space::{Arena, Field, Plan, Precision, Space};
 use ndarray::Array2;
-use omega_physics::auxiliary::Auxiliary;
-use omega_physics::band::Band;
-use omega_physics::friction::{Derivatives, Viscosity};
+use omega_mesh::{Cell, Edge, Vertex};
+use omega_physics::fields::{Prognostic, Update};
 use omega_physics::grid::Grid;
-use omega_physics::momentum::Momentum;
-use omega_physics::operators::Flow;
-use omega_physics::stage::Target;
-use omega_physics::{BottomDrag, FluxThickness, GRAVITY, MomentumTerms, PressureForce, Quantity};
+use omega_physics::processes::momentum::Momentum;
+use omega_physics::processes::momentum::friction::{Derivatives, Viscosity};
+use omega_physics::processes::{Diagnosis, Ocean};
+use omega_physics::{BottomDrag, GRAVITY, MomentumTerms, PressureForce, Quantity};
 
-/// What `compute` makes of a layer with h = 1 and u = U·n̂, whose auxiliary fields it is to set.
-fn with_flow<const N: usize>(
+/// What `compute` makes of a layer with h = 1 and u = U·n̂, and these terms.
+fn with_ocean<const N: usize>(
     precision: Precision,
-    compute: impl Fn(&mut Space, Flow, &mut Auxiliary) -> [Array2<f64>; N],
+    terms: MomentumTerms,
+    compute: impl Fn(&mut Space, &Ocean, &Prognostic) -> [Array2<f64>; N],
 ) -> [Array2<f64>; N] {
-    let input = Case::layer(&MESH, cells(|_| 1.0), normal(Place::velocity)).input;
+    let Case { input, mut settings } = Case::layer(&MESH, cells(|_| 1.0), normal(Place::velocity));
+    settings.momentum = terms;
     On::All.agree(precision, |mut space| {
-        let grid = &Grid::new(&space, &input.mesh, &input.vertical).unwrap();
-        let thickness = &grid.cells.upload(&space, "thickness", input.state.thickness.view()).unwrap();
-        let velocity = &grid.edges.upload(&space, "velocity", input.state.velocity.view()).unwrap();
-        let mut fields = Auxiliary::new(&space, grid, &input.mesh).unwrap();
-        compute(
-            &mut space,
-            Flow {
-                grid,
-                thickness,
-                velocity,
-                flux_thickness: FluxThickness::Center,
-                vertex_thickness: omega_physics::VertexThickness::WetArea,
-                given_flux: None,
-            },
-            &mut fields,
-        )
+        let ocean = Ocean::new(&mut space, &input, &settings, &Default::default()).unwrap();
+        let state = Prognostic::new(&space, &ocean.grid, &input.state).unwrap();
+        compute(&mut space, &ocean, &state)
     })
 }
 
-/// Sets δ and ζ, and χ and ψ too, to the analytic divergence and vorticity.
-fn set_derivatives(space: &Space, grid: &Grid, fields: &mut Auxiliary) {
-    [fields.divergence, fields.divergent_stress] =
-        [(); 2].map(|()| grid.cells.upload(space, "divergence", cells(Place::divergence).view()).unwrap());
-    [fields.vorticity, fields.rotational_stress] =
-        [(); 2].map(|()| grid.vertices.upload(space, "vorticity", vertices(Place::vorticity).view()).unwrap());
+/// The analytic divergence and vorticity.
+fn derivatives(space: &Space, grid: &Grid) -> (Field<Cell>, Field<Vertex>) {
+    (
+        grid.cells.upload(space, "divergence", cells(Place::divergence).view()).unwrap(),
+        grid.vertices.upload(space, "vorticity", vertices(Place::vorticity).view()).unwrap(),
+    )
 }
 
 /// L, δ₂ and ζ₂ from the analytic δ and ζ.
 pub fn velocity_laplacians() -> [Array2<f64>; 3] {
-    with_flow(Precision::F64, |space, flow, fields| {
-        let grid = flow.grid;
-        set_derivatives(space, grid, fields);
-        fields.evaluate_stress(space, grid, Viscosity::LAPLACIAN, Band::ALL).unwrap();
-        let derivatives = Derivatives { grid, divergence: &fields.divergence, vorticity: &fields.vorticity };
-        derivatives.find_laplacian(space, &mut fields.flux).unwrap();
-        [
-            grid.edges.download(space, &fields.flux, (0.0, 0)).unwrap(),
-            grid.cells.download(space, &fields.divergent_stress, (0.0, 0)).unwrap(),
-            grid.vertices.download(space, &fields.rotational_stress, (0.0, 0)).unwrap(),
-        ]
+    with_ocean(Precision::F64, inert().momentum, |space, Ocean { grid, open_water, .. }, _| {
+        let ((divergence, vorticity), arena, mut found) = (derivatives(space, grid), Arena::default(), None);
+        let mut plan = Plan::new(&arena);
+        let derivatives = Derivatives { grid, divergence: &divergence, vorticity: &vorticity };
+        let laplacian = derivatives.velocity_laplacian(&mut plan);
+        let divergent = derivatives.divergent_stress(&mut plan, open_water, Viscosity::LAPLACIAN);
+        let rotational = derivatives.rotational_stress(&mut plan, open_water, Viscosity::LAPLACIAN);
+        plan.call(&[laplacian, divergent, rotational], &[], |space| {
+            found = Some([
+                grid.edges.download(space, laplacian, (0.0, 0))?,
+                grid.cells.download(space, divergent, (0.0, 0))?,
+                grid.vertices.download(space, rotational, (0.0, 0))?,
+            ]);
+            Ok(())
+        });
+        space.run(plan).unwrap();
+        found.unwrap()
     })
 }
 
@@ -83,36 +77,53 @@ pub struct Terms {
 }
 
 impl Terms {
-    fn momentum(&self, terms: MomentumTerms, set: impl Fn(&Space, &Grid, &mut Auxiliary)) -> Array2<f64> {
-        let [tendency] = with_flow(self.precision, |space, flow, fields| {
-            set(space, flow.grid, fields);
-            let mut tendency = flow.grid.edges.zeros(space, "tendency").unwrap();
-            let momentum = Momentum { terms, flow, fields, wind_stress: None, sources: None };
-            momentum.advance(space, &Target::Tendency(Output::new(&mut tendency)), 1.0, Band::ALL).unwrap();
-            [flow.grid.edges.download(space, &tendency, (0.0, 0)).unwrap()]
+    /// The tendency of the one term that is on, which `give` hands the `inputs` in place of those of the state.
+    fn momentum<T>(
+        &self,
+        terms: MomentumTerms,
+        inputs: impl Fn(&Space, &Grid) -> T,
+        give: impl for<'a> Fn(&mut Momentum<'a>, &'a T),
+    ) -> Array2<f64> {
+        let [tendency] = with_ocean(self.precision, terms, |space, ocean, state| {
+            let (inputs, arena) = (inputs(space, &ocean.grid), Arena::default());
+            let tendency: Field<Edge> = ocean.grid.edges.zeros(space, "tendency").unwrap();
+            let mut plan = Plan::new(&arena);
+            let mut momentum = Momentum::new(&mut Diagnosis::new(&plan, ocean, state.variables(&plan), 0.0));
+            give(&mut momentum, &inputs);
+            momentum.advance(&mut plan, Update::Tendency(&tendency), 1.0);
+            space.run(plan).unwrap();
+            [ocean.grid.edges.download(space, &tendency, (0.0, 0)).unwrap()]
         });
         tendency
+    }
+
+    /// With the analytic δ and ζ, which for hyperviscosity stand for χ and ψ.
+    fn lateral_friction(&self, terms: MomentumTerms) -> Array2<f64> {
+        self.momentum(terms, derivatives, |momentum, (cells, vertices)| {
+            momentum.friction.as_mut().unwrap().1 = (cells, vertices)
+        })
     }
 
     pub fn vorticity_flux(&self) {
         let thickness = edges(|at| 2.0 + at.sin_x * at.cos_y);
         let absolute = edges(|at| at.vorticity() + at.cos_x * at.cos_y);
         let (flux, potential) = (&thickness * normal(Place::velocity), &absolute / &thickness);
-        let found = self.momentum(MomentumTerms { vorticity_flux: true, ..inert().momentum }, |space, grid, fields| {
-            fields.flux = grid.edges.upload(space, "flux", flux.view()).unwrap();
-            fields.potential_vorticity = grid.edges.upload(space, "potential_vorticity", potential.view()).unwrap();
-        });
+        let found = self.momentum(
+            MomentumTerms { vorticity_flux: true, ..inert().momentum },
+            |space, grid| [&potential, &flux].map(|values| grid.edges.upload(space, "given", values.view()).unwrap()),
+            |momentum, inputs| momentum.vorticity_flux.as_mut().unwrap().1 = inputs.each_ref(),
+        );
         norms(&found, &(absolute * plane::tangential(Place::velocity)))
             .assert([8.07347170900e-3, 7.94755105766e-3], self.tolerance);
     }
 
     pub fn friction(&self) {
-        let found = self.momentum(MomentumTerms { viscosity: 1e3, ..inert().momentum }, set_derivatives);
+        let found = self.lateral_friction(MomentumTerms { viscosity: 1e3, ..inert().momentum });
         norms(&found, &(1e3 * plane::laplacian())).assert(LAPLACIAN_NORMS, self.tolerance);
     }
 
     pub fn hyperfriction(&self) {
-        let found = self.momentum(MomentumTerms { hyperviscosity: 1e3, ..inert().momentum }, set_derivatives);
+        let found = self.lateral_friction(MomentumTerms { hyperviscosity: 1e3, ..inert().momentum });
         norms(&found, &plane::laplacian()).assert(LAPLACIAN_NORMS, self.tolerance);
     }
 
@@ -120,9 +131,11 @@ impl Terms {
     pub fn bottom_drag(&self) {
         let (speed, thickness) = (|at: Place| (at.cos_x * at.sin_y).abs(), edges(Place::thickness));
         let terms = MomentumTerms { bottom_drag: Some(BottomDrag::Explicit(1e-3)), ..inert().momentum };
-        let found = self.momentum(terms, |space, grid, fields| {
-            fields.kinetic_energy = grid.cells.upload(space, "energy", (0.5 * cells(speed).pow2()).view()).unwrap();
-        });
+        let found = self.momentum(
+            terms,
+            |space, grid| grid.cells.upload(space, "energy", (0.5 * cells(speed).pow2()).view()).unwrap(),
+            |momentum, energy| momentum.bottom_drag.as_mut().unwrap().1 = energy,
+        );
         norms(&(found / &thickness), &(-1e-3 * edges(speed) * normal(Place::velocity) / &thickness))
             .assert([3.38487400523e-2, 1.00013350833e-2], self.tolerance);
     }

@@ -95,7 +95,7 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
         is_salinity_practical: salinity.is_practical(),
         is_salinity_bare: salinity.is_bare_number(),
     };
-    let input = Input { mesh, vertical, state, forcing: Forcing { wind_stress } };
+    let input = Input { mesh, vertical, state, forcing: wind_stress.map(Forcing::of_wind).unwrap_or_default() };
     Ok(MpasOcean { input, scales, date: date(file)?, eos: linear_eos(file)?, restoring, notes })
 }
 

@@ -1,0 +1,79 @@
+//! A thickness or a velocity that is given, not computed. The deformational flows on the sphere are those of
+//! Lauritzen et al. (2012), Geosci. Model Dev. 5, 887.
+
+use super::Setup;
+use crate::PrescribedVelocity;
+use crate::grid::{Angles, Grid, Turn};
+use exec_space::{At, Field, Param, Plan, Result, kernel};
+use omega_mesh::{Cell, EARTH_RADIUS, Edge};
+use std::f64::consts::{PI, TAU};
+
+/// T, after which the flow has brought everything back, in s.
+const PERIOD: f64 = 12.0 * 86400.0;
+
+pub struct PrescribedFields {
+    /// The thickness that every evaluation sees, if it is prescribed.
+    pub thickness: Option<Field<Cell>>,
+    deformation: Option<Deformation>,
+}
+
+struct Deformation {
+    divergent: bool,
+    longitude: Angles<Edge>,
+    latitude: Angles<Edge>,
+    normal: Angles<Edge>,
+}
+
+impl PrescribedFields {
+    pub fn new(Setup { space, grid: Grid { cells, edges, .. }, input, settings, .. }: &Setup) -> Result<Self> {
+        let (mesh, prescribed) = (&input.mesh, settings.prescribed);
+        let deformation = |flow| {
+            Ok(Deformation {
+                divergent: flow == PrescribedVelocity::Divergent,
+                longitude: Angles::new(space, edges, |e| mesh.edges.points.longitude[e])?,
+                latitude: Angles::new(space, edges, |e| mesh.edges.points.latitude[e])?,
+                normal: Angles::new(space, edges, |e| mesh.edges.angle[e])?,
+            })
+        };
+        Ok(Self {
+            thickness: prescribed
+                .thickness
+                .then(|| cells.upload(space, "thickness", input.state.thickness.view()))
+                .transpose()?,
+            deformation: prescribed
+                .velocity
+                .filter(|&flow| flow != PrescribedVelocity::Initial)
+                .map(deformation)
+                .transpose()?,
+        })
+    }
+
+    pub fn impose_velocity<'a>(&'a self, plan: &mut Plan<'a>, grid: &'a Grid, time: f64, velocity: &'a Field<Edge>) {
+        let Some(flow) = &self.deformation else { return };
+        let (turn, strength) = (Turn::new(TAU * time / PERIOD), Param(libm::cos(PI * time / PERIOD)));
+        plan.parallel_for(&grid.edges, prescribe_flow(flow, turn, strength, velocity));
+    }
+
+    pub fn impose_thickness<'a>(&'a self, plan: &mut Plan<'a>, grid: &'a Grid, thickness: &'a Field<Cell>) {
+        self.thickness.iter().for_each(|given| plan.parallel_for(&grid.cells, copy(given, thickness)));
+    }
+}
+
+#[kernel]
+fn copy(c: At<Cell>, from: &Field<Cell>, to: &mut Field<Cell>) {
+    to.set(c, from.at(c));
+}
+
+/// The deformation has the given `strength`, and is carried round by a solid rotation.
+#[kernel]
+fn prescribe_flow(e: At<Edge>, flow: &Deformation, turn: Turn, strength: Param, velocity: &mut Field<Edge>) {
+    let ([sin_lon, cos_lon], [sin_lat, cos_lat]) = (flow.longitude.less(turn, e), flow.latitude.at(e));
+    let sin_twice_lat = 2.0 * sin_lat * cos_lat;
+    let (eastward, northward) = if flow.divergent {
+        (-2.5 * (1.0 - cos_lon) * sin_twice_lat * cos_lat.square(), 2.5 * sin_lon * cos_lat * cos_lat.square())
+    } else {
+        (10.0 * sin_lon.square() * sin_twice_lat, 20.0 * sin_lon * cos_lon * cos_lat)
+    };
+    let along_normal = flow.normal.component(eastward * strength + TAU * cos_lat, northward * strength, e);
+    velocity.set(e, EARTH_RADIUS / PERIOD * along_normal);
+}

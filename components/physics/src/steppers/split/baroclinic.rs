@@ -1,0 +1,124 @@
+//! What the two-pass steppers do in the layers of an edge. ⟨a⟩ is the mean of a over them, weighted by h̄.
+
+use crate::FluxThickness;
+use crate::fields::Flow;
+use crate::grid::column_sums;
+use exec_space::{At, Column, Field, Flat, Output, Real, Weights, device, kernel};
+use omega_mesh::Edge;
+
+#[derive(Clone, Copy)]
+pub struct Rotation<'a> {
+    /// The working state.
+    pub flow: Flow<'a>,
+    /// W f
+    pub coriolis: Option<&'a Weights<Edge>>,
+    /// vⁿ
+    pub start: &'a Field<Edge>,
+    /// The last v*.
+    pub guess: &'a Field<Edge>,
+    /// R, the tendency of the whole velocity without the Coriolis force.
+    pub tendency: &'a Field<Edge>,
+    pub time_step: f64,
+}
+
+#[device]
+impl Rotation<'_> {
+    /// X = vⁿ + Δt (R + f v*⊥)
+    fn unconstrained(&self, e: At<Edge>) -> Real {
+        let mut tendency = self.tendency.at(e);
+        if let Some(weights) = self.coriolis {
+            tendency = tendency + self.flow.grid.edges_on_edge.sum(e, weights, |n| self.guess.at(n));
+        }
+        tendency.mul_add(self.time_step, self.start.at(e))
+    }
+}
+
+/// v* = ½ (vⁿ + X − ⟨X⟩). With splitting, `totals` receive ⟨X⟩ = Δt G and H = Σ ĥ; without it, ⟨X⟩ stays in v*.
+#[kernel]
+pub fn apply_coriolis(
+    column: Column<Edge>,
+    rotation: &Rotation<'_>,
+    next: &mut Field<Edge>,
+    totals: Option<[&Output<Flat<Edge>>; 2]>,
+) {
+    let &Rotation { flow, start, .. } = rotation;
+    let Some([change, depth]) = totals else {
+        return column.for_layers(|e| next.set(e, 0.5 * (start.at(e) + rotation.unconstrained(e))));
+    };
+    let (twice, weight, moment) = (column.profile(), column.profile(), column.profile());
+    column.for_layers(|e| {
+        let (unconstrained, mean_thickness) = (rotation.unconstrained(e), flow.grid.mean(flow.thickness, e));
+        twice.set(e, start.at(e) + unconstrained);
+        weight.set(e, mean_thickness);
+        moment.set(e, mean_thickness * unconstrained);
+    });
+    let [mean_depth, transport] = column_sums(column, [weight, moment]);
+    let mut flux_depth = mean_depth;
+    if flow.flux_thickness != FluxThickness::Center {
+        column.for_layers(|e| weight.set(e, flow.edge_thickness(e)));
+        [flux_depth] = column_sums(column, [weight]);
+    }
+    column.for_layers(|e| {
+        let mean = transport.at(e) / mean_depth.at(e);
+        next.set(e, 0.5 * (twice.at(e) - mean));
+        change.set(e, mean);
+        depth.set(e, flux_depth.at(e));
+    });
+}
+
+/// What a barotropic step gives.
+#[derive(Clone, Copy)]
+pub struct Outcome<'a> {
+    /// F
+    pub flux: &'a Flat<Edge>,
+    /// U*
+    pub working: &'a Flat<Edge>,
+    /// Uⁿ⁺¹
+    pub end: &'a Flat<Edge>,
+}
+
+/// Where a pass leaves the velocity.
+#[derive(Clone, Copy)]
+pub enum Destination<'a> {
+    /// u* = U* + v*
+    Working(&'a Output<Field<Edge>>),
+    /// uⁿ⁺¹ = Uⁿ⁺¹ + 2 v* − vⁿ, and Uⁿ⁺¹ if it is kept.
+    End { start: &'a Field<Edge>, velocity: &'a Output<Field<Edge>>, mean: Option<&'a Output<Flat<Edge>>> },
+}
+
+/// m = ĥ (u* + (F − Σ ĥu*)/Σ ĥ), which adds up to F. The velocity of `flow` is v*.
+#[kernel]
+pub fn carry_flux(
+    column: Column<Edge>,
+    flow: &Flow<'_>,
+    barotropic: Option<&Outcome<'_>>,
+    destination: &Destination<'_>,
+    flux: &mut Field<Edge>,
+) {
+    let (weight, moment) = (column.profile(), column.profile());
+    column.for_layers(|e| {
+        let baroclinic = flow.velocity.at(e);
+        let (mut working, mut end) = (baroclinic, Real::zero());
+        if let Some(outcome) = barotropic {
+            (working, end) = (outcome.working.at(e) + baroclinic, outcome.end.at(e));
+        }
+        match *destination {
+            Destination::Working(velocity) => velocity.set(e, working),
+            Destination::End { start, velocity, mean } => {
+                velocity.set(e, end + baroclinic.mul_add(2.0, -start.at(e)));
+                if let Some(mean) = mean {
+                    mean.set(e, end);
+                }
+            }
+        }
+        let thickness = flow.flux_thickness.on_edge(flow.grid, flow.thickness, e, working);
+        weight.set(e, thickness);
+        moment.set(e, thickness * working);
+    });
+    let Some(outcome) = barotropic else { return column.for_layers(|e| flux.set(e, moment.at(e))) };
+    let [depth, transport] = column_sums(column, [weight, moment]);
+    column.for_layers(|e| {
+        let shift = (outcome.flux.at(e) - transport.at(e)) / depth.at(e);
+        flux.set(e, weight.at(e).mul_add(shift, moment.at(e)));
+    });
+}
