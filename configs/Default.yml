@@ -12,19 +12,19 @@ Omega:
     TimeStep: 0000_00:10:00                  # The length of every step
     StartTime: 0001-01-01_00:00:00           # The origin of the time axis and of all periodic output
     StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
-    RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart. It may be in years or months where the calendar's are all alike
+    RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart. It may be in years with No Leap or 360 Day, and in months with 360 Day
     WallClockLimit: none                     # The first step that ends this long after the program started writes a restart and ends the job
-    # StartType:                             # StartUp reads InitialState, and the others RestartRead. Continue keeps to the run's own ocean, Branch takes any, and Hybrid also ignores its time
+    # StartType:                             # StartUp reads InitialState, and the others RestartRead. Continue takes only a restart of the same run, Branch takes any restart, and Hybrid takes any and starts the clock at StartTime
     # StopType:                              # With StopCriterion, in place of StopTime and RunDuration
-    # StopCriterion:                         # When to stop; a duration counts from the start of this job
+    # StopCriterion:                         # When to stop; a duration counts from the start of this job, or with --resume from that of the job it resumes
     ModeSplitShare:
       BtrTimeStepper: Predictor-Corrector    # The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less
-      BtrTimeStep: none                      # The longest substep, which must be stable and below TimeStep. With none, each step takes the fewest that are stable
+      BtrTimeStep: none                      # The longest substep, which must be stable and below TimeStep. With none, each step takes as few substeps as are stable
       NTimeStepIteration: 2                  # The passes in a step of SplitExplicitRK2 or UnsplitRK2
       NBclCoriolisIteration: 2               # How often a split pass evaluates the Coriolis force on the layers
       ReinitSplitVelocity: false             # Starts each step's substeps from the mean of the layers' velocities, as Implicit always does
       Barotropic:
-        Theta: 0.55                          # The weight of the new time, at least 0.5. That is second order, but damps nothing
+        Theta: 0.55                          # The weight of the new time, which must be at least 0.5. With 0.5 the step is of second order, but damps nothing
         LinearSolver: Chebyshev              # The solver of the implicit step
         Preconditioner: Jacobi               # Its preconditioner. Only None and Jacobi give the same bits on any number of ranks
         BlockSize: 8                         # The cells in a block of BlockJacobi
@@ -129,7 +129,7 @@ Omega:
       Totals: []                             # Integrals over the ocean: Mass, Volume, Energy, Tracers
       ReductionPeriod: [1Day, 1Month]        # The periods of time means, each with a file
       SnapshotPeriod: [6Hours]               # The periods of snapshots, each with a file
-      Filename: global.stats.$Y              # The period and Instants or TimeStats go before the first token
+      Filename: global.stats.$Y              # The name of the files. Their period, and Instants or TimeStats, are put before its first time token
       Stream:
         FileFreq: 1                          # How many FileFreqUnits each file covers
         FileFreqUnits: years                 # The unit of FileFreq
@@ -150,18 +150,18 @@ Omega:
     Sphere: none                             # The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform
     Layers: none                             # The number of layers, if not the case's own
     TimeStepPerKm: none                      # Unless TimeStep is given, it is this for each km of the resolution
-    MaxTimeStep: none                        # The most that TimeStepPerKm may give, since coarse cells do not ease the limits of rotation and of vertical flow
-    Coordinate: none                         # The initial layers of overflow or seamount, if not its own
-    Length: none                             # The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre, if not its own
-    Width: none                              # The same along y
+    MaxTimeStep: none                        # The longest step that TimeStepPerKm may give. Rotation and vertical flow limit the step however coarse the cells are
+    Coordinate: none                         # The initial layers of overflow or seamount. With none it is the case's own
+    Length: none                             # The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre. With none it is the case's own
+    Width: none                              # The size along y of the same cases
     Coriolis: none                           # The Coriolis parameter of a plane at y = 0, if not the case's own
     Topography: none                         # A latitude-longitude file, or FILE:VARIABLE, with the coasts and the sea floor of global_ocean
     Mesh: none                               # The mesh of global_ocean, in place of Resolution. Without Topography it must have layers
-    Temperature: none                        # As Topography, for its temperature on depth levels
-    Salinity: none                           # The same for its salinity
-    WindStressZonal: none                    # The same for its eastward wind stress
-    WindStressMeridional: none               # The same for the northward one, if that is not in the same file
-    Size: none                               # The cells along each side of layered, stacked, tiny or single, if not its own number
+    Temperature: none                        # A file with global_ocean's temperature on depth levels, named like Topography
+    Salinity: none                           # A file with its salinity on depth levels
+    WindStressZonal: none                    # A file with its eastward wind stress
+    WindStressMeridional: none               # A file with its northward wind stress, if that is not in the same file
+    Size: none                               # The cells along each side of layered, stacked, tiny or single. With none it is the case's own
   IOStreams:
     HorzMeshIn:
       UsePointerFile: false
