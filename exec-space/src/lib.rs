@@ -42,7 +42,7 @@ pub use opencl::{
     device_masks, devices,
 };
 pub use packing::{HaloBuffer, PackList};
-pub use plan::{AnyField, Arena, Plan};
+pub use plan::{AnyField, Arena, Plan, Recording};
 pub use reduce::Tally;
 pub use space::{Precision, Space};
 pub use storage::{Form, Row};

@@ -27,13 +27,33 @@ impl Schedules {
         self.known.clear();
         self.operations = 0;
     }
+
+    fn take(&mut self, bindings: &Bindings) -> Option<(Vec<u64>, Vec<Instruction>)> {
+        self.known.remove(&bindings.signature).filter(|known| known.0.iter().copied().eq(layouts(bindings)))
+    }
+}
+
+fn layouts(bindings: &Bindings) -> impl Iterator<Item = u64> {
+    bindings.arrays.iter().map(|array| array.storage.layout)
+}
+
+/// A plan that has run on a device, which needs none of its kernels to run it again.
+pub struct Recording {
+    bindings: Bindings,
+    /// By slot, as the plan found them.
+    valid_rings: Vec<i32>,
 }
 
 struct Execution<'p, 'a> {
+    /// None are left of a recording.
     operations: &'p mut [Operation<'a>],
     bindings: &'p Bindings,
-    /// By slot, a scratch field as the kernels know it.
-    scratch: Vec<Option<&'a Array>>,
+    /// By slot. Where the plan changes a field's memory, this is the array that its kernels hold.
+    arrays: Vec<&'p Array>,
+}
+
+fn valid_rings(arrays: &[Array]) -> impl Iterator<Item = i32> {
+    arrays.iter().map(|array| array.storage.valid_rings.load(Relaxed))
 }
 
 impl Space {
@@ -46,26 +66,55 @@ impl Space {
     /// # Panics
     ///
     /// If a kernel breaks a rule of the language, reads a scratch field that is not set, or reaches beyond the halo.
-    pub fn run(&mut self, mut plan: Plan) -> Result {
+    pub fn run(&mut self, plan: Plan) -> Result {
         let bindings = plan.sign(&self.heap);
-        let layouts = || bindings.arrays.iter().map(|array| array.storage.layout);
-        let (layouts, mut instructions) = match self.schedules.known.remove(&bindings.signature) {
-            Some(known) if known.0.iter().copied().eq(layouts()) => known,
-            _ => {
+        self.run_signed(plan, &bindings)
+    }
+
+    /// As [`Self::run`]. A plan without calls leaves a recording, if the space is a device.
+    pub fn run_and_record(&mut self, plan: Plan) -> Result<Option<Recording>> {
+        let has_calls = plan.operations.iter().any(|operation| matches!(operation, Operation::Call { .. }));
+        let bindings = plan.sign(&self.heap);
+        let valid_rings = valid_rings(&bindings.arrays).collect();
+        self.run_signed(plan, &bindings)?;
+        Ok((self.heap.device.is_some() && !has_calls).then_some(Recording { bindings, valid_rings }))
+    }
+
+    /// Runs a recorded plan again, on the same fields and with the same parameters. This spares the host the time to
+    /// build and sign it. Returns false, and runs nothing, if the schedule of the recording no longer applies.
+    pub fn repeat(&mut self, Recording { bindings, valid_rings: recorded }: &Recording) -> Result<bool> {
+        let is_own = bindings.arrays.first().is_some_and(|array| Arc::ptr_eq(&array.storage.heap, &self.heap));
+        if !is_own || !valid_rings(&bindings.arrays).eq(recorded.iter().copied()) {
+            return Ok(false);
+        }
+        let Some((layouts, mut instructions)) = self.schedules.take(bindings) else { return Ok(false) };
+        let arrays = bindings.arrays.iter().collect();
+        Execution { operations: &mut [], bindings, arrays }.follow(self, &mut instructions)?;
+        self.schedules.known.insert(bindings.signature, (layouts, instructions));
+        Ok(true)
+    }
+
+    fn run_signed(&mut self, mut plan: Plan, bindings: &Bindings) -> Result {
+        let (layouts, mut instructions) = match self.schedules.take(bindings) {
+            Some(known) => known,
+            None => {
                 if self.schedules.operations > MOST_OPERATIONS {
                     self.schedules.clear();
                 }
                 self.schedules.operations += plan.operations.len();
                 self.schedules.made += 1;
-                (layouts().collect(), plan.schedule(self, &bindings)?)
+                (layouts(bindings).collect(), plan.schedule(self, bindings)?)
             }
         };
-        let mut scratch = vec![None; if plan.scratch.get_mut().is_empty() { 0 } else { bindings.arrays.len() }];
-        for &array in plan.scratch.get_mut().iter() {
-            bindings.slot_of(array).into_iter().for_each(|slot| scratch[slot] = Some(array));
+        let mut arrays = Vec::from_iter(&bindings.arrays);
+        let swapped = plan.operations.iter().flat_map(|operation| match operation {
+            Operation::Swap(pair) => &pair[..],
+            _ => &[],
+        });
+        for &array in plan.scratch.get_mut().iter().chain(swapped) {
+            bindings.slot_of(array).into_iter().for_each(|slot| arrays[slot] = array);
         }
-        let mut execution = Execution { operations: &mut plan.operations, bindings: &bindings, scratch };
-        execution.follow(self, &mut instructions)?;
+        Execution { operations: &mut plan.operations, bindings, arrays }.follow(self, &mut instructions)?;
         self.schedules.known.insert(bindings.signature, (layouts, instructions));
         Ok(())
     }
@@ -83,14 +132,9 @@ impl Execution<'_, '_> {
             // SAFETY, of all changes of memory: the signature has checked that the arrays are this space's, which is
             // borrowed exclusively, and no kernel is running on the host.
             match instruction {
-                Instruction::Acquire(slot) => unsafe { self.scratch[*slot].expect("it is scratch").acquire() }?,
-                Instruction::Release(slot) => unsafe { self.scratch[*slot].expect("it is scratch").release() },
-                Instruction::Swap(position) => {
-                    let Operation::Swap([one, other]) = self.operations[*position] else {
-                        unreachable!("it was signed")
-                    };
-                    unsafe { one.swap(other) };
-                }
+                Instruction::Acquire(slot) => unsafe { self.arrays[*slot].acquire() }?,
+                Instruction::Release(slot) => unsafe { self.arrays[*slot].release() },
+                Instruction::Swap([one, other]) => unsafe { self.arrays[*one].swap(self.arrays[*other]) },
                 Instruction::Launch(launch) => self.launch(space, launch)?,
                 Instruction::Call(position) => self.call(space, *position)?,
                 Instruction::Validate { slot, rings } => arrays[*slot].storage.valid_rings.store(*rings, Relaxed),
@@ -110,11 +154,10 @@ impl Execution<'_, '_> {
             unreachable!("it was signed")
         };
         let (arrays, heap) = (&self.bindings.arrays, space.heap.clone());
-        let valid_rings = |array: &Array| array.storage.valid_rings.load(Relaxed);
-        let before = Vec::from_iter(arrays.iter().map(valid_rings));
+        let before = Vec::from_iter(valid_rings(arrays));
         code(space)?;
         assert!(Arc::ptr_eq(&heap, &space.heap), "a call has replaced the space of its plan");
-        for (array, _) in arrays.iter().zip(before).filter(|&(array, before)| valid_rings(array) < before) {
+        for (array, _) in arrays.iter().zip(valid_rings(arrays).zip(before)).filter(|(_, (now, before))| now < before) {
             let is_listed = writes.iter().any(|written| Arc::ptr_eq(&written.storage, &array.storage));
             assert!(is_listed, "a call writes `{}` and does not list it", array.storage.name);
         }
@@ -123,9 +166,6 @@ impl Execution<'_, '_> {
 
     fn launch(&self, space: &mut Space, launch: &mut Launch) -> Result {
         let Launch { operation, traced, ranges, bytes, prepared } = launch;
-        let Operation::Launch { policy, kernel, .. } = &self.operations[*operation] else {
-            unreachable!("it was signed")
-        };
         let (Bindings { arrays, parameters, parameter_ends, .. }, trace) = (self.bindings, &traced.trace);
         let arguments = || traced.slots.iter().map(|&slot| &*arrays[slot].storage);
         if arguments().any(|storage| storage.allocation().is_skipped) {
@@ -144,6 +184,9 @@ impl Execution<'_, '_> {
         arguments().try_for_each(|storage| storage.allocation().commit().map(drop))?;
         space.timed(trace.name, *bytes, |space| match &mut space.engine {
             Engine::Cpu(engine) => {
+                let Operation::Launch { policy, kernel, .. } = &self.operations[*operation] else {
+                    unreachable!("it was signed")
+                };
                 let wet = &policy.domain.ranges;
                 engine.launch(&space.workers, (trace, arguments()), wet, ranges, &|task| kernel.run(task));
                 Ok(())

@@ -13,6 +13,7 @@ mod schedule;
 mod signature;
 
 pub(crate) use exchange::{Channel, HaloBuffers, Manifest};
+pub use execution::Recording;
 pub(crate) use execution::Schedules;
 
 use crate::array::Array;

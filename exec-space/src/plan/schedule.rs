@@ -25,7 +25,7 @@ pub enum Instruction {
     Release(usize),
     Launch(Launch),
     Call(usize),
-    Swap(usize),
+    Swap([usize; 2]),
     /// Notes the rings in which a field is now right.
     Validate {
         slot: usize,
@@ -217,8 +217,8 @@ impl Scheduler<'_> {
             Operation::Call { .. } => instructions.push(Instruction::Call(position)),
             Operation::Swap(_) => {
                 self.valid.swap(writes[0], writes[1]);
+                instructions.push(Instruction::Swap([writes[0], writes[1]]));
                 writes.clear();
-                instructions.push(Instruction::Swap(position));
             }
         }
         writes.into_iter().for_each(|slot| self.validate(slot, rings, instructions));

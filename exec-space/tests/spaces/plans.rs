@@ -46,6 +46,32 @@ fn a_replay_takes_the_present_parameters_and_arrays() {
 }
 
 #[test]
+fn a_recording_repeats_its_plan_on_its_own_device_while_its_schedule_lasts() {
+    everywhere(Precision::F64, |space| {
+        let nodes = nodes(space);
+        let [x, next] = [1.0, 0.0].map(|value| space.field_from("x", &nodes, |_, _| value).unwrap());
+        let arena = Arena::default();
+        let mut plan = Plan::new(&arena);
+        let between = plan.scratch("between", &nodes);
+        plan.parallel_for(&nodes, affine(&x, 2.0, Param(0.0), between));
+        plan.parallel_for(&nodes, affine(between, 1.0, Param(1.0), &next));
+        plan.swap(&x, &next);
+        let recording = space.run_and_record(plan).unwrap();
+        drop(arena);
+        assert_eq!(recording.is_some(), space.assignment().is_some());
+        let Some(recording) = recording else { return };
+        for expected in [7.0, 15.0, 31.0] {
+            assert!(space.repeat(&recording).unwrap());
+            assert_eq!(first(space, &x), expected);
+        }
+        assert!(!Space::serial(Precision::F64).repeat(&recording).unwrap());
+        space.tune(Tuning { lanes: 1, group: 16, columns: 4 }).unwrap();
+        assert!(!space.repeat(&recording).unwrap());
+        assert_eq!(first(space, &x), 31.0);
+    });
+}
+
+#[test]
 fn a_plan_that_differs_in_a_constant_an_operator_or_an_operand_is_no_replay() {
     everywhere(Precision::F64, |space| {
         let nodes = nodes(space);

@@ -9,12 +9,12 @@ pub use catalogue::{MODES, declarations, needed_forcing};
 pub use surface::{SurfaceMeans, SurfaceSums};
 
 use crate::Quantity;
-use crate::fields::{Prognostic, Sample, Update};
+use crate::fields::{Prognostic, Sample, Time, Update};
 use crate::processes::mixing::MixingCoefficients;
 use crate::processes::transport::Stage;
 use crate::processes::{Compute, Diagnosis, Ocean, Role};
 use exec_space::{Arena, Plan, Result, Space};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 /// Is shown a quantity, with its position among those that were asked for.
 pub type Observer<'a> = dyn FnMut(&mut Space, usize, Sample) -> Result + 'a;
@@ -46,6 +46,8 @@ pub fn observe(
 ) -> Result {
     let wanted =
         Vec::from_iter(quantities.iter().enumerate().filter_map(|(position, &it)| Some((position, computation(it)?))));
+    let is_read = Cell::default();
+    let time = Time::new(time, &is_read);
     let (arena, observer) = (Arena::default(), RefCell::new(observer));
     let mut plan = Plan::new(&arena);
     let variables = state.variables(&plan);

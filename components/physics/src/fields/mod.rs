@@ -2,10 +2,12 @@
 
 mod flow;
 mod sample;
+mod time;
 mod update;
 
 pub use flow::{Flow, separate_velocity};
 pub use sample::{Parts, Sample, Walls};
+pub use time::Time;
 pub use update::{Mass, Target, Update};
 
 use crate::grid::Grid;

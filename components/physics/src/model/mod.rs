@@ -59,8 +59,7 @@ impl Model {
 
     /// Takes the forcing anew from `input`, whose mesh and vertical grid must be those that the model was built from.
     pub fn set_forcing(&mut self, input: &Input) -> Result<(), Error> {
-        let Ocean { grid, momentum, .. } = &mut self.integrator.ocean;
-        Ok(momentum.set_forcing(&mut self.space, grid, input)?)
+        self.integrator.set_forcing(&mut self.space, input)
     }
 
     /// Empty sums of the surface fields, for the `input` that the model was built from.

@@ -5,7 +5,7 @@
 
 use super::hydrostatics::{ColumnFields, diagnose_columns};
 use super::{Ocean, Snapshot};
-use crate::fields::{Flow, Variables};
+use crate::fields::{Flow, Time, Variables};
 use exec_space::{At, Field, Flat, Output, Param, Plan, kernel};
 use omega_mesh::{Cell, Edge, Vertex};
 
@@ -17,8 +17,7 @@ pub struct Diagnosis<'a> {
     /// U, for output, if the state keeps it.
     pub barotropic_velocity: Option<&'a Flat<Edge>>,
     pub state: Snapshot<'a>,
-    /// In s since the start.
-    pub time: f64,
+    pub time: Time<'a>,
     /// τ, in s: the time in which the vertical transport takes the layers to their targets.
     pub projection_interval: f64,
     /// Whether f is part of the potential vorticity.
@@ -39,7 +38,7 @@ macro_rules! column_fields {
 }
 
 impl<'a> Diagnosis<'a> {
-    pub fn new(plan: &Plan<'a>, ocean: &'a Ocean, variables: Variables<'a>, time: f64) -> Self {
+    pub fn new(plan: &Plan<'a>, ocean: &'a Ocean, variables: Variables<'a>, time: Time<'a>) -> Self {
         Self {
             plan: plan.for_later(),
             ocean,

@@ -13,7 +13,7 @@ pub use declaration::{Compute, Declaration, Place, Role, Values};
 pub use diagnosis::Diagnosis;
 pub use hydrostatics::{Coordinate, Snapshot};
 
-use crate::fields::{Flow, Variables};
+use crate::fields::{Flow, Time, Variables};
 use crate::grid::{Grid, Normals};
 use crate::{Eos, Error, Input, Parameter, SALINITY, Settings, TEMPERATURE};
 use exec_space::{Field, Flat, Plan, Space};
@@ -131,7 +131,7 @@ impl Ocean {
     }
 
     /// Those of the manufactured solution, if it is on.
-    pub fn sources(&self, time: f64) -> Option<Sources<'_>> {
+    pub fn sources(&self, time: Time) -> Option<Sources<'_>> {
         self.momentum.manufactured.as_ref().map(|wave| wave.at_time(time))
     }
 
@@ -141,7 +141,7 @@ impl Ocean {
         &'a self,
         plan: &mut Plan<'a>,
         at: Variables<'a>,
-        time: f64,
+        time: Time<'a>,
         projection_interval: f64,
         has_momentum: bool,
     ) -> Tendencies<'a> {

@@ -3,6 +3,7 @@
 
 use super::Setup;
 use crate::PrescribedVelocity;
+use crate::fields::Time;
 use crate::grid::{Angles, Grid, Turn};
 use exec_space::{At, Field, Param, Plan, Result, kernel};
 use omega_mesh::{Cell, EARTH_RADIUS, Edge};
@@ -48,8 +49,9 @@ impl PrescribedFields {
         })
     }
 
-    pub fn impose_velocity<'a>(&'a self, plan: &mut Plan<'a>, grid: &'a Grid, time: f64, velocity: &'a Field<Edge>) {
+    pub fn impose_velocity<'a>(&'a self, plan: &mut Plan<'a>, grid: &'a Grid, time: Time, velocity: &'a Field<Edge>) {
         let Some(flow) = &self.deformation else { return };
+        let time = time.seconds();
         let (turn, strength) = (Turn::new(TAU * time / PERIOD), Param(libm::cos(PI * time / PERIOD)));
         plan.parallel_for(&grid.edges, prescribe_flow(flow, turn, strength, velocity));
     }

@@ -4,11 +4,11 @@ mod forward_backward;
 mod runge_kutta;
 mod split;
 
-use crate::fields::{Prognostic, Variables};
+use crate::fields::{Prognostic, Time, Variables};
 use crate::processes::transport::{FluxSums, StepTransport};
 use crate::processes::{Ocean, mixing};
 use crate::{Error, Input, Stepper};
-use exec_space::{Arena, Field, Flat, Plan, Space};
+use exec_space::{Arena, Field, Flat, Plan, Recording, Space};
 use omega_decomp::Part;
 use omega_mesh::{Cell, Edge};
 
@@ -28,8 +28,8 @@ trait TimeStepper: Send {
 struct Step<'a> {
     plan: Plan<'a>,
     ocean: &'a Ocean,
-    /// That of the start, in s.
-    time: f64,
+    /// That of the start.
+    time: Time<'a>,
     state: Variables<'a>,
     barotropic_velocity: Option<&'a Flat<Edge>>,
     /// A provisional state whose thickness and velocity outlast the step. They show where a blow-up began.
@@ -52,7 +52,7 @@ impl<'a> Step<'a> {
         self.provisional(self.state.scratch(&self.plan, &self.ocean.grid))
     }
 
-    fn prescribe_velocity(&mut self, time: f64) {
+    fn prescribe_velocity(&mut self, time: Time) {
         self.ocean.prescribed.impose_velocity(&mut self.plan, &self.ocean.grid, time, self.state.velocity);
     }
 }
@@ -66,6 +66,8 @@ pub struct Integrator {
     early_velocity: Field<Edge>,
     /// The water that the latest step sent through the sides and the top of each cell, if the tracers are bounded.
     water_transport: Option<(Field<Edge>, Field<Cell>)>,
+    /// The latest step, if the next is the same.
+    recording: Option<Recording>,
 }
 
 /// The earliest flow that is left of the latest step: that of its start or of its middle.
@@ -98,13 +100,20 @@ impl Integrator {
             ocean,
             state,
             stepper,
+            recording: None,
         })
     }
 
     /// Advances from `time` by one step. Collective.
     pub fn step(&mut self, space: &mut Space, time: f64) -> Result<(), Error> {
-        let (arena, ocean) = (Arena::default(), &self.ocean);
-        let plan = Plan::new(&arena);
+        if let Some(recording) = &self.recording
+            && space.repeat(recording)?
+        {
+            return Ok(());
+        }
+        let (arena, ocean, reads_time) = (Arena::default(), &self.ocean, std::cell::Cell::default());
+        let (plan, time, is_stateless) =
+            (Plan::new(&arena), Time::new(time, &reads_time), size_of_val(&*self.stepper) == 0);
         let state = self.state.variables(&plan);
         let tracers = plan.keep_all(state.tracers.iter().map(|_| ocean.grid.cells.scratch(&plan, "tracer")));
         let early = Variables { thickness: &self.early_thickness, velocity: &self.early_velocity, tracers };
@@ -117,8 +126,15 @@ impl Integrator {
         self.stepper.advance(&mut step);
         step.prescribe_velocity(time + ocean.settings.time_step);
         ocean.prescribed.impose_thickness(&mut step.plan, &ocean.grid, state.thickness);
-        mixing::mix(&mut step.plan, ocean, state);
-        Ok(space.run(step.plan)?)
+        mixing::mix(&mut step.plan, ocean, state, time + ocean.settings.time_step);
+        self.recording = space.run_and_record(step.plan)?.filter(|_| is_stateless && !reads_time.get());
+        Ok(())
+    }
+
+    /// Takes the forcing anew from an `input` with the same mesh and layers.
+    pub fn set_forcing(&mut self, space: &mut Space, input: &Input) -> Result<(), Error> {
+        self.recording = None;
+        Ok(self.ocean.momentum.set_forcing(space, &self.ocean.grid, input)?)
     }
 
     pub fn early_flow(&self) -> EarlyFlow<'_> {

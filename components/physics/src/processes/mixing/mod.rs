@@ -7,7 +7,7 @@ pub use coefficients::CALM;
 
 use super::{Diagnosis, Ocean};
 use crate::BottomDrag;
-use crate::fields::Variables;
+use crate::fields::{Time, Variables};
 use coefficients::{Coefficients, diagnose_richardson, mixing_coefficients};
 use exec_space::{Field, Output, Plan};
 use implicit::{Layers, mix_tracers, mix_velocity};
@@ -49,7 +49,7 @@ impl<'a> MixingCoefficients<'a> {
 }
 
 /// Mixes the velocity and the tracers of `state` for one step. Both use the coefficients, α and K from before either.
-pub fn mix<'a>(plan: &mut Plan<'a>, ocean: &'a Ocean, state: Variables<'a>) {
+pub fn mix<'a>(plan: &mut Plan<'a>, ocean: &'a Ocean, state: Variables<'a>, time: Time<'a>) {
     let (Ocean { settings, grid, .. }, is_layered) = (ocean, ocean.grid.layers() > 1);
     let drag = if let Some(BottomDrag::Implicit(drag)) = settings.momentum.bottom_drag { Some(drag) } else { None };
     let has_velocity = settings.mixing.velocity && settings.computes_velocity() && (is_layered || drag.is_some());
@@ -57,7 +57,7 @@ pub fn mix<'a>(plan: &mut Plan<'a>, ocean: &'a Ocean, state: Variables<'a>) {
     if !has_velocity && tracers.is_empty() {
         return;
     }
-    let mut diagnosis = Diagnosis::new(plan, ocean, state, 0.0);
+    let mut diagnosis = Diagnosis::new(plan, ocean, state, time);
     let specific_volume = diagnosis.specific_volume();
     let drag = drag.filter(|_| has_velocity).map(|drag| (drag, diagnosis.kinetic_energy()));
     let coefficients = is_layered.then(|| MixingCoefficients::new(&mut diagnosis, false));

@@ -3,7 +3,7 @@
 //! With ψ = kx x + ky y − ω t, it has h = H₀ + η₀ sin ψ, and η₀ cos ψ as both components of the velocity.
 
 use super::MomentumTerm;
-use crate::fields::Flow;
+use crate::fields::{Flow, Time};
 use crate::grid::{Angles, Turn};
 use crate::processes::{Diagnosis, Process, Setup};
 use crate::{Bounds, Error, GRAVITY, Parameter, Settings};
@@ -105,8 +105,8 @@ impl MomentumTerm for Wave {
 }
 
 impl Wave {
-    pub fn at_time(&self, time: f64) -> Sources<'_> {
-        Sources { wave: self, turn: Turn::new(self.frequency * time) }
+    pub fn at_time(&self, time: Time) -> Sources<'_> {
+        Sources { wave: self, turn: Turn::new(self.frequency * time.seconds()) }
     }
 }
 

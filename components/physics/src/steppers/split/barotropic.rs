@@ -135,7 +135,7 @@ impl Barotropic {
         let (on_edges, on_cells) = (|name| grid.edges.zeros(space, name), |name| grid.cells.zeros(space, name));
         let source =
             |_| Ok((grid.cells.flat(space, "layers", |cell| vertical.wet[cell].len() as f64)?, on_cells("inflow")?));
-        let (layers, inflow) = ocean.sources(0.0).map(source).transpose()?.unzip();
+        let (layers, inflow) = ocean.momentum.manufactured.as_ref().map(source).transpose()?.unzip();
         Ok(Self {
             start_thickness: on_cells("start_thickness")?,
             layers,
@@ -157,7 +157,7 @@ impl Barotropic {
     }
 
     /// Sets the state for the barotropic step of a pass.
-    pub fn freeze<'a>(&'a self, plan: &mut Plan<'a>, slow: SlowForcing<'a>, pass: Pass) {
+    pub fn freeze<'a>(&'a self, plan: &mut Plan<'a>, slow: SlowForcing<'a>, pass: Pass<'a>) {
         let BarotropicState { grid, surface, inflow, .. } = &self.state;
         plan.parallel_for(&grid.edges, freeze_edges(plan.keep(slow), &self.state));
         plan.parallel_for(

@@ -16,7 +16,7 @@ mod implicit;
 mod subcycle;
 
 use super::{Step, TimeStepper};
-use crate::fields::{Prognostic, Update, Variables, separate_velocity};
+use crate::fields::{Prognostic, Time, Update, Variables, separate_velocity};
 use crate::processes::momentum::Momentum;
 use crate::processes::transport::{Stage, Transport};
 use crate::processes::{Diagnosis, Ocean};
@@ -41,11 +41,11 @@ pub struct TwoPass {
 
 /// Which of a step's passes it is.
 #[derive(Clone, Copy)]
-struct Pass {
+struct Pass<'a> {
     is_first: bool,
     is_last: bool,
     /// That of the working state.
-    time: f64,
+    time: Time<'a>,
 }
 
 impl TimeStepper for TwoPass {
@@ -119,7 +119,7 @@ impl TwoPass {
     fn advance_velocities<'a>(
         &'a self,
         step: &mut Step<'a>,
-        pass: Pass,
+        pass: Pass<'a>,
         working: Variables<'a>,
         mut guess: &'a Field<Edge>,
     ) -> &'a Field<Edge> {
@@ -184,7 +184,7 @@ impl TwoPass {
     fn find_layer_fluxes<'a>(
         &'a self,
         step: &mut Step<'a>,
-        pass: Pass,
+        pass: Pass<'a>,
         working: Variables<'a>,
         baroclinic: &'a Field<Edge>,
     ) -> &'a Field<Edge> {
@@ -203,7 +203,7 @@ impl TwoPass {
 }
 
 /// The rest of stage 3. It gives the next working state, or in the last pass the end of the step.
-fn advance_layers<'a>(step: &mut Step<'a>, pass: Pass, working: Variables<'a>, flux: Option<&'a Field<Edge>>) {
+fn advance_layers<'a>(step: &mut Step<'a>, pass: Pass<'a>, working: Variables<'a>, flux: Option<&'a Field<Edge>>) {
     let Step { ocean, state: start, early, .. } = *step;
     let mut diagnosis = Diagnosis::new(&step.plan, ocean, working, pass.time);
     (diagnosis.state.start_thickness, diagnosis.state.flow.given_flux) = (Some(start.thickness), flux);

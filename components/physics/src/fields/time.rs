@@ -1,0 +1,31 @@
+//! The time at which a term is evaluated.
+
+use std::cell::Cell;
+use std::ops::Add;
+
+/// It notes whether it is read, since a step that does not depend on it need not be planned again.
+#[derive(Clone, Copy)]
+pub struct Time<'a> {
+    seconds: f64,
+    is_read: &'a Cell<bool>,
+}
+
+impl<'a> Time<'a> {
+    pub fn new(seconds: f64, is_read: &'a Cell<bool>) -> Self {
+        Self { seconds, is_read }
+    }
+
+    /// Since the start of the run.
+    pub fn seconds(self) -> f64 {
+        self.is_read.set(true);
+        self.seconds
+    }
+}
+
+impl Add<f64> for Time<'_> {
+    type Output = Self;
+
+    fn add(self, seconds: f64) -> Self {
+        Self { seconds: self.seconds + seconds, ..self }
+    }
+}
