@@ -14,7 +14,7 @@ use crate::processes::mixing::MixingCoefficients;
 use crate::processes::transport::Stage;
 use crate::processes::{Compute, Diagnosis, Ocean, Role};
 use exec_space::{Arena, Plan, Result, Space};
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 /// Is shown a quantity, with its position among those that were asked for.
 pub type Observer<'a> = dyn FnMut(&mut Space, usize, Sample) -> Result + 'a;
@@ -46,9 +46,7 @@ pub fn observe(
 ) -> Result {
     let wanted =
         Vec::from_iter(quantities.iter().enumerate().filter_map(|(position, &it)| Some((position, computation(it)?))));
-    let is_read = Cell::default();
-    let time = Time::new(time, &is_read);
-    let (arena, observer) = (Arena::default(), RefCell::new(observer));
+    let (time, arena, observer) = (Time::from(time), Arena::default(), RefCell::new(observer));
     let mut plan = Plan::new(&arena);
     let variables = state.variables(&plan);
 

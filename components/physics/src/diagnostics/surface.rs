@@ -117,7 +117,7 @@ impl SurfaceSums {
     pub(crate) fn take(&mut self, space: &mut Space, ocean: &Ocean, state: &Prognostic) -> Result<SurfaceMeans> {
         let (arena, samples) = (Arena::default(), Param(std::mem::take(&mut self.samples) as f64));
         let mut plan = Plan::new(&arena);
-        let mut diagnosis = Diagnosis::new(&plan, ocean, state.variables(&plan), 0.0);
+        let mut diagnosis = Diagnosis::new(&plan, ocean, state.variables(&plan), 0.0.into());
         let height = diagnosis.surface_height();
         diagnosis.finish(&mut plan);
         plan.parallel_for(

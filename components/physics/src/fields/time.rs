@@ -7,18 +7,24 @@ use std::ops::Add;
 #[derive(Clone, Copy)]
 pub struct Time<'a> {
     seconds: f64,
-    is_read: &'a Cell<bool>,
+    is_read: Option<&'a Cell<bool>>,
 }
 
 impl<'a> Time<'a> {
-    pub fn new(seconds: f64, is_read: &'a Cell<bool>) -> Self {
-        Self { seconds, is_read }
+    pub fn watched(seconds: f64, is_read: &'a Cell<bool>) -> Self {
+        Self { seconds, is_read: Some(is_read) }
     }
 
     /// Since the start of the run.
     pub fn seconds(self) -> f64 {
-        self.is_read.set(true);
+        self.is_read.inspect(|is_read| is_read.set(true));
         self.seconds
+    }
+}
+
+impl From<f64> for Time<'_> {
+    fn from(seconds: f64) -> Self {
+        Self { seconds, is_read: None }
     }
 }
 

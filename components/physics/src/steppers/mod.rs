@@ -113,7 +113,7 @@ impl Integrator {
         }
         let (arena, ocean, reads_time) = (Arena::default(), &self.ocean, std::cell::Cell::default());
         let (plan, time, is_stateless) =
-            (Plan::new(&arena), Time::new(time, &reads_time), size_of_val(&*self.stepper) == 0);
+            (Plan::new(&arena), Time::watched(time, &reads_time), size_of_val(&*self.stepper) == 0);
         let state = self.state.variables(&plan);
         let tracers = plan.keep_all(state.tracers.iter().map(|_| ocean.grid.cells.scratch(&plan, "tracer")));
         let early = Variables { thickness: &self.early_thickness, velocity: &self.early_velocity, tracers };

@@ -88,7 +88,7 @@ impl Terms {
             let (inputs, arena) = (inputs(space, &ocean.grid), Arena::default());
             let tendency: Field<Edge> = ocean.grid.edges.zeros(space, "tendency").unwrap();
             let mut plan = Plan::new(&arena);
-            let mut momentum = Momentum::new(&mut Diagnosis::new(&plan, ocean, state.variables(&plan), 0.0));
+            let mut momentum = Momentum::new(&mut Diagnosis::new(&plan, ocean, state.variables(&plan), 0.0.into()));
             give(&mut momentum, &inputs);
             momentum.advance(&mut plan, Update::Tendency(&tendency), 1.0);
             space.run(plan).unwrap();
