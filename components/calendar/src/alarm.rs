@@ -3,7 +3,8 @@
 use crate::{Calendar, Date, Error, Instant, Interval};
 use std::num::NonZeroU32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Unit {
     Second,
     Minute,
@@ -18,15 +19,7 @@ impl Unit {
     pub fn named(name: &str) -> Option<Self> {
         let name = name.to_lowercase();
         let name = name.strip_prefix('n').unwrap_or(&name);
-        Some(match name.strip_suffix('s').unwrap_or(name) {
-            "second" => Self::Second,
-            "minute" => Self::Minute,
-            "hour" => Self::Hour,
-            "day" => Self::Day,
-            "month" => Self::Month,
-            "year" => Self::Year,
-            _ => return None,
-        })
+        name.strip_suffix('s').unwrap_or(name).parse().ok()
     }
 
     /// The unit's length, or `None` for those whose length varies.
@@ -53,6 +46,16 @@ impl Period {
         let (count, unit) = name.split_at(name.find(|letter: char| !letter.is_ascii_digit())?);
         Some(Self { count: count.parse().ok()?, unit: Unit::named(unit)? })
     }
+
+    /// `None` if it is in months or years.
+    pub fn length(self) -> Option<Interval> {
+        Some(self.unit.length()? * i128::from(self.count.get()))
+    }
+
+    /// The number of months in a period that has no fixed length.
+    pub fn months(self) -> i128 {
+        i128::from(self.count.get()) * if self.unit == Unit::Year { 12 } else { 1 }
+    }
 }
 
 /// Falls due at origin + n × period for n ≥ 1. It has no state, so a restart cannot disturb it.
@@ -63,52 +66,38 @@ impl Period {
 pub struct Alarm {
     calendar: Calendar,
     origin: Instant,
-    stride: Stride,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Stride {
-    Fixed(Interval),
-    Months(i128),
+    period: Period,
 }
 
 impl Alarm {
     /// Fails if the calendar lacks the unit.
     pub fn new(calendar: Calendar, origin: Instant, period: Period) -> Result<Self, Error> {
-        let count = i128::from(period.count.get());
-        let stride = match period.unit.length() {
-            Some(Interval::DAY) if calendar == Calendar::Seconds => return Err(calendar.lacks("days")),
-            Some(length) => Stride::Fixed(length * count),
-            None if !calendar.has_months() => return Err(calendar.lacks("months or years")),
-            None => Stride::Months(if period.unit == Unit::Year { 12 * count } else { count }),
-        };
-        Ok(Self { calendar, origin, stride })
+        match period.unit {
+            Unit::Day if calendar == Calendar::Seconds => Err(calendar.lacks("days")),
+            Unit::Month | Unit::Year if !calendar.has_months() => Err(calendar.lacks("months or years")),
+            _ => Ok(Self { calendar, origin, period }),
+        }
     }
 
     /// How often the alarm has fallen due up to and including `time`.
     pub fn count(&self, time: Instant) -> i128 {
-        let count = match self.stride {
-            Stride::Fixed(length) => (time - self.origin).split(length).0,
-            Stride::Months(months) => {
-                let (from, to) = (self.calendar.date(self.origin), self.calendar.date(time));
-                let unfinished = to < self.anniversary(to.year, to.month);
-                (12 * (to.year - from.year) + to.month - from.month - i128::from(unfinished)).div_euclid(months)
-            }
-        };
-        count.max(0)
+        if let Some(length) = self.period.length() {
+            return (time - self.origin).split(length).0.max(0);
+        }
+        let (from, to) = (self.calendar.date(self.origin), self.calendar.date(time));
+        let unfinished = to < self.anniversary(to.year, to.month);
+        (12 * (to.year - from.year) + to.month - from.month - i128::from(unfinished)).max(0) / self.period.months()
     }
 
     /// When the alarm falls due for the `n`th time; 0 gives the origin, and a negative `n` a time before it.
     /// It fails only beyond the calendar's last year.
     pub fn due(&self, n: i128) -> Result<Instant, Error> {
-        match self.stride {
-            Stride::Fixed(length) => Ok(self.origin + length * n),
-            Stride::Months(months) => {
-                let from = self.calendar.date(self.origin);
-                let months = from.month - 1 + n * months;
-                self.calendar.instant(self.anniversary(from.year + months.div_euclid(12), months.rem_euclid(12) + 1))
-            }
+        if let Some(length) = self.period.length() {
+            return Ok(self.origin + length * n);
         }
+        let from = self.calendar.date(self.origin);
+        let months = from.month - 1 + n * self.period.months();
+        self.calendar.instant(self.anniversary(from.year + months.div_euclid(12), months.rem_euclid(12) + 1))
     }
 
     /// The start of the period that holds `time`.

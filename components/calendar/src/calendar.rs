@@ -9,18 +9,25 @@ use std::ops::{Add, Sub};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instant(Interval);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// It is parsed from a file's `calendar` attribute, and displayed by its name in a config.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display, strum::EnumString, strum::IntoStaticStr)]
+#[display("{}", self.name())]
+#[strum(serialize_all = "snake_case")]
 pub enum Calendar {
+    #[strum(to_string = "noleap", serialize = "365_day", serialize = "no_leap", serialize = "gregorian_noleap")]
     NoLeap,
-    /// Proleptic: its rule for leap years also holds before 1582.
+    /// Proleptic: its rule for leap years also holds before 1582. Omega writes `gregorian`, which to CF is Julian then.
+    #[strum(to_string = "proleptic_gregorian", serialize = "gregorian", serialize = "standard")]
     Gregorian,
     Julian,
     /// Twelve months of 30 days.
+    #[strum(to_string = "360_day")]
     Day360,
     /// A count of days; the year and the month are 0.
     JulianDay,
     ModifiedJulianDay,
     /// A count of seconds; every other field is 0.
+    #[strum(to_string = "none")]
     Seconds,
 }
 
@@ -51,21 +58,7 @@ impl Calendar {
 
     /// The value of a file's `calendar` attribute.
     pub fn attribute(self) -> &'static str {
-        match self {
-            Self::NoLeap => "noleap",
-            Self::Gregorian => "proleptic_gregorian",
-            Self::Julian => "julian",
-            Self::Day360 => "360_day",
-            Self::JulianDay => "julian_day",
-            Self::ModifiedJulianDay => "modified_julian_day",
-            Self::Seconds => "none",
-        }
-    }
-
-    /// Whether a file's `calendar` is this one. Omega writes `gregorian`, which to CF is Julian before 1582.
-    pub fn answers_to(self, attribute: &str) -> bool {
-        attribute == self.attribute()
-            || matches!((self, attribute), (Self::Gregorian, "gregorian") | (Self::NoLeap, "365_day"))
+        self.into()
     }
 
     pub fn has_months(self) -> bool {
@@ -96,11 +89,8 @@ impl Calendar {
     /// The days from the start of the calendar to `date`.
     fn day_number(self, Date { year, month, day, .. }: Date) -> Result<i128, Error> {
         if !self.has_months() {
-            return if (year, month) == (0, 0) {
-                Ok(day)
-            } else {
-                Err(self.lacks("years or months; write 0 for both"))
-            };
+            let has_only_days = (year, month) == (0, 0);
+            return has_only_days.then_some(day).ok_or_else(|| self.lacks("years or months; write 0 for both"));
         }
         if !(1..=12).contains(&month) {
             return Err(self.lacks(format!("month {month}")));
@@ -120,11 +110,8 @@ impl Calendar {
         }
         if self == Self::Seconds {
             let only_seconds = date == Date { second, ..Date::default() };
-            return if only_seconds {
-                Ok(Instant(second))
-            } else {
-                Err(self.lacks("field but seconds; write 0 for the others"))
-            };
+            let lacking = || self.lacks("field but seconds; write 0 for the others");
+            return only_seconds.then_some(Instant(second)).ok_or_else(lacking);
         }
         // Second 60 is what a script prints when it rounds 59.9996 to three decimals.
         if !(0..=24).contains(&hour) || !(0..60).contains(&minute) || second > Interval::MINUTE {
@@ -179,12 +166,6 @@ impl Sub for Instant {
 
     fn sub(self, earlier: Self) -> Interval {
         self.0 - earlier.0
-    }
-}
-
-impl fmt::Display for Calendar {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(self.name())
     }
 }
 

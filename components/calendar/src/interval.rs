@@ -1,8 +1,9 @@
 //! Lengths of time.
 
 use crate::Error;
+use derive_more::{Add, Sub};
 use std::fmt;
-use std::ops::{Add, Mul, Sub};
+use std::ops::Mul;
 
 /// 10¹² · 3² · 7 · 11 · 13, so that twelve decimals are exact, and so is a second cut into up to 16 parts.
 const TICKS_PER_SECOND: i128 = 1_000_000_000_000 * 9009;
@@ -11,7 +12,7 @@ const TICKS_PER_SECOND: i128 = 1_000_000_000_000 * 9009;
 pub(crate) const MAX_SECONDS: f64 = 3.2e16;
 
 /// An exact length of time, which may be negative.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Add, Sub)]
 pub struct Interval(i128);
 
 impl Interval {
@@ -48,7 +49,7 @@ impl Interval {
     pub fn seconds(self) -> f64 {
         let (whole, rest) = (self.0 / TICKS_PER_SECOND, self.0 % TICKS_PER_SECOND);
         // The reduced fraction is rounded once, so that 25.6 s gives the same double as the literal 25.6.
-        let common = greatest_common_divisor(rest.abs(), TICKS_PER_SECOND);
+        let common = num_integer::gcd(rest, TICKS_PER_SECOND);
         let denominator = TICKS_PER_SECOND / common;
         (whole * denominator + rest / common) as f64 / denominator as f64
     }
@@ -66,29 +67,6 @@ impl Interval {
     /// The nearest whole number of seconds.
     pub(crate) fn rounded(self) -> Self {
         Self::SECOND * Self(self.0 + TICKS_PER_SECOND / 2).split(Self::SECOND).0
-    }
-}
-
-fn greatest_common_divisor(mut a: i128, mut b: i128) -> i128 {
-    while a != 0 {
-        (a, b) = (b % a, a);
-    }
-    b
-}
-
-impl Add for Interval {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0)
-    }
-}
-
-impl Sub for Interval {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0)
     }
 }
 

@@ -6,16 +6,11 @@ use crate::{Context, Result};
 use netcdf::types::NcVariableType;
 use omega_calendar::{Alarm, Calendar, Date, Instant, Interval, Period};
 
-const CALENDARS: [Calendar; 7] = {
-    use Calendar::*;
-    [NoLeap, Gregorian, Julian, Day360, JulianDay, ModifiedJulianDay, Seconds]
-};
-
 /// The first day of the Gregorian calendar. Before it, CF's `standard` calendar is the Julian one.
 const REFORM: &str = "1582-10-15";
 
 /// Bounds the search for the period of a mean that has lost its bounds.
-const MOST_MONTHS: u64 = 1 << 16;
+const MOST_MONTHS: i128 = 1 << 16;
 
 /// Times within this many seconds are equal, as in Omega. A double resolves no finer after a few thousand years.
 pub(crate) const SAME_TIME: f64 = 1e-5;
@@ -95,8 +90,8 @@ impl Timeline {
 
     /// The bounds of the period that ends at `end`.
     fn period_until(&self, end: f64, period: Period) -> Option<[f64; 2]> {
-        if let Some(length) = fixed_length(period) {
-            return Some([end - length, end]);
+        if let Some(length) = period.length() {
+            return Some([end - length.seconds(), end]);
         }
         let (calendar, origin) = self.origin?;
         let start = Alarm::new(calendar, origin + Interval::from_seconds(end).ok()?, period).ok()?.due(-1).ok()?;
@@ -105,11 +100,10 @@ impl Timeline {
 
     /// The bounds of the period that has this `middle`.
     fn period_around(&self, middle: f64, period: Period) -> Option<[f64; 2]> {
-        let months = u64::from(period.count.get()) * if period.unit == omega_calendar::Unit::Year { 12 } else { 1 };
-        let lengths = match fixed_length(period) {
-            Some(length) => vec![length],
-            None if months > MOST_MONTHS => return None,
-            None => Vec::from_iter((28 * months..=31 * months).map(|days| 86_400.0 * days as f64)),
+        let lengths = match (period.length(), period.months()) {
+            (Some(length), _) => vec![length.seconds()],
+            (None, months) if months > MOST_MONTHS => return None,
+            (None, months) => Vec::from_iter((28 * months..=31 * months).map(|days| 86_400.0 * days as f64)),
         };
         let periods = lengths.into_iter().filter_map(|length| self.period_until(middle + 0.5 * length, period));
         let periods = periods.filter(|[start, end]| (start.midpoint(*end) - middle).abs() < 1e-3);
@@ -118,8 +112,8 @@ impl Timeline {
 
     /// Whether a period would begin at `start` if the first had begun at the origin, or with a month.
     fn is_regular(&self, start: f64, period: Period) -> bool {
-        fixed_length(period)
-            .map_or_else(|| self.describe(start).ends_with("-01 00:00:00"), |length| start % length == 0.0)
+        let begins_a_month = || self.describe(start).ends_with("-01 00:00:00");
+        period.length().map_or_else(begins_a_month, |length| start % length.seconds() == 0.0)
     }
 
     /// The periods of means that lack bounds. This program gives each the time of its period's middle, and Omega that of its end.
@@ -129,11 +123,6 @@ impl Timeline {
             || all(Self::period_around).all(|it| it.is_some_and(|[start, _]| self.is_regular(start, span)));
         all(if are_surely_middles || are_regular() { Self::period_around } else { Self::period_until }).collect()
     }
-}
-
-/// The length of a period in s, unless it is in months or years.
-fn fixed_length(period: Period) -> Option<f64> {
-    period.unit.length().map(|length| f64::from(period.count.get()) * length.seconds())
 }
 
 impl Dataset {
@@ -234,7 +223,7 @@ impl Dataset {
         let spellings = [variable.units.clone(), variable.text("Units")];
         let (unit, date) = spellings.iter().find_map(|units| split_at_date(units)).unwrap_or((&variable.units, ""));
         let name = variable.text("calendar").to_lowercase();
-        let calendar = if name.is_empty() { Some(assumed) } else { calendar_named(&name) };
+        let calendar = if name.is_empty() { Some(assumed) } else { name.parse().ok() };
         let length = |unit: &str| Some(Unit::parse(unit)?.conversion_to(Unit::parse("s")?)?.of(1.0));
         let length = if Unit::is_unstated(unit) { Some(1.0) } else { length(unit) };
         let months =
@@ -271,8 +260,7 @@ impl Dataset {
     /// MPAS's calendar, which is `noleap` unless the file says otherwise.
     pub(crate) fn mpas_calendar(&self) -> Result<Calendar> {
         let name = self.attribute("config_calendar_type").unwrap_or("noleap".into()).to_lowercase();
-        calendar_named(&name)
-            .ok_or_else(|| self.error(format!("config_calendar_type is {name}, which is not known here")))
+        name.parse().map_err(|_| self.error(format!("config_calendar_type is {name}, which is not known here")))
     }
 
     /// The text of each record of a variable such as MPAS's `xtime`.
@@ -319,14 +307,6 @@ impl Dataset {
 /// A count of days is exact only to its last bit, which in the year 2000 is 10 µs.
 fn in_seconds(count: f64, unit: f64) -> f64 {
     if unit <= 1.0 { count * unit } else { (1e3 * count * unit).round() / 1e3 }
-}
-
-fn calendar_named(name: &str) -> Option<Calendar> {
-    match name {
-        "standard" => Some(Calendar::Gregorian),
-        "no_leap" | "gregorian_noleap" => Some(Calendar::NoLeap),
-        _ => CALENDARS.into_iter().find(|calendar| calendar.answers_to(name)),
-    }
 }
 
 /// The unit and the date of "days since 1990-1-1".
