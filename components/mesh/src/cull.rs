@@ -17,15 +17,11 @@ impl Mesh {
         renumber(&mut mesh.vertices.points);
         mesh.orient_coastal_edges();
 
-        let kites = mesh
-            .vertices
-            .cells
-            .rows()
-            .map(|kites| kites.iter().map(|&(cell, area)| (cell, cell.map_or(0.0, |_| area))));
-        mesh.vertices.cells = kites.collect();
-        for (area, kites) in mesh.vertices.area.iter_mut().zip(mesh.vertices.cells.rows()) {
-            if kites.iter().any(|kite| kite.0.is_none()) {
-                *area = kites.iter().map(|kite| kite.1).sum();
+        let vertices = &mut mesh.vertices;
+        vertices.cells.entries_mut().filter(|kite| kite.0.is_none()).for_each(|kite| kite.1 = 0.0);
+        for row in 0..vertices.points.count() {
+            if !vertices.is_interior(row) {
+                vertices.area[row] = vertices.cells[row].iter().map(|kite| kite.1).sum();
             }
         }
         mesh

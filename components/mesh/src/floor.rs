@@ -1,7 +1,7 @@
 //! Coasts and depths from a topography. Depths are in m.
 
 use crate::cull::first_largest;
-use crate::{Cell, Error, Id, Mesh, Raster, Route, Surface};
+use crate::{Cell, Error, Id, Mesh, Raster, Transect};
 use glam::DVec3;
 use ndarray::Array2;
 
@@ -31,8 +31,8 @@ pub struct Basin {
 
 impl Basin {
     /// Keeps the largest joined set of cells that are mostly below sea level. All outside the `relief` is land.
-    /// The dams and channels of the `routes` are then drawn, in their order.
-    pub fn new(globe: &Mesh, Relief { sea, volume }: &Relief, routes: &[Route]) -> Result<Self, Error> {
+    /// The dams and channels of the `transects` are then drawn, in their order.
+    pub fn new(globe: &Mesh, Relief { sea, volume }: &Relief, transects: &[Transect]) -> Result<Self, Error> {
         let is_global = sea.reaches(POLAR_COAST);
         let sample = |point| {
             let corners = sea.corners(point).filter(|_| is_global || sea.spans(point)).into_iter().flatten();
@@ -40,7 +40,7 @@ impl Basin {
                 [share + weight * f64::from(sea.values[at]), depth + weight * f64::from(volume[at])]
             })
         };
-        Self::sampled(globe, sea.row_spacing(), sample, routes)
+        Self::sampled(globe, sea.row_spacing(), sample, transects)
     }
 
     /// Puts the sea wherever the mean `elevation` of the ground around is negative. That drowns low land beside deep
@@ -58,29 +58,23 @@ impl Basin {
         globe: &Mesh,
         spacing: f64,
         sample: impl Fn(DVec3) -> [f64; 2],
-        routes: &[Route],
+        transects: &[Transect],
     ) -> Result<Self, Error> {
         let sample_spacing = radius(globe)? * spacing;
         let mut depths =
             Vec::from_iter(globe.cells.points.ids().map(|cell| depth(globe, cell, &sample, sample_spacing)));
-        for route in routes {
-            for cell in route.cells(globe) {
+        for transect in transects {
+            for cell in transect.cells(globe) {
                 let depth = &mut depths[cell.index()];
-                *depth = route.depth.map(|least| least.max(depth.unwrap_or(0.0)));
+                *depth = transect.depth.map(|least| least.max(depth.unwrap_or(0.0)));
             }
         }
-        let (sea_of, mut sizes) = globe.seas(|cell| depths[cell.index()].is_some());
-        let ocean = first_largest(&sizes).ok_or(Error::NoSea)?;
-        sizes.remove(ocean);
-        Ok(Self {
-            mesh: globe.cull(|cell| sea_of[cell.index()] == Some(ocean)),
-            depths: depths
-                .iter()
-                .zip(&sea_of)
-                .filter_map(|(depth, &sea)| depth.filter(|_| sea == Some(ocean)))
-                .collect(),
-            isolated_seas: sizes,
-        })
+        let (sea_of, mut isolated_seas) = globe.seas(|cell| depths[cell.index()].is_some());
+        let ocean = first_largest(&isolated_seas).ok_or(Error::NoSea)?;
+        isolated_seas.remove(ocean);
+        let is_ocean = |cell: Id<Cell>| sea_of[cell.index()] == Some(ocean);
+        let depths = globe.cells.points.ids().filter(|&cell| is_ocean(cell)).filter_map(|cell| depths[cell.index()]);
+        Ok(Self { mesh: globe.cull(is_ocean), depths: depths.collect(), isolated_seas })
     }
 
     /// The spacing, in radians, down to which a topography matters to this sphere: a quarter of its finest.
@@ -90,10 +84,7 @@ impl Basin {
 }
 
 fn radius(globe: &Mesh) -> Result<f64, Error> {
-    match globe.surface {
-        Surface::Sphere { radius } => Ok(radius),
-        Surface::Plane { .. } => Err(Error::parameter("the mesh", "a plane", "a sphere to take a topography")),
-    }
+    globe.surface.radius().ok_or_else(|| Error::parameter("the mesh", "a plane", "a sphere to take a topography"))
 }
 
 /// The mean depth of a cell that is mostly sea.

@@ -106,9 +106,9 @@ impl Mesh {
     /// The area that the kites give each cell.
     pub(crate) fn kite_sums(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.cells.points.count()];
-        for (cell, kite) in self.vertices.cells.rows().flatten().filter_map(|&(cell, kite)| Some((cell?, kite))) {
-            sums[cell.index()] += kite;
-        }
+        (0..self.vertices.points.count())
+            .flat_map(|row| self.vertices.kites(row))
+            .for_each(|(cell, kite)| sums[cell.index()] += kite);
         sums
     }
 
@@ -121,12 +121,21 @@ impl Mesh {
         coordinates.chain([&mut edges.spacing, &mut edges.length]).for_each(|lengths| *lengths *= factor);
         cells.area *= factor * factor;
         vertices.area *= factor * factor;
-        let kites = vertices.cells.rows().map(|kites| kites.iter().map(|&(cell, area)| (cell, area * factor * factor)));
-        vertices.cells = kites.collect();
+        vertices.cells.entries_mut().for_each(|kite| kite.1 = kite.1 * factor * factor);
     }
 }
 
 impl Surface {
+    /// `None` for a plane.
+    pub fn radius(self) -> Option<f64> {
+        if let Self::Sphere { radius } = self { Some(radius) } else { None }
+    }
+
+    /// The unit vector that points up at a position.
+    pub(crate) fn up(self, at: DVec3) -> DVec3 {
+        self.radius().map_or(DVec3::Z, |_| at.normalize())
+    }
+
     /// The vector from one position to another, the short way round a periodic plane.
     #[inline]
     pub fn displacement(self, from: DVec3, to: DVec3) -> DVec3 {
@@ -168,6 +177,13 @@ impl<L> Points<L> {
     }
 }
 
+impl<L: Ord> Points<L> {
+    /// The position of the element with this `global` number, if this rank owns it. The owned numbers must ascend.
+    pub fn owned_position(&self, global: Id<L>) -> Option<usize> {
+        self.global[..self.owned].binary_search(&global).ok()
+    }
+}
+
 impl Edges {
     /// n(i,e): +1 if the normal of `edge` points out of `cell`, else −1.
     pub fn outward_sign(&self, cell: Id<Cell>, edge: Id<Edge>) -> f64 {
@@ -177,5 +193,17 @@ impl Edges {
     /// Whether `edge` lies between two cells, so that water may cross it.
     pub fn is_interior(&self, edge: Id<Edge>) -> bool {
         self.cells[edge.index()].iter().all(Option::is_some)
+    }
+}
+
+impl Vertices {
+    /// The cells around the vertex in this `row`, each with the area of its kite. Missing cells are left out.
+    pub fn kites(&self, row: usize) -> impl Iterator<Item = (Id<Cell>, f64)> + Clone {
+        self.cells[row].iter().filter_map(|&(cell, area)| Some((cell?, area)))
+    }
+
+    /// Whether the vertex in this `row` lacks none of its cells.
+    pub(crate) fn is_interior(&self, row: usize) -> bool {
+        self.cells[row].iter().all(|kite| kite.0.is_some())
     }
 }

@@ -1,7 +1,8 @@
 //! How well a mesh is shaped, and how closely it keeps the identities of the scheme.
 
-use crate::{Cell, Edge, Id, Mesh, Surface};
+use crate::{Cell, Edge, Id, Mesh};
 use glam::DVec3;
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// Measures of edges leave out the coast, and those of triangles the ones that touch it.
@@ -65,8 +66,6 @@ impl Quality {
         let Mesh { cells, edges, vertices, surface } = mesh;
         let inner = || edges.points.ids().filter(|&edge| edges.is_interior(edge)).map(Id::index);
         let pair = |edge: usize| edges.cells[edge].map(|cell| cell.expect("the edge is interior"));
-        let mut polygons = BTreeMap::new();
-        cells.edges.rows().for_each(|sides| *polygons.entry(sides.len()).or_default() += 1);
         let angles = Vec::from_iter(vertices.cells.rows().filter_map(|kites| match *kites {
             [(Some(a), _), (Some(b), _), (Some(c), _)] => Some(widest_angle(mesh, [a, b, c])),
             _ => None,
@@ -84,7 +83,7 @@ impl Quality {
             (angle(across, along) - 90.0).abs()
         });
         Self {
-            polygons,
+            polygons: cells.edges.rows().map(<[_]>::len).counts().into_iter().collect(),
             coastal_edges: edges.cells.iter().filter(|cells| cells.iter().flatten().count() == 1).count(),
             seas: mesh.seas(|_| true).1,
             spacing: inner().map(|edge| edges.spacing[edge]).collect(),
@@ -116,7 +115,7 @@ fn widest_angle(Mesh { cells, surface, .. }: &Mesh, corners: [Id<Cell>; 3]) -> f
 
 fn off_centre(Mesh { cells, vertices, surface, .. }: &Mesh, cell: Id<Cell>) -> f64 {
     let centre = cells.points.position(cell);
-    let up = if let Surface::Sphere { .. } = surface { centre.normalize() } else { DVec3::Z };
+    let up = surface.up(centre);
     let spokes = (cells.vertices[cell.index()].iter())
         .map(|&corner| surface.displacement(centre, vertices.points.position(corner)).reject_from_normalized(up));
     let slices = spokes.clone().zip(spokes.cycle().skip(1)).map(|(u, v)| (u.cross(v).dot(up), (u + v) / 3.0));

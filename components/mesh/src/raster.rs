@@ -2,6 +2,7 @@
 
 use crate::sphere;
 use glam::DVec3;
+use itertools::Itertools;
 use ndarray::Array2;
 
 /// The grid may be uneven, and may cover only a region. Angles are in degrees.
@@ -89,9 +90,8 @@ impl Raster {
                 return;
             }
             filled.iter().for_each(|&(at, value)| values[at] = value);
-            front = filled.iter().flat_map(|&(at, _)| neighbours(at)).filter(|&at| values[at].is_nan()).collect();
-            front.sort_unstable();
-            front.dedup();
+            let around = filled.iter().flat_map(|&(at, _)| neighbours(at));
+            front = around.filter(|&at| values[at].is_nan()).sorted_unstable().dedup().collect();
         }
     }
 

@@ -55,7 +55,7 @@ impl Rings {
 impl Mesh {
     /// The cells that share a vertex with `cell`, itself included, some of them twice.
     pub fn touching(&self, cell: Id<Cell>) -> impl Iterator<Item = Id<Cell>> {
-        let kites = self.cells.vertices[cell.index()].iter().flat_map(|vertex| &self.vertices.cells[vertex.index()]);
-        kites.filter_map(|kite| kite.0)
+        let corners = self.cells.vertices[cell.index()].iter();
+        corners.flat_map(|vertex| self.vertices.kites(vertex.index())).map(|(cell, _)| cell)
     }
 }

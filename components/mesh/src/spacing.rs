@@ -41,11 +41,8 @@ impl Spacing {
             return Err(Error::parameter("the spacing", value, format!("at most {most} km where it varies")));
         }
         if !(growth > 0.0 && growth <= Self::STEEPEST_GROWTH) {
-            return Err(Error::parameter(
-                "the growth",
-                growth,
-                format!("above 0 and at most {}", Self::STEEPEST_GROWTH),
-            ));
+            let requirement = format!("above 0 and at most {}", Self::STEEPEST_GROWTH);
+            return Err(Error::parameter("the growth", growth, requirement));
         }
         Ok(Self { coarsest, growth, maps: Vec::new(), regions: Vec::new() })
     }

@@ -1,6 +1,7 @@
 //! Lists of neighbours.
 
 use crate::Id;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::ops::Index;
 
@@ -28,6 +29,10 @@ impl<T> Table<T> {
         self.starts.windows(2).map(|bounds| &self.entries[bounds[0]..bounds[1]])
     }
 
+    pub(crate) fn entries_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut()
+    }
+
     /// The length of the longest row.
     pub fn width(&self) -> usize {
         self.rows().map(<[T]>::len).max().unwrap_or(0)
@@ -37,10 +42,7 @@ impl<T> Table<T> {
 impl<T: Copy + Ord> Table<T> {
     /// The entries of these rows, in ascending order and each once.
     pub fn union<L: Copy>(&self, rows: &[Id<L>]) -> Vec<T> {
-        let mut entries: Vec<_> = rows.iter().flat_map(|row| &self[row.index()]).copied().collect();
-        entries.sort_unstable();
-        entries.dedup();
-        entries
+        rows.iter().flat_map(|row| &self[row.index()]).copied().sorted_unstable().dedup().collect()
     }
 }
 

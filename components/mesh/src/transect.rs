@@ -2,30 +2,29 @@
 
 use crate::{Cell, Id, Mesh, sphere};
 use glam::DVec3;
+use itertools::Itertools;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Route {
+pub struct Transect {
     /// Latitudes and longitudes in degrees, joined by great circles.
     pub places: Vec<(f64, f64)>,
-    /// The least depth of a channel, in m. Without one, the route is a dam.
+    /// The least depth of a channel, in m. Without one, the transect is a dam.
     pub depth: Option<f64>,
 }
 
-impl Route {
-    /// The cells on the route. Each is a neighbour of the one before, wherever the mesh has no gap.
+impl Transect {
+    /// The cells that it crosses. Each is a neighbour of the one before, wherever the mesh has no gap.
     pub(crate) fn cells(&self, Mesh { cells, .. }: &Mesh) -> Vec<Id<Cell>> {
         let centre = |cell| cells.points.position(cell).normalize();
-        let places = Vec::from_iter(
-            self.places.iter().map(|(north, east)| sphere::point(north.to_radians(), east.to_radians())),
-        );
-        let mut route = Vec::new();
-        for (&from, &to) in places.iter().zip(places.iter().skip(1)) {
+        let places = self.places.iter().map(|(north, east)| sphere::point(north.to_radians(), east.to_radians()));
+        let mut crossed = Vec::new();
+        for (from, to) in places.tuple_windows() {
             let nearest =
                 |a: &_, b: &_| centre(*a).distance_squared(from).total_cmp(&centre(*b).distance_squared(from));
             let mut here = cells.points.ids().min_by(nearest);
             // The line from + t (to − from) leaves a cell where a neighbour's centre becomes as close as its own.
             while let Some(cell) = here {
-                route.push(cell);
+                crossed.push(cell);
                 let crossing = |&next: &Id<Cell>| {
                     let normal: DVec3 = centre(next) - centre(cell);
                     let approach = normal.dot(to - from);
@@ -35,6 +34,6 @@ impl Route {
                 here = crossings.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, next)| next);
             }
         }
-        route
+        crossed
     }
 }

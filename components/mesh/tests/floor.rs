@@ -1,7 +1,7 @@
 //! Coasts and layers from analytic topographies.
 
 use ndarray::Array2;
-use omega_mesh::{Basin, EARTH_RADIUS, Error, Floor, Raster, Relief, Route, generate};
+use omega_mesh::{Basin, EARTH_RADIUS, Error, Floor, Raster, Relief, Transect, generate};
 use std::f64::consts::PI;
 use std::ops::Range;
 
@@ -64,13 +64,13 @@ fn depths_are_rounded_to_layers_and_pits_are_filled() {
 fn a_dam_parts_a_sea_and_a_channel_joins_two() {
     let globe = generate::geodesic(9, EARTH_RADIUS).unwrap();
     let seas = |elevation: &Relief, depth| {
-        let route = Route { places: vec![(-50.0, 170.0), (3.0, -160.0), (50.0, 180.0)], depth };
-        [&[][..], &[route]].map(|routes| Basin::new(&globe, elevation, routes).unwrap())
+        let transect = Transect { places: vec![(-50.0, 170.0), (3.0, -160.0), (50.0, 180.0)], depth };
+        [&[][..], &[transect]].map(|transects| Basin::new(&globe, elevation, transects).unwrap())
     };
     let [whole, dammed] = seas(&raster(-30..30, 100..300, |_, _| -100.0), None);
     assert_eq!([whole.isolated_seas.len(), dammed.isolated_seas.len()], [0, 1]);
     let [apart, joined] = seas(&raster(-90..90, 0..360, |north, _| 100.0 - 3.0 * north.abs()), Some(700.0));
     assert_eq!([apart.isolated_seas.len(), joined.isolated_seas.len()], [1, 0]);
-    // The route is about 12 700 km long, and a cell 850 km wide.
+    // The transect is about 12 700 km long, and a cell 850 km wide.
     assert!((15..=21).contains(&joined.depths.iter().filter(|&&depth| depth == 700.0).count()));
 }

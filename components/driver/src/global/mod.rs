@@ -8,7 +8,7 @@ use crate::{Config, Log, Result};
 use climatology::Sampler;
 use omega_cases::{Climatology, GlobalOcean, layer_bottoms};
 use omega_config::Global;
-use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, Route, generate};
+use omega_mesh::{Basin, EARTH_RADIUS, Floor, Mesh, Transect, generate};
 use omega_physics::Input;
 use omega_streams::inspect::{Dataset, Role};
 use omega_streams::{
@@ -173,7 +173,7 @@ fn cut_out(globe: &Mesh, topography: InputFile, bottoms: Vec<f64>, stored: Optio
 }
 
 /// The ocean that a topography leaves of a globe.
-pub fn basin(topography: &LatLonField, routes: &[Route], globe: &Mesh) -> Result<Basin> {
+pub fn basin(topography: &LatLonField, transects: &[Transect], globe: &Mesh) -> Result<Basin> {
     let relief = read_relief(topography, Basin::detail(globe)?)?;
-    Ok(Basin::new(globe, &relief, routes).map_err(|cause| topography.error(cause))?)
+    Ok(Basin::new(globe, &relief, transects).map_err(|cause| topography.error(cause))?)
 }

@@ -3,6 +3,7 @@
 use super::triangulation::Triangulation;
 use crate::{Cell, Id};
 use glam::DVec3;
+use itertools::Itertools;
 
 /// Each step goes this many times the way to the centroid, and adds this share of the last step (Polyak 1964).
 const OVER_RELAXATION: f64 = 1.7;
@@ -88,9 +89,7 @@ pub(super) fn narrow_angles(triangulation: &mut Triangulation) {
                 }
             }
         }
-        pending = Vec::from_iter(fans.union(&moved).into_iter().map(|(_, _, triangle)| triangle));
-        pending.sort_unstable();
-        pending.dedup();
+        pending = fans.union(&moved).into_iter().map(|(_, _, triangle)| triangle).sorted_unstable().dedup().collect();
     }
     triangulation.restore_delaunay();
 }

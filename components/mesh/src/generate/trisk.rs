@@ -1,6 +1,6 @@
 //! The weights that give the velocity along an edge from the velocities across its neighbours.
 
-use crate::{Cell, Edge, Id, Mesh, Table, Vertex};
+use crate::{Cell, Edge, Id, Mesh, Table};
 
 /// `edgesOnEdge` and `weightsOnEdge`, after Thuburn, Ringler, Skamarock and Klemp (2009).
 ///
@@ -11,14 +11,9 @@ use crate::{Cell, Edge, Id, Mesh, Table, Vertex};
 /// ```
 pub(super) fn stencils(mesh: &Mesh) -> Table<(Id<Edge>, f64)> {
     let Mesh { cells, edges, vertices, .. } = mesh;
-    let kite = |cell: Id<Cell>, vertex: &Id<Vertex>| {
-        vertices.cells[vertex.index()].iter().filter(|kite| kite.0 == Some(cell)).map(|kite| kite.1).sum::<f64>()
-    };
-    let kites: Table<f64> = cells
-        .points
-        .ids()
-        .map(|cell| cells.vertices[cell.index()].iter().map(move |vertex| kite(cell, vertex)))
-        .collect();
+    let kite = |cell, row| vertices.kites(row).filter(|kite| kite.0 == cell).map(|kite| kite.1).sum::<f64>();
+    let kites_of = |cell: Id<Cell>| cells.vertices[cell.index()].iter().map(move |vertex| kite(cell, vertex.index()));
+    let kites: Table<f64> = cells.points.ids().map(kites_of).collect();
 
     let round_cell = |edge: Id<Edge>, cell: Id<Cell>| {
         let (ring, kites) = (&cells.edges[cell.index()], &kites[cell.index()]);

@@ -5,6 +5,7 @@ use super::{points, trisk};
 use crate::{Cells, Edges, Mesh, Surface, Table, Vertices, sphere};
 use glam::DVec3;
 use ndarray::Array1;
+use std::iter::zip;
 
 /// Cells and triangles take their areas from the kites, so that both tile the sphere alike.
 pub(super) fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
@@ -22,10 +23,6 @@ pub(super) fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
         })
     });
     let kites: Table<_> = kites.collect();
-    let mut cell_area = Array1::zeros(nodes.len());
-    for (cell, kite) in corners.iter().flatten().zip(kites.rows().flatten()) {
-        cell_area[cell.index()] += kite.1;
-    }
 
     let distance = |[from, to]: [DVec3; 2]| radius * sphere::arc(from, to);
     let cell_pairs = || ends.iter().map(|&ends| triangulation.at(ends));
@@ -33,7 +30,7 @@ pub(super) fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
         surface,
         cells: Cells {
             points: points(surface, nodes),
-            area: cell_area,
+            area: Array1::default(0),
             density: Array1::ones(nodes.len()),
             edges: fans.rows().map(|fan| fan.iter().map(|&(edge, _, _)| edge)).collect(),
             neighbours: fans.rows().map(|fan| fan.iter().map(|&(_, cell, _)| Some(cell))).collect(),
@@ -43,10 +40,7 @@ pub(super) fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
             points: points(surface, &midpoints),
             spacing: cell_pairs().map(distance).collect(),
             length: adjacent.iter().map(|adjacent| distance(adjacent.map(|vertex| centres[vertex.index()]))).collect(),
-            angle: cell_pairs()
-                .zip(&midpoints)
-                .map(|([from, to], &at)| sphere::angle_from_east(at, to - from))
-                .collect(),
+            angle: zip(cell_pairs(), &midpoints).map(|([a, b], &at)| sphere::angle_from_east(at, b - a)).collect(),
             cells: ends.iter().map(|ends| ends.map(Some)).collect(),
             vertices: adjacent.clone(),
             neighbours: Table::default(),
@@ -58,6 +52,7 @@ pub(super) fn voronoi(triangulation: &Triangulation, radius: f64) -> Mesh {
             edges: sides.iter().map(|sides| sides.map(Some)).collect(),
         },
     };
+    mesh.cells.area = mesh.kite_sums().into();
     mesh.edges.neighbours = trisk::stencils(&mesh);
     mesh.rotate_with_earth();
     mesh

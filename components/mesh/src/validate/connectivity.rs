@@ -11,9 +11,8 @@ pub(super) fn check(mesh: &Mesh) -> Result<(), Error> {
         List::new("verticesOnCell", cell_count, |row| cells.vertices[row].iter().map(|id| id.index()));
     let cells_on_edge =
         List::new("cellsOnEdge", edge_count, |row| edges.cells[row].iter().flatten().map(|id| id.index()));
-    let cells_on_vertex = List::new("cellsOnVertex", vertex_count, |row| {
-        vertices.cells[row].iter().filter_map(|kite| Some(kite.0?.index()))
-    });
+    let cells_on_vertex =
+        List::new("cellsOnVertex", vertex_count, |row| vertices.kites(row).map(|kite| kite.0.index()));
     // The circulation round a vertex has no part from an edge on land or on the coast.
     let vertices_on_edge = List::new("verticesOnEdge", edge_count, |row| {
         edges.vertices[row].iter().filter(move |_| edges.is_interior(Id::new(row))).map(|id| id.index())

@@ -11,7 +11,7 @@ pub(super) fn check(Mesh { surface, cells, edges, vertices }: &Mesh) -> Result<(
         require_length("sphere_radius", radius)?;
     }
     let is_interior = |row| edges.is_interior(Id::new(row));
-    let has_a_cell = |row: usize| vertices.cells[row].iter().any(|kite| kite.0.is_some());
+    let has_a_cell = |row| vertices.kites(row).next().is_some();
     positive("areaCell", &cells.area, |_| true)?;
     positive("dcEdge", &edges.spacing, is_interior)?;
     positive("dvEdge", &edges.length, is_interior)?;
@@ -24,9 +24,9 @@ pub(super) fn check(Mesh { surface, cells, edges, vertices }: &Mesh) -> Result<(
         stencil.iter().try_for_each(|&(_, weight)| number("weightsOnEdge", row, weight))?;
     }
     // A single kite of an obtuse triangle may be zero or negative.
-    for (row, kites) in vertices.cells.rows().enumerate().filter(|&(row, _)| has_a_cell(row)) {
-        let mut kites = kites.iter().filter(|kite| kite.0.is_some()).map(|kite| kite.1);
-        let sum = kites.try_fold(0.0, |sum, kite| number("kiteAreasOnVertex", row, kite).map(|()| sum + kite))?;
+    for row in (0..vertices.points.count()).filter(|&row| has_a_cell(row)) {
+        let mut kites = vertices.kites(row);
+        let sum = kites.try_fold(0.0, |sum, (_, kite)| number("kiteAreasOnVertex", row, kite).map(|()| sum + kite))?;
         require!(sum > 0.0, "kiteAreasOnVertex", row, "the sum, {sum}, is not positive");
     }
     Ok(())
@@ -45,14 +45,9 @@ pub(super) fn check_points<L: Copy>(points: &Points<L>, kind: &str) -> Result<()
 
 #[inline]
 fn number(variable: &str, row: usize, value: f64) -> Result<(), Error> {
-    if is_number(value) { Ok(()) } else { Err(no_number(variable, row, value)) }
-}
-
-#[cold]
-fn no_number(variable: &str, row: usize, value: f64) -> Error {
-    let problem =
-        if value.is_finite() { format!("{value:e} is a fill value") } else { format!("{value} is not finite") };
-    Error::Row { variable: variable.into(), row: row + 1, problem }
+    require!(value.is_finite(), variable, row, "{value} is not finite");
+    require!(is_number(value), variable, row, "{value:e} is a fill value");
+    Ok(())
 }
 
 #[inline]

@@ -2,6 +2,7 @@
 
 use super::require;
 use crate::{Cell, Edge, Error, Id, Mesh};
+use itertools::Itertools;
 
 /// The tools that make meshes treat the kites of an obtuse triangle in several ways, so the sum of one row may be far off.
 const ROW_TOLERANCE: f64 = 0.2;
@@ -12,20 +13,12 @@ const WEIGHT_TOLERANCE: f64 = 0.02;
 pub(super) fn check(mesh: &Mesh) -> Result<(), Error> {
     let Mesh { cells, vertices, .. } = mesh;
     check_sums("areaCell", cells.area.iter().copied().zip(mesh.kite_sums()).enumerate())?;
-    let kites = vertices.cells.rows().map(|kites| {
-        let sum: f64 = kites.iter().filter(|kite| kite.0.is_some()).map(|kite| kite.1).sum();
-        (sum, kites.iter().all(|kite| kite.0.is_some()))
+    let triangles = vertices.area.iter().enumerate().filter_map(|(row, &area)| {
+        let sum: f64 = vertices.kites(row).map(|kite| kite.1).sum1()?;
+        // On the coast, a triangle may include its land.
+        Some((row, (area, if vertices.is_interior(row) { sum } else { sum.max(area) })))
     });
-    // On the coast, a triangle may include its land.
-    let triangles = vertices
-        .area
-        .iter()
-        .zip(kites)
-        .map(|(&area, (sum, is_whole))| (area, if is_whole { sum } else { sum.max(area) }));
-    check_sums(
-        "areaTriangle",
-        triangles.enumerate().filter(|&(row, _)| vertices.cells[row].iter().any(|kite| kite.0.is_some())),
-    )?;
+    check_sums("areaTriangle", triangles)?;
     check_weights(mesh)
 }
 
@@ -38,11 +31,8 @@ fn check_sums(name: &'static str, rows: impl Iterator<Item = (usize, (f64, f64))
         (areas, kites) = (areas + area, kites + sum);
     }
     if (kites / areas - 1.0).abs() > TOTAL_TOLERANCE {
-        return Err(Error::parameter(
-            name,
-            format!("{areas:.4e} in all"),
-            format!("the sum of kiteAreasOnVertex, {kites:.4e}"),
-        ));
+        let requirement = format!("the sum of kiteAreasOnVertex, {kites:.4e}");
+        return Err(Error::parameter(name, format!("{areas:.4e} in all"), requirement));
     }
     Ok(())
 }
@@ -61,9 +51,7 @@ fn check_weights(mesh: &Mesh) -> Result<(), Error> {
     for cell in cells.points.ids() {
         let ring = &cells.edges[cell.index()];
         kites.clear();
-        kites.extend(
-            ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&edge, &next)| kite_between(mesh, cell, [edge, next])),
-        );
+        kites.extend(ring.iter().circular_tuple_windows().map(|(&edge, &next)| kite_between(mesh, cell, [edge, next])));
         outflows.clear();
         outflows.extend(ring.iter().map(|&edge| match flow[edge.index()] {
             0.0 => 0.0,
@@ -101,6 +89,6 @@ fn check_weights(mesh: &Mesh) -> Result<(), Error> {
 fn kite_between(Mesh { edges, vertices, .. }: &Mesh, cell: Id<Cell>, sides: [Id<Edge>; 2]) -> f64 {
     let (ends, others) = (edges.vertices[sides[0].index()], edges.vertices[sides[1].index()]);
     let corner = ends.into_iter().find(|end| others.contains(end));
-    let kite = corner.and_then(|corner| vertices.cells[corner.index()].iter().find(|kite| kite.0 == Some(cell)));
+    let kite = corner.and_then(|corner| vertices.kites(corner.index()).find(|kite| kite.0 == cell));
     kite.map_or(f64::NAN, |kite| kite.1)
 }

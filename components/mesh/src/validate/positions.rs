@@ -44,8 +44,8 @@ impl<'a> Positions<'a> {
         let [low, high] = centres.fold([DVec3::MAX, DVec3::MIN], |[low, high], at| [low.min(at), high.max(at)]);
         positions.rounding = if low.x <= high.x { ROUNDING * low.abs().max(high.abs()).length() } else { 0.0 };
         if let Surface::Plane { x_period, y_period } = mesh.surface {
-            let [x, y] = [0, 1].map(|axis| move |positions: &Self| positions.period_along(axis, high - low));
-            let (x_period, y_period) = (x_period.or_else(|| x(&positions)), y_period.or_else(|| y(&positions)));
+            let period = |axis| positions.period_along(axis, high - low);
+            let (x_period, y_period) = (x_period.or_else(|| period(0)), y_period.or_else(|| period(1)));
             positions.surface = Surface::Plane { x_period, y_period };
         }
         positions
@@ -76,10 +76,6 @@ impl<'a> Positions<'a> {
     fn interior(&self) -> impl Iterator<Item = (usize, [DVec3; 2])> {
         let pairs = self.mesh.edges.cells.iter().enumerate();
         pairs.filter_map(|(row, &[first, second])| Some((row, [self.cell(first?), self.cell(second?)])))
-    }
-
-    fn up(&self, at: DVec3) -> DVec3 {
-        if let Surface::Sphere { .. } = self.surface { at.normalize() } else { DVec3::Z }
     }
 
     /// The length of a step along the surface. An arc of a chord c is c + c³/24R² + 3c⁵/640R⁴ long.
@@ -152,7 +148,7 @@ impl<'a> Positions<'a> {
             require!(!is_off, "dcEdge", row, "{spacing:.4e}, but xCell, yCell and zCell{periods} make it {apart:.4e}");
             let is_off = (long - length).abs() > margin;
             require!(!is_off, "dvEdge", row, "{length:.4e}, but xVertex, yVertex and zVertex make it {long:.4e}");
-            let is_mirrored = across.cross(along).dot(self.up(first)) < -spacing * margin;
+            let is_mirrored = across.cross(along).dot(self.surface.up(first)) < -spacing * margin;
             require!(
                 !is_mirrored,
                 "verticesOnEdge",
@@ -174,22 +170,17 @@ impl<'a> Positions<'a> {
     pub fn check_areas(&self) -> Result<(), Error> {
         let Mesh { cells, edges, .. } = self.mesh;
         for cell in cells.points.ids() {
-            let (centre, area) = (self.cell(cell), cells.area[cell.index()]);
+            let (row, centre, area) = (cell.index(), self.cell(cell), cells.area[cell.index()]);
             let slice = |edge: &Id<Edge>| {
                 let [start, end] = edges.vertices[edge.index()];
                 let spoke = |corner| self.surface.displacement(centre, self.vertex(corner));
                 0.5 * spoke(start).cross(spoke(end)).length()
             };
-            let polygon: f64 = cells.edges[cell.index()].iter().map(slice).sum();
+            let polygon: f64 = cells.edges[row].iter().map(slice).sum();
             // Flat slices fall short of a cap of the sphere by a sixth of its solid angle.
             let margin = (2.0 * TOLERANCE + 0.2 * self.solid_angle(area)) * area + 4.0 * self.rounding * area.sqrt();
             let is_off = (polygon - area).abs() > margin && !self.spans_unknown_period(cell);
-            require!(
-                !is_off,
-                "areaCell",
-                cell.index(),
-                "{area:.4e}, but the positions of its vertices make it {polygon:.4e}"
-            );
+            require!(!is_off, "areaCell", row, "{area:.4e}, but the positions of its vertices make it {polygon:.4e}");
         }
         Ok(())
     }
@@ -203,7 +194,7 @@ impl<'a> Positions<'a> {
     }
 
     pub fn solid_angle(&self, area: f64) -> f64 {
-        if let Surface::Sphere { radius } = self.surface { area / (radius * radius) } else { 0.0 }
+        self.surface.radius().map_or(0.0, |radius| area / (radius * radius))
     }
 
     /// The row of each edge whose `angleEdge` is too far off, with the right angle and the error.
@@ -219,12 +210,13 @@ impl<'a> Positions<'a> {
                     let [start, end] = edges.vertices[row].map(|vertex| self.vertex(vertex));
                     let along = self.surface.displacement(start, end);
                     let fits = (self.distance(along) - edges.length[row]).abs() < 0.1 * edges.length[row];
-                    first.or(second).filter(|_| fits).map(|_| (start + end, along.cross(self.up(start + end)), true))?
+                    let normal = along.cross(self.surface.up(start + end));
+                    first.or(second).filter(|_| fits).map(|_| (start + end, normal, true))?
                 }
             };
-            let up = self.up(at);
+            let up = self.surface.up(at);
             // At a pole, east is a matter of convention.
-            let east = if up == DVec3::Z && self.solid_angle(1.0) == 0.0 { DVec3::X } else { DVec3::Z.cross(up) };
+            let east = self.surface.radius().map_or(DVec3::X, |_| DVec3::Z.cross(up));
             let (x, y) = (normal.dot(east), normal.dot(up.cross(east)));
             let (sine, cosine) = (edges.angle[row] as f32).sin_cos();
             let (along, aside) =

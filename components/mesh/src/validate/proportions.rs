@@ -28,15 +28,15 @@ fn is_near(one: f64, other: f64) -> bool {
 /// The kites tile both the cells and the triangles.
 fn check_kites(mesh: &Mesh) -> Result<(), Error> {
     let Mesh { cells, vertices, .. } = mesh;
-    for (row, (&area, sum)) in cells.area.iter().zip(mesh.kite_sums()).enumerate() {
-        require!(is_near(area, sum), "areaCell", row, "{area:.3e}, but its kiteAreasOnVertex add up to {sum:.3e}");
-    }
-    for (row, (&area, kites)) in vertices.area.iter().zip(vertices.cells.rows()).enumerate() {
-        // On the coast, a triangle may or may not include its land.
-        let Some(sum) = kites.iter().map(|&(cell, kite)| cell.and(Some(kite))).sum::<Option<f64>>() else { continue };
-        require!(is_near(area, sum), "areaTriangle", row, "{area:.3e}, but its kiteAreasOnVertex add up to {sum:.3e}");
-    }
-    Ok(())
+    let check = |name: &str, row: usize, area: f64, sum: f64| {
+        require!(is_near(area, sum), name, row, "{area:.3e}, but its kiteAreasOnVertex add up to {sum:.3e}");
+        Ok(())
+    };
+    mesh.kite_sums().into_iter().enumerate().try_for_each(|(row, sum)| check("areaCell", row, cells.area[row], sum))?;
+    // On the coast, a triangle may or may not include its land.
+    let mut interior = (0..vertices.points.count()).filter(|&row| vertices.is_interior(row));
+    interior
+        .try_for_each(|row| check("areaTriangle", row, vertices.area[row], vertices.kites(row).map(|it| it.1).sum()))
 }
 
 /// A = ¼ Σ d l, of which the edges on the coast may lack their part.
@@ -100,12 +100,8 @@ pub(super) fn check_distances(mesh: &Mesh) -> Result<(), Error> {
     let Surface::Sphere { radius } = mesh.surface else { return Ok(()) };
     for (row, chord) in chords(mesh) {
         let (spacing, apart, edge) = (mesh.edges.spacing[row], radius * chord, mesh.edges.points.global[row].index());
-        require!(
-            is_near(spacing, apart),
-            "dcEdge",
-            edge,
-            "{spacing:.3e}, but xCell, yCell and zCell make it {apart:.3e}"
-        );
+        let fits = is_near(spacing, apart);
+        require!(fits, "dcEdge", edge, "{spacing:.3e}, but xCell, yCell and zCell make it {apart:.3e}");
     }
     Ok(())
 }

@@ -2,9 +2,10 @@
 
 use super::positions::Positions;
 use super::{is_number, require};
-use crate::{EARTH_ROTATION_RATE, Error, Id, Mesh, Surface, Vertex};
+use crate::{EARTH_ROTATION_RATE, Error, Id, Mesh, Vertex};
 use glam::{DMat3, DVec3};
 use ndarray::Array1;
+use std::iter::zip;
 
 /// How far f may be from that of the vertices around, as a share of the greatest |f|.
 const TOLERANCE: f64 = 0.05;
@@ -47,17 +48,13 @@ pub(super) fn complete(Mesh { cells, edges, vertices, .. }: &mut Mesh, is_given:
         let (sum, count) = elements.fold((0.0, 0.0), |(sum, count), at| (sum + values[at.index()], count + 1.0));
         sum / f64::max(count, 1.0)
     }
-    vertices.points.coriolis = match is_given {
-        [_, true, false] => {
-            vertices.edges.rows().map(|row| mean(&edges.points.coriolis, row.iter().flatten().copied())).collect()
-        }
-        [true, _, false] => vertices
-            .cells
-            .rows()
-            .map(|row| mean(&cells.points.coriolis, row.iter().filter_map(|kite| kite.0)))
-            .collect(),
-        _ => std::mem::take(&mut vertices.points.coriolis),
-    };
+    if !is_given[2] && is_given.contains(&true) {
+        let at_vertex = |row: usize| match is_given[1] {
+            true => mean(&edges.points.coriolis, vertices.edges[row].iter().flatten().copied()),
+            false => mean(&cells.points.coriolis, vertices.kites(row).map(|kite| kite.0)),
+        };
+        vertices.points.coriolis = (0..vertices.points.count()).map(at_vertex).collect();
+    }
     let at_vertices = &vertices.points.coriolis;
     if !is_given[0] {
         cells.points.coriolis = cells.vertices.rows().map(|row| mean(at_vertices, row.iter().copied())).collect();
@@ -71,17 +68,15 @@ impl Mesh {
     /// What is wrong with the Coriolis parameter of a sphere, if it is not the Earth's. The axis may be tilted, and f
     /// may be any constant that the Earth has, since test cases use both.
     pub fn coriolis_mismatch(&self) -> Option<String> {
-        let Surface::Sphere { .. } = self.surface else { return None };
+        self.surface.radius()?;
         let points = &self.vertices.points;
-        let samples = || {
-            let all = points
-                .positions()
-                .zip(&points.coriolis)
-                .map(|(at, f)| (at.normalize(), f / (2.0 * EARTH_ROTATION_RATE)));
-            all.enumerate().filter(|&(row, (up, f))| {
-                up.is_finite() && is_number(f) && self.vertices.cells[row].iter().any(|kite| kite.0.is_some())
-            })
+        // The row, the vertical and f / 2Ω of each vertex of the ocean.
+        let all =
+            zip(points.positions(), &points.coriolis).map(|(at, f)| (at.normalize(), f / (2.0 * EARTH_ROTATION_RATE)));
+        let is_known = |&(row, (up, f)): &(usize, (DVec3, f64))| {
+            up.is_finite() && is_number(f) && self.vertices.kites(row).next().is_some()
         };
+        let samples = || all.clone().enumerate().filter(is_known);
         let misfit =
             |model: &dyn Fn(DVec3) -> f64| samples().find(|&(_, (up, f))| (f - model(up)).abs() > RATE_TOLERANCE);
         let (row, (up, f)) = misfit(&|up| up.z)?;

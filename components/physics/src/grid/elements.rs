@@ -52,10 +52,7 @@ impl<L: Copy + Sync + Ord> Elements<L> {
         let halo = depth.map(|depth| {
             let ring_ends = (Rings::INNERMOST..=depth).map(|last| order.partition_point(|id| ring(id) <= last));
             let elements = positions.iter().map(|&element| element as usize);
-            let mut owned = Vec::from_iter(points.global.iter().copied().zip(elements.clone()).take(points.owned));
-            owned.sort_unstable();
-            let element =
-                |id| owned[owned.binary_search_by_key(&id, |it| it.0).expect("a rank is asked for its own")].1;
+            let element = |id| positions[points.owned_position(id).expect("a rank is asked for its own")] as usize;
             let sources = elements.skip(points.owned).zip(sources.iter().copied());
             part.ranks.connect(Rings::INNERMOST, ring_ends.collect(), sources, element)
         });

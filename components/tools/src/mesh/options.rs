@@ -2,7 +2,7 @@
 
 use crate::coordinates::{parse_coordinate, parse_place_on_earth};
 use clap::{ArgGroup, Args, Subcommand, ValueEnum};
-use omega_mesh::{Region, Route};
+use omega_mesh::{Region, Transect};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -160,10 +160,10 @@ pub(super) struct Topography {
     pub max_depth: Option<f64>,
     /// Make land of the cells along a line, such as 17N,95W:7N,76W, to close an isthmus; may be repeated
     #[arg(long, value_name = "LAT,LON:LAT,LON...", value_parser = dam, allow_hyphen_values = true, requires = "topography")]
-    pub dam: Vec<Route>,
+    pub dam: Vec<Transect>,
     /// Make sea of them, at least so deep, to open a strait; may be repeated
     #[arg(long, value_name = "DEPTH:LAT,LON:LAT,LON...", value_parser = channel, requires = "topography")]
-    pub channel: Vec<Route>,
+    pub channel: Vec<Transect>,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -213,13 +213,13 @@ fn at_latitude(text: &str) -> Parsed<(f64, f64)> {
     Ok((parse_coordinate(1, latitude)?, length(spacing)?))
 }
 
-fn dam(text: &str) -> Parsed<Route> {
+fn dam(text: &str) -> Parsed<Transect> {
     let place = |text| parse_place_on_earth(text).map(|[east, north]| (north, east));
     let places = text.split(':').map(place).collect::<Parsed<Vec<_>>>()?;
-    if places.len() > 1 { Ok(Route { places, depth: None }) } else { Err("give two or more places".into()) }
+    if places.len() > 1 { Ok(Transect { places, depth: None }) } else { Err("give two or more places".into()) }
 }
 
-fn channel(text: &str) -> Parsed<Route> {
+fn channel(text: &str) -> Parsed<Transect> {
     let (least, places) = text.split_once(':').unwrap_or_default();
-    Ok(Route { depth: Some(depth(least)?), ..dam(places)? })
+    Ok(Transect { depth: Some(depth(least)?), ..dam(places)? })
 }
