@@ -1,6 +1,7 @@
 //! Where each rank runs: its place on its node, and its share of the cores.
 
 use crate::Ranks;
+use itertools::Itertools;
 use std::num::NonZeroUsize;
 
 #[derive(Clone)]
@@ -43,7 +44,7 @@ pub fn describe_cores(cores: &[usize]) -> String {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     };
-    Vec::from_iter(cores.chunk_by(|a, b| a + 1 == *b).map(run)).join(",")
+    cores.chunk_by(|a, b| a + 1 == *b).map(run).join(",")
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use crate::{Ranks, Source};
 use exec_space::{Halo, Neighbour, Result, Transport};
 use omega_mesh::Id;
 use std::collections::BTreeMap;
+use std::iter::{repeat, zip};
 use std::sync::Arc;
 
 impl Ranks {
@@ -37,18 +38,13 @@ impl Ranks {
 
 impl Transport for Ranks {
     fn send(&self, messages: Vec<(usize, &[u8])>, meanwhile: &mut dyn FnMut() -> Result) -> Result {
-        self.world().expect("a halo needs MPI").while_sending(|send| {
-            for (rank, bytes) in messages {
-                bytes.chunks(LONGEST_MESSAGE).for_each(|piece| send(rank as i32, piece));
-            }
-            meanwhile()
-        })
+        let pieces = messages.into_iter().flat_map(|(rank, bytes)| zip(repeat(rank), bytes.chunks(LONGEST_MESSAGE)));
+        self.world().expect("a halo needs MPI").while_sending(pieces, meanwhile)
     }
 
     fn receive(&self, messages: Vec<(usize, &mut [u8])>, meanwhile: &mut dyn FnMut() -> Result) -> Result {
-        let pieces = messages
-            .into_iter()
-            .flat_map(|(rank, bytes)| bytes.chunks_mut(LONGEST_MESSAGE).map(move |piece| (rank as i32, piece)));
+        let pieces =
+            messages.into_iter().flat_map(|(rank, bytes)| zip(repeat(rank), bytes.chunks_mut(LONGEST_MESSAGE)));
         self.world().expect("a halo needs MPI").while_receiving(pieces, meanwhile)
     }
 }

@@ -1,6 +1,7 @@
 //! Which rank owns each cell, and the part of the mesh that each then holds.
 
 use crate::{Error, Ranks};
+use itertools::Itertools;
 use omega_mesh::{Cell, Edge, Id, Mesh, Ordering, Subset, Vertex};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
@@ -86,10 +87,6 @@ impl Partition {
         &self.owners
     }
 
-    fn owner(&self, cells: impl IntoIterator<Item = Option<Id<Cell>>>) -> u32 {
-        cells.into_iter().flatten().next().map_or(0, |cell| self.owners[cell.index()])
-    }
-
     /// Each rank's elements, by ascending number.
     fn by_rank<L>(&self, owners: impl Iterator<Item = u32>) -> Vec<Vec<Id<L>>> {
         let mut lists: Vec<_> = (0..self.ranks).map(|_| Vec::new()).collect();
@@ -100,9 +97,10 @@ impl Partition {
     /// A function that gives any rank's mesh, with `rings` rings of halo cells, in a time that depends on its size alone.
     pub fn parts<'a>(&'a self, mesh: &'a Mesh, rings: usize) -> impl FnMut(usize) -> (Mesh, Part) + 'a {
         let cell_owner = |cell: Id<Cell>| self.owners[cell.index()];
-        let edge_owner = |edge: Id<Edge>| self.owner(mesh.edges.cells[edge.index()]);
+        let edge_owner =
+            move |edge: Id<Edge>| mesh.edges.cells[edge.index()].into_iter().flatten().next().map_or(0, cell_owner);
         let vertex_owner =
-            |vertex: Id<Vertex>| self.owner(mesh.vertices.cells[vertex.index()].iter().map(|kite| kite.0));
+            move |vertex: Id<Vertex>| mesh.vertices.kites(vertex.index()).next().map_or(0, |it| cell_owner(it.0));
         let owned_cells = self.by_rank(self.owners.iter().copied());
         let owned_edges = self.by_rank(mesh.edges.points.ids().map(edge_owner));
         let owned_vertices = self.by_rank(mesh.vertices.points.ids().map(vertex_owner));
@@ -137,9 +135,7 @@ fn with_halo<L: Copy + Ord>(
     owner: impl Fn(Id<L>) -> u32,
     rank: usize,
 ) -> (Vec<Id<L>>, Vec<Source<L>>) {
-    let mut halo: Vec<_> = candidates.into_iter().filter(|&id| owner(id) as usize != rank).collect();
-    halo.sort_unstable();
-    halo.dedup();
+    let halo = candidates.into_iter().filter(|&id| owner(id) as usize != rank).sorted_unstable().dedup().collect_vec();
     ([owned, &halo].concat(), halo.into_iter().map(|id| Source { rank: owner(id), id }).collect())
 }
 

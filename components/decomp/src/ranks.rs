@@ -46,10 +46,6 @@ impl Ranks {
         self.world().map(World::handle)
     }
 
-    pub fn uses_mpi(&self) -> bool {
-        self.0.is_some()
-    }
-
     pub fn rank(&self) -> usize {
         self.world().map_or(0, World::rank)
     }
@@ -81,9 +77,7 @@ impl Ranks {
 
     /// Whether the condition holds on any rank. Collective.
     pub fn any(&self, condition: bool) -> bool {
-        let mut words = [condition.into()];
-        self.reduce(&mut words, Reduction::Greatest);
-        words[0] != 0
+        self.largest(condition.into()) != 0.0
     }
 
     /// Merges each tally with those in the same place on all ranks. The sums are of integers, so they

@@ -51,7 +51,7 @@ unreached! {
         send(&self, _: usize, _: &[u8]) -> ();
         receive(&self, _: usize) -> Vec<u8>;
         trade(&self, _: &[(usize, Vec<u8>)]) -> Vec<(usize, Vec<u8>)>;
-        while_sending['a, T](&self, _: impl FnOnce(&mut dyn FnMut(i32, &'a [u8])) -> T) -> T;
-        while_receiving['a, T](&self, _: impl Iterator<Item = (i32, &'a mut [u8])>, _: impl FnOnce() -> T) -> T;
+        while_sending['a, T](&self, _: impl Iterator<Item = (usize, &'a [u8])>, _: impl FnOnce() -> T) -> T;
+        while_receiving['a, T](&self, _: impl Iterator<Item = (usize, &'a mut [u8])>, _: impl FnOnce() -> T) -> T;
     }
 }

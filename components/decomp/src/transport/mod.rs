@@ -12,7 +12,7 @@ use mpi::datatype::PartitionMut;
 use mpi::environment::{Threading, is_finalized, is_initialized, threading_support};
 use mpi::ffi;
 use mpi::raw::FromRaw;
-use mpi::topology::SimpleCommunicator;
+use mpi::topology::{Process, SimpleCommunicator};
 use mpi::traits::*;
 use std::mem::ManuallyDrop;
 
@@ -94,8 +94,12 @@ impl World {
         self.0.all_reduce_into(&Vec::from(&*words)[..], words, operation);
     }
 
+    fn peer(&self, rank: usize) -> Process<'_> {
+        self.0.process_at_rank(rank as i32)
+    }
+
     pub fn gather<T: Word + Default + Clone>(&self, values: &[T]) -> Vec<T> {
-        let (root, count) = (self.0.process_at_rank(0), values.len() as i32);
+        let (root, count) = (self.peer(0), values.len() as i32);
         if self.rank() != 0 {
             root.gather_into(&count);
             root.gather_varcount_into(values);
@@ -119,15 +123,13 @@ impl World {
 
     /// Of any length, for [`Self::receive`].
     pub fn send(&self, rank: usize, bytes: &[u8]) {
-        let peer = self.0.process_at_rank(rank as i32);
-        peer.send(&(bytes.len() as u64));
-        bytes.chunks(LONGEST_MESSAGE).for_each(|chunk| peer.send(chunk));
+        self.peer(rank).send(&(bytes.len() as u64));
+        bytes.chunks(LONGEST_MESSAGE).for_each(|chunk| self.peer(rank).send(chunk));
     }
 
     pub fn receive(&self, rank: usize) -> Vec<u8> {
-        let peer = self.0.process_at_rank(rank as i32);
-        let mut bytes = vec![0_u8; peer.receive::<u64>().0 as usize];
-        bytes.chunks_mut(LONGEST_MESSAGE).for_each(|chunk| _ = peer.receive_into(chunk));
+        let mut bytes = vec![0_u8; self.peer(rank).receive::<u64>().0 as usize];
+        bytes.chunks_mut(LONGEST_MESSAGE).for_each(|chunk| _ = self.peer(rank).receive_into(chunk));
         bytes
     }
 
@@ -135,33 +137,34 @@ impl World {
         let (mut sending, mut receiving) = (vec![0_u8; self.count()], vec![0_u8; self.count()]);
         outgoing.iter().for_each(|&(rank, _)| sending[rank] = 1);
         self.0.all_to_all_into(&sending[..], &mut receiving[..]);
-        self.while_sending(|send| {
-            outgoing.iter().for_each(|(rank, bytes)| send(*rank as i32, bytes));
+        self.while_sending(outgoing.iter().map(|(rank, bytes)| (*rank, &bytes[..])), || {
             let senders = (0..self.count()).filter(|&rank| receiving[rank] == 1);
-            senders.map(|rank| (rank, self.0.process_at_rank(rank as i32).receive_vec::<u8>().0)).collect()
+            senders.map(|rank| (rank, self.peer(rank).receive_vec::<u8>().0)).collect()
         })
     }
 
-    /// Gives `work` a function that starts to send bytes to a rank. Waits for those messages afterwards.
-    pub fn while_sending<'a, T>(&self, work: impl FnOnce(&mut dyn FnMut(i32, &'a [u8])) -> T) -> T {
+    /// Sends each of the `messages` to its rank during `work`, and waits for that afterwards.
+    pub fn while_sending<'a, T>(
+        &self,
+        messages: impl Iterator<Item = (usize, &'a [u8])>,
+        work: impl FnOnce() -> T,
+    ) -> T {
         mpi::request::scope(|scope| {
-            let mut sends = Vec::new();
-            let worked = work(&mut |rank, bytes| sends.push(self.0.process_at_rank(rank).immediate_send(scope, bytes)));
+            let sends = Vec::from_iter(messages.map(|(rank, bytes)| self.peer(rank).immediate_send(scope, bytes)));
+            let worked = work();
             sends.into_iter().for_each(|send| send.wait_without_status());
             worked
         })
     }
 
-    /// Fills each of the `places` from its rank during `work`, and waits for that afterwards.
+    /// Fills each of the `buffers` from its rank during `work`, and waits for that afterwards.
     pub fn while_receiving<'a, T>(
         &self,
-        places: impl Iterator<Item = (i32, &'a mut [u8])>,
+        buffers: impl Iterator<Item = (usize, &'a mut [u8])>,
         work: impl FnOnce() -> T,
     ) -> T {
         mpi::request::scope(|scope| {
-            let receive =
-                |(rank, place): (_, &'a mut [u8])| self.0.process_at_rank(rank).immediate_receive_into(scope, place);
-            let receives = Vec::from_iter(places.map(receive));
+            let receives = Vec::from_iter(buffers.map(|(rank, to)| self.peer(rank).immediate_receive_into(scope, to)));
             let worked = work();
             receives.into_iter().for_each(|receive| receive.wait_without_status());
             worked

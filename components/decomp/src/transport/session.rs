@@ -19,9 +19,9 @@ const POLL: Duration = Duration::from_millis(50);
 /// Where all ranks meet the same fault, this lets the root's own account of it come first.
 const GRACE: Duration = Duration::from_millis(500);
 /// How long a failed rank waits for the root before it reports by itself.
-const PATIENCE: Duration = Duration::from_secs(10);
+const ROOT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A write that has waited so long for other ranks' rows will not get them.
-const STARVED: Duration = Duration::from_secs(2);
+const GATHER_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long the root's write may delay the end, in case the file system hangs.
 const LONGEST_WRITE: Duration = Duration::from_secs(300);
 
@@ -29,12 +29,12 @@ type Report = Box<dyn Fn(&str) + Send>;
 
 pub struct Session {
     universe: Universe,
-    alarm: Arc<Alarm>,
+    failures: Arc<FailureChannel>,
     /// On the root: the thread that listens, which ends when the sender is dropped.
     listener: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
-struct Alarm {
+struct FailureChannel {
     /// A communicator of its own, so that no other message is taken for a failure.
     world: World,
     exit_status: i32,
@@ -58,12 +58,12 @@ impl Session {
             return Err(Error::WrongLauncher { variable, launched, library });
         }
         let (ranks, report) = (World::new(world.duplicate()), Mutex::new(Box::new(report) as Report));
-        let alarm = Arc::new(Alarm { world: ranks.duplicate(), exit_status: exit_status.into(), report });
+        let failures = Arc::new(FailureChannel { world: ranks.duplicate(), exit_status: exit_status.into(), report });
         let listener = (ranks.rank() == 0 && ranks.count() > 1).then(|| {
-            let (alarm, (running, stopped)) = (alarm.clone(), mpsc::channel());
-            (running, thread::spawn(move || alarm.listen(&stopped)))
+            let (failures, (running, stopped)) = (failures.clone(), mpsc::channel());
+            (running, thread::spawn(move || failures.listen(&stopped)))
         });
-        Ok((ranks, Self { universe, alarm, listener }))
+        Ok((ranks, Self { universe, failures, listener }))
     }
 
     pub fn finish(self) {
@@ -74,32 +74,30 @@ impl Session {
         }
     }
 
-    pub fn raise(&self, failure: (usize, impl Display), report: impl FnOnce(&str)) -> ! {
-        self.alarm.raise(failure, report)
+    /// Reports the failure of `rank` through the root, and aborts the job.
+    pub fn raise(&self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) -> ! {
+        let channel = &self.failures;
+        let message = format!("rank {rank} of {}: {cause}", channel.world.count());
+        if channel.world.rank() == 0 {
+            channel.abort(|_| report(&message));
+        }
+        mpi::request::scope(|scope| {
+            let (root, started) = (channel.world.peer(0), Instant::now());
+            let mut pending = Some(root.immediate_synchronous_send(scope, message.as_bytes()));
+            while started.elapsed() < if pending.is_some() { ROOT_TIMEOUT } else { ROOT_TIMEOUT + LONGEST_WRITE } {
+                pending = pending.and_then(|request| request.test().err());
+                thread::sleep(POLL);
+            }
+            channel.abort(|report| report(&message))
+        })
     }
 }
 
-impl Alarm {
+impl FailureChannel {
     fn abort(&self, announce: impl FnOnce(&Report)) -> ! {
         let report = self.report.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         announce(&report);
         self.world.0.abort(self.exit_status)
-    }
-
-    fn raise(&self, (rank, cause): (usize, impl Display), report: impl FnOnce(&str)) -> ! {
-        let message = format!("rank {rank} of {}: {cause}", self.world.count());
-        if self.world.rank() == 0 {
-            self.abort(|_| report(&message));
-        }
-        mpi::request::scope(|scope| {
-            let (root, started) = (self.world.0.process_at_rank(0), Instant::now());
-            let mut unheard = Some(root.immediate_synchronous_send(scope, message.as_bytes()));
-            while started.elapsed() < if unheard.is_some() { PATIENCE } else { PATIENCE + LONGEST_WRITE } {
-                unheard = unheard.and_then(|request| request.test().err());
-                thread::sleep(POLL);
-            }
-            self.abort(|report| report(&message))
-        })
     }
 
     fn receive(&self) -> Option<String> {
@@ -111,7 +109,7 @@ impl Alarm {
         while stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
             let Some(message) = self.receive() else { continue };
             let heard = Instant::now();
-            while heard.elapsed() < if was_writing_within(STARVED) { LONGEST_WRITE } else { GRACE } {
+            while heard.elapsed() < if was_writing_within(GATHER_TIMEOUT) { LONGEST_WRITE } else { GRACE } {
                 // Ranks that are not heard would end the job themselves.
                 while self.receive().is_some() {}
                 thread::sleep(POLL);
