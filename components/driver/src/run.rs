@@ -89,7 +89,7 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
         registry.run.other_runs = runs.others(replaced)?;
     }
     if let Some(earlier) = earlier {
-        (registry.run.past, registry.run.other_runs) = (Some(earlier.past.clone()), earlier.other_runs.clone());
+        (registry.run.history, registry.run.other_runs) = (Some(earlier.past.clone()), earlier.other_runs.clone());
     }
     let past = earlier.map(|earlier| &*earlier.past).or(continued.map(|run| &run.past));
     let fingerprints = past.map(|past| past.fingerprints()).unwrap_or_default();

@@ -4,7 +4,10 @@ use crate::dimension::{Dimension, SCALAR};
 use crate::field::{Derivation, Field, Source, Values};
 use crate::fields;
 use crate::names::{BOUNDS_DIMENSION, TIME_BOUNDS};
-use omega_physics::{GRAVITY, SALINITY, Settings, Statistic, Stepper, TEMPERATURE};
+use itertools::Itertools;
+use omega_physics::Statistic::{Content, Mass};
+use omega_physics::{GRAVITY, SALINITY, Settings, Stepper, TEMPERATURE};
+use strum::IntoEnumIterator;
 
 /// Tracers that a stream can name together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,9 +55,11 @@ impl Catalogue {
     pub fn reserved() -> impl Fn(&str) -> bool {
         let widest = Self::new(&[], &Settings::default());
         move |name| {
-            let dimensions = Dimension::all().flat_map(Dimension::names).chain([TIME_BOUNDS, BOUNDS_DIMENSION]);
-            widest.names().any(|taken| taken.eq_ignore_ascii_case(name))
-                || dimensions.into_iter().any(|taken| taken.eq_ignore_ascii_case(name))
+            let dimensions = Dimension::iter().flat_map(Dimension::names).chain([TIME_BOUNDS, BOUNDS_DIMENSION]);
+            dimensions
+                .map(|taken| -> &str { taken })
+                .chain(widest.names())
+                .any(|taken| taken.eq_ignore_ascii_case(name))
         }
     }
 
@@ -69,52 +74,49 @@ impl Catalogue {
             return Err(unknown);
         }
         let is_listed = |known: &str| names.iter().any(|name| name.eq_ignore_ascii_case(known));
-        let mut selected: Vec<Field> =
-            self.fields.iter().filter(|field| names_of(field).any(is_listed)).cloned().collect();
-        selected.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(selected)
+        let selected = self.fields.iter().filter(|field| names_of(field).any(is_listed));
+        Ok(selected.cloned().sorted_by(|a, b| a.name.cmp(&b.name)).collect())
     }
 
     /// Adds what Omega's RungeKutta4 requires of a restart to the `contents` of one.
     pub fn complete_restart(&self, contents: &mut Vec<Field>) {
         let has = |name: &str| contents.iter().any(|field| field.name == name);
         let copies = self.fields.iter().filter(|field| field.copied().is_some_and(has) && !has(&field.name));
-        let copies = Vec::from_iter(copies.cloned());
-        contents.extend(copies);
+        contents.extend(copies.cloned().collect_vec());
         contents.sort_by(|a, b| a.name.cmp(&b.name));
     }
 
     pub fn totals(&self, total: Total) -> Vec<Field> {
-        let of = |source: &str, (statistic, factor), name: &str, units, description: &str| {
+        let of = |source: &str, statistic, factor, name: &str, units, description: &str| {
+            let source = self.fields.iter().find(|field| field.name == source)?;
             let field = Field::new(name, SCALAR, units, description, Source::Analysis);
-            self.fields
-                .iter()
-                .find(|field| field.name == source)
-                .map(|source| source.derived(Derivation::Statistic { statistic, factor }, field))
+            Some(source.derived(Derivation::Statistic { statistic, factor }, field))
         };
-        let content = (Statistic::Content, 1.0);
-        let of_tracer = |name: &str| {
-            let units = match name {
+        let of_tracer = |Field { name, .. }: &Field| {
+            let units = match name.as_str() {
                 TEMPERATURE => "kg degree_C",
                 SALINITY => "g",
                 _ => "kg",
             };
-            of(name, content, &format!("{name}_TotalContent"), units, &format!("Integral of {name} over the mass"))
+            of(name, Content, 1.0, &format!("{name}_TotalContent"), units, &format!("Integral of {name} over the mass"))
         };
         let fields = match total {
-            Total::Mass => vec![of("PseudoThickness", (Statistic::Mass, 1.0), "TotalMass", "kg", "Mass of the ocean")],
-            Total::Volume => vec![of("SpecVol", content, "TotalVolume", "m3", "Volume of the ocean")],
+            Total::Mass => vec![of("PseudoThickness", Mass, 1.0, "TotalMass", "kg", "Mass of the ocean")],
+            Total::Volume => vec![of("SpecVol", Content, 1.0, "TotalVolume", "m3", "Volume of the ocean")],
             Total::Energy => vec![
-                of("KineticEnergyCell", content, "TotalKineticEnergy", "J", "Kinetic energy of the horizontal flow"),
-                of("GeomZMid", (content.0, GRAVITY), "TotalPotentialEnergy", "J", "Potential energy above the geoid"),
+                of(
+                    "KineticEnergyCell",
+                    Content,
+                    1.0,
+                    "TotalKineticEnergy",
+                    "J",
+                    "Kinetic energy of the horizontal flow",
+                ),
+                of("GeomZMid", Content, GRAVITY, "TotalPotentialEnergy", "J", "Potential energy above the geoid"),
             ],
-            Total::Tracers => self
-                .fields
-                .iter()
-                .filter(|field| matches!(field.source, Source::Tracer))
-                .map(Field::name)
-                .map(of_tracer)
-                .collect(),
+            Total::Tracers => {
+                self.fields.iter().filter(|it| matches!(it.source, Source::Tracer)).map(of_tracer).collect()
+            }
         };
         fields.into_iter().flatten().collect()
     }
@@ -123,15 +125,12 @@ impl Catalogue {
     pub fn markdown(&self) -> String {
         let table = |fields: &[Field]| {
             let rows = fields.iter().map(|field| {
-                let dimensions: Vec<_> = field.dimensions.iter().map(|dimension| dimension.name()).collect();
+                let dimensions = field.dimensions.iter().map(|dimension| dimension.name()).join(", ");
                 let units = if field.values == Values::Integer { "integer" } else { field.units };
-                format!("| `{}` | {} | {units} | {} |\n", field.name, dimensions.join(", "), field.description)
+                format!("| `{}` | {dimensions} | {units} | {} |\n", field.name, field.description)
             });
-            let title = fields[0].groups.join(", ");
-            format!(
-                "\n## {title}\n\n| Field | Dimensions | Units | Meaning |\n|---|---|---|---|\n{}",
-                String::from_iter(rows)
-            )
+            let (title, rows) = (fields[0].groups.join(", "), String::from_iter(rows));
+            format!("\n## {title}\n\n| Field | Dimensions | Units | Meaning |\n|---|---|---|---|\n{rows}")
         };
         self.fields.chunk_by(|a, b| a.groups == b.groups).map(table).collect()
     }

@@ -3,12 +3,13 @@
 use crate::names::with_either_initial;
 use omega_mesh::Mesh;
 use omega_physics::{MOST_LAYERS, MOST_TRACERS};
+use strum::{EnumIter, IntoEnumIterator};
 
 /// The dimensions of a statistic of the whole ocean.
 pub(crate) const SCALAR: &[Dimension] = &[Dimension::Scalar];
 
 /// In the byte order of Omega's names, which is their order in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
 pub(crate) enum Dimension {
     EdgeEnds,
     CellSides,
@@ -24,28 +25,21 @@ pub(crate) enum Dimension {
 }
 
 impl Dimension {
-    /// Each dimension in the order of the variants, with Omega's name and MPAS's.
-    const NAMES: [(Self, [&str; 2]); 11] = [
-        (Self::EdgeEnds, ["MaxCellsOnEdge", "TWO"]),
-        (Self::CellSides, ["MaxEdges", "maxEdges"]),
-        (Self::EdgeStencil, ["MaxEdges2", "maxEdges2"]),
-        (Self::Cells, ["NCells", "nCells"]),
-        (Self::Edges, ["NEdges", "nEdges"]),
-        (Self::Tracers, ["NTracers", "nTracers"]),
-        (Self::Layers, ["NVertLayers", "nVertLevels"]),
-        (Self::Interfaces, ["NVertLayersP1", "nVertLevelsP1"]),
-        (Self::Vertices, ["NVertices", "nVertices"]),
-        (Self::Scalar, ["Scalar", "scalar"]),
-        (Self::VertexDegree, ["VertexDegree", "vertexDegree"]),
-    ];
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        Self::NAMES.into_iter().map(|(dimension, _)| dimension)
-    }
-
     /// Omega's name, then MPAS's.
     pub fn names(self) -> [&'static str; 2] {
-        Self::NAMES[self as usize].1
+        match self {
+            Self::EdgeEnds => ["MaxCellsOnEdge", "TWO"],
+            Self::CellSides => ["MaxEdges", "maxEdges"],
+            Self::EdgeStencil => ["MaxEdges2", "maxEdges2"],
+            Self::Cells => ["NCells", "nCells"],
+            Self::Edges => ["NEdges", "nEdges"],
+            Self::Tracers => ["NTracers", "nTracers"],
+            Self::Layers => ["NVertLayers", "nVertLevels"],
+            Self::Interfaces => ["NVertLayersP1", "nVertLevelsP1"],
+            Self::Vertices => ["NVertices", "nVertices"],
+            Self::Scalar => ["Scalar", "scalar"],
+            Self::VertexDegree => ["VertexDegree", "vertexDegree"],
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -55,7 +49,7 @@ impl Dimension {
     /// The dimension of this name, whose first letter may have either case.
     pub fn named(name: &str) -> Option<Self> {
         let spellings = with_either_initial(name);
-        Self::all().find(|dimension| spellings.iter().any(|name| dimension.names().contains(&&name[..])))
+        Self::iter().find(|dimension| spellings.iter().any(|name| dimension.names().contains(&&name[..])))
     }
 
     /// The greatest length that a file may give it.

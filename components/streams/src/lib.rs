@@ -40,7 +40,9 @@ mod write;
 pub use analysis::{Analysis, AnalysisContext, add_running_sums};
 pub use catalogue::{Catalogue, Total, TracerGroup};
 pub use cf::{is_certain_marker, is_marker};
-pub use commit::{Journal, Restart, RunHistory, RunStart, numbered, read_pointer, replace_file, replace_run_file};
+pub use commit::{
+    Journal, Restart, RunHistory, RunStart, Written, numbered, read_pointer, replace_file, replace_run_file,
+};
 pub use decomposition::IoDecomposition;
 pub use dimension::Shape;
 use error::Context;
@@ -49,7 +51,7 @@ pub use field::{Field, NamedPeriod};
 pub use fingerprint::{Fingerprints, hash};
 pub use formats::hdf5::disable_file_locks;
 pub use formats::{Encoding, Format, Precision};
-pub use output::{Output, OutputContext, Request, StaleFiles, Written, request_records};
+pub use output::{Output, OutputContext, Request, StaleFiles, request_records};
 pub use provenance::{Inputs, Lineage, Provenance, config_of};
 pub use read::{
     InputFile, Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadRules, ReadStream, Scales,

@@ -6,6 +6,7 @@
 use crate::cf::Dataset;
 use crate::names::{CONFIG, INPUTS, LINEAGE, RESTART_VERSION};
 use crate::{Context, Result};
+use itertools::Itertools;
 use omega_calendar::{Calendar, Instant};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -70,7 +71,7 @@ impl Lineage {
             let state = state.map(|state| format!(" {state:016x}")).unwrap_or_default();
             format!("{} {settings:016x}{state}", calendar.date(*since))
         });
-        Vec::from_iter((!self.has_root).then(|| UNKNOWN.to_owned()).into_iter().chain(segments)).join("; ")
+        (!self.has_root).then(|| UNKNOWN.to_owned()).into_iter().chain(segments).join("; ")
     }
 
     /// `None` if the file has no lineage that can be read.

@@ -3,8 +3,9 @@
 use crate::commit::resolve;
 use crate::{Context, Error, Result, RunContext};
 use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 /// Who reads or writes each file of a job, whatever the spelling of its path.
@@ -55,16 +56,11 @@ impl FileRegistry {
             Some(other) => return Err(collision(path, user, other)),
             None => {}
         }
+        let refusal = |cause: &dyn Display| Err(Error::new(path, format!("{user} cannot write here: {cause}")));
         match fs::metadata(&resolved) {
-            Ok(file) if !file.is_file() => {
-                return Err(Error::new(path, format!("{user} cannot write here: not a regular file")));
-            }
-            Ok(file) if file.permissions().readonly() => {
-                return Err(Error::new(path, format!("{user} cannot write here: the file is read-only")));
-            }
-            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-                return Err(Error::new(path, format!("{user} cannot write here: {cause}")));
-            }
+            Ok(file) if !file.is_file() => return refusal(&"not a regular file"),
+            Ok(file) if file.permissions().readonly() => return refusal(&"the file is read-only"),
+            Err(cause) if cause.kind() != ErrorKind::NotFound => return refusal(&cause),
             _ => {}
         }
         let folder = resolved.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&resolved);
@@ -79,11 +75,8 @@ impl FileRegistry {
     pub fn write_text(&mut self, path: &Path, user: &str) -> Result {
         let (is_reserved, mut start) = (self.is_written(path), [0; 4]);
         self.write(path, user)?;
-        let is_netcdf = |start: &[u8]| matches!(start, b"CDF\x01" | b"CDF\x02" | b"CDF\x05" | b"\x89HDF");
-        if !is_reserved
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && is_netcdf(&start)
-        {
+        let is_read = !is_reserved && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+        if is_read && matches!(&start, b"CDF\x01" | b"CDF\x02" | b"CDF\x05" | b"\x89HDF") {
             return Err(Error::new(path, format!("{user} would write over this NetCDF file")));
         }
         Ok(())

@@ -11,7 +11,7 @@ pub struct RunContext {
     /// The owner of the run's temporary files. Another run in the folder may be writing the same pointer file.
     pub name: String,
     /// On the root, what the earlier jobs have written, if this one resumes a run.
-    pub past: Option<Arc<RunHistory>>,
+    pub history: Option<Arc<RunHistory>>,
     /// Whether the clock continues from a restart.
     pub is_continued: bool,
     pub lineage: Option<Lineage>,

@@ -101,12 +101,11 @@ impl MeshSources {
     /// The wet layers of each cell, edge or vertex of the `file`, if they can be found. Edges and vertices need the
     /// `mesh`. A file that cannot be read is refused later, where its fields are read.
     pub fn wet<'a>(&self, file: &Dataset, place: Role, mesh: &dyn Fn() -> Option<&'a Geometry>) -> Option<&WetLayers> {
-        let around = |cells: fn(&Geometry) -> omega_streams::Result<_>| {
-            Some(self.wet(file, Role::Cells, mesh)?.around(&cells(mesh()?).ok()?))
-        };
+        let around =
+            || Some(self.wet(file, Role::Cells, mesh)?.around(&mesh()?.connectivity(Role::Cells, place).ok()?));
         let wet = match place {
-            Role::Edges => self.wet[1].get_or_init(|| around(Geometry::cells_on_edge)),
-            Role::Vertices => self.wet[2].get_or_init(|| around(Geometry::cells_on_vertex)),
+            Role::Edges => self.wet[1].get_or_init(around),
+            Role::Vertices => self.wet[2].get_or_init(around),
             _ => self.wet[0].get_or_init(|| self.wet_cells(file).ok().flatten()),
         };
         wet.as_ref()

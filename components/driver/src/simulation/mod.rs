@@ -203,7 +203,7 @@ fn report(records: Vec<Written>, log: &mut Log) -> Result {
         if let Some((old, reason)) = old_version {
             log.warn(format_args!("{path} {reason}; it is kept as {}", old.display()))?;
         }
-        log.info(format_args!("Wrote stream {stream} to {path}"))?;
+        log.info(format_args!("Wrote stream {} to {path}", stream.name))?;
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ pub use restart::add_running_sums;
 
 use crate::field::{Derivation, Field, Source};
 use crate::{Error, IoDecomposition, Request, WriteStream};
+use itertools::Itertools;
 use ndarray::{Array2, arr2};
 use omega_calendar::Clock;
 use omega_physics::{FILL, Input, Model, Observable, Quantity, RunningSum};
@@ -92,19 +93,16 @@ impl Analysis {
                 declare(&named.steps(), 0, Product::Steps { period });
             }
             for (tracer, part) in parts.into_iter().enumerate() {
-                let terms =
-                    part.map(|_| periods[period].saved_terms(field, tracer, shape, saved.as_ref())).transpose()?;
-                let sum = part.zip(terms).map(|(part, terms)| context.model.start_sum(part, &terms)).transpose()?;
-                let undefined = Product::Undefined(shape);
-                declare(field, tracer, sum.map_or(undefined, |sum| Product::Mean { period, sum, shape }));
-                for term in 0..2 {
-                    declare(
-                        &field.running_sum(term),
-                        tracer,
-                        sum.map_or(undefined, |sum| Product::SumTerm { sum, term }),
-                    );
+                let mut outputs = [Product::Undefined(shape); 3];
+                if let Some(part) = part {
+                    let terms = periods[period].saved_terms(field, tracer, shape, saved.as_ref())?;
+                    let sum = context.model.start_sum(part, &terms)?;
+                    periods[period].sums.push(sum);
+                    let term = |term| Product::SumTerm { sum, term };
+                    outputs = [Product::Mean { period, sum, shape }, term(0), term(1)];
                 }
-                periods[period].sums.extend(sum);
+                let fields = [field, &field.running_sum(0), &field.running_sum(1)];
+                fields.into_iter().zip(outputs).for_each(|(field, product)| declare(field, tracer, product));
             }
         }
         let warnings = periods.iter().filter_map(|period| period.warning(&clock, restart?)).collect();
@@ -128,7 +126,7 @@ impl Analysis {
             Request::Analysed(name, tracer) => self.products[&(name.clone(), *tracer)],
         });
         let instants = products.clone().filter_map(|it| if let Product::Instant(it) = it { Some(it) } else { None });
-        let mut instants = model.evaluate(&Vec::from_iter(instants), self.clock.seconds(step))?.into_iter();
+        let mut instants = model.evaluate(&instants.collect_vec(), self.clock.seconds(step))?.into_iter();
         let value = |product| match product {
             Product::Instant(_) => Ok(instants.next().expect("each has a value")),
             Product::Mean { period, sum, .. } if self.periods[period].is_complete => {

@@ -35,17 +35,13 @@ impl SavedSums {
 
     /// The values of [`NamedPeriod::progress`], if the file has them.
     pub fn progress(&self, period: &NamedPeriod) -> Result<Option<[f64; 3]>> {
-        let (fields, mut values) = (period.progress(), [0.0; 3]);
-        if !fields.iter().all(|field| self.0.has(&field.name)) {
-            return Ok(None);
-        }
-        for (field, value) in fields.iter().zip(&mut values) {
-            *value = self.0.reals(&field.name, SCALAR)?[0];
-            if !(0.0..1e30).contains(value) {
-                return Err(self.0.error(format!("{} is {value:e}, which is no count or time", field.name)));
-            }
-        }
-        Ok(Some(values))
+        let fields = period.progress();
+        let read = |field: &Field| match self.0.reals(&field.name, SCALAR)?[0] {
+            value @ 0.0..1e30 => Ok(value),
+            value => Err(self.0.error(format!("{} is {value:e}, which is no count or time", field.name))),
+        };
+        let has_all = fields.iter().all(|field| self.0.has(&field.name));
+        has_all.then(|| Ok([read(&fields[0])?, read(&fields[1])?, read(&fields[2])?])).transpose()
     }
 
     /// The terms that the file has of the running sum of one tracer's part of a `mean`.

@@ -57,15 +57,12 @@ impl Dataset {
 
     /// The values of a coordinate in `unit`. None may be missing.
     pub(crate) fn coordinate_values(&self, coordinate: &Variable, unit: &str) -> Result<Vec<f64>> {
-        let (name, ranges) = (&coordinate.name, coordinate.whole());
         let conversion = coordinate.conversion_to(unit).map_err(|problem| self.error(problem))?;
+        let (name, ranges) = (&coordinate.name, coordinate.whole());
         omega_mesh::require_memory(name, 64.0 * ranges[0].len() as f64).context(self.path(), "cannot read")?;
         let mut places = self.read_packed(coordinate, &ranges)?;
         // xarray gives coordinates a marker too, and 0 is a common one.
-        let packing = self.packing(coordinate)?;
-        let zeros = Vec::from_iter(places.iter().map(|&place| place == 0.0));
-        packing.without_bounds().unpack(&mut places);
-        places.iter_mut().zip(zeros).filter(|(place, zero)| *zero && !is_number(**place)).for_each(|(at, _)| *at = 0.0);
+        self.packing(coordinate)?.without_bounds().without_zero_marker().unpack(&mut places);
         conversion.apply(&mut places);
         match places.iter().find(|place| !is_number(**place)) {
             Some(place) if place.is_finite() => Err(self.error(format_args!("{name} holds a fill value"))),

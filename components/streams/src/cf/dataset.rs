@@ -182,10 +182,6 @@ impl Dataset {
         self.stored(variable).ok()?.chunking().ok()?
     }
 
-    pub(crate) fn chunk_length(&self, variable: &Variable, axis: usize) -> Option<usize> {
-        self.chunk(variable)?.get(axis).copied()
-    }
-
     pub fn read_whole(&self, variable: &Variable) -> Result<Vec<f64>> {
         self.read(variable, &variable.whole())
     }
@@ -195,7 +191,7 @@ impl Dataset {
         let axis = variable.axes.iter().position(|axis| Some(axis.role) == variable.place());
         let axis = axis.ok_or_else(|| self.error(format!("{} is not on the mesh", variable.name)))?;
         let width = size(&ranges[axis + 1..]);
-        let chunk = self.chunk_length(variable, axis).unwrap_or(16).min(SLAB / width.max(1)).max(1);
+        let chunk = self.chunk(variable).map_or(16, |chunk| chunk[axis]).min(SLAB / width.max(1)).max(1);
         let mut values = self.read_packed_rows(variable, ranges, axis, rows.iter().copied(), chunk)?;
         self.packing(variable)?.unpack(&mut values);
         Ok(values)

@@ -1,5 +1,6 @@
 //! Rectangular parts of a variable, given as one range of each axis.
 
+use itertools::Itertools;
 use std::ops::Range;
 
 /// The number of values in it.
@@ -19,12 +20,11 @@ pub fn blocks(ranges: &[Range<usize>], mut room: usize) -> impl Iterator<Item = 
 
 /// Covers it with blocks that have these `lengths` along its axes, or less at its ends. The last axis is the fastest.
 pub fn tiles(ranges: &[Range<usize>], lengths: Vec<usize>) -> impl Iterator<Item = Vec<Range<usize>>> {
-    let counts = Vec::from_iter(ranges.iter().zip(&lengths).map(|(range, &length)| 0..range.len().div_ceil(length)));
-    (0..size(&counts)).map(move |tile| {
-        let axes = indices(&counts, tile).into_iter().zip(&lengths).zip(ranges);
-        axes.map(|((index, length), all)| all.start + index * length..all.end.min(all.start + (index + 1) * length))
-            .collect()
-    })
+    let axes = ranges
+        .iter()
+        .zip(lengths)
+        .map(|(all, length)| all.clone().step_by(length).map(move |start| start..all.end.min(start + length)));
+    axes.multi_cartesian_product()
 }
 
 /// The index along each axis of its value at this `position`.

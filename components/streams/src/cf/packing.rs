@@ -44,9 +44,9 @@ impl Packing {
         let unwritten = default_fill(&variable.kind).filter(|_| !is_unsigned);
         let mut markers = attribute("_FillValue").map_or_else(|| Vec::from_iter(unwritten), numbers);
         markers.extend(attribute("missing_value").into_iter().flat_map(numbers).chain(stored("missing_value")));
-        markers
-            .iter_mut()
-            .for_each(|marker| *marker = rounded(*marker - if *marker >= wrap / 2.0 { wrap } else { 0.0 }));
+        for marker in &mut markers {
+            *marker = rounded(*marker - if *marker >= wrap / 2.0 { wrap } else { 0.0 });
+        }
 
         let ends = match Vec::from_iter(stored("valid_range"))[..] {
             [one, other] => [Some(one.min(other)), Some(one.max(other))],
@@ -66,6 +66,12 @@ impl Packing {
     /// For coordinates, whose bounds are often those of another convention of longitude.
     pub fn without_bounds(self) -> Self {
         Self { valid: None, ..self }
+    }
+
+    /// For coordinates, among which 0 is a value.
+    pub fn without_zero_marker(mut self) -> Self {
+        self.markers.retain(|&marker| marker != 0.0);
+        self
     }
 
     /// The step between packed integers.

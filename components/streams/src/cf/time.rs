@@ -205,16 +205,10 @@ impl Dataset {
             [] => variable.holds_numbers() && self.variables.iter().all(|other| other.length(Role::Time).is_none()),
             _ => false,
         };
-        let by_attributes = || {
-            let found = self.dimensions.iter().filter_map(|dimension| self.coordinate(&dimension.name));
-            let scalars = self.variables.iter().filter(|variable| variable.standard_name() == "time");
-            found
-                .filter(|&(_, kind)| kind == Coordinate::Time)
-                .map(|(variable, _)| variable)
-                .chain(scalars)
-                .find(is_time)
-        };
-        let variable = self.variable("time").filter(is_time).or_else(by_attributes);
+        let coordinates = self.dimensions.iter().filter_map(|dimension| self.coordinate(&dimension.name));
+        let by_kind = coordinates.filter(|&(_, kind)| kind == Coordinate::Time).map(|(variable, _)| variable);
+        let by_standard_name = self.variables.iter().filter(|variable| variable.standard_name() == "time");
+        let variable = self.variable("time").into_iter().chain(by_kind).chain(by_standard_name).find(is_time);
         variable.map_or(Ok(None), |variable| self.decode_time(variable, assumed))
     }
 

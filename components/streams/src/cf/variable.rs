@@ -173,12 +173,10 @@ impl Variable {
                 .ok_or_else(|| format!("the units of {name} are \"{from}\", which cannot be converted to {unit}")),
         };
         let conversion = convert(units)?;
-        if !Unit::is_unstated(&omegas) && convert(&omegas) != Ok(conversion) {
-            return Err(format!(
-                "{name} has the units \"{units}\" but the Units \"{omegas}\"; remove the wrong attribute"
-            ));
+        if Unit::is_unstated(&omegas) || convert(&omegas) == Ok(conversion) {
+            return Ok(conversion);
         }
-        Ok(conversion)
+        Err(format!("{name} has the units \"{units}\" but the Units \"{omegas}\"; remove the wrong attribute"))
     }
 
     /// Its direction by `positive`, or else by the standard name, or else by a remark in the units or the description.
@@ -227,15 +225,14 @@ impl Variable {
     }
 
     /// How well its name matches Omega's `name`: 0 for the same, 1 for another case or MPAS's, and 2 for a time mean.
-    pub(crate) fn name_rank(&self, name: &str) -> Option<u8> {
+    pub(crate) fn name_rank(&self, name: &str) -> Option<usize> {
         let mpas = MPAS_OCEAN.iter().find(|(omega, _)| omega.eq_ignore_ascii_case(name)).map(|(_, mpas)| *mpas);
         let is_named = |own: &str| [name, mpas.unwrap_or(&mpas_name(name))].iter().any(|n| n.eq_ignore_ascii_case(own));
         let averaged = match self.name.split_once("_TimeMean") {
             Some((field, _)) => Some(field),
             None => self.name.split_once("_avg_").and_then(|(_, field)| field.rsplit('_').next()),
         };
-        let tests = [self.name == name, is_named(&self.name), averaged.is_some_and(is_named)];
-        (0..).zip(tests).find_map(|(rank, passes)| passes.then_some(rank))
+        [self.name == name, is_named(&self.name), averaged.is_some_and(is_named)].iter().position(|&passes| passes)
     }
 }
 

@@ -20,15 +20,10 @@ pub struct PendingRecord {
 }
 
 impl PendingRecord {
-    /// Begins a record in a file that has its name. Returns `None` if the file is NetCDF-4.
-    pub fn in_place(path: &Path) -> io::Result<Option<Self>> {
+    /// Returns `None` if the file is NetCDF-4. A record in a [`TempFile`] `needs_sync` only with the whole file.
+    pub fn begin(path: &Path, needs_sync: bool) -> io::Result<Option<Self>> {
         let file = File::options().read(true).write(true).open(path)?;
-        Ok(classic::extent(&file)?.map(|extent| Self { file, extent, needs_sync: true }))
-    }
-
-    /// As [`Self::in_place`]. The record needs no sync of its own, since the whole file is synced when it is committed.
-    pub fn in_new_file(file: &TempFile) -> io::Result<Option<Self>> {
-        Ok(Self::in_place(file.path())?.map(|record| Self { needs_sync: false, ..record }))
+        Ok(classic::extent(&file)?.map(|extent| Self { file, extent, needs_sync }))
     }
 
     /// Writes at an `offset` in bytes within a variable's part of the record.

@@ -5,6 +5,7 @@ use super::paths::folder_of;
 use super::temp_file::{remove_leftovers, write_pointer};
 use super::{Journal, TempFile};
 use crate::{Context, Error, Precision, Result, WriteStream};
+use itertools::Itertools;
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::ErrorKind::{InvalidInput, NotFound, PermissionDenied, Unsupported};
@@ -23,10 +24,13 @@ pub struct Committer {
     unsynced: HashSet<PathBuf>,
 }
 
-/// A file that has gained a record in this step.
-pub struct Published {
+/// A record that is now in its file.
+#[derive(Debug)]
+pub struct Written {
     pub stream: Arc<WriteStream>,
     pub path: PathBuf,
+    /// The name under which the file's earlier version is kept, if it is, and why.
+    pub old_version: Option<(PathBuf, &'static str)>,
 }
 
 impl Committer {
@@ -60,11 +64,12 @@ impl Committer {
     }
 
     /// Makes the restarts among the `files` of a step durable, and then moves the pointer files of the `run`.
-    pub fn end_step(&mut self, run: &str, mut files: Vec<Published>) -> Result {
+    pub fn end_step(&mut self, run: &str, files: &[Written]) -> Result {
         // Of the restarts of one time, a job resumes from the one that is logged last.
-        files.sort_by_key(|file| file.stream.encoding.precision == Precision::Double);
+        let files =
+            files.iter().sorted_by_key(|file| file.stream.encoding.precision == Precision::Double).collect_vec();
         let journal = self.journal.clone().filter(|_| files.iter().any(|file| file.stream.is_restart));
-        for Published { stream, path } in files.iter().filter(|file| file.stream.is_restart) {
+        for Written { stream, path, .. } in files.iter().filter(|file| file.stream.is_restart) {
             let (pointer, is_single) = (stream.pointer.clone(), stream.encoding.precision == Precision::Single);
             let entry = Entry::Saved(Restart { path: path.clone(), pointer, is_single });
             journal.iter().try_for_each(|journal| journal.log(&entry))?;

@@ -27,7 +27,8 @@ mod paths;
 mod temp_file;
 
 pub(crate) use append::{PendingRecord, ShadowCopy};
-pub(crate) use committer::{Committer, Published};
+pub(crate) use committer::Committer;
+pub use committer::Written;
 pub use entry::{Restart, RunStart};
 pub(crate) use entry::{WriteEntry, config_hash};
 pub use history::RunHistory;

@@ -56,7 +56,7 @@ impl Field {
             Statistic::Content | Statistic::Mass => return None,
         };
         let (name, description) = (format!("{}_Spatial{statistic:?}", self.name), format!("{title} of {}", self.name));
-        let field = Self { cf_units: self.cf_units, ..Self::new(&name, SCALAR, "", &description, Source::Analysis) };
+        let field = Self::new(&name, SCALAR, "", &description, Source::Analysis).cf_units(self.cf_units);
         Some(self.derived(Derivation::Statistic { statistic, factor: 1.0 }, field))
     }
 
@@ -82,28 +82,26 @@ impl Field {
     pub(crate) fn running_sum(&self, term: usize) -> Self {
         let (suffix, title) = [("Sum", "Running sum"), ("Remainder", "Rounding error of the running sum")][term];
         let (name, description) = (format!("{}_{suffix}", self.name), format!("{title} for {}", self.name));
-        Self {
-            cf_units: self.cf_units,
-            ..Self::new(&name, self.dimensions, self.units, &description, Source::Analysis)
-        }
+        Self::new(&name, self.dimensions, self.units, &description, Source::Analysis).cf_units(self.cf_units)
     }
 }
 
 impl NamedPeriod {
+    fn scalar(&self, suffix: &str, units: &'static str, description: &str) -> Field {
+        Field::new(&format!("TimeMean{}_{suffix}", self.name), SCALAR, units, description, Source::Analysis)
+    }
+
     /// The number of steps in the means that have just been completed. No file holds it.
     pub(crate) fn steps(&self) -> Field {
-        Field::new(&format!("TimeMean{}_Steps", self.name), SCALAR, "1", "Steps in the means", Source::Analysis)
+        self.scalar("Steps", "1", "Steps in the means")
     }
 
     /// The variables of a restart that say how far this period's sums have come.
     pub(crate) fn progress(&self) -> [Field; 3] {
         [
-            ("Samples", "1", "Steps in the running sums"),
-            ("Elapsed", "s", "Time since the period began"),
-            ("TimeStep", "s", "Length of the steps in the running sums"),
+            self.scalar("Samples", "1", "Steps in the running sums"),
+            self.scalar("Elapsed", "s", "Time since the period began"),
+            self.scalar("TimeStep", "s", "Length of the steps in the running sums"),
         ]
-        .map(|(suffix, units, text)| {
-            Field::new(&format!("TimeMean{}_{suffix}", self.name), SCALAR, units, text, Source::Analysis)
-        })
     }
 }

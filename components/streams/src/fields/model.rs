@@ -49,13 +49,9 @@ pub(crate) fn tracer(name: &str) -> Field {
 
 /// Omega does not continue with RungeKutta4 unless a restart has these, although it uses neither.
 pub(crate) fn provisional_state() -> impl Iterator<Item = Field> {
-    fields().into_iter().filter(|field| field.is_in("State") && matches!(field.source, Source::Model(_))).map(|field| {
-        Field {
-            name: field.name + PROVISIONAL,
-            description: "Copy of the state, for Omega's RungeKutta4".into(),
-            groups: Vec::new(),
-            ..field
-        }
-        .in_groups(&["Restart"])
+    let state = fields().into_iter().filter(|field| field.is_in("State") && matches!(field.source, Source::Model(_)));
+    state.map(|field| {
+        let description = "Copy of the state, for Omega's RungeKutta4".into();
+        Field { name: field.name + PROVISIONAL, description, groups: vec!["Restart".into()], ..field }
     })
 }

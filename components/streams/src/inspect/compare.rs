@@ -5,7 +5,9 @@ use crate::cf::{Conversion, SAME_TIME, Unit, blocks, indices};
 use crate::field::{PROVISIONAL, Source};
 use crate::names::mpas_name;
 use crate::{Result, fields};
+use itertools::{EitherOrBoth, Itertools};
 use omega_physics::{FILL, SALINITY, TEMPERATURE};
+use std::cmp::Ordering;
 use std::ops::Range;
 
 /// How many values of a file are held at once: the first figure, or as many more as take in whole chunks.
@@ -55,7 +57,7 @@ impl Variable {
     pub fn differs_in_omega(&self) -> bool {
         let is_diagnostic = |field: &crate::Field| {
             let is_computed = matches!(field.source, Source::Model(_) | Source::ModelByTracer(_) | Source::Undefined);
-            field.name == self.base_field() && is_computed && !field.groups.iter().any(|group| group == "State")
+            field.name == self.base_field() && is_computed && !field.is_in("State")
         };
         self.name.ends_with(PROVISIONAL)
             || self.name == "WeightsOnEdge"
@@ -108,18 +110,13 @@ impl Comparison {
 
     /// The round-off of a statistic is relative to the largest statistic of its field, since a mean may be about 0.
     fn set_scales(&mut self) {
-        let scale = |FieldDifference { variable, .. }: &FieldDifference| {
-            let is_statistic = |variable: &Variable| variable.name.contains("_Spatial");
-            let others = self
-                .fields
-                .iter()
-                .filter(|other| is_statistic(variable) && other.variable.base_field() == variable.base_field());
-            others
-                .map(|other| other.difference.size())
-                .fold(f64::from(OF_SIZE_ONE.contains(&variable.base_field())), f64::max)
-        };
-        let scales = Vec::from_iter(self.fields.iter().map(scale));
-        self.fields.iter_mut().zip(scales).for_each(|(field, scale)| field.scale = scale);
+        let statistics =
+            self.fields.iter().map(|field| (field.variable.base_field().to_owned(), field.difference.size()));
+        let largest = statistics.into_grouping_map().reduce(|largest, _, size| largest.max(size));
+        for FieldDifference { variable, scale, .. } in &mut self.fields {
+            let own = if variable.name.contains("_Spatial") { largest[variable.base_field()] } else { 0.0 };
+            *scale = own.max(f64::from(OF_SIZE_ONE.contains(&variable.base_field())));
+        }
     }
 
     /// Returns the names of the variables that give the times, which are no fields.
@@ -134,22 +131,17 @@ impl Comparison {
             // Some files give a mean the time of its period's middle, and some that of its end.
             times = [a.ends(), b.ends().iter().map(|seconds| seconds + offset.unwrap_or(0.0)).collect()];
         }
-        let [a, b] = times.map(|times| {
-            let mut records = Vec::from_iter(times.into_iter().zip(0..));
-            records.sort_by(|a, b| a.0.total_cmp(&b.0));
-            records
-        });
-        let mut b = b.into_iter().peekable();
-        for (time, record) in a {
-            while let Some((_, earlier)) = b.next_if(|&(other, _)| other < time - SAME_TIME) {
-                self.lone_records[1].push(earlier);
-            }
-            match b.next_if(|&(other, _)| other <= time + SAME_TIME) {
-                Some((_, other)) => self.records.push([record, other]),
-                None => self.lone_records[0].push(record),
+        let [a, b] = times.map(|times| times.into_iter().enumerate().sorted_by(|a, b| a.1.total_cmp(&b.1)));
+        let order = |&(_, a): &(usize, f64), &(_, b): &(usize, f64)| {
+            if (a - SAME_TIME..=a + SAME_TIME).contains(&b) { Ordering::Equal } else { a.total_cmp(&b) }
+        };
+        for pair in a.merge_join_by(b, order) {
+            match pair {
+                EitherOrBoth::Both((a, _), (b, _)) => self.records.push([a, b]),
+                EitherOrBoth::Left((a, _)) => self.lone_records[0].push(a),
+                EitherOrBoth::Right((b, _)) => self.lone_records[1].push(b),
             }
         }
-        self.lone_records[1].extend(b.map(|(_, record)| record));
         // A file with no time dimension, as input may be, stands for one record.
         if matches!(files.map(|file| file.length(Role::Time)), [None, Some(1)] | [Some(1), None]) {
             (self.records, self.lone_records) = (vec![[0, 0]], Default::default());
@@ -176,24 +168,20 @@ impl Comparison {
         let Some(records) = records.filter(|_| is_readable && a.len() == b.len() && a.iter().zip(&b).all(is_alike))
         else {
             let [a, b] = variables.map(|variable| {
-                let axes = variable.axes.iter().map(|axis| format!("{} = {}", axis.name, axis.length));
-                format!("{:?} ({})", variable.storage, Vec::from_iter(axes).join(", "))
+                let axes = variable.axes.iter().map(|axis| format!("{} = {}", axis.name, axis.length)).join(", ");
+                format!("{:?} ({axes})", variable.storage)
             });
             self.conflicts.push(format!("{name} is {a} in A, but {b} in B"));
             return Ok(());
         };
-        let conversions = match common_unit(variables) {
-            Ok(conversions) => conversions,
-            Err(conflict) => {
-                self.conflicts.push(conflict);
-                return Ok(());
-            }
+        let Ok(conversions) = common_unit(variables).map_err(|conflict| self.conflicts.push(conflict)) else {
+            return Ok(());
         };
 
         let is_rounded = storages.contains(&Storage::Single) && storages.contains(&Storage::Double);
         let (shape, mut difference) = (Vec::from_iter(a.iter().map(|axis| 0..axis.length)), Difference::default());
         let chunk_rows = (0..2).filter_map(|side| {
-            files[side].chunk_length(variables[side], variables[side].axes.iter().position(is_extended)?)
+            Some(files[side].chunk(variables[side])?[variables[side].axes.iter().position(is_extended)?])
         });
         let room =
             shape.iter().skip(1).fold(chunk_rows.max().unwrap_or(0), |room, axis| room.saturating_mul(axis.len()));
@@ -208,18 +196,16 @@ impl Comparison {
                 conversions[side].apply(values);
             }
             // To find the water of edges and vertices takes the mesh, which is sought only if it may matter.
-            if let Some(place) = variables[0]
-                .place()
-                .filter(|&place| variables[0].is_of_water() && (place == Role::Cells || values[0] != values[1]))
-            {
+            let may_matter =
+                |&place: &Role| variables[0].is_of_water() && (place == Role::Cells || values[0] != values[1]);
+            if let Some(place) = variables[0].place().filter(may_matter) {
                 fill_dry(&mut values, variables[0], &ranges[0], water(place));
             }
             if is_rounded {
                 values.iter_mut().flatten().for_each(|value| *value = f64::from(*value as f32));
             }
-            difference.add([&values[0], &values[1]], storages.contains(&Storage::Single), |position| {
-                indices(&ranges[0], position)
-            });
+            let is_single = storages.contains(&Storage::Single);
+            difference.add([&values[0], &values[1]], is_single, |position| indices(&ranges[0], position));
         }
         self.fields.push(FieldDifference { variable: variables[0].clone(), is_rounded, difference, scale: 0.0 });
         Ok(())
@@ -246,14 +232,10 @@ fn common_unit([a, b]: [&Variable; 2]) -> Result<[Conversion; 2], String> {
 /// Fills the points of a block that are dry in both files. A file whose wet layers are unknown must hold 0 or fill there.
 fn fill_dry(values: &mut [Vec<f64>; 2], variable: &Variable, block: &[Range<usize>], wet: [Option<&WetLayers>; 2]) {
     let vertical = variable.vertical();
-    let mut inner = variable.axes.iter().map(|axis| axis.role).zip(block.iter().cloned()).rev();
-    let levels = if vertical.is_some() {
-        inner.next().filter(|(role, _)| Some(*role) == vertical)
-    } else {
-        Some((Role::Other, 0..1))
-    };
-    let elements = inner.next().filter(|(role, _)| Some(*role) == variable.place());
-    let (Some((_, levels)), Some((_, elements)), true) = (levels, elements, wet != [None; 2]) else { return };
+    let mut inner = variable.axes.iter().zip(block).rev();
+    let mut next = |role: Role| inner.next().filter(|(axis, _)| axis.role == role).map(|(_, range)| range.clone());
+    let (levels, elements) = (vertical.map_or(Some(0..1), &mut next), variable.place().and_then(next));
+    let (Some(levels), Some(elements), true) = (levels, elements, wet != [None; 2]) else { return };
     let [a, b] = values.each_mut().map(|values| values.chunks_mut(levels.len()));
     for ((a, b), element) in a.zip(b).zip(elements.cycle()) {
         for ((a, b), level) in a.iter_mut().zip(b).zip(levels.clone()) {

@@ -2,6 +2,7 @@
 
 use super::{Dataset, Role};
 use crate::field::Source;
+use crate::names::with_either_initial;
 use crate::{Result, Shape, fields};
 use omega_mesh::{EARTH_RADIUS, Mesh, Surface, Table, sphere};
 use std::f64::consts::FRAC_PI_2;
@@ -11,24 +12,12 @@ pub enum Geometry {
     Made(Box<Mesh>),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Measure {
-    /// The area of each cell, or of the dual cell of each vertex, or ½ `DcEdge` `DvEdge` for each edge.
-    Area(Role),
-    /// `DcEdge`.
-    Spacing,
-    /// `DvEdge`.
-    Length,
-}
-
 impl Geometry {
     /// Refuses a file that has no polygons.
     pub fn require(file: &Dataset) -> Result {
-        let is_placed =
-            |name: &str| name.strip_prefix('X').is_some_and(|kind| file.variable(&format!("Lat{kind}")).is_some());
-        let missing = ["VerticesOnCell", "XVertex", "XCell"]
-            .into_iter()
-            .find(|name| file.variable(name).is_none() && !is_placed(name));
+        let has = |name: &str| file.variable(name).is_some();
+        let is_missing = |name: &&str| !has(name) && !has(&name.replace('X', "Lat"));
+        let missing = ["VerticesOnCell", "XVertex", "XCell"].into_iter().find(is_missing);
         missing.map_or(Ok(()), |name| Err(file.error(format!("not an MPAS mesh: it has no variable {name}"))))
     }
 
@@ -65,11 +54,9 @@ impl Geometry {
             (Surface::Sphere { radius }, Self::File(file)) if has("Lat") && !["X", "Y", "Z"].into_iter().all(has) => {
                 let latitudes = read("Lat")?;
                 if let Some(latitude) = latitudes.iter().find(|it| (1.001 * FRAC_PI_2..=90.0).contains(&it.abs())) {
-                    let (name, advice) =
-                        (&file.required(&name("Lat"))?.name, "if it is in degrees, say so in its units");
-                    return Err(
-                        file.error(format!("{name} holds {latitude}, which is too large for radians; {advice}"))
-                    );
+                    let name = &file.required(&name("Lat"))?.name;
+                    let problem = format!("{name} holds {latitude}, which is too large for radians");
+                    return Err(file.error(problem + "; if it is in degrees, say so in its units"));
                 }
                 let places = latitudes.into_iter().zip(read("Lon")?);
                 Ok(places.map(|(latitude, longitude)| (radius * sphere::point(latitude, longitude)).into()).collect())
@@ -82,44 +69,24 @@ impl Geometry {
         }
     }
 
-    pub fn measure(&self, measure: Measure) -> Result<Vec<f64>> {
-        match measure {
-            Measure::Area(Role::Cells) => self.values("AreaCell", Role::Cells),
-            Measure::Area(Role::Edges) => {
-                let (spacings, lengths) = (self.measure(Measure::Spacing)?, self.measure(Measure::Length)?);
+    /// The area of each cell, or of the dual cell of each vertex, or ½ `DcEdge` `DvEdge` for each edge.
+    pub fn areas(&self, place: Role) -> Result<Vec<f64>> {
+        match place {
+            Role::Cells => self.values("AreaCell", place),
+            Role::Edges => {
+                let (spacings, lengths) = (self.values("DcEdge", place)?, self.values("DvEdge", place)?);
                 Ok(spacings.iter().zip(lengths).map(|(spacing, length)| 0.5 * spacing * length).collect())
             }
-            Measure::Area(_) => self.values("AreaTriangle", Role::Vertices),
-            Measure::Spacing => self.values("DcEdge", Role::Edges),
-            Measure::Length => self.values("DvEdge", Role::Edges),
+            _ => self.values("AreaTriangle", Role::Vertices),
         }
-    }
-
-    pub fn vertices_on_cell(&self) -> Result<Table<u32>> {
-        self.connectivity("VerticesOnCell", Role::Cells, Role::Vertices, "NEdgesOnCell")
-    }
-
-    pub fn cells_on_edge(&self) -> Result<Table<u32>> {
-        self.connectivity("CellsOnEdge", Role::Edges, Role::Cells, "")
-    }
-
-    pub fn vertices_on_edge(&self) -> Result<Table<u32>> {
-        self.connectivity("VerticesOnEdge", Role::Edges, Role::Vertices, "")
-    }
-
-    pub fn cells_on_vertex(&self) -> Result<Table<u32>> {
-        self.connectivity("CellsOnVertex", Role::Vertices, Role::Cells, "")
     }
 
     fn has(&self, name: &str) -> bool {
-        match self {
-            Self::File(file) => file.variable(name).is_some(),
-            Self::Made(_) => !name.is_empty(),
-        }
+        !matches!(self, Self::File(file) if file.variable(name).is_none())
     }
 
-    /// One value for each element, in the model's unit.
-    fn values(&self, name: &str, place: Role) -> Result<Vec<f64>> {
+    /// A field of the mesh that has one value for each element, in the model's unit.
+    pub fn values(&self, name: &str, place: Role) -> Result<Vec<f64>> {
         let file = match self {
             Self::File(file) => file,
             Self::Made(mesh) => return Ok(as_written(mesh, name)),
@@ -133,8 +100,9 @@ impl Geometry {
         }
     }
 
-    /// Missing neighbours are left out. The variable `counts`, if there is one, says how much of each row is in use.
-    fn connectivity(&self, name: &str, from: Role, to: Role, counts: &str) -> Result<Table<u32>> {
+    /// The elements of kind `to` on each one of kind `from`, as in `CellsOnEdge`. Missing neighbours are left out.
+    pub fn connectivity(&self, to: Role, from: Role) -> Result<Table<u32>> {
+        let name = &format!("{to:?}On{}", with_either_initial(from.noun())[0]);
         let numbers = match self {
             Self::Made(mesh) => as_written(mesh, name),
             Self::File(file) => match file.required(name).map(|variable| (variable, &variable.axes[..]))? {
@@ -144,7 +112,8 @@ impl Geometry {
                 _ => return Err(file.error(format!("{name} must have one row for each {}", from.noun()))),
             },
         };
-        let counts = self.has(counts).then(|| self.values(counts, from)).transpose()?;
+        let is_counted = from == Role::Cells && self.has("NEdgesOnCell");
+        let counts = is_counted.then(|| self.values("NEdgesOnCell", from)).transpose()?;
         let (width, targets) = (numbers.len().checked_div(self.count(from)).unwrap_or(1), 1.0..=self.count(to) as f64);
         let rows = numbers.chunks(width).enumerate().map(|(element, row)| {
             let row = row.iter().take(counts.as_ref().map_or(width, |counts| counts[element] as usize));

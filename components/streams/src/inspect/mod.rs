@@ -8,5 +8,5 @@ mod wet;
 pub use crate::cf::{Axis, Conversion, Dataset, Role, Storage, Timeline, Variable};
 pub use compare::{Comparison, FieldDifference, Pairing, Water};
 pub use difference::{Difference, Norms};
-pub use geometry::{Geometry, Measure};
+pub use geometry::Geometry;
 pub use wet::WetLayers;

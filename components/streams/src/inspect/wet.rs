@@ -2,14 +2,17 @@
 
 use super::{Dataset, Role, Variable};
 use crate::Result;
-use crate::cf::{is_certain_marker, is_marker};
-use omega_decomp::slabs;
+use crate::cf::{blocks, is_certain_marker, is_marker};
 use omega_mesh::Table;
 use omega_physics::{FILL, SALINITY, TEMPERATURE};
 use std::ops::Range;
 
 /// Beyond this size a value is a fill, such as MPAS-Ocean's −10³⁴, which its files do not declare.
 const LARGEST: f64 = 1e33;
+const LAYERED: &[Role] = &[Role::Cells, Role::Layers];
+
+/// About how many values are read at once.
+const SLAB: usize = 1 << 20;
 
 /// The wet layers of each element, counted from 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,56 +65,46 @@ impl Variable {
 impl Dataset {
     /// The wet layers by its layer numbers or its thickness, if it has either.
     pub fn wet_layers(&self) -> Result<Option<WetLayers>> {
-        let by_thickness = || match self.on_layers("PseudoThickness").or(self.on_layers("RefPseudoThickness")) {
-            Some(thickness) => self.wet_where(thickness, |value| value != 0.0 && value != FILL),
-            None => Ok(None),
-        };
+        let thickness = self.on_axes("PseudoThickness", LAYERED).or(self.on_axes("RefPseudoThickness", LAYERED));
+        let by_thickness = || self.wet_where(thickness, |&value| value != 0.0 && value != FILL);
         // Output counts layers from 0, but not if it was made of an input by hand.
-        let found = if self.is_output() { by_thickness()? } else { self.numbered_layers()? };
-        match found {
-            Some(found) => Ok(Some(found)),
+        match if self.is_output() { by_thickness()? } else { self.numbered_layers()? } {
             None if self.is_output() => self.numbered_layers(),
             None => by_thickness(),
+            found => Ok(found),
         }
     }
 
     /// A fallback, in which a column ends where the salinity, or else the temperature, has no more values. No sea has a
     /// salinity of 0 below saltier water or throughout, but the temperature may be 0.
     pub fn wet_layers_by_tracers(&self) -> Result<Option<WetLayers>> {
-        let from_top = |wet: WetLayers| WetLayers(wet.0.into_iter().map(|wet| 0..wet.end).collect());
-        let found = match (self.on_layers(SALINITY), self.on_layers(TEMPERATURE)) {
-            (Some(salinity), _) => self.wet_where(salinity, |value| value != 0.0 && value != FILL)?,
-            (_, Some(temperature)) => self.wet_where(temperature, |value| value != FILL)?,
-            _ => None,
+        let found = match self.on_axes(SALINITY, LAYERED) {
+            None => self.wet_where(self.on_axes(TEMPERATURE, LAYERED), |&value| value != FILL)?,
+            salinity => self.wet_where(salinity, |&value| value != 0.0 && value != FILL)?,
         };
-        Ok(found.map(from_top))
+        Ok(found.map(|wet| WetLayers(wet.0.into_iter().map(|wet| 0..wet.end).collect())))
     }
 
-    fn on_layers(&self, name: &str) -> Option<&Variable> {
-        let is_laid_out = |variable: &&Variable| {
-            let roles = variable.axes.iter().map(|axis| axis.role).skip_while(|&role| role == Role::Time);
-            roles.eq([Role::Cells, Role::Layers])
-                && variable.axes.iter().all(|axis| axis.length > 0)
-                && variable.holds_numbers()
-        };
-        self.variable(name).filter(is_laid_out)
+    /// The variable of this name, if it holds numbers and has just these axes beside that of time.
+    fn on_axes(&self, name: &str, roles: &[Role]) -> Option<&Variable> {
+        self.variable(name).filter(|variable| {
+            let own = variable.axes.iter().map(|axis| &axis.role).filter(|&&role| role != Role::Time);
+            own.eq(roles) && variable.axes.iter().all(|axis| axis.length > 0) && variable.holds_numbers()
+        })
     }
 
-    /// In each column of the first record, the layers from the first to the last that `is_water`. `None` if there is no water at all.
-    fn wet_where(&self, variable: &Variable, is_water: impl Fn(f64) -> bool) -> Result<Option<WetLayers>> {
-        let mut ranges = vec![0..1; variable.axes.len() - 2];
+    /// In each column of the first record, the layers from the first to the last that `is_water`. `None` if there is no
+    /// variable, or no water at all.
+    fn wet_where(&self, variable: Option<&Variable>, is_water: impl Fn(&f64) -> bool) -> Result<Option<WetLayers>> {
+        let Some(variable) = variable else { return Ok(None) };
         let [cells, layers] = [Role::Cells, Role::Layers].map(|role| variable.length(role).unwrap_or(0));
         omega_mesh::require_memory("its columns", 16.0 * cells as f64).map_err(|cause| self.error(cause))?;
-        let (records, mut wet) = (ranges.len(), Vec::new());
-        for rows in slabs(cells, layers) {
-            ranges.splice(records.., [rows, 0..layers]);
-            let mut values = self.read(variable, &ranges)?;
+        let mut wet = Vec::new();
+        for block in blocks(&variable.record(0), SLAB.next_multiple_of(layers)) {
+            let mut values = self.read(variable, &block)?;
             variable.fill_undeclared(&mut values);
             wet.extend(values.chunks(layers).map(|column| {
-                let (top, bottom) = (
-                    column.iter().position(|&value| is_water(value)),
-                    column.iter().rposition(|&value| is_water(value)),
-                );
+                let (top, bottom) = (column.iter().position(&is_water), column.iter().rposition(&is_water));
                 top.zip(bottom).map_or(0..0, |(top, bottom)| top..bottom + 1)
             }));
         }
@@ -119,16 +112,7 @@ impl Dataset {
     }
 
     fn numbered_layers(&self) -> Result<Option<WetLayers>> {
-        let numbers = |name| {
-            let is_by_cell = |numbers: &&Variable| {
-                let mut others = numbers.axes.iter().filter(|axis| axis.role != Role::Time || axis.length == 0);
-                others.next().is_some_and(|axis| axis.role == Role::Cells)
-                    && others.next().is_none()
-                    && numbers.holds_numbers()
-            };
-            let numbers = self.variable(name).filter(is_by_cell);
-            numbers.map(|numbers| self.read(numbers, &numbers.record(0))).transpose()
-        };
+        let numbers = |name| self.on_axes(name, &[Role::Cells]).map(|it| self.read(it, &it.record(0))).transpose();
         let (Some(bottoms), tops) = (numbers("MaxLayerCell")?, numbers("MinLayerCell")?) else { return Ok(None) };
         let has_records = self.variable("MaxLayerCell").is_some_and(|numbers| numbers.length(Role::Time).is_some());
         let first = if self.is_output() && has_records { 0.0 } else { 1.0 };

@@ -1,7 +1,7 @@
 //! How one record gets into a file.
 
 use super::record::Record;
-use super::series::{RecordTime, Series};
+use super::series::{Series, put_time};
 use crate::cf::Axis;
 use crate::commit::{FileVersion, PendingRecord, ShadowCopy, TempFile};
 use crate::field::Source;
@@ -87,7 +87,7 @@ impl OutputContext {
             if is_classic { Ok(()) } else { self.write_record(file, task, &header, series) }
         };
         Writer::create(&temporary, &header, fill).context(path, "cannot write")?;
-        if let Some(record) = PendingRecord::in_new_file(&temporary).context(path, "cannot write")? {
+        if let Some(record) = PendingRecord::begin(temporary.path(), false).context(path, "cannot write")? {
             let fill = |file: &mut Writer| self.write_record(file, task, &header, series);
             Writer::append_classic(record, &stamp, fill).context(path, "cannot write")?;
         }
@@ -106,7 +106,7 @@ impl OutputContext {
     ) -> Result<(FileVersion, Option<ShadowCopy>)> {
         let (path, stamp) = (&task.path, self.stamp(task.step));
         let write = |file: &mut Writer| self.write_record(file, task, header, series);
-        if let Some(record) = PendingRecord::in_place(path).context(path, "cannot append")? {
+        if let Some(record) = PendingRecord::begin(path, true).context(path, "cannot append")? {
             Writer::append_classic(record, &stamp, write).context(path, "cannot append")?;
             return Ok((version.require(path, true)?, None));
         }
@@ -124,12 +124,10 @@ impl OutputContext {
     fn write_record(&self, file: &mut Writer, task: &WriteTask, header: &Header, series: &Series) -> Outcome {
         task.record.write(file, &task.stream.contents, &header.variables, series.records, &self.decomposition)?;
         let end = self.clock.time(task.step) - series.origin;
-        let time = task.record.steps.map_or(RecordTime::Snapshot(end.seconds()), |steps| {
-            // The steps of an earlier job may have had another length, and then leave a fraction.
-            let rest = (1e6 * steps.fract() * self.clock.step.seconds()).round() / 1e6;
-            let length = self.clock.step * steps as i128 + Interval::from_seconds(rest).unwrap_or_default();
-            RecordTime::Mean([(end - length).seconds(), end.seconds()])
-        });
-        time.put(file, header, series.records)
+        let Some(steps) = task.record.steps else { return put_time(file, header, series.records, &[end.seconds()]) };
+        // The steps of an earlier job may have had another length, and then leave a fraction.
+        let rest = (1e6 * steps.fract() * self.clock.step.seconds()).round() / 1e6;
+        let length = self.clock.step * steps as i128 + Interval::from_seconds(rest).unwrap_or_default();
+        put_time(file, header, series.records, &[(end - length).seconds(), end.seconds()])
     }
 }

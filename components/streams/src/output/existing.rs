@@ -18,16 +18,16 @@ pub(super) struct Existing {
 }
 
 const HAS_LATER_RECORDS: &str = "had records after the start of this job";
-const IS_ANOTHER_RUNS: &str = "was written by another run";
 
 impl Existing {
-    fn kept(reason: &'static str) -> Self {
-        Self { series: None, kept: Some(reason) }
+    /// A new file, for which the old one is kept if there is a `reason`.
+    fn replaced(reason: impl Into<Option<&'static str>>) -> Self {
+        Self { series: None, kept: reason.into() }
     }
 
     /// Follows `IfExists`, but a job that resumes a run writes again whatever that run wrote after the job's start.
     pub fn of(path: &Path, stream: &WriteStream, context: &OutputContext) -> Result<Self> {
-        let (clock, history) = (&context.clock, context.run.past.as_deref());
+        let (clock, history) = (&context.clock, context.run.history.as_deref());
         if stream.if_exists == IfExists::Replace || !path.exists() {
             return Ok(Self::default());
         }
@@ -39,30 +39,25 @@ impl Existing {
         let is_completed = history.is_some_and(|history| history.completed.contains(path));
         let is_written_again = !writes.is_empty() && writes.iter().all(is_later);
         if is_written_again && config_of(path).is_err() {
-            return Ok(Self::kept("was damaged"));
+            return Ok(Self::replaced("was damaged"));
         }
+        let refusal = |problem: String| Err(Error::new(path, problem));
         match stream.if_exists {
             IfExists::Fail if is_written_again && is_own_file() => {
                 // Only the final record of a finished run is not written again when the stop time moves.
                 let is_lost = is_completed && stream.timing == Timing::OnShutdown;
-                return Ok(Self { series: None, kept: is_lost.then_some(HAS_LATER_RECORDS) });
+                return Ok(Self::replaced(is_lost.then_some(HAS_LATER_RECORDS)));
             }
             IfExists::Fail => {
-                return Err(Error::new(
-                    path,
-                    format!("the file exists, and stream {} has IfExists: fail", stream.name),
-                ));
+                return refusal(format!("the file exists, and stream {} has IfExists: fail", stream.name));
             }
             IfExists::Keep if is_own_file() && stream.is_restart => {
-                return Ok(Self {
-                    series: None,
-                    kept: (is_completed && is_written_again).then_some(HAS_LATER_RECORDS),
-                });
+                return Ok(Self::replaced((is_completed && is_written_again).then_some(HAS_LATER_RECORDS)));
             }
             IfExists::Keep if !is_own_file() => {
                 refuse_file_of_other_run(path, stream, context)?;
                 if stream.is_restart {
-                    return Ok(Self::kept("was there before this run"));
+                    return Ok(Self::replaced("was there before this run"));
                 }
             }
             _ => {}
@@ -70,19 +65,18 @@ impl Existing {
 
         let found = Series::read(path, stream, &context.header(stream, clock.origin), clock, !context.run.is_continued);
         let (series, last) = match found {
-            Err(_) if stream.if_exists == IfExists::Keep => return Ok(Self::kept("does not suit the stream")),
+            Err(_) if stream.if_exists == IfExists::Keep => return Ok(Self::replaced("does not suit the stream")),
             found => found?,
         };
         if !is_own(series.config_hash) && !writes.iter().all(is_later) {
-            return Err(Error::new(path, "cannot append: another run has written this file since; move it away"));
+            return refusal("cannot append: another run has written this file since; move it away".into());
         }
         if last.is_some_and(|last| !is_own(series.config_hash) && !is_same_simulation(&series, last, stream, context)) {
             if context.run.is_continued && stream.if_exists == IfExists::Append {
-                let problem =
-                    "cannot append: its records are of another run than the restart that this job starts from";
-                return Err(Error::new(path, format!("{problem}; move the file, or name another")));
+                let problem = "its records are of another run than the restart that this job starts from";
+                return refusal(format!("cannot append: {problem}; move the file, or name another"));
             }
-            return Ok(Self::kept(IS_ANOTHER_RUNS));
+            return Ok(Self::replaced("was written by another run"));
         }
         let written = writes.iter().rfind(|write| !write.is_superseded && !is_later(write));
         if let Some((last, written)) = last.zip(written)
@@ -90,7 +84,7 @@ impl Existing {
         {
             let last = clock.calendar.date(last);
             let problem = format!("cannot append: it ends at {last}, and lacks later records that this run wrote");
-            return Err(Error::new(path, problem + "; put the whole file back, or move this one away"));
+            return refusal(problem + "; put the whole file back, or move this one away");
         }
         let is_kept = series.superseded > 0 && (is_completed || !is_own(series.config_hash));
         Ok(Self { kept: is_kept.then_some(HAS_LATER_RECORDS), series: Some(series) })

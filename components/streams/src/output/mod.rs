@@ -10,12 +10,11 @@ mod writer_thread;
 pub use context::OutputContext;
 pub use existing::StaleFiles;
 pub use record::{Request, request_records};
-pub use writer_thread::Written;
 
 use crate::commit::first_free;
 use crate::dimension::SCALAR;
 use crate::stream::{LOOKAHEAD, Schedule};
-use crate::{Error, FileRegistry, IfExists, Journal, Result, RunHistory, Timing, WriteStream};
+use crate::{Error, FileRegistry, IfExists, Journal, Result, RunHistory, Timing, WriteStream, Written};
 use context::WriteTask;
 use existing::Existing;
 use ndarray::Array2;
@@ -96,19 +95,18 @@ impl Output {
         compute: impl FnOnce(&[Request]) -> Result<Vec<Array2<f64>>, E>,
     ) -> Result<Vec<Written>, E> {
         let is_due = |scheduled: &ScheduledStream| scheduled.next_step == Some(step);
-        let any_due = self.is_due(step);
         let has_ended = self.writing.as_ref().is_some_and(JoinHandle::is_finished);
-        let written = if any_due || has_ended { self.flush()? } else { Vec::new() };
-        if !any_due {
+        let written = if self.is_due(step) || has_ended { self.flush()? } else { Vec::new() };
+        if !self.is_due(step) {
             return Ok(written);
         }
         let due = self.streams.iter().filter(|scheduled| is_due(scheduled)).map(|scheduled| &*scheduled.stream);
         let (values, mut tasks) = (StepValues::new(due, input, &self.context.tracers, compute)?, Vec::new());
         for scheduled in self.streams.iter_mut().filter(|scheduled| is_due(scheduled)) {
             let (path, takes_free_name) = scheduled.path(step, scheduled.unscheduled_step == Some(step));
-            self.registry
-                .iter_mut()
-                .try_for_each(|registry| scheduled.reserve(&likely_name(&path, takes_free_name), registry))?;
+            if let Some(registry) = &mut self.registry {
+                scheduled.reserve(&likely_name(&path, takes_free_name), registry)?;
+            }
             let (stream, record) = (scheduled.stream.clone(), values.record(&scheduled.stream));
             tasks.push(WriteTask { stream, path, takes_free_name, step, record });
             scheduled.next_step = scheduled.schedule.next(step);
@@ -161,10 +159,8 @@ impl Output {
     /// The files that this job would leave of the `other` run, whose journal it takes over. For the root.
     pub fn stale_files(&self, other: &RunHistory) -> StaleFiles {
         let streams = Vec::from_iter(self.streams.iter().map(|scheduled| &*scheduled.stream));
-        self.registry
-            .as_ref()
-            .map(|registry| StaleFiles::find(other, &streams, &self.context, registry))
-            .unwrap_or_default()
+        let find = |registry| StaleFiles::find(other, &streams, &self.context, registry);
+        self.registry.as_ref().map(find).unwrap_or_default()
     }
 
     /// Waits for the records that are being written.
@@ -204,11 +200,8 @@ impl ScheduledStream {
             if paths.insert(path.clone()) {
                 self.check_file(&path, context, registry)?;
             } else if self.stream.if_exists == IfExists::Fail && !self.stream.filename.has_wall_time() {
-                let problem = format!(
-                    "stream {} would write this file twice, but IfExists is fail; use append, or put the time in Filename",
-                    self.stream.name
-                );
-                return Err(Error::new(&path, problem));
+                let problem = format!("stream {} would write this file twice, but IfExists is fail", self.stream.name);
+                return Err(Error::new(&path, problem + "; use append, or put the time in Filename"));
             }
         }
         Ok(())

@@ -29,14 +29,8 @@ impl Output {
         let catalogue = Catalogue::new(&[tracers], &Settings::default());
         let mut contents = catalogue.select(&CONTENTS.map(String::from)).expect("every run has these");
         let speed = model.predicted_speed()?;
-        let speed = Source::Model(model.store(Location::Cells, speed)?);
-        contents.push(Field::new(
-            "PredictedSpeed",
-            CELL_LAYER,
-            "m/s",
-            "Speed that the last step was heading for",
-            speed,
-        ));
+        let (speed, description) = (model.store(Location::Cells, speed)?, "Speed that the last step was heading for");
+        contents.push(Field::new("PredictedSpeed", CELL_LAYER, "m/s", description, Source::Model(speed)));
         let stream = WriteStream::new("PostMortem", Template(FILENAME.into()), Timing::OnDemand, contents);
         let compute = |requests: &[Request]| {
             model.read(&Vec::from_iter(requests.iter().filter_map(Request::quantity)), clock.seconds(step))

@@ -5,6 +5,7 @@ use crate::dimension::SCALAR;
 use crate::field::{Field, Source};
 use crate::write::{Outcome, Writer};
 use crate::{IoDecomposition, Precision, WriteStream};
+use itertools::Itertools;
 use ndarray::Array2;
 use omega_decomp::{gather_rows, slabs};
 use omega_physics::{FILL, Input, Quantity};
@@ -65,14 +66,10 @@ impl<'a> StepValues<'a> {
         tracers: &'a [String],
         compute: impl FnOnce(&[Request]) -> Result<Vec<Array2<f64>>, E>,
     ) -> Result<Self, E> {
-        let (mut values, mut requests) = (Self { input, tracers, computed: HashMap::new() }, Vec::new());
-        for field in streams.flat_map(|stream| &stream.contents) {
-            for request in values.requests(field).into_iter().chain([steps_in(field)]).flatten() {
-                if !requests.contains(&request) {
-                    requests.push(request);
-                }
-            }
-        }
+        let mut values = Self { input, tracers, computed: HashMap::new() };
+        let fields = streams.flat_map(|stream| &stream.contents);
+        let requests = fields.flat_map(|field| values.requests(field).into_iter().chain([steps_in(field)]));
+        let requests = requests.flatten().unique().collect_vec();
         let flat = |array: Array2<f64>| {
             let array = if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() };
             Arc::new(array.into_raw_vec_and_offset().0)

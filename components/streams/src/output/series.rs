@@ -8,29 +8,19 @@ use crate::{Context, Field, Lineage, Result, WriteStream};
 use omega_calendar::{Alarm, Clock, Instant, Interval, Period};
 use std::path::Path;
 
-/// When a record is, in seconds since the origin of its file's time axis.
-pub enum RecordTime {
-    Snapshot(f64),
-    /// The start and the end of a time mean.
-    Mean([f64; 2]),
-}
-
-impl RecordTime {
-    pub fn put(self, file: &mut Writer, header: &Header, record: usize) -> Outcome {
-        let mut put = |name: &str, values: &[f64]| {
-            let variable = header.variables.iter().rfind(|variable| variable.name == name);
-            variable.map_or(Ok(()), |variable| file.put(variable, &variable.record(record), values))
-        };
-        match self {
-            Self::Snapshot(time) => put(TIME, &[time]),
-            Self::Mean([start, end]) => {
-                put(TIME_BOUNDS, &[start, end]).and_then(|()| put(TIME, &[start.midpoint(end)]))
-            }
-        }
-    }
+/// Writes the time of a `record`, in seconds since the origin of its file's time axis. A snapshot has one of the
+/// `times`, and a time mean has its start and its end.
+pub fn put_time(file: &mut Writer, header: &Header, record: usize, times: &[f64]) -> Outcome {
+    let mut put = |name: &str, values: &[f64]| {
+        let variable = header.variables.iter().rfind(|variable| variable.name == name);
+        variable.map_or(Ok(()), |variable| file.put(variable, &variable.record(record), values))
+    };
+    let &[start, end] = times else { return put(TIME, times) };
+    put(TIME_BOUNDS, times).and_then(|()| put(TIME, &[start.midpoint(end)]))
 }
 
 /// The time series in a file.
+#[derive(Default)]
 pub struct Series {
     /// The origin of the file's time axis, which an earlier job may have set.
     pub origin: Instant,
@@ -53,9 +43,7 @@ pub struct Series {
 
 impl Series {
     pub fn empty(origin: Instant) -> Self {
-        let (records, superseded, config_hash, version, lineage, stamp_length, is_outdated, implied_bounds) =
-            Default::default();
-        Self { origin, records, superseded, config_hash, version, lineage, stamp_length, is_outdated, implied_bounds }
+        Self { origin, ..Self::default() }
     }
 
     /// Reads the series of an earlier job's file, which must suit the `stream` and its `header`. Also returns the time of
@@ -117,18 +105,12 @@ impl Series {
                 let original = original.map(|name| Variable { name: name.into(), ..variable.clone() });
                 file.copy(variable, &variable.record(record), &old, original.as_ref().unwrap_or(variable))?;
             }
-            let time = if let Some(&bounds) = self.implied_bounds.get(record) {
-                RecordTime::Mean(bounds)
-            } else {
-                let times = header.variables.last().expect("the last variable is the time, or else its bounds");
-                let times = old.read_packed(times, &times.record(record)).map_err(failure)?;
-                if let [start, end] = times[..] {
-                    RecordTime::Mean([start, end])
-                } else {
-                    RecordTime::Snapshot(times[0])
-                }
+            let stored = header.variables.last().expect("the last variable is the time, or else its bounds");
+            let times = match self.implied_bounds.get(record) {
+                Some(bounds) => bounds.to_vec(),
+                None => old.read_packed(stored, &stored.record(record)).map_err(failure)?,
             };
-            time.put(file, header, record)?;
+            put_time(file, header, record, &times)?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 use super::context::{OutputContext, WriteTask};
 use super::existing::Existing;
 use super::series::Series;
-use crate::commit::{Committer, FileVersion, Published, ShadowCopy, TempFile, WriteEntry, config_hash, keep_old};
+use crate::commit::{Committer, FileVersion, ShadowCopy, TempFile, WriteEntry, Written, config_hash, keep_old};
 use crate::fingerprint::checksum;
 use crate::formats::classic;
 use crate::names::CONFIG;
@@ -38,15 +38,6 @@ struct LatestFile {
     unlogged: Option<WriteEntry>,
 }
 
-/// A record that is now in its file.
-#[derive(Debug)]
-pub struct Written {
-    pub stream: String,
-    pub path: PathBuf,
-    /// The name under which the file's earlier version is kept, if it is, and why.
-    pub old_version: Option<(PathBuf, &'static str)>,
-}
-
 impl WriterThread {
     pub fn new(context: Arc<OutputContext>) -> Self {
         let (committer, latest, headers, earlier, replaceable) = Default::default();
@@ -55,31 +46,32 @@ impl WriterThread {
 
     /// Writes the records of one step, of which the restarts come last. Collective.
     pub fn write(&mut self, tasks: Vec<WriteTask>) -> Result<Vec<Written>> {
-        let (context, mut written, mut files) = (self.context.clone(), Vec::new(), Vec::new());
-        for mut task in tasks {
-            let mut old_version = None;
-            if context.decomposition.ranks.is_root() {
-                self.committer.begin(context.owner(&task), &task.path, task.stream.is_restart)?;
-                if task.takes_free_name {
-                    let file = context.create(&task, &Series::empty(context.clock.origin))?;
-                    let entry = self.entry(&task, Some(&file))?;
-                    task.path = file.commit_numbered(&task.path, |name| self.committer.log(name, &entry))?;
-                } else {
-                    old_version = self.write_file(&task)?;
-                }
-                files.push(Published { stream: task.stream.clone(), path: task.path.clone() });
-            } else {
-                task.record.send(&task.stream.contents, &context.decomposition);
+        let (context, mut written) = (self.context.clone(), Vec::new());
+        if !context.decomposition.ranks.is_root() {
+            for WriteTask { stream, path, record, .. } in tasks {
+                record.send(&stream.contents, &context.decomposition);
+                written.push(Written { stream, path, old_version: None });
             }
-            written.push(Written { stream: task.stream.name.clone(), path: task.path, old_version });
+            return Ok(written);
         }
-        if files.iter().any(|file| file.stream.is_restart) {
+        for task in tasks {
+            self.committer.begin(context.owner(&task), &task.path, task.stream.is_restart)?;
+            let (path, old_version) = if task.takes_free_name {
+                let file = context.create(&task, &Series::empty(context.clock.origin))?;
+                let entry = self.entry(&task, Some(&file))?;
+                (file.commit_numbered(&task.path, |name| self.committer.log(name, &entry))?, None)
+            } else {
+                (task.path.clone(), self.write_file(&task)?)
+            };
+            written.push(Written { stream: task.stream, path, old_version });
+        }
+        if written.iter().any(|file| file.stream.is_restart) {
             // These entries tell a job that resumes from the restart how far each file must reach.
             for LatestFile { path, unlogged, .. } in self.latest.values_mut() {
                 unlogged.take().map_or(Ok(()), |entry| self.committer.log(path, &entry))?;
             }
         }
-        self.committer.end_step(&context.run.name, files).map(|()| written)
+        self.committer.end_step(&context.run.name, &written).map(|()| written)
     }
 
     /// Returns the stream's last file if that is at `path` and still exists. Otherwise the stream is done with that file.
@@ -94,11 +86,8 @@ impl WriterThread {
     }
 
     /// The journal's entry for a record of this job. That of a restart in a `new_file` has its checksum.
-    fn entry(
-        &self,
-        WriteTask { stream, path, step, .. }: &WriteTask,
-        new_file: Option<&TempFile>,
-    ) -> Result<WriteEntry> {
+    fn entry(&self, task: &WriteTask, new_file: Option<&TempFile>) -> Result<WriteEntry> {
+        let WriteTask { stream, path, step, .. } = task;
         let config = self.context.attributes.iter().find(|(name, _)| *name == CONFIG);
         let summed = new_file.filter(|_| stream.is_restart && self.committer.journal.is_some());
         Ok(WriteEntry {

@@ -177,18 +177,16 @@ impl Observed {
                     _ if *value == 0.0 => *value = FILL,
                     converted => {
                         let (least, most, converted) = (range.start(), range.end(), converted as f32);
-                        let advice = "see its units and its _FillValue";
-                        return Err(field.error(format_args!(
-                            "it holds {converted:?} {unit}, outside {least} to {most}; {advice}"
-                        )));
+                        let problem = format!("it holds {converted:?} {unit}, outside {least} to {most}");
+                        return Err(field.error(problem + "; see its units and its _FillValue"));
                     }
                 }
             }
             Ok(())
         };
-        let sums = field.sums(level, detail, check, is_zero)?;
+        let mut sums = field.sums(level, detail, check, is_zero)?;
         sample.map_or(Ok(()), |sample| sample.check(|_| false)).map_err(|problem| field.error(problem))?;
-        let mut raster = sums.means();
+        let mut raster = sums.take_means();
         raster.values.mapv_inplace(|value| conversion.of(value.into()) as f32);
         let without_zeros = sums.excluded.iter().any(|&zeros| zeros > 0.0).then(|| raster.values.clone());
         Zip::from(&mut raster.values).and(&sums.counts).and(&sums.excluded).for_each(|value, &others, &zeros| {

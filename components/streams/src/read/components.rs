@@ -2,7 +2,8 @@
 
 use crate::cf::Variable;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(super) enum Component {
     Eastward,
     Northward,
@@ -46,15 +47,12 @@ impl Variable {
 
     /// The sign that turns it into the `wanted` component, given its `own`. The other component is refused.
     pub(super) fn sense_along(&self, wanted: Component, own: Option<Heading>) -> Result<f64, String> {
-        match own {
-            Some((own, _)) if own != wanted => {
-                let [own, wanted] = [own, wanted].map(|component| format!("{component:?}").to_lowercase());
-                Err(format!(
-                    "by its name or its attributes, {} is the {own} component, but must be the {wanted}",
-                    self.name
-                ))
-            }
-            _ => Ok(own.map_or(1.0, |(_, sense)| sense)),
+        let (name, (own, sense)) = (&self.name, own.unwrap_or((wanted, 1.0)));
+        if own != wanted {
+            return Err(format!(
+                "by its name or its attributes, {name} is the {own} component, but must be the {wanted}"
+            ));
         }
+        Ok(sense)
     }
 }

@@ -5,19 +5,18 @@ use super::field_reader::{describe, whole};
 use crate::dimension::Dimension;
 use crate::fields::EDGE_END;
 use crate::{Error, Result};
-use omega_mesh::{Cell, Id, Mesh, Table};
-use std::marker::PhantomData;
+use itertools::izip;
+use omega_mesh::{Id, Mesh, Table};
 
 /// An array as the file has it, padding included. A slot is a position in the flat array.
-pub(super) struct Connectivity<'a, L> {
+pub(super) struct Connectivity<'a> {
     file: &'a FieldReader,
     name: &'static str,
-    dimensions: &'static [Dimension],
+    rows: Dimension,
     numbers: Vec<f64>,
     width: usize,
-    /// How many elements of kind `L` there are.
+    /// How many elements there are of the kind that it lists.
     targets: usize,
-    kind: PhantomData<L>,
 }
 
 /// Which slots of an array are in use, as opposed to padding.
@@ -26,16 +25,10 @@ pub(super) struct Slots {
     width: usize,
 }
 
-impl<'a, L> Connectivity<'a, L> {
-    pub fn read(
-        file: &'a FieldReader,
-        name: &'static str,
-        dimensions: &'static [Dimension],
-        target: Dimension,
-    ) -> Result<Self> {
-        let (width, targets) =
-            (file.decomposition.shape.length(dimensions[1]), file.decomposition.shape.length(target));
-        Ok(Self { file, name, dimensions, numbers: file.indices(name, dimensions)?, width, targets, kind: PhantomData })
+impl<'a> Connectivity<'a> {
+    pub fn read(file: &'a FieldReader, name: &'static str, dimensions: &[Dimension], to: Dimension) -> Result<Self> {
+        let [width, targets] = [dimensions[1], to].map(|dimension| file.decomposition.shape.length(dimension));
+        Ok(Self { file, name, rows: dimensions[0], numbers: file.indices(name, dimensions)?, width, targets })
     }
 
     pub fn all_slots(&self) -> Slots {
@@ -48,13 +41,10 @@ impl<'a, L> Connectivity<'a, L> {
         if !file.has(counts) {
             return Ok(Slots { are_used: (0..self.numbers.len()).map(|slot| !self.is_empty(slot)).collect(), width });
         }
-        let mut are_used = vec![false; self.numbers.len()];
-        for ((row, count), number) in
-            are_used.chunks_mut(width).zip(file.indices(counts, &self.dimensions[..1])?).zip(1..)
-        {
-            let outside =
-                || file.error(format!("{counts} is {} in row {number}, outside 0 to {width}", describe(count)));
-            whole(count).and_then(|count| row.get_mut(..count)).ok_or_else(outside)?.fill(true);
+        let (mut are_used, lengths) = (vec![false; self.numbers.len()], file.indices(counts, &[self.rows])?);
+        for (row, count, number) in izip!(are_used.chunks_mut(width), lengths, 1..) {
+            let outside = || format!("{counts} is {} in row {number}, outside 0 to {width}", describe(count));
+            whole(count).and_then(|count| row.get_mut(..count)).ok_or_else(|| file.error(outside()))?.fill(true);
         }
         Ok(Slots { are_used, width })
     }
@@ -65,15 +55,12 @@ impl<'a, L> Connectivity<'a, L> {
     }
 
     #[inline]
-    pub fn required(&self, slot: usize) -> Result<Id<L>> {
-        match whole(self.numbers[slot]) {
-            Some(number) if (1..=self.targets).contains(&number) => Ok(Id::new(number - 1)),
-            _ => Err(self.out_of_range(slot)),
-        }
+    pub fn required<L>(&self, slot: usize) -> Result<Id<L>> {
+        self.optional(slot)?.ok_or_else(|| self.out_of_range(slot))
     }
 
     #[inline]
-    pub fn optional(&self, slot: usize) -> Result<Option<Id<L>>> {
+    pub fn optional<L>(&self, slot: usize) -> Result<Option<Id<L>>> {
         match whole(self.numbers[slot]) {
             Some(number) if (1..=self.targets).contains(&number) => Ok(Some(Id::new(number - 1))),
             _ if self.is_empty(slot) => Ok(None),
@@ -110,20 +97,14 @@ impl Slots {
 impl FieldReader {
     /// Checks that its own copy of `CellsOnEdge`, if it has one, is that of the `mesh`.
     pub(super) fn require_connectivity_of(&self, mesh: &Mesh) -> Result {
-        let Ok(links) = Connectivity::<Cell>::read(self, "CellsOnEdge", EDGE_END, Dimension::Cells) else {
-            return Ok(());
-        };
-        let edges = &mesh.edges;
-        for ((cells, found), edge) in edges.cells.iter().zip(links.numbers.chunks(2)).zip(&edges.points.global) {
+        let Ok(numbers) = self.indices("CellsOnEdge", EDGE_END) else { return Ok(()) };
+        for (cells, found, edge) in izip!(&mesh.edges.cells, numbers.chunks(2), &mesh.edges.points.global) {
             let [Some(first), Some(second)] = *cells else { continue };
             let [first, second] = [first, second].map(|cell| mesh.cells.points.global[cell.index()].index() + 1);
             if [whole(found[0]), whole(found[1])] != [Some(first), Some(second)] {
-                return Err(self.error(format!(
-                    "it was made for another mesh: row {} of CellsOnEdge is {}, {} here, but {first}, {second} in this run",
-                    edge.index() + 1,
-                    describe(found[0]),
-                    describe(found[1]),
-                )));
+                let (row, here) = (edge.index() + 1, format!("{}, {}", describe(found[0]), describe(found[1])));
+                let problem = format!("row {row} of CellsOnEdge is {here} here, but {first}, {second} in this run");
+                return Err(self.error(format!("it was made for another mesh: {problem}")));
             }
         }
         Ok(())

@@ -5,25 +5,20 @@ use crate::cf::{Axis, Dataset, Variable};
 use crate::dimension::Dimension;
 use crate::names::{mpas_name, with_either_initial};
 use crate::{Context, IoDecomposition, Result};
+use itertools::Itertools;
 use ndarray::{Array1, Array2};
 use omega_decomp::slabs;
 use omega_physics::is_number;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
+#[derive(derive_more::Deref)]
 pub(crate) struct FieldReader {
+    #[deref]
     pub dataset: Dataset,
     /// The lengths that variables must have, and the rows of them that are read.
     pub decomposition: IoDecomposition,
     /// The record that is read. A variable with fewer records gives its last.
     pub record: usize,
-}
-
-impl Deref for FieldReader {
-    type Target = Dataset;
-
-    fn deref(&self) -> &Dataset {
-        &self.dataset
-    }
 }
 
 impl FieldReader {
@@ -83,8 +78,8 @@ impl FieldReader {
             || leading.iter().any(|axis| is_misplaced(axis, None))
             || axes.iter().zip(expected).any(|(axis, &wanted)| is_misplaced(axis, Some(wanted)))
         {
-            let found = Vec::from_iter(found.iter().map(|axis| axis.name.as_str())).join(", ");
-            let expected = Vec::from_iter(expected.iter().map(|dimension| dimension.name())).join(", ");
+            let found = found.iter().map(|axis| &axis.name).join(", ");
+            let expected = expected.iter().map(|dimension| dimension.name()).join(", ");
             return Err(self.error(format!("{name} has the dimensions ({found}), but needs ([time,] {expected})")));
         }
         let mut extents = Vec::new();
@@ -96,9 +91,8 @@ impl FieldReader {
         for (Axis { name: axis, length, .. }, &dimension) in axes.iter().zip(expected) {
             let needed = self.decomposition.shape.length(dimension);
             if *length != needed {
-                return Err(
-                    self.error(format!("{name}: the dimension {axis} is {length} here, but {needed} in this run"))
-                );
+                let problem = format!("the dimension {axis} is {length} here, but {needed} in this run");
+                return Err(self.error(format!("{name}: {problem}")));
             }
             extents.push(0..needed);
         }
@@ -136,6 +130,12 @@ impl FieldReader {
 
     pub fn vector(&self, name: &str, dimensions: &[Dimension]) -> Result<Array1<f64>> {
         self.reals(name, dimensions).map(Array1::from)
+    }
+
+    /// As [`Self::vector`], with the `default` throughout if the file lacks the variable.
+    pub fn vector_or(&self, name: &str, dimensions: &[Dimension], default: f64) -> Result<Array1<f64>> {
+        let length = self.decomposition.length(dimensions[0]);
+        if self.has(name) { self.vector(name, dimensions) } else { Ok(Array1::from_elem(length, default)) }
     }
 
     pub fn matrix(&self, name: &str, dimensions: &[Dimension]) -> Result<Array2<f64>> {

@@ -111,7 +111,7 @@ impl FirstReleaseMap<'_> {
 
     /// The mean over the records of a `level`, or of the first. Zeros are values.
     pub fn read(&self, level: Option<usize>, detail: f64) -> Result<Raster> {
-        let raster = self.0.sums(level.or(Some(0)), detail, |_| Ok(()), |_| false)?.into_means();
+        let raster = self.0.sums(level.or(Some(0)), detail, |_| Ok(()), |_| false)?.take_means();
         Ok(Raster { wraps: raster.seam() < 1.5 * raster.column_spacing().to_degrees(), ..raster })
     }
 

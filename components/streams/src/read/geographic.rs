@@ -15,8 +15,7 @@ const ARCTIC: f64 = 80.0;
 impl LatLonField {
     pub(super) fn require_geographic(&self) -> Result {
         let refusal = |grid: String| Err(self.error(format_args!("its grid is {grid}; regrid it first")));
-        let axis = |kind| self.coordinate(kind).expect("the variable has both");
-        let ((north, latitudes), (east, longitudes)) = (axis(Coordinate::Latitude), axis(Coordinate::Longitude));
+        let [(north, latitudes), (east, longitudes)] = self.horizontal_axes();
         let description = latitudes.description.to_lowercase();
         let has_compass = Unit::compass(&latitudes.units).is_some();
         let is_rotated = latitudes.name.eq_ignore_ascii_case("rlat") || description.contains("rotated");

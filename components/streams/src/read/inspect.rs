@@ -4,6 +4,7 @@ use super::{FieldReader, InputFile, ReadRules, mesh};
 use crate::Result;
 use crate::cf::{Dataset, Variable};
 use crate::names::{CUSTOM_CORIOLIS, mpas_name};
+use itertools::Itertools;
 use omega_mesh::{Cells, EARTH_RADIUS, Mesh, Surface};
 
 /// A consistent mesh, and what keeps a run from using its file.
@@ -35,11 +36,8 @@ pub fn inspect_mesh<'a>(source: impl Into<InputFile<'a>>) -> Result<Inspection> 
     let is_custom = file.yes_or_no([CUSTOM_CORIOLIS; 2])? == Some(true);
     let mismatch = mesh.coriolis_mismatch().filter(|_| !is_custom);
     let has_coriolis = is_given.contains(&true) && mismatch.is_none();
-    obstacles.extend(
-        mismatch
-            .filter(|_| is_given[2])
-            .map(|problem| format!("{problem} (if that is meant, set the global attribute {CUSTOM_CORIOLIS} to YES)")),
-    );
+    let advice = format!("(if that is meant, set the global attribute {CUSTOM_CORIOLIS} to YES)");
+    obstacles.extend(mismatch.filter(|_| is_given[2]).map(|problem| format!("{problem} {advice}")));
     Ok(Inspection { mesh, has_coriolis, obstacles, notes })
 }
 
@@ -121,12 +119,11 @@ pub(super) fn refuse_ugrid(file: &FieldReader) -> Result {
     };
     // The topology's attributes give the names of its variables.
     let counterpart = |role: &str| file.named(&topology.text(role)).or(file.named(role));
-    let faces = counterpart("face_node_connectivity").and_then(|faces| Some(faces.axes.first()?.length));
-    let lacking = UGRID_COUNTERPARTS.iter().filter(|(_, role)| counterpart(role).is_none()).map(|&(name, _)| name);
+    let faces =
+        counterpart("face_node_connectivity").and_then(|faces| faces.axes.first()).map_or(0, |axis| axis.length);
+    let lacking = UGRID_COUNTERPARTS.iter().filter(|(_, role)| counterpart(role).is_none()).map(|it| it.0).join(", ");
     Err(file.error(format!(
-        "not an MPAS mesh, but a UGRID one of {} faces. It has nothing in the place of {}; \
-         use the MPAS file that it was made from",
-        faces.unwrap_or(0),
-        Vec::from_iter(lacking).join(", ")
+        "not an MPAS mesh, but a UGRID one of {faces} faces. It has nothing in the place of {lacking}; \
+         use the MPAS file that it was made from"
     )))
 }

@@ -3,6 +3,7 @@
 use super::{InputFile, ReadRules};
 use crate::cf::{Conversion, Coordinate, Dataset, Variable, size};
 use crate::{Error, Result};
+use itertools::Itertools;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -44,23 +45,26 @@ impl LatLonField {
         reading.restrict_map(&mut file);
         let variable = find(&file, wanted, chosen, reading)?.clone();
         let field = Self { axes: axes(&file, &variable), file, variable, reading };
-        if reading == ReadRules::FirstRelease {
-            return Ok(field);
-        } else if !is_of(&field.variable, wanted) {
-            let standard_name = field.variable.standard_name();
-            return Err(
-                field.error(format_args!("its standard name is {standard_name}, which is not {}", wanted.meaning))
-            );
+        if reading == ReadRules::Present {
+            field.require_meaning(wanted)?;
+            field.require_geographic()?;
         }
-        let mut unknown =
-            field.variable.axes.iter().zip(&field.axes).filter(|(axis, kind)| kind.is_none() && axis.length > 1);
-        if let Some((axis, _)) = unknown.next() {
-            return Err(field.error(format_args!(
-                "nothing says what its dimension {} is; give that a coordinate whose attribute axis is Z or T",
-                axis.name
-            )));
+        Ok(field)
+    }
+
+    /// Refuses a variable that is of another quantity, or that has a dimension of an unknown kind.
+    fn require_meaning(&self, wanted: &VariableQuery) -> Result {
+        let name = self.variable.standard_name();
+        let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        let is_wanted = has_any(wanted.quantity) && !name.starts_with("air_") && !has_any(&DERIVED);
+        // A single word is a model's own name and not CF's, so it fits any quantity.
+        if name.contains('_') && !wanted.quantity.is_empty() && !is_wanted {
+            return Err(self.error(format!("its standard name is {name}, which is not {}", wanted.meaning)));
         }
-        field.require_geographic().map(|()| field)
+        let unknown = self.variable.axes.iter().zip(&self.axes).find(|(axis, kind)| kind.is_none() && axis.length > 1);
+        let Some((axis, _)) = unknown else { return Ok(()) };
+        let advice = "give that a coordinate whose attribute axis is Z or T";
+        Err(self.error(format!("nothing says what its dimension {} is; {advice}", axis.name)))
     }
 
     /// How many values it has.
@@ -94,18 +98,15 @@ impl LatLonField {
         let position = self.axes.iter().position(|&axis| axis == Some(kind))?;
         Some((position, self.file.coordinate(&self.variable.axes[position].name)?.0))
     }
+
+    /// The [coordinates](Self::coordinate) of latitude and of longitude.
+    pub(super) fn horizontal_axes(&self) -> [(usize, &Variable); 2] {
+        [Coordinate::Latitude, Coordinate::Longitude].map(|kind| self.coordinate(kind).expect("the variable has both"))
+    }
 }
 
 fn axes(file: &Dataset, variable: &Variable) -> Vec<Option<Coordinate>> {
     variable.axes.iter().map(|axis| file.runs_along(&axis.name)).collect()
-}
-
-/// Whether its standard name fits the query. A single word there is a model's own name and not CF's, so it fits any.
-fn is_of(variable: &Variable, wanted: &VariableQuery) -> bool {
-    let name = variable.standard_name();
-    let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let is_named = has_any(wanted.quantity) && !name.starts_with("air_") && !has_any(&DERIVED);
-    !name.contains('_') || wanted.quantity.is_empty() || is_named
 }
 
 fn find<'a>(
@@ -120,26 +121,21 @@ fn find<'a>(
         let is_on_grid = count(Coordinate::Latitude) == 1 && count(Coordinate::Longitude) == 1;
         is_on_grid && count(Coordinate::Vertical) <= 1 && variable.holds_numbers()
     }));
-    let matching = |name: &&str| {
-        let all =
-            |test: &dyn Fn(&Variable) -> bool| Vec::from_iter(gridded.iter().copied().filter(|found| test(found)));
-        let by_name = all(&|variable| variable.name.eq_ignore_ascii_case(name));
-        let by_standard_name = all(&|variable| variable.standard_name() == *name);
-        [by_name, by_standard_name].into_iter().find(|found| !found.is_empty())
-    };
+    let all = |test: &dyn Fn(&Variable) -> bool| gridded.iter().copied().filter(|found| test(found)).collect_vec();
+    let matching =
+        |name: &&str| [all(&|it| it.name.eq_ignore_ascii_case(name)), all(&|it| it.standard_name() == *name)];
     let found = match (chosen, &gridded[..]) {
         (_, []) if file.named("x_range").is_some() => {
             let remedy = "of ETOPO1 take the gmt4 file, or convert this one with gmt grdconvert";
             return Err(file.error(format!("it has GMT's old one-dimensional layout; {remedy}")));
         }
         (_, []) => {
-            return Err(
-                file.error("no variable has latitude and longitude as dimensions, with their values in degrees")
-            );
+            let problem = "no variable has latitude and longitude as dimensions, with their values in degrees";
+            return Err(file.error(problem));
         }
-        (Some(name), _) => gridded.iter().copied().filter(|variable| variable.name == name).collect(),
+        (Some(name), _) => all(&|variable| variable.name == name),
         (None, [only]) if wanted.takes_any => vec![*only],
-        (None, _) => wanted.names.iter().find_map(matching).unwrap_or_default(),
+        (None, _) => wanted.names.iter().flat_map(matching).find(|found| !found.is_empty()).unwrap_or_default(),
     };
     let (verb, among) = match found[..] {
         [only] => return Ok(only),
@@ -147,7 +143,7 @@ fn find<'a>(
         [] => ("find", &gridded),
         _ => ("choose", &found),
     };
-    let names = Vec::from_iter(among.iter().map(|variable| variable.name.as_str())).join(", ");
+    let names = among.iter().map(|variable| &variable.name).join(", ");
     let sought = chosen.unwrap_or(wanted.meaning);
     Err(file.error(format!("cannot {verb} {sought} among {names}; choose one as {}:NAME", file.path().display())))
 }

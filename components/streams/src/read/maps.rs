@@ -61,7 +61,7 @@ pub fn read_relief(field: &LatLonField, detail: f64) -> Result<Relief> {
     };
     let sums = field.sums(None, detail, to_depths, |depth| depth <= 0.0)?;
     sample.check(|marker| marker * upward >= 0.0).map_err(|problem| field.error(problem))?;
-    Ok(sums.per_point())
+    Ok(sums.into_relief())
 }
 
 /// The mean height of the ground in m, negative under the sea, down to a `detail` in radians.

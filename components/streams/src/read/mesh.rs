@@ -6,7 +6,7 @@ use super::{FieldReader, InputFile};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::*;
 use crate::{Error, Result};
-use ndarray::Array1;
+use itertools::Itertools;
 use omega_mesh::{Cells, Edges, Id, Mesh, Points, Surface, Vertices, require_memory};
 use std::path::Path;
 
@@ -67,7 +67,7 @@ fn points<L>(file: &FieldReader, kind: &str, dimensions: &[Dimension]) -> Result
         z: read("Z")?,
         latitude: read("Lat")?,
         longitude: read("Lon")?,
-        coriolis: if file.has(&format!("F{kind}")) { read("F")? } else { Array1::zeros(count) },
+        coriolis: file.vector_or(&format!("F{kind}"), dimensions, 0.0)?,
         global: (0..count).map(Id::new).collect(),
         owned: count,
     })
@@ -78,15 +78,10 @@ fn cells(file: &FieldReader) -> Result<Cells> {
     let neighbours = Connectivity::read(file, "CellsOnCell", CELL_SIDE, Dimension::Cells)?;
     let vertices = Connectivity::read(file, "VerticesOnCell", CELL_SIDE, Dimension::Vertices)?;
     let sides = edges.slots_in_use("NEdgesOnCell")?;
-    let has_density = file.has("MeshDensity");
     Ok(Cells {
         points: points(file, "Cell", CELL)?,
         area: file.vector("AreaCell", CELL)?,
-        density: if has_density {
-            file.vector("MeshDensity", CELL)?
-        } else {
-            Array1::ones(file.decomposition.shape.cells)
-        },
+        density: file.vector_or("MeshDensity", CELL, 1.0)?,
         edges: sides.gather(|slot| edges.required(slot).map(Some))?,
         neighbours: sides.gather(|slot| neighbours.optional(slot).map(Some))?,
         vertices: sides.gather(|slot| vertices.required(slot).map(Some))?,
@@ -98,22 +93,16 @@ fn edges(file: &FieldReader) -> Result<Edges> {
     let vertices = Connectivity::read(file, "VerticesOnEdge", EDGE_END, Dimension::Vertices)?;
     let neighbours = Connectivity::read(file, "EdgesOnEdge", EDGE_STENCIL, Dimension::Edges)?;
     let weights = file.reals("WeightsOnEdge", EDGE_STENCIL)?;
-    let first_slots = (0..2 * file.decomposition.shape.edges).step_by(2);
+    let ends = || (0..file.decomposition.shape.edges).map(|edge| (2 * edge, 2 * edge + 1));
+    let stencil_entry = |slot| Ok(neighbours.optional(slot)?.map(|edge| (edge, weights[slot])));
     Ok(Edges {
         points: points(file, "Edge", EDGE)?,
         spacing: file.vector("DcEdge", EDGE)?,
         length: file.vector("DvEdge", EDGE)?,
         angle: file.vector("AngleEdge", EDGE)?,
-        cells: first_slots
-            .clone()
-            .map(|slot| Ok([cells.optional(slot)?, cells.optional(slot + 1)?]))
-            .collect::<Result<_>>()?,
-        vertices: first_slots
-            .map(|slot| Ok([vertices.required(slot)?, vertices.required(slot + 1)?]))
-            .collect::<Result<_>>()?,
-        neighbours: neighbours
-            .slots_in_use("NEdgesOnEdge")?
-            .gather(|slot| Ok(neighbours.optional(slot)?.map(|edge| (edge, weights[slot]))))?,
+        cells: ends().map(|(a, b)| Ok([cells.optional(a)?, cells.optional(b)?])).try_collect()?,
+        vertices: ends().map(|(a, b)| Ok([vertices.required(a)?, vertices.required(b)?])).try_collect()?,
+        neighbours: neighbours.slots_in_use("NEdgesOnEdge")?.gather(stencil_entry)?,
     })
 }
 

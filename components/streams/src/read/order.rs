@@ -105,10 +105,8 @@ impl FieldReader {
     }
 
     fn require_layers_downward(&self) -> Result {
-        let refusal = |name: &str| {
-            Err(self
-                .error(format!("by {name}, its layers are not in order from the surface down; reverse or sort them")))
-        };
+        let problem = "its layers are not in order from the surface down; reverse or sort them";
+        let refusal = |name: &str| Err(self.error(format!("by {name}, {problem}")));
         for levels in self.variables.iter().filter(|levels| levels.holds_numbers()) {
             let [axis] = &levels.axes[..] else { continue };
             let is_axis = levels.name == axis.name || LEVELS.contains(&levels.name.as_str());
@@ -146,25 +144,21 @@ impl<L: Copy> Elements<'_, L> {
                 error.abs() > TOLERANCE[0] * (self.spacing)(element).max((self.spacing)(first)) + TOLERANCE[1] * span
             })
         };
-        misplaced(1.0).filter(|_| misplaced(self.radius()).is_some())
+        misplaced(1.0).filter(|_| misplaced(self.surface.radius().unwrap_or(1.0)).is_some())
     }
 
     /// The first element whose latitude or longitude is not as `found`, be that in radians or in degrees.
     fn wrong_angle(&self, axis: Coordinate, found: &[f64]) -> Option<usize> {
-        let Points { latitude, longitude, .. } = self.points;
+        let (Points { latitude, longitude, .. }, radius) = (self.points, self.surface.radius()?);
         let own = if axis == Coordinate::Latitude { latitude } else { longitude };
         let wrong_angle = |scale: f64| {
             (0..own.len()).filter(|&element| is_number(own[element]) && is_number(found[element])).find(|&element| {
                 let error = (scale * found[element] - own[element] + PI).rem_euclid(TAU) - PI;
                 let circle = if axis == Coordinate::Latitude { 1.0 } else { latitude[element].cos() };
-                (error * circle).abs() > TOLERANCE[0] * (self.spacing)(element) / self.radius() + 0.01 * TOLERANCE[1]
+                (error * circle).abs() > TOLERANCE[0] * (self.spacing)(element) / radius + 0.01 * TOLERANCE[1]
             })
         };
         wrong_angle(1.0).filter(|_| varies(own) && wrong_angle(PI / 180.0).is_some())
-    }
-
-    fn radius(&self) -> f64 {
-        if let Surface::Sphere { radius } = self.surface { radius } else { 1.0 }
     }
 }
 

@@ -8,6 +8,7 @@ use ndarray::{Array2, Zip};
 use omega_mesh::{Raster, Relief};
 use omega_physics::is_number;
 use std::collections::BTreeMap;
+use std::iter::zip;
 use std::ops::Range;
 
 /// The most values in a raster. A global grid of one arc-minute just fits.
@@ -34,7 +35,7 @@ impl LatLonField {
     /// The mean over all records, of a variable without levels. Blocks of points that are no more than `detail` radians
     /// wide are replaced by the mean of their values that are not missing.
     pub(super) fn read(&self, detail: f64) -> Result<Raster> {
-        Ok(self.sums(None, detail, |_| Ok(()), |_| false)?.into_means())
+        Ok(self.sums(None, detail, |_| Ok(()), |_| false)?.take_means())
     }
 
     /// The sums of a `level`, which is a position in [`Self::depths`]. Each piece passes through `prepare` once it is unpacked.
@@ -45,10 +46,9 @@ impl LatLonField {
         mut prepare: impl FnMut(&mut [f64]) -> Result,
         is_excluded: impl Fn(f64) -> bool,
     ) -> Result<Sums> {
-        let (mut whole, axis) = (self.variable.whole(), |kind| self.coordinate(kind).expect("the variable has both"));
-        let ((north, latitudes), (east, longitudes)) = (axis(Coordinate::Latitude), axis(Coordinate::Longitude));
-        let (latitudes, longitudes) =
-            (self.file.coordinate_values(latitudes, "degree")?, self.file.coordinate_values(longitudes, "degree")?);
+        let (mut whole, [(north, latitudes), (east, longitudes)]) = (self.variable.whole(), self.horizontal_axes());
+        let degrees = |coordinate| self.file.coordinate_values(coordinate, "degree");
+        let (latitudes, longitudes) = (degrees(latitudes)?, degrees(longitudes)?);
         let [rows, columns] = match self.reading {
             ReadRules::Present => [SortedAxis::latitudes(&latitudes), SortedAxis::longitudes(&longitudes)],
             ReadRules::FirstRelease => [latitudes, longitudes].map(SortedAxis::by_first_release),
@@ -63,11 +63,8 @@ impl LatLonField {
         match (self.coordinate(Coordinate::Vertical), level) {
             (Some((axis, _)), Some(level)) => whole[axis] = level..level + 1,
             (Some((axis, levels)), None) if whole[axis].len() > 1 => {
-                return Err(self.error(format_args!(
-                    "it has {} levels of {}, but must have one",
-                    whole[axis].len(),
-                    levels.name
-                )));
+                let count = whole[axis].len();
+                return Err(self.error(format!("it has {count} levels of {}, but must have one", levels.name)));
             }
             _ => {}
         }
@@ -88,10 +85,7 @@ impl LatLonField {
                 for run in inner_blocks.of_point[piece[inner].clone()].chunk_by(Option::eq) {
                     let added = tally(line.split_off(..run.len()).unwrap_or_default(), &is_excluded);
                     let Some(column) = run[0] else { continue };
-                    totals
-                        .iter_mut()
-                        .zip(added)
-                        .for_each(|(total, added)| total[[row, column]] += (weight * added) as f32);
+                    zip(&mut totals, added).for_each(|(total, added)| total[[row, column]] += (weight * added) as f32);
                 }
             }
         }
@@ -113,19 +107,14 @@ impl LatLonField {
 }
 
 impl Sums {
-    /// The mean of the values that are neither missing nor excluded. A block that has none is NaN.
-    pub fn means(&self) -> Raster {
+    /// The mean of the values that are neither missing nor excluded, in the memory of the sums. A block that has none is NaN.
+    pub fn take_means(&mut self) -> Raster {
         let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.places.clone());
-        Raster::new(latitudes, longitudes, &self.sums / &self.counts)
-    }
-
-    pub fn into_means(self) -> Raster {
-        let [latitudes, longitudes] = self.blocks.map(|blocks| blocks.places);
-        Raster::new(latitudes, longitudes, self.sums / self.counts)
+        Raster::new(latitudes, longitudes, std::mem::take(&mut self.sums) / &self.counts)
     }
 
     /// For depths of the sea: the sum and the count, divided by the number of all points, whether sea, land or missing.
-    pub fn per_point(self) -> Relief {
+    pub fn into_relief(self) -> Relief {
         let Self { blocks: [rows, columns], mut sums, mut counts, records, .. } = self;
         Zip::indexed(&mut sums).and(&mut counts).for_each(|(row, column), sum, count| {
             let points = (rows.sizes[row] * columns.sizes[column] * records).max(f64::from(f32::MIN_POSITIVE)) as f32;

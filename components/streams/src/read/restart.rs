@@ -14,13 +14,10 @@ pub fn restart_time(path: &Path, calendar: Calendar) -> Result<Option<Instant>> 
         return if exact.is_some() { Ok(exact) } else { last_xtime(&file, calendar) };
     };
     let rounded = calendar.parse(&text).context(path, format_args!("{SIMULATION_TIME} is \"{text}\""))?;
-    match exact {
-        Some(exact) if (exact - rounded).seconds().abs() > 1.0 => {
-            Err(file
-                .error(format!("{SIMULATION_TIME} is {text}, but the last record of time is {}", calendar.date(exact))))
-        }
-        _ => Ok(exact.or(Some(rounded))),
+    if let Some(last) = exact.filter(|&exact| (exact - rounded).seconds().abs() > 1.0).map(|it| calendar.date(it)) {
+        return Err(file.error(format!("{SIMULATION_TIME} is {text}, but the last record of time is {last}")));
     }
+    Ok(exact.or(Some(rounded)))
 }
 
 /// The last date in MPAS's `xtime`. Without one, a `time` that cannot be read is refused.

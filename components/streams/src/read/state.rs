@@ -50,10 +50,8 @@ impl PartialState {
 
     /// Takes what the stream lists from the last record of its file. Collective.
     pub fn read_restart(&mut self, stream: &ReadStream, decomposition: &IoDecomposition, tracers: &[String]) -> Result {
-        let file = FieldReader {
-            record: FieldReader::LAST_RECORD,
-            ..FieldReader::open(stream.file(), decomposition.clone())?
-        };
+        let mut file = FieldReader::open(stream.file(), decomposition.clone())?;
+        file.record = FieldReader::LAST_RECORD;
         let (attribute, known) = RESTART_VERSION;
         if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != f64::from(known)) {
             return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
@@ -61,10 +59,8 @@ impl PartialState {
         self.read(&file, stream, tracers)?;
         // The earlier job left these tracers out.
         for name in tracers {
-            if !decomposition
-                .ranks
-                .any(self.tracers.get(name).is_some_and(|values| values.iter().any(|&value| value != FILL)))
-            {
+            let has_values = self.tracers.get(name).is_some_and(|values| values.iter().any(|&value| value != FILL));
+            if !decomposition.ranks.any(has_values) {
                 self.tracers.remove(name);
             }
         }

@@ -15,9 +15,8 @@ const COUNTED_FROM_0: &str = "; output counts layers from 0 and input from 1, so
 
 /// The number of layers, and the wet ones of every cell of the whole `mesh`.
 pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<Range<usize>>)> {
-    let mut file = FieldReader::open(stream.file(), Shape::new(mesh, 1, 0))?;
-    file.decomposition.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
-    let wet = wet_layers(&file, stream)?;
+    let file = open_with_layers(stream.file(), mesh)?;
+    let wet = wet_layers(&file, |name| stream.lists(name))?;
     if wet.iter().all(|layers| layers.is_empty()) {
         return Err(file.error("MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet"));
     }
@@ -30,9 +29,17 @@ pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<R
     Ok((layers, wet))
 }
 
-pub(super) fn wet_layers(file: &FieldReader, stream: &ReadStream) -> Result<Vec<Range<usize>>> {
+/// Opens a file on the whole `mesh`, with as many layers as it has.
+fn open_with_layers(file: InputFile, mesh: &Mesh) -> Result<FieldReader> {
+    let mut file = FieldReader::open(file, Shape::new(mesh, 1, 0))?;
+    file.decomposition.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
+    Ok(file)
+}
+
+/// A bound of the layers that the file lacks, or that is not `listed`, is the top or the bottom of the grid.
+pub(super) fn wet_layers(file: &FieldReader, listed: impl Fn(&str) -> bool) -> Result<Vec<Range<usize>>> {
     let (cells, layers) = (file.decomposition.length(Dimension::Cells), file.decomposition.shape.layers);
-    let has = |name| stream.lists(name) && file.has(name);
+    let has = |name| listed(name) && file.has(name);
     let bound = |name, default| if has(name) { file.reals(name, CELL) } else { Ok(vec![default; cells]) };
     let bounds = bound("MinLayerCell", 1.0)?.into_iter().zip(bound("MaxLayerCell", layers as f64)?);
     let wet = bounds.zip(1..).map(|((top, bottom), cell): (_, usize)| {
@@ -63,26 +70,19 @@ fn layer_number(file: &FieldReader, name: &str, value: f64, cell: usize) -> Resu
 pub fn read_vertical_grid(stream: &ReadStream, decomposition: &IoDecomposition) -> Result<VerticalGrid> {
     let (file, layers) = (FieldReader::open(stream.file(), decomposition.clone())?, decomposition.shape.layers);
     let reference_thickness = file.matrix("RefPseudoThickness", CELL_LAYER)?;
+    let (wet, bottom_depth) = (wet_layers(&file, |name| stream.lists(name))?, file.vector("BottomGeomDepth", CELL)?);
     let weights = "VertCoordMovementWeights";
-    Ok(VerticalGrid {
-        wet: wet_layers(&file, stream)?,
-        bottom_depth: file.vector("BottomGeomDepth", CELL)?,
-        reference_thickness,
-        movement_weights: if stream.lists(weights) && file.has(weights) {
-            file.vector(weights, LAYER)?
-        } else {
-            Array1::ones(layers)
-        },
-    })
+    let movement_weights =
+        if stream.lists(weights) { file.vector_or(weights, LAYER, 1.0)? } else { Array1::ones(layers) };
+    Ok(VerticalGrid { wet, bottom_depth, reference_thickness, movement_weights })
 }
 
 /// The level layers of a mesh file, if it has MPAS-Ocean's `refBottomDepth` and `maxLevelCell`.
 pub fn read_floor<'a>(file: impl Into<InputFile<'a>>, mesh: &Mesh) -> Result<Option<Floor>> {
-    let mut file = FieldReader::open(file, Shape::new(mesh, 1, 0))?;
+    let file = open_with_layers(file.into(), mesh)?;
     if !(file.has("RefBottomDepth") && file.has("MaxLayerCell")) {
         return Ok(None);
     }
-    file.decomposition.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
     let bottoms = file.reals("RefBottomDepth", LAYER)?;
     let lowest = |(layer, cell)| if is_land(layer) { Ok(0) } else { layer_number(&file, "maxLevelCell", layer, cell) };
     let wet_layers = file.reals("MaxLayerCell", CELL)?.into_iter().zip(1..).map(lowest).collect::<Result<_>>()?;

@@ -42,13 +42,7 @@ impl WriteStream {
             let copies = if field.has_records() { kept } else { files };
             copies as f64 * shape.size(field.dimensions) as f64 * if is_narrow { 4.0 } else { 8.0 }
         });
-        Ok(Some(OutputEstimate {
-            records,
-            is_partial: steps.next().is_some(),
-            files,
-            first_file,
-            last_file,
-            bytes: bytes.sum(),
-        }))
+        let is_partial = steps.next().is_some();
+        Ok(Some(OutputEstimate { records, is_partial, files, first_file, last_file, bytes: bytes.sum() }))
     }
 }

@@ -3,7 +3,7 @@
 //! Both follow from the clock alone, so a restarted job writes just what an unbroken run would.
 
 use super::{IfExists, Timing, WriteStream};
-use crate::{Error, Result};
+use crate::{Context, Result};
 use omega_calendar::{Alarm, Clock, Instant};
 use std::iter::successors;
 use std::ops::Range;
@@ -28,12 +28,8 @@ enum Trigger {
 impl Schedule {
     pub fn new(stream: &WriteStream, clock: Clock) -> Result<Self> {
         let alarm = |period, key| {
-            Alarm::new(clock.calendar, clock.origin, period).map_err(|cause| {
-                Error::new(
-                    Path::new(&stream.filename.0),
-                    format!("IOStreams.{}.{key} cannot be kept: {cause}", stream.name),
-                )
-            })
+            let action = format_args!("IOStreams.{}.{key} cannot be kept", stream.name);
+            Alarm::new(clock.calendar, clock.origin, period).context(Path::new(&stream.filename.0), action)
         };
         let trigger = match stream.timing {
             Timing::Every(period) => Trigger::Periodic(alarm(period, "FreqUnits")?),
@@ -52,12 +48,8 @@ impl Schedule {
             let is_due = alarm.due(count).is_ok_and(|due| due >= window.start);
             window.start = alarm.due(count + i128::from(!is_due)).unwrap_or(window.end);
         }
-        Ok(Self {
-            clock,
-            trigger,
-            window,
-            new_file: stream.file_period.map(|period| alarm(period, "FileFreqUnits")).transpose()?,
-        })
+        let new_file = stream.file_period.map(|period| alarm(period, "FileFreqUnits")).transpose()?;
+        Ok(Self { clock, trigger, window, new_file })
     }
 
     /// The first step at which the stream writes, which is 0 for the initial state.

@@ -1,6 +1,6 @@
 //! File names that hold the time.
 
-use omega_calendar::{Calendar, Instant, Interval};
+use omega_calendar::{Calendar, Date, Instant, Interval};
 use std::path::{Path, PathBuf};
 
 /// A path in which the first `$Y`, `$M`, `$D`, `$h`, `$m`, `$s`, `$SimTime` and `$WallTime` stand for the time.
@@ -37,26 +37,23 @@ impl Template {
     }
 
     pub fn expand(&self, calendar: Calendar, time: Instant) -> PathBuf {
-        let mut name = self.0.clone();
-        // `$simtime` begins with `$s`, so the long tokens go first.
-        if let Some(token) = self.long_token("$walltime") {
-            name = name.replacen(token, &chrono::Local::now().format("%Y-%m-%d_%H.%M.%S").to_string(), 1);
-        }
-        if let Some(token) = self.long_token("$simtime") {
-            name = name.replacen(token, &calendar.date(time.rounded()).to_string(), 1);
-        }
-        let date = calendar.date(time);
-        for (token, value, width) in [
-            ("$Y", date.year, 4),
-            ("$M", date.month, 2),
-            ("$D", date.day, 2),
-            ("$h", date.hour, 2),
-            ("$m", date.minute, 2),
-            ("$s", date.second.split(Interval::SECOND).0, 2),
-        ] {
-            name = name.replacen(token, &format!("{value:0width$}"), 1);
-        }
-        name.into()
+        let Date { year, month, day, hour, minute, second } = calendar.date(time);
+        let fields = [year, month, day, hour, minute, second.split(Interval::SECOND).0];
+        self.replace("$walltime", || chrono::Local::now().format("%Y-%m-%d_%H.%M.%S").to_string())
+            .replace("$simtime", || calendar.date(time.rounded()).to_string())
+            .replace_fields(|field, width| format!("{:0width$}", fields[field]))
+            .into()
+    }
+
+    /// Replaces a long token. That must come before the short ones, since `$simtime` begins with `$s`.
+    fn replace(&self, token: &str, text: impl Fn() -> String) -> Self {
+        self.long_token(token).map_or_else(|| self.clone(), |token| Self(self.0.replacen(token, &text(), 1)))
+    }
+
+    /// Replaces each of the [`SHORT_TOKENS`] by the `text` for its position among them and its number of digits.
+    fn replace_fields(self, text: impl Fn(usize, usize) -> String) -> String {
+        let tokens = SHORT_TOKENS.into_iter().zip([4, 2, 2, 2, 2, 2]).enumerate();
+        tokens.fold(self.0, |name, (field, (token, width))| name.replacen(token, &text(field, width), 1))
     }
 
     /// The name with the whole time added, before the ending `.nc` if it has that.
@@ -70,13 +67,8 @@ impl Template {
     /// Whether this is the name at some model time before the year 10000.
     pub fn matches(&self, path: &Path) -> bool {
         // A name holds no null, so that can stand for any digit.
-        let mut pattern = self.0.clone();
-        if let Some(token) = self.long_token("$simtime") {
-            pattern = pattern.replacen(token, &"####-##-##_##:##:##".replace('#', "\0"), 1);
-        }
-        for token in SHORT_TOKENS {
-            pattern = pattern.replacen(token, &"\0".repeat(if token == "$Y" { 4 } else { 2 }), 1);
-        }
+        let sim_time = || "####-##-##_##:##:##".replace('#', "\0");
+        let pattern = self.replace("$simtime", sim_time).replace_fields(|_, width| "\0".repeat(width));
         let name = path.as_os_str().as_encoded_bytes();
         name.len() == pattern.len() && pattern.bytes().zip(name).all(|(a, &b)| a == b || a == 0 && b.is_ascii_digit())
     }

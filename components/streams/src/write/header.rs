@@ -12,6 +12,7 @@ use netcdf::types::{FloatType, IntType, NcVariableType};
 use omega_calendar::{Calendar, Instant};
 use omega_mesh::Surface;
 use omega_physics::FILL;
+use strum::IntoEnumIterator;
 
 /// Readers hide what is outside `valid_min` and `valid_max`, so these exclude little but the fill value.
 const LARGEST_REAL: f64 = 1e36;
@@ -43,7 +44,7 @@ impl Header {
     pub fn new(encoding: Encoding, naming: Naming, shape: Shape, wanted: impl Fn(&Dimension) -> bool) -> Self {
         let (dimensions, variables, attributes) = Default::default();
         let mut header = Self { encoding, naming, shape, dimensions, variables, attributes };
-        let axes = Dimension::all().filter(wanted).map(|dimension| header.axis(dimension));
+        let axes = Dimension::iter().filter(wanted).map(|dimension| header.axis(dimension));
         header.dimensions = axes.filter(|axis| axis.length > 0).collect();
         header
     }

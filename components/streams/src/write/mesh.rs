@@ -79,10 +79,10 @@ impl MeshFile<'_> {
             let mut copies = header.variables[fields.len()..].iter().zip(&copied);
             copies.try_for_each(|(variable, (source, from))| file.copy(variable, &from.whole(), source, from))
         });
-        if let (Err(fault), Some(source)) = (&written, self.source) {
-            return Err(Error::new(path, format!("{}, while copying {}", fault.problem, source.path().display())));
-        }
-        written?;
+        written.map_err(|fault| match self.source {
+            Some(source) => Error::new(path, format!("{}, while copying {}", fault.problem, source.path().display())),
+            None => fault,
+        })?;
         Ok(left_out.into_iter().map(|(_, variable)| variable.name.clone()).collect())
     }
 }
@@ -127,18 +127,14 @@ fn classic(value: AttributeValue) -> AttributeValue {
 fn floor_vectors(floor: &Floor) -> Vec<(Field, Vec<f64>)> {
     let field =
         |name, dimensions, units, description| Field::new(name, dimensions, units, description, Source::Undefined);
-    let depth = |name| {
-        (field(name, CELL, "m", "Depth of the sea floor, positive down").positive("down"), floor.depths().collect())
-    };
+    let bottoms = field("RefBottomDepth", LAYER, "m", "Depth of the bottom of the layer at rest").positive("down");
+    let depth = |name| field(name, CELL, "m", "Depth of the sea floor, positive down").positive("down");
     let layers = floor.wet_layers.iter().map(|&layers| layers as f64).collect();
     vec![
-        (
-            field("RefBottomDepth", LAYER, "m", "Depth of the bottom of the layer at rest").positive("down"),
-            floor.bottoms.clone(),
-        ),
+        (bottoms, floor.bottoms.clone()),
         (field("MinLayerCell", CELL, "", "Top wet layer, counted from 1").integer(), vec![1.0; floor.wet_layers.len()]),
         (field("MaxLayerCell", CELL, "", "Bottom wet layer, counted from 1").integer(), layers),
-        depth("BottomDepth"),
-        depth("BottomGeomDepth"),
+        (depth("BottomDepth"), floor.depths().collect()),
+        (depth("BottomGeomDepth"), floor.depths().collect()),
     ]
 }

@@ -6,7 +6,9 @@ use crate::commit::{NO_RUN, PendingRecord, TempFile};
 use crate::formats::{classic, hdf5};
 use crate::names::{SIMULATION_TIME, TIME, TIME_BOUNDS};
 use crate::{Context, Format, Result};
-use netcdf::types::{FloatType, IntType, NcVariableType};
+use netcdf::types::FloatType::{F32, F64};
+use netcdf::types::IntType::I64;
+use netcdf::types::NcVariableType::{self, Char, Float, Int};
 use netcdf::{FileMut, NcTypeDescriptor, Options};
 use std::ops::Range;
 use std::path::Path;
@@ -33,7 +35,7 @@ struct Letter(u8);
 #[allow(unsafe_code)]
 unsafe impl NcTypeDescriptor for Letter {
     fn type_descriptor() -> NcVariableType {
-        NcVariableType::Char
+        Char
     }
 }
 
@@ -88,22 +90,16 @@ impl Writer<'_> {
                 let each = values.iter().copied();
                 match kind {
                     // The library would refuse a value beyond the range of f32, as unused entries of a mesh may hold.
-                    NcVariableType::Float(FloatType::F32) => {
-                        stored.put_values(&Vec::from_iter(each.map(|value| value as f32)), ranges)
-                    }
-                    NcVariableType::Int(IntType::I64) => {
-                        stored.put_values(&Vec::from_iter(each.map(|value| value as i64)), ranges)
-                    }
-                    NcVariableType::Char => {
-                        stored.put_values(&Vec::from_iter(each.map(|code| Letter(code as u8))), ranges)
-                    }
+                    Float(F32) => stored.put_values(&Vec::from_iter(each.map(|value| value as f32)), ranges),
+                    Int(I64) => stored.put_values(&Vec::from_iter(each.map(|value| value as i64)), ranges),
+                    Char => stored.put_values(&Vec::from_iter(each.map(|code| Letter(code as u8))), ranges),
                     _ => stored.put_values(values, ranges),
                 }
             }
             Self::Classic(record, buffer) => {
                 match kind {
-                    NcVariableType::Float(FloatType::F64) => encode(values, buffer, f64::to_be_bytes),
-                    NcVariableType::Float(FloatType::F32) => encode(values, buffer, |x| (x as f32).to_be_bytes()),
+                    Float(F64) => encode(values, buffer, f64::to_be_bytes),
+                    Float(F32) => encode(values, buffer, |x| (x as f32).to_be_bytes()),
                     _ => encode(values, buffer, |x| (x as i32).to_be_bytes()),
                 }
                 let first = axes.iter().zip(ranges).skip(1).fold(0, |at, (axis, range)| at * axis.length + range.start);

@@ -110,8 +110,7 @@ impl<'a> PlotData<'a> {
     /// For each element, a cell that it belongs to.
     pub fn cells_of(&self, place: Role) -> Result<Vec<usize>> {
         let cells = match place {
-            Role::Edges => self.geometry.cells_on_edge()?,
-            Role::Vertices => self.geometry.cells_on_vertex()?,
+            Role::Edges | Role::Vertices => self.geometry.connectivity(Role::Cells, place)?,
             _ => return Ok(Vec::from_iter(0..self.geometry.count(place))),
         };
         Ok(cells.rows().map(|cells| cells.first().map_or(0, |&cell| cell as usize)).collect())

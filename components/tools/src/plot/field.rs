@@ -5,7 +5,7 @@ use super::options::Level;
 use omega_driver::{Error, Result};
 use omega_mesh::Table;
 use omega_plot::{bounds, with_units};
-use omega_streams::inspect::{Conversion, Dataset, Measure, Role, Storage, Variable};
+use omega_streams::inspect::{Conversion, Dataset, Role, Storage, Variable};
 use std::ops::Range;
 
 const VELOCITY: &str = "NormalVelocity";
@@ -73,8 +73,8 @@ impl Field {
             units: units.into(),
             ..field
         };
-        let from_edges = |velocity, place, ends, weights| -> Result<Self> {
-            let (weights, areas) = (geometry.measure(weights)?, geometry.measure(Measure::Area(place))?);
+        let from_edges = |velocity, place, weights| -> Result<Self> {
+            let (ends, areas) = (geometry.connectivity(place, Role::Edges)?, geometry.areas(place)?);
             Ok(Self { place, source: Source::Edges { ends, weights, areas }, ..velocity })
         };
         let found = match (stored(name), name.to_lowercase().as_str()) {
@@ -82,14 +82,12 @@ impl Field {
                 ([Some(east), Some(north)], _) if east.place == north.place => {
                     Some(Self { source: Source::Components, ..east })
                 }
-                (_, Some(u)) => {
-                    Some(from_edges(u, Role::Cells, geometry.cells_on_edge()?, Measure::Area(Role::Edges))?)
-                }
+                (_, Some(u)) => Some(from_edges(u, Role::Cells, geometry.areas(Role::Edges)?)?),
                 _ => None,
             }
             .map(|field| renamed(field, "Speed", "Horizontal speed", "m s-1")),
             (None, "vorticity") => match (stored("RelVortVertex"), velocity()) {
-                (None, Some(u)) => Some(from_edges(u, Role::Vertices, geometry.vertices_on_edge()?, Measure::Spacing)?),
+                (None, Some(u)) => Some(from_edges(u, Role::Vertices, geometry.values("DcEdge", Role::Edges)?)?),
                 (field, _) => field,
             }
             .map(|field| renamed(field, "Vorticity", "Relative vorticity", "s-1")),

@@ -9,7 +9,7 @@ use omega_driver::{Error, Result};
 use omega_mesh::Surface;
 use omega_physics::FILL;
 use omega_plot::{Axis, Chart, Picture, Region, Series, Title, bounds, with_units};
-use omega_streams::inspect::{Measure, Role, Storage, Variable};
+use omega_streams::inspect::{Role, Storage, Variable};
 
 /// The most times in one chart of profiles.
 const PROFILES: usize = 6;
@@ -120,7 +120,7 @@ pub fn field_series(data: &PlotData, field: &Field, options: &Options) -> Result
         let values = records.map(|record| Ok(field.at_level(data, record, Some(&[row]), level)?[0]));
         (location, vec![(String::new(), values.collect::<Result<_>>()?)])
     } else {
-        let areas = data.geometry.measure(Measure::Area(field.place))?;
+        let areas = data.geometry.areas(field.place)?;
         let mut lines = ["Max", "AreaMean", "Min"].map(|name| (name.to_owned(), Vec::new()));
         for record in records {
             let values = field.at_level(data, record, None, level)?;

@@ -21,11 +21,15 @@ pub fn map(data: &PlotData, place: Role, window: Window) -> Result<Map> {
         if let Surface::Plane { x_period, y_period } = data.surface { [x_period, y_period] } else { [None; 2] };
     let vertices = geometry.points(Role::Vertices)?;
     if place == Role::Cells {
-        let corners = geometry.vertices_on_cell()?;
+        let corners = geometry.connectivity(Role::Vertices, Role::Cells)?;
         let polygons = corners.rows().map(|row| row.iter().map(|&vertex| vertices[vertex as usize]));
         return Ok(flatten(periods, window, polygons.enumerate()));
     }
-    let (cells, sides, ends) = (geometry.points(Role::Cells)?, geometry.cells_on_edge()?, geometry.vertices_on_edge()?);
+    let (cells, sides, ends) = (
+        geometry.points(Role::Cells)?,
+        geometry.connectivity(Role::Cells, Role::Edges)?,
+        geometry.connectivity(Role::Vertices, Role::Edges)?,
+    );
     let (cell, vertex) = (|cell: &u32| cells[*cell as usize], |vertex: &u32| vertices[*vertex as usize]);
     let edges = sides.rows().zip(ends.rows());
     if place == Role::Edges {
@@ -34,7 +38,7 @@ pub fn map(data: &PlotData, place: Role, window: Window) -> Result<Map> {
         });
         return Ok(flatten(periods, window, diamonds.enumerate()));
     }
-    let around = geometry.cells_on_vertex()?;
+    let around = geometry.connectivity(Role::Cells, Role::Vertices)?;
     let degree = around.width().max(3);
     let is_inside = |vertex: usize| around[vertex].len() == degree;
     // At a coast, only the parts of the dual cell that lie in cells: for each edge, a triangle in each of its cells.

@@ -1,6 +1,7 @@
 //! Spellings that are common in ocean data, but that UDUNITS refuses or reads as something else.
 
 use super::{Conversion, Unit};
+use std::iter::zip;
 
 /// Spellings in lower case and without blanks or punctuation, with the unit that they mean.
 const PHRASES: [(&str, &str); 11] = [
@@ -32,19 +33,20 @@ const DEGREES: [(&str, &str); 7] = [
 const REMARKS: [&str; 10] =
     [" above ", " below ", " relative to ", " positive ", " (positive ", " (its", " (pss", " a.s.l", " asl", " msl"];
 
+/// Superscripts and other signs of print, and the plain character for each.
+const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−º˚";
+const PLAIN: &str = "0123456789-+-°°";
+
 /// The unit in UDUNITS' spelling. It is empty if the text names no unit.
 pub(super) fn respell(text: &str) -> String {
     let lower = text.to_ascii_lowercase();
     let end = REMARKS.iter().filter_map(|remark| lower.find(remark)).min().unwrap_or(text.len());
     let text = without_restatement(text[..end].trim()).trim_matches(['[', ']']);
     let text = text.replace("^\\circ", "°").replace("^{\\circ}", "°");
-    let plain = |letter: char| match "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−º˚".chars().position(|raised| raised == letter)
-    {
-        Some(position) => "0123456789-+-°°".chars().nth(position),
-        // MPAS writes degrees and powers as in TeX.
-        None => Some(letter).filter(|letter| !"{}$".contains(*letter)),
-    };
-    let text = String::from_iter(text.chars().filter_map(plain));
+    let plain =
+        |letter: char| zip(RAISED.chars(), PLAIN.chars()).find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1);
+    // MPAS writes degrees and powers as in TeX.
+    let text = String::from_iter(text.chars().filter(|letter| !"{}$".contains(*letter)).map(plain));
     let lower = text.to_lowercase();
     let look_up = |table: &[(&str, &'static str)], text: &str| {
         let squeezed = text.replace([' ', '_', '^', '*', '.'], "");

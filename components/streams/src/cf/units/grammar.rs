@@ -9,97 +9,53 @@
 //! Products and quotients group from the left, so `kg/m s` is kg s/m.
 
 use super::{Unit, names};
+use nom::branch::alt;
+use nom::bytes::complete::{tag, tag_no_case, take_while};
+use nom::character::complete::{digit1, one_of};
+use nom::combinator::{all_consuming, map, map_opt, opt, recognize};
+use nom::multi::fold_many0;
+use nom::sequence::{delimited, pair, preceded};
 
 /// The longest text in bytes. It bounds the depth of the parentheses.
 const LONGEST: usize = 256;
-const SHIFTS: [&str; 5] = ["@", "after ", "from ", "since ", "ref "];
+
+type Parsed<'a, T> = nom::IResult<&'a str, T, ()>;
 
 pub(super) fn parse(text: &str) -> Option<Unit> {
-    let mut parser = Parser(Some(text).filter(|text| text.len() <= LONGEST)?);
-    parser.shifted().filter(|_| parser.0.is_empty())
+    (text.len() <= LONGEST).then(|| all_consuming(shifted)(text).ok())?.map(|(_, unit)| unit)
 }
 
-/// What is left of the text.
-struct Parser<'a>(&'a str);
+fn blanks(text: &str) -> Parsed<'_, &str> {
+    take_while(char::is_whitespace)(text)
+}
 
-impl<'a> Parser<'a> {
-    /// Takes the first of the tokens that the text begins with, in any letter case.
-    fn take(&mut self, tokens: &[&str]) -> bool {
-        let found = self.next_of(tokens);
-        self.0 = &self.0[found.unwrap_or(0)..];
-        found.is_some()
-    }
+fn shifted(text: &str) -> Parsed<'_, Unit> {
+    let shift =
+        alt((tag("@"), tag_no_case("after "), tag_no_case("from "), tag_no_case("since "), tag_no_case("ref ")));
+    let (rest, unit) = delimited(blanks, product, blanks)(text)?;
+    let (rest, origin) = opt(preceded(shift, delimited(blanks, number, blanks)))(rest)?;
+    Ok((rest, Unit { zero: unit.zero + unit.scale * origin.unwrap_or(0.0), ..unit }))
+}
 
-    fn next_of(&self, tokens: &[&str]) -> Option<usize> {
-        let begins = |token: &&&str| self.0.get(..token.len()).is_some_and(|start| start.eq_ignore_ascii_case(token));
-        tokens.iter().find(begins).map(|token| token.len())
-    }
+fn product(text: &str) -> Parsed<'_, Unit> {
+    let (rest, first) = power(text)?;
+    let divisor = map(preceded(pair(alt((tag("/"), tag_no_case("per "))), blanks), power), |unit| unit.power(-1));
+    // Before a digit, a point or a hyphen belongs to the number.
+    let factor = alt((power, preceded(pair(one_of(".*·-"), blanks), power)));
+    fold_many0(preceded(blanks, alt((divisor, factor))), move || first, Unit::times)(rest)
+}
 
-    fn take_while(&mut self, belongs: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.0.split_at(self.0.find(|letter| !belongs(letter)).unwrap_or(self.0.len()));
-        self.0 = rest;
-        taken
-    }
+fn power(text: &str) -> Parsed<'_, Unit> {
+    let name = map_opt(take_while(|letter: char| letter.is_alphabetic() || "_°%℃℉".contains(letter)), names::find);
+    let base = alt((delimited(tag("("), shifted, tag(")")), map(number, |scale| Unit::new(scale, [0; 4])), name));
+    let integer = || recognize(pair(opt(one_of("+-")), digit1));
+    let raised = preceded(alt((tag("^"), tag("**"))), alt((integer(), delimited(tag("("), integer(), tag(")")))));
+    let exponent = opt(alt((raised, integer())));
+    map_opt(pair(base, exponent), |(base, exponent)| Some(base.power(exponent.unwrap_or("1").parse().ok()?)))(text)
+}
 
-    fn skip_blanks(&mut self) {
-        self.0 = self.0.trim_start();
-    }
-
-    fn shifted(&mut self) -> Option<Unit> {
-        let mut unit = self.product()?;
-        if self.take(&SHIFTS) {
-            self.skip_blanks();
-            unit.zero += unit.scale * self.number()?;
-            self.skip_blanks();
-        }
-        Some(unit)
-    }
-
-    fn product(&mut self) -> Option<Unit> {
-        self.skip_blanks();
-        let mut unit = self.power()?;
-        loop {
-            self.skip_blanks();
-            if self.0.is_empty() || self.next_of(&SHIFTS).or(self.next_of(&[")"])).is_some() {
-                return Some(unit);
-            }
-            let exponent = if self.take(&["/", "per "]) { -1 } else { 1 };
-            // Before a digit, a point or a hyphen belongs to the number.
-            if exponent == 1 && Parser(self.0).number().is_none() {
-                self.take(&[".", "*", "·", "-"]);
-            }
-            self.skip_blanks();
-            unit = unit.times(self.power()?.power(exponent)?)?;
-        }
-    }
-
-    fn power(&mut self) -> Option<Unit> {
-        let base = if self.take(&["("]) {
-            self.shifted().filter(|_| self.take(&[")"]))?
-        } else if let Some(number) = self.number() {
-            Unit::new(number, [0; 4])
-        } else {
-            names::find(self.take_while(|letter| letter.is_alphabetic() || "_°%℃℉".contains(letter)))?
-        };
-        let is_raised = self.take(&["^", "**"]);
-        let is_enclosed = is_raised && self.take(&["("]);
-        let mut ahead = Parser(self.0);
-        let sign = if ahead.0.starts_with('-') { -1 } else { 1 };
-        ahead.take(&["-", "+"]);
-        match ahead.take_while(|letter| letter.is_ascii_digit()) {
-            "" => (!is_raised).then_some(base),
-            digits => {
-                self.0 = if is_enclosed { ahead.0.strip_prefix(')')? } else { ahead.0 };
-                base.power(sign * digits.parse::<i8>().ok()?)
-            }
-        }
-    }
-
-    /// The longest number that the text begins with.
-    fn number(&mut self) -> Option<f64> {
-        let longest = Parser(self.0).take_while(|letter| letter.is_ascii_digit() || "+-.eE".contains(letter));
-        let (length, number) = (1..=longest.len()).rev().find_map(|end| Some((end, longest[..end].parse().ok()?)))?;
-        self.0 = &self.0[length..];
-        Some(number)
-    }
+/// The longest number that the text begins with.
+fn number(text: &str) -> Parsed<'_, f64> {
+    let (_, longest) = take_while(|letter: char| letter.is_ascii_digit() || "+-.eE".contains(letter))(text)?;
+    (1..=longest.len()).rev().find_map(|end| Some((&text[end..], text[..end].parse().ok()?))).ok_or(nom::Err::Error(()))
 }

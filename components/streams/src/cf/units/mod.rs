@@ -52,27 +52,21 @@ impl Unit {
     }
 
     /// A product keeps the zero of a temperature scale only if its other factor is a number.
-    fn times(self, other: Self) -> Option<Self> {
-        let mut dimension = self.dimension;
-        for (power, added) in dimension.iter_mut().zip(other.dimension) {
-            *power = power.checked_add(added)?;
-        }
+    fn times(self, other: Self) -> Self {
+        let dimension = std::array::from_fn(|base| self.dimension[base].saturating_add(other.dimension[base]));
         let zero = match [self, other].map(|unit| unit.dimension == [0; 4]) {
             [true, false] => other.zero,
             [false, true] => self.zero,
             _ => 0.0,
         };
-        Some(Self { scale: self.scale * other.scale, zero, dimension })
+        Self { scale: self.scale * other.scale, zero, dimension }
     }
 
-    fn power(self, exponent: i8) -> Option<Self> {
-        let mut dimension = self.dimension;
-        for power in &mut dimension {
-            *power = power.checked_mul(exponent.into())?;
-        }
-        let (size, zero) = ((0..exponent.unsigned_abs()).fold(1.0, |size, _| size * self.scale), self.zero);
+    fn power(self, exponent: i8) -> Self {
+        let dimension = self.dimension.map(|power| power.saturating_mul(exponent.into()));
+        let size = (0..exponent.unsigned_abs()).fold(1.0, |size, _| size * self.scale);
         let scale = if exponent < 0 { 1.0 / size } else { size };
-        Some(Self { scale, zero: if exponent == 1 { zero } else { 0.0 }, dimension })
+        Self { scale, zero: if exponent == 1 { self.zero } else { 0.0 }, dimension }
     }
 
     /// `None` if their dimensions differ.

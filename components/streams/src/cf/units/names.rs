@@ -94,21 +94,20 @@ const PREFIXES: [(&str, &str, f64); 20] = [
 const CASELESS: [&str; 16] = ["m", "km", "cm", "mm", "s", "g", "gr", "kg", "K", "N", "Pa", "hPa", "W", "J", "mb", "ft"];
 
 pub(super) fn find(word: &str) -> Option<Unit> {
-    spelt(word).or_else(|| spelt(CASELESS.into_iter().find(|symbol| symbol.eq_ignore_ascii_case(word))?))
+    with_any_prefix(word).or_else(|| with_any_prefix(CASELESS.into_iter().find(|it| it.eq_ignore_ascii_case(word))?))
 }
 
-/// Alone, or after a prefix.
-fn spelt(word: &str) -> Option<Unit> {
+fn with_any_prefix(word: &str) -> Option<Unit> {
     let lower = word.to_ascii_lowercase();
     let prefixed = |&(names, symbols, factor): &(&str, &str, f64)| {
         let by_name = names.split(' ').filter(|name| lower.starts_with(name));
         let mut prefixes = by_name.chain(symbols.split(' ').filter(|symbol| word.starts_with(symbol)));
-        prefixes.find_map(|prefix| bare(&word[prefix.len()..]))?.times(Unit::new(factor, NUMBER))
+        Some(prefixes.find_map(|prefix| unprefixed(&word[prefix.len()..]))?.times(Unit::new(factor, NUMBER)))
     };
-    bare(word).or_else(|| PREFIXES.iter().find_map(prefixed))
+    unprefixed(word).or_else(|| PREFIXES.iter().find_map(prefixed))
 }
 
-fn bare(word: &str) -> Option<Unit> {
+fn unprefixed(word: &str) -> Option<Unit> {
     let name =
         word.to_ascii_lowercase().replacen("degrees", "degree", 1).replacen("degs", "deg", 1).replacen("s_", "_", 1);
     let has = |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);

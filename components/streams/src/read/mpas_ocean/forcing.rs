@@ -43,7 +43,7 @@ impl Files {
             _ => false,
         };
         let is_unused = |variable: &&Variable| match variable.name.as_str() {
-            "velocityZonal" | "velocityMeridional" => !self.0[0].has(VELOCITY),
+            "velocityZonal" | "velocityMeridional" => !self.state.has(VELOCITY),
             "surfaceStress" => !self.has("windStressZonal"),
             "tracers" => true,
             name if name.starts_with("time") || is_taken(name) || is_among(NO_FLUXES, name) => false,
@@ -53,7 +53,7 @@ impl Files {
             }
         };
         let mut unused = Vec::new();
-        for file in &self.0 {
+        for file in [&self.state, &self.mesh] {
             for variable in file.variables.iter().filter(is_unused) {
                 if !unused.contains(&variable.name.as_str()) && is_nonzero(file, variable, wet)? {
                     unused.push(&variable.name);
@@ -64,7 +64,7 @@ impl Files {
             return Ok(());
         }
         let (names, list) = (unused.join(", "), unused.join(","));
-        Err(self.0[0].error(format!("the model cannot use {names}; to do without, add --leave-out {list}")))
+        Err(self.state.error(format!("the model cannot use {names}; to do without, add --leave-out {list}")))
     }
 
     pub(super) fn surface_pressure(&self, wet: &[Range<usize>]) -> Result<Array1<f64>> {

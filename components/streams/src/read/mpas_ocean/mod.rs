@@ -5,11 +5,11 @@ mod namelist;
 mod tracers;
 
 use super::vertical::wet_layers;
-use super::{FieldReader, ReadRules, ReadStream, Scales, read_mesh_with_notes};
+use super::{FieldReader, Scales, read_mesh_with_notes};
 use crate::Result;
 use crate::cf::Role;
 use crate::dimension::{Dimension, Shape};
-use crate::fields::{self, CELL, CELL_LAYER, EDGE_LAYER, LAYER};
+use crate::fields::{CELL, CELL_LAYER, EDGE_LAYER, LAYER};
 use namelist::{date, linear_eos, switched_off};
 use ndarray::{Array1, Array2};
 use omega_calendar::{Calendar, Instant};
@@ -44,32 +44,37 @@ pub(super) fn hint(file: &FieldReader, name: &str) -> String {
     }
 }
 
-/// The state's file, and then the mesh's, which gives what the first lacks.
-struct Files([FieldReader; 2]);
+struct Files {
+    state: FieldReader,
+    /// It also gives what the state's file lacks.
+    mesh: FieldReader,
+}
 
 /// The first record of the file at `path`, on the mesh of the file at `mesh`, as if neither had what is `left_out`.
 pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<MpasOcean> {
-    let mut files = Files([FieldReader::open(path, Shape::default())?, FieldReader::open(mesh, Shape::default())?]);
-    if let Some(name) = left_out.iter().find(|name| files.0.iter().all(|file| file.named(name).is_none())) {
-        return Err(files.0[0].error(format!("it has no variable {name} to leave out")));
+    let open = |path| FieldReader::open(path, Shape::default());
+    let mut files = Files { state: open(path)?, mesh: open(mesh)? };
+    if let Some(name) = left_out.iter().find(|name| files.state.named(name).or(files.mesh.named(name)).is_none()) {
+        return Err(files.state.error(format!("it has no variable {name} to leave out")));
     }
-    let mut unused = switched_off(&files.0[0]);
+    let mut unused = switched_off(&files.state);
     unused.retain(|(name, _)| files.has(name));
     let is_kept = |name: &String| !left_out.contains(name) && unused.iter().all(|(unused, _)| unused != name);
-    files.0.iter_mut().for_each(|file| file.dataset.variables.retain(|variable| is_kept(&variable.name)));
+    for file in [&mut files.state, &mut files.mesh] {
+        file.dataset.variables.retain(|variable| is_kept(&variable.name));
+    }
     let mut needed = [THICKNESS, DEPTH, "temperature", "salinity"].to_vec();
-    needed.retain(|&name| !if name == DEPTH { files.has(name) } else { files.0[0].has(name) });
+    needed.retain(|&name| !if name == DEPTH { files.has(name) } else { files.state.has(name) });
     if !needed.is_empty() {
-        return Err(files.0[0].error(format!("not a state of MPAS-Ocean: it lacks {}", needed.join(", "))));
+        return Err(files.state.error(format!("not a state of MPAS-Ocean: it lacks {}", needed.join(", "))));
     }
     let (mesh, mut notes) = read_mesh_with_notes(mesh)?;
-    let passed_over = |(name, switch)| files.0[0].error(format_args!("{switch} is off, so {name} is not used"));
-    notes.extend(unused.into_iter().map(|unused| passed_over(unused).to_string()));
-    let shape = Shape::new(&mesh, files.0[0].length(Dimension::Layers)?.unwrap_or(1), 0);
-    files.0.iter_mut().for_each(|file| file.decomposition.shape = shape);
-    files.0[0].require_order_of(&mesh, Some(&files.0[1]))?;
+    notes.extend(unused.iter().map(|(name, switch)| files.note(format!("{switch} is off, so {name} is not used"))));
+    let shape = Shape::new(&mesh, files.state.length(Dimension::Layers)?.unwrap_or(1), 0);
+    (files.state.decomposition.shape, files.mesh.decomposition.shape) = (shape, shape);
+    files.state.require_order_of(&mesh, Some(&files.mesh))?;
 
-    let (file, [_, edges, layers]) = (&files.0[0], shape.extents());
+    let (file, [_, edges, layers]) = (&files.state, shape.extents());
     let thickness = file.matrix(THICKNESS, CELL_LAYER)?;
     let vertical = files.vertical_grid(&thickness)?;
     let restoring = files.restoring(&vertical.wet)?;
@@ -85,9 +90,7 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     let has_wind = stress.iter().any(|name| files.has(name));
     let wind_stress = if has_wind { Some([files.on_cells(stress[0])?, files.on_cells(stress[1])?]) } else { None };
     let records = file.needed(THICKNESS)?.length(Role::Time).filter(|&records| records > 1);
-    notes.extend(
-        records.map(|records| file.error(format_args!("the first of its {records} records is taken")).to_string()),
-    );
+    notes.extend(records.map(|records| files.note(format!("the first of its {records} records is taken"))));
 
     let (temperature, salinity) = (file.needed("temperature")?, file.needed("salinity")?);
     let scales = Scales {
@@ -105,35 +108,33 @@ impl Files {
     }
 
     fn with(&self, name: &str) -> &FieldReader {
-        self.0.iter().find(|file| file.has(name)).unwrap_or(&self.0[0])
+        if self.state.has(name) || !self.mesh.has(name) { &self.state } else { &self.mesh }
+    }
+
+    /// A remark that names the state's file.
+    fn note(&self, remark: String) -> String {
+        self.state.error(remark).to_string()
     }
 
     /// A field on cells, which is 0 if neither file has it.
     fn on_cells(&self, name: &str) -> Result<Array1<f64>> {
-        let file = self.with(name);
-        if file.has(name) { file.vector(name, CELL) } else { Ok(Array1::zeros(file.decomposition.shape.cells)) }
+        self.with(name).vector_or(name, CELL, 0.0)
     }
 
     fn vertical_grid(&self, thickness: &Array2<f64>) -> Result<VerticalGrid> {
-        let (file, weights) = (self.with("maxLevelCell"), "vertCoordMovementWeights");
-        let stream =
-            ReadStream { path: file.path().into(), contents: fields::model::fields(), reading: ReadRules::Present };
-        let wet = wet_layers(file, &stream)?;
-        let bottom_depth = self.on_cells(DEPTH)?;
+        let (wet, bottom_depth) = (wet_layers(self.with("maxLevelCell"), |_| true)?, self.on_cells(DEPTH)?);
         let reference_thickness = match self.has(RESTING_THICKNESS) {
             true => self.with(RESTING_THICKNESS).matrix(RESTING_THICKNESS, CELL_LAYER)?,
             false => at_rest(thickness, &wet, &bottom_depth),
         };
-        let movement_weights = match self.has(weights) {
-            true => self.with(weights).vector(weights, LAYER)?,
-            false => Array1::ones(thickness.ncols()),
-        };
+        let weights = "vertCoordMovementWeights";
+        let movement_weights = self.with(weights).vector_or(weights, LAYER, 1.0)?;
         Ok(VerticalGrid { wet, bottom_depth, reference_thickness, movement_weights })
     }
 
     /// Checks that `ssh`, if the file has it, agrees with the layers and the depth.
     fn check_surface(&self, vertical: &VerticalGrid, thickness: &Array2<f64>) -> Result {
-        let file = &self.0[0];
+        let file = &self.state;
         let heights = if file.has("ssh") { file.reals("ssh", CELL)? } else { Vec::new() };
         for (cell, (given, wet)) in heights.into_iter().zip(&vertical.wet).enumerate() {
             let height = wet.clone().map(|layer| thickness[[cell, layer]]).sum::<f64>() - vertical.bottom_depth[cell];

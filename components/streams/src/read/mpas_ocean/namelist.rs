@@ -20,15 +20,11 @@ pub(super) fn date(file: &FieldReader) -> Result<Option<(Calendar, Instant)>> {
     let counted = counted.and_then(|(name, date)| Some((name, date.ok()?)));
     let calendar = counted.filter(|_| file.attribute("config_calendar_type").is_none()).map_or(assumed, |it| it.1.0);
     let date = calendar.parse(text).context(file.path(), format_args!("xtime is \"{text}\""))?;
-    match counted {
-        Some((name, (own, other))) if own != calendar || (other - date).seconds().abs() > 1.0 => {
-            Err(file.error(format!(
-                "xtime is {text} ({calendar}), but {name} is {} ({own}); name the wrong one in --leave-out",
-                own.date(other)
-            )))
-        }
-        _ => Ok(Some((calendar, date))),
-    }
+    let differs =
+        |(_, (own, other)): &(_, (Calendar, Instant))| *own != calendar || (*other - date).seconds().abs() > 1.0;
+    let Some((name, (own, other))) = counted.filter(differs) else { return Ok(Some((calendar, date))) };
+    let problem = format!("xtime is {text} ({calendar}), but {name} is {} ({own})", own.date(other));
+    Err(file.error(problem + "; name the wrong one in --leave-out"))
 }
 
 /// The switches of the namelist, each with the variables that have no effect while it is off.

@@ -27,7 +27,7 @@ const DIAGNOSTICS: &str = "zMid zTop density displacedDensity potentialDensity i
 impl Files {
     /// Reads the tracers. If the files lack the restoring target of one, its top layer is taken.
     pub(super) fn tracers(&self, wet: &[Range<usize>], notes: &mut Vec<String>) -> Result<Vec<Tracer>> {
-        let (file, is_reserved) = (&self.0[0], Catalogue::reserved());
+        let (file, is_reserved) = (&self.state, Catalogue::reserved());
         let renamed = RENAMED_TRACERS.into_iter().filter_map(|(name, own)| Some((name, file.find(own)?.name.as_str())));
         let mut names = Vec::from_iter(renamed);
         let is_other = |variable: &&Variable| {
@@ -38,16 +38,13 @@ impl Files {
         let (diagnostics, passive): (Vec<_>, Vec<_>) =
             others.partition(|name| is_among(DIAGNOSTICS, name) || is_reserved(name));
         for (list, fate) in [(&passive, "taken as passive tracers"), (&diagnostics, "passed over as diagnostics")] {
-            notes.extend(
-                (!list.is_empty()).then(|| file.error(format_args!("{fate}: {}", list.join(", "))).to_string()),
-            );
+            notes.extend((!list.is_empty()).then(|| self.note(format!("{fate}: {}", list.join(", ")))));
         }
         names.extend(passive.into_iter().map(|name| (name, name)));
         for (position, (name, own)) in names.iter().enumerate() {
             if let Some((_, first)) = names[..position].iter().find(|(other, _)| other.eq_ignore_ascii_case(name)) {
-                return Err(file.error(format!(
-                    "both {first} and {own} would be the tracer {name}; rename one, or use --leave-out"
-                )));
+                let problem = format!("both {first} and {own} would be the tracer {name}");
+                return Err(file.error(problem + "; rename one, or use --leave-out"));
             }
         }
         let tracer = |(name, own): (&str, &str)| {
