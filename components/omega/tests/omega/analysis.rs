@@ -181,3 +181,22 @@ fn a_period_that_the_calendar_cannot_keep_is_refused_by_its_key() {
     let message = Folder::new().refusal(&[STATISTICS, clock, "Analysis.GlobalStats.ReductionPeriod=[1Month]"]);
     assert!(message.starts_with("error: --set: Analysis.GlobalStats.ReductionPeriod is [1Month]: "), "{message}");
 }
+
+#[test]
+fn statistics_of_the_forcing_are_those_of_the_written_field() {
+    let folder = Folder::new();
+    let config = "Omega:
+      Case: {Name: global_ocean, Subdivisions: 3, Layers: 2}
+      TimeIntegration: {TimeStep: 30, RunDuration: 30}
+      Tendencies: {SfcStressForcingTendencyEnable: true}
+      Analysis:
+        GlobalStats: {Enable: true, SnapshotPeriod: [30Seconds], ReductionPeriod: [], Filename: stats.$Y,
+          Fields: [SfcStressZonal], SpatialStats: [Max]}
+      IOStreams:
+        History: {Filename: history.nc, FreqUnits: OnShutdown, Contents: [SfcStressZonal]}";
+    folder.write("omega.yml", config);
+    folder.run(&[]);
+    let strongest = folder.series("history.nc", "SfcStressZonal").into_iter().fold(0.0, f64::max);
+    assert!(strongest > 0.0);
+    assert_eq!(folder.series(SNAPSHOT_FILE, "SfcStressZonal_SpatialMax"), [strongest]);
+}

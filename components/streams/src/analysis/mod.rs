@@ -154,7 +154,7 @@ impl AnalysisContext<'_> {
         };
         let given = match of.source {
             _ if stored.contains_key(&of.name) => None,
-            Source::Forcing => Some(self.input.forcing_or_zeros(&field.name)),
+            Source::Forcing => Some(self.input.forcing_or_zeros(&of.name)),
             Source::Input(values) => Some(values(self.input)),
             Source::Mesh(values) => Some(values(&self.input.mesh, &self.decomposition.shape)),
             _ => None,
