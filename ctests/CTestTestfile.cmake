@@ -40,7 +40,7 @@ suite(TIMEINTERVAL_PARSE_TEST omega-calendar time every_spelling_of_ten_minutes 
 suite(TIMEINTERVAL_PARSE_EXTENDED_FORMATS_TEST omega-calendar time every_spelling_of_ten_minutes any_text_is_read)
 suite(SOLVER_TEST omega-solver lib)
 suite(SOLVER_TEST omega-solver solver)
-foreach(binary generate identities ordering reconcile validate)
+foreach(binary generate identities ordering repair validate)
     suite(HORZMESH_TEST omega-mesh ${binary})
 endforeach()
 

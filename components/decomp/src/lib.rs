@@ -32,7 +32,7 @@ pub use ranks::Ranks;
 pub use rows::{gather_rows, slabs};
 pub use signals::{STOP_SIGNALS, block_file_size_signal, catch_stop_signals};
 pub use transport::Handle;
-pub use writing::Writing;
+pub use writing::WriteGuard;
 
 /// Whether the feature `mpi` is on. Without it a job has one rank.
 pub const HAS_MPI: bool = cfg!(feature = "mpi");

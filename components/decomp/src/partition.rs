@@ -109,7 +109,7 @@ impl Partition {
         move |rank| {
             let (mut halo, mut front) = (HashSet::new(), owned_cells[rank].clone());
             for _ in 0..rings {
-                let around = front.iter().flat_map(|&cell| mesh.touching(cell));
+                let around = front.iter().flat_map(|&cell| mesh.cells_around(cell));
                 front = around.filter(|&cell| cell_owner(cell) as usize != rank && halo.insert(cell)).collect();
             }
             let (cells, cell_sources) = with_halo(&owned_cells[rank], halo, cell_owner, rank);

@@ -12,16 +12,16 @@ fn change(by: isize) {
 }
 
 /// While this lives on the root, another rank's failure does not end the job, unless the write waits for rows in vain.
-pub struct Writing(());
+pub struct WriteGuard(());
 
-impl Writing {
+impl WriteGuard {
     pub fn begin() -> Self {
         change(1);
         Self(())
     }
 }
 
-impl Drop for Writing {
+impl Drop for WriteGuard {
     fn drop(&mut self) {
         change(-1);
     }

@@ -25,7 +25,7 @@ impl Rings {
                 cells[cell.index()] = if is_new { ring } else { cells[cell.index()] };
                 is_new
             };
-            from.iter().flat_map(|&cell| mesh.touching(cell)).filter(&mut assign).collect()
+            from.iter().flat_map(|&cell| mesh.cells_around(cell)).filter(&mut assign).collect()
         };
         let border = spread(&Vec::from_iter(mesh.cells.points.ids().skip(owned)), Self::INNERMOST, 0);
         (Self::INNERMOST + 1..0).rev().fold(border.clone(), |outer, ring| spread(&outer, Self::INNERMOST, ring));
@@ -54,7 +54,7 @@ impl Rings {
 
 impl Mesh {
     /// The cells that share a vertex with `cell`, itself included, some of them twice.
-    pub fn touching(&self, cell: Id<Cell>) -> impl Iterator<Item = Id<Cell>> {
+    pub fn cells_around(&self, cell: Id<Cell>) -> impl Iterator<Item = Id<Cell>> {
         let corners = self.cells.vertices[cell.index()].iter();
         corners.flat_map(|vertex| self.vertices.kites(vertex.index())).map(|(cell, _)| cell)
     }

@@ -13,7 +13,7 @@ const LONGEST_STEP: f64 = 0.4;
 
 /// Lloyd's iteration for the density ρ = spacing⁻⁴, under which a centroidal Voronoi mesh has that spacing
 /// (Ringler, Ju and Gunzburger 2008).
-pub(super) fn centre(triangulation: &mut Triangulation, spacing: &impl Fn(DVec3) -> f64, iterations: usize) {
+pub(super) fn lloyd(triangulation: &mut Triangulation, spacing: &impl Fn(DVec3) -> f64, iterations: usize) {
     let density = |&point: &DVec3| {
         let spacing = spacing(point);
         1.0 / (spacing * spacing * spacing * spacing)

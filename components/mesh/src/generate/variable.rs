@@ -23,7 +23,7 @@ pub fn variable(spacing: &Spacing) -> Result<Mesh, Error> {
         if level > 0 {
             triangulation = triangulation.bisect();
         }
-        relax::centre(&mut triangulation, &widened(bisections - level), iterations);
+        relax::lloyd(&mut triangulation, &widened(bisections - level), iterations);
     }
     relax::narrow_angles(&mut triangulation);
 

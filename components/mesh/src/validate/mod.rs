@@ -33,7 +33,7 @@ impl Mesh {
     ///
     /// An angle that does not fit them is derived anew, and the result says so. `has_coriolis` is for cells, edges
     /// and vertices; those that lack the parameter take it from the others.
-    pub fn reconcile(&mut self, has_coriolis: [bool; 3]) -> Result<Option<String>, Error> {
+    pub fn validate_and_repair(&mut self, has_coriolis: [bool; 3]) -> Result<Option<String>, Error> {
         shape::check(self)?;
         let mesh = &*self;
         let positions = Positions::of(mesh);

@@ -2,7 +2,7 @@
 
 use crate::launch_this_test;
 use omega::{Job, Ranks};
-use omega_decomp::{Writing, gather_rows};
+use omega_decomp::{WriteGuard, gather_rows};
 use std::time::Duration;
 
 /// What the job prints if rank 1 fails while the root does `write`. `None` in the ranks themselves.
@@ -12,7 +12,7 @@ fn fail_during(write: impl FnOnce(&Ranks)) -> Option<String> {
         return Some(String::from_utf8_lossy(&output.stderr).into_owned());
     }
     let job = Job::start_mpi(5, |message| eprintln!("{message}")).unwrap();
-    let writing = Writing::begin();
+    let writing = WriteGuard::begin();
     job.ranks().any(true);
     if job.ranks().is_root() {
         write(job.ranks());

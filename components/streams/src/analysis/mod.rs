@@ -113,8 +113,8 @@ impl Analysis {
     pub fn sample(&mut self, model: &mut Model, step: u64) -> ModelResult {
         let mut sums = Vec::new();
         for period in &mut self.periods {
-            let afresh = period.count_step(&self.clock, step);
-            sums.extend(period.sums.iter().map(|&sum| (sum, afresh)));
+            let is_first = period.count_step(&self.clock, step);
+            sums.extend(period.sums.iter().map(|&sum| (sum, is_first)));
         }
         model.add_to_sums(&sums, self.clock.seconds(step))
     }

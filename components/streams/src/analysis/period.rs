@@ -94,10 +94,10 @@ impl AveragingPeriod {
 
     /// Returns whether `step` is the first of its period. The step that reaches the period's end is its last.
     pub fn count_step(&mut self, clock: &Clock, step: u64) -> bool {
-        let afresh = self.is_complete || self.samples == 0.0;
-        self.samples = if afresh { 1.0 } else { self.samples + 1.0 };
+        let is_first = self.is_complete || self.samples == 0.0;
+        self.samples = if is_first { 1.0 } else { self.samples + 1.0 };
         self.is_complete = self.alarm.count(clock.time(step)) > self.alarm.count(clock.time(step - 1));
-        afresh
+        is_first
     }
 
     /// The values of [`NamedPeriod::progress`] at the end of `step`.

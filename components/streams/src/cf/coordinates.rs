@@ -49,7 +49,7 @@ impl Dataset {
     }
 
     /// The kind of a dimension. That of the records may lack a coordinate variable.
-    pub(crate) fn runs_along(&self, dimension: &str) -> Option<Coordinate> {
+    pub(crate) fn axis_kind(&self, dimension: &str) -> Option<Coordinate> {
         let name = dimension.to_lowercase();
         let is_time = self.is_unlimited(dimension) || name.contains("time") || TIME_NAMES.contains(&name.as_str());
         self.coordinate(dimension).map(|(_, kind)| kind).or(is_time.then_some(Coordinate::Time))
@@ -58,16 +58,16 @@ impl Dataset {
     /// The values of a coordinate in `unit`. None may be missing.
     pub(crate) fn coordinate_values(&self, coordinate: &Variable, unit: &str) -> Result<Vec<f64>> {
         let conversion = coordinate.conversion_to(unit).map_err(|problem| self.error(problem))?;
-        let (name, ranges) = (&coordinate.name, coordinate.whole());
+        let (name, ranges) = (&coordinate.name, coordinate.extents());
         omega_mesh::require_memory(name, 64.0 * ranges[0].len() as f64).context(self.path(), "cannot read")?;
-        let mut places = self.read_packed(coordinate, &ranges)?;
+        let mut values = self.read_packed(coordinate, &ranges)?;
         // xarray gives coordinates a marker too, and 0 is a common one.
-        self.packing(coordinate)?.without_bounds().without_zero_marker().unpack(&mut places);
-        conversion.apply(&mut places);
-        match places.iter().find(|place| !is_number(**place)) {
-            Some(place) if place.is_finite() => Err(self.error(format_args!("{name} holds a fill value"))),
-            Some(place) => Err(self.error(format_args!("{name} holds {place}"))),
-            None => Ok(places),
+        self.packing(coordinate)?.without_bounds().without_zero_marker().unpack(&mut values);
+        conversion.apply(&mut values);
+        match values.iter().find(|value| !is_number(**value)) {
+            Some(value) if value.is_finite() => Err(self.error(format_args!("{name} holds a fill value"))),
+            Some(value) => Err(self.error(format_args!("{name} holds {value}"))),
+            None => Ok(values),
         }
     }
 
@@ -79,8 +79,8 @@ impl Dataset {
         } else if levels.conversion_to("m").is_err() && levels.conversion_to("Pa").is_ok() {
             return Ok(self.coordinate_values(levels, "Pa")?.into_iter().map(depth_at_pressure).collect());
         }
-        let places = self.coordinate_values(levels, "m")?;
-        let [has_negative, has_positive] = [-1.0, 1.0].map(|sign| places.iter().any(|place| sign * place > 0.0));
+        let values = self.coordinate_values(levels, "m")?;
+        let [has_negative, has_positive] = [-1.0, 1.0].map(|sign| values.iter().any(|value| sign * value > 0.0));
         // Heights are often labelled as depths, and no level of an ocean is in the air.
         let sign = match (levels.direction(), has_negative, has_positive) {
             (Some(Direction::Up), false, true) => return refusal("are positive up, and so above the sea"),
@@ -88,7 +88,7 @@ impl Dataset {
             (Some(Direction::Up), ..) | (_, true, false) => -1.0,
             _ => 1.0,
         };
-        Ok(places.into_iter().map(|place| sign * place + 0.0).collect())
+        Ok(values.into_iter().map(|value| sign * value + 0.0).collect())
     }
 }
 

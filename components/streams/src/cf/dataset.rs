@@ -183,7 +183,7 @@ impl Dataset {
     }
 
     pub fn read_whole(&self, variable: &Variable) -> Result<Vec<f64>> {
-        self.read(variable, &variable.whole())
+        self.read(variable, &variable.extents())
     }
 
     /// As [`Self::read`], but along the horizontal axis it takes `rows`, in their order.
@@ -238,9 +238,9 @@ fn check_length(path: &Path) -> Result {
         return Err(Error::new(path, "cannot read: not a regular file"));
     }
     let length = metadata.len();
-    match classic::extent(&File::open(path).context(path, "cannot read")?) {
-        Ok(Some(extent)) if length < extent.length => {
-            Err(Error::new(path, format!("the file is truncated: it has {length} of {} bytes", extent.length)))
+    match classic::layout(&File::open(path).context(path, "cannot read")?) {
+        Ok(Some(layout)) if length < layout.length => {
+            Err(Error::new(path, format!("the file is truncated: it has {length} of {} bytes", layout.length)))
         }
         Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
             Err(Error::new(path, format!("the file is truncated: it ends in its header, after {length} bytes")))

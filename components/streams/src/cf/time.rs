@@ -229,7 +229,7 @@ impl Dataset {
         };
         let records = variable.axes.first().map_or(1, |axis| axis.length);
         omega_mesh::require_memory("time", 64.0 * records as f64).map_err(|cause| self.error(cause))?;
-        let mut seconds = self.read_packed(variable, &variable.whole())?;
+        let mut seconds = self.read_packed(variable, &variable.extents())?;
         self.packing(variable)?.without_bounds().unpack(&mut seconds);
         seconds.iter_mut().for_each(|count| *count = in_seconds(*count, unit));
 

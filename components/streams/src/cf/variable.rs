@@ -195,7 +195,7 @@ impl Variable {
     }
 
     /// Which of the `words` its standard name has, or else its description.
-    pub(crate) fn is_called<T: Copy>(&self, words: &[(&str, T)]) -> Option<T> {
+    pub(crate) fn described_as<T: Copy>(&self, words: &[(&str, T)]) -> Option<T> {
         let found = |text: String| words.iter().find(|(word, _)| text.contains(word)).map(|&(_, meaning)| meaning);
         found(self.standard_name()).or_else(|| found(self.description.to_lowercase()))
     }
@@ -205,7 +205,7 @@ impl Variable {
     }
 
     /// All of each axis.
-    pub(crate) fn whole(&self) -> Vec<Range<usize>> {
+    pub(crate) fn extents(&self) -> Vec<Range<usize>> {
         self.axes.iter().map(|axis| 0..axis.length).collect()
     }
 

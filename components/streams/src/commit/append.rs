@@ -1,7 +1,7 @@
 //! Adds a record to a file so that a failure leaves the file as it was.
 
 use super::{FileVersion, TempFile};
-use crate::formats::classic::{self, Extent};
+use crate::formats::classic::{self, Layout};
 use crate::names::SIMULATION_TIME;
 use crate::{Context, Error, Result};
 use std::fs::{File, TryLockError};
@@ -15,7 +15,7 @@ use std::path::Path;
 /// it reads before it writes, and count it even after a failed write.
 pub struct PendingRecord {
     file: File,
-    extent: Extent,
+    layout: Layout,
     needs_sync: bool,
 }
 
@@ -23,19 +23,19 @@ impl PendingRecord {
     /// Returns `None` if the file is NetCDF-4. A record in a [`TempFile`] `needs_sync` only with the whole file.
     pub fn begin(path: &Path, needs_sync: bool) -> io::Result<Option<Self>> {
         let file = File::options().read(true).write(true).open(path)?;
-        Ok(classic::extent(&file)?.map(|extent| Self { file, extent, needs_sync }))
+        Ok(classic::layout(&file)?.map(|layout| Self { file, layout, needs_sync }))
     }
 
     /// Writes at an `offset` in bytes within a variable's part of the record.
     pub fn write(&self, variable: &str, offset: usize, bytes: &[u8]) -> io::Result<()> {
-        let Extent { records, record_size, begins, .. } = &self.extent;
+        let Layout { records, record_size, begins, .. } = &self.layout;
         let begin = begins.get(variable).ok_or_else(|| io::Error::other(format!("it lacks {variable}")))?;
         self.file.write_all_at(bytes, begin + records * record_size + offset as u64)
     }
 
     /// Removes what has been written of the record.
     pub fn abort(self) {
-        _ = self.file.set_len(self.extent.length);
+        _ = self.file.set_len(self.layout.length);
     }
 
     /// Syncs the values. Then one write counts the record and sets `SimulationTime` to `stamp`, which must be as long as
@@ -44,7 +44,7 @@ impl PendingRecord {
         if self.needs_sync {
             self.file.sync_data()?;
         }
-        let Extent { records, count_width, attributes, .. } = &self.extent;
+        let Layout { records, count_width, attributes, .. } = &self.layout;
         let place = *attributes.get(SIMULATION_TIME).ok_or_else(|| io::Error::other("it lacks its time"))? as usize;
         let mut header = vec![0; place];
         self.file.read_exact_at(&mut header, 0)?;

@@ -10,7 +10,7 @@ use std::path::Path;
 const MAX_NAME: u64 = 256;
 
 /// Sizes and positions in bytes.
-pub(crate) struct Extent {
+pub(crate) struct Layout {
     /// The length of the file, to the end of the last value that the header promises.
     pub length: u64,
     pub records: u64,
@@ -24,7 +24,7 @@ pub(crate) struct Extent {
 }
 
 /// `None` if the file has another format. A header that is cut short gives [`io::ErrorKind::UnexpectedEof`].
-pub(crate) fn extent(file: &File) -> io::Result<Option<Extent>> {
+pub(crate) fn layout(file: &File) -> io::Result<Option<Layout>> {
     let mut bytes = BufReader::new(file);
     let mut magic = [0; 4];
     bytes.read_exact(&mut magic)?;
@@ -36,13 +36,13 @@ pub(crate) fn extent(file: &File) -> io::Result<Option<Extent>> {
         b"\x89HDF" => return bytes.read_exact(&mut magic).map(|()| None),
         _ => return Ok(None),
     };
-    Header { bytes, position: 4, count_width, offset_width }.extent().map(Some)
+    Header { bytes, position: 4, count_width, offset_width }.layout().map(Some)
 }
 
 /// Cuts a classic file to the length that its header gives. The library may leave a small one with a block of zeros more.
 pub(crate) fn trim(path: &Path) -> io::Result<()> {
     let file = File::options().read(true).write(true).open(path)?;
-    extent(&file)?.map_or(Ok(()), |extent| file.set_len(padded(extent.length)))
+    layout(&file)?.map_or(Ok(()), |layout| file.set_len(padded(layout.length)))
 }
 
 /// Whether both are classic files with the same variables and the same values in them. Their attributes may differ.
@@ -50,24 +50,24 @@ pub(crate) fn have_same_values(paths: [&Path; 2]) -> io::Result<bool> {
     const PIECE: usize = 1 << 18;
     let values = |path| -> io::Result<_> {
         let mut file = File::open(path)?;
-        let Some(Extent { length: whole, mut begins, .. }) = extent(&file)? else { return Ok(None) };
+        let Some(Layout { length: whole, mut begins, .. }) = layout(&file)? else { return Ok(None) };
         let first = begins.values().copied().min().unwrap_or(whole).min(whole);
         begins.values_mut().for_each(|begin| *begin -= first);
         file.seek(SeekFrom::Start(first))?;
         Ok(Some(((begins, whole - first), file)))
     };
-    let (Some((layout, first)), Some((other_layout, second))) = (values(paths[0])?, values(paths[1])?) else {
+    let (Some((variables, first)), Some((others, second))) = (values(paths[0])?, values(paths[1])?) else {
         return Ok(false);
     };
-    let (mut left, mut pieces) = (layout.1, [vec![0; PIECE], vec![0; PIECE]]);
-    while layout == other_layout && pieces[0] == pieces[1] && left > 0 {
+    let (mut left, mut pieces) = (variables.1, [vec![0; PIECE], vec![0; PIECE]]);
+    while variables == others && pieces[0] == pieces[1] && left > 0 {
         let length = left.min(PIECE as u64);
         for (mut file, piece) in [&first, &second].into_iter().zip(&mut pieces) {
             file.read_exact(&mut piece[..length as usize])?;
         }
         left -= length;
     }
-    Ok(layout == other_layout && pieces[0] == pieces[1])
+    Ok(variables == others && pieces[0] == pieces[1])
 }
 
 struct Header<'a> {
@@ -93,7 +93,7 @@ fn padded(size: u64) -> u64 {
 }
 
 impl Header<'_> {
-    fn extent(mut self) -> io::Result<Extent> {
+    fn layout(mut self) -> io::Result<Layout> {
         let records = self.count()?;
         let (_, dimensions) = self.list(Self::count)?;
         let (attributes, places) = self.list(Self::skip_attribute)?;
@@ -107,7 +107,7 @@ impl Header<'_> {
             let earlier_records = if variable.has_records { records.checked_sub(1)? } else { 0 };
             Some(variable.begin.saturating_add(record.saturating_mul(earlier_records)).saturating_add(variable.size))
         });
-        Ok(Extent {
+        Ok(Layout {
             length: ends.fold(header, u64::max),
             records,
             count_width: self.count_width,

@@ -94,7 +94,7 @@ impl Geometry {
         let variable = file.required(name)?;
         match &variable.axes[..] {
             [axis] if axis.role == place && axis.length == self.count(place) => {
-                file.read_converted(variable, &variable.whole())
+                file.read_converted(variable, &variable.extents())
             }
             _ => Err(file.error(format!("{} must have one value for each {}", variable.name, place.noun()))),
         }

@@ -6,7 +6,7 @@ use crate::cf::Axis;
 use crate::commit::{FileVersion, PendingRecord, ShadowCopy, TempFile};
 use crate::field::Source;
 use crate::names::{INPUTS, LINEAGE, RESTART_VERSION, SIMULATION_TIME, TIME};
-use crate::write::{Header, Naming, Outcome, Writer};
+use crate::write::{Header, Naming, NcResult, Writer};
 use crate::{Context, Format, IoDecomposition, Result, RunContext, WriteStream};
 use omega_calendar::{Clock, Instant, Interval};
 use omega_mesh::Mesh;
@@ -80,7 +80,7 @@ impl OutputContext {
         let fill = |file: &mut Writer| {
             for (field, variable) in stream.contents.iter().zip(&header.variables) {
                 if let (Source::Mesh(values), Some(mesh)) = (field.source, &self.mesh) {
-                    file.put(variable, &variable.whole(), &values(mesh, &self.decomposition.shape))?;
+                    file.put(variable, &variable.extents(), &values(mesh, &self.decomposition.shape))?;
                 }
             }
             series.copy_to(file, path, &stream.contents, &header, 0)?;
@@ -121,7 +121,7 @@ impl OutputContext {
     }
 
     /// Writes the record of the `task` after those of the `series`.
-    fn write_record(&self, file: &mut Writer, task: &WriteTask, header: &Header, series: &Series) -> Outcome {
+    fn write_record(&self, file: &mut Writer, task: &WriteTask, header: &Header, series: &Series) -> NcResult {
         task.record.write(file, &task.stream.contents, &header.variables, series.records, &self.decomposition)?;
         let end = self.clock.time(task.step) - series.origin;
         let Some(steps) = task.record.steps else { return put_time(file, header, series.records, &[end.seconds()]) };

@@ -111,7 +111,7 @@ impl Output {
             tasks.push(WriteTask { stream, path, takes_free_name, step, record });
             scheduled.next_step = scheduled.schedule.next(step);
         }
-        let (writer, writing) = (self.writer.clone(), omega_decomp::Writing::begin());
+        let (writer, writing) = (self.writer.clone(), omega_decomp::WriteGuard::begin());
         self.writing = Some(thread::spawn(move || {
             let (mut writer, _writing) = (writer.lock().expect("a panic ends the run"), writing);
             writer.write(tasks)

@@ -39,7 +39,7 @@ impl Output {
         record.largest = None;
         let path = stream.filename.expand(clock.calendar, clock.time(step));
         let task = WriteTask { stream: stream.into(), path, takes_free_name: true, step, record };
-        let _writing = omega_decomp::Writing::begin();
+        let _writing = omega_decomp::WriteGuard::begin();
         if context.decomposition.ranks.is_root() {
             return Ok(context.create(&task, &Series::empty(clock.origin))?.commit_numbered(&task.path, |_| Ok(()))?);
         }

@@ -3,7 +3,7 @@
 use crate::cf::Variable;
 use crate::dimension::SCALAR;
 use crate::field::{Field, Source};
-use crate::write::{Outcome, Writer};
+use crate::write::{NcResult, Writer};
 use crate::{IoDecomposition, Precision, WriteStream};
 use itertools::Itertools;
 use ndarray::Array2;
@@ -178,7 +178,7 @@ impl Record {
         variables: &[Variable],
         index: usize,
         decomposition: &IoDecomposition,
-    ) -> Outcome {
+    ) -> NcResult {
         self.gather(fields, decomposition, |position, tracer, rows, values| {
             let (field, variable) = (&fields[position], &variables[position]);
             let (mut ranges, width) = (variable.record(index), decomposition.shape.size(&field.part_dimensions()[1..]));

@@ -3,14 +3,14 @@
 use crate::cf::{Dataset, Role, SAME_TIME, Variable};
 use crate::commit::{FileVersion, config_hash};
 use crate::names::{CONFIG, SIMULATION_TIME, TIME, TIME_BOUNDS};
-use crate::write::{Header, Outcome, Writer, failure};
+use crate::write::{Header, NcResult, Writer, failure};
 use crate::{Context, Field, Lineage, Result, WriteStream};
 use omega_calendar::{Alarm, Clock, Instant, Interval, Period};
 use std::path::Path;
 
 /// Writes the time of a `record`, in seconds since the origin of its file's time axis. A snapshot has one of the
 /// `times`, and a time mean has its start and its end.
-pub fn put_time(file: &mut Writer, header: &Header, record: usize, times: &[f64]) -> Outcome {
+pub fn put_time(file: &mut Writer, header: &Header, record: usize, times: &[f64]) -> NcResult {
     let mut put = |name: &str, values: &[f64]| {
         let variable = header.variables.iter().rfind(|variable| variable.name == name);
         variable.map_or(Ok(()), |variable| file.put(variable, &variable.record(record), values))
@@ -93,7 +93,7 @@ impl Series {
     }
 
     /// Copies the records that stay, from the `first` on, from the file at `path` to one with these `fields`.
-    pub fn copy_to(&self, file: &mut Writer, path: &Path, fields: &[Field], header: &Header, first: usize) -> Outcome {
+    pub fn copy_to(&self, file: &mut Writer, path: &Path, fields: &[Field], header: &Header, first: usize) -> NcResult {
         if self.records == first {
             return Ok(());
         }
@@ -133,10 +133,10 @@ fn mismatch(file: &Dataset, needed: &Variable) -> Option<String> {
 fn period_ends(file: &Dataset, origin: Instant, records: usize) -> Result<Option<Vec<Instant>>> {
     let Some(bounds) = file.named(TIME_BOUNDS) else { return Ok(None) };
     let action = format!("cannot read {TIME_BOUNDS}");
-    if bounds.whole() != [0..records, 0..2] {
+    if bounds.extents() != [0..records, 0..2] {
         return Err(file.error(format!("{action}: it does not have two values for each record")));
     }
-    let seconds = file.read_packed(bounds, &bounds.whole())?;
+    let seconds = file.read_packed(bounds, &bounds.extents())?;
     let ends = seconds.iter().skip(1).step_by(2).map(|&end| Interval::from_seconds(end).map(|end| origin + end));
     ends.collect::<Result<_, _>>().map(Some).context(file.path(), &action)
 }

@@ -9,12 +9,12 @@ const HOLE: f64 = 4.0;
 pub(super) struct SortedAxis(Vec<(usize, f64)>);
 
 impl SortedAxis {
-    pub fn latitudes(places: &[f64]) -> Result<Self, String> {
-        if let Some(latitude) = places.iter().find(|latitude| latitude.abs() > 90.001) {
+    pub fn latitudes(coordinates: &[f64]) -> Result<Self, String> {
+        if let Some(latitude) = coordinates.iter().find(|latitude| latitude.abs() > 90.001) {
             return Err(format!("a latitude is {latitude}, but must be from -90 to 90 degrees"));
         }
-        let mut points = Vec::from_iter(places.iter().copied().enumerate());
-        if places.first() > places.last() {
+        let mut points = Vec::from_iter(coordinates.iter().copied().enumerate());
+        if coordinates.first() > coordinates.last() {
             points.reverse();
         }
         if points.len() < 2 || !points.is_sorted_by(|a, b| a.1 < b.1) {
@@ -24,16 +24,16 @@ impl SortedAxis {
     }
 
     /// Sorts from the western edge of a region, wherever the file's longitudes start and jump. Each meridian comes once.
-    pub fn longitudes(places: &[f64]) -> Result<Self, String> {
+    pub fn longitudes(coordinates: &[f64]) -> Result<Self, String> {
         let from = |west: f64| {
-            let turned = |place: f64| place - 360.0 * ((place - west + SAME_MERIDIAN) / 360.0).floor();
-            let mut points = Vec::from_iter(places.iter().map(|&place| turned(place)).enumerate());
+            let turned = |coordinate: f64| coordinate - 360.0 * ((coordinate - west + SAME_MERIDIAN) / 360.0).floor();
+            let mut points = Vec::from_iter(coordinates.iter().map(|&coordinate| turned(coordinate)).enumerate());
             points.sort_by(|a, b| a.1.total_cmp(&b.1));
             points.dedup_by(|later, earlier| later.1 - earlier.1 < SAME_MERIDIAN);
             points
         };
-        let ascends = matches!(places, [first, second, ..] if (second - first).rem_euclid(360.0) <= 180.0);
-        let points = from(if ascends { places[0] } else { places.last().copied().unwrap_or_default() });
+        let ascends = matches!(coordinates, [first, second, ..] if (second - first).rem_euclid(360.0) <= 180.0);
+        let points = from(if ascends { coordinates[0] } else { coordinates.last().copied().unwrap_or_default() });
         let count = points.len();
         if count < 2 {
             return Err("it needs two or more longitudes".into());
@@ -46,11 +46,12 @@ impl SortedAxis {
     }
 
     /// Sorts as the first release did: in one direction throughout, across any hole, and for one turn at most.
-    pub fn by_first_release(mut places: Vec<f64>) -> Result<Self, String> {
-        for point in 1..places.len() {
-            places[point] -= 360.0 * ((places[point] - places[point - 1]) / 360.0).round_ties_even();
+    pub fn by_first_release(mut coordinates: Vec<f64>) -> Result<Self, String> {
+        for point in 1..coordinates.len() {
+            coordinates[point] -= 360.0 * ((coordinates[point] - coordinates[point - 1]) / 360.0).round_ties_even();
         }
-        let turn = places.iter().take_while(|&place| (place - places[0]).abs() < 360.0 - SAME_MERIDIAN);
+        let turn =
+            coordinates.iter().take_while(|&coordinate| (coordinate - coordinates[0]).abs() < 360.0 - SAME_MERIDIAN);
         let mut points = Vec::from_iter(turn.copied().enumerate());
         points.sort_by(|a, b| a.1.total_cmp(&b.1));
         if points.len() < 2 { Err("it needs two or more points along each axis".into()) } else { Ok(Self(points)) }
@@ -78,13 +79,13 @@ impl SortedAxis {
         // The sums are taken in the file's order, on which their last bits depend.
         let mut ranked = Vec::from_iter(self.0.iter().enumerate());
         ranked.sort_by_key(|(_, (point, _))| point);
-        for (rank, &(point, place)) in ranked {
+        for (rank, &(point, coordinate)) in ranked {
             let block = rank * count / total;
             of_point[point] = Some(block);
-            sums[block] += place;
+            sums[block] += coordinate;
             sizes[block] += 1.0;
         }
-        Blocks { of_point, places: sums.iter().zip(&sizes).map(|(sum, size)| sum / size).collect(), sizes }
+        Blocks { of_point, coordinates: sums.iter().zip(&sizes).map(|(sum, size)| sum / size).collect(), sizes }
     }
 }
 
@@ -92,7 +93,7 @@ pub(super) struct Blocks {
     /// The block of each point, in the file's order. A meridian that is repeated has none.
     pub of_point: Vec<Option<usize>>,
     /// The mean coordinate of each block, ascending.
-    pub places: Vec<f64>,
+    pub coordinates: Vec<f64>,
     /// How many points each block has.
     pub sizes: Vec<f64>,
 }

@@ -146,12 +146,13 @@ impl Observed {
         }
         let (variable, pascals) = (&field.variable, field.conversion_to("Pa")?);
         let wanted = [Component::Eastward, Component::Northward][component];
-        let sense = variable.sense_along(wanted, variable.component()).map_err(|cause| field.file.error(cause))?;
-        let described = variable.is_called(&[("upward", Direction::Up), ("downward", Direction::Down)]);
+        let horizontal_sign =
+            variable.sign_for(wanted, variable.component()).map_err(|cause| field.file.error(cause))?;
+        let described = variable.described_as(&[("upward", Direction::Up), ("downward", Direction::Down)]);
         // NCEP's reanalyses give the flux of momentum upwards.
         let by_name = field.has_name(&["uflx", "vflx"]).then_some(Direction::Up);
         let sign = if variable.direction().or(described).or(by_name) == Some(Direction::Up) { -1.0 } else { 1.0 };
-        Ok(Self { conversion: pascals.times(sign * sense), field, plausible })
+        Ok(Self { conversion: pascals.times(sign * horizontal_sign), field, plausible })
     }
 
     /// The mean over all records at a position in [`LatLonField::depths`], in blocks of `detail` radians.

@@ -10,9 +10,9 @@ pub(super) enum Component {
 }
 
 /// A component, and −1 if it counts westward or southward or else 1.
-type Heading = (Component, f64);
+type SignedComponent = (Component, f64);
 
-const WORDS: [(&str, Heading); 4] = [
+const WORDS: [(&str, SignedComponent); 4] = [
     ("eastward zonal x", (Component::Eastward, 1.0)),
     ("northward meridional y", (Component::Northward, 1.0)),
     ("westward", (Component::Eastward, -1.0)),
@@ -26,7 +26,7 @@ const ENDINGS: [(&str, Component); 2] = [
 ];
 
 /// What a standard name or a description says, unless it has words for both components.
-pub(super) fn heading_in(text: &str) -> Option<Heading> {
+pub(super) fn component_in(text: &str) -> Option<SignedComponent> {
     let text = text.to_lowercase().replace("zonal mean", "");
     let words = text.split(|letter: char| !letter.is_alphanumeric());
     let mut found = words.filter_map(|word| WORDS.iter().find(|(list, _)| list.split(' ').any(|it| it == word)));
@@ -37,22 +37,22 @@ pub(super) fn heading_in(text: &str) -> Option<Heading> {
 impl Variable {
     /// Its component by its standard name, or else its name. The description comes last, since it is often a copy of the
     /// other component's.
-    pub(super) fn component(&self) -> Option<Heading> {
-        let (name, described) = (self.name.to_lowercase(), heading_in(&self.description));
+    pub(super) fn component(&self) -> Option<SignedComponent> {
+        let (name, described) = (self.name.to_lowercase(), component_in(&self.description));
         let named = ENDINGS.iter().find(|(list, _)| list.split(' ').any(|ending| name.ends_with(ending)));
-        let named = named.map(|&(_, component)| (component, 1.0)).or_else(|| heading_in(&name));
+        let named = named.map(|&(_, component)| (component, 1.0)).or_else(|| component_in(&name));
         let described = described.filter(|described| named.is_none_or(|named| named.0 == described.0));
-        heading_in(&self.standard_name()).or(described).or(named)
+        component_in(&self.standard_name()).or(described).or(named)
     }
 
     /// The sign that turns it into the `wanted` component, given its `own`. The other component is refused.
-    pub(super) fn sense_along(&self, wanted: Component, own: Option<Heading>) -> Result<f64, String> {
-        let (name, (own, sense)) = (&self.name, own.unwrap_or((wanted, 1.0)));
+    pub(super) fn sign_for(&self, wanted: Component, own: Option<SignedComponent>) -> Result<f64, String> {
+        let (name, (own, sign)) = (&self.name, own.unwrap_or((wanted, 1.0)));
         if own != wanted {
             return Err(format!(
                 "by its name or its attributes, {name} is the {own} component, but must be the {wanted}"
             ));
         }
-        Ok(sense)
+        Ok(sign)
     }
 }

@@ -1,7 +1,7 @@
 //! The connectivity arrays of a mesh file.
 
 use super::FieldReader;
-use super::field_reader::{describe, whole};
+use super::field_reader::{as_index, describe};
 use crate::dimension::Dimension;
 use crate::fields::EDGE_END;
 use crate::{Error, Result};
@@ -44,14 +44,14 @@ impl<'a> Connectivity<'a> {
         let (mut are_used, lengths) = (vec![false; self.numbers.len()], file.indices(counts, &[self.rows])?);
         for (row, count, number) in izip!(are_used.chunks_mut(width), lengths, 1..) {
             let outside = || format!("{counts} is {} in row {number}, outside 0 to {width}", describe(count));
-            whole(count).and_then(|count| row.get_mut(..count)).ok_or_else(|| file.error(outside()))?.fill(true);
+            as_index(count).and_then(|count| row.get_mut(..count)).ok_or_else(|| file.error(outside()))?.fill(true);
         }
         Ok(Slots { are_used, width })
     }
 
     /// MPAS marks a missing neighbour with 0, or with one more than the last element.
     fn is_empty(&self, slot: usize) -> bool {
-        whole(self.numbers[slot]).is_some_and(|number| number == 0 || number == self.targets + 1)
+        as_index(self.numbers[slot]).is_some_and(|number| number == 0 || number == self.targets + 1)
     }
 
     #[inline]
@@ -61,7 +61,7 @@ impl<'a> Connectivity<'a> {
 
     #[inline]
     pub fn optional<L>(&self, slot: usize) -> Result<Option<Id<L>>> {
-        match whole(self.numbers[slot]) {
+        match as_index(self.numbers[slot]) {
             Some(number) if (1..=self.targets).contains(&number) => Ok(Some(Id::new(number - 1))),
             _ if self.is_empty(slot) => Ok(None),
             _ => Err(self.out_of_range(slot)),
@@ -101,7 +101,7 @@ impl FieldReader {
         for (cells, found, edge) in izip!(&mesh.edges.cells, numbers.chunks(2), &mesh.edges.points.global) {
             let [Some(first), Some(second)] = *cells else { continue };
             let [first, second] = [first, second].map(|cell| mesh.cells.points.global[cell.index()].index() + 1);
-            if [whole(found[0]), whole(found[1])] != [Some(first), Some(second)] {
+            if [as_index(found[0]), as_index(found[1])] != [Some(first), Some(second)] {
                 let (row, here) = (edge.index() + 1, format!("{}, {}", describe(found[0]), describe(found[1])));
                 let problem = format!("row {row} of CellsOnEdge is {here} here, but {first}, {second} in this run");
                 return Err(self.error(format!("it was made for another mesh: {problem}")));

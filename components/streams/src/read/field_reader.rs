@@ -112,7 +112,7 @@ impl FieldReader {
         self.read_packed_rows(variable, &extents, records + axis, rows.all.iter().map(|&row| row as usize), slab.len())
     }
 
-    /// Reads indices of any type. Padding may hold anything, so the caller checks that those in use are [`whole`].
+    /// Reads indices of any type. Padding may hold anything, so the caller checks that those in use are [whole numbers](as_index).
     pub fn indices(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<f64>> {
         let variable = self.needed(name)?;
         let mut values = self.values(variable, dimensions)?;
@@ -146,7 +146,7 @@ impl FieldReader {
 
 /// The count or index that a value is, if it is one.
 #[inline]
-pub(super) fn whole(value: f64) -> Option<usize> {
+pub(super) fn as_index(value: f64) -> Option<usize> {
     Some(value as u32).filter(|&number| f64::from(number) == value).map(|number| number as usize)
 }
 

@@ -34,16 +34,16 @@ impl LatLonField {
         }
 
         let [rows, columns] = [north, east].map(|position| &self.variable.axes[position]);
-        let is_on_grid = |places: &&Variable| matches!(&places.axes[..], [a, b] if [a, b] == [rows, columns] || [b, a] == [rows, columns]);
+        let is_on_grid = |angles: &&Variable| matches!(&angles.axes[..], [a, b] if [a, b] == [rows, columns] || [b, a] == [rows, columns]);
         let mut is_confirmed = false;
-        for places in self.file.variables.iter().filter(is_on_grid) {
-            let axis = match angle_of(places) {
+        for angles in self.file.variables.iter().filter(is_on_grid) {
+            let axis = match angle_of(angles) {
                 Some(Coordinate::Latitude) => latitudes,
                 Some(Coordinate::Longitude) => longitudes,
                 _ => continue,
             };
-            if !self.follows(places, axis)? {
-                return refusal(format!("curvilinear, since {} is not {}", places.name, axis.name));
+            if !self.follows(angles, axis)? {
+                return refusal(format!("curvilinear, since {} is not {}", angles.name, axis.name));
             }
             is_confirmed = true;
         }
@@ -54,19 +54,19 @@ impl LatLonField {
         Ok(())
     }
 
-    /// Whether the two-dimensional `places` are those of the `axis`, to within its widest step.
-    fn follows(&self, places: &Variable, axis: &Variable) -> Result<bool> {
+    /// Whether the two-dimensional `angles` are those of the `axis`, to within its widest step.
+    fn follows(&self, angles: &Variable, axis: &Variable) -> Result<bool> {
         let apart = |a: f64, b: f64| ((a - b + 180.0).rem_euclid(360.0) - 180.0).abs();
         let nominal = self.file.coordinate_values(axis, "degree")?;
         let step = nominal.windows(2).map(|pair| apart(pair[0], pair[1])).fold(0.0, f64::max);
-        let conversion = places.conversion_to("degree").map_err(|problem| self.file.error(problem))?;
-        let (rows, along_rows) = (places.axes[0].length, places.axes[0] == axis.axes[0]);
+        let conversion = angles.conversion_to("degree").map_err(|problem| self.file.error(problem))?;
+        let (rows, along_rows) = (angles.axes[0].length, angles.axes[0] == axis.axes[0]);
         let (mut outliers, mut all) = (0.0, 0.0);
         for row in (0..rows).rev().step_by(rows.div_ceil(ROWS).max(1)) {
-            let found = self.file.read(places, &[row..row + 1, 0..places.axes[1].length])?;
-            for (column, place) in found.into_iter().enumerate().filter(|&(_, place)| is_number(place)) {
+            let found = self.file.read(angles, &[row..row + 1, 0..angles.axes[1].length])?;
+            for (column, angle) in found.into_iter().enumerate().filter(|&(_, angle)| is_number(angle)) {
                 let expected = nominal[if along_rows { row } else { column }];
-                (outliers, all) = (outliers + f64::from(apart(conversion.of(place), expected) > step), all + 1.0);
+                (outliers, all) = (outliers + f64::from(apart(conversion.of(angle), expected) > step), all + 1.0);
             }
         }
         Ok(outliers <= OUTLIERS * all)
@@ -74,10 +74,10 @@ impl LatLonField {
 }
 
 /// Whether a variable holds latitudes or longitudes, as do MOM's `geolat` and NEMO's `nav_lon`, whose unit may be plain degrees.
-fn angle_of(places: &Variable) -> Option<Coordinate> {
-    let (name, is_in_degrees) = (places.name.to_lowercase(), places.units.to_lowercase().starts_with("deg"));
+fn angle_of(angles: &Variable) -> Option<Coordinate> {
+    let (name, is_in_degrees) = (angles.name.to_lowercase(), angles.units.to_lowercase().starts_with("deg"));
     let names = [("lat", Coordinate::Latitude), ("lon", Coordinate::Longitude)];
     let by_name = names.into_iter().find(|(part, _)| is_in_degrees && name.contains(part)).map(|(_, kind)| kind);
-    let is_angle = places.holds_numbers() && places.conversion_to("degree").is_ok();
-    Coordinate::of(places).or(by_name).filter(|_| is_angle)
+    let is_angle = angles.holds_numbers() && angles.conversion_to("degree").is_ok();
+    Coordinate::of(angles).or(by_name).filter(|_| is_angle)
 }

@@ -30,7 +30,7 @@ pub fn inspect_mesh<'a>(source: impl Into<InputFile<'a>>) -> Result<Inspection> 
         mesh.validate().map_err(|problem| file.error(problem))?;
         return Ok(Inspection { mesh, has_coriolis: is_given == [true; 3], obstacles, notes: Vec::new() });
     }
-    let derived = mesh.reconcile(is_given).map_err(|problem| file.error(problem))?;
+    let derived = mesh.validate_and_repair(is_given).map_err(|problem| file.error(problem))?;
     let notes = Vec::from_iter(derived.map(|note| file.error(note).to_string()));
 
     let is_custom = file.yes_or_no([CUSTOM_CORIOLIS; 2])? == Some(true);

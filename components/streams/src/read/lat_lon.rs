@@ -69,7 +69,7 @@ impl LatLonField {
 
     /// How many values it has.
     pub(super) fn size(&self) -> usize {
-        size(&self.variable.whole())
+        size(&self.variable.extents())
     }
 
     pub fn name(&self) -> &str {
@@ -106,7 +106,7 @@ impl LatLonField {
 }
 
 fn axes(file: &Dataset, variable: &Variable) -> Vec<Option<Coordinate>> {
-    variable.axes.iter().map(|axis| file.runs_along(&axis.name)).collect()
+    variable.axes.iter().map(|axis| file.axis_kind(&axis.name)).collect()
 }
 
 fn find<'a>(

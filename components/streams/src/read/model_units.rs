@@ -1,6 +1,6 @@
 //! Converts a field from a file's unit and sign to the model's.
 
-use super::components::heading_in;
+use super::components::component_in;
 use crate::cf::{Conversion, Dataset, Direction, Unit, Variable};
 use crate::field::Values;
 use crate::{Result, fields};
@@ -50,8 +50,8 @@ impl Variable {
             "RefPseudoThickness" if self.units == "Pa" && self.description.contains("pressure") => Conversion::NONE,
             _ => self.conversion_to(unit)?,
         };
-        let along = |(wanted, _)| self.sense_along(wanted, heading_in(&self.standard_name()));
-        let conversion = conversion.times(heading_in(standard_name).map_or(Ok(1.0), along)?);
+        let along = |(wanted, _)| self.sign_for(wanted, component_in(&self.standard_name()));
+        let conversion = conversion.times(component_in(standard_name).map_or(Ok(1.0), along)?);
         let directions = self.direction().zip(Direction::of_standard_name(standard_name));
         Ok(if directions.is_some_and(|(own, models)| own != models) { conversion.times(-1.0) } else { conversion })
     }

@@ -46,7 +46,7 @@ impl LatLonField {
         mut prepare: impl FnMut(&mut [f64]) -> Result,
         is_excluded: impl Fn(f64) -> bool,
     ) -> Result<Sums> {
-        let (mut whole, [(north, latitudes), (east, longitudes)]) = (self.variable.whole(), self.horizontal_axes());
+        let (mut whole, [(north, latitudes), (east, longitudes)]) = (self.variable.extents(), self.horizontal_axes());
         let degrees = |coordinate| self.file.coordinate_values(coordinate, "degree");
         let (latitudes, longitudes) = (degrees(latitudes)?, degrees(longitudes)?);
         let [rows, columns] = match self.reading {
@@ -71,7 +71,8 @@ impl LatLonField {
 
         let (outer, inner) = (north.min(east), north.max(east));
         let (outer_blocks, inner_blocks) = (&blocks[usize::from(north > east)], &blocks[usize::from(north < east)]);
-        let mut totals = [(); 3].map(|()| Array2::<f32>::zeros((outer_blocks.places.len(), inner_blocks.places.len())));
+        let mut totals =
+            [(); 3].map(|()| Array2::<f32>::zeros((outer_blocks.coordinates.len(), inner_blocks.coordinates.len())));
         let (weight_of, mut records) = (self.record_weights()?, BTreeMap::new());
         for piece in pieces(whole, [outer, inner], self.file.chunk(&self.variable).as_deref()) {
             let (mut values, weight) = (self.file.read(&self.variable, &piece)?, weight_of(&piece));
@@ -109,7 +110,7 @@ impl LatLonField {
 impl Sums {
     /// The mean of the values that are neither missing nor excluded, in the memory of the sums. A block that has none is NaN.
     pub fn take_means(&mut self) -> Raster {
-        let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.places.clone());
+        let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.coordinates.clone());
         Raster::new(latitudes, longitudes, std::mem::take(&mut self.sums) / &self.counts)
     }
 
@@ -120,7 +121,7 @@ impl Sums {
             let points = (rows.sizes[row] * columns.sizes[column] * records).max(f64::from(f32::MIN_POSITIVE)) as f32;
             (*sum, *count) = (*sum / points, *count / points);
         });
-        Relief { sea: Raster::new(rows.places, columns.places, counts), volume: sums }
+        Relief { sea: Raster::new(rows.coordinates, columns.coordinates, counts), volume: sums }
     }
 }
 

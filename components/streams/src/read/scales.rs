@@ -38,7 +38,7 @@ impl Variable {
         use TemperatureKind::*;
         let words = [("conservative", Conservative), ("potential", Potential), ("situ", InSitu)];
         // Many a potential temperature has this standard name, so a description that says so comes first.
-        self.is_called(&words).or((self.standard_name() == "sea_water_temperature").then_some(InSitu))
+        self.described_as(&words).or((self.standard_name() == "sea_water_temperature").then_some(InSitu))
     }
 
     /// Whether a salinity on a grid or from MPAS-Ocean is practical, as it is unless the file says otherwise.
@@ -46,6 +46,6 @@ impl Variable {
         let is_mass_fraction = !self.units.eq_ignore_ascii_case(MPAS_UNIT) && Unit::is_mass_fraction(&self.units);
         let by_unit =
             Unit::is_practical_salinity(&self.units) || !is_mass_fraction && !self.name.eq_ignore_ascii_case("sa_an");
-        self.is_called(&[("absolute", false), ("reference", false), ("practical", true)]).unwrap_or(by_unit)
+        self.described_as(&[("absolute", false), ("reference", false), ("practical", true)]).unwrap_or(by_unit)
     }
 }

@@ -1,6 +1,6 @@
 //! The vertical grid.
 
-use super::field_reader::{describe, whole};
+use super::field_reader::{as_index, describe};
 use super::{FieldReader, InputFile, ReadStream};
 use crate::dimension::{Dimension, Shape};
 use crate::fields::{CELL, CELL_LAYER, LAYER};
@@ -59,7 +59,7 @@ fn is_land(bottom_layer: f64) -> bool {
 /// Checks the number of a layer. It counts from 1, and so does `cell`.
 fn layer_number(file: &FieldReader, name: &str, value: f64, cell: usize) -> Result<usize> {
     let layers = file.decomposition.shape.layers;
-    whole(value).filter(|layer| (1..=layers).contains(layer)).ok_or_else(|| {
+    as_index(value).filter(|layer| (1..=layers).contains(layer)).ok_or_else(|| {
         let problem = if value.fract() == 0.0 { "outside" } else { "but must be a whole number from" };
         let hint = if value == 0.0 && file.is_output() { COUNTED_FROM_0 } else { "" };
         file.error(format!("{name} is {} at cell {cell}, {problem} 1 to {layers}{hint}", describe(value)))

@@ -22,7 +22,7 @@ pub fn write_input(stream: &ReadStream, input: &Input) -> Result {
     }
     Writer::publish(&stream.path, &header, |file| {
         let mut variables = header.variables.iter().zip(&stream.contents);
-        variables.try_for_each(|(variable, field)| file.put(variable, &variable.whole(), &values(field, input)))
+        variables.try_for_each(|(variable, field)| file.put(variable, &variable.extents(), &values(field, input)))
     })
 }
 

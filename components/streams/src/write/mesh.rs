@@ -51,7 +51,7 @@ impl MeshFile<'_> {
         }
         header.add_surface(self.mesh.surface);
 
-        let others = self.source.into_iter().flat_map(|source| source.beside_mesh().map(move |it| (source, it)));
+        let others = self.source.into_iter().flat_map(|source| source.non_mesh_variables().map(move |it| (source, it)));
         let (copied, left_out): (Vec<_>, Vec<_>) = others.partition(|(_, variable)| can_copy(variable, &shape));
         copied.iter().for_each(|(_, variable)| add_copy(&mut header, variable));
         for (name, value) in self.source.into_iter().flat_map(Dataset::attributes) {
@@ -64,9 +64,9 @@ impl MeshFile<'_> {
             for (field, variable) in fields.iter().zip(&header.variables) {
                 let vector = vectors.iter().find(|(own, _)| own.name == field.name);
                 if let Source::Mesh(values) = field.source {
-                    file.put(variable, &variable.whole(), &values(self.mesh, &shape))?;
+                    file.put(variable, &variable.extents(), &values(self.mesh, &shape))?;
                 } else if let Some((_, values)) = vector {
-                    file.put(variable, &variable.whole(), values)?;
+                    file.put(variable, &variable.extents(), values)?;
                 } else if let Some(floor) = self.floor {
                     let column =
                         |&wet: &usize| thicknesses.iter().enumerate().map(move |(k, &h)| if k < wet { h } else { 0.0 });
@@ -77,7 +77,7 @@ impl MeshFile<'_> {
                 }
             }
             let mut copies = header.variables[fields.len()..].iter().zip(&copied);
-            copies.try_for_each(|(variable, (source, from))| file.copy(variable, &from.whole(), source, from))
+            copies.try_for_each(|(variable, (source, from))| file.copy(variable, &from.extents(), source, from))
         });
         written.map_err(|fault| match self.source {
             Some(source) => Error::new(path, format!("{}, while copying {}", fault.problem, source.path().display())),
@@ -89,7 +89,7 @@ impl MeshFile<'_> {
 
 impl Dataset {
     /// Its variables that are no part of the horizontal mesh.
-    pub fn beside_mesh(&self) -> impl Iterator<Item = &Variable> {
+    pub fn non_mesh_variables(&self) -> impl Iterator<Item = &Variable> {
         let mesh = fields::mesh::fields();
         self.variables.iter().filter(move |it| !mesh.iter().any(|field| field.name.eq_ignore_ascii_case(&it.name)))
     }

@@ -8,4 +8,4 @@ mod writer;
 pub(crate) use header::{Header, Naming};
 pub use input::write_input;
 pub use mesh::{MeshFile, write_mesh};
-pub(crate) use writer::{Outcome, Writer, failure};
+pub(crate) use writer::{NcResult, Writer, failure};

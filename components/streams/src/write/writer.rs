@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::path::Path;
 
 /// The result of a write, which does not name its file yet.
-pub type Outcome = netcdf::Result<()>;
+pub type NcResult = netcdf::Result<()>;
 
 /// The most values that a copy holds in memory.
 const COPY_BLOCK: usize = 1 << 20;
@@ -29,11 +29,11 @@ pub enum Writer<'a> {
 /// A letter of a text such as `xtime`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct Letter(u8);
+struct NcChar(u8);
 
 // SAFETY: it is one byte, as NetCDF's character is.
 #[allow(unsafe_code)]
-unsafe impl NcTypeDescriptor for Letter {
+unsafe impl NcTypeDescriptor for NcChar {
     fn type_descriptor() -> NcVariableType {
         Char
     }
@@ -41,13 +41,13 @@ unsafe impl NcTypeDescriptor for Letter {
 
 impl Writer<'_> {
     /// Writes a new file that belongs to no run, and commits it in the place of any file at `path`.
-    pub fn publish(path: &Path, header: &Header, fill: impl FnOnce(&mut Writer) -> Outcome) -> Result {
+    pub fn publish(path: &Path, header: &Header, fill: impl FnOnce(&mut Writer) -> NcResult) -> Result {
         let temporary = TempFile::new(NO_RUN, path).context(path, "cannot write")?;
         Self::create(&temporary, header, fill).context(path, "cannot write")?;
         temporary.commit().context(path, "cannot write")
     }
 
-    pub fn create(temporary: &TempFile, header: &Header, fill: impl FnOnce(&mut Writer) -> Outcome) -> Outcome {
+    pub fn create(temporary: &TempFile, header: &Header, fill: impl FnOnce(&mut Writer) -> NcResult) -> NcResult {
         hdf5::silence();
         let complete = |mut file| fill(&mut Writer::Library(&mut file)).and_then(|()| close(file));
         define(temporary.path(), header).and_then(complete).map_err(hdf5::with_cause)?;
@@ -55,7 +55,7 @@ impl Writer<'_> {
     }
 
     /// Adds records to a NetCDF-4 file in place, and sets its `SimulationTime` to `stamp`.
-    pub fn append_netcdf4(path: &Path, stamp: &str, fill: impl FnOnce(&mut Writer) -> Outcome) -> Outcome {
+    pub fn append_netcdf4(path: &Path, stamp: &str, fill: impl FnOnce(&mut Writer) -> NcResult) -> NcResult {
         hdf5::silence();
         let append = || {
             let mut file = netcdf::append(path)?;
@@ -67,7 +67,7 @@ impl Writer<'_> {
     }
 
     /// Fills the next record of a classic file, and commits it with `stamp` as the file's `SimulationTime`.
-    pub fn append_classic(record: PendingRecord, stamp: &str, fill: impl FnOnce(&mut Writer) -> Outcome) -> Outcome {
+    pub fn append_classic(record: PendingRecord, stamp: &str, fill: impl FnOnce(&mut Writer) -> NcResult) -> NcResult {
         if let Err(fault) = fill(&mut Writer::Classic(&record, Vec::new())) {
             record.abort();
             return Err(fault);
@@ -82,7 +82,7 @@ impl Writer<'_> {
     }
 
     /// Writes one range of each axis. In a classic record the values must be contiguous.
-    pub fn put(&mut self, variable: &Variable, ranges: &[Range<usize>], values: &[f64]) -> Outcome {
+    pub fn put(&mut self, variable: &Variable, ranges: &[Range<usize>], values: &[f64]) -> NcResult {
         let Variable { name, kind, axes, .. } = variable;
         match self {
             Self::Library(file) => {
@@ -92,7 +92,7 @@ impl Writer<'_> {
                     // The library would refuse a value beyond the range of f32, as unused entries of a mesh may hold.
                     Float(F32) => stored.put_values(&Vec::from_iter(each.map(|value| value as f32)), ranges),
                     Int(I64) => stored.put_values(&Vec::from_iter(each.map(|value| value as i64)), ranges),
-                    Char => stored.put_values(&Vec::from_iter(each.map(|code| Letter(code as u8))), ranges),
+                    Char => stored.put_values(&Vec::from_iter(each.map(|code| NcChar(code as u8))), ranges),
                     _ => stored.put_values(values, ranges),
                 }
             }
@@ -109,7 +109,13 @@ impl Writer<'_> {
     }
 
     /// Copies these `ranges` of the variable `from` in another file, as they are stored.
-    pub fn copy(&mut self, variable: &Variable, ranges: &[Range<usize>], source: &Dataset, from: &Variable) -> Outcome {
+    pub fn copy(
+        &mut self,
+        variable: &Variable,
+        ranges: &[Range<usize>],
+        source: &Dataset,
+        from: &Variable,
+    ) -> NcResult {
         blocks(ranges, COPY_BLOCK)
             .try_for_each(|block| self.put(variable, &block, &source.read_packed(from, &block).map_err(failure)?))
     }
@@ -137,7 +143,7 @@ fn define(path: &Path, header: &Header) -> netcdf::Result<FileMut> {
 }
 
 /// `nc_close` ignores a failure to flush a classic file, and `nc_sync` reports it (netCDF-C, `nc3internal.c`).
-fn close(file: FileMut) -> Outcome {
+fn close(file: FileMut) -> NcResult {
     file.sync()?;
     file.close()
 }

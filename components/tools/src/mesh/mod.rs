@@ -116,7 +116,7 @@ impl Topography {
         let floor = Floor::new(&basin, bottoms, self.min_depth.unwrap_or(Floor::SHALLOWEST));
         let (seas, cells) = (basin.isolated_seas.len(), basin.isolated_seas.iter().sum::<usize>());
         let report = target.write(&basin.mesh, Some(&floor), None)?;
-        let replaced = source.into_iter().flat_map(Dataset::beside_mesh).map(|variable| variable.name.clone());
+        let replaced = source.into_iter().flat_map(Dataset::non_mesh_variables).map(|variable| variable.name.clone());
         Ok(format!("Isolated seas removed: {seas}, and their cells: {cells}\n{}{report}", left_out(replaced.collect())))
     }
 

@@ -27,7 +27,7 @@ fn in_single_precision(mut mesh: Mesh) -> Mesh {
 fn good_meshes_keep_every_bit() {
     for mesh in meshes().into_iter().flat_map(|mesh| [mesh.clone(), in_single_precision(mesh)]) {
         let mut checked = mesh.clone();
-        assert_eq!(checked.reconcile([true; 3]).unwrap(), None);
+        assert_eq!(checked.validate_and_repair([true; 3]).unwrap(), None);
         assert!(checked == mesh && mesh.coriolis_mismatch().is_none());
     }
 }
@@ -56,7 +56,7 @@ fn each_field_that_does_not_fit_is_named() {
     for (plant, expected) in faults {
         let mut mesh = globe.clone();
         plant(&mut mesh);
-        let message = mesh.reconcile([true; 3]).expect_err(expected).to_string();
+        let message = mesh.validate_and_repair([true; 3]).expect_err(expected).to_string();
         assert!(message.contains(expected), "expected {expected:?}, found {message:?}");
     }
 }
@@ -67,7 +67,7 @@ fn angles_and_a_missing_coriolis_parameter_are_derived() {
         let mut mesh = right.clone();
         mesh.edges.angle += 0.5;
         mesh.edges.points.coriolis.fill(0.0);
-        assert!(mesh.reconcile([true, false, true]).unwrap().unwrap().contains("29° off"));
+        assert!(mesh.validate_and_repair([true, false, true]).unwrap().unwrap().contains("29° off"));
         let mut errors = mesh.edges.angle.iter().zip(&right.edges.angle).map(|(found, right)| (found - right).sin());
         assert!(errors.all(|error| error.abs() < 0.01));
         assert!((&mesh.edges.points.coriolis - &right.edges.points.coriolis).iter().all(|error| error.abs() < 2e-6));
