@@ -14,7 +14,7 @@ impl Job {
     /// Starts MPI if a launcher started this process. If another rank fails, the root calls `report`
     /// with the message, and all end with `exit_status`.
     pub fn start(exit_status: u8, report: impl Fn(&str) + Send + 'static) -> Result<Self, Error> {
-        if !(launcher::has_launched_several() || HAS_MPI && launcher::is_launched()) {
+        if !(launcher::several_launched().is_some() || HAS_MPI && launcher::is_launched()) {
             return Ok(Self { ranks: Ranks::default(), mpi: None });
         }
         Self::start_mpi(exit_status, report)

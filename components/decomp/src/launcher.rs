@@ -7,19 +7,16 @@ const SIZE_VARIABLES: [&str; 4] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PALS_LOC
 /// The OpenCL drivers to load, with colons between them.
 const DRIVERS: &str = "OCL_ICD_FILENAMES";
 
-/// The fewest ranks that a launcher can have started, with the variable that says so.
-pub fn ranks_launched() -> Option<(&'static str, usize)> {
+/// The fewest ranks that a launcher can have started, with the variable that says so, if they are more than one.
+pub fn several_launched() -> Option<(&'static str, usize)> {
     let read = |name| Some((name, std::env::var(name).ok()?.parse::<usize>().ok()?));
     let up_to_this = RANK_VARIABLES.into_iter().filter_map(read).map(|(name, rank)| (name, rank.saturating_add(1)));
-    up_to_this.chain(SIZE_VARIABLES.into_iter().find_map(read)).max_by_key(|&(_, ranks)| ranks)
+    let counts = up_to_this.chain(SIZE_VARIABLES.into_iter().find_map(read));
+    counts.filter(|&(_, ranks)| ranks > 1).max_by_key(|&(_, ranks)| ranks)
 }
 
 pub fn is_launched() -> bool {
-    RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) || has_launched_several()
-}
-
-pub fn has_launched_several() -> bool {
-    ranks_launched().is_some_and(|(_, ranks)| ranks > 1)
+    RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) || several_launched().is_some()
 }
 
 /// Gives a rank the whole list of OpenCL drivers that its launcher had. It acts only while the process has one thread.

@@ -190,6 +190,11 @@ impl Edges {
         if self.cells[edge.index()][0] == Some(cell) { 1.0 } else { -1.0 }
     }
 
+    /// w(e,e′): the weight of the edge `other` in the tangential velocity of `edge`.
+    pub(crate) fn weight(&self, edge: Id<Edge>, other: Id<Edge>) -> f64 {
+        self.neighbours[edge.index()].iter().filter(|entry| entry.0 == other).fold(0.0, |sum, entry| sum + entry.1)
+    }
+
     /// Whether `edge` lies between two cells, so that water may cross it.
     pub fn is_interior(&self, edge: Id<Edge>) -> bool {
         self.cells[edge.index()].iter().all(Option::is_some)

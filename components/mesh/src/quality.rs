@@ -129,13 +129,8 @@ fn kite_error(mesh: &Mesh) -> f64 {
 }
 
 fn weight_error(Mesh { edges, .. }: &Mesh, edge: Id<Edge>) -> f64 {
-    let scaled = |edge: Id<Edge>, other: Id<Edge>, weight: f64| {
-        weight * edges.spacing[edge.index()] / edges.length[other.index()]
-    };
-    let stencil = edges.neighbours[edge.index()].iter().filter(|(other, _)| edges.is_interior(*other));
-    let errors = stencil.map(|&(other, weight)| {
-        let back = edges.neighbours[other.index()].iter().find(|entry| entry.0 == edge).map_or(0.0, |entry| entry.1);
-        (scaled(edge, other, weight) + scaled(other, edge, back)).abs()
-    });
-    errors.fold(0.0, f64::max)
+    let scaled =
+        |e: Id<Edge>, other: Id<Edge>| edges.weight(e, other) * edges.spacing[e.index()] / edges.length[other.index()];
+    let stencil = edges.neighbours[edge.index()].iter().map(|entry| entry.0).filter(|&other| edges.is_interior(other));
+    stencil.map(|other| (scaled(edge, other) + scaled(other, edge)).abs()).fold(0.0, f64::max)
 }

@@ -12,7 +12,7 @@ pub enum World {}
 
 impl Session {
     pub fn start(_: u8, _: impl Fn(&str)) -> Result<(World, Self), Error> {
-        Err(match launcher::ranks_launched().filter(|&(_, ranks)| ranks > 1) {
+        Err(match launcher::several_launched() {
             Some((variable, launched)) => Error::LaunchedWithoutMpi { variable, launched },
             None => Error::NoMpi,
         })

@@ -50,9 +50,7 @@ impl Session {
             return Err(Error::Threads);
         }
         // Each process would run the whole ocean, and all would write the same files.
-        if let Some((variable, launched)) =
-            launcher::ranks_launched().filter(|&(_, ranks)| ranks > 1 && world.size() == 1)
-        {
+        if let Some((variable, launched)) = launcher::several_launched().filter(|_| world.size() == 1) {
             let version = mpi::environment::library_version().unwrap_or_default();
             let library = version.split([',', '\n', '\0']).next().unwrap_or_default().into();
             return Err(Error::WrongLauncher { variable, launched, library });

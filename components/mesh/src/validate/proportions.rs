@@ -71,16 +71,13 @@ fn check_weights(mesh: &Mesh) -> Result<(), Error> {
 
 /// Names the pair of weights that does most to unbalance an interior edge.
 fn asymmetry(Mesh { cells, edges, .. }: &Mesh, edge: Id<Edge>) -> Error {
-    let weight = |of: Id<Edge>, on: Id<Edge>| {
-        edges.neighbours[of.index()].iter().filter(|entry| entry.0 == on).fold(0.0, |sum, entry| sum + entry.1)
-    };
     let area = |edge: Id<Edge>| edges.spacing[edge.index()] * edges.length[edge.index()];
-    let needed = |other| 0.0 - weight(other, edge) * area(other) / area(edge);
-    let error = |&other: &Id<Edge>| (weight(edge, other) - needed(other)).abs();
+    let needed = |other| 0.0 - edges.weight(other, edge) * area(other) / area(edge);
+    let error = |&other: &Id<Edge>| (edges.weight(edge, other) - needed(other)).abs();
     let around = edges.cells[edge.index()].into_iter().flatten().flat_map(|cell| &cells.edges[cell.index()]);
     let others = around.copied().filter(|&other| edges.is_interior(other));
     let other = others.max_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(edge);
-    let (found, needed, other) = (weight(edge, other), needed(other), other.index() + 1);
+    let (found, needed, other) = (edges.weight(edge, other), needed(other), other.index() + 1);
     let problem = format!(
         "with edgesOnEdge it gives edge {other} the weight {found:.3}, but row {other} with dcEdge and dvEdge \
          makes it {needed:.3}"

@@ -28,19 +28,15 @@ pub(super) fn check(mesh: &Mesh) -> Result<(), Error> {
 
     for (row, sides) in cells.edges.rows().map(<[_]>::len).enumerate() {
         require!(sides >= 3, "nEdgesOnCell", row, "{sides} edges do not make a polygon");
-        for (name, found) in
-            [("cellsOnCell", cells.neighbours[row].len()), ("verticesOnCell", cells.vertices[row].len())]
-        {
-            require!(found == sides, name, row, "{found} entries, but the cell has {sides} edges");
-        }
+        let (neighbours, corners) = (cells.neighbours[row].len(), cells.vertices[row].len());
+        require!(neighbours == sides, "cellsOnCell", row, "{neighbours} entries, but the cell has {sides} edges");
+        require!(corners == sides, "verticesOnCell", row, "{corners} entries, but the cell has {sides} edges");
     }
     let degree = vertices.cells[0].len();
     for row in 0..vertex.count {
-        for (name, found) in
-            [("cellsOnVertex", vertices.cells[row].len()), ("edgesOnVertex", vertices.edges[row].len())]
-        {
-            require!(found == degree, name, row, "{found} entries, but vertexDegree is {degree}");
-        }
+        let (kites, spokes) = (vertices.cells[row].len(), vertices.edges[row].len());
+        require!(kites == degree, "cellsOnVertex", row, "{kites} entries, but vertexDegree is {degree}");
+        require!(spokes == degree, "edgesOnVertex", row, "{spokes} entries, but vertexDegree is {degree}");
     }
     Ok(())
 }

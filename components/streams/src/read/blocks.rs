@@ -50,8 +50,7 @@ impl SortedAxis {
         for point in 1..coordinates.len() {
             coordinates[point] -= 360.0 * ((coordinates[point] - coordinates[point - 1]) / 360.0).round_ties_even();
         }
-        let turn =
-            coordinates.iter().take_while(|&coordinate| (coordinate - coordinates[0]).abs() < 360.0 - SAME_MERIDIAN);
+        let turn = coordinates.iter().take_while(|&at| (at - coordinates[0]).abs() < 360.0 - SAME_MERIDIAN);
         let mut points = Vec::from_iter(turn.copied().enumerate());
         points.sort_by(|a, b| a.1.total_cmp(&b.1));
         if points.len() < 2 { Err("it needs two or more points along each axis".into()) } else { Ok(Self(points)) }

@@ -27,7 +27,6 @@ const TEMPERATURE: VariableQuery = VariableQuery {
         "sea_water_temperature",
     ],
     quantity: &["temp"],
-    takes_any: false,
 };
 const SALINITY: VariableQuery = VariableQuery {
     meaning: "the salinity",
@@ -43,7 +42,6 @@ const SALINITY: VariableQuery = VariableQuery {
         "sea_water_reference_salinity",
     ],
     quantity: &["sal"],
-    takes_any: false,
 };
 const STRESSES: [VariableQuery; 2] = [
     VariableQuery {
@@ -61,7 +59,6 @@ const STRESSES: [VariableQuery; 2] = [
             "upward_eastward_momentum_flux_in_air",
         ],
         quantity: &["stress", "momentum", "tau"],
-        takes_any: false,
     },
     VariableQuery {
         meaning: "the northward wind stress",
@@ -78,7 +75,6 @@ const STRESSES: [VariableQuery; 2] = [
             "upward_northward_momentum_flux_in_air",
         ],
         quantity: &["stress", "momentum", "tau"],
-        takes_any: false,
     },
 ];
 
@@ -146,13 +142,12 @@ impl Observed {
         }
         let (variable, pascals) = (&field.variable, field.conversion_to("Pa")?);
         let wanted = [Component::Eastward, Component::Northward][component];
-        let horizontal_sign =
-            variable.sign_for(wanted, variable.component()).map_err(|cause| field.file.error(cause))?;
+        let along = variable.sign_for(wanted, variable.component()).map_err(|cause| field.file.error(cause))?;
         let described = variable.described_as(&[("upward", Direction::Up), ("downward", Direction::Down)]);
         // NCEP's reanalyses give the flux of momentum upwards.
         let by_name = field.has_name(&["uflx", "vflx"]).then_some(Direction::Up);
         let sign = if variable.direction().or(described).or(by_name) == Some(Direction::Up) { -1.0 } else { 1.0 };
-        Ok(Self { conversion: pascals.times(sign * horizontal_sign), field, plausible })
+        Ok(Self { conversion: pascals.times(sign * along), field, plausible })
     }
 
     /// The mean over all records at a position in [`LatLonField::depths`], in blocks of `detail` radians.

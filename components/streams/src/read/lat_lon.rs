@@ -16,10 +16,9 @@ pub struct VariableQuery {
     pub meaning: &'static str,
     /// Names and CF standard names, in any case, the most trusted first.
     pub names: &'static [&'static str],
-    /// Words of which its standard name has one, if it has a standard name. An empty list allows any.
+    /// Words of which its standard name has one, if it has a standard name. Without such words, any standard name
+    /// fits, and the file's only variable on the grid is taken whatever its name.
     pub quantity: &'static [&'static str],
-    /// Whether the file's only variable on the grid is taken, whatever its name.
-    pub takes_any: bool,
 }
 
 /// A variable with a latitude and a longitude, and perhaps depth levels and records.
@@ -134,7 +133,7 @@ fn find<'a>(
             return Err(file.error(problem));
         }
         (Some(name), _) => all(&|variable| variable.name == name),
-        (None, [only]) if wanted.takes_any => vec![*only],
+        (None, [only]) if wanted.quantity.is_empty() => vec![*only],
         (None, _) => wanted.names.iter().flat_map(matching).find(|found| !found.is_empty()).unwrap_or_default(),
     };
     let (verb, among) = match found[..] {

@@ -33,12 +33,11 @@ pub const TOPOGRAPHY: VariableQuery = VariableQuery {
         "bedrock_altitude",
     ],
     quantity: &[],
-    takes_any: true,
 };
 
 /// The map of cell widths that MPAS-Tools hands to JIGSAW.
 const CELL_WIDTH: VariableQuery =
-    VariableQuery { meaning: "the cell width", names: &["cellwidth", "cell_width"], quantity: &[], takes_any: true };
+    VariableQuery { meaning: "the cell width", names: &["cellwidth", "cell_width"], quantity: &[] };
 
 /// The heights on Earth in m, from the deepest trench to the highest peak.
 const HEIGHTS: RangeInclusive<f64> = -12e3..=9.5e3;

@@ -71,8 +71,8 @@ impl LatLonField {
 
         let (outer, inner) = (north.min(east), north.max(east));
         let (outer_blocks, inner_blocks) = (&blocks[usize::from(north > east)], &blocks[usize::from(north < east)]);
-        let mut totals =
-            [(); 3].map(|()| Array2::<f32>::zeros((outer_blocks.coordinates.len(), inner_blocks.coordinates.len())));
+        let shape = (outer_blocks.coordinates.len(), inner_blocks.coordinates.len());
+        let mut totals = [(); 3].map(|()| Array2::<f32>::zeros(shape));
         let (weight_of, mut records) = (self.record_weights()?, BTreeMap::new());
         for piece in pieces(whole, [outer, inner], self.file.chunk(&self.variable).as_deref()) {
             let (mut values, weight) = (self.file.read(&self.variable, &piece)?, weight_of(&piece));

@@ -109,15 +109,9 @@ impl Writer<'_> {
     }
 
     /// Copies these `ranges` of the variable `from` in another file, as they are stored.
-    pub fn copy(
-        &mut self,
-        variable: &Variable,
-        ranges: &[Range<usize>],
-        source: &Dataset,
-        from: &Variable,
-    ) -> NcResult {
+    pub fn copy(&mut self, to: &Variable, ranges: &[Range<usize>], source: &Dataset, from: &Variable) -> NcResult {
         blocks(ranges, COPY_BLOCK)
-            .try_for_each(|block| self.put(variable, &block, &source.read_packed(from, &block).map_err(failure)?))
+            .try_for_each(|block| self.put(to, &block, &source.read_packed(from, &block).map_err(failure)?))
     }
 }
 
