@@ -3,6 +3,8 @@
 use crate::case::{CASE, CaseName};
 use crate::defaults::complete_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
+use crate::key::{AnyKey, Kind};
+use crate::kinds::{Duration, Flag, Names, Real};
 use crate::sections::all_keys;
 use crate::spelling::letters;
 use crate::splitting::BAROTROPIC_STEPPER;
@@ -30,7 +32,8 @@ const FREE: [&str; 10] = [
     "TimeIntegration.WallClockLimit",
 ];
 
-/// Keys that are newer than some stored configs, with the value that gives what those runs did.
+/// Keys that are newer than some stored configs, with the value that gives what those runs did. It takes the place of the
+/// default in such a config, and in [`Config::canonical_physics`].
 const LATER_KEYS: [(&str, &str); 2] = [(WET_AREA.path, "false"), (PROJECT_STRESS.path, "false")];
 
 /// A config from a journal or a file. It is not checked again, since it has passed the checks of the release that wrote it.
@@ -70,6 +73,22 @@ fn physical_keys() -> impl Iterator<Item = &'static str> {
         key.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
     all_keys().map(|key| key.path()).filter(move |key| !FREE.iter().chain([&TRACERS]).any(|free| is_within(key, free)))
+}
+
+/// Whether the key bears on the state, and does not choose the input.
+fn is_of_physics(key: &str) -> bool {
+    !key.starts_with("Case.") && key != START_TYPE.path && physical_keys().any(|known| known == key)
+}
+
+/// The same text for each spelling of a value, and for a list in any order.
+fn canonical(node: &Node) -> String {
+    let word = |text: &String| {
+        let number = Real::Any("").parse(text).or_else(|_| Duration.parse(text).map(|duration| duration.seconds()));
+        let flag = || Flag.parse(text).map(|flag| flag.to_string());
+        number.map(|number| format!("{:e}", number + 0.0)).or_else(|_| flag()).unwrap_or_else(|_| letters(text))
+    };
+    let words = BTreeSet::from_iter(Names.read(node).iter().flatten().map(word).filter(|word| word != "none"));
+    Vec::from_iter(words).join(",")
 }
 
 impl StoredConfig {
@@ -127,12 +146,23 @@ impl Config {
         StoredConfig::of(self.document.clone())
     }
 
+    /// The physics and the time step as text that every release writes alike, so that its hash can identify a run. It
+    /// has a line for each key that is not at its default, so a new key leaves the text of earlier configs as it was.
+    pub fn canonical_physics(&self) -> String {
+        let line = |key: &dyn AnyKey| {
+            let (path, default) = (key.path(), key.default().map(Node::builtin));
+            let first_default = LATER_KEYS.iter().find(|later| later.0 == path).map(|later| Node::builtin(later.1));
+            let value = canonical(self.document.root.at(path).or(default.as_ref())?);
+            let is_default = first_default.or(default).is_some_and(|default| canonical(&default) == value);
+            (!is_default).then(|| format!("{path}={value}\n"))
+        };
+        let keys = all_keys().filter(|key| is_of_physics(key.path()) && key.path() != START_TIME.path);
+        BTreeSet::from_iter(keys.filter_map(line)).into_iter().collect()
+    }
+
     /// Whether the key is one of the physics, and the config leaves it to its default.
     fn leaves_to_default(&self, key: &str) -> bool {
-        let is_input = key.starts_with("Case.") || key == START_TYPE.path;
-        !is_input
-            && physical_keys().any(|known| known == key)
-            && self.document.root.at(key).is_none_or(|node| node.origin == Origin::Default)
+        is_of_physics(key) && self.document.root.at(key).is_none_or(|node| node.origin == Origin::Default)
     }
 
     /// For a job that resumes the run of `former`, whose defaults were others: each key that this config leaves to its

@@ -6,7 +6,7 @@ use crate::pointer::branch_advice;
 use crate::{Config, Error, Precision, Ranks, Result};
 use omega_calendar::Clock;
 use omega_config::{Difference, INITIAL_STATE, Ocean, RESTART, StoredConfig};
-use omega_physics::Settings;
+
 use omega_streams::{Inputs, Lineage, Provenance, RunContext, WriteStream, hash, restart_time};
 use std::path::Path;
 
@@ -61,9 +61,9 @@ pub(crate) fn record(
         }
     }
 
-    let Settings { validation, halo_width, .. } = Settings::default();
-    let physics = Settings { validation, halo_width, ..config.settings.clone() };
-    let settings = hash(&format!("{physics:?} {precision:?} {:?}", run.inputs.digests));
+    // Files hold this hash, so its text must be the same in every release.
+    let inputs = String::from_iter(run.inputs.digests.iter().map(|(name, digest)| format!("{name}={digest}\n")));
+    let settings = hash(&format!("{}{inputs}bytes={}", config.canonical_physics(), precision.bytes()));
     let state = (!run.is_continued).then(|| digests.state());
     let (found, stored) = earlier.unzip();
     run.earlier_streams = stored.flatten().map(|stored| stored.files);

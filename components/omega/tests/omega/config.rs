@@ -21,6 +21,39 @@ fn the_defaults_are_the_models() {
     assert_eq!(default.warnings, [""; 0]);
 }
 
+/// Files hold a hash of this text. If it changed, a run would take its own earlier files for those of another.
+#[test]
+fn the_physics_of_a_run_has_one_text_in_every_release() {
+    // This config gives every key, so its text shows whether any default has moved.
+    let journal = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/first_release/stopped/omega.journal");
+    let first_release = parse(&omega_streams::RunHistory::of(journal.as_ref()).unwrap().beginning.config);
+    let expected = "Advection.HorzTracerFluxLimiterEnable=false\nSfcStress.ProjectVectors=true\n\
+        Tendencies.PVWetAreaEnable=true\nTendencies.SfcStressForcingTendencyEnable=true\n\
+        TimeIntegration.TimeStepper=forwardbackward\n";
+    assert_eq!(first_release.canonical_physics(), expected);
+
+    let expected = "SfcStress.ProjectVectors=true\nSurfaceRestoring.TracersToRestore=salinity\n\
+        Tendencies.PVTendencyEnable=false\nTendencies.PVWetAreaEnable=true\nTendencies.ViscDel2=2e3\n\
+        TimeIntegration.TimeStep=3e1\nTimeIntegration.TimeStepper=forwardbackward\n";
+    let spellings = [
+        [
+            "TimeIntegration={TimeStepper: Forward-Backward, TimeStep: 30}",
+            "Tendencies={ViscDel2: 2000, PVTendencyEnable: false}",
+            "SurfaceRestoring.TracersToRestore=Salinity",
+            "Eos.EosType=teos-10",
+        ],
+        [
+            "TimeIntegration={TimeStepper: forward_backward, TimeStep: '0000_00:00:30', RunDuration: 1 h}",
+            "Tendencies={ViscDel2: 2.0d3, PVTendencyEnable: no, EddyDiff2: 1e1}",
+            "SurfaceRestoring.TracersToRestore=[salinity, Salinity]",
+            "Decomp.HaloWidth=5",
+        ],
+    ];
+    for settings in spellings {
+        assert_eq!(with(&settings).canonical_physics(), expected);
+    }
+}
+
 #[test]
 fn the_showcase_is_a_clean_config() {
     assert_eq!(parse(include_str!("../../../../configs/showcase.yml")).warnings, [""; 0]);
