@@ -51,5 +51,5 @@ pub use portable::FILES;
 pub use render::{default_yaml, key_tables};
 pub use stored::{Difference, StoredConfig};
 pub use stream_keys::{INITIAL_STATE, RESTART};
-pub use tendencies::restored_tracers;
+
 pub use time::{Coupling, StartFrom};

@@ -7,7 +7,7 @@ use crate::eos::EOS_TYPE;
 use crate::ocean::{RESTORING_TARGET, Source};
 use crate::problems::all;
 use crate::stream_keys::CONTENTS;
-use crate::tendencies::restored_tracers;
+
 use omega_physics::{Eos, Settings};
 
 pub struct StateSources<'a> {
@@ -25,7 +25,7 @@ impl StateSources<'_> {
 
     /// Refuses each field that is needed, and of which `has` says no.
     pub fn require(&self, has: impl Fn(&str) -> bool) -> Result {
-        let restored = restored_tracers(self.settings);
+        let restored = self.settings.restored_tracers();
         // A refused equation of state may have been meant as the constant one.
         let may_be_absent = self.settings.eos == Eos::Constant || self.document.scope().get(&EOS_TYPE).is_err();
         let mut needed = vec![("PseudoThickness", ""), ("NormalVelocity", "")];

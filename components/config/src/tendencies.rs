@@ -162,8 +162,3 @@ pub fn manufactured(config: &Scope, warnings: &mut Vec<String>) -> Result<bool> 
     }
     Ok(is_asked && is_allowed)
 }
-
-/// The names of the tracers that surface restoring acts on.
-pub fn restored_tracers(settings: &Settings) -> &[String] {
-    settings.tracers.restoring.as_ref().map_or(&[], |restoring| &restoring.tracers)
-}

@@ -64,7 +64,7 @@ impl Digests<'_> {
         for name in config.own_forcing() {
             all.extend(forcing.fields.get(name).map(|values| (format!("forcing {name}"), self.of_surface(&[values]))));
         }
-        for name in omega_config::restored_tracers(&config.settings) {
+        for name in config.settings.restored_tracers() {
             let target = state.tracer_position(name).and_then(|at| state.tracers[at].restoring_target.as_ref());
             all.extend(target.map(|target| (format!("restoring target for {name}"), self.of_surface(&[target]))));
         }

@@ -96,7 +96,7 @@ pub fn check_input(input: &Input, settings: &Settings) -> Result<(), Error> {
         cells.layered(&tracer.name, tracer.values.view(), Bounds::Any)?;
     }
 
-    let restored = settings.tracers.restoring.as_ref().map_or(&[][..], |restoring| &restoring.tracers);
+    let restored = settings.restored_tracers();
     for Tracer { name, restoring_target: target, .. } in state.tracers.iter().filter(|it| restored.contains(&it.name)) {
         let missing = || Error::input("TracersMonthlySurfClimoCell", format!("{name} is restored, but has no target"));
         cells.flat("TracersMonthlySurfClimoCell", target.as_ref().ok_or_else(missing)?, Bounds::Any)?;

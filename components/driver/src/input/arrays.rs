@@ -8,7 +8,7 @@ use omega_physics::{Forcing, Input, Settings, State, Tracer, VerticalGrid, neede
 pub fn rows_on(mesh: Mesh, whole: &Input, settings: &Settings) -> Input {
     let (Input { vertical, state, forcing, .. }, cells) = (whole, &mesh.cells.points.global);
     let by_cell = |values: &Array1<f64>| Array1::from_iter(cells.iter().map(|cell| values[cell.index()]));
-    let restored = omega_config::restored_tracers(settings);
+    let restored = settings.restored_tracers();
     let needed = needed_forcing(settings).filter_map(|name| Some((name, by_cell(forcing.fields.get(name)?))));
     let tracer = |tracer: &Tracer| Tracer {
         name: tracer.name.clone(),

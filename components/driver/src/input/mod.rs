@@ -11,7 +11,7 @@ use crate::parts::{MeshPart, WholeMesh, share};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
-use omega_config::{Location, Ocean, RESTORING_TARGET, Source, StoredConfig, restored_tracers};
+use omega_config::{Location, Ocean, RESTORING_TARGET, Source, StoredConfig};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
 use omega_physics::{Forcing, Input, Settings, State, Tracer};
@@ -283,7 +283,7 @@ impl Reader<'_> {
 
 /// Refuses a state that lacks what the run needs.
 fn complete(mut state: PartialState, cells: usize, config: &Config, log: &mut Log) -> Result<State> {
-    let restored = restored_tracers(&config.settings);
+    let restored = config.settings.restored_tracers();
     config.state_sources().require(|name| match name {
         "PseudoThickness" => state.thickness.is_some(),
         "NormalVelocity" => state.velocity.is_some(),

@@ -100,7 +100,7 @@ pub(crate) fn check(
     for (name, stress) in omega_physics::WIND_STRESS.into_iter().zip(stresses) {
         cells.flat(name, stress, ([-STRONGEST_STRESS, STRONGEST_STRESS], "Pa"))?;
     }
-    let restored = omega_config::restored_tracers(settings);
+    let restored = settings.restored_tracers();
     let (mut saltiest, mut has_fresh_water) = (0.0, false);
     for Tracer { name, values, restoring_target } in &state.tracers {
         let bounds = bounds(name, settings.eos, start);

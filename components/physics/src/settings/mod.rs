@@ -255,6 +255,11 @@ impl Settings {
         self.halo_width.max(3)
     }
 
+    /// The names of the tracers that surface restoring acts on.
+    pub fn restored_tracers(&self) -> &[String] {
+        self.tracers.restoring.as_ref().map_or(&[], |restoring| &restoring.tracers)
+    }
+
     pub fn computes_velocity(&self) -> bool {
         self.prescribed.velocity.is_none()
     }

@@ -180,8 +180,7 @@ impl TransportData {
         let is_high_order = terms.is_high_order() && !tracers.is_empty();
         let high_order = is_high_order.then(|| HighOrder::new(space, grid, input, upwind_weight)).transpose()?;
         let restoring_target = |tracer: &crate::Tracer| {
-            let is_restored =
-                terms.restoring.as_ref().is_some_and(|restoring| restoring.tracers.contains(&tracer.name));
+            let is_restored = settings.restored_tracers().contains(&tracer.name);
             let target = tracer.restoring_target.as_ref().filter(|_| is_restored);
             target.map(|target| grid.cells.flat(space, "restoring_target", |cell| target[cell])).transpose()
         };
