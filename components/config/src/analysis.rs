@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::document::Scope;
-use crate::key::{Kind, keys};
 use crate::kinds::*;
+use omega_keys::*;
 use crate::stream_keys::{self as stream, IF_EXISTS, MODE, Mode};
 use crate::streams::Streams;
 use omega_calendar::{Alarm, Clock, Period, Unit};

@@ -1,13 +1,12 @@
 //! The section `Case`.
 
 use crate::document::{Document, Scope};
-use crate::key::{Key, keys};
-use crate::kinds::Real::Any;
+use omega_keys::Real::Any;
 use crate::kinds::*;
+use omega_keys::*;
 use crate::ocean::{Global, Ocean};
 use crate::problems::{all, both};
-use crate::tendencies::WIND_STRESS;
-use crate::time::TIME_STEP;
+use omega_physics::keys::{TIME_STEP, WIND};
 use crate::yaml::Node;
 use crate::{Error, Result};
 use omega_calendar::Interval;
@@ -123,9 +122,9 @@ fn global_ocean(config: &Scope, layers: Option<usize>) -> Result<Global> {
     let wind_stress = match (path(&CASE_ZONAL_STRESS)?, path(&CASE_MERIDIONAL_STRESS)?) {
         (None, None) => None,
         (None, Some(_)) => return Err(config.error(&CASE_MERIDIONAL_STRESS, "it needs WindStressZonal too")),
-        (Some(_), _) if !config.get(&WIND_STRESS)? => {
+        (Some(_), _) if !config.get(&WIND)? => {
             let problem =
-                format!("{} is false, so the wind would not blow; switch that on, or make this none", WIND_STRESS.path);
+                format!("{} is false, so the wind would not blow; switch that on, or make this none", WIND.path);
             return Err(config.error(&CASE_ZONAL_STRESS, problem));
         }
         (Some(zonal), meridional) => {
@@ -146,7 +145,7 @@ fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
 pub(crate) fn remove_idle_keys(document: &mut Document) {
     let config = document.scope();
     let foreign = config.get(&CASE).and_then(|name| foreign_keys(&config, name)).unwrap_or_default();
-    let is_calm = config.get(&WIND_STRESS).is_ok_and(|blows| !blows);
+    let is_calm = config.get(&WIND).is_ok_and(|blows| !blows);
     let winds = [CASE_ZONAL_STRESS.path, CASE_MERIDIONAL_STRESS.path].into_iter().filter(|_| is_calm);
     foreign.into_iter().map(|(key, _)| key).chain(winds).for_each(|key| _ = document.root.remove(key));
 }

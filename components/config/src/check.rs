@@ -1,11 +1,12 @@
 //! Holds every key of a document against the declarations, and reports all that is wrong at once.
 
 use crate::document::{Document, STREAMS, TRACERS};
-use crate::key::{AnyKey, Kind};
-use crate::kinds::{Flag, MOST_STREAMS, Names};
+use omega_keys::{AnyKey, Kind};
+use crate::kinds::MOST_STREAMS;
+use omega_keys::{Flag, Names};
 use crate::problems::Problems;
 use crate::sections::all_keys;
-use crate::spelling::{did_you_mean, misspelt};
+use omega_keys::spelling::{did_you_mean, misspelt};
 use crate::stream_keys::{DEFAULT_STREAMS, FREQUENCY, Frequency, STREAM_KEYS};
 use crate::yaml::{Node, Origin, Value};
 use crate::{Problem, Result};
@@ -123,7 +124,7 @@ impl Checker<'_> {
                 Some(STREAMS) => self.streams(node, &format!("{path}.")),
                 Some(TRACERS) => self.tracers(node, &format!("{path}.")),
                 Some(declared) => match keys.iter().find(|key| key.path() == declared) {
-                    Some(key) => key.check(node).unwrap_or_else(|problem| self.refuse(&path, node, problem)),
+                    Some(key) => key.check(&node.written()).unwrap_or_else(|problem| self.refuse(&path, node, problem)),
                     None => self.section(node, keys, &format!("{declared}."), &format!("{path}.")),
                 },
                 None if self.has_too_many_unknown() => return,
@@ -146,7 +147,7 @@ impl Checker<'_> {
 
     fn tracers(&mut self, groups: &Node, typed: &str) {
         for (name, group) in self.entries(groups, typed) {
-            if let Err(problem) = Names.read(group) {
+            if let Err(problem) = Names.read(&group.written()) {
                 self.refuse(&format!("{typed}{name}"), group, problem);
             }
         }
@@ -174,7 +175,7 @@ impl Checker<'_> {
         let name = |path: &str| path.rsplit('.').next().map(str::to_ascii_lowercase);
         let namesakes = Vec::from_iter(all_keys().map(|key| key.path()).filter(|known| name(known) == name(path)));
         let hint = did_you_mean(if let [only] = namesakes[..] { Some(only) } else { None });
-        if Flag.read(node) == Ok(true) {
+        if Flag.read(&node.written()) == Ok(true) {
             self.refuse(path, node, format!("unknown key, which may ask for something that this program lacks{hint}"));
         } else if node.origin == Origin::CommandLine {
             self.refuse(path, node, format!("unknown key{hint}"));

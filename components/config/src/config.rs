@@ -9,10 +9,10 @@ use crate::problems::{Problems, both};
 use crate::stream_keys::{INITIAL_STATE, POINTER, RESTART};
 use crate::streams::Streams;
 use crate::supply::StateSources;
-use crate::time::{Coupling, START_TIME, START_TYPE, STEPPERS, StartType, Stop, Time, WALL_CLOCK_LIMIT};
+use crate::time::{Coupling, START_TIME, START_TYPE, StartType, Stop, Time, WALL_CLOCK_LIMIT};
 use crate::{Error, Problem, Result, analysis, arrays, check, input_streams, physics, render, tracers};
 use omega_calendar::{Calendar, Clock, Instant};
-use omega_physics::{Input, MOST_TRACERS, Settings};
+use omega_physics::{Input, MOST_TRACERS, STEPPERS, Settings};
 use omega_streams::{Catalogue, WriteStream};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -92,7 +92,7 @@ impl Config {
         let config = document.scope();
         let groups = tracers::groups(&document, &mut problems)?;
         let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
-        let settings = physics::checked_settings(&document, &tracers, &mut problems, &mut warnings)?;
+        let settings = physics::checked_settings(&document, &tracers, &mut problems, &mut warnings);
         let time = problems.take(Time::new(&config)).unwrap_or_else(|| Time::stand_in(&config));
         if tracers.len() > MOST_TRACERS {
             problems.refuse(&document.name)?;
@@ -104,7 +104,7 @@ impl Config {
             catalogue: Catalogue::new(&groups, &settings),
             is_coupled: coupling.is_some(),
         };
-        let (has_case, has_wind) = (!matches!(case, Some(None)), settings.momentum.wind_stress.is_some());
+        let (has_case, has_wind) = (!matches!(case, Some(None)), settings.momentum.wind.is_on);
         if let Some(Some(Ocean::Arrays(input))) = &case {
             problems.take(arrays::check_tracers(&document, input, &tracers));
             if input.forcing.wind_stress().is_some() && !has_wind {
@@ -118,7 +118,7 @@ impl Config {
         });
         let state = problems.take(streams.state(has_case).and_then(|[mut initial_state, restart]| {
             if let (None, Some(restart), Some(_), false) =
-                (&initial_state, &restart, &settings.tracers.restoring, has_case)
+                (&initial_state, &restart, &settings.sources.restoring, has_case)
             {
                 initial_state = streams.restoring_target(restart)?;
             }
@@ -252,7 +252,7 @@ impl Config {
     }
 
     pub fn has_wind(&self) -> bool {
-        self.settings.momentum.wind_stress.is_some()
+        self.settings.momentum.wind.is_on
     }
 }
 

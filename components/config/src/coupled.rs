@@ -3,7 +3,7 @@
 use crate::analysis::STATS_FIELDS;
 use crate::defaults::complete_document;
 use crate::document::read_text;
-use crate::tendencies::WIND_STRESS;
+use omega_physics::keys::{TIME_STEP, WIND};
 use crate::time::*;
 use crate::yaml::Node;
 use crate::{Config, Error, Result};
@@ -64,9 +64,9 @@ impl CoupledConfig {
         ]
         .map(|(key, value)| format!("{key}={value}"));
         let mut document = complete_document(name, text, &[overrides, &clock].concat())?;
-        document.root.supply(WIND_STRESS.path, &Node::builtin("true"));
+        document.root.supply(WIND.path, &Node::builtin("true"));
         // Arrays without a stress are calm until the first import.
-        if let (Some(input), Ok(true)) = (&mut input, document.scope().get(&WIND_STRESS)) {
+        if let (Some(input), Ok(true)) = (&mut input, document.scope().get(&WIND)) {
             input.forcing.calm_by_default(input.mesh.cells.points.count());
         }
         let config = Config::of_document(document, Some(coupling), input.map(Into::into))?;
@@ -79,10 +79,10 @@ impl CoupledConfig {
 
     /// Why the model cannot take a surface stress, if it cannot.
     pub fn stress_refusal(&self) -> Option<String> {
-        let remark = || self.config.document.scope().remark(&WIND_STRESS, "the imported stress would have no effect");
+        let remark = || self.config.document.scope().remark(&WIND, "the imported stress would have no effect");
         let mut fields = self.config.outputs.iter().flat_map(|stream| &stream.contents).map(|field| field.name());
         let has_statistics = fields.any(|name| name.starts_with("SfcStress") && name.contains("_Spatial"));
         let stale = || self.config.document.scope().remark(&STATS_FIELDS, "an imported stress can have no statistics");
-        self.config.settings.momentum.wind_stress.is_none().then(remark).or_else(|| has_statistics.then(stale))
+        (!self.config.settings.momentum.wind.is_on).then(remark).or_else(|| has_statistics.then(stale))
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::Result;
 use crate::document::{Document, STREAMS, TRACERS};
-use crate::key::Kind;
-use crate::kinds::Names;
+use omega_keys::Kind;
+use omega_keys::Names;
 use crate::stream_keys::*;
-use crate::tendencies::{HORIZONTAL_LIMITER, VERTICAL_LIMITER};
+use omega_physics::keys::{HORIZONTAL_LIMITER, VERTICAL_LIMITER};
 use crate::time::{RUN_DURATION, STOP_TIME, STOP_TYPE};
 use crate::tracers::BASE_TRACERS;
 use crate::yaml::{Node, Origin, Value};
@@ -45,7 +45,7 @@ fn complete_base_tracers(document: &mut Document) {
     else {
         return;
     };
-    let taken: Vec<String> = groups.iter().filter_map(|(_, group)| Names.read(group).ok()).flatten().collect();
+    let taken: Vec<String> = groups.iter().filter_map(|(_, group)| Names.read(&group.written()).ok()).flatten().collect();
     let mut base = Node::builtin(BASE_TRACERS.default.unwrap_or_default());
     if let Value::List(names) = &mut base.value {
         names.retain(|name| !taken.iter().any(|taken| taken.eq_ignore_ascii_case(&name.to_string())));

@@ -1,6 +1,6 @@
 //! A config as a tree of values, each of which knows where it was written.
 
-use crate::key::Key;
+use omega_keys::Key;
 use crate::yaml::{MAX_BYTES, MAX_DEPTH, Node, Origin, Value};
 use crate::{Error, Problem, Result};
 use std::fmt::Display;
@@ -146,7 +146,7 @@ impl Scope<'_> {
 
     /// The value, if the config has one.
     pub fn given<T>(&self, key: &Key<T>) -> Result<Option<T>> {
-        self.node(key.path).map(|node| key.kind.read(node).map_err(|problem| self.error(key, problem))).transpose()
+        self.node(key.path).map(|node| key.kind.read(&node.written()).map_err(|problem| self.error(key, problem))).transpose()
     }
 
     /// Whether the config or the command line gives the key, which is so not left to a default.
@@ -156,11 +156,8 @@ impl Scope<'_> {
 
     /// The value or the default. A key with neither is an error.
     pub fn get<T>(&self, key: &Key<T>) -> Result<T> {
-        if let Some(value) = self.given(key)? {
-            return Ok(value);
-        }
-        let default = key.default.ok_or_else(|| self.error(key, format!("is missing, and {}", key.kind.refusal())))?;
-        key.kind.read(&Node::builtin(default)).map_err(|problem| self.error(key, problem))
+        let value = self.given(key)?.or_else(|| key.default_value());
+        value.ok_or_else(|| self.error(key, format!("is missing, and {}", key.kind.refusal())))
     }
 
     pub fn problem<T>(&self, key: &Key<T>, problem: impl Display) -> Problem {

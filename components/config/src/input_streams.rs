@@ -1,12 +1,12 @@
 //! The streams that are read. Whatever a config says of them is either used or refused.
 
 use crate::document::{Document, STREAMS, Scope};
-use crate::key::AnyKey;
+use omega_keys::AnyKey;
 use crate::ocean::{Location, Ocean, RESTORING_TARGET, Source};
 use crate::problems::{all, both};
 use crate::stream_keys::*;
 use crate::streams::Streams;
-use crate::tendencies::WIND_STRESS;
+use omega_physics::keys::WIND;
 use crate::time::{START_TYPE, StartType, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Error, Result};
@@ -18,7 +18,7 @@ use omega_streams::{Field, Template};
 pub(crate) fn is_as_default(document: &Document, stream: &str, key: &dyn AnyKey) -> bool {
     let (defaults, path) = (Node::builtin(DEFAULT_STREAMS), format!("{stream}.{}", key.path()));
     match (document.root.at(&format!("{STREAMS}.{path}")), defaults.at(&path)) {
-        (Some(given), Some(default)) => key.is_same([given, default]),
+        (Some(given), Some(default)) => key.is_same([&given.written(), &default.written()]),
         (given, _) => given.is_none(),
     }
 }
@@ -169,7 +169,7 @@ impl Streams<'_> {
     fn forcing(&self, settings: &Settings, warnings: &mut Vec<String>) -> Result<Option<Source>> {
         let needed = own_forcing(settings, self.is_coupled);
         let is_wind = needed.iter().all(|name| omega_physics::WIND_STRESS.contains(name));
-        let cause = if is_wind { format!("{} is true", WIND_STRESS.path) } else { "a term with forcing is on".into() };
+        let cause = if is_wind { format!("{} is true", WIND.path) } else { "a term with forcing is on".into() };
         let forcing = match needed.is_empty() {
             true => self.source(FORCING)?,
             false => Some(self.required(FORCING, &format!("{cause}, and needs this stream"))?),
@@ -182,7 +182,7 @@ impl Streams<'_> {
                 .stream(FORCING)
                 .error(&CONTENTS, format!("{cause}, so list {}", needed.join(" and "))));
         }
-        if forcing.is_some() && needed.is_empty() && settings.momentum.wind_stress.is_none() {
+        if forcing.is_some() && needed.is_empty() && !settings.momentum.wind.is_on {
             warnings.push(self.unused_stress("that the stream Forcing reads")?);
         }
         Ok(forcing)
@@ -191,9 +191,9 @@ impl Streams<'_> {
     /// The warning that the stress `of` some source is not applied. It is an error unless the config says so itself.
     pub fn unused_stress(&self, of: &str) -> Result<String> {
         let (config, remark) = (self.document.scope(), format!("so the stress {of} has no effect"));
-        match config.given(&WIND_STRESS)? {
-            Some(_) => Ok(config.remark(&WIND_STRESS, remark)),
-            None => Err(config.error(&WIND_STRESS, remark + "; set this to true, or to false if that is meant")),
+        match config.given(&WIND)? {
+            Some(_) => Ok(config.remark(&WIND, remark)),
+            None => Err(config.error(&WIND, remark + "; set this to true, or to false if that is meant")),
         }
     }
 

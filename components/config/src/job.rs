@@ -2,8 +2,7 @@
 
 use crate::Result;
 use crate::document::Scope;
-use crate::key::keys;
-use crate::kinds::*;
+use omega_keys::*;
 use std::num::NonZeroU32;
 
 keys! { TIMING_KEYS;
@@ -14,7 +13,6 @@ keys! { TIMING_KEYS;
 }
 
 keys! { KEYS;
-    HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, 64), ["3"], "The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often";
     DECOMP_METHOD: () = "Decomp.DecompMethod", Choice(&[("MetisKWay", ()), ("ParMetisKWay", ())]), ["MetisKWay"], "Both mean k-way METIS, weighted by wet layers";
 
     IO_TASKS: NonZeroU32 = "IO.IOTasks", ANY_COUNT, ["1"], "No effect: it steers Omega's I/O library";

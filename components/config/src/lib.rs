@@ -1,7 +1,6 @@
 //! Omega's YAML configs as checked settings.
 //!
-//! A key is declared once, with its kind, default and help, in the module of its section, which also reads it.
-//! The checks, `configs/Default.yml` and the manual's tables follow from the declarations.
+//! The keys of the clock, the job, the case and the streams are declared here, and those of the model beside its physics.
 
 #![forbid(unsafe_code)]
 
@@ -14,13 +13,10 @@ mod coupled;
 mod defaults;
 mod document;
 mod edit;
-mod eos;
 mod error;
 mod input_streams;
 mod job;
-mod key;
 mod kinds;
-mod mixing;
 mod ocean;
 mod physics;
 mod portable;
@@ -29,13 +25,10 @@ mod render;
 mod resume;
 mod scaling;
 mod sections;
-mod spelling;
-mod splitting;
 mod stored;
 mod stream_keys;
 mod streams;
 mod supply;
-mod tendencies;
 mod time;
 mod tracers;
 mod yaml;

@@ -3,11 +3,11 @@
 
 use crate::analysis::STATS_TOTALS;
 use crate::document::{ROOT, STREAMS, TRACERS};
-use crate::key::AnyKey;
+use omega_keys::AnyKey;
 use crate::render::nested;
 use crate::sections::all_keys;
 use crate::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE, MESH, READ_STREAMS, VERTICAL_GRID};
-use crate::tendencies::HORIZONTAL_LIMITER;
+use omega_physics::keys::{HORIZONTAL_LIMITER, STEPPER, TIME_STEP};
 use crate::time::*;
 use crate::tracers::BASE_TRACERS;
 use crate::yaml::{Node, Origin, Value};
@@ -103,7 +103,7 @@ impl Config {
             set(&mut streams, &format!("{name}.Filename"), file);
             set(&mut streams, &format!("{name}.FreqUnits"), "OnStartup");
         }
-        let target = if self.settings.tracers.restoring.is_some() { RESTORING_TARGET } else { "" };
+        let target = if self.settings.sources.restoring.is_some() { RESTORING_TARGET } else { "" };
         set(&mut streams, &format!("{INITIAL_STATE}.Contents"), format!("[State, Tracers, {target}]"));
 
         let is_output =

@@ -2,7 +2,7 @@
 
 use crate::defaults::default_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
-use crate::key::AnyKey;
+use omega_keys::AnyKey;
 use crate::sections::all_keys;
 use crate::stream_keys::STREAM_KEYS;
 use crate::yaml::{Node, Value, scalar};

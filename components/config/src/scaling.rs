@@ -1,9 +1,8 @@
 //! The settings that keep a built-in case stable with other cells or layers.
 
 use crate::case::{CASE_LONGEST_STEP, CASE_STEP};
-use crate::key::Key;
-use crate::tendencies::{DIFFUSIVITY, HYPERVISCOSITY, VISCOSITY};
-use crate::time::TIME_STEP;
+use omega_keys::Key;
+use omega_physics::keys::{DIFFUSIVITY, HYPERVISCOSITY, TIME_STEP, VISCOSITY};
 use crate::{Config, Ocean, Result};
 use omega_calendar::Interval;
 use omega_cases::Kind;

@@ -3,13 +3,13 @@
 use crate::case::{CASE, CaseName};
 use crate::defaults::complete_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
-use crate::key::{AnyKey, Kind};
-use crate::kinds::{Duration, Flag, Names, Real};
+use omega_keys::{AnyKey, Kind};
+use omega_keys::{Duration, Flag, Names, Real};
 use crate::sections::all_keys;
-use crate::spelling::letters;
-use crate::splitting::BAROTROPIC_STEPPER;
+use omega_keys::spelling::letters;
+use omega_physics::keys::BAROTROPIC_STEPPER;
 use crate::stream_keys::*;
-use crate::tendencies::{PROJECT_STRESS, RESTORING, WET_AREA, WIND_STRESS};
+use omega_physics::keys::{PROJECT_STRESS, RESTORING, WET_AREA, WIND};
 use crate::time::{CALENDAR, START_TIME, START_TYPE, StartType, Stop, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Config, Ocean, Result, analysis, input_streams, render};
@@ -87,7 +87,7 @@ fn canonical(node: &Node) -> String {
         let flag = || Flag.parse(text).map(|flag| flag.to_string());
         number.map(|number| format!("{:e}", number + 0.0)).or_else(|_| flag()).unwrap_or_else(|_| letters(text))
     };
-    let words = BTreeSet::from_iter(Names.read(node).iter().flatten().map(word).filter(|word| word != "none"));
+    let words = BTreeSet::from_iter(Names.read(&node.written()).iter().flatten().map(word).filter(|word| word != "none"));
     Vec::from_iter(words).join(",")
 }
 
@@ -134,7 +134,7 @@ impl StoredConfig {
             let file = document.root.at(&filename_key(name));
             file.iter().for_each(|file| streams.supply(&format!("{name}.{}", FILENAME.path), file));
         }
-        let needing_streams = [WIND_STRESS.path, RESTORING.path, TRACERS].into_iter().filter(|_| !has_case);
+        let needing_streams = [WIND.path, RESTORING.path, TRACERS].into_iter().filter(|_| !has_case);
         needing_streams.chain([STREAMS, "Analysis", START_TYPE.path]).for_each(|key| _ = document.root.remove(key));
         document.root.supply(STREAMS, &streams);
         Config::parse(ROOT, &render::yaml(&document, false), &[])
@@ -207,7 +207,7 @@ impl Config {
                 _ if then.eq_ignore_ascii_case(now) => true,
                 _ if key == BAROTROPIC_STEPPER.path => letters(then) == letters(now),
                 _ if key == START_TIME.path => other.origin() == Some(self.origin()),
-                (Some(known), [Some(then), Some(now)]) => known.is_same([then, now]),
+                (Some(known), [Some(then), Some(now)]) => known.is_same([&then.written(), &now.written()]),
                 _ => false,
             };
             (!is_same).then_some(Difference { key, values })

@@ -3,9 +3,9 @@
 use crate::Result;
 use crate::defaults::default_document;
 use crate::document::{Document, STREAMS, Scope};
-use crate::key::Key;
+use omega_keys::Key;
 use crate::problems::{all, both};
-use crate::spelling::{did_you_mean, misspelt};
+use omega_keys::spelling::{did_you_mean, misspelt};
 use crate::stream_keys::*;
 use crate::time::{Time, instant};
 use omega_calendar::{Instant, Period};

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::case::CASE;
 use crate::document::Document;
-use crate::eos::EOS_TYPE;
+use omega_physics::keys::EOS_TYPE;
 use crate::ocean::{RESTORING_TARGET, Source};
 use crate::problems::all;
 use crate::stream_keys::CONTENTS;

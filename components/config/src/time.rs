@@ -1,17 +1,15 @@
-//! The section `TimeIntegration`: the stepper, and when a run starts and stops.
+//! The section `TimeIntegration`: when a run starts and stops.
 
 use crate::Result;
 use crate::document::Scope;
-use crate::key::{Key, keys};
 use crate::kinds::*;
+use omega_keys::*;
 use crate::problems::both;
 use omega_calendar::{Calendar, Clock, Instant, Interval};
-use omega_physics::Stepper;
+use omega_physics::keys::TIME_STEP;
 
 keys! { KEYS;
     CALENDAR: Calendar = "TimeIntegration.CalendarType", Lacking(CALENDARS, &["Custom"]), ["No Leap"], "The calendar of every date";
-    STEPPER: Stepper = "TimeIntegration.TimeStepper", STEPPERS, ["RungeKutta4"], "The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others";
-    TIME_STEP: Interval = "TimeIntegration.TimeStep", Duration, ["0000_00:10:00"], "The length of every step";
     START_TIME: String = "TimeIntegration.StartTime", INSTANT, ["0001-01-01_00:00:00"], "The origin of the time axis and of all periodic output";
     STOP_TIME: Option<String> = "TimeIntegration.StopTime", OrNone(INSTANT), ["0001-01-01_02:00:00"], "The run ends with the first step that reaches this";
     RUN_DURATION: Option<String> = "TimeIntegration.RunDuration", OrNone(Text("a duration above 0")), ["none"], "Overrides StopTime; counts from StartTime, even after a restart. It may be in years with No Leap or 360 Day, and in months with 360 Day";
@@ -47,13 +45,6 @@ const CALENDARS: Choice<Calendar> = Choice(&[
     named(Calendar::JulianDay),
     named(Calendar::ModifiedJulianDay),
     named(Calendar::Seconds),
-]);
-pub const STEPPERS: Choice<Stepper> = Choice(&[
-    ("Forward-Backward", Stepper::ForwardBackward),
-    ("RungeKutta2", Stepper::RungeKutta2),
-    ("RungeKutta4", Stepper::RungeKutta4),
-    ("SplitExplicitRK2", Stepper::SplitExplicitRK2),
-    ("UnsplitRK2", Stepper::UnsplitRK2),
 ]);
 const START_TYPES: Choice<StartType> = Choice(&[
     ("StartUp", StartType::StartUp),

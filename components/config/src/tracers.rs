@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::document::{Document, TRACERS};
-use crate::key::{Kind, keys};
-use crate::kinds::Names;
+use omega_keys::{Kind, keys};
+use omega_keys::Names;
 use crate::problems::Problems;
 use omega_physics::{MOST_TRACERS, SALINITY, TEMPERATURE};
 use omega_streams::{Catalogue, TracerGroup};
@@ -24,7 +24,7 @@ pub fn groups(document: &Document, problems: &mut Problems) -> Result<Vec<Tracer
     for (name, node) in document.entries(TRACERS) {
         let mut refuse =
             |problem: String| problems.add(document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
-        let mut tracers = Names.read(node).map_err(&mut refuse).unwrap_or_default();
+        let mut tracers = Names.read(&node.written()).map_err(&mut refuse).unwrap_or_default();
         // The model refuses so many, and the rest would take long to check.
         if seen.len() > MOST_TRACERS {
             groups.push(TracerGroup { name: name.clone(), tracers });

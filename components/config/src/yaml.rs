@@ -2,6 +2,7 @@
 //!
 //! Scalars stay text, because only a key's declaration says what `020` or `10:00` means.
 
+use omega_keys::Written;
 use std::collections::{HashMap, HashSet};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
@@ -71,6 +72,15 @@ impl Node {
     /// A value that is written in this program.
     pub fn builtin(text: &str) -> Self {
         Self::parse(text, |_| Origin::Default).expect("the defaults are valid YAML")
+    }
+
+    pub fn written(&self) -> Written<'_> {
+        match &self.value {
+            Value::Empty => Written::Empty,
+            Value::Text(text) => Written::Text(text),
+            Value::List(items) => Written::List(items.iter().map(Self::written).collect()),
+            Value::Map(_) => Written::Section,
+        }
     }
 
     pub fn entries(&self) -> &[(String, Self)] {

@@ -1,17 +1,39 @@
 //! What must hold of the input and the settings before a model is built. Cells and layers count from 1 in messages.
 
-use crate::{
-    Bounds, Error, Input, PrescribedVelocity, Role, Settings, Tracer, declarations, needed_forcing, parameters,
-};
+use crate::{Error, Input, PrescribedVelocity, Role, Settings, Tracer, declarations, needed_forcing};
 use ndarray::{Array1, ArrayView2, Axis};
 use omega_mesh::{Id, Points, Surface, is_number};
 use std::ops::Range;
 
 pub const MOST_LAYERS: usize = 10_000;
 
+/// The finite numbers that are allowed.
+#[derive(Clone, Copy)]
+enum Bounds {
+    Any,
+    NotNegative,
+    Positive,
+}
+
+impl Bounds {
+    fn admit(self, value: f64) -> bool {
+        is_number(value)
+            && match self {
+                Self::Any => true,
+                Self::NotNegative => value >= 0.0,
+                Self::Positive => value > 0.0,
+            }
+    }
+}
+
 fn refusal(bounds: Bounds, value: f64, place: String) -> String {
     let fill = if value.is_finite() && !is_number(value) { " (a fill value)" } else { "" };
-    format!("{place} holds {value:?}{fill}, but must hold {}", bounds.describe())
+    let allowed = match bounds {
+        Bounds::Any => "a number",
+        Bounds::NotNegative => "a number of at least 0",
+        Bounds::Positive => "a positive number",
+    };
+    format!("{place} holds {value:?}{fill}, but must hold {allowed}")
 }
 
 /// The wet points of one kind of element.
@@ -70,9 +92,6 @@ pub fn check_input(input: &Input, settings: &Settings) -> Result<(), Error> {
     if let Some(conflict) = settings.conflicts(&tracers).into_iter().next() {
         return Err(Error::settings(conflict.keys[0], conflict.problem));
     }
-    if let Some(parameter) = parameters().iter().find(|it| !it.bounds.admit(settings.value(it))) {
-        return Err(Error::settings(parameter.key, format!("it must be {}", parameter.bounds.describe())));
-    }
     let layers = vertical.layers();
     expect_shape("MaxLayerCell", &[vertical.wet.len()], &[mesh.cells.points.count()])?;
     let cells = Wet { kind: "cell", points: &mesh.cells.points, layers, range: &|cell| vertical.wet[cell].clone() };
@@ -113,16 +132,20 @@ pub fn check_input(input: &Input, settings: &Settings) -> Result<(), Error> {
     Ok(())
 }
 
-pub fn check_barotropic_velocity(Input { mesh, vertical, .. }: &Input, values: &Array1<f64>) -> Result<(), Error> {
+pub fn check_on_cells(Input { mesh, vertical, .. }: &Input, name: &str, values: &Array1<f64>) -> Result<(), Error> {
+    let range = |cell: usize| vertical.wet[cell].clone();
+    Wet { kind: "cell", points: &mesh.cells.points, layers: 1, range: &range }.flat(name, values, Bounds::Any)
+}
+
+pub fn check_on_edges(Input { mesh, vertical, .. }: &Input, name: &str, values: &Array1<f64>) -> Result<(), Error> {
     let range = |edge: usize| vertical.wet_in_all(mesh.edges.cells[edge]);
-    let edges = Wet { kind: "edge", points: &mesh.edges.points, layers: 1, range: &range };
-    edges.flat("NormalBarotropicVelocity", values, Bounds::Any)
+    Wet { kind: "edge", points: &mesh.edges.points, layers: 1, range: &range }.flat(name, values, Bounds::Any)
 }
 
 fn reads_coordinates(surface: Surface, settings: &Settings) -> bool {
-    let projects_stress = settings.momentum.wind_stress.is_some() && settings.momentum.projects_stress;
+    let projects_stress = settings.momentum.wind.is_on && settings.momentum.wind.projects_stress;
     (settings.tracers.is_high_order() || projects_stress) && matches!(surface, Surface::Sphere { .. })
-        || settings.manufactured
+        || settings.momentum.manufactured.is_some()
         || settings.prescribed.velocity.is_some_and(|flow| flow != PrescribedVelocity::Initial)
 }
 

@@ -9,7 +9,7 @@ mod constants;
 mod quantity;
 
 mod error;
-mod settings;
+mod stepping;
 
 pub mod eos;
 mod input;
@@ -17,9 +17,10 @@ mod input;
 pub mod grid;
 
 pub mod fields;
-mod stability;
 
 pub mod processes;
+
+mod stability;
 
 mod diagnostics;
 mod steppers;
@@ -33,7 +34,7 @@ mod model;
 pub use analysis::{Location, Observable, RunningSum, Statistic};
 pub use checks::{MOST_LAYERS, check_input};
 pub use constants::*;
-pub use diagnostics::{MODES, SurfaceMeans, SurfaceSums, declarations, needed_forcing};
+pub use diagnostics::{SurfaceMeans, SurfaceSums, declarations, needed_forcing};
 pub use eos::temperature::TemperatureKind;
 pub use error::{Error, Violation};
 pub use input::*;
@@ -41,11 +42,30 @@ pub use model::{Model, Totals};
 pub use omega_mesh::is_number;
 pub use omega_solver::{Algorithm, Method, Preconditioner};
 pub use processes::momentum::manufactured::Manufactured;
-pub use processes::{Declaration, Place, Role, Values, parameters};
+pub use processes::{Declaration, MOST_TRACERS, Place, PressureForce, Role, Settings, Validation, Values};
 pub use quantity::Quantity;
-pub use settings::*;
+pub use stepping::{BarotropicStepper, ImplicitStep, STEPPERS, Splitting, Stepper};
+pub use eos::Eos;
+pub use fields::{FluxThickness, VertexThickness};
+pub use processes::columns::mixing::{Convection, Mixing, Shear};
+pub use processes::momentum::bottom_drag::BottomDrag;
+pub use processes::momentum::wind::Interpolation;
+pub use processes::prescribed::{Prescribed, PrescribedVelocity};
+pub use processes::sources::restoring::Restoring;
+pub use processes::transport::{Order, ThicknessTerms, TracerTerms};
 pub use stability::{Estimate, Growth, Stability, StepLimits, Steps, Term};
 pub use validation::{CourantNumbers, Validator};
+
+/// The keys that other crates name.
+pub mod keys {
+    pub use crate::eos::EOS_TYPE;
+    pub use crate::processes::momentum::friction::{HYPERVISCOSITY, VISCOSITY};
+    pub use crate::processes::momentum::vorticity_flux::WET_AREA;
+    pub use crate::processes::momentum::wind::{PROJECT_STRESS, WIND};
+    pub use crate::processes::sources::restoring::RESTORING;
+    pub use crate::processes::transport::terms::{DIFFUSIVITY, HORIZONTAL_LIMITER, VERTICAL_LIMITER};
+    pub use crate::stepping::{BAROTROPIC_STEPPER, STEPPER, TIME_STEP};
+}
 
 // SAFETY: the kernels read only settings and arrays. The crate has no state that changes behind a reference which a kernel
 // could hold, and its `clippy.toml` forbids the types that would allow any.

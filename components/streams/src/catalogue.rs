@@ -6,7 +6,7 @@ use crate::fields;
 use crate::names::{BOUNDS_DIMENSION, TIME_BOUNDS};
 use itertools::Itertools;
 use omega_physics::Statistic::{Content, Mass};
-use omega_physics::{GRAVITY, SALINITY, Settings, Stepper, TEMPERATURE};
+use omega_physics::{GRAVITY, SALINITY, Settings, TEMPERATURE, declarations};
 use strum::IntoEnumIterator;
 
 /// Tracers that a stream can name together.
@@ -43,10 +43,8 @@ impl Catalogue {
             all.extend(group.tracers.iter().map(|name| fields::model::tracer(name).in_groups(&[&group.name])));
         }
         all.extend(fields::model::provisional_state());
-        if settings.stepper == Stepper::SplitExplicitRK2 {
-            let modes = all.iter_mut().filter(|field| field.groups == [fields::model::MODES]);
-            modes.for_each(|field| field.groups.push("Restart".into()));
-        }
+        let is_saved = |name: &str| declarations().iter().any(|field| field.name == name && (field.is_saved)(settings));
+        all.iter_mut().filter(|field| is_saved(&field.name)).for_each(|field| field.groups.push("Restart".into()));
         let groups = tracers.iter().map(|group| group.name.as_str());
         Self { fields: all, empty_names: groups.chain(["Tracers", "time"]).map(str::to_owned).collect() }
     }

@@ -69,7 +69,7 @@ fn bottom_steps_do_not_strengthen_the_coriolis_force() {
     let (mut case, grid, vertices) = (CASE.clone(), stencils(), &CASE.input.mesh.vertices);
     case.input.state.thickness.fill(100.0);
     for form in [VertexThickness::WetArea, VertexThickness::WholeArea] {
-        case.settings.momentum.vertex_thickness = form;
+        case.settings.momentum.vorticity_flux.vertex_thickness = form;
         let found = case.read(On::All, Precision::F64, NormPlanetVortVertex);
         assert_field("f/h", &found, 1e-14, |v, k| {
             let wet: f64 = grid.kites(v).filter(|&(c, _)| grid.wet(c, k)).map(|kite| kite.1).sum();

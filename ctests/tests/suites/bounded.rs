@@ -34,7 +34,7 @@ fn no_stepper_or_order_makes_a_new_extremum() {
         let settings = &mut case.settings;
         (settings.stepper, settings.splitting.barotropic, settings.time_step) = (stepper, barotropic, 60.0);
         (settings.tracers.horizontal_order, settings.tracers.vertical_order) = (order, order);
-        (settings.tracers.hyperdiffusivity, settings.mixing.tracers) = (1e10, false);
+        (settings.tracers.hyperdiffusivity, settings.columns.mixing.tracers) = (1e10, false);
         let [free, bounded] = [false, true].map(|bounded| {
             case.settings.tracers.bounded = bounded;
             case.run(On::all_if(bounded && n == 7), 10, &[Tracer(UNIFORM), Tracer(3)])
@@ -65,7 +65,7 @@ fn a_smooth_slope_takes_the_unlimited_step() {
         (case.settings.stepper, case.settings.splitting.barotropic) = (stepper, barotropic);
         let terms = &mut case.settings.tracers;
         (terms.horizontal_order, terms.diffusivity, terms.hyperdiffusivity) = (order, 50.0, 1e6);
-        terms.restoring = Some(Restoring { tracers: vec!["Dye".into()], piston_velocity: 1e-4 });
+        case.settings.sources.restoring = Some(Restoring { tracers: vec!["Dye".into()], piston_velocity: 1e-4 });
         case.input.state.tracers[0].restoring_target = Some(ndarray::Array1::zeros(96 * 6));
         let bounded = case.run(On::Host, 1, &[Tracer(0)]);
         case.settings.tracers.bounded = false;

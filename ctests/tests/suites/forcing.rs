@@ -21,7 +21,7 @@ fn stress_is_projected_on_edges() {
         (On::All, Interpolation::Isotropic, x.isotropic, y.isotropic),
         (On::Host, Interpolation::Anisotropic, x.mean, y.mean),
     ] {
-        case.settings.momentum.wind_stress = Some(interpolation);
+        (case.settings.momentum.wind.is_on, case.settings.momentum.wind.interpolation) = (true, interpolation);
         let along = normal(|_| [1.0, 0.0]) * eastward + normal(|_| [0.0, 1.0]) * northward;
         assert_field("τ/(ρ₀h)", &case.read(on, Precision::F64, NormalVelocityTend), 1e-14, |e, k| {
             if k == 0 { along[[e, 0]] / (REFERENCE_DENSITY * 5.0) } else { 0.0 }
@@ -37,7 +37,7 @@ fn land_does_not_calm_the_wind() {
         (case.input.vertical.wet[cell], stress[0][cell], stress[1][cell]) = (0..0, 0.0, f64::NAN);
     }
     case.input.forcing = omega_physics::Forcing::of_wind(stress);
-    case.settings.momentum.wind_stress = Some(Interpolation::Isotropic);
+    case.settings.momentum.wind.is_on = true;
     let exact = normal(|_| [0.1, -0.2]) / (REFERENCE_DENSITY * 5.0);
     assert_field("τ/(ρ₀h)", &case.read(On::Host, Precision::F64, NormalVelocityTend), 1e-14, |e, k| {
         Stencils(&case.input).placeholder(NormalVelocityTend, e, k).unwrap_or(exact[[e, k]])
@@ -51,7 +51,7 @@ fn only_listed_tracers_are_restored_and_each_once() {
         case.add_tracer(name, Array2::from_elem((target.len(), 2), 0.5));
         case.input.state.tracers.last_mut().unwrap().restoring_target = Some(target.column(0).into_owned());
     }
-    case.settings.tracers.restoring = Some(Restoring { tracers: vec!["Restored".into(); 2], piston_velocity: 1e-5 });
+    case.settings.sources.restoring = Some(Restoring { tracers: vec!["Restored".into(); 2], piston_velocity: 1e-5 });
     let found = case.run(On::All, 0, &[TracerTend(0), TracerTend(1)]);
     assert!(found[TracerTend(0)].iter().all(|&tendency| tendency == 0.0));
     assert_field(

@@ -31,9 +31,9 @@ fn assert_convergence(stress: fn(DVec3) -> DVec3, projects_stress: bool) {
             places.map(along).collect()
         };
         case.input.forcing = omega_physics::Forcing::of_wind([false, true].map(component));
-        case.settings.momentum.projects_stress = projects_stress;
+        case.settings.momentum.wind.projects_stress = projects_stress;
         let compare = |(name, interpolation)| {
-            case.settings.momentum.wind_stress = Some(interpolation);
+            (case.settings.momentum.wind.is_on, case.settings.momentum.wind.interpolation) = (true, interpolation);
             let found = case.read(On::All, Precision::F64, Quantity::NormalVelocityTend);
             (name, 2.0, found, sphere.normal(stress) / (REFERENCE_DENSITY * 5.0))
         };

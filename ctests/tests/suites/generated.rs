@@ -10,7 +10,7 @@ fn kernels_are_flat_and_hold_only_the_terms_that_are_on() {
     let mut space = Space::opencl(Precision::F64, DeviceChoice::Any).expect("this test needs an OpenCL device");
     space.tune(Tuning { lanes: 1, group: 32, columns: 4 }).unwrap();
     let mut case = Case::at_rest(generate::icosahedral(1, 120e3).unwrap(), 4, 10.0);
-    case.settings.momentum.pressure = shallow_water().momentum.pressure;
+    case.settings.momentum.pressure_gradient = shallow_water().momentum.pressure_gradient;
     let mut model = case.model(space);
     model.step(0.0).unwrap();
     for kernel in ["diagnose_columns", "advance_velocity"] {

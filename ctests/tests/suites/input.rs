@@ -5,7 +5,7 @@ use exec_space::{Precision, Space};
 use ndarray::{Array1, Array2};
 use omega_mesh::generate;
 use omega_physics::{
-    FILL, Input, Interpolation, Manufactured, Model, Order, Restoring, SALINITY, Settings, TEMPERATURE,
+    FILL, Input, Manufactured, Model, Order, Restoring, SALINITY, Settings, TEMPERATURE,
 };
 
 const WAVE: Manufactured = Manufactured { wavelength_x: 1e6, wavelength_y: 1e6, amplitude: 1.0 };
@@ -19,8 +19,8 @@ fn assert_refused(subject: &str, detail: &str, spoil: impl FnOnce(&mut Input, &m
     case.input.state.tracers[1].restoring_target = Some(Array1::ones(16));
     case.input.forcing = omega_physics::Forcing::of_wind([Array1::zeros(16), Array1::zeros(16)]);
     case.settings = Settings::default();
-    case.settings.momentum.wind_stress = Some(Interpolation::Isotropic);
-    case.settings.tracers.restoring = Some(Restoring { tracers: vec![SALINITY.into()], piston_velocity: 1e-5 });
+    case.settings.momentum.wind.is_on = true;
+    case.settings.sources.restoring = Some(Restoring { tracers: vec![SALINITY.into()], piston_velocity: 1e-5 });
     case.model(Space::serial(Precision::F64));
 
     spoil(&mut case.input, &mut case.settings);
@@ -90,12 +90,12 @@ fn terms_without_their_input() {
     assert_refused("Tracers", "two", |input, _| input.state.tracers.push(input.state.tracers[0].clone()));
     for (names, detail) in [(vec![], "empty"), (vec!["Dye".into()], "Dye")] {
         assert_refused("SurfaceRestoring.TracersToRestore", detail, |_, settings| {
-            settings.tracers.restoring.as_mut().unwrap().tracers = names;
+            settings.sources.restoring.as_mut().unwrap().tracers = names;
         });
     }
     assert_refused("xCell", "row", |input, settings| {
         input.mesh.cells.points.x[2] = f64::NAN;
-        WAVE.switch_on(settings);
+        settings.momentum.manufactured = Some(WAVE);
     });
 }
 
@@ -104,22 +104,16 @@ fn settings_out_of_range() {
     for step in [0.0, -1.0, f64::NAN] {
         assert_refused("TimeIntegration.TimeStep", "positive", |_, settings| settings.time_step = step);
     }
-    assert_refused("Tendencies.BottomDragTendency.Mode", "VelVertMix", |_, settings| settings.mixing.velocity = false);
-    assert_refused("VertMix.Shear.RiCrit", "positive", |_, settings| {
-        settings.mixing.shear.as_mut().unwrap().critical_richardson = 0.0
-    });
-    assert_refused("VertMix.Shear.Exponent", "at least 0", |_, settings| {
-        settings.mixing.shear.as_mut().unwrap().exponent = -1.0
-    });
-    assert_refused("VertMix.Shear.RiSmoothLoops", "at most", |_, settings| {
-        settings.mixing.shear.as_mut().unwrap().smoothing_passes = 1000
-    });
-    for (key, wave) in
-        [("X", Manufactured { wavelength_x: 0.0, ..WAVE }), ("Y", Manufactured { wavelength_y: -1.0, ..WAVE })]
-    {
-        assert_refused(&format!("ManufacturedSolution.Wavelength{key}"), "positive", |_, settings| {
-            wave.switch_on(settings)
-        });
+    assert_refused("Tendencies.BottomDragTendency.Mode", "VelVertMix", |_, settings| settings.columns.mixing.velocity = false);
+    for (path, value, detail) in [
+        ("VertMix.Shear.RiCrit", "0", "above 0"),
+        ("VertMix.Shear.Exponent", "-1", "0 or more"),
+        ("VertMix.Shear.RiSmoothLoops", "1000", "from 0 to 100"),
+        ("ManufacturedSolution.WavelengthX", "0", "above 0"),
+        ("ManufacturedSolution.WavelengthY", "-1", "above 0"),
+    ] {
+        let key = Settings::keys().into_iter().find(|key| key.path() == path).unwrap();
+        assert!(key.check(&omega_keys::Written::Text(value)).unwrap_err().contains(detail), "{path}");
     }
 }
 

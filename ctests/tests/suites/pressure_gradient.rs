@@ -27,7 +27,7 @@ fn spurious_force(on: On, size: usize, tilt: f64) -> f64 {
     });
     case.add_tracer(TEMPERATURE, temperature);
     case.add_tracer(SALINITY, Array2::from_elem(shape, 35.0));
-    case.settings.momentum.pressure = Some(PressureForce::Centered);
+    case.settings.momentum.pressure_gradient = Some(PressureForce::Centered);
     let found = case.run(on, 0, &[NormalVelocityTend, SshCell]);
     assert!(largest(&found[SshCell]) < 1e-11, "the surface must be level");
     largest(&found[NormalVelocityTend])
@@ -47,7 +47,7 @@ fn level_layers_feel_no_force() {
 fn surface_pressure_pushes_the_water() {
     let mut case = Case::at_rest(MESH.clone(), 1, 1.0);
     case.input.state.surface_pressure = cells(|at| REFERENCE_DENSITY * at.scalar()).column(0).into_owned();
-    case.settings.momentum.pressure = Some(PressureForce::Centered);
+    case.settings.momentum.pressure_gradient = Some(PressureForce::Centered);
     norms(&case.read(On::Host, Precision::F64, NormalVelocityTend), &-gradient()).assert(GRADIENT_NORMS, TOLERANCE);
 }
 
@@ -56,7 +56,7 @@ fn constant_density_feels_the_surface_slope_alone() {
     let mut case = Case::at_rest(MESH.clone(), 3, 2.0);
     case.input.state.thickness += &(cells(|at| at.scalar()) * ndarray::arr1(&[1.0, -0.5, 0.25]));
     let [centered, slope] = [PressureForce::Centered, PressureForce::SurfaceSlope].map(|force| {
-        case.settings.momentum.pressure = Some(force);
+        case.settings.momentum.pressure_gradient = Some(force);
         case.read(On::Host, Precision::F64, NormalVelocityTend)
     });
     assert_field("the force", &centered, 1e-13, |e, k| slope[[e, k]]);

@@ -39,7 +39,8 @@ fn random_mesh(random: &mut Random) -> Mesh {
     mesh
 }
 
-fn choose_terms(Settings { eos, thickness, momentum, tracers, mixing, .. }: &mut Settings, random: &mut Random) {
+fn choose_terms(Settings { eos, thickness, momentum, tracers, columns, .. }: &mut Settings, random: &mut Random) {
+    let mixing = &mut columns.mixing;
     let orders = [Order::Second, Order::Third, Order::Fourth];
     *eos = random.pick(&[
         Eos::Constant,
@@ -53,8 +54,8 @@ fn choose_terms(Settings { eos, thickness, momentum, tracers, mixing, .. }: &mut
     (tracers.horizontal_order, tracers.vertical_order) = (random.pick(&orders), random.pick(&orders));
     (tracers.upwind_weight, tracers.bounded) = (random.pick(&[0.0, 0.25, 1.0]), random.chance(0.4));
     for switch in [
-        &mut momentum.vorticity_flux,
-        &mut momentum.kinetic_energy_gradient,
+        &mut momentum.vorticity_flux.is_on,
+        &mut momentum.bernoulli_gradient,
         &mut momentum.vertical_advection,
         &mut tracers.vertical_limiter,
         &mut mixing.velocity,
@@ -64,13 +65,13 @@ fn choose_terms(Settings { eos, thickness, momentum, tracers, mixing, .. }: &mut
     }
     tracers.hyperdiffusivity = 1e10;
     for coefficient in
-        [&mut momentum.viscosity, &mut momentum.hyperviscosity, &mut tracers.diffusivity, &mut tracers.hyperdiffusivity]
+        [&mut momentum.friction.harmonic, &mut momentum.friction.biharmonic, &mut tracers.diffusivity, &mut tracers.hyperdiffusivity]
     {
         *coefficient *= random.pick(&[0.0, 1.0]);
     }
-    momentum.divergence_factor = random.pick(&[0.0, 1.0, 1.5]);
-    momentum.pressure = momentum.pressure.filter(|_| random.chance(0.75));
-    momentum.wind_stress = random.pick(&[None, Some(Interpolation::Isotropic), Some(Interpolation::Anisotropic)]);
+    momentum.friction.divergence_factor = random.pick(&[0.0, 1.0, 1.5]);
+    momentum.pressure_gradient = momentum.pressure_gradient.filter(|_| random.chance(0.75));
+    (momentum.wind.is_on, momentum.wind.interpolation) = random.pick(&[(false, Interpolation::Isotropic), (true, Interpolation::Isotropic), (true, Interpolation::Anisotropic)]);
     momentum.bottom_drag =
         random.pick(&[None, Some(BottomDrag::Explicit(1e-3)), momentum.bottom_drag.filter(|_| mixing.velocity)]);
 }
@@ -106,7 +107,7 @@ fn random_case(seed: u64) -> (Case, Precision) {
     let mut case = ocean_on(random_mesh(random), seed, layers, tracers);
     let settings = &mut case.settings;
     choose_terms(settings, random);
-    choose_mixing(&mut settings.mixing, random);
+    choose_mixing(&mut settings.columns.mixing, random);
     if tracers < 2 {
         settings.eos = Eos::Constant;
     }

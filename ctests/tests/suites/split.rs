@@ -22,7 +22,7 @@ fn basin(layers: usize, coriolis: f64) -> Case {
     mesh.set_coriolis(|_| coriolis);
     let mut case = Case::at_rest(mesh, layers, 1000.0 / layers as f64);
     case.settings = shallow_water();
-    case.settings.momentum.pressure = Some(PressureForce::Centered);
+    case.settings.momentum.pressure_gradient = Some(PressureForce::Centered);
     case
 }
 
@@ -81,7 +81,7 @@ fn a_baroclinic_front_converges() {
     // With a level surface, so that few gravity waves are set off.
     let density = 1028.0 - 0.2 * &case.input.state.tracers[0].values;
     case.input.state.thickness *= &(density / REFERENCE_DENSITY);
-    case.settings.momentum.viscosity = 100.0;
+    case.settings.momentum.friction.harmonic = 100.0;
     let (duration, exact) = (14_400.0, runge_kutta(&case, (14_400.0, 2880)));
     let speed = largest(&exact[NormalVelocity]);
     for scheme in &schemes()[..2] {
@@ -116,7 +116,7 @@ fn an_ocean_at_rest_over_a_seamount_stays_as_still_as_under_runge_kutta() {
         case.input.state.thickness =
             geometric * (1028.0 - 0.2 * &case.input.state.tracers[0].values) / REFERENCE_DENSITY;
         case.input.vertical.reference_thickness = case.input.state.thickness.clone();
-        case.settings.momentum.viscosity = 100.0;
+        case.settings.momentum.friction.harmonic = 100.0;
 
         let speed = |velocity: &Array2<f64>| largest(velocity.iter().filter(|&&u| u != FILL));
         let expected = speed(&runge_kutta(&case, (21_600.0, 360))[NormalVelocity]);
@@ -165,8 +165,8 @@ fn layers_reach_their_targets() {
 fn long_steps(scheme: Scheme) -> Case {
     let mut case = ocean(5, LAYERS, 3);
     (case.settings.stepper, case.settings.splitting.barotropic, case.settings.time_step) = (scheme.0, scheme.1, 1800.0);
-    case.settings.momentum.wind_stress = Some(Interpolation::Isotropic);
-    (case.settings.momentum.viscosity, case.settings.tracers.bounded) = (1e4, true);
+    case.settings.momentum.wind.is_on = true;
+    (case.settings.momentum.friction.harmonic, case.settings.tracers.bounded) = (1e4, true);
     case
 }
 
@@ -228,7 +228,7 @@ fn a_restart_needs_the_mean_velocity_only_with_substeps() {
         assert_eq!(case.run(On::Host, 3, &case.state())[NormalVelocity] != whole[NormalVelocity], keeps, "{scheme:?}");
 
         let mut model = case.model(threads(Precision::F64));
-        model.resume_barotropic_velocity(&case.input, &halfway[NormalBarotropicVelocity].column(0).to_owned()).unwrap();
+        model.restore(&case.input, "NormalBarotropicVelocity", &halfway[NormalBarotropicVelocity].column(0).to_owned()).unwrap();
         assert_same_bits("restarted", case.advance(&mut model, 3, &case.state()).as_ref(), whole.as_ref());
     }
 }
@@ -258,7 +258,7 @@ fn the_modes_are_the_depth_mean_and_the_rest() {
 fn a_source_of_mass_drives_the_fast_system() {
     let mut case = basin(2, 1e-4);
     let (wavelength_x, wavelength_y) = (12.0 * SPACING, 12.0 * SPACING * 0.75_f64.sqrt());
-    Manufactured { wavelength_x, wavelength_y, amplitude: 0.1 }.switch_on(&mut case.settings);
+    case.settings.momentum.manufactured = Some(Manufactured { wavelength_x, wavelength_y, amplitude: 0.1 });
     let exact = runge_kutta(&case, (400.0, 200));
     let centred = BarotropicStepper::Implicit(ImplicitStep { theta: 0.5, ..ImplicitStep::default() });
     let errors = [32, 64].map(|steps| {

@@ -24,7 +24,7 @@ fn decay_has_each_order() {
     let grid = Stencils(&case.input);
     let mode = Array2::from_shape_fn((48, 1), |(e, k)| grid.grad(|c, k| potential[[c, k]], e, k));
     let eigenvalue = 4.0 / 3.0 * (wavenumber.cos() + 2.0 * (0.5 * wavenumber).cos() - 3.0);
-    (case.input.state.velocity, case.settings.momentum.viscosity) = (mode.clone(), -0.5 / eigenvalue);
+    (case.input.state.velocity, case.settings.momentum.friction.harmonic) = (mode.clone(), -0.5 / eigenvalue);
 
     for (stepper, order) in STEPPERS.into_iter().zip(ORDERS) {
         let errors = [5, 10].map(|steps| {

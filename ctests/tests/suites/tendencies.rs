@@ -5,7 +5,8 @@ use crate::support::compare::assert_field;
 use crate::support::rugged::{CASE, stencils};
 use crate::support::spaces::On;
 use exec_space::Precision;
-use omega_physics::{GRAVITY, MomentumTerms, Quantity, Settings, TracerTerms};
+use omega_physics::processes::momentum::MomentumSettings;
+use omega_physics::{GRAVITY, Quantity, Settings, TracerTerms};
 
 #[track_caller]
 fn assert_sums(quantity: Quantity, whole: Settings, terms: &[Settings]) {
@@ -25,22 +26,22 @@ fn assert_sums(quantity: Quantity, whole: Settings, terms: &[Settings]) {
 
 #[test]
 fn momentum() {
-    let (all, none) = (CASE.settings.momentum, inert().momentum);
-    let with = |momentum| {
-        let mut settings = Settings { momentum, ..CASE.settings.clone() };
-        settings.momentum.divergence_factor = all.divergence_factor;
-        settings
+    let with = |take: fn(&mut MomentumSettings, &MomentumSettings)| {
+        let (mut momentum, all) = (inert().momentum, &CASE.settings.momentum);
+        momentum.friction.divergence_factor = all.friction.divergence_factor;
+        take(&mut momentum, all);
+        Settings { momentum, ..CASE.settings.clone() }
     };
     let terms = [
-        MomentumTerms { vorticity_flux: true, ..none },
-        MomentumTerms { kinetic_energy_gradient: true, pressure: all.pressure, ..none },
-        MomentumTerms { viscosity: all.viscosity, ..none },
-        MomentumTerms { hyperviscosity: all.hyperviscosity, ..none },
-        MomentumTerms { vertical_advection: true, ..none },
-        MomentumTerms { wind_stress: all.wind_stress, ..none },
-        MomentumTerms { bottom_drag: all.bottom_drag, ..none },
+        with(|one, all| one.vorticity_flux = all.vorticity_flux),
+        with(|one, all| (one.bernoulli_gradient, one.pressure_gradient) = (true, all.pressure_gradient)),
+        with(|one, all| one.friction.harmonic = all.friction.harmonic),
+        with(|one, all| one.friction.biharmonic = all.friction.biharmonic),
+        with(|one, _| one.vertical_advection = true),
+        with(|one, all| one.wind = all.wind),
+        with(|one, all| one.bottom_drag = all.bottom_drag),
     ];
-    assert_sums(Quantity::NormalVelocityTend, with(all), &terms.map(with));
+    assert_sums(Quantity::NormalVelocityTend, CASE.settings.clone(), &terms);
 }
 
 /// K and g z are added before their gradient is taken, so that it has the round-off of the larger.
@@ -48,8 +49,8 @@ fn momentum() {
 fn the_bernoulli_gradient_has_both_its_parts() {
     let [both, energy, pressure] = [(true, true), (true, false), (false, true)].map(|(energy, pressure)| {
         let mut case = CASE.clone();
-        let pressure = case.settings.momentum.pressure.filter(|_| pressure);
-        case.settings.momentum = MomentumTerms { kinetic_energy_gradient: energy, pressure, ..inert().momentum };
+        let pressure = case.settings.momentum.pressure_gradient.filter(|_| pressure);
+        case.settings.momentum = MomentumSettings { bernoulli_gradient: energy, pressure_gradient: pressure, ..inert().momentum };
         case.read(On::Host, Precision::F64, Quantity::NormalVelocityTend)
     });
     let deepest = CASE.input.vertical.bottom_depth.fold(0.0, |deepest, &depth| depth.max(deepest));
@@ -62,14 +63,18 @@ fn the_bernoulli_gradient_has_both_its_parts() {
 /// Without the limiter, which looks at the other terms.
 #[test]
 fn salinity() {
-    let (all, none) = (&CASE.settings.tracers, || inert().tracers);
-    let with = |terms| Settings { tracers: TracerTerms { vertical_limiter: false, ..terms }, ..CASE.settings.clone() };
+    let (all, none) = (CASE.settings.tracers, inert().tracers);
+    let with = |terms, sources: &Settings| Settings {
+        tracers: TracerTerms { vertical_limiter: false, ..terms },
+        sources: sources.sources.clone(),
+        ..CASE.settings.clone()
+    };
     let terms = [
-        TracerTerms { horizontal_advection: true, ..none() },
-        TracerTerms { vertical_advection: true, ..none() },
-        TracerTerms { diffusivity: all.diffusivity, ..none() },
-        TracerTerms { hyperdiffusivity: all.hyperdiffusivity, ..none() },
-        TracerTerms { restoring: all.restoring.clone(), ..none() },
+        with(TracerTerms { horizontal_advection: true, ..none }, &inert()),
+        with(TracerTerms { vertical_advection: true, ..none }, &inert()),
+        with(TracerTerms { diffusivity: all.diffusivity, ..none }, &inert()),
+        with(TracerTerms { hyperdiffusivity: all.hyperdiffusivity, ..none }, &inert()),
+        with(none, &CASE.settings),
     ];
-    assert_sums(Quantity::TracerTend(1), with(all.clone()), &terms.map(with));
+    assert_sums(Quantity::TracerTend(1), with(all, &CASE.settings), &terms);
 }

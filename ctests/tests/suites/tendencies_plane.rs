@@ -67,8 +67,8 @@ fn manufactured_solution_converges() {
         case.input.vertical.bottom_depth.fill(depth);
         case.settings = shallow_water();
         (case.settings.stepper, case.settings.time_step) = (Stepper::RungeKutta4, duration / steps as f64);
-        (case.settings.momentum.viscosity, case.settings.momentum.hyperviscosity) = (5e6, 1e15);
-        Manufactured { wavelength_x, wavelength_y, amplitude: 1.0 }.switch_on(&mut case.settings);
+        (case.settings.momentum.friction.harmonic, case.settings.momentum.friction.biharmonic) = (5e6, 1e15);
+        case.settings.momentum.manufactured = Some(Manufactured { wavelength_x, wavelength_y, amplitude: 1.0 });
         let (found, (swell, velocity)) = (case.run(On::all_if(size == 16), steps, &case.state()), exact(duration));
         [
             Norms::new(&mesh, &(&found[PseudoThickness] - depth), &swell),

@@ -9,21 +9,22 @@ use exec_space::Precision;
 use omega_mesh::Id;
 use omega_mesh::sphere::DVec3;
 use omega_physics::Quantity::*;
-use omega_physics::{BottomDrag, GRAVITY, MomentumTerms, Order, PressureForce, REFERENCE_DENSITY, TracerTerms};
+use omega_physics::processes::momentum::MomentumSettings;
+use omega_physics::{BottomDrag, GRAVITY, Order, PressureForce, REFERENCE_DENSITY, TracerTerms};
 
 #[test]
 fn momentum_terms_converge() {
     assert_all_converge(|on| {
-        let term = |spaces, set: fn(&mut MomentumTerms)| {
+        let term = |spaces, set: fn(&mut MomentumSettings)| {
             let mut case = on.case();
             set(&mut case.settings.momentum);
             case.read(spaces, Precision::F64, NormalVelocityTend)
         };
         let vorticity_flux = on.tangential(|at| (sphere::vorticity(at) + at.z) * velocity(at));
-        let slope = term(On::Host, |terms| terms.pressure = Some(PressureForce::SurfaceSlope));
+        let slope = term(On::Host, |terms| terms.pressure_gradient = Some(PressureForce::SurfaceSlope));
         let drag = term(On::Host, |terms| terms.bottom_drag = Some(BottomDrag::Explicit(1.0)));
         vec![
-            ("vorticity flux", 1.0, term(on.on, |terms| terms.vorticity_flux = true), vorticity_flux),
+            ("vorticity flux", 1.0, term(on.on, |terms| terms.vorticity_flux.is_on = true), vorticity_flux),
             ("surface slope", 2.0, slope, -GRAVITY * on.normal(potential_gradient)),
             ("drag", 1.0, drag, on.normal(|at| -velocity(at).length() * velocity(at) / thickness(at))),
         ]
@@ -76,7 +77,7 @@ fn thickness_by_walls() {
 
 #[test]
 fn momentum_by_walls() {
-    let (grid, terms, edges) = (stencils(), CASE.settings.momentum, &CASE.input.mesh.edges);
+    let (grid, terms, edges) = (stencils(), CASE.settings.momentum.friction, &CASE.input.mesh.edges);
     let (u, energy, thickness) = (field(NormalVelocity), field(KineticEnergyCell), field(FluxPseudoThickEdge));
     let q = |e, k| field(NormRelVortEdge)(e, k) + field(NormPlanetVortEdge)(e, k);
     let along = |vorticity, e, k| grid.difference_along(field(vorticity), e, k) / edges.length[e];
@@ -99,7 +100,7 @@ fn momentum_by_walls() {
         kites().map(|(c, area)| area * vector(c).dot((to - from).normalize())).sum::<f64>()
             / kites().map(|(_, area)| area).sum::<f64>()
     };
-    let Some(BottomDrag::Explicit(drag)) = terms.bottom_drag else { unreachable!() };
+    let Some(BottomDrag::Explicit(drag)) = CASE.settings.momentum.bottom_drag else { unreachable!() };
 
     assert_quantity(NormalVelocityTend, |e, k| {
         let wind = if grid.open_above(e, k) { 0.0 } else { stress(e) / REFERENCE_DENSITY };
@@ -109,8 +110,8 @@ fn momentum_by_walls() {
             - grid.grad(energy, e, k)
             - grid.mean(field(SpecVol), e, k) * grid.grad(field(PressureMid), e, k)
             - GRAVITY * grid.grad(field(GeomZMid), e, k)
-            + terms.viscosity * (grid.grad(field(VelocityDivCell), e, k) - along(RelVortVertex, e, k))
-            - terms.hyperviscosity * (divergent - along(VelDel2RelVortVertex, e, k))
+            + terms.harmonic * (grid.grad(field(VelocityDivCell), e, k) - along(RelVortVertex, e, k))
+            - terms.biharmonic * (divergent - along(VelDel2RelVortVertex, e, k))
             - 0.5 * (advected_shear(e, k) + advected_shear(e, k + 1))
             + (wind - drag) / field(MeanPseudoThickEdge)(e, k)
     });
@@ -122,7 +123,8 @@ fn tracer_by_walls() {
     let mut case = CASE.clone();
     case.settings.tracers.vertical_advection = false;
     let (grid, salinity, laplacian) = (stencils(), field(Tracer(1)), field(Del2TracerCell(1)));
-    let TracerTerms { diffusivity, hyperdiffusivity, restoring, .. } = &case.settings.tracers;
+    let TracerTerms { diffusivity, hyperdiffusivity, .. } = &case.settings.tracers;
+    let restoring = &case.settings.sources.restoring;
     let target = case.input.state.tracers[1].restoring_target.as_ref().unwrap();
     let found = case.read(On::Host, Precision::F64, TracerTend(1));
     assert_field("∂(hS)/∂t", &found, 1e-13, |c, k| {

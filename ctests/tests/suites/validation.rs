@@ -99,7 +99,7 @@ fn exploding() -> Case {
     dye.restoring_target = Some(dye.values.column(0).into_owned());
     dye.values[[CELL, 1]] = 0.0;
     case.settings.time_step = 10.0;
-    case.settings.tracers.restoring = Some(Restoring { tracers: vec!["Dye".into()], piston_velocity: 10.0 });
+    case.settings.sources.restoring = Some(Restoring { tracers: vec!["Dye".into()], piston_velocity: 10.0 });
     case
 }
 

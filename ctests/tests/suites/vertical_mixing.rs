@@ -19,7 +19,7 @@ const CALM: f64 = 100.0;
 
 #[test]
 fn shear_check_value() {
-    let shear = Settings::default().mixing.shear.unwrap();
+    let shear = Settings::default().columns.mixing.shear.unwrap();
     let part = |shear: Shear, richardson: f64| shear.coefficient(Real::<f64>::from(richardson)).to_f64();
     // To half a unit in the last digit.
     assert!((part(shear, 0.2) - 3.8727486e-3).abs() < 0.5e-10);
@@ -60,7 +60,7 @@ fn each_pass_of_the_filter_reads_the_one_before() {
     assert_quantity(GradRichNumSmoothed, |c, k| smoothed(2, c, k));
     for passes in [0, 1, 3] {
         let mut case = CASE.clone();
-        case.settings.mixing.shear.as_mut().unwrap().smoothing_passes = passes;
+        case.settings.columns.mixing.shear.as_mut().unwrap().smoothing_passes = passes;
         assert_field("smoothed Ri", &case.read(On::Host, Precision::F64, GradRichNumSmoothed), 1e-14, |c, k| {
             stencils().placeholder(GradRichNumSmoothed, c, k).unwrap_or_else(|| smoothed(passes, c, k))
         });
@@ -69,7 +69,7 @@ fn each_pass_of_the_filter_reads_the_one_before() {
 
 #[test]
 fn coefficients_are_the_sum_of_their_parts() {
-    let (mixing, seen) = (CASE.settings.mixing, Cell::new([[false; 2]; 2]));
+    let (mixing, seen) = (CASE.settings.columns.mixing, Cell::new([[false; 2]; 2]));
     let (shear, convection) = (mixing.shear.unwrap(), mixing.convection.unwrap());
     let parts = |c, k| {
         let ratio = field(GradRichNumSmoothed)(c, k) / shear.critical_richardson;
@@ -100,7 +100,7 @@ fn constant_density_gets_the_whole_shear_part() {
 #[test]
 fn background_is_all_without_shear_and_convection() {
     let mut case = CASE.clone();
-    (case.settings.mixing.shear, case.settings.mixing.convection) = (None, None);
+    (case.settings.columns.mixing.shear, case.settings.columns.mixing.convection) = (None, None);
     let found = case.run(On::Host, 0, &[VertDiff, VertVisc, GradRichNum, GradRichNumSmoothed]);
     for (quantity, value) in [(VertDiff, 1e-5), (VertVisc, 1e-4), (GradRichNum, CALM), (GradRichNumSmoothed, CALM)] {
         assert_field("a constant", &found[quantity], 0.0, |c, k| {
@@ -115,7 +115,7 @@ const DRAG: f64 = 1e-3;
 /// After a step of mixing alone.
 static MIXED: LazyLock<Report> = LazyLock::new(|| {
     let mut case = CASE.clone();
-    case.settings = Settings { time_step: STEP, eos: Eos::Teos10, mixing: case.settings.mixing, ..inert() };
+    case.settings = Settings { time_step: STEP, eos: Eos::Teos10, columns: case.settings.columns, ..inert() };
     case.settings.momentum.bottom_drag = Some(BottomDrag::Implicit(DRAG));
     case.run(On::All, 1, &case.state())
 });
@@ -177,7 +177,7 @@ fn solve_stays_accurate_when_stiff() {
     for diffusivity in [1e-3, 1.0, 1e12] {
         let mut case = Case::at_rest(generate::hexagons(3, 4, 1e3).unwrap(), layers, 1.0);
         case.add_tracer("Dye", Array2::from_shape_fn((12, layers), |(_, k)| 1.0 + mode(k)));
-        (case.settings.mixing.tracers, case.settings.mixing.background_diffusivity) = (true, diffusivity);
+        (case.settings.columns.mixing.tracers, case.settings.columns.mixing.background_diffusivity) = (true, diffusivity);
         let decay = 1.0 + 4.0 * (0.5 * PI / layers as f64).sin().powi(2) * diffusivity * case.settings.time_step;
         assert_field("the mode", &case.run(On::Host, 1, &[Tracer(0)])[Tracer(0)], 1e-14, |_, k| 1.0 + mode(k) / decay);
     }

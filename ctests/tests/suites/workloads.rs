@@ -23,6 +23,6 @@ fn tiny() {
 #[test]
 fn single() {
     let mut settings = shallow_water();
-    (settings.momentum.viscosity, settings.momentum.hyperviscosity) = (1e3, 1.2e11);
+    (settings.momentum.friction.harmonic, settings.momentum.friction.biharmonic) = (1e3, 1.2e11);
     assert_range(Workload::Single, settings, Quantity::PseudoThickness, [959.620423603, 960.380158128]);
 }

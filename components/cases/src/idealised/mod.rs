@@ -165,7 +165,7 @@ impl Idealised {
             Kind::Seamount => Box::new(seamount::Seamount::new(plane(), settings.eos)?),
             Kind::BarotropicGyre => Box::new(gyre::Gyre(plane())),
             Kind::ManufacturedSolution => Box::new(manufactured::Wave(
-                omega_physics::Manufactured::of(settings).unwrap_or(manufactured::DEFAULT_WAVE),
+                settings.momentum.manufactured.unwrap_or(manufactured::DEFAULT_WAVE),
             )),
             Kind::MerryGoRound => Box::new(merry_go_round::MerryGoRound(plane())),
             Kind::StableColumn => Box::new(column::SingleColumn::Stable),

@@ -162,7 +162,7 @@ pub fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ranks) ->
     };
     for column in &mut columns {
         column.height = match is_geometric && geometric_offset.abs() < offset.abs() {
-            true if settings.momentum.pressure.is_none() => column.mass,
+            true if settings.momentum.pressure_gradient.is_none() => column.mass,
             true => column.height.map(|height| height - (offset - geometric_offset)),
             false if is_single_column => column.height.map(|height| height - offset),
             false => column.height,
@@ -172,7 +172,7 @@ pub fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ranks) ->
     let [lowest, highest] = extremes(&columns, &|column| column.excess(column.height[0]));
     let [lowest_rest, highest_rest] = extremes(&columns, &Column::excess_at_rest);
     let offset = mean(&columns, &|column| column.excess(column.height[0]));
-    let is_free = start == Start::Restart || settings.manufactured;
+    let is_free = start == Start::Restart || settings.momentum.manufactured.is_some();
     let fault = |in_balance: f64| {
         let displacement = |[most, share]: [f64; 2], depth: f64| most.min(share * depth) + in_balance;
         let is_off = |&&cell: &&usize| {

@@ -19,7 +19,7 @@ use omega_streams::{
     FileRegistry, IoDecomposition, PartialState, ReadRules, ReadStream, Scales, config_of, read_forcing,
     read_mesh_with_notes, read_vertical_grid, read_wet_layers, require_same_order, restart_time,
 };
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// What a state is taken for.
@@ -41,8 +41,8 @@ pub struct RankInput {
     pub restart_time: Option<Instant>,
     /// The file of that restart.
     pub restart: Option<PathBuf>,
-    /// The barotropic velocity, if a stream supplies it.
-    pub mean_velocity: Option<Array1<f64>>,
+    /// By name, the states of the stepper and the processes that a stream supplies.
+    pub restored: BTreeMap<String, Array1<f64>>,
     /// Each stream that was read, with its file.
     pub streams: Vec<(&'static str, PathBuf)>,
     /// The file that each variable came from.
@@ -135,7 +135,7 @@ impl RankInput {
         for path in BTreeSet::from_iter(files.values().filter(|_| reading == ReadRules::Present)) {
             require_same_order(path, &decomposition, &mesh, files.get("AreaCell").map(PathBuf::as_path))?;
         }
-        let (mean_velocity, scales) = (state.mean_velocity.take(), state.scales);
+        let (restored, scales) = (std::mem::take(&mut state.restored), state.scales);
         let state = complete(state, mesh.cells.points.count(), config, log)?;
         let mut gathered = Self {
             input: Input { mesh, vertical, state, forcing },
@@ -144,7 +144,7 @@ impl RankInput {
             whole_mesh,
             restart_time: time,
             restart,
-            mean_velocity,
+            restored,
             streams,
             files,
         };

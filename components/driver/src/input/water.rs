@@ -96,7 +96,7 @@ pub(crate) fn check(
         Wet { kind: "edge", points: &mesh.edges.points, layers: &|edge| vertical.wet_in_all(mesh.edges.cells[edge]) };
     edges.layered("NormalVelocity", &state.velocity, ANY)?;
     cells.flat("SurfacePressure", &state.surface_pressure, ANY)?;
-    let stresses = forcing.wind_stress().into_iter().flatten().filter(|_| settings.momentum.wind_stress.is_some());
+    let stresses = forcing.wind_stress().into_iter().flatten().filter(|_| settings.momentum.wind.is_on);
     for (name, stress) in omega_physics::WIND_STRESS.into_iter().zip(stresses) {
         cells.flat(name, stress, ([-STRONGEST_STRESS, STRONGEST_STRESS], "Pa"))?;
     }

@@ -86,9 +86,9 @@ impl Simulation {
         let output = Output::plan(streams, context, registry)?;
         let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
             .map_err(|error| gathered.explain(error, config))?;
-        if let Some(values) = &gathered.mean_velocity {
+        for (name, values) in &gathered.restored {
             model
-                .resume_barotropic_velocity(&gathered.input, values)
+                .restore(&gathered.input, name, values)
                 .map_err(|error| gathered.explain(error, config))?;
         }
         let subject = AnalysisContext {

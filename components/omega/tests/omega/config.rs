@@ -75,19 +75,19 @@ fn a_resolved_config_resolves_to_itself() {
 #[test]
 fn a_term_that_is_off_has_no_coefficient() {
     let settings = with(&["Tendencies.VelDiffTendencyEnable=no", "Tendencies.BottomDragTendency.Enable=OFF"]).settings;
-    assert_eq!((settings.momentum.viscosity, settings.momentum.bottom_drag), (0.0, None));
+    assert_eq!((settings.momentum.friction.harmonic, settings.momentum.bottom_drag), (0.0, None));
     let settings = with(&["omega.tendencies.bottomdragtendency={mode: explicit, BottomDragCoeff: 2.e-3}"]).settings;
     assert_eq!(settings.momentum.bottom_drag, Some(BottomDrag::Explicit(2e-3)));
 }
 
 #[test]
 fn integers_are_decimal() {
-    assert_eq!(with(&["VertMix.Shear.RiSmoothLoops=020"]).settings.mixing.shear.unwrap().smoothing_passes, 20);
+    assert_eq!(with(&["VertMix.Shear.RiSmoothLoops=020"]).settings.columns.mixing.shear.unwrap().smoothing_passes, 20);
 }
 
 #[test]
 fn an_exponent_may_be_fortrans_and_a_tab_may_follow_a_colon() {
-    assert_eq!(parse("Omega:\n  Tendencies:\n    ViscDel2:\t2.0d3").settings.momentum.viscosity, 2e3);
+    assert_eq!(parse("Omega:\n  Tendencies:\n    ViscDel2:\t2.0d3").settings.momentum.friction.harmonic, 2e3);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn anchors_and_merges_are_followed() {
             A: &daily {Filename: a.$D, FreqUnits: days, Contents: State}
             B: {<<: *daily, Filename: b.$D}",
     );
-    assert_eq!(config.settings.mixing.background_viscosity, 0.5);
+    assert_eq!(config.settings.columns.mixing.background_viscosity, 0.5);
     let [a, b] = &config.outputs[..] else { panic!("only the streams that are named are written") };
     assert_eq!((a.timing, b.filename.0.as_str()), (b.timing, "b.$D"));
 }

@@ -83,7 +83,7 @@ fn options_go_into_the_config_and_the_step_follows_the_resolution() {
     );
     let load = |settings: &[String]| Config::load(&folder.path("omega.yml"), settings).unwrap();
     let config = load(&[]);
-    assert_eq!(config.settings.mixing.background_viscosity, 2.0);
+    assert_eq!(config.settings.columns.mixing.background_viscosity, 2.0);
     assert_eq!(load(&["Case.Resolution=1km".into()]).settings.time_step, 2.0 * config.settings.time_step);
     assert_eq!(load(&["Case.Resolution=20km".into()]).settings.time_step, 15.0);
     assert_eq!(Config::parse("resolved", &config.resolved(), &[]).unwrap().settings, config.settings);

@@ -105,11 +105,11 @@ fn an_overturning_flow_is_limited_by_the_layers_that_it_crosses() {
 #[test]
 fn drag_limits_the_step_only_if_it_is_explicit() {
     let (input, mut settings) = (flowing(|layer| layer as f64 / (LAYERS - 1) as f64), Settings::default());
-    assert_limit(&input, &settings, Term::Drag, f64::INFINITY);
+    assert_limit(&input, &settings, Term::Damping("explicit bottom drag"), f64::INFINITY);
     settings.momentum.bottom_drag = Some(BottomDrag::Explicit(0.01));
-    assert_limit(&input, &settings, Term::Drag, 2.785 / 2.0 * THICKNESS / 0.01);
-    settings.tracers.restoring = Some(Restoring { tracers: vec![TEMPERATURE.into()], piston_velocity: 0.1 });
-    assert_limit(&input, &settings, Term::Restoring, 2.785 * THICKNESS / 0.1);
+    assert_limit(&input, &settings, Term::Damping("explicit bottom drag"), 2.785 / 2.0 * THICKNESS / 0.01);
+    settings.sources.restoring = Some(Restoring { tracers: vec![TEMPERATURE.into()], piston_velocity: 0.1 });
+    assert_limit(&input, &settings, Term::Damping("surface restoring"), 2.785 * THICKNESS / 0.1);
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn the_split_stepper_is_limited_by_the_first_internal_mode() {
     let eos = Eos::Linear { density: REFERENCE_DENSITY, per_degree: -0.2, per_salinity: 0.0 };
     let (mut settings, mut input) =
         (Settings { stepper: Stepper::SplitExplicitRK2, eos, ..Settings::default() }, still_ocean());
-    (settings.momentum.viscosity, settings.momentum.hyperviscosity) = (0.0, 0.0);
+    (settings.momentum.friction.harmonic, settings.momentum.friction.biharmonic) = (0.0, 0.0);
     let (gravity_per_degree, depth) = (GRAVITY * 0.2 / REFERENCE_DENSITY, THICKNESS * LAYERS as f64);
     let step = |speed: f64| 0.96 * 2.0 * SPACING / (6f64.sqrt() * speed);
     let mut stratify = |temperature: &dyn Fn(usize) -> f64| {

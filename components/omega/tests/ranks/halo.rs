@@ -76,8 +76,8 @@ fn cpu() -> Space {
 fn everything(stepper: Stepper, halo_width: usize) -> Settings {
     let mut settings = Settings { stepper, halo_width, ..Settings::default() };
     settings.thickness.flux_thickness = FluxThickness::Upwind;
-    (settings.momentum.viscosity, settings.momentum.hyperviscosity) = (1e6, 1e17);
-    settings.momentum.wind_stress = Some(Interpolation::Isotropic);
+    (settings.momentum.friction.harmonic, settings.momentum.friction.biharmonic) = (1e6, 1e17);
+    settings.momentum.wind.is_on = true;
     (settings.tracers.diffusivity, settings.tracers.hyperdiffusivity) = (1e5, 1e16);
     (settings.tracers.horizontal_order, settings.tracers.bounded) = (Order::Third, false);
     settings
@@ -104,7 +104,7 @@ fn passes_and_bounded_tracers_give_the_bits_of_one_rank() {
             let method = Method { algorithm, ..Method::default() };
             BarotropicStepper::Implicit(ImplicitStep { method, ..ImplicitStep::default() })
         };
-        let subcycled = Splitting::default().barotropic;
+        let subcycled = Settings::default().splitting.barotropic;
         for (stepper, barotropic, passes, width, bounded) in [
             (Stepper::SplitExplicitRK2, subcycled, 2, 3, false),
             (Stepper::SplitExplicitRK2, subcycled, 3, 5, true),
@@ -118,7 +118,7 @@ fn passes_and_bounded_tracers_give_the_bits_of_one_rank() {
             (Stepper::RungeKutta4, subcycled, 2, 8, true),
         ] {
             let mut settings = everything(stepper, width);
-            settings.splitting = Splitting { barotropic, passes: passes.try_into().unwrap(), ..Splitting::default() };
+            settings.splitting = Splitting { barotropic, passes: passes.try_into().unwrap(), ..Settings::default().splitting };
             settings.tracers.bounded = bounded;
             settings.time_step = if settings.splits() { 3600.0 } else { settings.time_step };
             assert_same_bits(ranks, cpu(), &settings, 5);
@@ -147,7 +147,7 @@ fn narrow_stencils_need_fewer_exchanges() {
             assert!(wide < 1.0 && narrow < 2.0, "{stepper:?}: {narrow} and {wide} exchanges");
         }
         let mut settings = Settings::default();
-        (settings.mixing.shear, settings.momentum.hyperviscosity) = (None, 0.0);
+        (settings.columns.mixing.shear, settings.momentum.friction.biharmonic) = (None, 0.0);
         assert_same_bits(ranks, cpu(), &settings, 0);
     });
 }
@@ -163,7 +163,7 @@ fn a_device_and_a_cpu_can_be_neighbours() {
 #[test]
 fn the_split_stepper_gives_the_same_bits_on_devices() {
     on_ranks(2, |ranks| {
-        for barotropic in [Splitting::default().barotropic, BarotropicStepper::Implicit(ImplicitStep::default())] {
+        for barotropic in [Settings::default().splitting.barotropic, BarotropicStepper::Implicit(ImplicitStep::default())] {
             let mut settings =
                 Settings { stepper: Stepper::SplitExplicitRK2, time_step: 3600.0, ..Settings::default() };
             settings.splitting.barotropic = barotropic;

@@ -4,17 +4,13 @@ use super::kernels::{OnCells, OnVertices, edge_thickness, extended, pressure_ano
 use crate::fields::Sample;
 use crate::processes::Compute::{Mixing, State, Tendencies};
 use crate::processes::Place::{self, *};
-use crate::processes::mixing::{CALM, MixingCoefficients};
-use crate::processes::momentum::MomentumProcesses;
+use crate::processes::columns::mixing::{CALM, MixingCoefficients};
 use crate::processes::momentum::friction::{Derivatives, Viscosity};
 use crate::processes::transport::tracer_laplacians;
 use crate::processes::transport::vertical::VerticalAdvection;
 use crate::processes::{Declaration, Diagnosis, Role};
-use crate::{FILL, FluxThickness, Input, Quantity, Settings};
+use crate::{FILL, FluxThickness, Input, Quantity, Settings, Stepper};
 use std::sync::LazyLock;
-
-/// The group that the restarts of the split stepper also hold.
-pub const MODES: &str = "ModeSplit";
 
 /// Every field of the model but the tracers, in the order of the manual.
 pub fn declarations() -> &'static [Declaration] {
@@ -31,11 +27,12 @@ pub fn needed_forcing(settings: &Settings) -> impl Iterator<Item = &'static str>
 }
 
 fn declare() -> Vec<Declaration> {
+    let is_split = |settings: &Settings| settings.stepper == Stepper::SplitExplicitRK2;
     let groups: [(&[&str], Vec<Declaration>); 10] = [
         (&["InitVertCoord"], vertical_grid()),
         (&["State", "Restart"], state()),
         (&["CellVelocity"], cell_velocity()),
-        (&[MODES], modes()),
+        (&["ModeSplit"], modes().into_iter().map(|field| Declaration { is_saved: is_split, ..field }).collect()),
         (&["VertCoord"], vertical_coordinate()),
         (&["Eos"], equation_of_state()),
         (&["AuxiliaryState", "AuxState"], auxiliary()),
@@ -44,7 +41,11 @@ fn declare() -> Vec<Declaration> {
         (&["Tendencies"], tendencies()),
     ];
     let grouped = groups.into_iter().flat_map(|(names, fields)| fields.into_iter().map(|field| field.in_groups(names)));
-    grouped.chain(MomentumProcesses::fields()).collect()
+    let mut all = Vec::from_iter(grouped);
+    for field in crate::processes::fields() {
+        all.insert(all.iter().rposition(|other| other.groups == field.groups).map_or(all.len(), |last| last + 1), field);
+    }
+    all
 }
 
 /// A field that has the name of its [`Quantity`].
@@ -123,7 +124,7 @@ fn modes() -> Vec<Declaration> {
             State(|d, _| velocity_mode(d, true))),
         computed!(NormalBaroclinicVelocity, EdgeLayers, "m/s", "NormalVelocity less NormalBarotropicVelocity",
             State(|d, _| velocity_mode(d, false))),
-        computed!(BarotropicPressureAnomaly, Cells, "Pa", "Weight of the column per area, less that of one of the reference density up to height 0",
+        computed!(BarotropicPressureAnomaly, Cells, "Pa", "Bottom pressure of the water, less that of a resting ocean of the reference density",
             State(|d, _| pressure_anomaly(d))),
     ]
 }
@@ -190,8 +191,6 @@ fn auxiliary() -> Vec<Declaration> {
             State(|d, _| OnVertices::Held(Derivatives::new(d).rotational_stress(&mut d.plan, &d.ocean.open_water, Viscosity::LAPLACIAN)).on_vertices(d))),
         computed!(each Del2TracerCell, CellLayers, "", "Laplacian of each tracer, weighted by pseudo-thickness",
             State(|d, n| tracer_laplacians(&mut d.plan, &d.state.flow, &d.variables.tracers[n..=n])[0].into())),
-        Declaration::new("TracersMonthlySurfClimoCell", Cells, "tracer units", "Surface value that restoring pulls each tracer towards",
-            Role::InputByTracer(|tracer| tracer.restoring_target.as_ref().map(|target| target.to_vec()))).cf_units(""),
     ]
 }
 
@@ -200,7 +199,7 @@ fn vertical_advection() -> Vec<Declaration> {
     vec![
         computed!(VerticalPseudoVelocity, CellInterfaces, "m s^-1", "Upward mass flux through the interface, over the reference density",
             State(vertical_velocity)),
-        computed!(TotalVerticalPseudoVelocity, CellInterfaces, "m s^-1", "Vertical pseudo-velocity that advects",
+        computed!(TotalVerticalPseudoVelocity, CellInterfaces, "m s^-1", "VerticalPseudoVelocity plus the flow that takes the layers to their target thickness",
             State(|d, _| OnCells::Held(d.vertical_transport()).flux(d))),
         computed!(each VertFlux, CellInterfaces, "", "Vertical advective flux of each tracer",
             State(vertical_flux)),

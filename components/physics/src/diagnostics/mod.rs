@@ -5,12 +5,12 @@ mod catalogue;
 mod kernels;
 mod surface;
 
-pub use catalogue::{MODES, declarations, needed_forcing};
+pub use catalogue::{declarations, needed_forcing};
 pub use surface::{SurfaceMeans, SurfaceSums};
 
 use crate::Quantity;
-use crate::fields::{Prognostic, Sample, Time, Update};
-use crate::processes::mixing::MixingCoefficients;
+use crate::fields::{Parts, Prognostic, Sample, Time, Update};
+use crate::processes::columns::mixing::MixingCoefficients;
 use crate::processes::transport::Stage;
 use crate::processes::{Compute, Diagnosis, Ocean, Role};
 use exec_space::{Arena, Plan, Result, Space};
@@ -23,8 +23,9 @@ pub type Observer<'a> = dyn FnMut(&mut Space, usize, Sample) -> Result + 'a;
 pub fn computation(quantity: Quantity) -> Option<(Compute, usize)> {
     use Quantity::*;
     let (Tracer(n) | Del2TracerCell(n) | VertFlux(n) | LowOrderVertFlux(n) | TracerTend(n)) = quantity else {
-        return declarations().iter().find_map(|field| match field.role {
+        return declarations().iter().enumerate().find_map(|(position, field)| match field.role {
             Role::Computed(own, compute) if own == quantity => Some((compute, 0)),
+            Role::State if quantity == Named(field.name) => Some((Compute::State(process_state), position)),
             _ => None,
         });
     };
@@ -33,6 +34,11 @@ pub fn computation(quantity: Quantity) -> Option<(Compute, usize)> {
         _ => None,
     });
     Some((declared.unwrap_or(Compute::State(|diagnosis, n| diagnosis.variables.tracers[n].into())), n))
+}
+
+/// That with this `position` among the declarations. It is undefined if its process is off.
+fn process_state<'a>(diagnosis: &mut Diagnosis<'a>, position: usize) -> Sample<'a> {
+    Sample::Cells(Parts { layers: None, flat: diagnosis.ocean.states.get(declarations()[position].name) })
 }
 
 /// Makes each of the `quantities` that the model computes a field on the space, and shows it to `observer`. Collective.

@@ -6,8 +6,42 @@
 pub mod temperature;
 mod teos10;
 
-use crate::{Eos, GRAVITY, REFERENCE_DENSITY};
+use crate::{GRAVITY, REFERENCE_DENSITY, SALINITY, TEMPERATURE};
 use exec_space::{Real, device};
+use omega_keys::Real::{Any, Positive};
+use omega_keys::{Choice, Conflicts, Reader, keys};
+
+keys! { KEYS;
+    EOS_TYPE: EosType = "Eos.EosType", EOS_TYPES, ["teos10"], "The equation of state; constant is 1026 kg/m³";
+    DENSITY_PER_DEGREE: f64 = "Eos.Linear.DRhoDT", Any("kg/m³ per °C"), ["-0.2"], "The change of density with temperature";
+    DENSITY_PER_SALINITY: f64 = "Eos.Linear.DRhoDS", Any("kg/m³ per g/kg"), ["0.8"], "The change of density with salinity";
+    DENSITY_AT_ZERO: f64 = "Eos.Linear.RhoT0S0", Positive("kg/m³"), ["1000.0"], "The density at zero temperature and salinity";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EosType {
+    Teos10,
+    Linear,
+    Constant,
+}
+
+const EOS_TYPES: Choice<EosType> = Choice(&[
+    ("teos10", EosType::Teos10),
+    ("teos-10", EosType::Teos10),
+    ("linear", EosType::Linear),
+    ("constant", EosType::Constant),
+]);
+
+/// The equation of state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Eos {
+    /// ρ = ρ₀
+    Constant,
+    /// ρ = `density` + `per_degree` Θ + `per_salinity` S, in kg/m³.
+    Linear { density: f64, per_degree: f64, per_salinity: f64 },
+    /// The 75-term polynomial of Roquet et al. (2015).
+    Teos10,
+}
 
 /// The water in the middle of a layer.
 #[derive(Clone, Copy)]
@@ -58,6 +92,25 @@ impl Eos {
 }
 
 impl Eos {
+    pub(crate) fn read(config: &Reader) -> Self {
+        match config.get(&EOS_TYPE) {
+            EosType::Teos10 => Self::Teos10,
+            EosType::Constant => Self::Constant,
+            EosType::Linear => Self::Linear {
+                density: config.get(&DENSITY_AT_ZERO),
+                per_degree: config.get(&DENSITY_PER_DEGREE),
+                per_salinity: config.get(&DENSITY_PER_SALINITY),
+            },
+        }
+    }
+
+    pub(crate) fn check(self, tracers: &[&str], conflicts: &mut Conflicts) {
+        for name in [TEMPERATURE, SALINITY] {
+            let problem = format!("any equation of state but the constant one needs the tracer {name}");
+            conflicts.require(self == Self::Constant || tracers.contains(&name), &[EOS_TYPE.path, "Tracers"], problem);
+        }
+    }
+
     /// [`Self::specific_volume`] on the host.
     pub fn specific_volume_of(self, temperature: f64, salinity: f64, pressure: f64) -> f64 {
         self.specific_volume(Real::<f64>::from(temperature), salinity.into(), pressure.into()).to_f64()

@@ -1,9 +1,24 @@
 //! The thickness and the velocity together, and the transport that follows from them.
 
 use crate::grid::{Grid, column_sums};
-use crate::{FluxThickness, VertexThickness};
 use exec_space::{At, Column, Field, Flat, Output, Real, Slot, device, kernel};
 use omega_mesh::{Cell, Edge, Vertex};
+
+/// The thickness that the velocity carries across an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FluxThickness {
+    Center,
+    Upwind,
+}
+
+/// The area over which the thickness in the potential vorticity is a mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VertexThickness {
+    /// The kites of the vertex's wet cells.
+    WetArea,
+    /// Its whole triangle, as in Omega. Dry cells count as zero, which strengthens the Coriolis force beside them.
+    WholeArea,
+}
 
 #[device]
 impl FluxThickness {

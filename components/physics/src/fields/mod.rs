@@ -5,7 +5,7 @@ mod sample;
 mod time;
 mod update;
 
-pub use flow::{Flow, separate_velocity};
+pub use flow::{Flow, FluxThickness, VertexThickness, separate_velocity};
 pub use sample::{Parts, Sample, Walls};
 pub use time::Time;
 pub use update::{Mass, Target, Update};

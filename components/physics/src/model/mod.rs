@@ -39,12 +39,17 @@ impl Model {
         Ok(Self { space, integrator, workspace, validator })
     }
 
-    /// Takes the depth-mean velocity by edge from a restart of the `input`, if the stepper keeps one.
-    pub fn resume_barotropic_velocity(&mut self, input: &Input, values: &Array1<f64>) -> Result<(), Error> {
-        let Integrator { ocean, state, .. } = &mut self.integrator;
-        let Some(velocity) = &mut state.barotropic_velocity else { return Ok(()) };
-        checks::check_barotropic_velocity(input, values)?;
-        Ok(self.space.fill(velocity, |element, _| values[ocean.grid.edges.index(element)])?)
+    /// Takes a field that [`crate::Declaration::is_restored`] from a restart of the `input`, if this model keeps it.
+    pub fn restore(&mut self, input: &Input, name: &str, values: &Array1<f64>) -> Result<(), Error> {
+        let Integrator { ocean: Ocean { grid, states, .. }, state, .. } = &mut self.integrator;
+        if let Some(field) = states.get_mut(name) {
+            checks::check_on_cells(input, name, values)?;
+            self.space.fill(field, |element, _| values[grid.cells.index(element)])?;
+        } else if let (Some(field), "NormalBarotropicVelocity") = (&mut state.barotropic_velocity, name) {
+            checks::check_on_edges(input, name, values)?;
+            self.space.fill(field, |element, _| values[grid.edges.index(element)])?;
+        }
+        Ok(())
     }
 
     /// Advances from `time`, in seconds since the start time, by one step, and waits for it.

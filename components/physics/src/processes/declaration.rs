@@ -1,7 +1,7 @@
 //! How a field is declared. Output, restarts, input and the manual follow from the declaration.
 
 use super::Diagnosis;
-use super::mixing::MixingCoefficients;
+use super::columns::mixing::MixingCoefficients;
 use crate::fields::{Sample, Variables};
 use crate::{Input, Quantity, Settings, Tracer};
 
@@ -22,6 +22,8 @@ pub struct Declaration {
     /// A stream may name a group in place of its fields.
     pub groups: &'static [&'static str],
     pub role: Role,
+    /// Whether these settings add it to the group `Restart`.
+    pub is_saved: fn(&Settings) -> bool,
 }
 
 /// Where a field has its values.
@@ -51,6 +53,8 @@ pub enum Role {
     InputByTracer(fn(&Tracer) -> Option<Vec<f64>>),
     /// A field of the [`crate::Forcing`], and whether a model with these settings needs it.
     Forcing(fn(&Settings) -> bool),
+    /// One of [`super::Ocean::states`].
+    State,
     Computed(Quantity, Compute),
     ComputedByTracer(fn(usize) -> Quantity, Compute),
     /// Omega has it, and here it holds the fill value.
@@ -81,6 +85,7 @@ impl Declaration {
             values,
             groups,
             role,
+            is_saved: |_| false,
         }
     }
 
@@ -103,6 +108,17 @@ impl Declaration {
         needed: fn(&Settings) -> bool,
     ) -> Self {
         Self::new(name, Place::Cells, units, description, Role::Forcing(needed)).in_groups(&["Forcing"])
+    }
+
+    /// A field on cells that a process carries from step to step, if the settings switch it on. It starts from a restart, or
+    /// else at zero.
+    pub fn state(name: &'static str, units: &'static str, description: &'static str, is_on: fn(&Settings) -> bool) -> Self {
+        Self { is_saved: is_on, ..Self::new(name, Place::Cells, units, description, Role::State).in_groups(&["ProcessState"]) }
+    }
+
+    /// Whether a run that starts from a restart takes the field from that, beside the thickness, the velocity and the tracers.
+    pub fn is_restored(&self) -> bool {
+        matches!(self.role, Role::State | Role::Computed(Quantity::NormalBarotropicVelocity, _))
     }
 
     /// Omega's standard name, then CF's.

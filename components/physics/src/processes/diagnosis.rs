@@ -103,7 +103,7 @@ impl<'a> Diagnosis<'a> {
         let (state, grid, terms) = (plan.keep(self.state), &self.ocean.grid, &self.ocean.settings.momentum);
         let mut columns = self.columns;
         if columns.bernoulli.is_some() {
-            (columns.bernoulli_energy, columns.potential) = (terms.kinetic_energy_gradient, terms.pressure);
+            (columns.bernoulli_energy, columns.potential) = (terms.bernoulli_gradient, terms.pressure_gradient);
         }
         let projection = [self.projection_interval, self.projection_interval.recip()].map(Param);
         plan.for_columns(&grid.cells, diagnose_columns(state, plan.keep(columns), projection));

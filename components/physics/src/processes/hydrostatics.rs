@@ -7,9 +7,17 @@ use super::Setup;
 use crate::eos::Parcel;
 use crate::fields::Flow;
 use crate::grid::{Grid, column_sums};
-use crate::{Eos, GRAVITY, Input, PressureForce, REFERENCE_DENSITY};
+use crate::{Eos, GRAVITY, Input, REFERENCE_DENSITY};
 use exec_space::{At, Column, Field, Flat, Output, Param, Real, Result, device, kernel};
 use omega_mesh::Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PressureForce {
+    /// −g ∇η in every layer, for shallow-water runs.
+    SurfaceSlope,
+    /// −α ∇p − g ∇z
+    Centered,
+}
 
 /// The state at one moment, as far as it acts on the flow.
 #[derive(Clone, Copy)]

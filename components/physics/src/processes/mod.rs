@@ -1,73 +1,43 @@
 //! The terms of the equations. Each adds its launches to the plan of a step, which finds their halos and their memory.
 
-pub mod mixing;
+pub mod columns;
 pub mod momentum;
+pub mod prescribed;
+pub mod sources;
 pub mod transport;
 
 mod declaration;
 mod diagnosis;
 mod hydrostatics;
-mod prescribed;
+mod process;
+mod settings;
 
 pub use declaration::{Compute, Declaration, Place, Role, Values};
 pub use diagnosis::Diagnosis;
-pub use hydrostatics::{Coordinate, Snapshot};
+pub use hydrostatics::{Coordinate, PressureForce, Snapshot};
+pub use process::{Damping, Process, Setup};
+pub use settings::{MOST_TRACERS, Settings, Validation};
 
 use crate::fields::{Flow, Time, Variables};
 use crate::grid::{Grid, Normals};
-use crate::{Eos, Error, Input, Parameter, SALINITY, Settings, TEMPERATURE};
+use crate::{Eos, Error, Input, SALINITY, TEMPERATURE};
+use columns::{ColumnSchemes, ColumnSettings};
 use exec_space::{Field, Flat, Plan, Space};
 use momentum::friction::OpenWater;
-use momentum::manufactured::Sources;
-use momentum::{Momentum, MomentumProcesses};
+use momentum::{Momentum, MomentumProcesses, MomentumSettings};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::{Cell, Edge};
 use prescribed::PrescribedFields;
-use transport::{Transport, TransportData};
+use sources::{SourceProcesses, SourceSettings};
+use std::collections::BTreeMap;
+use transport::{HighOrder, Transport};
 
-/// What a process is set up from.
-pub struct Setup<'a> {
-    pub space: &'a mut Space,
-    pub grid: &'a Grid,
-    pub input: &'a Input,
-    pub settings: &'a Settings,
-    pub ranks: &'a Ranks,
+/// The fields that the processes declare.
+pub fn fields() -> Vec<Declaration> {
+    [MomentumSettings::fields(), SourceSettings::fields(), ColumnSettings::fields()].concat()
 }
 
-impl Setup<'_> {
-    /// A field of the forcing that the process has declared, on the space.
-    pub fn forcing(&self, name: &'static str) -> exec_space::Result<Flat<Cell>> {
-        let values = self.input.forcing_or_zeros(name);
-        self.grid.cells.flat(self.space, name, |cell| values[cell])
-    }
-}
-
-/// Those of all processes.
-pub fn parameters() -> Vec<Parameter> {
-    MomentumProcesses::parameters()
-}
-
-/// A piece of the physics that can be switched on by itself.
-pub trait Process: Sized {
-    /// The keys that are its own.
-    const PARAMETERS: &[Parameter] = &[];
-
-    /// Its forcing, and the fields that it gives to output.
-    fn fields() -> Vec<Declaration> {
-        Vec::new()
-    }
-
-    /// `None` if it is switched off. Collective.
-    fn new(setup: &mut Setup) -> Result<Option<Self>, Error>;
-
-    /// Takes the forcing anew from an `input` with the same mesh and layers. A process whose forcing a coupler can change
-    /// must implement this.
-    fn set_forcing(&mut self, _space: &mut Space, _grid: &Grid, _input: &Input) -> exec_space::Result {
-        Ok(())
-    }
-}
-
-/// The grid and the processes: all of a model that no step changes.
+/// The grid and the processes: all of a model but the thickness, the velocity and the tracers.
 pub struct Ocean {
     pub settings: Settings,
     pub grid: Grid,
@@ -78,8 +48,13 @@ pub struct Ocean {
     pub normals: Normals,
     pub open_water: OpenWater,
     pub momentum: MomentumProcesses,
-    pub transport: TransportData,
+    pub sources: SourceProcesses,
+    pub columns: ColumnSchemes,
+    /// If tracers are advected horizontally at third or fourth order.
+    high_order: Option<HighOrder>,
     pub prescribed: PrescribedFields,
+    /// By name, each [`Declaration::state`] of the processes that are on.
+    pub states: BTreeMap<&'static str, Flat<Cell>>,
 }
 
 /// The right-hand sides of the equations at one state.
@@ -94,18 +69,29 @@ impl Ocean {
         let (grid, state) = (Grid::new(space, &input.mesh, &input.vertical, part)?, &input.state);
         let setup = &mut Setup { space, grid: &grid, input, settings, ranks: &part.ranks };
         let water = state.tracer_position(TEMPERATURE).zip(state.tracer_position(SALINITY));
+        let states = fields().into_iter().filter(|field| matches!(field.role, Role::State) && (field.is_saved)(settings));
         Ok(Self {
             settings: settings.clone(),
             ranks: part.ranks.clone(),
             water: water.filter(|_| settings.eos != Eos::Constant).map(Into::into),
-            transport: TransportData::new(setup)?,
+            high_order: HighOrder::new(setup)?,
             coordinate: Coordinate::new(setup)?,
             normals: Normals::new(setup.space, &grid, &input.mesh)?,
             open_water: OpenWater::new(setup.space, &grid, &input.mesh)?,
-            momentum: MomentumProcesses::new(setup)?,
+            momentum: MomentumProcesses::new(&settings.momentum, setup)?,
+            sources: SourceProcesses::new(&settings.sources, setup)?,
+            columns: ColumnSchemes::new(&settings.columns, setup)?,
             prescribed: PrescribedFields::new(setup)?,
+            states: states.map(|field| Ok((field.name, grid.cells.zeros(setup.space, field.name)?))).collect::<Result<_, Error>>()?,
             grid,
         })
+    }
+
+    /// Takes the forcing anew from an `input` with the same mesh and layers.
+    pub fn set_forcing(&mut self, space: &mut Space, input: &Input) -> exec_space::Result {
+        self.momentum.set_forcing(space, &self.grid, input)?;
+        self.sources.set_forcing(space, &self.grid, input)?;
+        self.columns.set_forcing(space, &self.grid, input)
     }
 
     /// The flow of these fields, or of the prescribed thickness.
@@ -115,7 +101,7 @@ impl Ocean {
             thickness: self.prescribed.thickness.as_ref().unwrap_or(thickness),
             velocity,
             flux_thickness: self.settings.thickness.flux_thickness,
-            vertex_thickness: self.settings.momentum.vertex_thickness,
+            vertex_thickness: self.settings.momentum.vorticity_flux.vertex_thickness,
             given_flux: None,
         }
     }
@@ -128,11 +114,6 @@ impl Ocean {
             water: self.water.map(|positions| positions.map(|position| variables.tracers[position])),
             start_thickness: None,
         }
-    }
-
-    /// Those of the manufactured solution, if it is on.
-    pub fn sources(&self, time: Time) -> Option<Sources<'_>> {
-        self.momentum.manufactured.as_ref().map(|wave| wave.at_time(time))
     }
 
     /// Adds the launches that the tendencies `at` a state need. `projection_interval` is τ, the time in which the

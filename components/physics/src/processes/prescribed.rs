@@ -2,15 +2,49 @@
 //! Lauritzen et al. (2012), Geosci. Model Dev. 5, 887.
 
 use super::Setup;
-use crate::PrescribedVelocity;
 use crate::fields::Time;
 use crate::grid::{Angles, Grid, Turn};
 use exec_space::{At, Field, Param, Plan, Result, kernel};
+use omega_keys::{Choice, Reader, keys};
 use omega_mesh::{Cell, EARTH_RADIUS, Edge};
 use std::f64::consts::{PI, TAU};
 
+keys! { KEYS;
+    PRESCRIBE_THICKNESS: bool = "State.PrescribeThicknessType", Choice(&[("None", false), ("Init", true)]), ["None"], "Init holds the thickness at its initial value";
+    PRESCRIBE_VELOCITY: Option<PrescribedVelocity> = "State.PrescribeVelocityType", VELOCITIES, ["None"], "Holds the velocity at its initial value, or sets it to a deformational flow on the sphere";
+}
+
+const VELOCITIES: Choice<Option<PrescribedVelocity>> = Choice(&[
+    ("None", None),
+    ("Init", Some(PrescribedVelocity::Initial)),
+    ("NonDivergent", Some(PrescribedVelocity::NonDivergent)),
+    ("Divergent", Some(PrescribedVelocity::Divergent)),
+]);
+
 /// T, after which the flow has brought everything back, in s.
 const PERIOD: f64 = 12.0 * 86400.0;
+
+/// Variables that are given, not computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Prescribed {
+    /// Holds the thickness at its initial value.
+    pub thickness: bool,
+    pub velocity: Option<PrescribedVelocity>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PrescribedVelocity {
+    Initial,
+    /// The deformational flows of Lauritzen et al. (2012).
+    NonDivergent,
+    Divergent,
+}
+
+impl Prescribed {
+    pub(super) fn read(config: &Reader) -> Self {
+        Self { thickness: config.get(&PRESCRIBE_THICKNESS), velocity: config.get(&PRESCRIBE_VELOCITY) }
+    }
+}
 
 pub struct PrescribedFields {
     /// The thickness that every evaluation sees, if it is prescribed.

@@ -87,13 +87,22 @@ impl Stability {
         }
     }
 
+    fn terms(&self) -> impl Iterator<Item = Term> {
+        Term::CORE.into_iter().chain(self.survey.dampings.iter().map(|damping| Term::Damping(damping.name)))
+    }
+
     fn modes(&self, term: Term, estimate: Estimate) -> Vec<(Rule, Mode)> {
         Modes { survey: &self.survey, settings: &self.settings, estimate }.of(term)
     }
 
     /// The steps over which a term's modes grow. Earlier ones count only if its rate was then the same.
     fn steps_of(&self, term: Term) -> f64 {
-        let earlier = if term.follows_the_state(&self.settings) { 0 } else { self.steps.earlier };
+        let follows_the_state = match term {
+            Term::HorizontalAdvection | Term::VerticalAdvection => self.settings.computes_velocity(),
+            Term::Damping(name) => self.survey.damping(name).follows_the_flow,
+            _ => matches!(term, Term::InternalWaves | Term::DensityCurrents),
+        };
+        let earlier = if follows_the_state { 0 } else { self.steps.earlier };
         earlier as f64 + self.steps.coming as f64
     }
 
@@ -101,7 +110,7 @@ impl Stability {
     pub fn growth(&self, estimate: Estimate) -> Option<Growth> {
         let exponent =
             |term| (term, self.steps_of(term) * growth(&self.modes(term, estimate), self.settings.time_step));
-        let exponents = Term::ALL.into_iter().filter(|&term| term != Term::DensityCurrents).map(exponent);
+        let exponents = self.terms().filter(|&term| term != Term::DensityCurrents).map(exponent);
         let excessive = exponents.filter(|(term, exponent)| *exponent > term.tolerance().ln());
         let (term, exponent) = excessive.reduce(|most, next| if next.1 > 2.0 * most.1 { next } else { most })?;
         Some(Growth { term, factor: exponent.exp() })
@@ -121,7 +130,7 @@ impl Stability {
             let rate = modes.iter().map(|(_, mode)| mode.fastest_rate()).fold(0.0, f64::max);
             (term, longest(1.0 / rate, |step| steps(step) * growth(&modes, step) <= term.tolerance().ln()))
         };
-        let mut limits = Vec::from_iter(Term::ALL.map(limit).into_iter().filter(|(_, step)| step.is_finite()));
+        let mut limits = Vec::from_iter(self.terms().map(limit).filter(|(_, step)| step.is_finite()));
         limits.sort_by(|a, b| a.1.total_cmp(&b.1));
         StepLimits(limits)
     }

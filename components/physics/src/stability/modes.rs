@@ -3,6 +3,7 @@
 use super::amplification::{Mode, Rule};
 use super::survey::{Extreme, Peak, Survey};
 use super::term::Term;
+use crate::processes::Damping;
 use crate::{BarotropicStepper, FluxThickness, ImplicitStep, Order, Settings, Stepper};
 use num_complex::Complex64;
 use std::f64::consts::PI;
@@ -53,7 +54,7 @@ type Found = Vec<(Rule, Mode)>;
 
 impl Modes<'_> {
     pub fn of(&self, term: Term) -> Found {
-        let (Self { survey, settings, .. }, tracers) = (self, &self.settings.tracers);
+        let Self { survey, settings, .. } = self;
         let decay = |rate: f64| vec![(self.rule(), Mode::scalar((-rate).into()))];
         match term {
             Term::SurfaceWaves if !settings.splits() => self.waves(),
@@ -71,12 +72,14 @@ impl Modes<'_> {
                 let is_subcycled = matches!(settings.splitting.barotropic, BarotropicStepper::Subcycled { .. });
                 let weight = if settings.splits() && is_subcycled { 2.0 } else { 1.0 };
                 let k2 = survey.rate(Extreme::CellWavenumber);
-                let rate = self.friction(settings.momentum.divergence_factor, k2).max(survey.rate(Extreme::Eddy));
+                let rate = self.friction(settings.momentum.friction.divergence_factor, k2).max(survey.rate(Extreme::Eddy));
                 if self.computes_velocity() { decay(weight * rate) } else { Vec::new() }
             }
             Term::Diffusion => decay(self.diffusion(survey.rate(Extreme::CellWavenumber))),
-            Term::Drag => decay(self.discounted(survey.rate(Extreme::Drag), DIAGONAL_SHARE)),
-            Term::Restoring => decay(tracers.restoring.as_ref().map_or(0.0, |_| survey.rate(Extreme::Restoring))),
+            Term::Damping(name) => {
+                let Damping { rate, follows_the_flow, .. } = survey.damping(name);
+                decay(if follows_the_flow { self.discounted(rate, DIAGONAL_SHARE) } else { rate })
+            }
         }
     }
 
@@ -102,8 +105,8 @@ impl Modes<'_> {
 
     /// The rate at which a current of this squared wavenumber decays, if ν₄ has the `share`.
     fn friction(&self, share: f64, k2: f64) -> f64 {
-        let terms = &self.settings.momentum;
-        if self.computes_velocity() { (terms.viscosity + share * terms.hyperviscosity * k2) * k2 } else { 0.0 }
+        let terms = &self.settings.momentum.friction;
+        if self.computes_velocity() { (terms.harmonic + share * terms.biharmonic * k2) * k2 } else { 0.0 }
     }
 
     /// The same for a tracer.
@@ -122,7 +125,7 @@ impl Modes<'_> {
         let places = [fastest, Peak { rate: finest.beside, beside: finest.rate }];
         let wave = |(Peak { rate, beside: k2 }, phase): (Peak, f64)| {
             let (sine, advection) = ((0.5 * phase).sin(), drift * unlimited(Order::Second, 0.0, phase));
-            let damping = self.friction(self.settings.momentum.divergence_factor, k2 * sine * sine);
+            let damping = self.friction(self.settings.momentum.friction.divergence_factor, k2 * sine * sine);
             let damping = if self.estimate == Estimate::Upper { damping } else { damping * scale * scale };
             (self.rule(), Mode { frequency: scale * rate * sine, velocity: advection - damping, thickness: advection })
         };
@@ -187,7 +190,7 @@ impl Modes<'_> {
                 false => carried(tracers.horizontal_order, &|k2| self.diffusion(k2)),
             });
         }
-        if momentum.kinetic_energy_gradient && self.computes_velocity() {
+        if momentum.bernoulli_gradient && self.computes_velocity() {
             modes.extend(carried(Order::Second, &|k2| self.friction(1.0, k2)));
         }
         // Gravity waves carry away any pattern of the thickness.
@@ -206,7 +209,7 @@ impl Modes<'_> {
         let carries_tracers = tracers.vertical_advection && self.survey.has_tracers;
         let upwind_rate = self.discounted(
             rate,
-            if self.computes_velocity() && momentum.pressure.is_some() { 0.0 } else { DIAGONAL_SHARE },
+            if self.computes_velocity() && momentum.pressure_gradient.is_some() { 0.0 } else { DIAGONAL_SHARE },
         );
         if carries_tracers && tracers.bounded {
             self.upwind(Rule::ForwardBackward, upwind_rate)

@@ -4,7 +4,8 @@ use super::spectrum::greatest_frequency;
 use super::stratification::{NO_RANGES, Ranges, Stratification, exchange_speed, water};
 use crate::grid::SHORTEST;
 use crate::input::LayerFlow;
-use crate::{BottomDrag, FluxThickness, GRAVITY, Input, PrescribedVelocity, REFERENCE_DENSITY, Settings};
+use crate::processes::Damping;
+use crate::{FluxThickness, GRAVITY, Input, PrescribedVelocity, REFERENCE_DENSITY, Settings};
 use exec_space::{Space, Tally};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::{EARTH_RADIUS, Edge, Id, Surface};
@@ -39,11 +40,9 @@ pub enum Extreme {
     Convergence,
     /// The Courant number of one metre of an exchange flow, in 1/m.
     Exchange,
-    Drag,
-    Restoring,
 }
 
-const EXTREMES: usize = Extreme::Restoring as usize + 1;
+const EXTREMES: usize = Extreme::Exchange as usize + 1;
 
 /// The greatest value of an [`Extreme`], and another quantity at the same place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
@@ -83,6 +82,7 @@ impl Findings {
 #[derive(Clone, Debug)]
 pub struct Survey {
     findings: Findings,
+    pub dampings: Vec<Damping>,
     /// In m: the greatest extent of the ocean, and its greatest depth.
     length: f64,
     deepest: f64,
@@ -129,6 +129,7 @@ impl Survey {
         });
         Self {
             findings: ranks.share(own).iter().fold(Findings::NONE, Findings::merge),
+            dampings: settings.dampings(input).into_iter().map(|own| Damping { rate: ranks.largest(own.rate), ..own }).collect(),
             length: spans.into_iter().fold(area.sqrt(), f64::max),
             deepest,
             mean_flow: flow / area,
@@ -162,6 +163,10 @@ impl Survey {
 
     pub fn rate(&self, extreme: Extreme) -> f64 {
         self.peak(extreme).rate
+    }
+
+    pub fn damping(&self, name: &str) -> Damping {
+        *self.dampings.iter().find(|damping| damping.name == name).expect("the terms are those of the survey")
     }
 
     pub fn mean_flow(&self) -> f64 {
@@ -201,8 +206,8 @@ struct Column<'a> {
 impl Column<'_> {
     /// Adds the column to the `findings`, and returns the mean rate of its horizontal advection. `layers` is scratch.
     fn examine(&self, findings: &mut Findings, layers: &mut Vec<Sides>) -> f64 {
-        let Self { input: input @ Input { mesh, vertical, state, .. }, settings, cell, .. } = *self;
-        let (Settings { momentum, tracers, .. }, wet) = (settings, vertical.wet[cell].clone());
+        let Self { input: input @ Input { mesh, vertical, .. }, settings, cell, .. } = *self;
+        let (momentum, friction, wet) = (&settings.momentum, settings.momentum.friction, vertical.wet[cell].clone());
         let (k2, is_computed) = (self.squared_wavenumber(), settings.computes_velocity());
         let frequency = wave_speed(input, settings, self.stratification, cell) * k2.sqrt();
         findings.raise(Extreme::Wave, frequency, k2);
@@ -214,16 +219,10 @@ impl Column<'_> {
         };
         for vertex in mesh.cells.vertices[cell].iter().map(|vertex| vertex.index()).filter(is_own) {
             let [outer, inner] = [0.0, SHORTEST].map(|shortest| vertex_wavenumber(input, vertex, shortest));
-            findings.raise(Extreme::Eddy, (momentum.viscosity + momentum.hyperviscosity * inner) * outer, 0.0);
+            findings.raise(Extreme::Eddy, (friction.harmonic + friction.biharmonic * inner) * outer, 0.0);
         }
         if settings.has_gravity_waves() {
             findings.raise(Extreme::SurfaceWave, (GRAVITY * height(input, settings, cell) * k2).sqrt(), k2);
-        }
-        if let Some(restoring) = &tracers.restoring {
-            findings.raise(Extreme::Restoring, restoring.piston_velocity / state.thickness[[cell, wet.start]], 0.0);
-        }
-        if let (Some(BottomDrag::Explicit(coefficient)), true) = (momentum.bottom_drag, is_computed) {
-            findings.raise(Extreme::Drag, 2.0 * coefficient * self.bottom_shear(), 0.0);
         }
         // A first mode of the speed U that ends within one spacing d rises at U H/(π d), through layers of H/N.
         // Where it runs level, it crosses 4/3 U/d of a hexagon.
@@ -237,7 +236,7 @@ impl Column<'_> {
         self.find_sides(layers);
         self.examine_flow(findings, layers, k2);
         let rates = layers[wet.clone()].iter().map(|sides| sides.rate);
-        if is_computed && momentum.vorticity_flux {
+        if is_computed && momentum.vorticity_flux.is_on {
             let f = self.faces().map(|(edge, ..)| mesh.edges.points.coriolis[edge].abs()).fold(0.0, f64::max);
             findings.raise(Extreme::Turning, f + rates.clone().fold(0.0, f64::max), 0.0);
             let whole_faces = self.faces().filter(|(_, open, _)| *open == wet).count();
@@ -267,16 +266,6 @@ impl Column<'_> {
             0.5 * (first + second) * edges.length[edge] / edges.spacing[edge]
         };
         self.faces().fold(0.0, |sum, (edge, ..)| sum + weighted(edge)) / area
-    }
-
-    /// The greatest |u|/h in the lowest layer of an edge.
-    fn bottom_shear(&self) -> f64 {
-        let crate::State { velocity, thickness, .. } = &self.input.state;
-        let shears = self.faces().map(|(edge, wet, across)| {
-            let layer = wet.end - 1;
-            2.0 * velocity[[edge, layer]].abs() / (thickness[[self.cell, layer]] + thickness[[across, layer]])
-        });
-        shears.fold(0.0, f64::max)
     }
 
     fn find_sides(&self, layers: &mut Vec<Sides>) {
@@ -386,7 +375,7 @@ pub(crate) fn greatest_gravity_frequency(input: &Input, settings: &Settings) -> 
 
 /// The greatest |f| that acts on the flow, in 1/s.
 pub(crate) fn greatest_coriolis(Input { mesh, vertical, .. }: &Input, settings: &Settings) -> f64 {
-    let turns = settings.momentum.vorticity_flux && settings.computes_velocity();
+    let turns = settings.momentum.vorticity_flux.is_on && settings.computes_velocity();
     let wet = mesh.edges.cells.iter().map(|&sides| turns && !vertical.wet_in_all(sides).is_empty());
     wet.zip(&mesh.edges.points.coriolis).filter(|(wet, _)| *wet).fold(0.0, |greatest, (_, f)| f.abs().max(greatest))
 }

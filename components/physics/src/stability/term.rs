@@ -1,7 +1,5 @@
 //! The terms that can limit the step.
 
-use crate::Settings;
-
 /// What can limit the step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term {
@@ -18,12 +16,12 @@ pub enum Term {
     DensityCurrents,
     Friction,
     Diffusion,
-    Drag,
-    Restoring,
+    /// That of the process with this name.
+    Damping(&'static str),
 }
 
 impl Term {
-    pub(super) const ALL: [Self; 12] = [
+    pub(super) const CORE: [Self; 10] = [
         Self::SurfaceWaves,
         Self::InternalWaves,
         Self::CoastalWaves,
@@ -34,17 +32,7 @@ impl Term {
         Self::DensityCurrents,
         Self::Friction,
         Self::Diffusion,
-        Self::Drag,
-        Self::Restoring,
     ];
-
-    /// Whether its rate changes much as an ocean with these `settings` evolves.
-    pub(super) fn follows_the_state(self, settings: &Settings) -> bool {
-        match self {
-            Self::HorizontalAdvection | Self::VerticalAdvection => settings.computes_velocity(),
-            _ => matches!(self, Self::InternalWaves | Self::DensityCurrents | Self::Drag),
-        }
-    }
 
     /// The factor by which its modes may grow. Inertial currents are among the strongest in the ocean, whereas the
     /// other modes that grow are near the scale of the grid, and start weak.
@@ -66,8 +54,7 @@ impl std::fmt::Display for Term {
             Self::DensityCurrents => "the currents that density can drive",
             Self::Friction => "lateral friction",
             Self::Diffusion => "lateral diffusion",
-            Self::Drag => "explicit bottom drag",
-            Self::Restoring => "surface restoring",
+            Self::Damping(name) => name,
         })
     }
 }

@@ -21,7 +21,7 @@ impl TimeStepper for ForwardBackward {
 
         let mut transport = tendencies.transport;
         transport.flow = ocean.flow(state.thickness, next.velocity);
-        (transport.sources, transport.interpolates_with_next) = (ocean.sources(time), true);
+        (transport.sources, transport.interpolates_with_next) = (ocean.sources.at(time), true);
         let stage = Stage { update, step: time_step, weight: time_step, is_last: true };
         transport.advance(&mut step.plan, stage, step.flux_sums.as_mut());
         state.swap_cells(&mut step.plan, next);

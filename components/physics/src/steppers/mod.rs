@@ -1,4 +1,4 @@
-//! The time steppers. Each adds the explicit terms of one step to its plan, and vertical mixing then ends the step.
+//! The time steppers. Each adds the explicit terms of one step to its plan, and the column schemes then end it.
 
 mod forward_backward;
 mod runge_kutta;
@@ -6,7 +6,7 @@ mod split;
 
 use crate::fields::{Prognostic, Time, Variables};
 use crate::processes::transport::{FluxSums, StepTransport};
-use crate::processes::{Ocean, mixing};
+use crate::processes::Ocean;
 use crate::{Error, Input, Stepper};
 use exec_space::{Arena, Field, Flat, Plan, Recording, Space};
 use omega_decomp::Part;
@@ -126,7 +126,7 @@ impl Integrator {
         self.stepper.advance(&mut step);
         step.prescribe_velocity(time + ocean.settings.time_step);
         ocean.prescribed.impose_thickness(&mut step.plan, &ocean.grid, state.thickness);
-        mixing::mix(&mut step.plan, ocean, state, time + ocean.settings.time_step);
+        ocean.columns.apply(&mut step.plan, ocean, state, time + ocean.settings.time_step);
         self.recording = space.run_and_record(step.plan)?.filter(|_| is_stateless && !reads_time.get());
         Ok(())
     }
@@ -134,7 +134,7 @@ impl Integrator {
     /// Takes the forcing anew from an `input` with the same mesh and layers.
     pub fn set_forcing(&mut self, space: &mut Space, input: &Input) -> Result<(), Error> {
         self.recording = None;
-        Ok(self.ocean.momentum.set_forcing(space, &self.ocean.grid, input)?)
+        Ok(self.ocean.set_forcing(space, input)?)
     }
 
     pub fn early_flow(&self) -> EarlyFlow<'_> {

@@ -162,7 +162,7 @@ impl Validator {
         let ranks = &ocean.ranks;
         let Settings { time_step, thickness, momentum, tracers, validation, .. } = &ocean.settings;
         let first_speed = space.largest(ocean.grid.edges.owned(), &state.velocity)?;
-        let acceleration = momentum.wind_stress.map_or(0.0, |_| wind_acceleration(input));
+        let acceleration = if momentum.wind.is_on { wind_acceleration(input) } else { 0.0 };
         let follows_thickness = [tracers.horizontal_advection, tracers.vertical_advection]
             == [thickness.horizontal_advection, thickness.vertical_advection];
         Ok(Self {

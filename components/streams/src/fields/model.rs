@@ -2,8 +2,7 @@
 
 use super::*;
 use crate::field::{Field, PROVISIONAL, Source};
-pub(crate) use omega_physics::MODES;
-use omega_physics::{Declaration, Place, Role, SALINITY, TEMPERATURE, declarations};
+use omega_physics::{Declaration, Place, Quantity, Role, SALINITY, TEMPERATURE, declarations};
 
 /// Those that the model declares, in the order of the manual.
 pub(crate) fn fields() -> Vec<Field> {
@@ -15,6 +14,7 @@ fn declared(field: &Declaration) -> Field {
         Role::Input(values) => (Source::Input(values), false),
         Role::InputByTracer(values) => (Source::InputByTracer(values), true),
         Role::Forcing(_) => (Source::Forcing, false),
+        Role::State => (Source::Model(Quantity::Named(field.name)), false),
         Role::Computed(quantity, _) => (Source::Model(quantity), false),
         Role::ComputedByTracer(quantity, _) => (Source::ModelByTracer(quantity), true),
         Role::Undefined => (Source::Undefined, false),

@@ -2,12 +2,12 @@
 
 use super::{FieldReader, ReadStream, Scales};
 use crate::cf::Conversion;
-use crate::fields::{CELL, CELL_LAYER, EDGE, EDGE_LAYER, TRACER_CELL};
+use crate::fields::{CELL, CELL_LAYER, EDGE_LAYER, TRACER_CELL};
 use crate::names::RESTART_VERSION;
 use crate::{IoDecomposition, Result};
 use ndarray::{Array1, Array2};
 use omega_physics::{FILL, Forcing, Role, SALINITY, Settings, State, TEMPERATURE, declarations, needed_forcing};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 /// As much of a state as has been supplied. A later stream overrides an earlier one.
@@ -16,8 +16,8 @@ pub struct PartialState {
     pub thickness: Option<Array2<f64>>,
     pub velocity: Option<Array2<f64>>,
     pub surface_pressure: Option<Array1<f64>>,
-    /// The barotropic velocity that goes with `velocity`.
-    pub mean_velocity: Option<Array1<f64>>,
+    /// By name, the states of the stepper and the processes that go with `velocity`.
+    pub restored: BTreeMap<String, Array1<f64>>,
     /// By the name of the tracer.
     pub tracers: HashMap<String, Array2<f64>>,
     pub restoring_targets: HashMap<String, Array1<f64>>,
@@ -68,14 +68,15 @@ impl PartialState {
     }
 
     fn read(&mut self, file: &FieldReader, stream: &ReadStream, tracers: &[String]) -> Result {
-        self.mean_velocity.take_if(|_| stream.lists("NormalVelocity"));
+        self.restored.retain(|_, _| !stream.lists("NormalVelocity"));
         for field in &stream.contents {
+            let is_restored = declarations().iter().any(|own| own.name == field.name && own.is_restored());
             match field.name() {
                 name @ "PseudoThickness" => self.thickness = Some(file.matrix(name, CELL_LAYER)?),
                 name @ "NormalVelocity" => self.velocity = Some(file.matrix(name, EDGE_LAYER)?),
                 name @ "SurfacePressure" if file.has(name) => self.surface_pressure = Some(file.vector(name, CELL)?),
-                name @ "NormalBarotropicVelocity" if file.has(name) => {
-                    self.mean_velocity = Some(file.vector(name, EDGE)?)
+                name if is_restored && file.has(name) => {
+                    self.restored.insert(name.to_owned(), file.vector(name, field.dimensions)?);
                 }
                 name @ "TracersMonthlySurfClimoCell" => {
                     self.restoring_targets = restoring_targets(file, name, tracers)?;

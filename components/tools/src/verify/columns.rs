@@ -57,7 +57,7 @@ pub fn ekman(verifier: &mut Verifier) -> Result {
         }));
 
         let (z, density) = (heights(run, Quantity::GeomZMid)?, 1.0 / profile(run, Quantity::SpecVol)?[0]);
-        let viscosity = run.settings.mixing.background_viscosity;
+        let viscosity = run.settings.columns.mixing.background_viscosity;
         let exact = [0, 1].map(|axis| z.mapv(|z| ekman_spiral(viscosity, coriolis, density, z)[axis]));
         let stress = -REFERENCE_DENSITY * coriolis * mean[1].dot(&profile(run, Quantity::PseudoThickness)?);
         Ok((unevenness, mean, exact, z, stress))

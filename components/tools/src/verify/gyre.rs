@@ -30,7 +30,7 @@ pub fn munk(verifier: &mut Verifier) -> Result {
             let weight = 2.0 * (PI * share).sin().powi(2) / SAMPLES as f64;
             transport.scaled_add(weight * depth / SVERDRUP, &run.top_layer(Quantity::NormalVelocity)?);
         }
-        Ok((run.mesh.clone(), transport, run.settings.momentum.viscosity))
+        Ok((run.mesh.clone(), transport, run.settings.momentum.friction.harmonic))
     })?;
     let found = streamfunction(&mesh, &transport);
 

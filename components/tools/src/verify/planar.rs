@@ -20,7 +20,7 @@ pub fn manufactured(verifier: &mut Verifier) -> Result {
             let settings =
                 [&resolution, switch, "Tendencies.ViscDel2=1.5e6", "Tendencies.ViscDel4=5e13", "Tracers.Base=[]"];
             errors.push(verifier.run(&settings, |run| {
-                let wave = omega_physics::Manufactured::of(&run.settings)
+                let wave = run.settings.momentum.manufactured
                     .ok_or_else(|| Error::Usage("this case needs its sources".into()))?;
                 run.finish()?;
                 let (height, mesh) = (run.top_layer(Quantity::SshCell)?, &run.mesh);

@@ -55,10 +55,11 @@ pub fn unbounded() -> Settings {
 /// Every term off, and a constant density.
 pub fn inert() -> Settings {
     let mut settings = Settings { eos: Eos::Constant, ..unbounded() };
-    let Settings { thickness, momentum, tracers, mixing, .. } = &mut settings;
+    let Settings { thickness, momentum, tracers, columns, .. } = &mut settings;
+    let mixing = &mut columns.mixing;
     (thickness.horizontal_advection, thickness.vertical_advection) = (false, false);
-    (momentum.vorticity_flux, momentum.kinetic_energy_gradient, momentum.vertical_advection) = (false, false, false);
-    (momentum.pressure, momentum.bottom_drag, momentum.viscosity, momentum.hyperviscosity) = (None, None, 0.0, 0.0);
+    (momentum.vorticity_flux.is_on, momentum.bernoulli_gradient, momentum.vertical_advection) = (false, false, false);
+    (momentum.pressure_gradient, momentum.bottom_drag, momentum.friction.harmonic, momentum.friction.biharmonic) = (None, None, 0.0, 0.0);
     (tracers.horizontal_advection, tracers.vertical_advection, tracers.diffusivity) = (false, false, 0.0);
     (mixing.velocity, mixing.tracers, mixing.convection, mixing.shear) = (false, false, None, None);
     settings
@@ -68,8 +69,8 @@ pub fn inert() -> Settings {
 pub fn shallow_water() -> Settings {
     let mut settings = inert();
     settings.thickness.horizontal_advection = true;
-    (settings.momentum.vorticity_flux, settings.momentum.kinetic_energy_gradient) = (true, true);
-    settings.momentum.pressure = Some(omega_physics::PressureForce::SurfaceSlope);
+    (settings.momentum.vorticity_flux.is_on, settings.momentum.bernoulli_gradient) = (true, true);
+    settings.momentum.pressure_gradient = Some(omega_physics::PressureForce::SurfaceSlope);
     settings
 }
 

@@ -9,7 +9,7 @@ use ndarray::{Array1, Array2, s};
 use omega_mesh::{Mesh, generate};
 use omega_physics::Quantity::{self, *};
 use omega_physics::{
-    BottomDrag, FluxThickness, GRAVITY, Interpolation, REFERENCE_DENSITY, Restoring, SALINITY, Settings, TEMPERATURE,
+    BottomDrag, FluxThickness, GRAVITY, REFERENCE_DENSITY, Restoring, SALINITY, Settings, TEMPERATURE,
 };
 use std::sync::LazyLock;
 
@@ -91,12 +91,12 @@ pub const QUANTITIES: [Quantity; 39] = [
 /// An ocean with every explicit term on. S is restored.
 pub static CASE: LazyLock<Case> = LazyLock::new(|| {
     let mut case = ocean(1, LAYERS, 2);
-    let Settings { thickness, momentum, tracers, .. } = &mut case.settings;
+    let Settings { thickness, momentum, tracers, sources, .. } = &mut case.settings;
     thickness.flux_thickness = FluxThickness::Upwind;
-    (momentum.divergence_factor, momentum.wind_stress) = (1.5, Some(Interpolation::Isotropic));
+    (momentum.friction.divergence_factor, momentum.wind.is_on) = (1.5, true);
     momentum.bottom_drag = Some(BottomDrag::Explicit(1e-3));
     tracers.hyperdiffusivity = 1e10;
-    tracers.restoring = Some(Restoring { tracers: vec![SALINITY.into()], piston_velocity: 1e-4 });
+    sources.restoring = Some(Restoring { tracers: vec![SALINITY.into()], piston_velocity: 1e-4 });
     case
 });
 

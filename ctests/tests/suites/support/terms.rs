@@ -2,7 +2,7 @@
 //!
 //! Some take analytic auxiliary fields, which no state gives. Only this file reaches behind `Model` to set them.
 
-use super::case::{Case, inert};
+use super::case::Case;
 use super::plane::{
     self, A, B, LAPLACIAN_NORMS, MESH, Place, WAVENUMBER_SQUARED, cells, edges, normal, norms, vertices,
 };
@@ -15,16 +15,17 @@ use omega_physics::grid::Grid;
 use omega_physics::processes::momentum::Momentum;
 use omega_physics::processes::momentum::friction::{Derivatives, Viscosity};
 use omega_physics::processes::{Diagnosis, Ocean};
-use omega_physics::{BottomDrag, GRAVITY, MomentumTerms, PressureForce, Quantity};
+use omega_physics::processes::momentum::MomentumSettings;
+use omega_physics::{BottomDrag, GRAVITY, PressureForce, Quantity};
 
 /// What `compute` makes of a layer with h = 1 and u = U·n̂, and these terms.
 fn with_ocean<const N: usize>(
     precision: Precision,
-    terms: MomentumTerms,
+    terms: fn(&mut MomentumSettings),
     compute: impl Fn(&mut Space, &Ocean, &Prognostic) -> [Array2<f64>; N],
 ) -> [Array2<f64>; N] {
     let Case { input, mut settings } = Case::layer(&MESH, cells(|_| 1.0), normal(Place::velocity));
-    settings.momentum = terms;
+    terms(&mut settings.momentum);
     On::All.agree(precision, |mut space| {
         let ocean = Ocean::new(&mut space, &input, &settings, &Default::default()).unwrap();
         let state = Prognostic::new(&space, &ocean.grid, &input.state).unwrap();
@@ -42,7 +43,7 @@ fn derivatives(space: &Space, grid: &Grid) -> (Field<Cell>, Field<Vertex>) {
 
 /// L, δ₂ and ζ₂ from the analytic δ and ζ.
 pub fn velocity_laplacians() -> [Array2<f64>; 3] {
-    with_ocean(Precision::F64, inert().momentum, |space, Ocean { grid, open_water, .. }, _| {
+    with_ocean(Precision::F64, |_| (), |space, Ocean { grid, open_water, .. }, _| {
         let ((divergence, vorticity), arena, mut found) = (derivatives(space, grid), Arena::default(), None);
         let mut plan = Plan::new(&arena);
         let derivatives = Derivatives { grid, divergence: &divergence, vorticity: &vorticity };
@@ -80,7 +81,7 @@ impl Terms {
     /// The tendency of the one term that is on, which `give` hands the `inputs` in place of those of the state.
     fn momentum<T>(
         &self,
-        terms: MomentumTerms,
+        terms: fn(&mut MomentumSettings),
         inputs: impl Fn(&Space, &Grid) -> T,
         give: impl for<'a> Fn(&mut Momentum<'a>, &'a T),
     ) -> Array2<f64> {
@@ -98,7 +99,7 @@ impl Terms {
     }
 
     /// With the analytic δ and ζ, which for hyperviscosity stand for χ and ψ.
-    fn lateral_friction(&self, terms: MomentumTerms) -> Array2<f64> {
+    fn lateral_friction(&self, terms: fn(&mut MomentumSettings)) -> Array2<f64> {
         self.momentum(terms, derivatives, |momentum, (cells, vertices)| {
             momentum.friction.as_mut().unwrap().1 = (cells, vertices)
         })
@@ -109,7 +110,7 @@ impl Terms {
         let absolute = edges(|at| at.vorticity() + at.cos_x * at.cos_y);
         let (flux, potential) = (&thickness * normal(Place::velocity), &absolute / &thickness);
         let found = self.momentum(
-            MomentumTerms { vorticity_flux: true, ..inert().momentum },
+            |terms| terms.vorticity_flux.is_on = true,
             |space, grid| [&potential, &flux].map(|values| grid.edges.upload(space, "given", values.view()).unwrap()),
             |momentum, inputs| momentum.vorticity_flux.as_mut().unwrap().1 = inputs.each_ref(),
         );
@@ -118,21 +119,20 @@ impl Terms {
     }
 
     pub fn friction(&self) {
-        let found = self.lateral_friction(MomentumTerms { viscosity: 1e3, ..inert().momentum });
+        let found = self.lateral_friction(|terms| terms.friction.harmonic = 1e3);
         norms(&found, &(1e3 * plane::laplacian())).assert(LAPLACIAN_NORMS, self.tolerance);
     }
 
     pub fn hyperfriction(&self) {
-        let found = self.lateral_friction(MomentumTerms { hyperviscosity: 1e3, ..inert().momentum });
+        let found = self.lateral_friction(|terms| terms.friction.biharmonic = 1e3);
         norms(&found, &plane::laplacian()).assert(LAPLACIAN_NORMS, self.tolerance);
     }
 
     /// The term is inversely proportional to h̄, so that for h̄ = H follows from that for h̄ = 1.
     pub fn bottom_drag(&self) {
         let (speed, thickness) = (|at: Place| (at.cos_x * at.sin_y).abs(), edges(Place::thickness));
-        let terms = MomentumTerms { bottom_drag: Some(BottomDrag::Explicit(1e-3)), ..inert().momentum };
         let found = self.momentum(
-            terms,
+            |terms| terms.bottom_drag = Some(BottomDrag::Explicit(1e-3)),
             |space, grid| grid.cells.upload(space, "energy", (0.5 * cells(speed).pow2()).view()).unwrap(),
             |momentum, energy| momentum.bottom_drag.as_mut().unwrap().1 = energy,
         );
@@ -143,7 +143,7 @@ impl Terms {
     /// With η = 1 + σ, the norms are those of the gradient.
     pub fn surface_slope(&self) {
         let mut case = Case::layer(&MESH, cells(|at| 2.0 + at.scalar()), normal(Place::velocity));
-        case.settings.momentum.pressure = Some(PressureForce::SurfaceSlope);
+        case.settings.momentum.pressure_gradient = Some(PressureForce::SurfaceSlope);
         let found = case.read(On::All, self.precision, Quantity::NormalVelocityTend);
         norms(&found, &(-GRAVITY * plane::gradient())).assert(plane::GRADIENT_NORMS, self.tolerance);
     }

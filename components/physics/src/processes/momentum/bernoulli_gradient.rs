@@ -5,13 +5,26 @@ use crate::Error;
 use crate::fields::Flow;
 use crate::processes::{Diagnosis, Process, Setup};
 use exec_space::{At, Field, Real, device};
+use omega_keys::{Flag, Keys, Reader, keys};
 use omega_mesh::{Cell, Edge};
+
+keys! { KEYS;
+    KINETIC_ENERGY_GRADIENT: bool = "Tendencies.KETendencyEnable", Flag, ["true"], "The gradient of kinetic energy";
+}
 
 pub struct BernoulliGradient;
 
 impl Process for BernoulliGradient {
-    fn new(Setup { settings, .. }: &mut Setup) -> Result<Option<Self>, Error> {
-        Ok((settings.momentum.kinetic_energy_gradient || settings.momentum.pressure.is_some()).then_some(Self))
+    const KEYS: Keys = KEYS;
+    /// Whether K takes part. The potential comes with the pressure force.
+    type Settings = bool;
+
+    fn read(config: &mut Reader) -> bool {
+        config.get(&KINETIC_ENERGY_GRADIENT)
+    }
+
+    fn new(&has_energy: &bool, setup: &mut Setup) -> Result<Option<Self>, Error> {
+        Ok((has_energy || setup.settings.momentum.pressure_gradient.is_some()).then_some(Self))
     }
 }
 

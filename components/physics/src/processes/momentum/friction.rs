@@ -11,22 +11,37 @@ use super::MomentumTerm;
 use crate::fields::Flow;
 use crate::grid::{self, Grid, SHORTEST};
 use crate::processes::{Diagnosis, Process, Setup};
-use crate::{Error, MomentumTerms};
+use crate::Error;
 use exec_space::{At, Domain, Field, Links, Plan, Real, Space, Weights, device, kernel};
+use omega_keys::Real::NonNegative;
+use omega_keys::{Flag, Keys, Reader, keys};
 use omega_mesh::{Cell, Edge, Id, Mesh, Vertex};
 use std::ops::Range;
+
+keys! { KEYS;
+    FRICTION: bool = "Tendencies.VelDiffTendencyEnable", Flag, ["true"], "Laplacian friction";
+    VISCOSITY: f64 = "Tendencies.ViscDel2", NonNegative("m²/s"), ["1.0e3"], "The Laplacian viscosity";
+    HYPERFRICTION: bool = "Tendencies.VelHyperDiffTendencyEnable", Flag, ["true"], "Biharmonic friction";
+    HYPERVISCOSITY: f64 = "Tendencies.ViscDel4", NonNegative("m⁴/s"), ["1.2e11"], "The biharmonic viscosity";
+    DIVERGENCE_FACTOR: f64 = "Tendencies.DivFactor", NonNegative(""), ["1.0"], "The weight of the divergent part of biharmonic friction";
+}
 
 pub struct LateralFriction(Viscosity);
 
 impl Process for LateralFriction {
-    fn new(Setup { settings, .. }: &mut Setup) -> Result<Option<Self>, Error> {
-        let MomentumTerms { viscosity: harmonic, hyperviscosity: biharmonic, divergence_factor, .. } =
-            settings.momentum;
-        Ok((harmonic != 0.0 || biharmonic != 0.0).then_some(Self(Viscosity {
-            harmonic,
-            biharmonic,
-            divergence_factor,
-        })))
+    const KEYS: Keys = KEYS;
+    type Settings = Viscosity;
+
+    fn read(config: &mut Reader) -> Viscosity {
+        Viscosity {
+            harmonic: config.coefficient(&FRICTION, &VISCOSITY),
+            biharmonic: config.coefficient(&HYPERFRICTION, &HYPERVISCOSITY),
+            divergence_factor: config.get(&DIVERGENCE_FACTOR),
+        }
+    }
+
+    fn new(&viscosity: &Viscosity, _: &mut Setup) -> Result<Option<Self>, Error> {
+        Ok((viscosity.harmonic != 0.0 || viscosity.biharmonic != 0.0).then_some(Self(viscosity)))
     }
 }
 
@@ -51,19 +66,24 @@ impl MomentumTerm for LateralFriction {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viscosity {
-    /// ν₂
+    /// ν₂, in m²/s.
     pub harmonic: f64,
-    /// ν₄
+    /// ν₄, in m⁴/s.
     pub biharmonic: f64,
-    /// γ
+    /// γ, the weight of the divergent part of the biharmonic term.
     pub divergence_factor: f64,
 }
 
 impl Viscosity {
     /// With these, χ and ψ are δ₂ and ζ₂.
     pub const LAPLACIAN: Self = Self { harmonic: 0.0, biharmonic: -1.0, divergence_factor: 1.0 };
+
+    /// The rate at which a current without divergence decays, if `k2` is its squared wavenumber.
+    pub fn decay_rate(self, k2: f64) -> f64 {
+        (self.harmonic + self.biharmonic * k2) * k2
+    }
 }
 
 /// Where the shorter forms hold.

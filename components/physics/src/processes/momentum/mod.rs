@@ -1,10 +1,9 @@
 //! The momentum equation: a sum of terms, each in a file of its own, which one sweep over the edges evaluates.
 
-use super::{Declaration, Diagnosis, Process, Setup};
+use super::process::processes;
+use super::{Diagnosis, Process};
 use crate::fields::{Flow, Target};
-use crate::grid::Grid;
-use crate::{Error, Input, Parameter};
-use exec_space::{At, Backend, Column, Lanes, Param, Plan, Profile, Real, Space, device, kernel};
+use exec_space::{At, Backend, Column, Lanes, Param, Plan, Profile, Real, device, kernel};
 use omega_mesh::Edge;
 
 /// A process that accelerates the flow.
@@ -21,34 +20,10 @@ pub trait MomentumTerm: Process + Sync {
     fn at<V: Lanes, B: Backend<Value = V>>(&self, inputs: &Self::Inputs<'_>, flow: &Flow, e: At<B, Edge>) -> Real<V>;
 }
 
-/// Makes a sum of terms into their modules, their set-up and the kernel that adds them up in this order.
+/// Makes a sum of terms into a set of processes, and the kernel that adds them up in this order.
 macro_rules! tendency {
     ($(+ $term:ident::$Term:ident)*) => {
-        $(pub mod $term;)*
-
-        /// The terms that are on.
-        pub struct MomentumProcesses {
-            $(pub $term: Option<$term::$Term>,)*
-        }
-
-        impl MomentumProcesses {
-            pub fn parameters() -> Vec<Parameter> {
-                [$($term::$Term::PARAMETERS,)*].concat()
-            }
-
-            pub fn fields() -> Vec<Declaration> {
-                [$($term::$Term::fields(),)*].concat()
-            }
-
-            pub fn new(setup: &mut Setup) -> Result<Self, Error> {
-                Ok(Self { $($term: $term::$Term::new(setup)?,)* })
-            }
-
-            pub fn set_forcing(&mut self, space: &mut Space, grid: &Grid, input: &Input) -> exec_space::Result {
-                $(self.$term.iter_mut().try_for_each(|term| term.set_forcing(space, grid, input))?;)*
-                Ok(())
-            }
-        }
+        processes!(MomentumProcesses, MomentumSettings: $($term::$Term)*);
 
         /// The terms at one state, each with its inputs.
         #[derive(Clone, Copy)]
@@ -86,7 +61,7 @@ tendency! {
     + vertical_advection::VerticalAdvection
     + wind::WindStress
     + bottom_drag::ExplicitDrag
-    + manufactured::Wave
+    + manufactured::WaveForce
 }
 
 type Prepared<'a, T> = (&'a T, <T as MomentumTerm>::Inputs<'a>);

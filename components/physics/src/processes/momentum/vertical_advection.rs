@@ -5,13 +5,25 @@ use crate::Error;
 use crate::fields::Flow;
 use crate::processes::{Diagnosis, Process, Setup};
 use exec_space::{At, Field, Real, device};
+use omega_keys::{Flag, Keys, Reader, keys};
 use omega_mesh::{Cell, Edge};
+
+keys! { KEYS;
+    VELOCITY_VERTICAL_ADVECTION: bool = "Tendencies.VelocityVertAdvTendencyEnable", Flag, ["true"], "Vertical advection of velocity";
+}
 
 pub struct VerticalAdvection;
 
 impl Process for VerticalAdvection {
-    fn new(Setup { settings, grid, .. }: &mut Setup) -> Result<Option<Self>, Error> {
-        Ok((settings.momentum.vertical_advection && grid.layers() > 1).then_some(Self))
+    const KEYS: Keys = KEYS;
+    type Settings = bool;
+
+    fn read(config: &mut Reader) -> bool {
+        config.get(&VELOCITY_VERTICAL_ADVECTION)
+    }
+
+    fn new(&is_on: &bool, setup: &mut Setup) -> Result<Option<Self>, Error> {
+        Ok((is_on && setup.grid.layers() > 1).then_some(Self))
     }
 }
 

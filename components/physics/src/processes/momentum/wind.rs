@@ -3,11 +3,36 @@
 use super::MomentumTerm;
 use crate::fields::Flow;
 use crate::grid::Grid;
-use crate::processes::{Declaration, Diagnosis, Process, Setup};
-use crate::{Error, Input, Interpolation, REFERENCE_DENSITY, Settings, VerticalGrid, WIND_STRESS};
+use crate::processes::{Declaration, Diagnosis, Process, Settings, Setup};
+use crate::{Error, Input, REFERENCE_DENSITY, VerticalGrid, WIND_STRESS};
 use exec_space::{At, Domain, Field, Flat, Links, Real, Space, Weights, device, kernel};
+use omega_keys::{Choice, Flag, Keys, Reader, keys};
 use omega_mesh::sphere::DVec3;
 use omega_mesh::{Cell, Edge, Id, Mesh, Surface};
+
+keys! { KEYS;
+    WIND: bool = "Tendencies.SfcStressForcingTendencyEnable", Flag, ["false"], "The surface stress of the stream Forcing";
+    STRESS_INTERPOLATION: Interpolation = "SfcStress.InterpType", Choice(&[("Isotropic", Interpolation::Isotropic), ("Anisotropic", Interpolation::Anisotropic)]), ["Isotropic"], "Takes the stress to an edge from the cells around its ends, or from its own two";
+    PROJECT_STRESS: bool = "SfcStress.ProjectVectors", Flag, ["true"], "Takes the stress to an edge as a vector. With false its two components are averaged as in Omega, which is wrong near a pole";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WindSettings {
+    pub is_on: bool,
+    pub interpolation: Interpolation,
+    /// Whether, on a sphere, each cell's stress is projected on an edge's normal before the mean is taken. Omega takes
+    /// the means of the eastward and the northward components, whose directions differ greatly around a pole.
+    pub projects_stress: bool,
+}
+
+/// How a field on cells is taken to an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// Weighted by the kite areas around the edge's two ends.
+    Isotropic,
+    /// The mean of the edge's two cells.
+    Anisotropic,
+}
 
 impl Interpolation {
     /// The cells that give an edge its value, each with its share. Those without a wet layer take no part.
@@ -66,9 +91,20 @@ fn project_stress(e: At<Edge>, stencil: &Stencil, given: &[Field<Cell>; 2], norm
 }
 
 impl Process for WindStress {
+    const KEYS: Keys = KEYS;
+    type Settings = WindSettings;
+
+    fn read(config: &mut Reader) -> WindSettings {
+        WindSettings {
+            is_on: config.get(&WIND),
+            interpolation: config.get(&STRESS_INTERPOLATION),
+            projects_stress: config.get(&PROJECT_STRESS),
+        }
+    }
+
     fn fields() -> Vec<Declaration> {
         let component = |axis: usize, description, cf_name| {
-            let is_on = |settings: &Settings| settings.momentum.wind_stress.is_some();
+            let is_on = |settings: &Settings| settings.momentum.wind.is_on;
             Declaration::forcing(WIND_STRESS[axis], "N m^{-2}", description, is_on).standard("", cf_name).cf_units("Pa")
         };
         vec![
@@ -77,10 +113,10 @@ impl Process for WindStress {
         ]
     }
 
-    fn new(Setup { space, grid, input, settings, .. }: &mut Setup) -> Result<Option<Self>, Error> {
-        let Some(interpolation) = settings.momentum.wind_stress else { return Ok(None) };
+    fn new(own: &WindSettings, Setup { space, grid, input, .. }: &mut Setup) -> Result<Option<Self>, Error> {
+        let &WindSettings { is_on: true, interpolation, projects_stress } = own else { return Ok(None) };
         let Input { mesh, vertical, .. } = input;
-        let projects_first = settings.momentum.projects_stress && matches!(mesh.surface, Surface::Sphere { .. });
+        let projects_first = projects_stress && matches!(mesh.surface, Surface::Sphere { .. });
         let edges = grid.edges.flat_domain(space, "edges", None)?;
         let cells = space.domain("cells", 1, vertical.wet.iter().map(|wet| 0..usize::from(!wet.is_empty())))?;
         let shares = |element| interpolation.shares(mesh, vertical, grid.edges.index(element));

@@ -19,7 +19,7 @@ use omega_mesh::{Cell, Edge};
 pub struct IntegratedFlux<'a> {
     /// Along the normal, for each metre of the edge.
     pub(super) horizontal: &'a Field<Edge>,
-    /// Upward through the top of each layer. At the surface that is what restoring takes out.
+    /// Upward through the top of each layer. At the surface that is what the sources take out.
     pub(super) vertical: &'a Field<Cell>,
 }
 
@@ -82,7 +82,7 @@ fn sum_vertical_fluxes(
 ) {
     let advecting = transport.vertical_transport.filter(|_| transport.terms.vertical_advection);
     for (tracer, sum) in tracers.iter().zip(sums) {
-        let mut flux = -(Real::zero() + transport.restoring(c, tracer));
+        let mut flux = -(Real::zero() + transport.surface_flux(c, tracer));
         if let Some(vertical_transport) = advecting {
             let advection = VerticalAdvection::new(transport.terms, vertical_transport, false);
             flux = flux + advection.flux(c, tracer.water.values, |c| transport.flow.thickness.at(c));

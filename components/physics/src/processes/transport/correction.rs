@@ -97,9 +97,9 @@ impl StepTransport<'_> {
     }
 }
 
-/// What restoring has added to the top layer.
+/// What the sources have added to the top layer.
 #[device]
-fn restored(c: At<Cell>, content: &IntegratedFlux) -> Real {
+fn surface_gain(c: At<Cell>, content: &IntegratedFlux) -> Real {
     c.is_top().select(-content.vertical.at(c), 0.0)
 }
 
@@ -119,7 +119,7 @@ struct Limited<'a> {
 fn find_fractions(c: At<Cell>, flow: StepTransport<'_>, tracers: &[Limited<'_>]) {
     for &Limited { ref content, start, intake, release, .. } in tracers {
         let own = start.at(c);
-        let mut sums = [restored(c, content), Real::zero(), Real::zero(), own, own];
+        let mut sums = [surface_gain(c, content), Real::zero(), Real::zero(), own, own];
         flow.fold(c, (content, start), &mut sums, |[change, gain, loss, least, greatest], entry, _| {
             let beyond = entry.open.select(entry.beyond, own);
             (*change, *gain, *loss) =
@@ -135,7 +135,7 @@ fn find_fractions(c: At<Cell>, flow: StepTransport<'_>, tracers: &[Limited<'_>])
 #[kernel]
 fn bound_tracers(c: At<Cell>, flow: StepTransport<'_>, tracers: &[Limited<'_>]) {
     for &Limited { ref content, start, end, intake, release } in tracers {
-        let mut change = [restored(c, content)];
+        let mut change = [surface_gain(c, content)];
         flow.fold(c, (content, start), &mut change, |[change], entry, beyond| {
             let (entering, leaving) = (intake.at(c).min(release.at(beyond)), release.at(c).min(intake.at(beyond)));
             let allowed = entry.open.select(entry.excess.gt(0.0).select(entering, leaving), 0.0);

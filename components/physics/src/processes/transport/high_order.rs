@@ -7,8 +7,8 @@
 
 use super::horizontal::Opening;
 use super::quadratic::{FEWEST_NEIGHBOURS, second_derivatives};
-use super::{BATCH, Concentration, Transport};
-use crate::grid::Grid;
+use super::{BATCH, Concentration, Order, Transport};
+use crate::processes::Setup;
 use crate::{Error, Input};
 use exec_space::{At, Domain, Field, Links, Output, Plan, Precision, Real, Space, Weights, kernel, sort_by_key};
 use omega_mesh::{Cell, Edge, Id, Mesh, Table};
@@ -28,8 +28,13 @@ pub struct HighOrder {
 type Entry = (Id<Cell>, f64, f64);
 
 impl HighOrder {
-    pub fn new(space: &mut Space, grid: &Grid, input: &Input, upwind_weight: f64) -> Result<Self, Error> {
-        let Input { mesh, vertical, .. } = input;
+    /// `None` if no tracer needs it.
+    pub fn new(Setup { space, grid, input, settings, .. }: &mut Setup) -> Result<Option<Self>, Error> {
+        let (Input { mesh, vertical, state, .. }, terms) = (*input, settings.tracers);
+        if !terms.is_high_order() || state.tracers.is_empty() {
+            return Ok(None);
+        }
+        let upwind_weight = if terms.horizontal_order == Order::Third { terms.upwind_weight } else { 0.0 };
         let (patches, derivatives) = fit_cells(input)?;
         let allowed = |edge: usize| -> Range<usize> {
             let patch = |cell: Option<Id<Cell>>| cell.map_or(&[][..], |cell| &patches[cell.index()]);
@@ -48,12 +53,12 @@ impl HighOrder {
             })?
             .with_width(2);
         let upwind = || space.weights("upwind", &stencil, |e| rows[e].iter().map(|entry| upwind_weight * entry.2));
-        Ok(Self {
+        Ok(Some(Self {
             allowed: space.domain("high_order", grid.layers(), edges.map(allowed))?,
             centred: space.weights("centred", &stencil, |e| rows[e].iter().map(|entry| entry.1))?,
             upwind: (upwind_weight != 0.0).then(upwind).transpose()?,
             stencil,
-        })
+        }))
     }
 
     /// The whole horizontal fluxes of at most [`BATCH`] tracers, diffusion included.

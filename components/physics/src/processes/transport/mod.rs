@@ -1,8 +1,8 @@
 //! The equations of thickness and tracers:
 //!
 //! ```text
-//! ∂h/∂t    = −∇·(ĥu)   − δW
-//! ∂(hφ)/∂t = −∇·(ĥu φ) − δ(Wφ) + κ₂ ∇·(h∇φ) − κ₄ ∇²∇·(h∇φ) + restoring
+//! ∂h/∂t    = −∇·(ĥu)   − δW + sources
+//! ∂(hφ)/∂t = −∇·(ĥu φ) − δ(Wφ) + κ₂ ∇·(h∇φ) − κ₄ ∇²∇·(h∇φ) + sources
 //! ```
 //!
 //! where δ is the value at a layer's top less that at its bottom.
@@ -13,18 +13,19 @@ mod high_order;
 mod horizontal;
 mod limiter;
 mod quadratic;
+pub mod terms;
 pub mod vertical;
 
 pub use bounded::FluxSums;
 pub use correction::StepTransport;
+pub(super) use high_order::HighOrder;
+pub use terms::{Order, ThicknessTerms, TracerTerms};
 pub use horizontal::tracer_laplacians;
 
-use super::momentum::manufactured::Sources;
-use super::{Diagnosis, Ocean, Setup};
+use super::sources::Sources;
+use super::{Diagnosis, Ocean};
 use crate::fields::{Flow, Mass, Target, Update, Variables};
-use crate::{Error, Order, ThicknessTerms, TracerTerms};
-use exec_space::{At, Column, Field, Flat, Param, Plan, Real, device, kernel};
-use high_order::HighOrder;
+use exec_space::{At, Column, Field, Param, Plan, Real, device, kernel};
 use horizontal::Concentration;
 use limiter::Limiter;
 use omega_mesh::{Cell, Edge};
@@ -32,13 +33,6 @@ use vertical::VerticalAdvection;
 
 /// The most tracers in one sweep. They share the loads of the flow, and each takes registers and arguments.
 pub const BATCH: usize = 6;
-
-/// What the transport needs that no step changes.
-pub struct TransportData {
-    high_order: Option<HighOrder>,
-    /// For each tracer that is restored.
-    restoring_targets: Vec<Option<Flat<Cell>>>,
-}
 
 /// The tendencies of the thickness and the tracers at one state.
 #[derive(Clone, Copy)]
@@ -50,7 +44,7 @@ pub struct Transport<'a> {
     pub flow: Flow<'a>,
     /// W, if it is needed and there is more than one layer.
     pub vertical_transport: Option<&'a Field<Cell>>,
-    pub sources: Option<Sources<'a>>,
+    pub sources: Sources<'a>,
     /// Δt, the whole step.
     pub time_step: f64,
     /// Whether, without the limiter, tracers are taken to interfaces with the thickness that this stage gives.
@@ -75,10 +69,10 @@ pub struct Stage<'a> {
 /// One tracer's part in a sweep.
 #[derive(Clone, Copy)]
 struct Tracer<'a> {
+    pub number: usize,
     pub water: Concentration<'a>,
     /// Its horizontal flux, which above second order is found beforehand.
     pub flux: Option<&'a Field<Edge>>,
-    pub restoring_target: Option<&'a Flat<Cell>>,
     pub target: Target<'a, Cell>,
 }
 
@@ -89,7 +83,7 @@ impl Transport<'_> {
         Real::zero()
             + self.thickness_terms.horizontal_advection.then(|| -outflow)
             + self.vertical_inflow(c)
-            + self.manufactured_source(c)
+            + self.sources.thickness(c)
     }
 
     /// −δW
@@ -98,14 +92,8 @@ impl Transport<'_> {
         Some(vertical::convergence(c, |c| vertical_transport.at(c)))
     }
 
-    fn manufactured_source(&self, c: At<Cell>) -> Option<Real> {
-        Some(self.sources.as_ref()?.thickness(c))
-    }
-
-    /// V_p (φ_target − φ) in the top layer.
-    fn restoring(&self, c: At<Cell>, tracer: &Tracer) -> Option<Real> {
-        let (target, piston_velocity) = (tracer.restoring_target?, self.terms.restoring.as_ref()?.piston_velocity);
-        Some(c.is_top().select(piston_velocity * (target.at(c) - tracer.water.values.at(c)), 0.0))
+    fn surface_flux(&self, c: At<Cell>, tracer: &Tracer) -> Option<Real> {
+        self.sources.surface_flux(tracer.number, tracer.water.values, c)
     }
 }
 
@@ -132,7 +120,7 @@ fn advance_cells(
         let mut sums = [Real::zero(); BATCH + 1];
         horizontal::exchange(transport, tracers, c, &mut sums);
         for (n, tracer) in tracers.iter().enumerate() {
-            tendencies[n].set(c, sums[n] + transport.restoring(c, tracer));
+            tendencies[n].set(c, sums[n] + transport.surface_flux(c, tracer));
         }
         let (outflow, own) = (sums[BATCH], flow.thickness.at(c));
         let tendency = transport.thickness_tendency(c, outflow);
@@ -173,21 +161,6 @@ fn advance_cells(
     });
 }
 
-impl TransportData {
-    pub fn new(Setup { space, grid, input, settings, .. }: &mut Setup) -> Result<Self, Error> {
-        let (terms, tracers) = (&settings.tracers, &input.state.tracers);
-        let upwind_weight = if terms.horizontal_order == Order::Third { terms.upwind_weight } else { 0.0 };
-        let is_high_order = terms.is_high_order() && !tracers.is_empty();
-        let high_order = is_high_order.then(|| HighOrder::new(space, grid, input, upwind_weight)).transpose()?;
-        let restoring_target = |tracer: &crate::Tracer| {
-            let is_restored = settings.restored_tracers().contains(&tracer.name);
-            let target = tracer.restoring_target.as_ref().filter(|_| is_restored);
-            target.map(|target| grid.cells.flat(space, "restoring_target", |cell| target[cell])).transpose()
-        };
-        Ok(Self { high_order, restoring_targets: tracers.iter().map(restoring_target).collect::<Result<_, _>>()? })
-    }
-}
-
 impl<'a> Transport<'a> {
     pub fn new(diagnosis: &mut Diagnosis<'a>) -> Self {
         let (ocean, settings) = (diagnosis.ocean, &diagnosis.ocean.settings);
@@ -200,7 +173,7 @@ impl<'a> Transport<'a> {
             terms: &settings.tracers,
             flow: diagnosis.state.flow,
             vertical_transport: is_vertical.then(|| diagnosis.vertical_transport()),
-            sources: ocean.sources(diagnosis.time),
+            sources: ocean.sources.at(diagnosis.time),
             time_step: settings.time_step,
             interpolates_with_next: false,
             vertical_limiter: settings.tracers.vertical_limiter,
@@ -245,15 +218,15 @@ impl<'a> Transport<'a> {
         batch: std::ops::Range<usize>,
         update: Update<Variables<'a>>,
     ) -> &'a [Tracer<'a>] {
-        let (values, data) = (&self.tracers[batch.clone()], &self.ocean.transport);
+        let values = &self.tracers[batch.clone()];
         let laplacians = (self.terms.hyperdiffusivity != 0.0).then(|| tracer_laplacians(plan, &self.flow, values));
         let water = |(n, &values)| Concentration { values, laplacian: laplacians.map(|all: &[_]| all[n]) };
         let waters = plan.keep_all(values.iter().enumerate().map(water));
-        let fluxes = data.high_order.as_ref().map(|scheme| scheme.fluxes(plan, self, waters));
+        let fluxes = self.ocean.high_order.as_ref().map(|scheme| scheme.fluxes(plan, self, waters));
         plan.keep_all(batch.zip(waters).enumerate().map(|(n, (tracer, &water))| Tracer {
+            number: tracer,
             water,
             flux: fluxes.map(|all| all[n]),
-            restoring_target: data.restoring_targets[tracer].as_ref(),
             target: update.target(|variables| variables.tracers[tracer]),
         }))
     }

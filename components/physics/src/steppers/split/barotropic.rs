@@ -11,7 +11,7 @@ use super::Pass;
 use super::baroclinic::Outcome;
 use crate::grid::Grid;
 use crate::processes::Ocean;
-use crate::processes::momentum::manufactured::Sources;
+use crate::processes::sources::Sources;
 use crate::{Error, GRAVITY, Input};
 use exec_space::{AnyField, At, Field, Flat, Output, Plan, Real, Space, device, kernel};
 use omega_mesh::{Cell, Edge};
@@ -74,8 +74,6 @@ pub struct Barotropic {
     pub state: BarotropicState,
     /// Σ hⁿ
     start_thickness: Field<Cell>,
-    /// The number of wet layers, if they have a source of mass.
-    layers: Option<Flat<Cell>>,
     pub results: BarotropicResults,
 }
 
@@ -123,22 +121,20 @@ fn freeze_cells(
     surface.set(c, start_thickness.at(c) - thickness.at(c));
 }
 
-/// Every one of the `layers` has the same source.
 #[kernel]
-fn freeze_inflow(c: At<Cell>, sources: Sources<'_>, layers: &Flat<Cell>, inflow: &mut Field<Cell>) {
-    inflow.set(c, layers.at(c) * sources.thickness(c));
+fn freeze_inflow(c: At<Cell>, sources: Sources<'_>, inflow: &mut Field<Cell>) {
+    if let Some(source) = sources.column_thickness(c) {
+        inflow.set(c, source);
+    }
 }
 
 impl Barotropic {
-    pub fn new(space: &Space, ocean: &Ocean, Input { mesh, vertical, .. }: &Input) -> exec_space::Result<Self> {
+    pub fn new(space: &Space, ocean: &Ocean, Input { mesh, .. }: &Input) -> exec_space::Result<Self> {
         let grid = ocean.grid.flattened(space, mesh)?;
         let (on_edges, on_cells) = (|name| grid.edges.zeros(space, name), |name| grid.cells.zeros(space, name));
-        let source =
-            |_| Ok((grid.cells.flat(space, "layers", |cell| vertical.wet[cell].len() as f64)?, on_cells("inflow")?));
-        let (layers, inflow) = ocean.momentum.manufactured.as_ref().map(source).transpose()?.unzip();
+        let inflow = ocean.sources.add_water().then(|| on_cells("inflow")).transpose()?;
         Ok(Self {
             start_thickness: on_cells("start_thickness")?,
-            layers,
             results: BarotropicResults {
                 flux: on_edges("flux")?,
                 working: on_edges("working")?,
@@ -164,8 +160,8 @@ impl Barotropic {
             &grid.cells,
             freeze_cells(slow.column_thickness, pass.is_first, &self.start_thickness, surface),
         );
-        if let (Some(sources), Some(layers), Some(inflow)) = (slow.ocean.sources(pass.time), &self.layers, inflow) {
-            plan.parallel_for(&grid.cells, freeze_inflow(sources, layers, inflow));
+        if let Some(inflow) = inflow {
+            plan.parallel_for(&grid.cells, freeze_inflow(slow.ocean.sources.at(pass.time), inflow));
         }
     }
 }

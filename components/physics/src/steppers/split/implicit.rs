@@ -144,7 +144,7 @@ impl Implicit {
         Ok(Self {
             choice,
             interval,
-            coriolis: settings.momentum.vorticity_flux.then(coriolis).transpose()?,
+            coriolis: settings.momentum.vorticity_flux.is_on.then(coriolis).transpose()?,
             area: grid.cells.flat(space, "area", |cell| input.mesh.cells.area[cell])?,
             velocity: grid.edges.zeros(space, "velocity")?,
             rise: grid.cells.zeros(space, "rise")?,

@@ -106,7 +106,7 @@ impl TwoPass {
         Ok(Self {
             coriolis: settings
                 .momentum
-                .vorticity_flux
+                .vorticity_flux.is_on
                 .then(|| grid.coriolis_weights(space, &input.mesh, 0.0))
                 .transpose()?,
             barotropic_velocity: grid.edges.zeros(space, "barotropic_velocity")?,

@@ -155,7 +155,7 @@ impl Subcycle {
             current: 0,
             fewest: (inertial * time_step / MARGIN).max(1.0),
             flux_thickness: settings.thickness.flux_thickness,
-            coriolis: settings.momentum.vorticity_flux.then(coriolis).transpose()?,
+            coriolis: settings.momentum.vorticity_flux.is_on.then(coriolis).transpose()?,
             velocity: grid.edges.zeros(space, "velocity")?,
             surface: grid.cells.zeros(space, "surface")?,
             ranks,

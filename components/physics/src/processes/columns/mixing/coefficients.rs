@@ -2,7 +2,7 @@
 
 use crate::fields::Flow;
 use crate::grid::Grid;
-use crate::{Convection, Mixing, Shear};
+use super::{Convection, Mixing, Shear};
 use exec_space::{At, Column, Field, Output, Profile, Real, device, kernel};
 use omega_mesh::{Cell, Edge};
 
