@@ -107,6 +107,11 @@ impl Space {
         self.heap.peak()
     }
 
+    /// The bytes that this space's arrays hold now.
+    pub fn held_bytes(&self) -> u64 {
+        self.heap.held()
+    }
+
     /// What this space's arrays leave of a device's memory. The host's is unknown.
     pub fn free_bytes(&self) -> Option<u64> {
         self.heap.free()

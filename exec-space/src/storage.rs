@@ -117,8 +117,12 @@ impl Heap {
         self.peak.load(Ordering::Relaxed)
     }
 
+    pub fn held(&self) -> u64 {
+        self.held.load(Ordering::Relaxed)
+    }
+
     pub fn free(&self) -> Option<u64> {
-        Some(self.device.as_ref()?.description.memory_bytes?.saturating_sub(self.held.load(Ordering::Relaxed)))
+        Some(self.device.as_ref()?.description.memory_bytes?.saturating_sub(self.held()))
     }
 
     /// In bytes, on a device.

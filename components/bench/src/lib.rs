@@ -10,5 +10,4 @@ pub mod solver;
 pub mod suite;
 mod workload;
 
-pub use one_workload::{Options, Report, bench};
-pub use workload::Workload;
+pub use one_workload::{Options, bench};

@@ -33,20 +33,19 @@ pub struct Options {
     /// Also time this Omega executable on the same inputs
     #[arg(long, value_name = "PATH")]
     pub peer: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
-/// The figures of one benchmark, in the order in which they are printed.
-#[derive(Clone, Debug)]
-pub struct Report(pub Value);
-
-/// Runs the workload, with `overrides` as for [`omega_driver::Config::load`]. It writes no files.
+/// Runs the workload, with `overrides` as for [`omega_driver::Config::load`]. It writes no files, and returns the report.
 pub fn bench(
     options: &Options,
     overrides: &[String],
     space: impl FnOnce(&mut Log) -> Result<Space>,
     ranks: &Ranks,
     log: &mut Log,
-) -> Result<Report> {
+) -> Result<String> {
     if options.peer.is_some() && ranks.count() > 1 {
         return Err(Error::Usage("--peer needs one process; let a script of its own start the peer's ranks".into()));
     }
@@ -84,8 +83,8 @@ pub fn bench(
         "first_step_s": first_step.as_secs_f64(),
         "state_hash": hash,
         "ranges": ranges,
+        "simulated_years_per_day": years_per_day(&simulation, seconds),
     });
-    report["simulated_years_per_day"] = json!(years_per_day(&simulation, seconds));
     let space = simulation.model().space();
     let (precision, hardware) = (space.precision(), Hardware::of(space));
     drop(simulation);
@@ -100,7 +99,7 @@ pub fn bench(
     if let Some(profile) = profile {
         profile.describe(&mut report, points, triad);
     }
-    Ok(Report(report))
+    Ok(if options.json { format!("{report:#}\n") } else { text(&report) })
 }
 
 /// The least and the greatest wet value of each prognostic field, and an FNV-1a hash of all their bits.
@@ -136,23 +135,14 @@ fn profile(simulation: &mut Simulation, log: &mut Log) -> Result<Profile> {
 }
 
 /// The same figures as the JSON, for a person.
-impl std::fmt::Display for Report {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        for (key, value) in self.0.as_object().into_iter().flatten() {
-            match value {
-                Value::String(text) => writeln!(out, "{key:24}{text}")?,
-                Value::Object(ranges) => {
-                    ranges.iter().try_for_each(|(field, range)| {
-                        writeln!(out, "{field:23} {} .. {}", range["min"], range["max"])
-                    })?;
-                }
-                Value::Array(rows) => write!(out, "\n{}", kernels::table(rows))?,
-                _ => match value.as_f64().filter(|_| value.is_f64()) {
-                    Some(real) => writeln!(out, "{key:24}{real:.3}")?,
-                    None => writeln!(out, "{key:24}{value}")?,
-                },
-            }
-        }
-        Ok(())
-    }
+fn text(report: &Value) -> String {
+    let range = |(field, range): (&String, &Value)| format!("{field:23} {} .. {}\n", range["min"], range["max"]);
+    let lines = report.as_object().into_iter().flatten().map(|(key, value)| match value {
+        Value::String(text) => format!("{key:24}{text}\n"),
+        Value::Object(ranges) => ranges.iter().map(range).collect(),
+        Value::Array(rows) => format!("\n{}", kernels::table(rows)),
+        _ if value.is_f64() => format!("{key:24}{:.3}\n", value.as_f64().unwrap_or_default()),
+        _ => format!("{key:24}{value}\n"),
+    });
+    lines.collect()
 }

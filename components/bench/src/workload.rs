@@ -44,8 +44,8 @@ pub struct Benchmark {
     pub settings: Vec<String>,
     pub layers: Option<usize>,
     pub passive_tracers: Option<usize>,
-    pub is_rough: bool,
-    pub is_stirred: bool,
+    pub is_irregular: bool,
+    pub is_mixing: bool,
     pub precision: Precision,
     pub overhead: Overhead,
 }
@@ -78,8 +78,8 @@ impl Overhead {
 impl Benchmark {
     pub fn of(workload: Workload, size: Option<usize>) -> Self {
         let (settings, precision, overhead) = (Vec::new(), Precision::F64, Overhead::None);
-        let (layers, passive_tracers, is_rough, is_stirred) = (None, None, false, false);
-        Self { workload, size, settings, layers, passive_tracers, is_rough, is_stirred, precision, overhead }
+        let (layers, passive_tracers, is_irregular, is_mixing) = (None, None, false, false);
+        Self { workload, size, settings, layers, passive_tracers, is_irregular, is_mixing, precision, overhead }
     }
 
     pub fn with(mut self, settings: &[&str]) -> Self {
@@ -107,10 +107,10 @@ impl Benchmark {
     pub fn adapt(&self, config: &mut Config) {
         config.outputs.clear();
         config.accepts_growth = true;
-        if let Ocean::Workload(specimen) = &mut config.ocean {
-            specimen.layers = self.layers.unwrap_or(specimen.layers);
-            specimen.passive_tracers = self.passive_tracers.unwrap_or(specimen.passive_tracers);
-            (specimen.is_rough, specimen.is_stirred) = (self.is_rough, self.is_stirred);
+        if let Ocean::Workload(ocean) = &mut config.ocean {
+            ocean.layers = self.layers.unwrap_or(ocean.layers);
+            ocean.passive_tracers = self.passive_tracers.unwrap_or(ocean.passive_tracers);
+            (ocean.is_irregular, ocean.is_mixing) = (self.is_irregular, self.is_mixing);
         }
     }
 }

@@ -7,9 +7,7 @@ pub(crate) const EVEN: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layer {
-    /// s = (k + ½)/K
-    pub fraction: f64,
-    /// (r + 2 (1 − r) s) H/K, in m, for the surface share r.
+    /// (r + 2 (1 − r) s) H/K, in m, for the surface share r and s = (k + ½)/K.
     pub thickness: f64,
     /// (r s + (1 − r) s²) H, in m: the depth at which the layer's tracers are taken.
     pub depth: f64,
@@ -20,7 +18,6 @@ impl Layer {
     pub fn stack(count: usize, depth: f64, surface_share: f64) -> Vec<Self> {
         let growth = 1.0 - surface_share;
         let layers = (0..count).map(|layer| (layer as f64 + 0.5) / count as f64).map(|s| Self {
-            fraction: s,
             thickness: (surface_share + 2.0 * growth * s) * depth / count as f64,
             depth: (surface_share + growth * s) * s * depth,
         });
@@ -29,11 +26,11 @@ impl Layer {
 
     /// Layers of any thickness, whose tracers are taken in their middles.
     pub fn of_floor(floor: &omega_mesh::Floor) -> Vec<Self> {
-        let layers = floor.thicknesses().into_iter().enumerate().map(|(layer, thickness)| Self {
-            fraction: (layer as f64 + 0.5) / floor.bottoms.len() as f64,
-            thickness,
-            depth: floor.bottoms[layer] - 0.5 * thickness,
-        });
+        let layers = floor
+            .thicknesses()
+            .into_iter()
+            .zip(&floor.bottoms)
+            .map(|(thickness, bottom)| Self { thickness, depth: bottom - 0.5 * thickness });
         layers.collect()
     }
 }

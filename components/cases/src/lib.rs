@@ -5,14 +5,16 @@
 mod global;
 mod hydrostatic;
 mod idealised;
+mod irregular;
 mod layer;
-mod rough;
 mod workload;
 
 pub use global::{Climatology, GlobalOcean, Profiles, layer_bottoms, on_cells};
 pub use hydrostatic::pseudo_thickness_under;
-pub use idealised::{Coordinate, Gradient, Idealised, Kind, Parameters, SINGLE_COLUMN_EOS, exact, sphere_spacing};
-pub use workload::{Specimen, Workload};
+pub use idealised::{
+    Coordinate, Gradient, Idealised, Kind, PASCALS_PER_METRE, Parameters, SINGLE_COLUMN_EOS, exact, sphere_spacing,
+};
+pub use workload::{Workload, WorkloadOcean};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -44,4 +46,9 @@ fn field<Column: Copy, Layer: Copy>(
     value: impl Fn(Column, Layer) -> f64,
 ) -> ndarray::Array2<f64> {
     ndarray::Array2::from_shape_fn((columns.len(), layers.len()), |(row, layer)| value(columns[row], layers[layer]))
+}
+
+/// A tracer whose restoring target is its initial top layer.
+fn restored(name: &str, values: ndarray::Array2<f64>) -> omega_physics::Tracer {
+    omega_physics::Tracer { name: name.into(), restoring_target: Some(values.column(0).to_owned()), values }
 }

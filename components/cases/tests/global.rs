@@ -21,10 +21,14 @@ fn sectors(sea: &Mesh) -> usize {
     (0..36).filter(|&sector| reaches(sector)).count()
 }
 
+fn input_of(ocean: GlobalOcean, eos: Eos) -> Result<Input, omega_cases::Error> {
+    ocean.input_on(ocean.mesh(1)?, None, Default::default(), eos)
+}
+
 #[test]
 fn the_surface_is_level_and_every_column_is_stable() {
     for eos in [Eos::Teos10, LINEAR] {
-        let input = GlobalOcean::default().input(eos).unwrap();
+        let input = input_of(GlobalOcean::default(), eos).unwrap();
         for (cell, wet) in input.vertical.wet.iter().enumerate() {
             let (mut pressure, mut height) = (0.0, 0.0);
             for layer in wet.clone() {
@@ -42,7 +46,7 @@ fn the_surface_is_level_and_every_column_is_stable() {
 #[test]
 fn any_size_gives_one_valid_sea_with_layers_of_a_safe_thickness() {
     for (parts, layers) in [(1, 1), (2, 2), (4, 8), (4, 400), (7, 5), (8, 64)] {
-        let input = GlobalOcean { parts, layers }.input(Eos::Teos10).unwrap();
+        let input = input_of(GlobalOcean { parts, layers }, Eos::Teos10).unwrap();
         assert_eq!(input.mesh.validate(), Ok(()));
         assert_eq!(input.mesh.largest_sea(), input.mesh);
         for (cell, wet) in input.vertical.wet.iter().enumerate() {
@@ -54,7 +58,7 @@ fn any_size_gives_one_valid_sea_with_layers_of_a_safe_thickness() {
 
 #[test]
 fn only_the_southern_channel_goes_round_the_globe() {
-    let Input { mesh, vertical, .. } = GlobalOcean::default().input(Eos::Constant).unwrap();
+    let Input { mesh, vertical, .. } = input_of(GlobalOcean::default(), Eos::Constant).unwrap();
     assert_eq!(sectors(&belt(&mesh, -70.0, -50.0).largest_sea()), 36);
     assert!(sectors(&belt(&mesh, -30.0, 90.0).largest_sea()) < 30);
     // There is a step for each layer, from the shelves down.
@@ -63,7 +67,7 @@ fn only_the_southern_channel_goes_round_the_globe() {
 
 #[test]
 fn the_ocean_starts_at_rest_under_trade_winds_and_westerlies() {
-    let Input { mesh, state, forcing, .. } = GlobalOcean::default().input(Eos::Constant).unwrap();
+    let Input { mesh, state, forcing, .. } = input_of(GlobalOcean::default(), Eos::Constant).unwrap();
     assert!(state.velocity.iter().all(|&velocity| velocity == 0.0));
     for tracer in &state.tracers {
         assert_eq!(tracer.restoring_target, Some(tracer.values.column(0).to_owned()));
@@ -82,7 +86,7 @@ fn the_ocean_starts_at_rest_under_trade_winds_and_westerlies() {
 #[test]
 fn bad_sizes_are_refused() {
     for (parts, layers, cause) in [(4, 0, "layers is 0"), (4, 401, "layers is 401"), (1 << 20, 16, "memory")] {
-        let message = GlobalOcean { parts, layers }.input(Eos::Constant).unwrap_err().to_string();
+        let message = input_of(GlobalOcean { parts, layers }, Eos::Constant).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
 }

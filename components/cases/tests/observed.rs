@@ -32,7 +32,7 @@ fn gaps_are_filled_from_the_side_at_the_surface_and_from_above_at_depth() {
     let floor = Floor { bottoms: vec![100.0, 500.0], wet_layers: vec![2; mesh.cells.points.count()] };
     let climatology =
         Climatology { temperature: Some((profiles, TemperatureKind::Conservative)), ..Default::default() };
-    let input = GlobalOcean::default().observed_on(mesh, Some(&floor), climatology, Eos::Teos10).unwrap();
+    let input = GlobalOcean::default().input_on(mesh, Some(&floor), climatology, Eos::Teos10).unwrap();
 
     assert!(input.vertical.bottom_depth.iter().all(|&depth| depth == 500.0));
     for (latitude, column) in input.mesh.cells.points.latitude.iter().zip(input.state.tracers[0].values.rows()) {

@@ -57,12 +57,12 @@ fn bad_sizes_are_refused() {
 
 #[test]
 fn the_rough_sphere_is_valid_and_irregular() {
-    let mut specimen = Workload::Layered.specimen(Some(48));
-    specimen.is_rough = true;
-    let mesh = specimen.mesh(1).unwrap();
+    let mut workload = Workload::Layered.ocean(Some(48));
+    workload.is_irregular = true;
+    let mesh = workload.mesh(1).unwrap();
     mesh.validate().unwrap();
     let cells = mesh.cells.points.count();
-    assert!((cells as f64 / specimen.cells() - 1.0).abs() < 0.25, "{cells}");
+    assert!((cells as f64 / workload.cells() - 1.0).abs() < 0.25, "{cells}");
     assert!([5, 6, 7].iter().all(|&sides| mesh.cells.edges.rows().any(|edges| edges.len() == sides)));
     assert!(mesh.edges.cells.iter().any(|pair| pair[1].is_none()));
     let areas = || mesh.cells.area.iter().copied();
@@ -70,6 +70,6 @@ fn the_rough_sphere_is_valid_and_irregular() {
 
     let pairs = Vec::from_iter(mesh.edges.cells.iter().filter_map(|&[a, b]| Some([a?.index(), b?.index()])));
     assert!(pairs.iter().map(|[a, b]| a.abs_diff(*b)).sum::<usize>() / pairs.len() > cells / 4);
-    let wet = specimen.wet_layers(&mesh);
+    let wet = workload.wet_layers(&mesh);
     assert!(pairs.iter().filter(|&&[a, b]| wet[a] != wet[b]).count() > pairs.len() / 2);
 }

@@ -3,10 +3,10 @@
 use crate::Result;
 use crate::document::Scope;
 use crate::kinds::*;
-use omega_keys::*;
 use crate::stream_keys::{self as stream, IF_EXISTS, MODE, Mode};
 use crate::streams::Streams;
 use omega_calendar::{Alarm, Clock, Period, Unit};
+use omega_keys::*;
 use omega_physics::Statistic;
 use omega_streams::{Field, Format, IfExists, NamedPeriod, Precision, Template, Timing, Total, WriteStream};
 use std::num::NonZeroU32;

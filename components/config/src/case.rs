@@ -1,17 +1,17 @@
 //! The section `Case`.
 
 use crate::document::{Document, Scope};
-use omega_keys::Real::Any;
 use crate::kinds::*;
-use omega_keys::*;
 use crate::ocean::{Global, Ocean};
 use crate::problems::{all, both};
-use omega_physics::keys::{TIME_STEP, WIND};
 use crate::yaml::Node;
 use crate::{Error, Result};
 use omega_calendar::Interval;
 use omega_cases::{Coordinate, GlobalOcean, Gradient, Idealised, Kind as Case, Parameters, Workload, sphere_spacing};
+use omega_keys::Real::Any;
+use omega_keys::*;
 use omega_physics::MOST_LAYERS;
+use omega_physics::keys::{TIME_STEP, WIND};
 use omega_streams::LatLonField;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -85,7 +85,7 @@ fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
     Ok(Some(match name {
         CaseName::None => return Ok(None),
         CaseName::Workload(workload) => {
-            Ocean::Workload(workload.specimen(config.get(&CASE_SIZE)?.map(|size| size.get() as usize)))
+            Ocean::Workload(workload.ocean(config.get(&CASE_SIZE)?.map(|size| size.get() as usize)))
         }
         CaseName::GlobalOcean => Ocean::Global(Box::new(global_ocean(config, layers)?)),
         CaseName::Idealised(kind) => {

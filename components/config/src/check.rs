@@ -1,15 +1,15 @@
 //! Holds every key of a document against the declarations, and reports all that is wrong at once.
 
 use crate::document::{Document, STREAMS, TRACERS};
-use omega_keys::{AnyKey, Kind};
 use crate::kinds::MOST_STREAMS;
-use omega_keys::{Flag, Names};
 use crate::problems::Problems;
 use crate::sections::all_keys;
-use omega_keys::spelling::{did_you_mean, misspelt};
 use crate::stream_keys::{DEFAULT_STREAMS, FREQUENCY, Frequency, STREAM_KEYS};
 use crate::yaml::{Node, Origin, Value};
 use crate::{Problem, Result};
+use omega_keys::spelling::{did_you_mean, misspelt};
+use omega_keys::{AnyKey, Kind};
+use omega_keys::{Flag, Names};
 use std::sync::LazyLock;
 
 /// Polaris writes this key here, where Omega ignores it.

@@ -3,12 +3,12 @@
 use crate::analysis::STATS_FIELDS;
 use crate::defaults::complete_document;
 use crate::document::read_text;
-use omega_physics::keys::{TIME_STEP, WIND};
 use crate::time::*;
 use crate::yaml::Node;
 use crate::{Config, Error, Result};
 use omega_calendar::Interval;
 use omega_physics::Input;
+use omega_physics::keys::{TIME_STEP, WIND};
 use std::path::Path;
 
 /// What a coupled ocean is built from.

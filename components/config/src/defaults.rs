@@ -2,13 +2,13 @@
 
 use crate::Result;
 use crate::document::{Document, STREAMS, TRACERS};
-use omega_keys::Kind;
-use omega_keys::Names;
 use crate::stream_keys::*;
-use omega_physics::keys::{HORIZONTAL_LIMITER, VERTICAL_LIMITER};
 use crate::time::{RUN_DURATION, STOP_TIME, STOP_TYPE};
 use crate::tracers::BASE_TRACERS;
 use crate::yaml::{Node, Origin, Value};
+use omega_keys::Kind;
+use omega_keys::Names;
+use omega_physics::keys::{HORIZONTAL_LIMITER, VERTICAL_LIMITER};
 
 /// The `text` with those defaults and the `overrides`, each of which is `Section.Key=value`. Messages call it `name`.
 pub fn complete_document(name: &str, text: &str, overrides: &[String]) -> Result<Document> {
@@ -45,7 +45,8 @@ fn complete_base_tracers(document: &mut Document) {
     else {
         return;
     };
-    let taken: Vec<String> = groups.iter().filter_map(|(_, group)| Names.read(&group.written()).ok()).flatten().collect();
+    let taken: Vec<String> =
+        groups.iter().filter_map(|(_, group)| Names.read(&group.written()).ok()).flatten().collect();
     let mut base = Node::builtin(BASE_TRACERS.default.unwrap_or_default());
     if let Value::List(names) = &mut base.value {
         names.retain(|name| !taken.iter().any(|taken| taken.eq_ignore_ascii_case(&name.to_string())));

@@ -1,8 +1,8 @@
 //! A config as a tree of values, each of which knows where it was written.
 
-use omega_keys::Key;
 use crate::yaml::{MAX_BYTES, MAX_DEPTH, Node, Origin, Value};
 use crate::{Error, Problem, Result};
+use omega_keys::Key;
 use std::fmt::Display;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
@@ -146,7 +146,9 @@ impl Scope<'_> {
 
     /// The value, if the config has one.
     pub fn given<T>(&self, key: &Key<T>) -> Result<Option<T>> {
-        self.node(key.path).map(|node| key.kind.read(&node.written()).map_err(|problem| self.error(key, problem))).transpose()
+        self.node(key.path)
+            .map(|node| key.kind.read(&node.written()).map_err(|problem| self.error(key, problem)))
+            .transpose()
     }
 
     /// Whether the config or the command line gives the key, which is so not left to a default.

@@ -1,16 +1,16 @@
 //! The streams that are read. Whatever a config says of them is either used or refused.
 
 use crate::document::{Document, STREAMS, Scope};
-use omega_keys::AnyKey;
 use crate::ocean::{Location, Ocean, RESTORING_TARGET, Source};
 use crate::problems::{all, both};
 use crate::stream_keys::*;
 use crate::streams::Streams;
-use omega_physics::keys::WIND;
 use crate::time::{START_TYPE, StartType, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Error, Result};
 use omega_calendar::Clock;
+use omega_keys::AnyKey;
+use omega_physics::keys::WIND;
 use omega_physics::{Settings, needed_forcing};
 use omega_streams::{Field, Template};
 

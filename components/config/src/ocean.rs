@@ -1,7 +1,7 @@
 //! Where the input of a run comes from.
 
 use crate::Result;
-use omega_cases::{GlobalOcean, Idealised, Specimen};
+use omega_cases::{GlobalOcean, Idealised, WorkloadOcean};
 use omega_physics::Input;
 use omega_streams::{Field, LatLonField, ReadStream, read_pointer};
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub enum Ocean {
     Arrays(Arc<Input>),
     Global(Box<Global>),
     Idealised(Idealised),
-    Workload(Specimen),
+    Workload(WorkloadOcean),
 }
 
 /// The case `global_ocean`. Each of its sources is a path, or `PATH:VARIABLE`.

@@ -3,16 +3,16 @@
 
 use crate::analysis::STATS_TOTALS;
 use crate::document::{ROOT, STREAMS, TRACERS};
-use omega_keys::AnyKey;
 use crate::render::nested;
 use crate::sections::all_keys;
 use crate::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE, MESH, READ_STREAMS, VERTICAL_GRID};
-use omega_physics::keys::{HORIZONTAL_LIMITER, STEPPER, TIME_STEP};
 use crate::time::*;
 use crate::tracers::BASE_TRACERS;
 use crate::yaml::{Node, Origin, Value};
 use crate::{Config, RESTORING_TARGET, Result};
 use omega_calendar::Interval;
+use omega_keys::AnyKey;
+use omega_physics::keys::{HORIZONTAL_LIMITER, STEPPER, TIME_STEP};
 use omega_physics::{SALINITY, Stepper, TEMPERATURE};
 use omega_streams::IfExists;
 

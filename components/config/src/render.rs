@@ -2,10 +2,10 @@
 
 use crate::defaults::default_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
-use omega_keys::AnyKey;
 use crate::sections::all_keys;
 use crate::stream_keys::STREAM_KEYS;
 use crate::yaml::{Node, Value, scalar};
+use omega_keys::AnyKey;
 
 /// Every key with its value in `document` or its default. `annotated` adds help, and the keys without a value.
 pub fn yaml(document: &Document, annotated: bool) -> String {

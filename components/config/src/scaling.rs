@@ -1,11 +1,11 @@
 //! The settings that keep a built-in case stable with other cells or layers.
 
 use crate::case::{CASE_LONGEST_STEP, CASE_STEP};
-use omega_keys::Key;
-use omega_physics::keys::{DIFFUSIVITY, HYPERVISCOSITY, TIME_STEP, VISCOSITY};
 use crate::{Config, Ocean, Result};
 use omega_calendar::Interval;
 use omega_cases::Kind;
+use omega_keys::Key;
+use omega_physics::keys::{DIFFUSIVITY, HYPERVISCOSITY, TIME_STEP, VISCOSITY};
 
 impl Config {
     /// The settings for an idealised case that has been given another resolution than its `own`, and is to have that many `layers`.

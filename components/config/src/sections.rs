@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 
 /// In the order of `Default.yml`: the keys of each section stand together, where the first of them is declared.
 static ALL: LazyLock<Vec<&dyn AnyKey>> = LazyLock::new(|| {
-    let declared = [job::TIMING_KEYS, time::KEYS, job::KEYS, &Settings::keys(), tracers::KEYS, analysis::KEYS, case::KEYS].concat();
+    let declared =
+        [job::TIMING_KEYS, time::KEYS, job::KEYS, &Settings::keys(), tracers::KEYS, analysis::KEYS, case::KEYS]
+            .concat();
     let first_under = |start: &str| declared.iter().position(|key| key.path().starts_with(start));
     let place = |path: &str| {
         let sections = path.match_indices('.').map(|(dot, _)| first_under(&path[..=dot]));

@@ -3,17 +3,17 @@
 use crate::case::{CASE, CaseName};
 use crate::defaults::complete_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
-use omega_keys::{AnyKey, Kind};
-use omega_keys::{Duration, Flag, Names, Real};
 use crate::sections::all_keys;
-use omega_keys::spelling::letters;
-use omega_physics::keys::BAROTROPIC_STEPPER;
 use crate::stream_keys::*;
-use omega_physics::keys::{PROJECT_STRESS, RESTORING, WET_AREA, WIND};
 use crate::time::{CALENDAR, START_TIME, START_TYPE, StartType, Stop, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Config, Ocean, Result, analysis, input_streams, render};
 use omega_calendar::Instant;
+use omega_keys::spelling::letters;
+use omega_keys::{AnyKey, Kind};
+use omega_keys::{Duration, Flag, Names, Real};
+use omega_physics::keys::BAROTROPIC_STEPPER;
+use omega_physics::keys::{PROJECT_STRESS, RESTORING, WET_AREA, WIND};
 use omega_streams::{ReadRules, Template};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -87,7 +87,8 @@ fn canonical(node: &Node) -> String {
         let flag = || Flag.parse(text).map(|flag| flag.to_string());
         number.map(|number| format!("{:e}", number + 0.0)).or_else(|_| flag()).unwrap_or_else(|_| letters(text))
     };
-    let words = BTreeSet::from_iter(Names.read(&node.written()).iter().flatten().map(word).filter(|word| word != "none"));
+    let words =
+        BTreeSet::from_iter(Names.read(&node.written()).iter().flatten().map(word).filter(|word| word != "none"));
     Vec::from_iter(words).join(",")
 }
 

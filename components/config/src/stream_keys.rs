@@ -1,9 +1,9 @@
 //! The one declaration of a stream's keys, and the streams of Omega's `Default.yml`.
 
 use crate::kinds::*;
-use omega_keys::*;
-use omega_keys::spelling::{letters, suggestion};
 use omega_calendar::Unit;
+use omega_keys::spelling::{letters, suggestion};
+use omega_keys::*;
 use omega_streams::{Format, IfExists, Precision};
 use std::num::NonZeroU32;
 

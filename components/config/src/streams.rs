@@ -3,12 +3,12 @@
 use crate::Result;
 use crate::defaults::default_document;
 use crate::document::{Document, STREAMS, Scope};
-use omega_keys::Key;
 use crate::problems::{all, both};
-use omega_keys::spelling::{did_you_mean, misspelt};
 use crate::stream_keys::*;
 use crate::time::{Time, instant};
 use omega_calendar::{Instant, Period};
+use omega_keys::Key;
+use omega_keys::spelling::{did_you_mean, misspelt};
 use omega_streams::{Catalogue, Encoding, Field, Precision, Template, Timing, WriteStream};
 use std::ops::Range;
 use std::path::PathBuf;

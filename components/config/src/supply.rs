@@ -3,10 +3,10 @@
 use crate::Result;
 use crate::case::CASE;
 use crate::document::Document;
-use omega_physics::keys::EOS_TYPE;
 use crate::ocean::{RESTORING_TARGET, Source};
 use crate::problems::all;
 use crate::stream_keys::CONTENTS;
+use omega_physics::keys::EOS_TYPE;
 
 use omega_physics::{Eos, Settings};
 

@@ -3,9 +3,9 @@
 use crate::Result;
 use crate::document::Scope;
 use crate::kinds::*;
-use omega_keys::*;
 use crate::problems::both;
 use omega_calendar::{Calendar, Clock, Instant, Interval};
+use omega_keys::*;
 use omega_physics::keys::TIME_STEP;
 
 keys! { KEYS;

@@ -2,9 +2,9 @@
 
 use crate::Result;
 use crate::document::{Document, TRACERS};
-use omega_keys::{Kind, keys};
-use omega_keys::Names;
 use crate::problems::Problems;
+use omega_keys::Names;
+use omega_keys::{Kind, keys};
 use omega_physics::{MOST_TRACERS, SALINITY, TEMPERATURE};
 use omega_streams::{Catalogue, TracerGroup};
 use std::collections::HashSet;

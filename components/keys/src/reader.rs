@@ -48,7 +48,8 @@ impl<'a> Reader<'a> {
 
     /// A list of tracers, each once, in order, and in the letter case in which the run has it.
     pub fn tracers(&self, key: &Key<Vec<String>>) -> Vec<String> {
-        let as_declared = |name: String| self.tracers.iter().find(|it| it.eq_ignore_ascii_case(&name)).cloned().unwrap_or(name);
+        let as_declared =
+            |name: String| self.tracers.iter().find(|it| it.eq_ignore_ascii_case(&name)).cloned().unwrap_or(name);
         BTreeSet::from_iter(self.get(key).into_iter().map(as_declared)).into_iter().collect()
     }
 

@@ -40,12 +40,9 @@ enum Command {
     #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true, after_help = examples::BENCH)]
     Bench {
         #[command(subcommand)]
-        part: Option<Part>,
+        benchmark: Option<Benchmark>,
         #[command(flatten)]
         options: bench::Options,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
         #[command(flatten)]
         common: Common,
     },
@@ -72,15 +69,12 @@ enum Command {
 
 /// A benchmark of something other than a whole run.
 #[derive(clap::Subcommand)]
-enum Part {
+enum Benchmark {
     /// Time each linear solver with each preconditioner, beside hypre
     #[command(after_help = examples::SOLVER)]
     Solver {
         #[command(flatten)]
         options: bench::solver::Options,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
         #[command(flatten)]
         common: Common,
     },
@@ -178,65 +172,52 @@ fn arguments() -> Vec<OsString> {
 fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> omega::Result<u8> {
     let tasks = std::env::var("OMEGA_LOG_TASKS").unwrap_or_default();
     *log = Log::of_rank(command.log_path(), &tasks, ranks)?;
-    let mut status = 0;
-    let text = match command {
+    let (text, status) = match command {
         Command::Run(RunArguments { config, resume, common }) => {
             let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
             let outcome = match resume {
                 true => omega::resume(&config, space, ranks, interrupts, log)?,
                 false => Resumed::Ran(omega::run(&config, space, ranks, interrupts, log)?.into()),
             };
-            if let Resumed::Ran(summary) = &outcome {
-                status = summary.interruption.map_or(0, Interruption::exit_status);
-            }
-            outcome.to_string()
+            let interruption = if let Resumed::Ran(summary) = &outcome { summary.interruption } else { None };
+            (outcome.to_string(), interruption.map_or(0, Interruption::exit_status))
         }
         Command::Check(RunArguments { config, resume, common }) => {
             // It reserves the file of a run's log. A failure goes to the other log, which has no file.
             let log = &mut Log::of_rank(Some(log_of_a_run()), &tasks, ranks)?;
             let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
             match resume {
-                true => omega::check_resume(&config, space, ranks, log)?.to_string(),
-                false => omega::check(&config, space, ranks, log)?.to_string(),
+                true => (omega::check_resume(&config, space, ranks, log)?.to_string(), 0),
+                false => (omega::check(&config, space, ranks, log)?.to_string(), 0),
             }
         }
-        Command::Bench { part: Some(Part::Solver { options, json, common }), .. } => {
-            if !common.set.is_empty() {
+        Command::Bench { benchmark: Some(benchmark), .. } => match benchmark {
+            Benchmark::Solver { common, .. } if !common.set.is_empty() => {
                 return Err(Error::Usage("--set does not apply: this benchmark has no config".into()));
             }
-            let table: &mut (dyn Write + Send) = if *json { &mut std::io::stderr() } else { &mut std::io::stdout() };
-            let report = bench::solver::bench(options, common.space(ranks, log)?, ranks, table)?;
-            if *json { format!("{:#}\n", report.json()) } else { report.conclusion() }
+            Benchmark::Solver { options, common } => {
+                (bench::solver::bench(options, common.space(ranks, log)?, ranks)?, 0)
+            }
+            Benchmark::Targets(suite) => return suite.run(&[Suite::Targets], ranks),
+            Benchmark::Width(suite) => return suite.run(&[Suite::Width], ranks),
+            Benchmark::All(suite) => return suite.run(&[Suite::Targets, Suite::Width], ranks),
+        },
+        Command::Bench { options, common, .. } => {
+            (bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?, 0)
         }
-        Command::Bench { part: Some(Part::Targets(suite)), .. } => return suite.run(&[Suite::Targets], ranks),
-        Command::Bench { part: Some(Part::Width(suite)), .. } => return suite.run(&[Suite::Width], ranks),
-        Command::Bench { part: Some(Part::All(suite)), .. } => {
-            return suite.run(&[Suite::Targets, Suite::Width], ranks);
-        }
-        Command::Bench { options, json, common, .. } => {
-            let report = bench::bench(options, &common.set, |log| common.space(ranks, log), ranks, log)?;
-            if *json { format!("{:#}\n", report.0) } else { report.to_string() }
-        }
-        Command::Init(options) => init::init(options, ranks, log)?,
-        Command::Mesh(options) => omega::mesh::mesh(options, ranks, log)?,
-        Command::Plot(_) | Command::Compare(_) if !ranks.is_root() => String::new(),
-        Command::Plot(options) => format!("{}\n", omega::plot::plot(options)?.display()),
-        Command::Compare(options) => {
-            let report;
-            (report, status) = omega::compare::compare(options)?;
-            report
-        }
-        Command::Verify { options, common } => {
-            let report;
-            (report, status) = verify::verify(options, &common.set, common.space(ranks, log)?, ranks)?;
-            report
-        }
+        Command::Verify { options, common } => verify::verify(options, &common.set, common.space(ranks, log)?, ranks)?,
+        Command::Devices { precision } => (omega::describe_devices(*precision, ranks), 0),
+        // The other commands are the root's alone.
+        _ if !ranks.is_root() => return Ok(0),
+        Command::Init(options) => (init::init(options, log)?, 0),
+        Command::Mesh(options) => (omega::mesh::mesh(options, log)?, 0),
+        Command::Plot(options) => (format!("{}\n", omega::plot::plot(options)?.display()), 0),
+        Command::Compare(options) => omega::compare::compare(options)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Command::command(), "omega", &mut script);
-            String::from_utf8_lossy(&script).into_owned()
+            (String::from_utf8_lossy(&script).into_owned(), 0)
         }
-        Command::Devices { precision } => omega::describe_devices(*precision, ranks),
     };
     if ranks.is_root() {
         omega_tools::print(&text)?;
@@ -248,16 +229,13 @@ fn start(command: &Command, report: impl Fn(&str) + Send + 'static) -> omega::Re
     omega_decomp::restore_opencl_drivers();
     omega_streams::disable_file_locks();
     omega_decomp::block_file_size_signal();
-    Ok(match command {
-        Command::Run(_) => (Interrupts::with_signals()?, Job::start(FAILURE, report)?),
-        Command::Bench { part: Some(Part::Solver { options, .. }), .. }
-            if omega_decomp::HAS_MPI && options.needs_mpi() =>
-        {
-            (Interrupts::default(), Job::start_mpi(FAILURE, report)?)
-        }
-        Command::Bench { options, .. } if options.halo => (Interrupts::default(), Job::start_mpi(FAILURE, report)?),
-        _ => (Interrupts::default(), Job::start(FAILURE, report)?),
-    })
+    let interrupts = if let Command::Run(_) = command { Interrupts::with_signals()? } else { Interrupts::default() };
+    let needs_mpi = match command {
+        Command::Bench { benchmark: Some(Benchmark::Solver { options, .. }), .. } => options.needs_mpi(),
+        Command::Bench { options, .. } => options.halo,
+        _ => false,
+    };
+    Ok((interrupts, if needs_mpi { Job::start_mpi(FAILURE, report)? } else { Job::start(FAILURE, report)? }))
 }
 
 fn main() -> ExitCode {

@@ -123,7 +123,10 @@ impl VerticalGrid {
 impl Input {
     /// A field of the forcing by cell, or zeros if it is not given.
     pub fn forcing_or_zeros(&self, name: &str) -> Vec<f64> {
-        self.forcing.fields.get(name).map_or_else(|| vec![0.0; self.mesh.cells.points.count()], |values| values.to_vec())
+        self.forcing
+            .fields
+            .get(name)
+            .map_or_else(|| vec![0.0; self.mesh.cells.points.count()], |values| values.to_vec())
     }
 }
 

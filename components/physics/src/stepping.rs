@@ -116,7 +116,11 @@ impl Splitting {
             passes: config.get(&SPLIT_PASSES),
             coriolis_repeats: config.get(&CORIOLIS_PASSES),
             reinitialise: config.get(&SPLIT_ANEW),
-            barotropic: if is_implicit { BarotropicStepper::Implicit(implicit) } else { BarotropicStepper::Subcycled { step } },
+            barotropic: if is_implicit {
+                BarotropicStepper::Implicit(implicit)
+            } else {
+                BarotropicStepper::Subcycled { step }
+            },
         }
     }
 }

@@ -26,9 +26,9 @@ impl Animation {
         let (width, height) = (width.map_err(io::Error::other)?, height.map_err(io::Error::other)?);
 
         let mut palette = Vec::from_iter((0..GREYS).map(|level| [17 * level; 3]));
-        let (inks, room) = (&first.inks, 256 - palette.len());
-        let count = inks.len().min(room);
-        palette.extend((0..count).map(|slot| inks[slot * (inks.len() - 1) / (count - 1).max(1)]));
+        let (colours, room) = (&first.palette, 256 - palette.len());
+        let count = colours.len().min(room);
+        palette.extend((0..count).map(|slot| colours[slot * (colours.len() - 1) / (count - 1).max(1)]));
 
         let mut encoder = Encoder::new(Vec::new(), width, height, palette.as_flattened()).map_err(io::Error::other)?;
         encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;

@@ -34,7 +34,7 @@ pub fn bars(title: impl Into<Title>, label: &str, bars: &[Bar]) -> Picture {
     for (row, bar) in bars.iter().enumerate() {
         let at = |(value, offset): (f64, f64)| frame.at([scale.share(value.max(0.0)), height(row, offset)]);
         let colour = COLOURS[0];
-        picture.inks.push(colour);
+        picture.palette.push(colour);
         picture.area([(0.0, -0.3), (bar.value, -0.3), (bar.value, 0.3), (0.0, 0.3)].map(at), colour);
         let [right, middle] = frame.at([1.0, height(row, 0.0)]);
         picture.text([right + 8.0, middle + HALF_DIGIT], &bar.note, TICK_SIZE, Anchor::Start);

@@ -57,7 +57,7 @@ impl Series {
             Some(share) => Pen::solid(Palette::Viridis.colour(0.85 * (1.0 - share)), 1.8),
             None => Pen { colour: COLOURS[number % COLOURS.len()], width: 1.8, is_dashed: number >= COLOURS.len() },
         };
-        picture.inks.extend((1..=6).map(|part| pen.colour.map(|ink| 255 - (u32::from(255 - ink) * part / 6) as u8)));
+        picture.palette.extend((1..=6).map(|part| pen.colour.map(|ink| 255 - (u32::from(255 - ink) * part / 6) as u8)));
         let (corners, radius, turn) = MARKERS[number % MARKERS.len()];
         for run in places.split(Option::is_none) {
             if self.has_line && run.len() > 1 {
@@ -128,11 +128,8 @@ impl Chart {
             series.draw(&mut picture, &places, number);
             if !series.label.is_empty() {
                 let key = |x| Some([right + x, row + 9.0]);
-                Series { has_markers: false, ..Series::clone(series) }.draw(
-                    &mut picture,
-                    &[12.0, 40.0].map(key),
-                    number,
-                );
+                let unmarked = Series { has_markers: false, ..series.clone() };
+                unmarked.draw(&mut picture, &[12.0, 40.0].map(key), number);
                 series.draw(&mut picture, &[key(26.0).filter(|_| series.has_markers)], number);
                 picture.text([right + 46.0, row + 9.0 + HALF_DIGIT], &series.label, TICK_SIZE, Anchor::Start);
                 row += 19.0;

@@ -11,31 +11,19 @@ const LEVELS: usize = 239;
 const BAR_GAP: f64 = 16.0;
 const BAR_WIDTH: f64 = 14.0;
 
-/// Lightness changes steadily along each of these, or along each half of a diverging one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Lightness changes steadily along each of these, or along each half of the last two, which diverge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Palette {
     Viridis,
     Magma,
     Inferno,
     Plasma,
     Cividis,
-    /// Diverging.
     BlueRed,
-    /// Diverging.
     BrownGreen,
 }
 
 impl Palette {
-    pub const NAMES: [(&str, Self); 7] = [
-        ("viridis", Self::Viridis),
-        ("magma", Self::Magma),
-        ("inferno", Self::Inferno),
-        ("plasma", Self::Plasma),
-        ("cividis", Self::Cividis),
-        ("blue-red", Self::BlueRed),
-        ("brown-green", Self::BrownGreen),
-    ];
-
     /// The colour at a `share` from 0 to 1.
     pub fn colour(self, share: f64) -> [u8; 3] {
         match self {
@@ -129,6 +117,6 @@ impl Colours {
         let [right, middle] = frame.at([1.0, 0.5]);
         let size = frame.upward_size(&ticks.label);
         picture.upward_text([right + self.bar_width(height) - 0.2 * LABEL_SIZE, middle], &ticks.label, size);
-        picture.inks.extend(levels);
+        picture.palette.extend(levels);
     }
 }

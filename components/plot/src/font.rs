@@ -24,21 +24,21 @@ pub fn widest<'a>(lines: impl IntoIterator<Item = &'a String>, size: f64) -> f64
 
 /// The outline of a text, from the start of its baseline and with y down.
 pub fn outline(words: &str, size: f64) -> Option<Path> {
-    let mut tracer = Tracer { path: PathBuilder::new(), left: 0.0 };
+    let mut glyph_path = GlyphPath { path: PathBuilder::new(), left: 0.0 };
     for (glyph, advance) in glyphs(words) {
-        FACE.outline_glyph(glyph, &mut tracer);
-        tracer.left += advance;
+        FACE.outline_glyph(glyph, &mut glyph_path);
+        glyph_path.left += advance;
     }
     let scale = size as f32 / f32::from(FACE.units_per_em());
-    tracer.path.finish()?.transform(Transform::from_scale(scale, -scale))
+    glyph_path.path.finish()?.transform(Transform::from_scale(scale, -scale))
 }
 
-struct Tracer {
+struct GlyphPath {
     path: PathBuilder,
     left: f32,
 }
 
-impl OutlineBuilder for Tracer {
+impl OutlineBuilder for GlyphPath {
     fn move_to(&mut self, x: f32, y: f32) {
         self.path.move_to(self.left + x, y);
     }

@@ -1,7 +1,7 @@
 //! Line charts, maps and sections from plain arrays, as PNG, SVG and GIF. NaN marks a missing value everywhere.
 //!
 //! ```
-//! use omega_plot::{Axis, Chart, Colours, Column, Format, Map, Picture, Section, Series, Title};
+//! use omega_plot::{Axis, Chart, Colours, Column, Format, Map, Picture, Series, Title};
 //!
 //! let chart = Chart::new("Convergence", Axis::log("Cell size (km)"), Axis::log("L2 error"))
 //!     .with(Series::marked_line("Thickness", [[200.0, 4e-2], [100.0, 1e-2], [50.0, 2.6e-3]]))
@@ -19,7 +19,7 @@
 //!     Column { span: [1.0, 2.0], interfaces: vec![0.0, -10.0, f64::NAN] },
 //! ];
 //! let values = [20.0, 10.0, 19.0, f64::NAN];
-//! let slope = Section::new(Axis::linear("x (km)"), None, &columns);
+//! let slope = Map::section(Axis::linear("x (km)"), None, &columns);
 //! let section = slope.draw("Slope", &values, &Colours::fitted("Temperature (°C)", values));
 //!
 //! let bytes = Picture::grid([chart, map, section], 2).encode(Format::Png, None)?;
@@ -43,7 +43,6 @@ mod polygon;
 mod projection;
 mod raster;
 mod section;
-mod shading;
 mod svg;
 mod tiles;
 mod typeset;
@@ -58,7 +57,7 @@ pub use frame::Title;
 pub use map::{Crossing, Map};
 pub use picture::Picture;
 pub use projection::Projection;
-pub use section::{Column, Section};
+pub use section::Column;
 pub use typeset::with_units;
 
 /// The least and the greatest x, then those of y.

@@ -1,13 +1,13 @@
 //! Maps of polygons on a plane or a sphere. Places are x and y in km, or longitude and latitude in degrees.
 
 use crate::axis::{Ticks, degrees};
-use crate::frame::{RULE, TICK_SIZE};
-use crate::picture::{Anchor, Pen};
+use crate::frame::{Frame, RULE, TICK_SIZE, tick_counts};
+use crate::picture::{Anchor, Mark, Pen};
 use crate::polygon::{NOWHERE, Window, enclose, sides, unwrapped};
 use crate::projection::rectangle;
-use crate::shading::Shading;
 use crate::tiles::{NO_VALUE, Tiles};
-use crate::{Axis, Colours, Picture, Point, Projection, Region, Title};
+use crate::{Axis, Colours, Picture, Point, Projection, Region, Title, bounds};
+use std::rc::Rc;
 
 const GRATICULE: Pen = Pen::solid([102; 3], 0.35);
 
@@ -17,7 +17,10 @@ const NARROWEST: Point = [120.0, 160.0];
 
 /// Whatever no polygon covers is land.
 pub struct Map {
-    shading: Shading,
+    tiles: Rc<Tiles>,
+    size: Point,
+    ticks: [Ticks; 2],
+    /// Of a whole sphere, which has a graticule in place of axes.
     projection: Option<Projection>,
 }
 
@@ -31,6 +34,11 @@ pub struct Crossing {
 }
 
 impl Map {
+    pub(crate) fn new(tiles: Tiles, size: Point, axes: [Axis; 2]) -> Self {
+        let ticks = [0, 1].map(|i| axes[i].scale(Some(tiles.region[i]), 0.0).ticks(tick_counts(size)[i]));
+        Self { tiles: Rc::new(tiles), size, ticks, projection: None }
+    }
+
     /// Each polygon has the position of its value and its corners (x, y, z). Those and the `periods` of x and y are
     /// in m. Without a `region`, the map shows the whole domain.
     pub fn plane<Corners: IntoIterator<Item = [f64; 3]>>(
@@ -59,8 +67,7 @@ impl Map {
             }
             window.pieces(&ring, |piece| tiles.push(owner, piece));
         }
-        let axes = ["x (km)", "y (km)"].map(Axis::linear);
-        Self { shading: Shading::new(tiles, size(region), axes), projection: None }
+        Self::new(tiles, size(region), ["x (km)", "y (km)"].map(Axis::linear))
     }
 
     /// Each polygon has the position of its value and its corners (x, y, z), on a sphere of any radius.
@@ -77,26 +84,23 @@ impl Map {
         let is_lon_lat = matches!(projection, Projection::LonLat(_));
         let narrowing = if is_lon_lat { region[1][0].midpoint(region[1][1]).to_radians().cos() } else { 1.0 };
         let size = size([region[0].map(|x| x * narrowing), region[1]]);
-        let mut shading = Shading::new(tiles, size, [Axis::longitude(), Axis::latitude()]);
-        if !is_lon_lat {
-            shading.ticks = <[Ticks; 2]>::default();
-        }
-        Self { shading, projection: Some(projection) }
+        let map = Self::new(tiles, size, [Axis::longitude(), Axis::latitude()]);
+        if is_lon_lat { map } else { Self { ticks: Default::default(), projection: Some(projection), ..map } }
     }
 
     /// The ends of the axes.
     pub fn region(&self) -> Region {
-        self.shading.tiles.region
+        self.tiles.region
     }
 
     /// The position of the value of each polygon that shows, at least once.
     pub fn owners(&self) -> impl Iterator<Item = usize> {
-        self.shading.tiles.polygons().map(|(owner, _)| owner).filter(|&owner| owner != NO_VALUE)
+        self.tiles.polygons().map(|(owner, _)| owner).filter(|&owner| owner != NO_VALUE)
     }
 
     /// The polygons along a straight line on the page, in order. Its ends are in the units of the axes.
     pub fn crossings(&self, ends: [[f64; 2]; 2]) -> Vec<Crossing> {
-        let [from, to] = ends.map(|end| self.shading.tiles.share(end));
+        let [from, to] = ends.map(|end| self.tiles.share(end));
         let [dx, dy] = [to[0] - from[0], to[1] - from[1]];
         // A line along the sides of cells passes just beside them, towards the middle of the map.
         let nudge = 2e-6 * dx.hypot(dy) * (dx * (0.5 - from[1]) - dy * (0.5 - from[0])).signum();
@@ -105,7 +109,7 @@ impl Map {
             [(x * dx + y * dy) / (dx * dx + dy * dy), dx * y - dy * x - nudge]
         };
         let (mut crossings, mut shares) = (Vec::new(), Vec::new());
-        for (owner, corners) in self.shading.tiles.polygons().filter(|&(owner, _)| owner != NO_VALUE) {
+        for (owner, corners) in self.tiles.polygons().filter(|&(owner, _)| owner != NO_VALUE) {
             let cut = sides(corners).map(|(a, b)| (turned(a), turned(b))).filter(|(a, b)| (a[1] > 0.0) != (b[1] > 0.0));
             shares.clear();
             shares.extend(cut.map(|(a, b)| (a[0] + a[1] / (a[1] - b[1]) * (b[0] - a[0])).clamp(0.0, 1.0)));
@@ -118,12 +122,20 @@ impl Map {
     }
 
     pub fn draw(&self, title: impl Into<Title>, values: &[f64], colours: &Colours) -> Picture {
-        let (frame, mut picture) = self.shading.draw(&title.into(), values, colours);
-        let Some(projection @ (Projection::EqualEarth(_) | Projection::Globe(_))) = self.projection else {
-            frame.rule(&mut picture, &self.shading.ticks);
-            return picture;
-        };
-        let on_page = |point| frame.at(self.shading.tiles.share(point));
+        let (frame, mut picture) =
+            Frame::lay_out(&title.into(), self.size, &self.ticks, colours.bar_width(self.size[1]));
+        let tiles = Mark::Tiles { size: self.size, tiles: self.tiles.clone(), colours: colours.of(values) };
+        picture.marks.insert(0, (frame.origin, tiles));
+        colours.draw_bar(&mut picture, &frame, bounds(self.owners().filter_map(|owner| values.get(owner).copied())));
+        match self.projection {
+            Some(projection) => self.draw_graticule(&mut picture, &frame, projection),
+            None => frame.rule(&mut picture, &self.ticks),
+        }
+        picture
+    }
+
+    fn draw_graticule(&self, picture: &mut Picture, frame: &Frame, projection: Projection) {
+        let on_page = |point| frame.at(self.tiles.share(point));
         let place = |place| projection.project(place).map(on_page);
         let mut trace = |places: Vec<Option<Point>>| {
             for run in places.split(Option::is_none).filter(|run| run.len() > 1) {
@@ -154,7 +166,7 @@ impl Map {
                     label(Some(on_page([x, y])), [22.0 * x, 4.0 - 13.0 * y], text, Anchor::Middle);
                 }
             }
-            return picture;
+            return;
         }
         for (latitude, text) in &parallels {
             label(place([west, *latitude]), [-7.0, 4.0 - latitude / 15.0], text, Anchor::End);
@@ -162,7 +174,6 @@ impl Map {
         for (longitude, text) in &meridians {
             label(place([*longitude, -90.0]), [0.0, 1.4 * TICK_SIZE], text, Anchor::Middle);
         }
-        picture
     }
 }
 

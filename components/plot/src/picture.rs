@@ -13,7 +13,7 @@ pub struct Picture {
     /// What is drawn, each with the place of its origin.
     pub(crate) marks: Vec<(Point, Mark)>,
     /// The colours other than greys, from which a GIF takes its palette.
-    pub(crate) inks: Vec<Rgb>,
+    pub(crate) palette: Vec<Rgb>,
 }
 
 #[derive(Clone)]
@@ -63,7 +63,7 @@ impl Picture {
             for (column, panel) in row.iter().enumerate() {
                 let left = width * column as f64;
                 whole.marks.extend(panel.marks.iter().map(|([x, y], mark)| ([x + left, y + top], mark.clone())));
-                whole.inks.extend(&panel.inks);
+                whole.palette.extend(&panel.palette);
                 whole.size = [whole.size[0].max(left + width), whole.size[1].max(top + panel.size[1])];
             }
         }

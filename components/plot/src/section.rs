@@ -1,9 +1,8 @@
 //! Vertical sections.
 
 use crate::polygon::Window;
-use crate::shading::Shading;
 use crate::tiles::{NO_VALUE, Tiles};
-use crate::{Axis, Colours, Picture, Title, bounds};
+use crate::{Axis, Map, bounds};
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -13,12 +12,12 @@ pub struct Column {
     pub interfaces: Vec<f64>,
 }
 
-pub struct Section(Shading);
-
-impl Section {
+impl Map {
+    /// A map of a vertical plane, whose values are each column's layers in turn.
+    ///
     /// The columns are in rising order and have equally many interfaces. What lies between them is land.
     /// `heights` are the least and the greatest to show.
-    pub fn new(along: Axis, heights: Option<[f64; 2]>, columns: &[Column]) -> Self {
+    pub fn section(along: Axis, heights: Option<[f64; 2]>, columns: &[Column]) -> Self {
         let [left, right] = along.scale(bounds(columns.iter().flat_map(|column| column.span)), 0.0).ends;
         let interfaces = columns.iter().flat_map(|column| column.interfaces.iter().copied());
         let heights = heights.or(bounds(interfaces).map(|[floor, top]| [floor - 0.03 * (top - floor), top]));
@@ -58,13 +57,6 @@ impl Section {
         }
         add(NO_VALUE, &shore);
         water.iter().for_each(|(owner, corners)| add(*owner, corners));
-        Self(Shading::new(tiles, [640.0, 320.0], [along, vertical]))
-    }
-
-    /// `values` has each column's layers in turn.
-    pub fn draw(&self, title: impl Into<Title>, values: &[f64], colours: &Colours) -> Picture {
-        let (frame, mut picture) = self.0.draw(&title.into(), values, colours);
-        frame.rule(&mut picture, &self.0.ticks);
-        picture
+        Self::new(tiles, [640.0, 320.0], [along, vertical])
     }
 }

@@ -1,20 +1,19 @@
 //! Numbers and units with superscripts and true minus signs.
 
-fn raised(letter: char) -> char {
-    match letter.to_digit(10) {
-        Some(digit) => ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][digit as usize],
-        None => '⁻',
-    }
+/// Of digits and hyphens.
+fn superscript(text: &str) -> String {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    text.chars().map(|letter| letter.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])).collect()
 }
 
 pub(crate) fn power_of_ten(exponent: i32) -> String {
-    format!("10{}", String::from_iter(exponent.to_string().chars().map(raised)))
+    format!("10{}", superscript(&exponent.to_string()))
 }
 
 /// Scientific notation with all the digits that the value needs.
 pub(crate) fn scientific(value: f64) -> String {
-    let (digits, exponent) = (format!("{value:e}"), |exponent: &str| String::from_iter(exponent.chars().map(raised)));
-    digits.split_once('e').map_or(digits.clone(), |(mantissa, power)| format!("{mantissa}×10{}", exponent(power)))
+    let digits = format!("{value:e}");
+    digits.split_once('e').map_or(digits.clone(), |(mantissa, power)| format!("{mantissa}×10{}", superscript(power)))
 }
 
 /// Fixed notation with a minus sign in place of a hyphen, and none before zero.
@@ -30,7 +29,7 @@ pub fn with_units(name: &str, units: &str) -> String {
         let (base, exponent) = word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').len());
         match base {
             "degree_C" | "degrees_C" | "degC" => "°C".into(),
-            _ if base.ends_with(char::is_alphabetic) => base.chars().chain(exponent.chars().map(raised)).collect(),
+            _ if base.ends_with(char::is_alphabetic) => format!("{base}{}", superscript(exponent)),
             _ => word.clone(),
         }
     });

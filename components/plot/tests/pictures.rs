@@ -149,7 +149,7 @@ fn a_section_has_layers_at_their_heights_and_land_below() {
         Column { span: [0.0, 1.0], interfaces: vec![0.0, -20.0, -100.0] },
         Column { span: [1.0, 2.0], interfaces: vec![0.0, -20.0, f64::NAN] },
     ];
-    let section = Section::new(Axis::linear(""), Some([-100.0, 0.0]), &columns);
+    let section = Map::section(Axis::linear(""), Some([-100.0, 0.0]), &columns);
     let image = Image::of_map(&section.draw("", &[0.9, 0.1, 0.6, f64::NAN], &unit_colours()));
     for (x, y, value) in [(0.25, 0.83, 0.9), (0.25, 0.77, 0.1), (0.75, 0.83, 0.6)] {
         assert!((image.value(x, y) - value).abs() < 0.01, "at {x}, {y}");

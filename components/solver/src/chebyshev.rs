@@ -4,12 +4,45 @@
 
 use crate::Vector;
 use crate::operator::{Operator, Stencil, find_residual};
-use crate::spectrum::Interval;
 use exec_space::{Arena, At, Output, Param, Plan, Real, Result, Space, device, kernel};
 use omega_mesh::Cell;
 
 /// The steps in one plan. A solve takes any number of them, and its plans are replayed. Most depths of a halo divide it.
-const IN_ONE_PLAN: usize = 24;
+const STEPS_PER_PLAN: usize = 24;
+
+/// Bounds on the eigenvalues of M⁻¹K.
+#[derive(Clone, Copy, Debug)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    /// For the operator's own diagonal, by Gershgorin's theorem.
+    pub fn of(operator: &Operator) -> Self {
+        let low = 1.0 / (1.0 + 0.5 * operator.stiffness);
+        if operator.jacobi { Self { low, high: 2.0 - low } } else { Self { low: 1.0, high: 1.0 + operator.stiffness } }
+    }
+
+    pub fn centre(self) -> f64 {
+        0.5 * (self.high + self.low)
+    }
+
+    /// Half the width, over the centre.
+    pub fn spread(self) -> f64 {
+        (self.high - self.low) / (self.high + self.low)
+    }
+
+    /// The steps from a fresh start that multiply every mode by `reduction` or less.
+    pub fn steps(self, reduction: f64) -> usize {
+        let steps = libm::acosh((1.0 / reduction).max(1.0)) / libm::acosh(1.0 / self.spread());
+        (steps.ceil() as usize).max(1)
+    }
+
+    pub fn widened(self, factor: f64) -> Self {
+        Self { low: self.low / factor, high: self.high * factor }
+    }
+}
 
 /// The state of an iteration, but for its two vectors y and y_before.
 #[derive(Clone, Copy)]
@@ -110,7 +143,7 @@ impl Chebyshev {
         }
     }
 
-    /// Takes such steps.
+    /// Takes steps that are preconditioned by the operator's diagonal.
     pub fn run(
         &mut self,
         space: &mut Space,
@@ -121,7 +154,7 @@ impl Chebyshev {
     ) -> Result {
         while steps > 0 {
             // The step from zero reads no neighbour, and so uses up no ring.
-            let (arena, count) = (Arena::default(), steps.min(IN_ONE_PLAN + usize::from(self.is_zero)));
+            let (arena, count) = (Arena::default(), steps.min(STEPS_PER_PLAN + usize::from(self.is_zero)));
             let mut plan = Plan::new(&arena);
             self.add_steps(&mut plan, operator, rhs, vectors, count);
             space.run(plan)?;

@@ -17,12 +17,6 @@ pub enum Error {
     Unconverged(Box<Unconverged>),
     #[error("{SECTION}.{key} is {value}, but must be from {} to {}", range.start(), range.end())]
     Setting { key: &'static str, value: usize, range: RangeInclusive<usize> },
-    #[error(
-        "the barotropic solver ({method}) needs {:.3} GB, which is more than is free. Use more ranks, or a leaner \
-         {SECTION}.Preconditioner, such as Jacobi or Multigrid",
-        *bytes as f64 / 1e9
-    )]
-    Memory { method: Method, bytes: u64 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +24,7 @@ pub enum Failure {
     Stalled,
     Diverged,
     NotFinite,
-    Cap,
+    IterationLimit,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +45,7 @@ impl Display for Unconverged {
             Failure::Stalled => "stalled after",
             Failure::Diverged => "diverged after",
             Failure::NotFinite => "met a value that is not finite after",
-            Failure::Cap => "reached its cap of",
+            Failure::IterationLimit => "reached its cap of",
         };
         write!(out, "the barotropic solver ({method}) {what} {iterations} iterations. ")?;
         if first.is_finite() {
@@ -74,7 +68,7 @@ impl Display for Unconverged {
             Failure::NotFinite => {
                 write!(out, "The ocean's state or forcing has gone wrong: try a shorter TimeIntegration.TimeStep")
             }
-            Failure::Cap => write!(
+            Failure::IterationLimit => write!(
                 out,
                 "Under {SECTION}, raise MaxIterations or RelTolerance, or try LinearSolver: PCG with \
                  Preconditioner: Multigrid"

@@ -19,7 +19,7 @@ const LAND: u32 = u32::MAX;
 /// The lattice and one matrix.
 const BYTES_PER_CELL: f64 = 140.0;
 /// The steps along the Hilbert curve, or the rows, of one task.
-const STRETCH: u64 = 1 << 16;
+const CHUNK: u64 = 1 << 16;
 
 /// From −1 to 1, by the finaliser of SplitMix64.
 fn noise(x: u64, y: u64, seed: u64) -> f64 {
@@ -30,7 +30,7 @@ fn noise(x: u64, y: u64, seed: u64) -> f64 {
 }
 
 /// Noise that is interpolated between points some `cells` apart.
-fn hills([x, y]: [u32; 2], cells: u32) -> f64 {
+fn smooth_noise([x, y]: [u32; 2], cells: u32) -> f64 {
     let [(x, east), (y, north)] = [x, y].map(|n| (u64::from(n / cells), f64::from(n % cells) / f64::from(cells)));
     let along = |y| (1.0 - east) * noise(x, y, cells.into()) + east * noise(x + 1, y, cells.into());
     (1.0 - north) * along(y) + north * along(y + 1)
@@ -38,9 +38,9 @@ fn hills([x, y]: [u32; 2], cells: u32) -> f64 {
 
 /// None on land. Continents are some 1,200 km across, and the depth of one cell differs by up to 30% from the next.
 fn depth(place: [u32; 2]) -> Option<f64> {
-    let relief = 0.33 + 0.6 * hills(place, 41) + 0.45 * hills(place, 13) + 0.3 * hills(place, 4);
+    let relief = 0.33 + 0.6 * smooth_noise(place, 41) + 0.45 * smooth_noise(place, 13) + 0.3 * smooth_noise(place, 4);
     (relief > 0.0)
-        .then(|| SHALLOWEST + (DEEPEST - SHALLOWEST) * (2.0 * relief).min(1.0) * (0.85 + 0.15 * hills(place, 1)))
+        .then(|| SHALLOWEST + (DEEPEST - SHALLOWEST) * (2.0 * relief).min(1.0) * (0.85 + 0.15 * smooth_noise(place, 1)))
 }
 
 pub struct Lattice {
@@ -62,12 +62,12 @@ impl Lattice {
         require_memory(format_args!("a lattice of {places} cells"), places as f64 * BYTES_PER_CELL)?;
         let order = size.next_power_of_two().ilog2().max(1) as u8;
         let length = 1_u64 << (2 * order);
-        let stretches = space.on_host(length.div_ceil(STRETCH) as usize, |n| {
-            let steps = n as u64 * STRETCH..length.min((n as u64 + 1) * STRETCH);
+        let chunks = space.on_host(length.div_ceil(CHUNK) as usize, |n| {
+            let steps = n as u64 * CHUNK..length.min((n as u64 + 1) * CHUNK);
             let places = steps.map(|step| fast_hilbert::h2xy::<u32>(step, order)).filter(|&(x, y)| x.max(y) < size);
             Vec::from_iter(places.filter_map(|(x, y)| Some(([x, y], depth([x, y])?))))
         });
-        let (cells, mut numbers) = (stretches.concat(), vec![LAND; places]);
+        let (cells, mut numbers) = (chunks.concat(), vec![LAND; places]);
         cells.iter().zip(0..).for_each(|(&([x, y], _), cell)| numbers[(y * size + x) as usize] = cell);
         Ok(Self { size, cells, numbers })
     }
@@ -79,7 +79,7 @@ impl Lattice {
     /// A residual over its area, in metres: long waves and noise.
     pub fn forcing(&self, cell: usize) -> f64 {
         let place @ [x, y] = self.cells[cell].0;
-        0.1 * (hills(place, 29) + noise(x.into(), y.into(), 0))
+        0.1 * (smooth_noise(place, 29) + noise(x.into(), y.into(), 0))
     }
 
     fn neighbours(&self, cell: usize) -> impl Iterator<Item = usize> {
@@ -115,8 +115,8 @@ impl Lattice {
         let coupling = |a: usize, b: usize| reach * reach / (root * DEEPEST) * self.cells[a].1.min(self.cells[b].1);
         let entries =
             |&cell| self.neighbours(cell).filter_map(move |other| Some((row(other)? as u32, coupling(cell, other))));
-        let pieces = Vec::from_iter(cells.chunks(STRETCH as usize));
-        let couplings = tabulate(space, pieces.len(), |n| pieces[n].iter().map(entries).collect());
+        let chunks = Vec::from_iter(cells.chunks(CHUNK as usize));
+        let couplings = tabulate(space, chunks.len(), |n| chunks[n].iter().map(entries).collect());
         let matrix = Matrix {
             areas: vec![0.5 * root * SPACING * SPACING; cells.len()],
             couplings,

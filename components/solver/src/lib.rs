@@ -27,7 +27,6 @@ mod matrix;
 mod method;
 mod operator;
 mod precondition;
-mod setup;
 mod solver;
 mod sparse;
 mod spectrum;
@@ -36,7 +35,6 @@ pub use error::{Error, Failure, Unconverged};
 pub use lattice::Lattice;
 pub use matrix::Matrix;
 pub use method::{Algorithm, Convergence, Method, Preconditioner, Stopping};
-pub use setup::Setup;
 pub use solver::Solver;
 
 /// A value for each row.

@@ -1,6 +1,5 @@
 //! What the user chooses: an algorithm, a preconditioner and a stopping test, which combine freely.
 
-use crate::Error;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -48,7 +47,7 @@ pub struct Stopping {
     pub absolute: f64,
     /// `None` is several times what the slowest method needs.
     pub max_iterations: Option<usize>,
-    /// Whether to discount from each residual what the rounding of the solution alone would leave.
+    /// Whether to subtract from each residual what the rounding of the solution alone would leave.
     pub allow_round_off: bool,
 }
 
@@ -85,15 +84,6 @@ impl Preconditioner {
     /// Whether it is a diagonal. Only those give the same bits on any number of ranks.
     pub fn is_diagonal(self) -> bool {
         matches!(self, Self::None | Self::Jacobi)
-    }
-
-    pub(crate) fn check(self) -> Result<(), Error> {
-        let (key, value, range) = match self {
-            Self::BlockJacobi { size } => ("BlockSize", size, Self::BLOCK_SIZES),
-            Self::ApproximateInverse { power } => ("SparsityPower", power, Self::POWERS),
-            _ => return Ok(()),
-        };
-        if range.contains(&value) { Ok(()) } else { Err(Error::Setting { key, value, range }) }
     }
 }
 

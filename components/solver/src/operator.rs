@@ -1,8 +1,8 @@
 //! The operator on a space.
 
-use crate::sparse::{Footprint, Sparse};
+use crate::sparse::Sparse;
 use crate::{Matrix, Vector};
-use exec_space::{At, Domain, Field, Links, Plan, Real, Result, Space, Weights, device, kernel};
+use exec_space::{At, Domain, Field, Links, Real, Result, Space, Weights, device, kernel};
 use omega_decomp::Ranks;
 use omega_mesh::{Cell, Id};
 
@@ -22,7 +22,7 @@ impl Stencil {
 }
 
 #[kernel]
-fn copy_couplings<L>(n: At<Cell>, faces: &Links<Cell, L>, given: &Field<L>, couplings: &mut Weights<Cell>) {
+pub fn copy_couplings<L>(n: At<Cell>, faces: &Links<Cell, L>, given: &Field<L>, couplings: &mut Weights<Cell>) {
     faces.fold(n, &mut [], |_, slot| couplings.set(slot, given.at(faces.at(slot))));
 }
 
@@ -89,13 +89,6 @@ pub struct Operator {
 }
 
 impl Operator {
-    pub fn footprint(matrix: &Matrix) -> Footprint {
-        let rows = matrix.areas.len();
-        let own =
-            Footprint::domain(rows) + Footprint::sparse(rows, matrix.couplings.width()) + Footprint::vectors(rows, 2);
-        if rows > matrix.owned() { own + Footprint::exchanges(rows - matrix.owned()) } else { own }
-    }
-
     /// Also gives a vector on its rows. Collective.
     pub fn new(space: &mut Space, matrix: &Matrix, jacobi: bool, ranks: &Ranks) -> Result<(Self, Vector)> {
         let rows = Rows::new(space, matrix, ranks)?;
@@ -107,10 +100,6 @@ impl Operator {
         let mut operator = Self { rows, stencil, scales, jacobi, stiffness: 0.0 };
         operator.measure(space, &spare)?;
         Ok((operator, spare))
-    }
-
-    pub fn set_couplings<'a, L>(&'a self, plan: &mut Plan<'a>, faces: &'a Links<Cell, L>, couplings: &'a Field<L>) {
-        plan.parallel_for(&self.rows.domain, copy_couplings(faces, couplings, &self.stencil.couplings.values));
     }
 
     /// Finds the diagonal and μ of the present couplings. Collective.

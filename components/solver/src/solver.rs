@@ -1,26 +1,25 @@
 //! The solver, and the loop that holds every algorithm to the true residual.
 
-use crate::chebyshev::Chebyshev;
-use crate::krylov::{DIVERGED, Goal, Krylov, clear};
-use crate::operator::{Operator, Stencil};
+use crate::chebyshev::{Chebyshev, Interval};
+use crate::krylov::{Criteria, DIVERGED, Krylov, WORK_VECTORS, clear};
+use crate::operator::{Operator, Stencil, copy_couplings};
 use crate::precondition::Inverse;
-use crate::spectrum::{Estimate, Interval};
-use crate::{Algorithm, Convergence, Error, Failure, Matrix, Method, Setup, Stopping, Unconverged, Vector};
+use crate::spectrum::SpectralBounds;
+use crate::{Algorithm, Convergence, Error, Failure, Matrix, Method, Preconditioner, Stopping, Unconverged, Vector};
 use exec_space::{At, Field, Links, Param, Plan, Precision, Real, Space, kernel};
 use omega_decomp::Ranks;
 use omega_mesh::Cell;
 
-/// The rounding that a residual may be forgiven, in units of ε Σ |Kᵢⱼ yⱼ|.
+/// The round-off that may be subtracted from a residual, in units of ε Σ |Kᵢⱼ yⱼ|.
 const ROUND_OFF: f64 = 4.0;
 /// No run of an algorithm aims to reduce its residual below this many ε.
-const DEEPEST: f64 = 16.0;
+const ATTAINABLE: f64 = 16.0;
 /// Chebyshev's bound is not for the maximum norm. It goes on after a miss by less than this, and else starts afresh.
 const NEAR_MISS: f64 = 30.0;
 /// A solve has stalled once so many checks in a row have not halved its best residual.
-const PATIENCE: usize = 3;
+const STAGNANT_CHECKS: usize = 3;
 /// The cap on iterations that none exceeds unless asked to.
 const MOST_ITERATIONS: usize = 100_000;
-const COUNTED: &str = "the set-up counts the vectors";
 
 #[kernel]
 fn load_rhs(n: At<Cell>, areas: &Vector, rhs: &Vector, squared: bool, copy: &mut Vector, terms: &mut Vector) {
@@ -30,15 +29,15 @@ fn load_rhs(n: At<Cell>, areas: &Vector, rhs: &Vector, squared: bool, copy: &mut
 }
 
 #[kernel]
-fn add_correction(n: At<Cell>, restarts: Param, settled: &Vector, correction: &Vector, solution: &mut Vector) {
-    solution.set(n, Real::from(restarts).gt(0.0).then(|| settled.at(n)) + correction.at(n));
+fn add_correction(n: At<Cell>, restarts: Param, accumulated: &Vector, correction: &Vector, solution: &mut Vector) {
+    solution.set(n, Real::from(restarts).gt(0.0).then(|| accumulated.at(n)) + correction.at(n));
 }
 
 #[kernel]
 fn check_residual(
     n: At<Cell>,
     equation: (&Stencil, &Vector, &Vector),
-    forgiven: Param,
+    round_off: Param,
     squared: bool,
     residual: &mut Vector,
     terms: &mut Vector,
@@ -47,7 +46,7 @@ fn check_residual(
     let (area, own, remainder) = (stencil.areas.at(n), y.at(n).abs(), rhs.at(n) - stencil.times(n, y));
     let size =
         area * own + stencil.couplings.columns.sum(n, &stencil.couplings.values, |other| own + y.at(other).abs());
-    let metres = (remainder.abs() - forgiven * size).max(0.0) / area;
+    let metres = (remainder.abs() - round_off * size).max(0.0) / area;
     residual.set(n, remainder);
     terms.set(n, if squared { metres.square() } else { metres });
 }
@@ -58,42 +57,38 @@ pub struct Solver {
     method: Method,
     operator: Operator,
     inverse: Inverse,
-    estimate: Option<Estimate>,
+    bounds: Option<SpectralBounds>,
     /// That of the present run.
     rhs: Vector,
     /// The sum of the earlier runs.
-    settled: Vector,
+    accumulated: Vector,
     solution: Vector,
     /// Chebyshev's correction is the third. That of the others grows in `solution`.
-    work: Vec<Vector>,
+    work: [Vector; WORK_VECTORS],
 }
 
 impl Solver {
     /// A solver for `matrix`. Collective.
     pub fn new(space: &mut Space, matrix: &Matrix, method: Method, ranks: &Ranks) -> Result<Self, Error> {
-        Setup::new(space, matrix, method, ranks)?.build(space)
+        check_range(method.preconditioner)?;
+        let (operator, spare) = Operator::new(space, matrix, method.preconditioner != Preconditioner::None, ranks)?;
+        let inverse = Inverse::new(space, matrix, method.preconditioner, &operator.rows)?;
+        Self::of_parts(space, matrix, method, (operator, inverse, spare))
     }
 
     /// The `spare` vector is on the operator's rows. Collective.
-    pub(crate) fn of_parts(
+    fn of_parts(
         space: &mut Space,
         matrix: &Matrix,
         method: Method,
         (operator, inverse, spare): (Operator, Inverse, Vector),
     ) -> Result<Self, Error> {
-        let rows = &operator.rows;
-        let mut solver = Self {
-            method,
-            inverse,
-            estimate: None,
-            rhs: spare,
-            settled: rows.vector(space)?,
-            solution: rows.vector(space)?,
-            work: (0..method.work()).map(|_| rows.vector(space)).collect::<Result<_, _>>()?,
-            operator,
-        };
-        if method.estimates() {
-            solver.estimate = Some(Estimate::new(space, matrix, solver.krylov())?);
+        let vector = || operator.rows.vector(space);
+        let (accumulated, solution) = (vector()?, vector()?);
+        let work = [vector()?, vector()?, vector()?, vector()?, vector()?, vector()?, vector()?];
+        let mut solver = Self { method, operator, inverse, bounds: None, rhs: spare, accumulated, solution, work };
+        if method.algorithm == Algorithm::Chebyshev && !method.preconditioner.is_diagonal() {
+            solver.bounds = Some(SpectralBounds::new(space, matrix, solver.krylov())?);
         }
         Ok(solver)
     }
@@ -107,7 +102,8 @@ impl Solver {
     /// Gives each row's couplings the values that `couplings` has at its `faces`, which are as many. Both are on
     /// domains of one layer. [`Self::follow_couplings`] must come between the plan and the next solve.
     pub fn set_couplings<'a, L>(&'a self, plan: &mut Plan<'a>, faces: &'a Links<Cell, L>, couplings: &'a Field<L>) {
-        self.operator.set_couplings(plan, faces, couplings);
+        let Operator { rows, stencil, .. } = &self.operator;
+        plan.parallel_for(&rows.domain, copy_couplings(faces, couplings, &stencil.couplings.values));
     }
 
     /// Makes the diagonal and multigrid's finest level those of the new couplings. Other preconditioners stay.
@@ -115,8 +111,8 @@ impl Solver {
     /// Returns μ = 2 max (Kᵢᵢ/Aᵢ − 1), or NaN if any coupling is. Collective.
     pub fn follow_couplings(&mut self, space: &mut Space) -> Result<f64, Error> {
         self.operator.measure(space, &self.work[0])?;
-        if let Some(estimate) = &mut self.estimate {
-            estimate.follow(space, &self.operator, &self.work[0])?;
+        if let Some(bounds) = &mut self.bounds {
+            bounds.update(space, &self.operator, &self.work[0])?;
         }
         Ok(self.operator.stiffness)
     }
@@ -148,24 +144,25 @@ impl Solver {
             return Ok(Convergence { iterations: 0, residual: first });
         }
 
-        let deepest = DEEPEST * epsilon;
-        let interval = self.estimate.as_ref().map_or(Interval::of(&self.operator), |estimate| estimate.interval);
+        let attainable = ATTAINABLE * epsilon;
+        let interval = self.bounds.as_ref().map_or(Interval::of(&self.operator), |bounds| bounds.interval);
         let slowest = Interval { low: 1.0, high: 1.0 + self.operator.stiffness };
-        let generous = || (8 * slowest.steps(deepest).max(interval.steps(deepest)).min(MOST_ITERATIONS / 8)).max(100);
-        let cap = stopping.max_iterations.unwrap_or_else(generous);
-        let forgiven = Param(if stopping.allow_round_off { ROUND_OFF * epsilon } else { 0.0 });
-        let (mut iterations, mut residual, mut best, mut futile) = (0, first, first, 0);
+        let default_cap =
+            || (8 * slowest.steps(attainable).max(interval.steps(attainable)).min(MOST_ITERATIONS / 8)).max(100);
+        let cap = stopping.max_iterations.unwrap_or_else(default_cap);
+        let round_off = Param(if stopping.allow_round_off { ROUND_OFF * epsilon } else { 0.0 });
+        let (mut iterations, mut residual, mut best, mut stagnant) = (0, first, first, 0);
         let (mut chebyshev, mut restarts, mut resumes) = (Chebyshev::from_zero(interval), 0, false);
         loop {
             if iterations >= cap {
-                return fail(Failure::Cap, history);
+                return fail(Failure::IterationLimit, history);
             }
-            let goal = Goal { residual: target, reduction: deepest, iterations: cap - iterations };
+            let criteria = Criteria { residual: target, reduction: attainable, iterations: cap - iterations };
             if squared {
                 let mut norms = Vec::new();
                 match method.algorithm {
-                    Algorithm::BiCgStab => self.krylov().bicgstab(space, goal, &mut norms)?,
-                    _ => _ = self.krylov().conjugate_gradients(space, goal, &mut norms)?,
+                    Algorithm::BiCgStab => self.krylov().bicgstab(space, criteria, &mut norms)?,
+                    _ => _ = self.krylov().conjugate_gradients(space, criteria, &mut norms)?,
                 }
                 history.extend((iterations..).zip(norms.iter().copied()).take(norms.len() - 1).skip(1));
                 iterations += norms.len() - 1;
@@ -173,35 +170,35 @@ impl Solver {
                 // A fresh start loses a factor of two, which a run that goes on has as its margin.
                 let reduction = target / residual;
                 let reduction = if restarts > 0 && !resumes { (0.5 * reduction).min(0.1) } else { reduction };
-                let steps = interval.steps(reduction.max(deepest)).min(goal.iterations);
+                let steps = interval.steps(reduction.max(attainable)).min(criteria.iterations);
                 let Self { operator, inverse, rhs, work, .. } = self;
-                let [first, second, now, before, spare @ ..] = &mut work[..] else { unreachable!("{COUNTED}") };
+                let [first, second, now, before, spare, ..] = work;
                 if let Inverse::Diagonal = inverse {
                     chebyshev.run(space, operator, rhs, [now, before], steps)?;
                 } else {
                     for _ in 0..steps {
                         let precondition =
-                            |space: &mut Space, r: &Vector| inverse.apply(space, operator, r, [second, &spare[0]]);
+                            |space: &mut Space, r: &Vector| inverse.apply(space, operator, r, [second, spare]);
                         chebyshev.step_with(space, operator, rhs, [now, before], [first, second], precondition)?;
                     }
                 }
                 iterations += steps;
             }
-            residual = self.check(space, rhs, restarts, forgiven)?;
+            residual = self.check(space, rhs, restarts, round_off)?;
             history.push((iterations, residual));
             if residual <= target {
                 return Ok(Convergence { iterations, residual });
             }
-            (best, futile) = if residual <= 0.5 * best { (residual, 0) } else { (best, futile + 1) };
+            (best, stagnant) = if residual <= 0.5 * best { (residual, 0) } else { (best, stagnant + 1) };
             if residual.is_nan() || residual > DIVERGED * first {
                 return fail(Failure::Diverged, history);
             }
-            if futile >= PATIENCE && iterations < cap {
+            if stagnant >= STAGNANT_CHECKS && iterations < cap {
                 return fail(if residual > first { Failure::Diverged } else { Failure::Stalled }, history);
             }
             resumes = !squared && !resumes && residual < NEAR_MISS * target;
             if !resumes {
-                std::mem::swap(&mut self.settled, &mut self.solution);
+                std::mem::swap(&mut self.accumulated, &mut self.solution);
                 std::mem::swap(&mut self.rhs, &mut self.work[0]);
                 (chebyshev, restarts) = (Chebyshev::from_zero(interval), restarts + 1);
             }
@@ -218,17 +215,17 @@ impl Solver {
     }
 
     /// Completes the solution, leaves its true residual in the first vector of work, and gives the norm of that.
-    fn check(&mut self, space: &mut Space, rhs: &Vector, restarts: u32, forgiven: Param) -> exec_space::Result<f64> {
+    fn check(&mut self, space: &mut Space, rhs: &Vector, restarts: u32, round_off: Param) -> exec_space::Result<f64> {
         let squared = self.is_krylov();
-        let Self { operator: Operator { rows, stencil, .. }, settled, solution, work, .. } = self;
-        let [residual, terms, correction, ..] = &mut work[..] else { unreachable!("{COUNTED}") };
+        let Self { operator: Operator { rows, stencil, .. }, accumulated, solution, work, .. } = self;
+        let [residual, terms, correction, ..] = work;
         if !squared || restarts > 0 {
             if squared {
                 std::mem::swap(correction, solution);
             }
-            rows.launch(space, add_correction(Param(restarts.into()), settled, correction, solution))?;
+            rows.launch(space, add_correction(Param(restarts.into()), accumulated, correction, solution))?;
         }
-        rows.launch(space, check_residual((stencil, solution, rhs), forgiven, squared, residual, terms))?;
+        rows.launch(space, check_residual((stencil, solution, rhs), round_off, squared, residual, terms))?;
         self.norm(space)
     }
 
@@ -237,4 +234,13 @@ impl Solver {
         let (rows, terms) = (&self.operator.rows, &self.work[1]);
         if self.is_krylov() { Ok(rows.sums(space, [terms])?[0].sqrt()) } else { rows.largest(space, terms) }
     }
+}
+
+fn check_range(preconditioner: Preconditioner) -> Result<(), Error> {
+    let (key, value, range) = match preconditioner {
+        Preconditioner::BlockJacobi { size } => ("BlockSize", size, Preconditioner::BLOCK_SIZES),
+        Preconditioner::ApproximateInverse { power } => ("SparsityPower", power, Preconditioner::POWERS),
+        _ => return Ok(()),
+    };
+    if range.contains(&value) { Ok(()) } else { Err(Error::Setting { key, value, range }) }
 }

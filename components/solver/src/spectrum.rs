@@ -1,73 +1,41 @@
-//! Bounds on the eigenvalues of the preconditioned operator, which Chebyshev iteration needs.
+//! Estimates of the extreme eigenvalues of the preconditioned operator, which Chebyshev iteration needs.
 
-use crate::krylov::{Goal, Krylov, copy};
+use crate::chebyshev::Interval;
+use crate::krylov::{Criteria, Krylov, copy};
 use crate::operator::{Operator, Stencil};
 use crate::{Matrix, Vector};
 use exec_space::{At, Real, Result, Space, Weights, kernel};
 use omega_mesh::Cell;
 
-/// Conjugate gradients have found the ends of the spectrum once they have reduced a rough residual by this much.
-const PROBE_REDUCTION: f64 = 1e-6;
-const MOST_PROBES: usize = 2000;
+/// Conjugate gradients have found the ends of the spectrum once they have reduced a random residual by this much.
+const LANCZOS_REDUCTION: f64 = 1e-6;
+const MOST_LANCZOS_STEPS: usize = 2000;
 /// Ritz values lie inside the spectrum, so they are moved outward by this factor.
 const MARGIN: f64 = 1.08;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Interval {
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Interval {
-    /// For the operator's own diagonal, by Gershgorin's theorem.
-    pub fn of(operator: &Operator) -> Self {
-        let low = 1.0 / (1.0 + 0.5 * operator.stiffness);
-        if operator.jacobi { Self { low, high: 2.0 - low } } else { Self { low: 1.0, high: 1.0 + operator.stiffness } }
-    }
-
-    pub fn centre(self) -> f64 {
-        0.5 * (self.high + self.low)
-    }
-
-    /// Half the width, over the centre.
-    pub fn spread(self) -> f64 {
-        (self.high - self.low) / (self.high + self.low)
-    }
-
-    /// The steps from a fresh start that multiply every mode by `reduction` or less.
-    pub fn steps(self, reduction: f64) -> usize {
-        let steps = libm::acosh((1.0 / reduction).max(1.0)) / libm::acosh(1.0 / self.spread());
-        (steps.ceil() as usize).max(1)
-    }
-
-    fn widened(self, factor: f64) -> Self {
-        Self { low: self.low / factor, high: self.high * factor }
-    }
-
-    /// The extreme eigenvalues of the tridiagonal matrix of Lanczos, from the α and β of conjugate gradients
-    /// (Saad 2003, section 6.7.3). They are found by bisection on the signs of its pivots.
-    fn of_lanczos(coefficients: &[[f64; 2]]) -> Self {
-        let count_below = |shift: f64| {
-            let (mut pivot, mut last_alpha, mut count) = (1.0, 1.0, 0);
-            for &[alpha, beta] in coefficients {
-                pivot = 1.0 / alpha + beta / last_alpha - shift - beta / (last_alpha * last_alpha) / pivot;
-                (last_alpha, count) = (alpha, count + usize::from(pivot < 0.0));
-            }
-            count
-        };
-        let eigenvalue = |number: usize| {
-            let (mut low, mut high) = (1e-16_f64, 1e16);
-            for _ in 0..20 {
-                let middle = (low * high).sqrt();
-                *if count_below(middle) < number { &mut low } else { &mut high } = middle;
-            }
-            high
-        };
-        if coefficients.is_empty() {
-            return Self { low: 1.0, high: 1.0 };
+/// The extreme eigenvalues of the tridiagonal matrix of Lanczos, from the α and β of conjugate gradients
+/// (Saad 2003, section 6.7.3). They are found by bisection on the signs of its pivots.
+fn ritz_values(coefficients: &[[f64; 2]]) -> Interval {
+    let count_below = |shift: f64| {
+        let (mut pivot, mut last_alpha, mut count) = (1.0, 1.0, 0);
+        for &[alpha, beta] in coefficients {
+            pivot = 1.0 / alpha + beta / last_alpha - shift - beta / (last_alpha * last_alpha) / pivot;
+            (last_alpha, count) = (alpha, count + usize::from(pivot < 0.0));
         }
-        Self { low: eigenvalue(1), high: eigenvalue(coefficients.len()) }
+        count
+    };
+    let eigenvalue = |number: usize| {
+        let (mut low, mut high) = (1e-16_f64, 1e16);
+        for _ in 0..20 {
+            let middle = (low * high).sqrt();
+            *if count_below(middle) < number { &mut low } else { &mut high } = middle;
+        }
+        high
+    };
+    if coefficients.is_empty() {
+        return Interval { low: 1.0, high: 1.0 };
     }
+    Interval { low: eigenvalue(1), high: eigenvalue(coefficients.len()) }
 }
 
 /// The largest factor between any coupling and its value at rest. Couplings far below the area do not matter.
@@ -82,13 +50,13 @@ fn find_drift(n: At<Cell>, stencil: &Stencil, at_rest: &Weights<Cell>, drift: &m
 }
 
 /// Bounds for a preconditioner that is no diagonal. They are measured once, and widened as the couplings change.
-pub struct Estimate {
+pub struct SpectralBounds {
     measured: Interval,
     at_rest: Weights<Cell>,
     pub interval: Interval,
 }
 
-impl Estimate {
+impl SpectralBounds {
     /// Collective.
     pub fn new(space: &mut Space, matrix: &Matrix, mut krylov: Krylov) -> Result<Self> {
         // The constant is close to the lowest mode, and noise holds all others.
@@ -97,16 +65,16 @@ impl Estimate {
         space.fill(krylov.y, |row, _| matrix.areas[row] * noise(row + 1))?;
         // The noise of the halo is not that of its owners, and a copy leaves it out.
         krylov.operator.rows.launch(space, copy(krylov.y, krylov.residual))?;
-        let goal = Goal { residual: 0.0, reduction: PROBE_REDUCTION, iterations: MOST_PROBES };
-        let coefficients = krylov.conjugate_gradients(space, goal, &mut Vec::new())?;
-        let measured = Interval::of_lanczos(&coefficients).widened(MARGIN);
+        let criteria = Criteria { residual: 0.0, reduction: LANCZOS_REDUCTION, iterations: MOST_LANCZOS_STEPS };
+        let coefficients = krylov.conjugate_gradients(space, criteria, &mut Vec::new())?;
+        let measured = ritz_values(&coefficients).widened(MARGIN);
         let columns = &krylov.operator.stencil.couplings.columns;
         let at_rest = space.weights("solver couplings at rest", columns, |row| matrix.row(row).map(|entry| entry.1))?;
         Ok(Self { measured, at_rest, interval: measured })
     }
 
     /// If no coupling has changed by more than a factor, nor has yᵀKy for any y. Collective.
-    pub fn follow(&mut self, space: &mut Space, operator: &Operator, spare: &Vector) -> Result {
+    pub fn update(&mut self, space: &mut Space, operator: &Operator, spare: &Vector) -> Result {
         operator.rows.launch(space, find_drift(&operator.stencil, &self.at_rest, spare))?;
         self.interval = self.measured.widened(operator.rows.largest(space, spare)?.max(1.0));
         Ok(())

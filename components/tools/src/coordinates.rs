@@ -2,7 +2,7 @@
 
 use omega_driver::places::SIDES;
 
-type Parsed<T> = Result<T, String>;
+pub(crate) type Parsed<T> = Result<T, String>;
 
 /// `-60`, or `60W` with the axis that its letter names.
 fn parse_lettered(text: &str) -> Parsed<(f64, Option<usize>)> {

@@ -7,8 +7,8 @@ mod coordinates;
 pub mod init;
 pub mod mesh;
 mod mesh_sources;
+mod output;
 pub mod plot;
-mod stdout;
 pub mod verify;
 
-pub use stdout::print;
+pub use output::print;

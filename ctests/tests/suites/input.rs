@@ -4,9 +4,7 @@ use crate::support::case::Case;
 use exec_space::{Precision, Space};
 use ndarray::{Array1, Array2};
 use omega_mesh::generate;
-use omega_physics::{
-    FILL, Input, Manufactured, Model, Order, Restoring, SALINITY, Settings, TEMPERATURE,
-};
+use omega_physics::{FILL, Input, Manufactured, Model, Order, Restoring, SALINITY, Settings, TEMPERATURE};
 
 const WAVE: Manufactured = Manufactured { wavelength_x: 1e6, wavelength_y: 1e6, amplitude: 1.0 };
 
@@ -104,7 +102,9 @@ fn settings_out_of_range() {
     for step in [0.0, -1.0, f64::NAN] {
         assert_refused("TimeIntegration.TimeStep", "positive", |_, settings| settings.time_step = step);
     }
-    assert_refused("Tendencies.BottomDragTendency.Mode", "VelVertMix", |_, settings| settings.columns.mixing.velocity = false);
+    assert_refused("Tendencies.BottomDragTendency.Mode", "VelVertMix", |_, settings| {
+        settings.columns.mixing.velocity = false
+    });
     for (path, value, detail) in [
         ("VertMix.Shear.RiCrit", "0", "above 0"),
         ("VertMix.Shear.Exponent", "-1", "0 or more"),

@@ -64,14 +64,21 @@ fn choose_terms(Settings { eos, thickness, momentum, tracers, columns, .. }: &mu
         *switch = random.chance(0.6);
     }
     tracers.hyperdiffusivity = 1e10;
-    for coefficient in
-        [&mut momentum.friction.harmonic, &mut momentum.friction.biharmonic, &mut tracers.diffusivity, &mut tracers.hyperdiffusivity]
-    {
+    for coefficient in [
+        &mut momentum.friction.harmonic,
+        &mut momentum.friction.biharmonic,
+        &mut tracers.diffusivity,
+        &mut tracers.hyperdiffusivity,
+    ] {
         *coefficient *= random.pick(&[0.0, 1.0]);
     }
     momentum.friction.divergence_factor = random.pick(&[0.0, 1.0, 1.5]);
     momentum.pressure_gradient = momentum.pressure_gradient.filter(|_| random.chance(0.75));
-    (momentum.wind.is_on, momentum.wind.interpolation) = random.pick(&[(false, Interpolation::Isotropic), (true, Interpolation::Isotropic), (true, Interpolation::Anisotropic)]);
+    (momentum.wind.is_on, momentum.wind.interpolation) = random.pick(&[
+        (false, Interpolation::Isotropic),
+        (true, Interpolation::Isotropic),
+        (true, Interpolation::Anisotropic),
+    ]);
     momentum.bottom_drag =
         random.pick(&[None, Some(BottomDrag::Explicit(1e-3)), momentum.bottom_drag.filter(|_| mixing.velocity)]);
 }

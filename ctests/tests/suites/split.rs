@@ -228,7 +228,9 @@ fn a_restart_needs_the_mean_velocity_only_with_substeps() {
         assert_eq!(case.run(On::Host, 3, &case.state())[NormalVelocity] != whole[NormalVelocity], keeps, "{scheme:?}");
 
         let mut model = case.model(threads(Precision::F64));
-        model.restore(&case.input, "NormalBarotropicVelocity", &halfway[NormalBarotropicVelocity].column(0).to_owned()).unwrap();
+        model
+            .restore(&case.input, "NormalBarotropicVelocity", &halfway[NormalBarotropicVelocity].column(0).to_owned())
+            .unwrap();
         assert_same_bits("restarted", case.advance(&mut model, 3, &case.state()).as_ref(), whole.as_ref());
     }
 }

@@ -50,7 +50,8 @@ fn the_bernoulli_gradient_has_both_its_parts() {
     let [both, energy, pressure] = [(true, true), (true, false), (false, true)].map(|(energy, pressure)| {
         let mut case = CASE.clone();
         let pressure = case.settings.momentum.pressure_gradient.filter(|_| pressure);
-        case.settings.momentum = MomentumSettings { bernoulli_gradient: energy, pressure_gradient: pressure, ..inert().momentum };
+        case.settings.momentum =
+            MomentumSettings { bernoulli_gradient: energy, pressure_gradient: pressure, ..inert().momentum };
         case.read(On::Host, Precision::F64, Quantity::NormalVelocityTend)
     });
     let deepest = CASE.input.vertical.bottom_depth.fold(0.0, |deepest, &depth| depth.max(deepest));

@@ -177,7 +177,8 @@ fn solve_stays_accurate_when_stiff() {
     for diffusivity in [1e-3, 1.0, 1e12] {
         let mut case = Case::at_rest(generate::hexagons(3, 4, 1e3).unwrap(), layers, 1.0);
         case.add_tracer("Dye", Array2::from_shape_fn((12, layers), |(_, k)| 1.0 + mode(k)));
-        (case.settings.columns.mixing.tracers, case.settings.columns.mixing.background_diffusivity) = (true, diffusivity);
+        (case.settings.columns.mixing.tracers, case.settings.columns.mixing.background_diffusivity) =
+            (true, diffusivity);
         let decay = 1.0 + 4.0 * (0.5 * PI / layers as f64).sin().powi(2) * diffusivity * case.settings.time_step;
         assert_field("the mode", &case.run(On::Host, 1, &[Tracer(0)])[Tracer(0)], 1e-14, |_, k| 1.0 + mode(k) / decay);
     }

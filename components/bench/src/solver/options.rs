@@ -2,17 +2,6 @@
 
 use omega_solver::{Algorithm, Preconditioner};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Solver {
-    #[value(name = "Chebyshev")]
-    Chebyshev,
-    #[value(name = "PCG")]
-    ConjugateGradients,
-    #[value(name = "BiCGStab")]
-    BiCgStab,
-    Hypre,
-}
-
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "solver options")]
 pub struct Options {
@@ -27,8 +16,8 @@ pub struct Options {
     pub(super) tolerance: f64,
     /// Which solvers; hypre brings its own preconditioner
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
-    #[arg(default_value = "Chebyshev,PCG,BiCGStab,hypre")]
-    solver: Vec<Solver>,
+    #[arg(default_value = "Chebyshev,PCG,BiCGStab,hypre", value_parser = ["Chebyshev", "PCG", "BiCGStab", "hypre"])]
+    solver: Vec<String>,
     /// Which preconditioners, with a block's size or a pattern's power after a colon
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_values_t = Preconditioner::SELECTION)]
     pub(super) preconditioner: Vec<Preconditioner>,
@@ -38,6 +27,9 @@ pub struct Options {
     /// Also time each kernel, in a further solve
     #[arg(long)]
     pub(super) profile: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub(super) json: bool,
 }
 
 fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
@@ -49,20 +41,17 @@ fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone
 
 impl Options {
     pub(super) fn wants_hypre(&self) -> bool {
-        self.solver.contains(&Solver::Hypre)
+        self.solver.iter().any(|name| name.eq_ignore_ascii_case("hypre"))
     }
 
     /// hypre needs it even on one rank.
     pub fn needs_mpi(&self) -> bool {
-        self.wants_hypre() && omega_hypre::Hypre::load().is_ok()
+        omega_decomp::HAS_MPI && self.wants_hypre() && omega_hypre::Hypre::load().is_ok()
     }
 
     pub(super) fn algorithms(&self) -> Vec<Algorithm> {
-        Vec::from_iter(self.solver.iter().filter_map(|solver| match solver {
-            Solver::Chebyshev => Some(Algorithm::Chebyshev),
-            Solver::ConjugateGradients => Some(Algorithm::ConjugateGradients),
-            Solver::BiCgStab => Some(Algorithm::BiCgStab),
-            Solver::Hypre => None,
-        }))
+        let named =
+            |name: &String| Algorithm::ALL.into_iter().find(|known| known.to_string().eq_ignore_ascii_case(name));
+        self.solver.iter().filter_map(named).collect()
     }
 }

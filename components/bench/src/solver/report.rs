@@ -1,87 +1,80 @@
-//! The figures of `omega bench solver`, as JSON and as a table.
+//! The figures of `omega bench solver`, which serialise to its JSON, and their table.
 
-use super::Measurement;
-use exec_space::KernelProfile;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-#[derive(Clone, Debug)]
+#[derive(Default, Serialize)]
+#[serde(tag = "workload", rename = "solver")]
 pub struct Report {
-    pub(super) device: String,
-    pub(super) ranks: usize,
-    pub(super) cells: usize,
-    pub(super) tolerance: f64,
+    pub device: String,
+    pub ranks: usize,
+    pub cells: usize,
+    pub tolerance: f64,
     /// hypre's version, or why it is left out.
-    pub(super) hypre: Option<String>,
-    pub(super) measurements: Vec<Measurement>,
+    pub hypre: Option<String>,
+    pub pairs: Vec<Measurement>,
+    pub against_hypre: Vec<Speedup>,
+}
+
+/// One method at one Courant number. Its times are the best of the repeats.
+#[derive(Default, Serialize)]
+pub struct Measurement {
+    pub courant: f64,
+    pub solver: String,
+    pub preconditioner: String,
+    pub iterations: usize,
+    pub set_up_ms: f64,
+    pub solve_ms: f64,
+    /// The solver's memory, which is not known for hypre.
+    pub bytes_per_cell: Option<f64>,
+    /// The reduction of the residual's Euclidean norm as the host finds it, for the comparison with hypre.
+    pub euclidean_reduction: Option<f64>,
+    pub kernels: Vec<Kernel>,
+}
+
+#[derive(Serialize)]
+pub struct Kernel {
+    pub name: &'static str,
+    pub launches: u64,
+    pub ms: f64,
+    pub gb_per_s: f64,
+}
+
+/// How many times as long hypre takes as our fastest pair that meets the tolerance in its norm, set-up included.
+#[derive(Serialize)]
+pub struct Speedup {
+    courant: f64,
+    theirs: String,
+    ours: String,
+    ratio: f64,
 }
 
 impl Measurement {
-    fn pair(&self) -> String {
-        format!("{} with {}", self.solver, self.preconditioner)
+    fn total_ms(&self) -> f64 {
+        self.set_up_ms + self.solve_ms
     }
 
-    fn total(&self) -> f64 {
-        self.set_up + self.solve
-    }
-}
-
-fn bandwidth(kernel: &KernelProfile) -> f64 {
-    1e-9 * kernel.bytes as f64 / kernel.seconds
-}
-
-impl Report {
-    /// Each of hypre's measurements, with our fastest pair that meets the tolerance in its norm, and how many times as
-    /// long hypre takes. Set-up is included.
-    fn leads(&self) -> impl Iterator<Item = (&Measurement, &Measurement, f64)> {
-        let is_ours = |measurement: &Measurement| measurement.bytes.is_some();
-        self.measurements.iter().filter(move |measurement| !is_ours(measurement)).filter_map(move |theirs| {
-            let meets = |measurement: &Measurement| measurement.reduction.is_some_and(|found| found <= self.tolerance);
-            let rivals =
-                self.measurements.iter().filter(|ours| is_ours(ours) && ours.courant == theirs.courant && meets(ours));
-            let ours = rivals.min_by(|a, b| a.total().total_cmp(&b.total()))?;
-            Some((theirs, ours, theirs.total() / ours.total()))
-        })
+    pub fn speedup(&self, rivals: &[Self], tolerance: f64) -> Option<Speedup> {
+        let rivals = rivals.iter().filter(|ours| ours.euclidean_reduction.is_some_and(|found| found <= tolerance));
+        let fastest = rivals.min_by(|a, b| a.total_ms().total_cmp(&b.total_ms()))?;
+        let [theirs, ours] = [self, fastest].map(|pair| format!("{} with {}", pair.solver, pair.preconditioner));
+        Some(Speedup { courant: self.courant, theirs, ours, ratio: self.total_ms() / fastest.total_ms() })
     }
 
-    fn bytes_per_cell(&self, measurement: &Measurement) -> Option<f64> {
-        Some(measurement.bytes? / self.cells as f64)
-    }
-
-    pub fn json(&self) -> Value {
-        let kernel = |kernel: &KernelProfile| {
-            let KernelProfile { name, launches, seconds, .. } = kernel;
-            json!({"name": name, "launches": launches, "ms": 1e3 * seconds, "gb_per_s": bandwidth(kernel)})
-        };
-        let pair = |measurement: &Measurement| {
-            json!({
-                "courant": measurement.courant,
-                "solver": measurement.solver,
-                "preconditioner": measurement.preconditioner,
-                "iterations": measurement.iterations,
-                "set_up_ms": 1e3 * measurement.set_up,
-                "solve_ms": 1e3 * measurement.solve,
-                "bytes_per_cell": self.bytes_per_cell(measurement),
-                "euclidean_reduction": measurement.reduction,
-                "kernels": Value::from_iter(measurement.kernels.iter().map(kernel)),
-            })
-        };
-        let lead = |(theirs, ours, ratio): (&Measurement, &Measurement, f64)| json!({"courant": ours.courant, "theirs": theirs.pair(), "ours": ours.pair(), "ratio": ratio});
-        json!({
-            "workload": "solver",
-            "device": self.device,
-            "ranks": self.ranks,
-            "cells": self.cells,
-            "tolerance": self.tolerance,
-            "hypre": self.hypre,
-            "pairs": Value::from_iter(self.measurements.iter().map(pair)),
-            "against_hypre": Value::from_iter(self.leads().map(lead)),
-        })
+    pub fn row(&self) -> String {
+        let Self { courant, solver, preconditioner, iterations, set_up_ms, solve_ms, .. } = self;
+        let bytes = self.bytes_per_cell.map_or_else(String::new, |bytes| format!("{bytes:12.0}"));
+        let kernels = String::from_iter(self.kernels.iter().map(|Kernel { name, launches, ms, gb_per_s }| {
+            format!("{:20}{name:20}{launches:10}{ms:26.2}{gb_per_s:7.0} GB/s\n", "")
+        }));
+        format!(
+            "{courant:7}  {solver:11}{preconditioner:20}{iterations:10}{set_up_ms:13.2}{solve_ms:13.2}{bytes}\n{kernels}"
+        )
     }
 }
 
 impl Report {
     /// What comes before the rows.
-    pub(super) fn heading(&self) -> String {
+    pub fn heading(&self) -> String {
         let Self { device, ranks, cells, tolerance, hypre, .. } = self;
         let hypre = hypre.as_ref().map_or_else(String::new, |hypre| format!("hypre      {hypre}\n"));
         format!(
@@ -90,21 +83,9 @@ impl Report {
         )
     }
 
-    pub(super) fn row(&self, measurement: &Measurement) -> String {
-        let Measurement { courant, solver, preconditioner, iterations, kernels, .. } = measurement;
-        let (set_up, solve) = (1e3 * measurement.set_up, 1e3 * measurement.solve);
-        let bytes = self.bytes_per_cell(measurement).map_or_else(String::new, |bytes| format!("{bytes:12.0}"));
-        let kernels =
-            String::from_iter(kernels.iter().map(|kernel @ KernelProfile { name, launches, seconds, .. }| {
-                format!("{:20}{name:20}{launches:10}{:26.2}{:7.0} GB/s\n", "", 1e3 * seconds, bandwidth(kernel))
-            }));
-        format!("{courant:7}  {solver:11}{preconditioner:20}{iterations:10}{set_up:13.2}{solve:13.2}{bytes}\n{kernels}")
-    }
-
     /// What comes after the rows.
     pub fn conclusion(&self) -> String {
-        let lines = String::from_iter(self.leads().map(|(theirs, ours, ratio)| {
-            let (courant, theirs, ours) = (ours.courant, theirs.pair(), ours.pair());
+        let lines = String::from_iter(self.against_hypre.iter().map(|Speedup { courant, theirs, ours, ratio }| {
             format!("At Courant {courant}, {theirs} takes {ratio:.2} times as long as {ours}.\n")
         }));
         if lines.is_empty() { lines } else { format!("\n{lines}") }

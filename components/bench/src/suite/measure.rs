@@ -117,8 +117,8 @@ pub fn measure(
     let warm_up = started.elapsed() - startup;
 
     let (written_before, started) = (bytes_in(folder.path()), Instant::now());
-    let is_spent = |steps| steps >= 2 && started.elapsed().as_secs_f64() >= options.seconds;
-    let steps = driver.advance(period, |steps| steps >= options.steps || is_spent(steps))?;
+    let is_over = |steps| steps >= 2 && started.elapsed().as_secs_f64() >= options.seconds;
+    let steps = driver.advance(period, |steps| steps >= options.steps || is_over(steps))?;
     let seconds = started.elapsed().as_secs_f64() / f64::from(steps);
     let written_bytes = (bytes_in(folder.path()) - written_before) / f64::from(steps);
     let peak_bytes = driver.simulation().model().space().peak_bytes() as f64;
@@ -149,7 +149,7 @@ pub fn measure(
         "warm_up_s": warm_up.as_secs_f64(),
         "written_bytes_per_step": written_bytes,
     });
-    if benchmark.is_stirred && benchmark.settings.is_empty() {
+    if benchmark.is_mixing && benchmark.settings.is_empty() {
         [report["convecting_percent"], report["sheared_percent"]] =
             mixing(simulation)?.map(|share| json!(100.0 * share));
     }

@@ -22,23 +22,11 @@ use std::path::{Path, PathBuf};
 /// What follows the last row of a report.
 const JSON_END: &str = "]}\n";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Suite {
     Targets,
     Width,
-}
-
-impl Suite {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Targets => "targets",
-            Self::Width => "width",
-        }
-    }
-
-    fn of(row: &Value) -> Option<Self> {
-        [Self::Targets, Self::Width].into_iter().find(|suite| row["suite"] == suite.name())
-    }
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -96,20 +84,16 @@ pub fn run(suites: &[Suite], options: &Options, platform: Platform, ranks: &Rank
     if ranks.count() > 1 {
         return Err(Error::Usage("the suites run in one process; time ranks with omega bench WORKLOAD".into()));
     }
-    let refusal = |path: &Path, cause| Error::file(path, cause);
-    let plot = options
-        .plot
-        .as_deref()
-        .map(|path| Format::of(path).map(|format| (path, format)).map_err(|cause| refusal(path, cause)));
-    let plot = plot.transpose()?;
+    let plot =
+        options.plot.as_deref().map(|path| Format::of(path).map_err(|cause| Error::file(path, cause))).transpose()?;
     let reports = if options.from.is_empty() {
         vec![time(suites, options, platform)?]
     } else {
-        options.from.iter().map(|path| recall(path, suites, options)).collect::<Result<_>>()?
+        options.from.iter().map(|path| print_saved(path, suites, options)).collect::<Result<_>>()?
     };
-    if let Some((path, format)) = plot {
+    if let Some((path, format)) = options.plot.as_deref().zip(plot) {
         let picture = show::picture(&reports, suites).ok_or(Error::Usage("no row has a figure to draw".into()))?;
-        omega_streams::replace_file(path, &picture.encode(format, None).map_err(|cause| refusal(path, cause))?)?;
+        omega_streams::replace_file(path, &picture.encode(format, None).map_err(|cause| Error::file(path, cause))?)?;
     }
     let has_failed =
         |report: &Value| report["rows"].as_array().into_iter().flatten().any(|row| row["error"].is_string());
@@ -144,10 +128,10 @@ fn time(suites: &[Suite], options: &Options, platform: Platform) -> Result<Value
     emit(&format!("{}\n", report.to_string().trim_end_matches(JSON_END.trim())), &(show::machine(&report) + "\n"))?;
     let fill = |figures: &mut Value, benchmark: &Benchmark| {
         let config = benchmark.config(platform.overrides)?;
-        let Ocean::Workload(specimen) = &config.ocean else {
+        let Ocean::Workload(ocean) = &config.ocean else {
             return Err(config.error("Case.Name", "the suites run only their own oceans"));
         };
-        if options.max_cells.is_some_and(|most| specimen.cells() > most as f64) {
+        if options.max_cells.is_some_and(|most| ocean.cells() > most as f64) {
             figures["skipped"] = json!("more cells than --max-cells");
             return Ok(());
         }
@@ -162,7 +146,7 @@ fn time(suites: &[Suite], options: &Options, platform: Platform) -> Result<Value
     let (mut table, mut finished) = (Table::default(), Vec::new());
     for (suite, name, benchmark) in &rows {
         // A row that fails keeps the figures that it has, and the other rows go on.
-        let mut figures = json!({"suite": suite.name(), "name": name});
+        let mut figures = json!({"suite": suite, "name": name});
         match catch_unwind(AssertUnwindSafe(|| fill(&mut figures, benchmark))) {
             Ok(Ok(())) => {}
             Ok(Err(error)) if error.kind() == ErrorKind::Memory => figures["skipped"] = json!(error.to_string()),
@@ -170,7 +154,7 @@ fn time(suites: &[Suite], options: &Options, platform: Platform) -> Result<Value
             Err(_) => figures["error"] = json!("it panicked"),
         }
         let comma = if finished.is_empty() { ' ' } else { ',' };
-        if !emit(&format!("{comma}{figures}\n"), &table.lines(*suite, &figures))? {
+        if !emit(&format!("{comma}{figures}\n"), &table.lines(&figures))? {
             break;
         }
         finished.push(figures);
@@ -180,20 +164,20 @@ fn time(suites: &[Suite], options: &Options, platform: Platform) -> Result<Value
 }
 
 /// Prints a saved report, also that of a run that was cut short.
-fn recall(path: &Path, suites: &[Suite], options: &Options) -> Result<Value> {
+fn print_saved(path: &Path, suites: &[Suite], options: &Options) -> Result<Value> {
     let refusal = |problem: &dyn std::fmt::Display| Error::file(path, problem);
     let text = std::fs::read_to_string(path).map_err(|cause| refusal(&cause))?;
     let parsed = serde_json::from_str(&text).or_else(|cause| serde_json::from_str(&(text + JSON_END)).or(Err(cause)));
     let mut report: Value = parsed.map_err(|cause| refusal(&format!("not JSON: {cause}")))?;
     let rows = report["rows"].as_array().ok_or_else(|| refusal(&"not the report of a suite: it has no rows"))?;
-    let rows = rows.iter().filter(|row| Suite::of(row).is_some_and(|suite| suites.contains(&suite)));
+    let rows = rows.iter().filter(|row| suites.iter().any(|suite| row["suite"] == json!(suite)));
     let mut rows = select(rows.cloned().collect(), &options.rows, |row| row["name"].as_str().unwrap_or_default())?;
     let (mut table, mut text) = (Table::default(), show::machine(&report) + "\n");
     for row in &mut rows {
         if !options.profile {
             row["kernels"].take();
         }
-        text.extend(Suite::of(row).map(|suite| table.lines(suite, row)));
+        text += &table.lines(row);
     }
     report["rows"] = rows.into();
     print(&text).map(|_| report)

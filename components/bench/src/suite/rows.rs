@@ -36,7 +36,7 @@ pub fn targets(hardware: Hardware, size: Option<usize>) -> Rows {
     rows.into_iter().map(|(name, benchmark)| (name.into(), benchmark)).collect()
 }
 
-/// The physics that the stirred ocean is run with.
+/// The physics that the ocean of the row `mixing` is run with.
 const OPTIONS: [(&str, &[&str]); 12] = [
     ("mixing", &[]),
     ("stepper-forward-backward", &[FORWARD_BACKWARD]),
@@ -77,8 +77,8 @@ const OPTIONS: [(&str, &[&str]); 12] = [
 pub fn width(hardware: Hardware, size: Option<usize>, precision: Precision) -> Rows {
     let size = size.unwrap_or(if hardware.gpu { 256 } else { 128 });
     let base = || Benchmark { precision, ..Benchmark::of(Layered, Some(size)) };
-    let stirred = || Benchmark { is_stirred: true, ..base() };
-    let mut rows = vec![("base".to_owned(), base()), ("sphere".into(), Benchmark { is_rough: true, ..base() })];
+    let mixing = || Benchmark { is_mixing: true, ..base() };
+    let mut rows = vec![("base".to_owned(), base()), ("sphere".into(), Benchmark { is_irregular: true, ..base() })];
 
     for layers in [1, 3, 10, 37, 60, 80, 128] {
         // A few layers need more cells to fill the device.
@@ -88,11 +88,11 @@ pub fn width(hardware: Hardware, size: Option<usize>, precision: Precision) -> R
     for tracers in [5, 12, 30] {
         rows.push((format!("tracers-{tracers}"), Benchmark { passive_tracers: Some(tracers - 2), ..base() }));
     }
-    let options = OPTIONS.map(|(name, settings)| (name, stirred().with(settings)));
+    let options = OPTIONS.map(|(name, settings)| (name, mixing().with(settings)));
     let split = [("stepper-split-explicit", "Predictor-Corrector"), ("stepper-split-implicit", "Implicit")];
     let split = split.map(|(name, stepper)| {
         let setting = format!("TimeIntegration.ModeSplitShare.BtrTimeStepper={stepper}");
-        (name, Benchmark { workload: Split, ..stirred().with(&[&setting]) })
+        (name, Benchmark { workload: Split, ..mixing().with(&[&setting]) })
     });
     let overheads = [
         ("output-history", Overhead::History),

@@ -3,7 +3,7 @@
 use super::Suite;
 use crate::kernels;
 use omega_plot::{Bar, Picture, Title, bars};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The title, the key and the width of each column.
 const COLUMNS: [(&str, &str, usize); 10] = [
@@ -38,16 +38,16 @@ pub fn machine(report: &Value) -> String {
 /// Starts a table where the suite changes, and names the source of Omega's times where that does.
 #[derive(Default)]
 pub struct Table {
-    suite: Option<Suite>,
+    suite: Value,
     source: Value,
 }
 
 impl Table {
-    pub fn lines(&mut self, suite: Suite, row: &Value) -> String {
+    pub fn lines(&mut self, row: &Value) -> String {
         let mut text = String::new();
-        if self.suite.replace(suite) != Some(suite) {
+        if std::mem::replace(&mut self.suite, row["suite"].clone()) != self.suite {
             let titles = COLUMNS.map(|(title, _, width)| format!("{title:>width$}"));
-            text += &format!("\n{:29}{}\n", suite.name(), titles.concat());
+            text += &format!("\n{:29}{}\n", cell(&self.suite), titles.concat());
         }
         text += &format!("{:29}", cell(&row["name"]));
         if row["ms_per_step"].is_number() {
@@ -71,7 +71,7 @@ impl Table {
         if let Some(rows) = row["kernels"].as_array() {
             text.extend(kernels::table(rows).lines().map(|line| format!("    {line}\n")));
             text += &format!("    idle {}%\n\n", cell(&row["idle_percent"]));
-            self.suite = None;
+            self.suite = Value::Null;
         }
         text
     }
@@ -88,7 +88,7 @@ pub fn picture(reports: &[Value], suites: &[Suite]) -> Option<Picture> {
             let note = format!("{}{unit}, {} ns", cell(&row[key]), cell(&row["ns_per_wet_point_step"]));
             Some(Bar { label: cell(&row["name"]), value: row[key].as_f64()?, note })
         };
-        let rows = report["rows"].as_array()?.iter().filter(|row| Suite::of(row) == Some(suite));
+        let rows = report["rows"].as_array()?.iter().filter(|row| row["suite"] == json!(suite));
         let rows = Vec::from_iter(rows.filter_map(bar));
         (!rows.is_empty()).then(|| bars(Title::new(heading, machine(report)), label, &rows))
     };

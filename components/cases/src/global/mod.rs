@@ -6,13 +6,13 @@ mod observed;
 
 pub use observed::{Climatology, Profiles, on_cells};
 
-use crate::hydrostatic::pseudo_thickness;
+use crate::hydrostatic::level_surface;
 use crate::layer::{EVEN, Layer, STRETCHED};
-use crate::{Error, field, require_room};
-use ndarray::{Array1, Array2, Axis};
+use crate::{Error, field, require_room, restored};
+use ndarray::{Array1, Array2};
 use omega_mesh::sphere::DVec3;
 use omega_mesh::{EARTH_RADIUS, Floor, Mesh, generate};
-use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, Tracer, VerticalGrid};
+use omega_physics::{Eos, Forcing, Input, SALINITY, State, TEMPERATURE, VerticalGrid};
 
 /// No layer is thinner, in m, so that none is emptied by a change of sea level.
 const THINNEST: f64 = 10.0;
@@ -37,13 +37,9 @@ impl GlobalOcean {
     /// The depth of the abyssal plains, in m.
     pub const ABYSS: f64 = 4000.0;
 
-    pub fn input(&self, eos: Eos) -> Result<Input, Error> {
-        self.input_on(self.mesh(1)?, eos)
-    }
-
     /// Fails at once if a share of the ocean among that many `ranks` would not fit in memory.
     pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
-        let layers = self.reference_layers()?.len();
+        let layers = stack(self.layers, Self::ABYSS)?.len();
         require_room((generate::geodesic_cells(self.parts) / ranks as f64).ceil(), layers, 2)?;
         let globe = generate::geodesic(self.parts, EARTH_RADIUS)?;
         let is_sea = Vec::from_iter(directions(&globe).map(geography::is_sea));
@@ -52,7 +48,7 @@ impl GlobalOcean {
 
     /// Layers are whole, so that they are level and the steps of the bottom drive no spurious flow.
     pub fn wet_layers(&self, mesh: &Mesh) -> Result<Vec<std::ops::Range<usize>>, Error> {
-        let layers = self.reference_layers()?;
+        let layers = stack(self.layers, Self::ABYSS)?;
         let full_depth: f64 = layers.iter().map(|layer| layer.thickness).sum();
         let wet = directions(mesh).map(|point| {
             let depth = full_depth * geography::relative_depth(point);
@@ -61,15 +57,9 @@ impl GlobalOcean {
         Ok(wet.collect())
     }
 
-    /// The ocean on its [`Self::mesh`], or on a part of that. The surface is level under `eos`. The
-    /// restoring targets are the initial values of the top layer.
-    pub fn input_on(&self, mesh: Mesh, eos: Eos) -> Result<Input, Error> {
-        self.observed_on(mesh, None, Climatology::default(), eos)
-    }
-
-    /// As [`Self::input_on`], with the parts that are given in place of the idealised ones. The `floor` is that of the
-    /// whole mesh.
-    pub fn observed_on(
+    /// The ocean on its [`Self::mesh`], or on a part of that. The `floor`, which is that of the whole mesh, and the parts
+    /// of the `climatology` that are given replace the idealised ones. The surface is level under `eos`.
+    pub fn input_on(
         &self,
         mesh: Mesh,
         floor: Option<&Floor>,
@@ -77,7 +67,7 @@ impl GlobalOcean {
         eos: Eos,
     ) -> Result<Input, Error> {
         let (layers, wet) = match floor {
-            None => (self.reference_layers()?, self.wet_layers(&mesh)?),
+            None => (stack(self.layers, Self::ABYSS)?, self.wet_layers(&mesh)?),
             Some(floor) => {
                 let wet = mesh.cells.points.global.iter().map(|cell| 0..floor.wet_layers[cell.index()]);
                 (Layer::of_floor(floor), wet.collect())
@@ -101,42 +91,22 @@ impl GlobalOcean {
         };
 
         let heights = Vec::from_iter(layers.iter().map(|layer| layer.thickness));
-        let mut thickness = Array2::zeros(temperature.dim());
-        for (cell, wet) in wet.iter().enumerate() {
-            let column = pseudo_thickness(eos, &heights[wet.clone()], temperature.row(cell), salinity.row(cell));
-            thickness.row_mut(cell).slice_axis_mut(Axis(0), wet.clone().into()).assign(&column);
-        }
-
-        let restored = |name: &str, values: Array2<f64>| Tracer {
-            name: name.into(),
-            restoring_target: Some(values.column(0).to_owned()),
-            values,
-        };
         let zeros = || Array1::zeros(latitudes.len());
+        let (reference_thickness, movement_weights) = (Array2::zeros(temperature.dim()), Array1::ones(layers.len()));
+        let mut vertical = VerticalGrid { wet, bottom_depth: zeros(), reference_thickness, movement_weights };
+        level_surface(&mut vertical, &heights, eos, [&temperature, &salinity]);
+        let zonal_wind = || [latitudes.iter().copied().map(climate::zonal_wind_stress).collect(), zeros()];
         Ok(Input {
-            vertical: VerticalGrid {
-                bottom_depth: wet.iter().map(|wet| heights[wet.clone()].iter().sum()).collect(),
-                wet,
-                reference_thickness: thickness.clone(),
-                movement_weights: Array1::ones(layers.len()),
-            },
             state: State {
-                thickness,
+                thickness: vertical.reference_thickness.clone(),
                 velocity: Array2::zeros((mesh.edges.points.count(), layers.len())),
                 tracers: vec![restored(TEMPERATURE, temperature), restored(SALINITY, salinity)],
                 surface_pressure: zeros(),
             },
-            forcing: Forcing::of_wind(
-                climatology
-                    .wind_stress
-                    .unwrap_or_else(|| [latitudes.iter().copied().map(climate::zonal_wind_stress).collect(), zeros()]),
-            ),
+            forcing: Forcing::of_wind(climatology.wind_stress.unwrap_or_else(zonal_wind)),
+            vertical,
             mesh,
         })
-    }
-
-    fn reference_layers(&self) -> Result<Vec<Layer>, Error> {
-        stack(self.layers, Self::ABYSS)
     }
 }
 

@@ -1,8 +1,7 @@
 //! A wind-driven gyre on a β-plane: Munk (1950), J. Meteorol. 7, 80.
 
 use super::plane::Plane;
-use super::setup::{Position, STANDARD_SALINITY, Setup};
-use super::vertical::{Column, Level};
+use super::setup::{Position, Setup};
 use libm::{cos, exp, sin};
 use omega_physics::REFERENCE_DENSITY;
 use std::f64::consts::PI;
@@ -15,20 +14,10 @@ pub const BETA: f64 = 1e-10;
 /// τ₀, in Pa.
 const STRESS: f64 = 0.1;
 
-pub struct Gyre(pub Plane);
-
-impl Setup for Gyre {
-    fn column(&self, _: Position) -> Column {
-        Column::of_depth(DEPTH)
-    }
-
-    fn active_tracers(&self, _: Position, _: Level) -> [f64; 2] {
-        [20.0, STANDARD_SALINITY]
-    }
-
-    fn zonal_wind_stress(&self, at: Position) -> f64 {
-        -STRESS * cos(PI * (at.y - self.0.y_span()[0]) / SIDE)
-    }
+pub fn setup(plane: Plane) -> Setup {
+    let [south, _] = plane.y_span();
+    let wind = move |at: Position| -STRESS * cos(PI * (at.y - south) / SIDE);
+    Setup { zonal_wind_stress: Box::new(wind), ..Setup::uniform(DEPTH, 20.0) }
 }
 
 /// The steady transport streamfunction between no-slip walls in the east and the west, in m³/s, for a small

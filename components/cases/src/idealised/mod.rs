@@ -4,12 +4,12 @@
 
 mod channel;
 mod column;
-mod design;
 mod geostrophic;
 mod gyre;
 mod manufactured;
 mod merry_go_round;
 mod overflow;
+mod parameters;
 mod plane;
 mod seamount;
 mod setup;
@@ -18,9 +18,9 @@ mod two_columns;
 mod vertical;
 
 pub use column::SINGLE_COLUMN_EOS;
-pub use design::{Kind, Parameters, sphere_spacing};
+pub use parameters::{Kind, Parameters, sphere_spacing};
 pub use two_columns::Gradient;
-pub use vertical::Coordinate;
+pub use vertical::{Coordinate, PASCALS_PER_METRE};
 
 /// The solutions that the cases are compared with, where that is not their initial state.
 pub mod exact {
@@ -30,12 +30,12 @@ pub mod exact {
     pub use super::two_columns::layer_accelerations;
 }
 
-use crate::{Error, require_room};
+use crate::{Error, require_room, restored};
 use ndarray::{Array1, Array2};
 use omega_mesh::{EARTH_RADIUS, Mesh, Spacing, generate};
-use omega_physics::{Forcing, Input, SALINITY, Settings, State, TEMPERATURE, Tracer, VerticalGrid};
+use omega_physics::{Forcing, Input, SALINITY, Settings, State, TEMPERATURE, VerticalGrid};
 use plane::Plane;
-use setup::{Position, Setup};
+use setup::{PASSIVE_TRACERS, Position, Setup};
 use std::f64::consts::PI;
 use std::ops::Range;
 use vertical::Layering;
@@ -94,24 +94,23 @@ impl Idealised {
     /// The wet layers, closely enough to share the work among ranks. Under p-star, the density may move a column's end by a layer.
     pub fn wet_layers(&self, mesh: &Mesh, settings: &Settings) -> Result<Vec<Range<usize>>, Error> {
         let setup = self.setup(settings)?;
-        Ok(Position::all(&mesh.cells.points).map(|at| 0..self.layering.at_rest(setup.column(at)).len()).collect())
+        Ok(Position::all(&mesh.cells.points).map(|at| 0..self.layering.at_rest((setup.column)(at)).len()).collect())
     }
 
     /// The case on its [`Self::mesh`], or on a part of that. The restoring targets are the initial top layer.
     pub fn input_on(&self, mesh: Mesh, settings: &Settings) -> Result<Input, Error> {
         let (setup, cells, layers) = (self.setup(settings)?, mesh.cells.points.count(), self.layers());
-        let names = Vec::from_iter([TEMPERATURE, SALINITY].iter().chain(setup.passive_names()));
-        let zeros = || Array2::zeros((cells, layers));
+        let names = [&[TEMPERATURE, SALINITY], &PASSIVE_TRACERS[..setup.passive_tracers.len()]].concat();
+        let (eos, zeros) = (setup.eos.unwrap_or(settings.eos), || Array2::zeros((cells, layers)));
         let (mut thickness, mut reference_thickness, mut tracers) = (zeros(), zeros(), vec![zeros(); names.len()]);
         let (mut wet, mut bottom_depth, mut surface_pressure) = (Vec::new(), Vec::new(), Vec::new());
         for (cell, at) in Position::all(&mesh.cells.points).enumerate() {
-            let column = setup.column(at);
-            let (filled, depth) =
-                self.layering.fill(column, setup.eos(settings.eos), |level| setup.active_tracers(at, level));
+            let column = (setup.column)(at);
+            let (filled, depth) = self.layering.fill(column, eos, |level| (setup.active_tracers)(at, level));
             for (layer, wet) in filled.iter().enumerate() {
                 thickness[[cell, layer]] = wet.thickness;
                 reference_thickness[[cell, layer]] = wet.reference_thickness;
-                let passive = (0..).map(|tracer| setup.passive(tracer, at, wet.height));
+                let passive = setup.passive_tracers.iter().map(|tracer| tracer(at, wet.height));
                 for (tracer, value) in tracers.iter_mut().zip(wet.water.into_iter().chain(passive)) {
                     tracer[[cell, layer]] = value;
                 }
@@ -125,28 +124,25 @@ impl Idealised {
         for (edge, at) in Position::all(&mesh.edges.points).enumerate() {
             let (sine, cosine) = libm::sincos(mesh.edges.angle[edge]);
             for (layer, velocity) in velocity.row_mut(edge).iter_mut().enumerate() {
-                let [eastward, northward] = setup.flow(at, self.layering.middle(layer));
+                let [eastward, northward] = (setup.flow)(at, self.layering.middle(layer));
                 *velocity = eastward * cosine + northward * sine;
             }
         }
 
-        let tracer = |(&&name, values): (&&&str, Array2<f64>)| Tracer {
-            name: name.into(),
-            restoring_target: Some(values.column(0).to_owned()),
-            values,
-        };
-        let wind = Position::all(&mesh.cells.points).map(|at| setup.zonal_wind_stress(at)).collect();
+        let wind = Position::all(&mesh.cells.points).map(&setup.zonal_wind_stress).collect();
         Ok(Input {
             vertical: VerticalGrid {
                 wet,
                 bottom_depth: bottom_depth.into(),
                 reference_thickness,
-                movement_weights: (0..layers).map(|layer| setup.movement_weight(layer)).collect(),
+                movement_weights: (0..layers)
+                    .map(|layer| if layer == 0 { 1.0 } else { setup.deep_movement_weight })
+                    .collect(),
             },
             state: State {
                 thickness,
                 velocity,
-                tracers: names.iter().zip(tracers).map(tracer).collect(),
+                tracers: names.iter().zip(tracers).map(|(name, values)| restored(name, values)).collect(),
                 surface_pressure: surface_pressure.into(),
             },
             forcing: Forcing::of_wind([wind, Array1::zeros(cells)]),
@@ -154,29 +150,27 @@ impl Idealised {
         })
     }
 
-    fn setup(&self, settings: &Settings) -> Result<Box<dyn Setup>, Error> {
+    fn setup(&self, settings: &Settings) -> Result<Setup, Error> {
         let plane = || match self.domain {
             Domain::Plane(plane) => plane,
-            _ => unreachable!("a planar case is designed with a plane"),
+            _ => unreachable!("a planar case has a plane"),
         };
         Ok(match self.kind {
-            Kind::BaroclinicChannel => Box::new(channel::Channel(plane())),
-            Kind::Overflow => Box::new(overflow::Overflow(plane())),
-            Kind::Seamount => Box::new(seamount::Seamount::new(plane(), settings.eos)?),
-            Kind::BarotropicGyre => Box::new(gyre::Gyre(plane())),
-            Kind::ManufacturedSolution => Box::new(manufactured::Wave(
-                settings.momentum.manufactured.unwrap_or(manufactured::DEFAULT_WAVE),
-            )),
-            Kind::MerryGoRound => Box::new(merry_go_round::MerryGoRound(plane())),
-            Kind::StableColumn => Box::new(column::SingleColumn::Stable),
-            Kind::UnstableColumn => Box::new(column::SingleColumn::Unstable),
-            Kind::Ekman => Box::new(column::SingleColumn::Ekman),
-            Kind::Inertial => Box::new(column::SingleColumn::Inertial),
-            Kind::TwoColumns(gradient) => Box::new(two_columns::TwoColumns { plane: plane(), gradient }),
-            Kind::CosineBell => Box::new(transport::CosineBell),
-            Kind::Rotation => Box::new(transport::Shapes { is_rotating: true }),
-            Kind::Deformation => Box::new(transport::Shapes { is_rotating: false }),
-            Kind::Geostrophic => Box::new(geostrophic::ZonalFlow),
+            Kind::BaroclinicChannel => channel::setup(plane()),
+            Kind::Overflow => overflow::setup(plane()),
+            Kind::Seamount => seamount::setup(plane(), settings.eos)?,
+            Kind::BarotropicGyre => gyre::setup(plane()),
+            Kind::ManufacturedSolution => manufactured::setup(settings.momentum.manufactured),
+            Kind::MerryGoRound => merry_go_round::setup(plane()),
+            Kind::StableColumn => column::stable(),
+            Kind::UnstableColumn => column::unstable(),
+            Kind::Ekman => column::ekman(),
+            Kind::Inertial => column::inertial(),
+            Kind::TwoColumns(gradient) => two_columns::setup(plane(), gradient),
+            Kind::CosineBell => transport::cosine_bell(),
+            Kind::Rotation => transport::shapes(transport::rotation_speed(12.0)),
+            Kind::Deformation => transport::shapes(0.0),
+            Kind::Geostrophic => geostrophic::setup(),
         })
     }
 }

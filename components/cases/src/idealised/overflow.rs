@@ -2,27 +2,14 @@
 
 use super::plane::Plane;
 use super::setup::{Position, STANDARD_SALINITY, Setup};
-use super::vertical::{Column, Level};
+use super::vertical::Column;
 
 pub const DEPTH: f64 = 2000.0;
 const SHELF_DEPTH: f64 = 500.0;
 
-pub struct Overflow(pub Plane);
-
-impl Overflow {
-    fn offshore(&self, at: Position) -> f64 {
-        at.x - self.0.x_span()[0]
-    }
-}
-
-impl Setup for Overflow {
-    fn column(&self, at: Position) -> Column {
-        Column::of_depth(
-            SHELF_DEPTH + 0.5 * (DEPTH - SHELF_DEPTH) * (1.0 + libm::tanh((self.offshore(at) - 40e3) / 7e3)),
-        )
-    }
-
-    fn active_tracers(&self, at: Position, _: Level) -> [f64; 2] {
-        [if self.offshore(at) < 20e3 { 10.0 } else { 20.0 }, STANDARD_SALINITY]
-    }
+pub fn setup(plane: Plane) -> Setup {
+    let offshore = move |at: Position| at.x - plane.x_span()[0];
+    let depth = move |at| SHELF_DEPTH + 0.5 * (DEPTH - SHELF_DEPTH) * (1.0 + libm::tanh((offshore(at) - 40e3) / 7e3));
+    let water = move |at, _| [if offshore(at) < 20e3 { 10.0 } else { 20.0 }, STANDARD_SALINITY];
+    Setup { column: Box::new(move |at| Column::of_depth(depth(at))), ..Setup::at_rest(DEPTH, water) }
 }

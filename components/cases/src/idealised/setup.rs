@@ -6,8 +6,8 @@ use omega_physics::Eos;
 
 /// The salinity of every case that has no other, in g/kg.
 pub const STANDARD_SALINITY: f64 = 35.0;
-/// The passive tracers that Omega knows.
-pub const DEBUG_TRACERS: &[&str] = &["Debug1", "Debug2", "Debug3"];
+/// Omega knows the first three.
+pub const PASSIVE_TRACERS: [&str; 4] = ["Debug1", "Debug2", "Debug3", "Correlated"];
 
 /// x and y in m on a plane, and the angles in radians on a sphere.
 #[derive(Clone, Copy, Debug)]
@@ -25,37 +25,42 @@ impl Position {
     }
 }
 
-pub trait Setup {
-    fn column(&self, at: Position) -> Column;
+/// A value at each position, and one that also varies with the height z in m.
+type Horizontal<T> = Box<dyn Fn(Position) -> T>;
+type Spatial<T> = Box<dyn Fn(Position, f64) -> T>;
 
+pub struct Setup {
+    pub column: Horizontal<Column>,
     /// Θ and S.
-    fn active_tracers(&self, at: Position, level: Level) -> [f64; 2];
-
-    /// The equation of state that turns the initial heights into pseudo-thickness, given that of the run.
-    fn eos(&self, of_run: Eos) -> Eos {
-        of_run
-    }
-
-    fn passive_names(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// The value of the passive tracer that has this index among the names.
-    fn passive(&self, _tracer: usize, _at: Position, _z: f64) -> f64 {
-        0.0
-    }
-
-    /// Eastward and northward, in m/s, at the height z of a reference layer's middle.
-    fn flow(&self, _at: Position, _z: f64) -> [f64; 2] {
-        [0.0; 2]
-    }
-
+    pub active_tracers: Box<dyn Fn(Position, Level) -> [f64; 2]>,
+    /// The values of the first few of [`PASSIVE_TRACERS`].
+    pub passive_tracers: Vec<Spatial<f64>>,
+    /// Eastward and northward, in m/s, at the middle of a reference layer.
+    pub flow: Spatial<[f64; 2]>,
     /// In Pa.
-    fn zonal_wind_stress(&self, _at: Position) -> f64 {
-        0.0
+    pub zonal_wind_stress: Horizontal<f64>,
+    /// The equation of state that turns the initial heights into pseudo-thickness, if it is not that of the run.
+    pub eos: Option<Eos>,
+    /// The movement weight of each layer but the top one, whose weight is 1.
+    pub deep_movement_weight: f64,
+}
+
+impl Setup {
+    /// Water at rest over a flat bottom, with no wind and no passive tracer.
+    pub fn at_rest(depth: f64, active_tracers: impl Fn(Position, Level) -> [f64; 2] + 'static) -> Self {
+        Self {
+            column: Box::new(move |_| Column::of_depth(depth)),
+            active_tracers: Box::new(active_tracers),
+            passive_tracers: Vec::new(),
+            flow: Box::new(|_, _| [0.0; 2]),
+            zonal_wind_stress: Box::new(|_| 0.0),
+            eos: None,
+            deep_movement_weight: 1.0,
+        }
     }
 
-    fn movement_weight(&self, _layer: usize) -> f64 {
-        1.0
+    /// The same, with one `temperature` throughout.
+    pub fn uniform(depth: f64, temperature: f64) -> Self {
+        Self::at_rest(depth, move |_, _| [temperature, STANDARD_SALINITY])
     }
 }

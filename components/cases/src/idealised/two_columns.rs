@@ -4,7 +4,7 @@
 
 use super::plane::Plane;
 use super::setup::{Position, Setup};
-use super::vertical::{Column, Level, PASCALS_PER_METRE};
+use super::vertical::{Column, PASCALS_PER_METRE};
 use omega_physics::{Eos, GRAVITY, REFERENCE_DENSITY};
 
 /// The pseudo-depth that the reference layers fill, in m.
@@ -27,11 +27,6 @@ pub enum Gradient {
     Layers,
 }
 
-pub struct TwoColumns {
-    pub plane: Plane,
-    pub gradient: Gradient,
-}
-
 impl Gradient {
     fn active_tracers(self, east: f64, z: f64) -> [f64; 2] {
         [(0, Self::Temperature), (1, Self::Salinity)].map(|(tracer, varies)| {
@@ -46,26 +41,21 @@ impl Gradient {
     }
 }
 
-impl TwoColumns {
-    fn east(&self, at: Position) -> f64 {
-        (at.x - self.plane.centre()[0]) / 1e3
-    }
-}
-
-impl Setup for TwoColumns {
-    fn column(&self, at: Position) -> Column {
-        let surface_pressure = self.gradient.surface_pressure(self.east(at));
-        let reference_excess = if self.gradient == Gradient::Layers { -0.5 * self.east(at) } else { 0.0 };
+pub fn setup(plane: Plane, gradient: Gradient) -> Setup {
+    let east = move |at: Position| (at.x - plane.centre()[0]) / 1e3;
+    let column = move |at| {
+        let surface_pressure = gradient.surface_pressure(east(at));
+        let reference_excess = if gradient == Gradient::Layers { -0.5 * east(at) } else { 0.0 };
         Column {
             depth: DEPTH,
             surface_height: -surface_pressure / PASCALS_PER_METRE,
             surface_pressure,
             reference_excess,
         }
-    }
-
-    fn active_tracers(&self, at: Position, level: Level) -> [f64; 2] {
-        self.gradient.active_tracers(self.east(at), level.z)
+    };
+    Setup {
+        column: Box::new(column),
+        ..Setup::at_rest(DEPTH, move |at, level| gradient.active_tracers(east(at), level.z))
     }
 }
 

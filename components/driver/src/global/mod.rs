@@ -129,7 +129,7 @@ pub fn input_on(ocean: &Global, mesh: Mesh, bathymetry: Bathymetry, config: &Con
         };
         climatology.wind_stress = Some([stress(0)?, stress(1)?]);
     }
-    let input = ocean.idealised.observed_on(mesh, bathymetry.floor.as_ref(), climatology, config.settings.eos);
+    let input = ocean.idealised.input_on(mesh, bathymetry.floor.as_ref(), climatology, config.settings.eos);
     input.map_err(|problem| config.error("Case", problem))
 }
 

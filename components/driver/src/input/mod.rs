@@ -209,9 +209,9 @@ pub fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Resul
             let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
             WholeMesh { mesh, layers: case.layers(), wet }
         }
-        Ocean::Workload(specimen) => {
-            let mesh = specimen.mesh(ranks).map_err(refused)?;
-            WholeMesh { wet: specimen.wet_layers(&mesh), layers: specimen.layers, mesh }
+        Ocean::Workload(workload) => {
+            let mesh = workload.mesh(ranks).map_err(refused)?;
+            WholeMesh { wet: workload.wet_layers(&mesh), layers: workload.layers, mesh }
         }
         Ocean::Arrays(input) => {
             WholeMesh { mesh: input.mesh.clone(), layers: input.vertical.layers(), wet: input.vertical.wet.clone() }
@@ -226,7 +226,7 @@ pub fn case_on(config: &Config, mesh: Mesh, bathymetry: Bathymetry, log: &mut Lo
     let input = match &config.ocean {
         Ocean::Global(ocean) => return global::input_on(ocean, mesh, bathymetry, config, log),
         Ocean::Idealised(case) => case.input_on(mesh, &config.settings),
-        Ocean::Workload(specimen) => specimen.input_on(mesh, config.settings.eos),
+        Ocean::Workload(workload) => workload.input_on(mesh, config.settings.eos),
         Ocean::Arrays(whole) => return Ok(arrays::rows_on(mesh, whole, &config.settings)),
         Ocean::Files { .. } => return Err(config.error("Case", "no case is named")),
     };

@@ -45,7 +45,7 @@ impl Extent {
         let made = |cells, sea: f64, layers, copies| (Self::of_hexagons(sea * cells, layers), Origin { cells, copies });
         let length = |file: &Option<Dataset>, role| file.as_ref().and_then(|file| file.length(role));
         match &config.ocean {
-            Ocean::Workload(specimen) => made(specimen.cells(), 1.0, specimen.layers, 1.0),
+            Ocean::Workload(workload) => made(workload.cells(), 1.0, workload.layers, 1.0),
             Ocean::Idealised(case) if case.kind.is_spherical() => made(case.cells(), 1.0, case.layers(), 1.2),
             Ocean::Idealised(case) => made(case.cells(), 1.0, case.layers(), 2.6),
             Ocean::Global(ocean) => {

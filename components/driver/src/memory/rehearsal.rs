@@ -87,9 +87,9 @@ impl Rehearsal {
 
 /// With the run's tracers, and with the forcing of every term.
 fn tiny_ocean(config: &Config, layers: usize) -> Result<Input> {
-    let mut specimen = Workload::Tiny.specimen(Some(SIDE));
-    (specimen.layers, specimen.is_stirred) = (layers, true);
-    let input = specimen.mesh(1).and_then(|mesh| specimen.input_on(mesh, Eos::Constant));
+    let mut workload = Workload::Tiny.ocean(Some(SIDE));
+    (workload.layers, workload.is_mixing) = (layers, true);
+    let input = workload.mesh(1).and_then(|mesh| workload.input_on(mesh, Eos::Constant));
     let mut input = input.map_err(|cause| Error::Memory(format!("cannot estimate the memory: {cause}")))?;
     let water = std::mem::take(&mut input.state.tracers);
     let tracer = |name: &String| Tracer { name: name.clone(), ..water[usize::from(name == SALINITY)].clone() };

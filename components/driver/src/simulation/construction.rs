@@ -87,9 +87,7 @@ impl Simulation {
         let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
             .map_err(|error| gathered.explain(error, config))?;
         for (name, values) in &gathered.restored {
-            model
-                .restore(&gathered.input, name, values)
-                .map_err(|error| gathered.explain(error, config))?;
+            model.restore(&gathered.input, name, values).map_err(|error| gathered.explain(error, config))?;
         }
         let subject = AnalysisContext {
             model: &mut model,

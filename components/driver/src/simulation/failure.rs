@@ -4,6 +4,7 @@ use super::Simulation;
 use crate::places::{describe_place, place};
 use crate::{Error, Log, Result};
 
+use omega_mesh::Id;
 use omega_physics::{CourantNumbers, Estimate, Violation};
 
 impl Simulation {

@@ -12,9 +12,9 @@ const THICKNESS: f64 = 100.0;
 
 /// Even layers of uniform water, at rest.
 fn still_ocean() -> Input {
-    let mut specimen = Workload::Tiny.specimen(Some(4));
-    specimen.layers = LAYERS;
-    let mut input = specimen.input_on(specimen.mesh(1).unwrap(), Eos::Constant).unwrap();
+    let mut workload = Workload::Tiny.ocean(Some(4));
+    workload.layers = LAYERS;
+    let mut input = workload.input_on(workload.mesh(1).unwrap(), Eos::Constant).unwrap();
     input.state.thickness.fill(THICKNESS);
     input.vertical.reference_thickness.fill(THICKNESS);
     input.state.velocity.fill(0.0);

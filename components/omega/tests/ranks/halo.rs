@@ -14,7 +14,7 @@ const STEPS: u64 = 4;
 
 /// With a flow and passive tracers that are rough at the grid scale, so that a stale halo shows.
 fn input(mesh: Mesh, passive: usize) -> Input {
-    let mut input = OCEAN.input_on(mesh, Eos::Teos10).unwrap();
+    let mut input = OCEAN.input_on(mesh, None, Default::default(), Eos::Teos10).unwrap();
     let noise = |id: usize, layer: usize| ((id * 7919 + layer * 104_729) % 1009) as f64 / 1009.0 - 0.5;
     let (cells, edges, state) = (&input.mesh.cells.points, &input.mesh.edges.points, &mut input.state);
     state.velocity.indexed_iter_mut().for_each(|((edge, k), u)| *u = 6.0 * noise(edges.global[edge].index(), k));
@@ -118,7 +118,8 @@ fn passes_and_bounded_tracers_give_the_bits_of_one_rank() {
             (Stepper::RungeKutta4, subcycled, 2, 8, true),
         ] {
             let mut settings = everything(stepper, width);
-            settings.splitting = Splitting { barotropic, passes: passes.try_into().unwrap(), ..Settings::default().splitting };
+            settings.splitting =
+                Splitting { barotropic, passes: passes.try_into().unwrap(), ..Settings::default().splitting };
             settings.tracers.bounded = bounded;
             settings.time_step = if settings.splits() { 3600.0 } else { settings.time_step };
             assert_same_bits(ranks, cpu(), &settings, 5);
@@ -163,7 +164,9 @@ fn a_device_and_a_cpu_can_be_neighbours() {
 #[test]
 fn the_split_stepper_gives_the_same_bits_on_devices() {
     on_ranks(2, |ranks| {
-        for barotropic in [Settings::default().splitting.barotropic, BarotropicStepper::Implicit(ImplicitStep::default())] {
+        for barotropic in
+            [Settings::default().splitting.barotropic, BarotropicStepper::Implicit(ImplicitStep::default())]
+        {
             let mut settings =
                 Settings { stepper: Stepper::SplitExplicitRK2, time_step: 3600.0, ..Settings::default() };
             settings.splitting.barotropic = barotropic;

@@ -1,7 +1,7 @@
 use crate::on_ranks;
 use exec_space::{Precision, Space};
 use omega::Ranks;
-use omega_solver::{Algorithm, Convergence, Error, Lattice, Matrix, Method, Preconditioner, Solver, Stopping};
+use omega_solver::{Algorithm, Convergence, Error, Lattice, Method, Preconditioner, Solver, Stopping};
 
 /// Each of this rank's cells with its solution.
 fn solve(
@@ -46,18 +46,5 @@ fn multigrid_keeps_its_rate_and_a_failure_is_the_same_on_all_ranks() {
         let error = solve(100, method, Stopping { max_iterations: Some(3), ..stopping }, ranks).unwrap_err();
         let messages = ranks.share(error.to_string());
         assert!(messages.iter().all(|message| message.contains("cap of 3") && *message == messages[0]));
-    });
-}
-
-/// Every row takes the room of the longest, so the root's matrix would need 192 TB, which no process can map.
-#[test]
-fn all_ranks_refuse_a_solver_that_is_too_large_for_one() {
-    on_ranks(2, |ranks| {
-        let rows: u32 = if ranks.is_root() { 4_000_000 } else { 2 };
-        let spokes = |row: u32| if row == 0 { 1..rows } else { 0..1 }.map(|other| (other, 1.0));
-        let (areas, couplings) = (vec![1.0; rows as usize], (0..rows).map(spokes).collect());
-        let matrix = Matrix { rings: vec![areas.len()], areas, couplings, sources: vec![] };
-        let refusal = Solver::new(&mut Space::serial(Precision::F64), &matrix, Method::default(), ranks).err();
-        assert!(matches!(refusal, Some(Error::Memory { .. })));
     });
 }

@@ -43,7 +43,10 @@ fn declare() -> Vec<Declaration> {
     let grouped = groups.into_iter().flat_map(|(names, fields)| fields.into_iter().map(|field| field.in_groups(names)));
     let mut all = Vec::from_iter(grouped);
     for field in crate::processes::fields() {
-        all.insert(all.iter().rposition(|other| other.groups == field.groups).map_or(all.len(), |last| last + 1), field);
+        all.insert(
+            all.iter().rposition(|other| other.groups == field.groups).map_or(all.len(), |last| last + 1),
+            field,
+        );
     }
     all
 }

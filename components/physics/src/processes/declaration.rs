@@ -112,8 +112,16 @@ impl Declaration {
 
     /// A field on cells that a process carries from step to step, if the settings switch it on. It starts from a restart, or
     /// else at zero.
-    pub fn state(name: &'static str, units: &'static str, description: &'static str, is_on: fn(&Settings) -> bool) -> Self {
-        Self { is_saved: is_on, ..Self::new(name, Place::Cells, units, description, Role::State).in_groups(&["ProcessState"]) }
+    pub fn state(
+        name: &'static str,
+        units: &'static str,
+        description: &'static str,
+        is_on: fn(&Settings) -> bool,
+    ) -> Self {
+        Self {
+            is_saved: is_on,
+            ..Self::new(name, Place::Cells, units, description, Role::State).in_groups(&["ProcessState"])
+        }
     }
 
     /// Whether a run that starts from a restart takes the field from that, beside the thickness, the velocity and the tracers.

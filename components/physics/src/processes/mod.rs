@@ -69,7 +69,8 @@ impl Ocean {
         let (grid, state) = (Grid::new(space, &input.mesh, &input.vertical, part)?, &input.state);
         let setup = &mut Setup { space, grid: &grid, input, settings, ranks: &part.ranks };
         let water = state.tracer_position(TEMPERATURE).zip(state.tracer_position(SALINITY));
-        let states = fields().into_iter().filter(|field| matches!(field.role, Role::State) && (field.is_saved)(settings));
+        let states =
+            fields().into_iter().filter(|field| matches!(field.role, Role::State) && (field.is_saved)(settings));
         Ok(Self {
             settings: settings.clone(),
             ranks: part.ranks.clone(),
@@ -82,7 +83,9 @@ impl Ocean {
             sources: SourceProcesses::new(&settings.sources, setup)?,
             columns: ColumnSchemes::new(&settings.columns, setup)?,
             prescribed: PrescribedFields::new(setup)?,
-            states: states.map(|field| Ok((field.name, grid.cells.zeros(setup.space, field.name)?))).collect::<Result<_, Error>>()?,
+            states: states
+                .map(|field| Ok((field.name, grid.cells.zeros(setup.space, field.name)?)))
+                .collect::<Result<_, Error>>()?,
             grid,
         })
     }

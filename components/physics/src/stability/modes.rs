@@ -72,7 +72,8 @@ impl Modes<'_> {
                 let is_subcycled = matches!(settings.splitting.barotropic, BarotropicStepper::Subcycled { .. });
                 let weight = if settings.splits() && is_subcycled { 2.0 } else { 1.0 };
                 let k2 = survey.rate(Extreme::CellWavenumber);
-                let rate = self.friction(settings.momentum.friction.divergence_factor, k2).max(survey.rate(Extreme::Eddy));
+                let rate =
+                    self.friction(settings.momentum.friction.divergence_factor, k2).max(survey.rate(Extreme::Eddy));
                 if self.computes_velocity() { decay(weight * rate) } else { Vec::new() }
             }
             Term::Diffusion => decay(self.diffusion(survey.rate(Extreme::CellWavenumber))),

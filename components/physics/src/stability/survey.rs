@@ -129,7 +129,11 @@ impl Survey {
         });
         Self {
             findings: ranks.share(own).iter().fold(Findings::NONE, Findings::merge),
-            dampings: settings.dampings(input).into_iter().map(|own| Damping { rate: ranks.largest(own.rate), ..own }).collect(),
+            dampings: settings
+                .dampings(input)
+                .into_iter()
+                .map(|own| Damping { rate: ranks.largest(own.rate), ..own })
+                .collect(),
             length: spans.into_iter().fold(area.sqrt(), f64::max),
             deepest,
             mean_flow: flow / area,

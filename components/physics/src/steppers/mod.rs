@@ -5,8 +5,8 @@ mod runge_kutta;
 mod split;
 
 use crate::fields::{Prognostic, Time, Variables};
-use crate::processes::transport::{FluxSums, StepTransport};
 use crate::processes::Ocean;
+use crate::processes::transport::{FluxSums, StepTransport};
 use crate::{Error, Input, Stepper};
 use exec_space::{Arena, Field, Flat, Plan, Recording, Space};
 use omega_decomp::Part;

@@ -1,7 +1,7 @@
 //! Multigrid's coarse levels on the host. An aggregate crosses neither a coast nor a rank's border. Couplings between
 //! ranks are kept.
 
-use super::factor::{PIECE, in_pieces, tabulate};
+use super::factor::{CHUNK, in_chunks, tabulate};
 use super::pairing::aggregates;
 use crate::Matrix;
 use exec_space::Space;
@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Where no Kᵢᵢ/Aᵢ exceeds this, a few Chebyshev steps are as good as another level.
-const EASY: f64 = 8.0;
+const WELL_CONDITIONED: f64 = 8.0;
 /// A level that keeps more than this fraction of the rows is not worth its cost.
 const LEAST_GAIN: f64 = 0.75;
 /// The aggregate of a row with no couplings, which needs none.
@@ -42,7 +42,7 @@ fn couple(
     distance: impl Fn(usize, usize) -> f64,
 ) -> Table<(u32, f64)> {
     // Nearly all neighbours are among these aggregates, and are summed without a search or a branch.
-    let (mut piece, mut sums) = (Table::default(), vec![0.0; aggregates.len()]);
+    let (mut chunk, mut sums) = (Table::default(), vec![0.0; aggregates.len()]);
     let (mut near, mut far) = (Vec::new(), Vec::new());
     for aggregate in aggregates.clone() {
         let mut count = 0;
@@ -63,9 +63,9 @@ fn couple(
         sums[aggregate - aggregates.start] = 0.0;
         let take = |&other: &u32| (other, std::mem::take(&mut sums[other as usize - aggregates.start]));
         let near = near[..count].iter().map(take);
-        piece.push(near.chain(far.drain(..)).map(|(other, sum)| (other, sum / distance(aggregate, other as usize))));
+        chunk.push(near.chain(far.drain(..)).map(|(other, sum)| (other, sum / distance(aggregate, other as usize))));
     }
-    piece
+    chunk
 }
 
 impl Coarsening {
@@ -74,7 +74,7 @@ impl Coarsening {
         let mut levels = Vec::<Self>::new();
         loop {
             let fine = levels.last().map_or(matrix, |level| &level.matrix);
-            let is_stiff = (0..fine.owned()).any(|row| fine.diagonal(row) > EASY * fine.areas[row]);
+            let is_stiff = (0..fine.owned()).any(|row| fine.diagonal(row) > WELL_CONDITIONED * fine.areas[row]);
             if ranks.largest(is_stiff.into()) == 0.0 {
                 return levels;
             }
@@ -88,21 +88,21 @@ impl Coarsening {
     }
 
     fn new(space: &Space, fine: &Matrix, ranks: &Ranks) -> Self {
-        let pieces = in_pieces(space, 0..fine.owned(), |rows| aggregates(fine, rows));
-        let members: Table<u32> = pieces.iter().flat_map(Table::rows).map(|rows| rows.iter().copied()).collect();
-        drop(pieces);
+        let chunks = in_chunks(space, 0..fine.owned(), |rows| aggregates(fine, rows));
+        let members: Table<u32> = chunks.iter().flat_map(Table::rows).map(|rows| rows.iter().copied()).collect();
+        drop(chunks);
         let (owned, mut parents) = (members.rows().len(), vec![NONE; fine.rings[1.min(fine.rings.len() - 1)]]);
         for (rows, aggregate) in members.rows().zip(0..) {
             rows.iter().for_each(|&row| parents[row as usize] = aggregate);
         }
         let mut sizes = Vec::from_iter(members.rows().map(|rows| rows.len() as u32));
-        let sources = Self::adopt_halo(fine, ranks, &mut parents, &mut sizes);
+        let sources = Self::coarsen_halo(fine, ranks, &mut parents, &mut sizes);
 
         // Summed couplings would make the level too stiff: the faces add up, but the centres are also farther apart.
         let widths = Vec::from_iter(sizes.iter().map(|&size| f64::from(size).sqrt()));
         let distance = |a: usize, b: usize| 0.5 * (widths[a] + widths[b]);
-        let piece = |n: usize| couple(fine, (&members, &parents), n * PIECE..owned.min((n + 1) * PIECE), distance);
-        let mut couplings = tabulate(space, owned.div_ceil(PIECE), piece);
+        let chunk = |n: usize| couple(fine, (&members, &parents), n * CHUNK..owned.min((n + 1) * CHUNK), distance);
+        let mut couplings = tabulate(space, owned.div_ceil(CHUNK), chunk);
         sources.iter().for_each(|_| couplings.push([]));
         let area = |rows: &[u32]| rows.iter().map(|&row| fine.areas[row as usize]).sum();
         let matrix = Matrix {
@@ -115,7 +115,7 @@ impl Coarsening {
     }
 
     /// Asks the owners of the first ring for its aggregates and their sizes, which become the coarse halo.
-    fn adopt_halo(
+    fn coarsen_halo(
         fine: &Matrix,
         ranks: &Ranks,
         parents: &mut [u32],

@@ -4,9 +4,9 @@
 //! K is an M-matrix, so D is positive whatever is dropped (Meijerink and van der Vorst 1977).
 
 use super::colouring::Colouring;
-use super::factor::{Entry, Factor, Neighbourhood, PIECE, in_pieces};
+use super::factor::{CHUNK, Entry, Factor, Neighbourhood, in_chunks};
 use crate::operator::Rows;
-use crate::sparse::{self, Footprint, Sparse};
+use crate::sparse::Sparse;
 use crate::{Matrix, Vector};
 use exec_space::{At, Domain, Links, Param, Result, Space, kernel};
 use omega_mesh::{Cell, Table};
@@ -16,7 +16,7 @@ use std::ops::Range;
 const THRESHOLD: f64 = 0.01;
 
 /// Its rows and columns are places in the colouring.
-pub struct Factorisation {
+struct Factorisation {
     colouring: Colouring,
     /// L without its unit diagonal, by colour.
     lower: Vec<Factor>,
@@ -26,15 +26,15 @@ pub struct Factorisation {
 
 impl Factorisation {
     /// L may have entries between rows within `distance` couplings: with 1 there is no fill.
-    pub fn new(space: &Space, matrix: &Matrix, distance: usize) -> Self {
+    fn new(space: &Space, matrix: &Matrix, distance: usize) -> Self {
         let (colouring, pivots) = (Colouring::new(space, matrix, distance), Vec::with_capacity(matrix.owned()));
         let mut done = Self { colouring, lower: Vec::new(), upper: Factor(Vec::new()), pivots };
         for colour in done.colouring.colours.clone() {
-            let pieces = in_pieces(space, colour, |places| done.eliminate(matrix, places, distance));
-            pieces.iter().for_each(|(_, pivots)| done.pivots.extend(pivots));
-            done.lower.push(Factor(pieces.into_iter().map(|(piece, _)| piece).collect()));
+            let chunks = in_chunks(space, colour, |places| done.eliminate(matrix, places, distance));
+            chunks.iter().for_each(|(_, pivots)| done.pivots.extend(pivots));
+            done.lower.push(Factor(chunks.into_iter().map(|(chunk, _)| chunk).collect()));
         }
-        done.upper = Factor::transposing(space, matrix.owned(), |place| done.lower(place));
+        done.upper = Factor::transpose(space, matrix.owned(), |place| done.lower(place));
         done
     }
 
@@ -45,12 +45,12 @@ impl Factorisation {
     fn lower(&self, place: usize) -> &[Entry] {
         let colour = self.colour(place);
         let row = place - self.colouring.colours[colour].start;
-        &self.lower[colour].0[row / PIECE][row % PIECE]
+        &self.lower[colour].0[row / CHUNK][row % CHUNK]
     }
 
     /// Some rows of L and D, from those of earlier colours.
     fn eliminate(&self, matrix: &Matrix, places: Range<usize>, distance: usize) -> (Table<Entry>, Vec<f64>) {
-        let (mut piece, mut pivots, mut near) = (Table::default(), Vec::new(), Neighbourhood::new());
+        let (mut chunk, mut pivots, mut near) = (Table::default(), Vec::new(), Neighbourhood::new());
         // For each earlier row that is near, its entry of K, which becomes that of L D.
         let (mut values, mut entries) = (Vec::new(), Vec::new());
         for place in places {
@@ -79,32 +79,32 @@ impl Factorisation {
                 pivot -= values[n] * values[n] / other_pivot;
                 entries.extend(is_kept.then_some((other, (value / other_pivot) as f32)));
             }
-            piece.push(entries.drain(..));
+            chunk.push(entries.drain(..));
             // The exact pivot is at least the area, which rounding must not undo.
             pivots.push(pivot.max(matrix.areas[row]));
         }
-        (piece, pivots)
+        (chunk, pivots)
     }
 }
 
-/// What a launch of a substitution works on: a colour, and the one before it.
-type Turn<'a> = (&'a Vector, Param, &'a Vector);
+/// The colour of each row, the colour that a launch solves for, and the values so far.
+type Sweep<'a> = (&'a Vector, Param, &'a Vector);
 
 #[kernel]
 fn substitute_forward(
     n: At<Cell>,
     lower: &Sparse,
     rhs: (&Links<Cell, Cell>, &Vector),
-    turn: Turn<'_>,
+    sweep: Sweep<'_>,
     new: &mut Vector,
 ) {
-    let ((rows, r), (colours, colour, old)) = (rhs, turn);
+    let ((rows, r), (colours, colour, old)) = (rhs, sweep);
     new.set(n, colours.at(n).equals(colour).then_or(|| r.at(rows.pair(n)[0]) - lower.times(n, old), old.at(n)));
 }
 
 #[kernel]
-fn substitute_back(n: At<Cell>, upper: &Sparse, pivots: &Vector, turn: Turn<'_>, new: &mut Vector) {
-    let (colours, colour, old) = turn;
+fn substitute_back(n: At<Cell>, upper: &Sparse, pivots: &Vector, sweep: Sweep<'_>, new: &mut Vector) {
+    let (colours, colour, old) = sweep;
     new.set(n, colours.at(n).equals(colour).then_or(|| old.at(n) / pivots.at(n) - upper.times(n, old), old.at(n)));
 }
 
@@ -129,17 +129,11 @@ pub struct Substitution {
 }
 
 impl Substitution {
-    pub fn footprint(factorisation: &Factorisation, rows: usize) -> Footprint {
-        let Factorisation { lower, upper, pivots, .. } = factorisation;
-        let (owned, lower) = (pivots.len(), lower.iter().map(Factor::width).max().unwrap_or(0));
-        let factors = Footprint::sparse(owned, lower) + Footprint::sparse(owned, upper.width());
-        let order = Footprint::domain(owned) + Footprint::links(owned, 1) + Footprint::links(rows, 1);
-        factors + order + Footprint::vectors(owned, 4)
-    }
-
-    pub fn new(space: &Space, factorisation: &Factorisation, natural: &Rows) -> Result<Self> {
+    /// Of the factorisation that allows fill between rows within `distance` couplings.
+    pub fn new(space: &Space, matrix: &Matrix, distance: usize, natural: &Rows) -> Result<Self> {
+        let factorisation = &Factorisation::new(space, matrix, distance);
         let Factorisation { colouring: Colouring { rows, places, colours }, upper, pivots, .. } = factorisation;
-        let domain = sparse::rows(space, rows.len())?;
+        let domain = space.domain("solver rows", 1, std::iter::repeat_n(0..1, rows.len()))?;
         let lower = |place| factorisation.lower(place).iter().map(|&(column, value)| (column as usize, value.into()));
         let link = |table: &[u32], n: usize| [table.get(n).map(|&other| other as usize)];
         Ok(Self {
@@ -159,14 +153,14 @@ impl Substitution {
         let (count, [old, new]) = (self.ranges.len(), &mut self.values);
         for colour in 0..count {
             let policy = self.domain.over(&self.ranges[colour.saturating_sub(1)..=colour]);
-            let turn = (&self.colours, Param(colour as f64), &*old);
-            space.parallel_for(policy, substitute_forward(&self.lower, (&self.rows, r), turn, new))?;
+            let sweep = (&self.colours, Param(colour as f64), &*old);
+            space.parallel_for(policy, substitute_forward(&self.lower, (&self.rows, r), sweep, new))?;
             std::mem::swap(old, new);
         }
         for colour in (0..count).rev() {
             let policy = self.domain.over(&self.ranges[colour..count.min(colour + 2)]);
-            let turn = (&self.colours, Param(colour as f64), &*old);
-            space.parallel_for(policy, substitute_back(&self.upper, &self.pivots, turn, new))?;
+            let sweep = (&self.colours, Param(colour as f64), &*old);
+            space.parallel_for(policy, substitute_back(&self.upper, &self.pivots, sweep, new))?;
             std::mem::swap(old, new);
         }
         natural.launch(space, restore_order(&self.places, old, z))

@@ -1,6 +1,6 @@
 //! An order of the owned rows in which whole colours can be eliminated at once.
 
-use super::factor::{Neighbourhood, grouped, in_pieces};
+use super::factor::{Neighbourhood, grouped, in_chunks};
 use crate::Matrix;
 use exec_space::Space;
 use std::ops::Range;
@@ -28,10 +28,10 @@ fn first_free(near: &Neighbourhood, colour: impl Fn(usize) -> u32, taken: &mut V
 }
 
 impl Colouring {
-    /// No two rows within `distance` couplings share a colour. It is greedy: first within each piece, on all
+    /// No two rows within `distance` couplings share a colour. It is greedy: first within each chunk, on all
     /// threads, and then along their borders.
     pub fn new(space: &Space, matrix: &Matrix, distance: usize) -> Self {
-        let pieces = in_pieces(space, 0..matrix.owned(), |rows| {
+        let chunks = in_chunks(space, 0..matrix.owned(), |rows| {
             let (mut colours, mut near, mut taken) = (vec![UNCOLOURED; rows.len()], Neighbourhood::new(), Vec::new());
             for row in rows.clone() {
                 near.search(matrix, row, distance);
@@ -41,7 +41,7 @@ impl Colouring {
             }
             colours
         });
-        let (mut colours, mut near, mut taken) = (pieces.concat(), Neighbourhood::new(), Vec::new());
+        let (mut colours, mut near, mut taken) = (chunks.concat(), Neighbourhood::new(), Vec::new());
         for row in 0..colours.len() {
             if colours[row] == UNCOLOURED {
                 near.search(matrix, row, distance);

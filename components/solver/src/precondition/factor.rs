@@ -1,4 +1,4 @@
-//! Triangular factors on the host, which are built in pieces on all threads.
+//! Triangular factors on the host, which are built in chunks on all threads.
 
 use crate::Matrix;
 use exec_space::Space;
@@ -7,22 +7,22 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The rows of one task. No result may depend on the threads, so this is fixed.
-pub const PIECE: usize = 1 << 14;
+pub const CHUNK: usize = 1 << 14;
 
-/// The results of `task` for consecutive pieces of some `rows`.
-pub fn in_pieces<T: Send>(space: &Space, rows: Range<usize>, task: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
-    space.on_host(rows.len().div_ceil(PIECE), |n| {
-        task(rows.start + n * PIECE..rows.end.min(rows.start + (n + 1) * PIECE))
+/// The results of `task` for consecutive chunks of some `rows`.
+pub fn in_chunks<T: Send>(space: &Space, rows: Range<usize>, task: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    space.on_host(rows.len().div_ceil(CHUNK), |n| {
+        task(rows.start + n * CHUNK..rows.end.min(rows.start + (n + 1) * CHUNK))
     })
 }
 
-/// The rows that `piece` gives for each of some tasks, which run on all threads. Only a few are held twice.
-pub fn tabulate<T: Copy + Send>(space: &Space, tasks: usize, piece: impl Fn(usize) -> Table<T> + Sync) -> Table<T> {
+/// The rows that `chunk` gives for each of some tasks, which run on all threads. Only a few are held twice.
+pub fn tabulate<T: Copy + Send>(space: &Space, tasks: usize, chunk: impl Fn(usize) -> Table<T> + Sync) -> Table<T> {
     const BATCH: usize = 16;
     let mut table = Table::default();
     for first in (0..tasks).step_by(BATCH) {
-        let pieces = space.on_host(BATCH.min(tasks - first), |n| piece(first + n));
-        pieces.iter().flat_map(Table::rows).for_each(|row| table.push(row.iter().copied()));
+        let chunks = space.on_host(BATCH.min(tasks - first), |n| chunk(first + n));
+        chunks.iter().flat_map(Table::rows).for_each(|row| table.push(row.iter().copied()));
     }
     table
 }
@@ -30,20 +30,16 @@ pub fn tabulate<T: Copy + Send>(space: &Space, tasks: usize, piece: impl Fn(usiz
 /// A column and a value. Rounding a factor leaves its product symmetric and positive, and halves the host's memory.
 pub type Entry = (u32, f32);
 
-/// Each piece but the last has [`PIECE`] rows.
+/// Each chunk but the last has [`CHUNK`] rows.
 pub struct Factor(pub Vec<Table<Entry>>);
 
 impl Factor {
-    pub fn width(&self) -> usize {
-        self.0.iter().map(Table::width).max().unwrap_or(0)
-    }
-
     /// Rows beyond the last are empty.
     pub fn entries(&self, row: usize) -> &[Entry] {
         self.0
-            .get(row / PIECE)
-            .filter(|piece| row % PIECE < piece.rows().len())
-            .map_or(&[], |piece| &piece[row % PIECE])
+            .get(row / CHUNK)
+            .filter(|chunk| row % CHUNK < chunk.rows().len())
+            .map_or(&[], |chunk| &chunk[row % CHUNK])
     }
 
     pub fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
@@ -51,20 +47,21 @@ impl Factor {
     }
 
     /// The transpose of a square matrix of `size` rows.
-    pub fn transposing<'a>(space: &Space, size: usize, entries: impl Fn(usize) -> &'a [Entry] + Sync) -> Self {
-        let dealt = in_pieces(space, 0..size, |rows| {
-            let mut hands = BTreeMap::<usize, Vec<(u32, Entry)>>::new();
+    pub fn transpose<'a>(space: &Space, size: usize, entries: impl Fn(usize) -> &'a [Entry] + Sync) -> Self {
+        let buckets_by_chunk = in_chunks(space, 0..size, |rows| {
+            let mut buckets = BTreeMap::<usize, Vec<(u32, Entry)>>::new();
             for row in rows {
-                for run in entries(row).chunk_by(|a, b| a.0 as usize / PIECE == b.0 as usize / PIECE) {
-                    let hand = hands.entry(run[0].0 as usize / PIECE).or_default();
-                    hand.extend(run.iter().map(|&(column, value)| (column, (row as u32, value))));
+                for run in entries(row).chunk_by(|a, b| a.0 as usize / CHUNK == b.0 as usize / CHUNK) {
+                    let bucket = buckets.entry(run[0].0 as usize / CHUNK).or_default();
+                    bucket.extend(run.iter().map(|&(column, value)| (column, (row as u32, value))));
                 }
             }
-            hands
+            buckets
         });
-        Self(in_pieces(space, 0..size, |rows| {
-            let hands = Vec::from_iter(dealt.iter().filter_map(|hands| hands.get(&(rows.start / PIECE))));
-            grouped(rows.len(), hands.iter().copied().flatten().map(|&(row, entry)| (row as usize % PIECE, entry)))
+        Self(in_chunks(space, 0..size, |rows| {
+            let buckets =
+                Vec::from_iter(buckets_by_chunk.iter().filter_map(|buckets| buckets.get(&(rows.start / CHUNK))));
+            grouped(rows.len(), buckets.iter().copied().flatten().map(|&(row, entry)| (row as usize % CHUNK, entry)))
         }))
     }
 }

@@ -4,15 +4,17 @@
 //! positive, which an approximate inverse of K itself is not.
 
 use super::dense::{Dense, MOST};
-use super::factor::{Factor, Neighbourhood, in_pieces};
+use super::factor::{Factor, Neighbourhood, in_chunks};
 use crate::Matrix;
-use exec_space::Space;
+use crate::operator::Rows;
+use crate::sparse::Sparse;
+use exec_space::{Result, Space};
 use omega_mesh::Table;
 
 /// G and Gᵀ. The pattern of G is the lower triangle of that of K to the `power`.
-pub fn factors(space: &Space, matrix: &Matrix, power: usize) -> [Factor; 2] {
-    let factor = Factor(in_pieces(space, 0..matrix.owned(), |rows| {
-        let (mut piece, mut near, mut dense) = (Table::default(), Neighbourhood::new(), Dense::new());
+pub fn factors(space: &Space, matrix: &Matrix, power: usize, Rows { domain, .. }: &Rows) -> Result<[Sparse; 2]> {
+    let factor = Factor(in_chunks(space, 0..matrix.owned(), |rows| {
+        let (mut chunk, mut near, mut dense) = (Table::default(), Neighbourhood::new(), Dense::new());
         for row in rows {
             near.search(matrix, row, power);
             near.arrange(|pattern| {
@@ -21,10 +23,11 @@ pub fn factors(space: &Space, matrix: &Matrix, power: usize) -> [Factor; 2] {
                 pattern.sort_unstable();
             });
             dense.factorise(matrix, &near.rows, |other| near.position(other));
-            piece.push(near.rows.iter().copied().zip(dense.inverse_row(near.rows.len() - 1).map(|value| value as f32)));
+            chunk.push(near.rows.iter().copied().zip(dense.inverse_row(near.rows.len() - 1).map(|value| value as f32)));
         }
-        piece
+        chunk
     }));
-    let transpose = Factor::transposing(space, matrix.owned(), |row| factor.entries(row));
-    [factor, transpose]
+    let transpose = Factor::transpose(space, matrix.owned(), |row| factor.entries(row));
+    let on_space = |factor: Factor| Sparse::new(space, "factor", (domain, domain), 0, |row| factor.row(row));
+    Ok([on_space(factor)?, on_space(transpose)?])
 }

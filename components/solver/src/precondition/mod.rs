@@ -1,4 +1,4 @@
-//! The preconditioners. Each is symmetric and positive, is designed on the host, and is applied by kernels.
+//! The preconditioners. Each is symmetric and positive, is built on the host, and is applied by kernels.
 
 mod aggregates;
 mod blocks;
@@ -11,15 +11,10 @@ mod multigrid;
 mod pairing;
 
 use crate::operator::{Operator, Rows};
-use crate::sparse::{Footprint, Sparse, multiply_sparse};
+use crate::sparse::{Sparse, multiply_sparse};
 use crate::{Matrix, Preconditioner, Vector};
-use aggregates::Coarsening;
-use blocks::Blocks;
-use cholesky::{Factorisation, Substitution};
+use cholesky::Substitution;
 use exec_space::{At, Result, Space, kernel};
-use factor::Factor;
-use multigrid::Multigrid;
-use omega_decomp::Ranks;
 use omega_mesh::Cell;
 
 pub use factor::tabulate;
@@ -29,17 +24,7 @@ fn scale(n: At<Cell>, scales: &Vector, r: &Vector, z: &mut Vector) {
     z.set(n, scales.at(n) * r.at(n));
 }
 
-/// A preconditioner on the host.
-pub enum Design {
-    Diagonal,
-    Blocks(Blocks),
-    Cholesky(Factorisation),
-    /// G and Gᵀ.
-    Factored([Factor; 2]),
-    Multigrid(Vec<Coarsening>),
-}
-
-/// A preconditioner on a space.
+/// M⁻¹, on a space.
 pub enum Inverse {
     /// The operator's own.
     Diagonal,
@@ -47,55 +32,25 @@ pub enum Inverse {
     Cholesky(Box<Substitution>),
     /// G and Gᵀ.
     Factored(Box<[Sparse; 2]>),
-    Multigrid(Multigrid),
-}
-
-impl Design {
-    /// Collective.
-    pub fn new(space: &Space, matrix: &Matrix, preconditioner: Preconditioner, ranks: &Ranks) -> Self {
-        match preconditioner {
-            Preconditioner::None | Preconditioner::Jacobi => Self::Diagonal,
-            Preconditioner::BlockJacobi { size } => Self::Blocks(Blocks::new(space, matrix, size)),
-            Preconditioner::IncompleteCholesky => Self::Cholesky(Factorisation::new(space, matrix, 1)),
-            Preconditioner::ThresholdCholesky => Self::Cholesky(Factorisation::new(space, matrix, 2)),
-            Preconditioner::ApproximateInverse { power } => Self::Factored(inverse::factors(space, matrix, power)),
-            Preconditioner::Multigrid => Self::Multigrid(Coarsening::hierarchy(space, matrix, ranks)),
-        }
-    }
-
-    pub fn footprint(&self, matrix: &Matrix) -> Footprint {
-        let rows = matrix.areas.len();
-        match self {
-            Self::Diagonal => Footprint::default(),
-            Self::Blocks(blocks) => Footprint::sparse(rows, blocks.width()),
-            Self::Cholesky(factorisation) => Substitution::footprint(factorisation, rows),
-            Self::Factored([factor, transpose]) => {
-                Footprint::sparse(rows, factor.width()) + Footprint::sparse(rows, transpose.width())
-            }
-            Self::Multigrid(hierarchy) => Multigrid::footprint(hierarchy, rows),
-        }
-    }
-
-    /// Collective.
-    pub fn build(self, space: &mut Space, rows: &Rows) -> Result<Inverse> {
-        let domains = (&rows.domain, &rows.domain);
-        Ok(match self {
-            Self::Diagonal => Inverse::Diagonal,
-            Self::Blocks(blocks) => {
-                Inverse::Blocks(Sparse::new(space, "blocks", domains, 0, |n| blocks.row(n))?.into())
-            }
-            Self::Cholesky(factorisation) => Inverse::Cholesky(Substitution::new(space, &factorisation, rows)?.into()),
-            Self::Factored(factors) => {
-                let [factor, transpose] =
-                    factors.map(|factor| Sparse::new(space, "factor", domains, 0, |n| factor.row(n)));
-                Inverse::Factored([factor?, transpose?].into())
-            }
-            Self::Multigrid(hierarchy) => Inverse::Multigrid(Multigrid::new(space, hierarchy, rows)?),
-        })
-    }
+    /// The coarse levels.
+    Multigrid(Vec<multigrid::Level>),
 }
 
 impl Inverse {
+    /// Collective.
+    pub fn new(space: &mut Space, matrix: &Matrix, preconditioner: Preconditioner, rows: &Rows) -> Result<Self> {
+        Ok(match preconditioner {
+            Preconditioner::None | Preconditioner::Jacobi => Self::Diagonal,
+            Preconditioner::BlockJacobi { size } => Self::Blocks(blocks::inverse(space, matrix, size, rows)?.into()),
+            Preconditioner::IncompleteCholesky => Self::Cholesky(Substitution::new(space, matrix, 1, rows)?.into()),
+            Preconditioner::ThresholdCholesky => Self::Cholesky(Substitution::new(space, matrix, 2, rows)?.into()),
+            Preconditioner::ApproximateInverse { power } => {
+                Self::Factored(inverse::factors(space, matrix, power, rows)?.into())
+            }
+            Preconditioner::Multigrid => Self::Multigrid(multigrid::levels(space, matrix, rows)?),
+        })
+    }
+
     /// z = M⁻¹ r on the owned rows. It may use the `spare` vector. Collective.
     pub fn apply(&mut self, space: &mut Space, operator: &Operator, r: &Vector, [z, spare]: [&Vector; 2]) -> Result {
         let rows = &operator.rows;
@@ -108,7 +63,7 @@ impl Inverse {
                 rows.launch(space, multiply_sparse(factor, r, spare))?;
                 rows.launch(space, multiply_sparse(transpose, spare, z))
             }
-            Self::Multigrid(multigrid) => multigrid.apply(space, operator, r, [z, spare]),
+            Self::Multigrid(levels) => multigrid::cycle(space, operator, multigrid::FINEST, r, [z, spare], levels),
         }
     }
 }
@@ -118,6 +73,7 @@ mod tests {
     use super::*;
     use crate::Lattice;
     use exec_space::Precision;
+    use omega_decomp::Ranks;
 
     #[test]
     fn each_is_symmetric_and_positive() {
@@ -125,8 +81,7 @@ mod tests {
         let (matrix, _) = Lattice::new(&space, 14).unwrap().matrix(&space, 42.0, 0, 1);
         for preconditioner in Preconditioner::SELECTION {
             let (operator, mut r) = Operator::new(&mut space, &matrix, true, &ranks).unwrap();
-            let design = Design::new(&space, &matrix, preconditioner, &ranks);
-            let mut inverse = design.build(&mut space, &operator.rows).unwrap();
+            let mut inverse = Inverse::new(&mut space, &matrix, preconditioner, &operator.rows).unwrap();
             let [z, spare] = [(); 2].map(|()| operator.rows.vector(&space).unwrap());
             let mut dense = Vec::from_iter((0..matrix.owned()).map(|column| {
                 space.fill(&mut r, |row, _| f64::from(row == column)).unwrap();

@@ -2,17 +2,15 @@
 //! keeps it symmetric and positive.
 
 use super::aggregates::{Coarsening, NONE};
-use crate::Vector;
-use crate::chebyshev::Chebyshev;
+use crate::chebyshev::{Chebyshev, Interval};
 use crate::operator::{Operator, Rows, find_residual};
-use crate::sparse::Footprint;
-use crate::spectrum::Interval;
+use crate::{Matrix, Vector};
 use exec_space::{Arena, At, Links, Plan, Real, Result, Space, kernel};
 use omega_mesh::Cell;
 
 /// The modes that a coarser level cannot hold, and the steps that damp them on each side of it.
 type Smoother = (Interval, usize);
-const FINEST: Smoother = (Interval { low: 0.3, high: 2.0 }, 3);
+pub const FINEST: Smoother = (Interval { low: 0.3, high: 2.0 }, 3);
 /// Aggregates are less regular than cells, and their steps are cheaper.
 const COARSER: Smoother = (Interval { low: 0.12, high: 2.0 }, 4);
 /// Errors build up from level to level, so with few coarse levels the largest can do with less. The eigenvalues
@@ -35,7 +33,7 @@ fn prolong(n: At<Cell>, parents: &Links<Cell, Cell>, coarse: &Vector, fine: &mut
     fine.set(n, fine.at(n) + coarse.at(parents.pair(n)[0]));
 }
 
-struct Level {
+pub struct Level {
     /// From the rows of the finer level, and to them.
     parents: Links<Cell, Cell>,
     members: Links<Cell, Cell>,
@@ -45,54 +43,32 @@ struct Level {
     iterate: [Vector; 2],
 }
 
-pub struct Multigrid {
-    coarser: Vec<Level>,
+/// The coarse levels, the finest first. Collective.
+pub fn levels(space: &mut Space, matrix: &Matrix, finest: &Rows) -> Result<Vec<Level>> {
+    let hierarchy = Coarsening::hierarchy(space, matrix, &finest.ranks);
+    let mut coarser = Vec::<Level>::new();
+    let is_shallow = hierarchy.len() <= SHALLOW;
+    for Coarsening { parents, members, matrix } in hierarchy {
+        let (operator, rhs) = Operator::new(space, &matrix, true, &finest.ranks)?;
+        let (fine, coarse) =
+            (&coarser.last().map_or(finest, |level| &level.operator.rows).domain, &operator.rows.domain);
+        let parent = |row: usize| [parents.get(row).filter(|&&parent| parent != NONE).map(|&parent| parent as usize)];
+        let members =
+            |row| if row < matrix.owned() { &members[row] } else { &[][..] }.iter().map(|&row| Some(row as usize));
+        coarser.push(Level {
+            parents: space.links("aggregates", (fine, coarse), parent)?.with_width(0),
+            members: space.links("members", (coarse, fine), members)?.with_width(0),
+            iterate: [operator.rows.vector(space)?, operator.rows.vector(space)?],
+            smoother: if is_shallow && coarser.is_empty() { LIGHT } else { COARSER },
+            operator,
+            rhs,
+        });
+    }
+    Ok(coarser)
 }
 
-impl Multigrid {
-    pub fn footprint(hierarchy: &[Coarsening], mut finer_rows: usize) -> Footprint {
-        hierarchy.iter().fold(Footprint::default(), |total, Coarsening { members, matrix, .. }| {
-            let rows = matrix.areas.len();
-            let parents = Footprint::links(std::mem::replace(&mut finer_rows, rows), 1);
-            total
-                + parents
-                + Footprint::links(rows, members.width())
-                + Operator::footprint(matrix)
-                + Footprint::vectors(rows, 3)
-        })
-    }
-
-    /// Collective.
-    pub fn new(space: &mut Space, hierarchy: Vec<Coarsening>, finest: &Rows) -> Result<Self> {
-        let mut coarser = Vec::<Level>::new();
-        let is_shallow = hierarchy.len() <= SHALLOW;
-        for Coarsening { parents, members, matrix } in hierarchy {
-            let (operator, rhs) = Operator::new(space, &matrix, true, &finest.ranks)?;
-            let (fine, coarse) =
-                (&coarser.last().map_or(finest, |level| &level.operator.rows).domain, &operator.rows.domain);
-            let parent =
-                |row: usize| [parents.get(row).filter(|&&parent| parent != NONE).map(|&parent| parent as usize)];
-            let members =
-                |row| if row < matrix.owned() { &members[row] } else { &[][..] }.iter().map(|&row| Some(row as usize));
-            coarser.push(Level {
-                parents: space.links("aggregates", (fine, coarse), parent)?.with_width(0),
-                members: space.links("members", (coarse, fine), members)?.with_width(0),
-                iterate: [operator.rows.vector(space)?, operator.rows.vector(space)?],
-                smoother: if is_shallow && coarser.is_empty() { LIGHT } else { COARSER },
-                operator,
-                rhs,
-            });
-        }
-        Ok(Self { coarser })
-    }
-
-    /// The first of the two vectors receives the result.
-    pub fn apply(&self, space: &mut Space, operator: &Operator, r: &Vector, vectors: [&Vector; 2]) -> Result {
-        cycle(space, operator, FINEST, r, vectors, &self.coarser)
-    }
-}
-
-fn cycle(
+/// Sets `y` to the result of one V-cycle from zero.
+pub fn cycle(
     space: &mut Space,
     operator: &Operator,
     smoother: Smoother,

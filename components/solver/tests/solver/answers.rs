@@ -1,7 +1,6 @@
 use crate::problem::{Problem, core};
 use exec_space::{Precision, Space};
-use omega_decomp::Ranks;
-use omega_solver::{Algorithm, Matrix, Method, Preconditioner, Setup, Stopping};
+use omega_solver::{Algorithm, Matrix, Method, Preconditioner, Stopping};
 
 /// The smallest lattices couple a row to itself, or to another several times.
 #[test]
@@ -140,23 +139,5 @@ fn single_precision_gets_as_close_as_it_can() {
         let stopping = Stopping { allow_round_off: true, ..Stopping::relative(1e-8) };
         let y = problem.solve(&mut Space::threads(Precision::F32, None).unwrap(), method, stopping).unwrap().y;
         assert!(y.iter().zip(&exact).all(|(y, exact)| (y - exact).abs() < 1e-3 * largest), "{method}");
-    }
-}
-
-#[test]
-fn the_plan_knows_the_memory() {
-    let (Problem { matrix, rhs }, ranks) = (Problem::new(80, 3.0), Ranks::default());
-    for method in Method::pairs() {
-        let mut space = core();
-        let cells = space.domain("cells", 1, vec![0..1; rhs.len()]).unwrap();
-        let rhs = space.field_from("rhs", &cells, |row, _| rhs[row]).unwrap();
-        let before = space.peak_bytes();
-        let setup = Setup::new(&space, &matrix, method, &ranks).unwrap();
-        let planned = setup.bytes(&space);
-        assert_eq!(space.peak_bytes(), before);
-        // Only a solve that starts again uses every vector.
-        setup.build(&mut space).unwrap().solve(&mut space, &rhs, Stopping::relative(1e-20)).unwrap_err();
-        let taken = space.peak_bytes() - before;
-        assert!(taken <= planned && planned < taken + taken / 20, "{method} planned {planned} and took {taken}");
     }
 }

@@ -1,13 +1,13 @@
 use crate::problem::{Problem, core};
 use omega_decomp::Ranks;
-use omega_solver::{Algorithm, Error, Failure, Method, Preconditioner, Solver, Stopping};
+use omega_solver::{Algorithm, Error, Failure, Matrix, Method, Preconditioner, Solver, Stopping};
 
 fn cases() -> [(Problem, Stopping, Failure); 5] {
     let (problem, stopping) = (Problem::new(24, 14.0), Stopping::relative(1e-8));
     let mut infinite = problem.clone();
     infinite.rhs[7] = f64::INFINITY;
     [
-        (problem.clone(), Stopping { max_iterations: Some(2), ..stopping }, Failure::Cap),
+        (problem.clone(), Stopping { max_iterations: Some(2), ..stopping }, Failure::IterationLimit),
         (problem.clone(), Stopping::relative(1e-20), Failure::Stalled),
         (infinite, stopping, Failure::NotFinite),
         (problem.scaled(|n| if n == 101 { f64::NAN } else { 1.0 }), stopping, Failure::NotFinite),
@@ -44,6 +44,20 @@ fn messages() {
         let method = Method { preconditioner, ..Method::default() };
         messages.push(Solver::new(&mut core(), &Problem::new(3, 1.0).matrix, method, &Ranks::default()).err());
     }
-    messages.push(Some(Error::Memory { method: Method::default(), bytes: 5_300_000_000 }));
     insta::assert_snapshot!(String::from_iter(messages.iter().flatten().map(|error| format!("{error}\n"))));
+}
+
+/// Every row takes the room of the longest, so this matrix would need 192 TB, which no process can map.
+#[test]
+fn a_solver_that_is_too_large_is_refused() {
+    const ROWS: u32 = 4_000_000;
+    let spokes = |row: u32| if row == 0 { 1..ROWS } else { 0..1 }.map(|other| (other, 1.0));
+    let (areas, couplings) = (vec![1.0; ROWS as usize], (0..ROWS).map(spokes).collect());
+    let matrix = Matrix { rings: vec![areas.len()], areas, couplings, sources: vec![] };
+    let refusal = Solver::new(&mut core(), &matrix, Method::default(), &Ranks::default()).err();
+    let refusal = refusal.expect("it cannot fit");
+    assert!(
+        matches!(refusal, Error::Space(exec_space::Error::Memory { .. } | exec_space::Error::TooLarge { .. })),
+        "{refusal}"
+    );
 }

@@ -50,9 +50,9 @@ pub fn names() -> Vec<&'static str> {
 
 /// Gives these names to a shell's completion, and takes any word, for [`position`] to judge.
 #[derive(Clone)]
-pub struct Suggesting(pub Vec<&'static str>);
+pub struct Completions(pub Vec<&'static str>);
 
-impl TypedValueParser for Suggesting {
+impl TypedValueParser for Completions {
     type Value = String;
 
     fn parse_ref(

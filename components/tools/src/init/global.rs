@@ -30,13 +30,6 @@ pub struct Sources {
     pub wind_stress: Vec<String>,
 }
 
-impl Sources {
-    pub fn any(&self) -> bool {
-        [&self.topography, &self.temperature, &self.salinity].iter().any(|file| file.is_some())
-            || !self.wind_stress.is_empty()
-    }
-}
-
 /// The settings that the options stand for.
 pub fn settings(options: &super::Options) -> Vec<String> {
     let Sources { topography, temperature, salinity, wind_stress } = &options.sources;

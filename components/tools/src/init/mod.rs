@@ -6,7 +6,7 @@ mod global;
 mod mpas;
 
 use omega_config::{Ocean, parse_length, with_setting};
-use omega_driver::{Config, Error, Log, Ranks, Result};
+use omega_driver::{Config, Error, Log, Result};
 use omega_physics::MOST_LAYERS;
 use omega_streams::replace_file;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ Examples:
 #[command(after_help = EXAMPLES, group(clap::ArgGroup::new("source").args(["case", "from_mpas"])))]
 pub struct Options {
     /// Without it, the cases are listed
-    #[arg(value_parser = catalogue::Suggesting(catalogue::names()), hide_possible_values = true)]
+    #[arg(value_parser = catalogue::Completions(catalogue::names()), hide_possible_values = true)]
     pub case: Option<String>,
     /// The distance between cell centres, such as 4km or 500m [default: the case's own]
     #[arg(long, value_name = "LENGTH", value_parser = length, requires = "case", conflicts_with = "from_mpas")]
@@ -63,10 +63,9 @@ fn length(text: &str) -> std::result::Result<String, String> {
     parse_length(text).map(|_| text.to_owned())
 }
 
-/// Returns what to tell the user. Only the root does anything.
-pub fn init(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
+/// Returns what to tell the user.
+pub fn init(options: &Options, log: &mut Log) -> Result<String> {
     let written = match (&options.case, &options.from_mpas) {
-        _ if !ranks.is_root() => return Ok(String::new()),
         (Some(name), _) => case(name, options, log)?,
         (None, Some(path)) => mpas::convert(path, options, log)?,
         (None, None) => return Ok(catalogue::listing()),
@@ -78,12 +77,12 @@ pub fn init(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
 fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str>> {
     let entry = catalogue::find(name)?;
     let mut settings = global::settings(options);
+    if entry.name != "global_ocean" && !settings.is_empty() {
+        return Err(Error::Usage(format!("{} takes no input files; global_ocean does", entry.name)));
+    }
     settings.extend(options.resolution.iter().map(|length| format!("Case.Resolution={length}")));
     let (template, adjustments) = match entry.name {
         "global_ocean" => (global::template(entry.text, options), global::adjustments(options, entry)?),
-        _ if options.mesh.is_some() || options.sources.any() => {
-            return Err(Error::Usage(format!("{} takes no input files; global_ocean does", entry.name)));
-        }
         _ => {
             let own = Config::parse(entry.name, entry.text, &[])?;
             let resized = Config::parse(entry.name, entry.text, &settings)?;

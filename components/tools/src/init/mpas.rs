@@ -27,16 +27,13 @@ pub fn convert(path: &Path, options: &Options, log: &mut Log) -> Result<Vec<&'st
     let MpasOcean { mut input, scales, notes, .. } = source;
 
     let (all, refused) = (std::mem::take(&mut input.state.tracers), |problem: String| Error::new(path, problem));
-    let tracer = |name: &String| {
-        all.iter()
-            .find(|tracer| tracer.name == *name)
-            .cloned()
-            .ok_or_else(|| refused(format!("it has nothing for the tracer {name}")))
-    };
-    input.state.tracers = config.tracers.iter().map(tracer).collect::<std::result::Result<_, _>>()?;
+    for name in &config.tracers {
+        let found = all.iter().find(|tracer| tracer.name == *name).cloned();
+        input.state.tracers.push(found.ok_or_else(|| refused(format!("it has nothing for the tracer {name}")))?);
+    }
     let (settings, ranks) = (&config.settings, &Ranks::default());
     accept(&mut input, scales, settings, Start::Initial, ranks).map_err(|cause| refused(cause.to_string()))?;
-    weigh(&mut input, settings.eos).map_err(refused)?;
+    to_pseudo_thickness(&mut input, settings.eos).map_err(refused)?;
     // A surface that is merely displaced is for the run to judge, which may take the files as a restart.
     check_columns(&input, settings, Start::Restart, ranks).map_err(|cause| refused(cause.to_string()))?;
     notes.iter().try_for_each(|note| log.note(note))?;
@@ -68,7 +65,7 @@ fn settings(MpasOcean { input, date, eos, restoring, .. }: &MpasOcean) -> Vec<St
 }
 
 /// The reference thickness is that of the resting layers under no surface pressure.
-fn weigh(Input { vertical, state, .. }: &mut Input, eos: Eos) -> std::result::Result<(), String> {
+fn to_pseudo_thickness(Input { vertical, state, .. }: &mut Input, eos: Eos) -> std::result::Result<(), String> {
     let positions = [TEMPERATURE, SALINITY].map(|name| state.tracer_position(name));
     for (cell, wet) in vertical.wet.iter().enumerate() {
         let water =
@@ -89,8 +86,9 @@ fn weigh(Input { vertical, state, .. }: &mut Input, eos: Eos) -> std::result::Re
         ];
         for (field, pressure, name) in fields {
             let mut column = field.row_mut(cell);
-            let weighed = pseudo_thickness_under(eos, pressure, wet.clone().map(|layer| (column[layer], water(layer))));
-            for (layer, thickness) in wet.clone().zip(weighed) {
+            let converted =
+                pseudo_thickness_under(eos, pressure, wet.clone().map(|layer| (column[layer], water(layer))));
+            for (layer, thickness) in wet.clone().zip(converted) {
                 let (height, [temperature, salinity]) = (column[layer], water(layer));
                 if !(thickness >= 0.0
                     && [thickness, height, temperature, salinity, pressure].into_iter().all(is_number))

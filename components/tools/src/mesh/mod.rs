@@ -6,7 +6,7 @@ mod report;
 pub use options::Options;
 
 use omega_driver::global::basin;
-use omega_driver::{Error, Log, Ranks, Result};
+use omega_driver::{Error, Log, Result};
 use omega_mesh::{EARTH_RADIUS, Floor, Mesh, Spacing, Surface, generate};
 use omega_streams::inspect::Dataset;
 use omega_streams::{
@@ -16,10 +16,9 @@ use options::{Command, Plane, Rotation, Sphere, Target, Topography};
 use report::Report;
 use std::path::Path;
 
-/// Returns what to tell the user. Only the root does anything.
-pub fn mesh(options: &Options, ranks: &Ranks, log: &mut Log) -> Result<String> {
+/// Returns what to tell the user.
+pub fn mesh(options: &Options, log: &mut Log) -> Result<String> {
     match &options.command {
-        _ if !ranks.is_root() => Ok(String::new()),
         Command::Plane { plane, rotation, target } => {
             target.check(&[])?;
             target.write(&rotation.apply(plane.mesh()?)?, None, None)
@@ -67,7 +66,7 @@ fn on_earth(file: &Path, log: &mut Log) -> Result<Mesh> {
 impl Plane {
     fn mesh(&self) -> Result<Mesh> {
         let counts = self.cells.or(self.size.map(|size| generate::hexagons_across(size, self.resolution)));
-        Ok(generate::plane(counts.expect("one of the two is required"), self.resolution, self.periodic.axes())?)
+        Ok(generate::plane(counts.expect("one of the two is required"), self.resolution, self.periodic)?)
     }
 }
 
@@ -137,11 +136,8 @@ impl Topography {
 }
 
 fn left_out(names: Vec<String>) -> String {
-    if names.is_empty() {
-        String::new()
-    } else {
-        format!("Left out, as they do not fit the new mesh: {}\n", names.join(", "))
-    }
+    let list = names.join(", ");
+    if names.is_empty() { list } else { format!("Left out, as they do not fit the new mesh: {list}\n") }
 }
 
 impl Target {

@@ -1,7 +1,8 @@
 //! The command line of `omega mesh`.
 
-use crate::coordinates::{parse_coordinate, parse_place_on_earth};
-use clap::{ArgGroup, Args, Subcommand, ValueEnum};
+use crate::coordinates::{Parsed, parse_coordinate, parse_place_on_earth};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args, Subcommand};
 use omega_mesh::{Region, Transect};
 use std::path::PathBuf;
 
@@ -95,8 +96,8 @@ pub(super) struct Plane {
     #[arg(long, value_name = "LENGTH,LENGTH", value_parser = size)]
     pub size: Option<[f64; 2]>,
     /// The directions that have no walls
-    #[arg(long, value_enum, default_value_t = Periodic::Xy, ignore_case = true)]
-    pub periodic: Periodic,
+    #[arg(long, value_parser = axes(), default_value = "xy", ignore_case = true)]
+    pub periodic: [bool; 2],
 }
 
 #[derive(Clone, Debug, Args)]
@@ -107,20 +108,6 @@ pub(super) struct Rotation {
     /// Its gradient along y, in 1/(m s) [default: 0]
     #[arg(long, allow_hyphen_values = true)]
     pub beta: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub(super) enum Periodic {
-    Xy,
-    X,
-    Y,
-    None,
-}
-
-impl Periodic {
-    pub fn axes(self) -> [bool; 2] {
-        [matches!(self, Self::Xy | Self::X), matches!(self, Self::Xy | Self::Y)]
-    }
 }
 
 #[derive(Clone, Debug, Args)]
@@ -176,7 +163,11 @@ pub(super) struct Target {
     pub force: bool,
 }
 
-type Parsed<T> = Result<T, String>;
+/// Whether x and y are named.
+fn axes() -> impl TypedValueParser<Value = [bool; 2]> {
+    PossibleValuesParser::new(["xy", "x", "y", "none"])
+        .map(|name| ['x', 'y'].map(|axis| name.to_lowercase().contains(axis)))
+}
 
 fn length(text: &str) -> Parsed<f64> {
     omega_config::parse_length(text.trim())
@@ -187,9 +178,8 @@ fn depth(text: &str) -> Parsed<f64> {
 }
 
 fn parts<const N: usize>(text: &str, separator: char) -> Parsed<[&str; N]> {
-    Vec::from_iter(text.split(separator))
-        .try_into()
-        .map_err(|_| format!("give {N} values with \"{separator}\" between them"))
+    let parts = Vec::from_iter(text.split(separator));
+    parts.try_into().map_err(|_| format!("give {N} values with \"{separator}\" between them"))
 }
 
 fn counts(text: &str) -> Parsed<[usize; 2]> {

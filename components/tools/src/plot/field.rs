@@ -50,14 +50,11 @@ pub fn is_on_mesh(variable: &Variable) -> bool {
 
 /// What can be drawn: the fields that change, or else those that do not.
 fn names(file: &Dataset) -> Vec<&str> {
-    let fields = || file.variables.iter().filter(|variable| is_on_mesh(variable));
-    let changes =
-        |variable: &&Variable| variable.length(Role::Time).is_some() || variable.length(Role::Layers).is_some();
-    let fields = if fields().any(|variable| changes(&variable)) {
-        fields().filter(changes).collect()
-    } else {
-        Vec::from_iter(fields())
-    };
+    let mut fields = Vec::from_iter(file.variables.iter().filter(|variable| is_on_mesh(variable)));
+    let changes = |variable: &&Variable| variable.length(Role::Time).or(variable.length(Role::Layers)).is_some();
+    if fields.iter().any(changes) {
+        fields.retain(changes);
+    }
     let derived = ["Speed", "Vorticity"].into_iter().filter(|_| file.variable(VELOCITY).is_some());
     fields.into_iter().map(|variable| &variable.name[..]).chain(derived).collect()
 }
@@ -67,12 +64,6 @@ impl Field {
         let (file, geometry) = (&data.file, &data.geometry);
         let stored = |name| file.variable(name).filter(|variable| is_on_mesh(variable)).map(Self::stored);
         let velocity = || stored(VELOCITY).filter(|velocity| velocity.place == Role::Edges);
-        let renamed = |field, name: &str, description: &str, units: &str| Self {
-            name: name.into(),
-            description: description.into(),
-            units: units.into(),
-            ..field
-        };
         let from_edges = |velocity, place, weights| -> Result<Self> {
             let (ends, areas) = (geometry.connectivity(place, Role::Edges)?, geometry.areas(place)?);
             Ok(Self { place, source: Source::Edges { ends, weights, areas }, ..velocity })
@@ -85,15 +76,19 @@ impl Field {
                 (_, Some(u)) => Some(from_edges(u, Role::Cells, geometry.areas(Role::Edges)?)?),
                 _ => None,
             }
-            .map(|field| renamed(field, "Speed", "Horizontal speed", "m s-1")),
+            .map(|field| field.renamed("Speed", "Horizontal speed", "m s-1")),
             (None, "vorticity") => match (stored("RelVortVertex"), velocity()) {
                 (None, Some(u)) => Some(from_edges(u, Role::Vertices, geometry.values("DcEdge", Role::Edges)?)?),
                 (field, _) => field,
             }
-            .map(|field| renamed(field, "Vorticity", "Relative vorticity", "s-1")),
+            .map(|field| field.renamed("Vorticity", "Relative vorticity", "s-1")),
             (field, _) => field,
         };
         found.ok_or_else(|| file.error(format!("no field {name} to draw; it has {}", names(file).join(", "))).into())
+    }
+
+    fn renamed(self, name: &str, description: &str, units: &str) -> Self {
+        Self { name: name.into(), description: description.into(), units: units.into(), ..self }
     }
 
     fn stored(variable: &Variable) -> Self {
@@ -178,10 +173,9 @@ impl Field {
         let sums = elements.iter().flat_map(|&element| &sums[slots[element].unwrap_or(0) as usize * width..][..width]);
         let mut values = Vec::from_iter(sums.map(|&sum| if is_speed { sum.sqrt() } else { sum }));
         // A wall has a velocity, of 0, so another field must say which side of it is dry.
-        let witness =
-            ["PseudoThickness", "Temperature"].into_iter().find(|name| is_speed && data.has(name, Role::Cells));
-        for (value, witness) in values.iter_mut().zip(witness.map_or(Ok(Vec::new()), |name| read(name, rows))?) {
-            *value = if witness.is_nan() { witness } else { *value };
+        let mask = ["PseudoThickness", "Temperature"].into_iter().find(|name| is_speed && data.has(name, Role::Cells));
+        for (value, mask) in values.iter_mut().zip(mask.map_or(Ok(Vec::new()), |name| read(name, rows))?) {
+            *value = if mask.is_nan() { mask } else { *value };
         }
         Ok(values)
     }

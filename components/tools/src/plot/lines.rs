@@ -188,13 +188,8 @@ pub fn statistics(records: &Records, options: &Options) -> Result<Vec<Picture>> 
         let (name, _) = panel_and_line(variable);
         let period = variable.name.split_once("_TimeMean").map(|(_, period)| format!("Means over {period}"));
         let title = Title::new(options.title.as_deref().unwrap_or(name), period.unwrap_or_default());
-        against_time(
-            title,
-            with_units(name.split('_').next().unwrap_or(name), &variable.units),
-            lines,
-            records,
-            options,
-        )
+        let label = with_units(name.split('_').next().unwrap_or(name), &variable.units);
+        against_time(title, label, lines, records, options)
     };
     Ok(panels.into_iter().map(draw).collect())
 }

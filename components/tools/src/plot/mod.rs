@@ -11,6 +11,7 @@ mod shaded;
 
 pub use options::Options;
 
+use crate::output::unused_name;
 use data::PlotData;
 use field::Field;
 use omega_driver::{Error, Result};
@@ -86,7 +87,9 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
         let names = Vec::from_iter(fields.iter().take(3).map(|field| &field.name[..])).join("-");
         (bytes, names + ["", "-section", "-profile", "-series"][view as usize])
     };
-    let path = options.output.clone().unwrap_or_else(|| free_name(file.path(), &what));
+    let source = file.path().file_name().unwrap_or_default().to_string_lossy();
+    let stem = format!("{}-{what}", source.strip_suffix(".nc").unwrap_or(&source)).replace('/', "_");
+    let path = options.output.clone().unwrap_or_else(|| unused_name(&stem, ".png"));
     omega_streams::replace_file(&path, &bytes.map_err(refusal)?)?;
     Ok(path)
 }
@@ -139,22 +142,14 @@ impl Options {
     }
 }
 
-/// A name for the picture that no file in the working folder has.
-fn free_name(file: &Path, what: &str) -> PathBuf {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let stem = format!("{}-{what}", name.strip_suffix(".nc").unwrap_or(&name)).replace('/', "_");
-    let names = (1..).map(|number| if number == 1 { format!("{stem}.png") } else { format!("{stem}-{number}.png") });
-    names.map(PathBuf::from).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
-}
-
 /// Arranges the panels in as many columns as bring the whole nearest to the shape of a screen.
 fn arrange(panels: Vec<Picture>) -> Picture {
     let [width, height] = panels.first().map_or([1.0; 2], Picture::size);
-    let misshape = |&columns: &usize| {
+    let misfit = |&columns: &usize| {
         let rows = panels.len().div_ceil(columns);
         let empty = (rows * columns - panels.len()) as f64 / panels.len() as f64;
         (columns as f64 * width / (rows as f64 * height) / 1.4).ln().abs() + 2.0 * empty
     };
-    let columns = (1..=panels.len()).min_by(|a, b| misshape(a).total_cmp(&misshape(b))).unwrap_or(1);
+    let columns = (1..=panels.len()).min_by(|a, b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1);
     Picture::grid(panels, columns)
 }

@@ -1,7 +1,6 @@
 //! The options of `omega plot`.
 
-use crate::coordinates::{parse_coordinate, parse_place};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crate::coordinates::{Parsed, parse_coordinate, parse_place};
 use omega_config::parse_length;
 use omega_plot::{Palette, Region};
 use std::num::NonZeroUsize;
@@ -84,7 +83,7 @@ pub struct Options {
     #[arg(long, help_heading = "Look")]
     pub log: bool,
     /// The colour map [default: blue-red for a signed field, magma for a speed, and viridis otherwise]
-    #[arg(long, alias = "colors", value_name = "NAME", value_parser = palette(), help_heading = "Look")]
+    #[arg(long, alias = "colors", value_name = "NAME", value_enum, help_heading = "Look")]
     pub colours: Option<Palette>,
     /// In place of the field's description
     #[arg(long, value_name = "TEXT", help_heading = "Look")]
@@ -129,8 +128,6 @@ impl Options {
         self.layer.or(self.depth.map(Level::Depth)).unwrap_or(Level::Layer(0))
     }
 }
-
-type Parsed<T> = Result<T, String>;
 
 fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
@@ -187,9 +184,4 @@ fn line(text: &str) -> Parsed<Line> {
         }
         None => Err("not x=KM, y=KM, lon=DEGREES, lat=DEGREES or X,Y:X,Y; put files before a bare --section".into()),
     }
-}
-
-fn palette() -> impl TypedValueParser<Value = Palette> {
-    let named = |name: String| Palette::NAMES.into_iter().find(|(known, _)| *known == name).ok_or("no such colours");
-    PossibleValuesParser::new(Palette::NAMES.map(|(name, _)| name)).try_map(named).map(|(_, palette)| palette)
 }

@@ -35,23 +35,17 @@ impl Records {
         for path in &paths {
             let file = Dataset::open(path)?;
             // Mesh files often have a time dimension that nothing uses.
-            files.push((
-                file.variables.iter().find_map(|variable| variable.length(Role::Time)).unwrap_or(1),
-                file.timeline()?,
-            ));
+            let count = file.variables.iter().find_map(|variable| variable.length(Role::Time)).unwrap_or(1);
+            files.push((count, file.timeline()?));
         }
         let timelines: Option<Vec<_>> = files.iter().map(|(_, timeline)| timeline.as_ref()).collect();
         let timeline = timelines.into_iter().flatten().min_by_key(|timeline| timeline.origin.map(|(_, start)| start));
         let mut records = Vec::new();
         for (file, (count, own)) in files.iter().enumerate() {
             let Some((timeline, own)) = timeline.zip(own.as_ref()) else {
-                let first = records.len() + 1;
-                records.extend((0..*count).map(|position| Record {
-                    file,
-                    position,
-                    seconds: (first + position) as f64,
-                    period: None,
-                }));
+                for position in 0..*count {
+                    records.push(Record { file, position, seconds: (records.len() + 1) as f64, period: None });
+                }
                 continue;
             };
             let other_calendar = || Error::file(&paths[file], "the files' calendars differ");
@@ -83,12 +77,12 @@ impl Records {
     /// The file that holds a record, and the record's position there.
     pub fn locate(&self, record: usize) -> Result<(Rc<Dataset>, usize)> {
         let Record { file, position, .. } = self.records[record];
-        let archive = match self.open.take() {
-            Some((open, archive)) if open == file => archive,
+        let dataset = match self.open.take() {
+            Some((open, dataset)) if open == file => dataset,
             _ => Dataset::open(&self.paths[file])?.into(),
         };
-        self.open.replace(Some((file, archive.clone())));
-        Ok((archive, position))
+        self.open.replace(Some((file, dataset.clone())));
+        Ok((dataset, position))
     }
 
     /// By its number, or by a date: the mean whose period holds it, or else the nearest record.

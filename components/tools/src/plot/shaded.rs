@@ -8,7 +8,7 @@ use super::{Options, Panel};
 use omega_driver::places::{coordinate, describe_place, place};
 use omega_driver::{Error, Result};
 use omega_mesh::Surface;
-use omega_plot::{Axis, Colours, Column, Palette, Projection, Section, bounds};
+use omega_plot::{Axis, Colours, Column, Map, Palette, Projection, bounds};
 use omega_streams::inspect::Role;
 use std::cell::Cell;
 
@@ -152,7 +152,7 @@ pub fn section_panel<'a>(
     let heights = bounds(heights).map(|[floor, top]| [lowest.max(floor - 0.03 * (top - floor)), top]);
     Ok(Box::new(move |record| {
         let ((columns, values), details) = (read(record)?, [data.records.describe(record), location.clone()]);
-        Ok(Section::new(axis.clone(), heights, &columns).draw(options.heading(field, details), &values, &colours))
+        Ok(Map::section(axis.clone(), heights, &columns).draw(options.heading(field, details), &values, &colours))
     }))
 }
 

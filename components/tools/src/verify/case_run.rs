@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use omega_cases::Idealised;
 use omega_config::Ocean;
-use omega_driver::{Config, Log, Precision, Quantity, Ranks, Result, Simulation, Space, Summary};
+use omega_driver::{Config, Error, Log, Precision, Quantity, Ranks, Result, Simulation, Space, Summary};
 use omega_mesh::Mesh;
 use omega_physics::{Settings, Totals, is_number};
 use std::thread::JoinHandle;
@@ -61,19 +61,11 @@ impl CaseRun {
         let progress = if ranks.is_root() { ProgressBar::new(steps) } else { ProgressBar::hidden() };
         let settings = config.settings.clone();
         config.outputs.clear();
-        Ok(Self {
-            progress: progress.with_style(style).with_message(length(case.spacing)),
-            at_start: simulation.model().totals()?,
-            reference: ranks
-                .is_root()
-                .then(|| std::thread::spawn(move || reference(&config, precision, reference_steps))),
-            to_compare: State::new(),
-            case,
-            settings,
-            mesh,
-            simulation,
-            reference_steps,
-        })
+        let progress = progress.with_style(style).with_message(length(case.spacing));
+        let (at_start, to_compare) = (simulation.model().totals()?, State::new());
+        let reference = move || reference(&config, precision, reference_steps);
+        let reference = ranks.is_root().then(|| std::thread::spawn(reference));
+        Ok(Self { case, settings, mesh, simulation, at_start, reference_steps, reference, to_compare, progress })
     }
 
     /// The time since the start, in s.
@@ -112,9 +104,7 @@ impl CaseRun {
 
     pub fn tracer(&self, name: &str) -> Result<Quantity> {
         let position = self.simulation.tracers().position(|tracer| tracer == name);
-        position
-            .map(Quantity::Tracer)
-            .ok_or_else(|| omega_driver::Error::Usage(format!("this case needs the tracer {name}")))
+        position.map(Quantity::Tracer).ok_or_else(|| Error::Usage(format!("this case needs the tracer {name}")))
     }
 
     pub fn state(&mut self) -> Result<State> {
@@ -127,14 +117,11 @@ impl CaseRun {
         self.simulation.flush(&mut Log::silent())?;
         self.progress.finish_and_clear();
         let drifts = Summary::new(&mut self.simulation, &self.at_start, Default::default(), None)?.drifts;
-        let serial = self
-            .reference
-            .take()
-            .map(|reference| reference.join().expect("the reference does not panic"))
-            .transpose()?;
-        let difference = serial.and_then(|serial| differences(&self.to_compare, &serial).1).map(|difference| {
-            format!("After {} steps at {}, {difference}", self.reference_steps, length(self.case.spacing))
-        });
+        let serial = self.reference.take().map(|thread| thread.join().expect("the reference does not panic"));
+        let difference =
+            serial.transpose()?.and_then(|serial| differences(&self.to_compare, &serial).1).map(|difference| {
+                format!("After {} steps at {}, {difference}", self.reference_steps, length(self.case.spacing))
+            });
         let difference = self.simulation.decomposition().ranks.share(difference).swap_remove(0);
         let tracers = largest(drifts[1..].iter().map(|(_, drift)| drift.abs()).chain([0.0]));
         let per_step = tracers / self.simulation.steps_taken() as f64;
@@ -168,11 +155,8 @@ fn reference(config: &Config, precision: Precision, steps: u64) -> Result<State>
 }
 
 fn state(simulation: &mut Simulation) -> Result<State> {
-    simulation
-        .prognostic_fields()
-        .into_iter()
-        .map(|(name, quantity)| Ok((name, whole(simulation, quantity)?)))
-        .collect()
+    let fields = simulation.prognostic_fields().into_iter();
+    fields.map(|(name, quantity)| Ok((name, whole(simulation, quantity)?))).collect()
 }
 
 fn whole(simulation: &mut Simulation, quantity: Quantity) -> Result<Array2<f64>> {

@@ -12,15 +12,15 @@ mod stratified;
 mod two_columns;
 mod verifier;
 
-use crate::init::catalogue::{Suggesting, position};
+use crate::init::catalogue::{Completions, position};
+use crate::output::{print, unused_name};
 use metric::{Criterion, Metric};
 use omega_driver::{Error, Ranks, Result, Space};
 use omega_plot::{Format, Picture};
-use serde_json::json;
-use std::io::Write;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
-use verifier::Verifier;
+use verifier::{Study, Verifier};
 
 /// The exit status if a criterion is missed.
 const NOT_MET: u8 = 1;
@@ -33,8 +33,6 @@ Examples:
   mpiexec -n 4 omega verify --quick       Do four ranks give the bits of one core?
 
 The exit status is 0 if every criterion is met, 1 if one is missed, and 3 if the cases cannot be run.";
-
-type Study = fn(&mut Verifier) -> Result;
 
 /// Each is named after the config that it runs. The cheap ones come first.
 const STUDIES: [(&str, Study); 16] = [
@@ -60,7 +58,7 @@ const STUDIES: [(&str, Study); 16] = [
 #[command(after_help = EXAMPLES)]
 pub struct Options {
     /// Cases of `omega init`, other than global_ocean [default: all]
-    #[arg(value_name = "CASE", value_parser = Suggesting(STUDIES.map(|(name, _)| name).into()), hide_possible_values = true)]
+    #[arg(value_name = "CASE", value_parser = Completions(STUDIES.map(|(name, _)| name).into()), hide_possible_values = true)]
     pub cases: Vec<String>,
     /// Take coarse resolutions, with the criteria that hold for them
     #[arg(long)]
@@ -82,16 +80,18 @@ pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ran
     let names = STUDIES.map(|(name, _)| name);
     let chosen: Vec<_> = options.cases.iter().map(|case| position(case, &names)).collect::<Result<_>>()?;
     let chosen = if chosen.is_empty() { Vec::from_iter(0..STUDIES.len()) } else { chosen };
-    let folder = (ranks.is_root() && !options.no_plots).then(|| plot_folder(options)).transpose()?;
-    let device = if ranks.count() > 1 {
-        format!("{} ranks, the first on {}", ranks.count(), space.name())
-    } else {
-        space.name()
-    };
+    let folder = options.plots.clone().unwrap_or_else(|| unused_name("verify", ""));
+    let folder = (ranks.is_root() && !options.no_plots).then_some(folder);
+    if let Some(folder) = &folder {
+        // It is refused now, and not after the first case, if it cannot be written.
+        omega_streams::FileRegistry::default().write(&folder.join("ekman.png"), "omega verify")?;
+    }
+    let others = if ranks.count() > 1 { format!("{} ranks, the first on ", ranks.count()) } else { String::new() };
+    let device = others + &space.name();
     let show = |text: &str| {
         if ranks.is_root() && !options.json {
             // A pipe that has closed is no reason to stop; the closing line reports any other failure.
-            let _ = std::io::stdout().write_all(text.as_bytes());
+            let _ = print(text);
         }
     };
 
@@ -110,42 +110,30 @@ pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ran
         }
         seconds.insert(name.into(), json!(begun.elapsed().as_secs_f64()));
     }
-    let (runs, differing) = verifier.comparisons();
+    let Verifier { runs, differing, .. } = verifier;
     let measure = format!("Runs, of {runs}, without the serial CPU's bits");
     metrics.push(Metric::new("all", measure, differing as f64, Criterion::AtMost(0.0)));
     show(&metrics[metrics.len() - 1].row());
 
     let missed = metrics.iter().filter(|metric| metric.is_met() == Some(false)).count();
     let report = if options.json {
-        let metrics = Vec::from_iter(metrics.iter().map(Metric::json));
         let report = json!({
             "device": device, "quick": options.quick, "passed": missed == 0, "same_bits": differing == 0,
-            "findings": metrics, "seconds": seconds, "plots": folder.map(|folder| folder.display().to_string()),
+            "findings": Value::from_iter(metrics.iter().map(Metric::json)), "seconds": seconds,
+            "plots": folder.map(|folder| folder.display().to_string()),
         });
         format!("{report:#}\n")
     } else {
         let criteria = metrics.iter().filter_map(Metric::is_met).count();
-        let verdict = if missed == 0 {
-            format!("All {criteria} criteria are met")
-        } else {
-            format!("{missed} of {criteria} criteria FAIL")
+        let verdict = match missed {
+            0 => format!("All {criteria} criteria are met"),
+            _ => format!("{missed} of {criteria} criteria FAIL"),
         };
         let plots =
             folder.filter(|folder| folder.exists()).map(|folder| format!(" The plots are in {}.", folder.display()));
         format!("\n{verdict}, in {:.0} s on {device}.{}\n", started.elapsed().as_secs_f64(), plots.unwrap_or_default())
     };
     Ok((report, if ranks.any(missed > 0) { NOT_MET } else { 0 }))
-}
-
-/// Refused now, and not after the first case, if it cannot be written.
-fn plot_folder(options: &Options) -> Result<PathBuf> {
-    let numbered =
-        (1..).map(|number| PathBuf::from(if number == 1 { "verify".into() } else { format!("verify-{number}") }));
-    let mut candidates =
-        options.plots.clone().into_iter().chain(numbered.filter(|path| path.symlink_metadata().is_err()));
-    let folder = candidates.next().expect("the numbers do not end");
-    omega_streams::FileRegistry::default().write(&folder.join("ekman.png"), "omega verify")?;
-    Ok(folder)
 }
 
 fn cannot_write(path: &Path, cause: std::io::Error) -> Error {

@@ -8,7 +8,7 @@ use super::verifier::{Verifier, largest};
 use ndarray::Array2;
 use omega_driver::{Quantity, Result};
 use omega_physics::TEMPERATURE;
-use omega_plot::{Axis, Chart, Colours, Column, Picture, Section, Series, bounds};
+use omega_plot::{Axis, Chart, Colours, Column, Map, Picture, Series, bounds};
 
 /// Polaris's stepper, and its transport.
 const AS_IN_POLARIS: [&str; 2] =
@@ -73,7 +73,7 @@ pub fn overflow(verifier: &mut Verifier) -> Result {
             interfaces: interfaces.row(cell).to_vec(),
         };
         let values = Vec::from_iter(row.iter().flat_map(|&cell| temperature.row(cell).to_vec()));
-        let section = Section::new(Axis::linear("x (km)"), None, &Vec::from_iter(row.iter().map(column)));
+        let section = Map::section(Axis::linear("x (km)"), None, &Vec::from_iter(row.iter().map(column)));
         let title = format!("After {:.0} h", run.time() / 3600.0);
         Ok(section.draw(title, &values, &Colours::fitted("Temperature (°C)", values.iter().copied())))
     })?;

@@ -4,24 +4,21 @@ use super::case_run::CaseRun;
 use super::convergence::chart;
 use super::metric::Criterion;
 use super::verifier::{Verifier, largest};
-use omega_cases::Gradient;
 use omega_cases::exact::layer_accelerations;
+use omega_cases::{Gradient, PASCALS_PER_METRE};
 use omega_driver::{Error, Quantity, Result};
 use omega_physics::{Eos, GRAVITY, Input, REFERENCE_DENSITY};
 
-/// The pressure of a metre of pseudo-depth, in Pa.
-const PER_METRE: f64 = REFERENCE_DENSITY * GRAVITY;
-
 pub fn pressure_force(verifier: &mut Verifier) -> Result {
     let gradients = [
-        ("salinity", Gradient::Salinity),
-        ("temperature", Gradient::Temperature),
-        ("surface_pressure", Gradient::SurfacePressure),
-        ("ztilde", Gradient::Layers),
+        ("salinity_gradient", Gradient::Salinity),
+        ("temperature_gradient", Gradient::Temperature),
+        ("surface_pressure_gradient", Gradient::SurfacePressure),
+        ("ztilde_gradient", Gradient::Layers),
     ];
     let (mut curves, mut from_discrete, mut from_start) = (Vec::new(), Vec::new(), Vec::new());
     for (name, gradient) in gradients {
-        let (name, mut errors) = (format!("{name}_gradient"), Vec::new());
+        let mut errors = Vec::new();
         for km in [4.0, 3.0, 2.0, 1.5, 1.0, 0.75, 0.5] {
             let settings = [&format!("Case.Name={name}")[..], &format!("Case.Resolution={km}km")];
             let [exact, discrete, height] = verifier.run(&settings, |run| measure(run, gradient))?;
@@ -31,15 +28,14 @@ pub fn pressure_force(verifier: &mut Verifier) -> Result {
         }
         verifier.check_order(format!("Order of the force, with {name}"), &errors, Criterion::Between(1.5, 2.1));
         verifier.check("Its RMS error at 0.5 km, in m/s²", errors[errors.len() - 1][1], Criterion::AtMost(1e-6));
-        curves.push((name, errors));
+        curves.push(errors);
     }
-    verifier.check(
-        "RMS difference from Polaris's discrete force, in m/s²",
-        largest(from_discrete),
-        Criterion::AtMost(1e-10),
-    );
+    let measure = "RMS difference from Polaris's discrete force, in m/s²";
+    verifier.check(measure, largest(from_discrete), Criterion::AtMost(1e-10));
     verifier.check("Error of the pseudo-height, in m", largest(from_start), Criterion::AtMost(1e-6));
-    verifier.plot(|| chart("Two columns", "RMS error of the acceleration (m/s²)", &curves));
+    verifier.plot(|| {
+        chart("Two columns", "RMS error of the acceleration (m/s²)", &gradients.map(|(name, _)| name), &curves)
+    });
     Ok(())
 }
 
@@ -53,11 +49,12 @@ struct Middle {
 
 /// The wet layers of a cell, and the pseudo-heights of their interfaces.
 fn column(Input { vertical, state, .. }: &Input, eos: Eos, cell: usize) -> (Vec<Middle>, Vec<f64>) {
-    let (mut interfaces, mut layers, mut sunk) = (vec![-state.surface_pressure[cell] / PER_METRE], Vec::new(), 0.0);
+    let (mut interfaces, mut layers, mut sunk) =
+        (vec![-state.surface_pressure[cell] / PASCALS_PER_METRE], Vec::new(), 0.0);
     for layer in vertical.wet[cell].clone() {
         let (thickness, top) = (state.thickness[[cell, layer]], interfaces[layer]);
         let (pressure, water) =
-            (PER_METRE * (0.5 * thickness - top), [0, 1].map(|at| state.tracers[at].values[[cell, layer]]));
+            (PASCALS_PER_METRE * (0.5 * thickness - top), [0, 1].map(|at| state.tracers[at].values[[cell, layer]]));
         let volume = eos.specific_volume_of(water[0], water[1], pressure);
         let height = REFERENCE_DENSITY * volume * thickness;
         layers.push(Middle { pressure, volume, montgomery: volume * pressure - GRAVITY * (sunk + 0.5 * height) });
@@ -96,6 +93,9 @@ fn measure(run: &mut CaseRun, gradient: Gradient) -> Result<[f64; 3]> {
     Ok([
         rms(exact.iter().zip(&force).map(|(exact, force)| force - exact)),
         rms((0..layers).map(|layer| force[layer] - discrete(layer))),
-        largest((0..layers).map(|layer| (0.5 * pressure.column(layer).sum() - mean_pressure(layer)).abs() / PER_METRE)),
+        largest(
+            (0..layers)
+                .map(|layer| (0.5 * pressure.column(layer).sum() - mean_pressure(layer)).abs() / PASCALS_PER_METRE),
+        ),
     ])
 }

@@ -1,8 +1,6 @@
 //! Runs the cases of a study, and gathers its metrics and plots.
 
-use super::Study;
 use super::case_run::{CaseRun, Drift};
-use super::convergence::{Errors, order};
 use super::metric::{Criterion, Metric};
 use crate::init::catalogue;
 use omega_driver::{Config, Error, Ranks, Result, Space};
@@ -18,15 +16,18 @@ const BASELINE: [&str; 4] = [
     "SfcStress.ProjectVectors=false",
 ];
 
+pub type Study = fn(&mut Verifier) -> Result;
+
 pub struct Verifier<'a> {
     /// One space serves all runs, so that each kernel is built once.
     space: Space,
     pub ranks: &'a Ranks,
     overrides: &'a [String],
-    pub is_quick: bool,
+    is_quick: bool,
     draws: bool,
     /// How many runs have been held against the serial CPU, and how many of them differed.
-    comparisons: (usize, usize),
+    pub runs: usize,
+    pub differing: usize,
     /// The case of the present study, whose results the next three fields hold.
     case: &'static str,
     drifts: Vec<Drift>,
@@ -37,7 +38,7 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     pub fn new(space: Space, ranks: &'a Ranks, overrides: &'a [String], is_quick: bool, draws: bool) -> Self {
         let (drifts, metrics, panels) = Default::default();
-        Self { space, ranks, overrides, is_quick, draws, comparisons: (0, 0), case: "", drifts, metrics, panels }
+        Self { space, ranks, overrides, is_quick, draws, runs: 0, differing: 0, case: "", drifts, metrics, panels }
     }
 
     /// A run that blows up fails its study, and no other.
@@ -50,10 +51,6 @@ impl<'a> Verifier<'a> {
             other => other?,
         }
         Ok((std::mem::take(&mut self.metrics), std::mem::take(&mut self.panels)))
-    }
-
-    pub fn comparisons(&self) -> (usize, usize) {
-        self.comparisons
     }
 
     pub fn quick_or_full<T>(&self, quick: T, full: T) -> T {
@@ -75,9 +72,9 @@ impl<'a> Verifier<'a> {
         run.swap_space(&mut self.space);
         let (observed, (drift, difference)) = outcome?;
         self.drifts.push(drift);
-        self.comparisons.0 += 1;
+        self.runs += 1;
         if let Some(difference) = difference {
-            self.comparisons.1 += 1;
+            self.differing += 1;
             self.check("Runs without the serial CPU's bits", 1.0, Criterion::AtMost(0.0)).remark = difference;
         }
         Ok(observed)
@@ -86,10 +83,6 @@ impl<'a> Verifier<'a> {
     pub fn check(&mut self, measure: impl Into<String>, value: f64, criterion: Criterion) -> &mut Metric {
         self.metrics.push(Metric::new(self.case, measure, value, criterion));
         self.metrics.last_mut().expect("one was pushed")
-    }
-
-    pub fn check_order(&mut self, measure: impl Into<String>, errors: &Errors, criterion: Criterion) {
-        self.check(measure, order(errors), criterion).errors = errors.to_vec();
     }
 
     /// Checks the drift of the totals over the study's runs so far.

@@ -59,7 +59,8 @@ pub fn inert() -> Settings {
     let mixing = &mut columns.mixing;
     (thickness.horizontal_advection, thickness.vertical_advection) = (false, false);
     (momentum.vorticity_flux.is_on, momentum.bernoulli_gradient, momentum.vertical_advection) = (false, false, false);
-    (momentum.pressure_gradient, momentum.bottom_drag, momentum.friction.harmonic, momentum.friction.biharmonic) = (None, None, 0.0, 0.0);
+    (momentum.pressure_gradient, momentum.bottom_drag, momentum.friction.harmonic, momentum.friction.biharmonic) =
+        (None, None, 0.0, 0.0);
     (tracers.horizontal_advection, tracers.vertical_advection, tracers.diffusivity) = (false, false, 0.0);
     (mixing.velocity, mixing.tracers, mixing.convection, mixing.shear) = (false, false, None, None);
     settings

@@ -13,9 +13,9 @@ use omega_mesh::{Cell, Edge, Vertex};
 use omega_physics::fields::{Prognostic, Update};
 use omega_physics::grid::Grid;
 use omega_physics::processes::momentum::Momentum;
+use omega_physics::processes::momentum::MomentumSettings;
 use omega_physics::processes::momentum::friction::{Derivatives, Viscosity};
 use omega_physics::processes::{Diagnosis, Ocean};
-use omega_physics::processes::momentum::MomentumSettings;
 use omega_physics::{BottomDrag, GRAVITY, PressureForce, Quantity};
 
 /// What `compute` makes of a layer with h = 1 and u = U·n̂, and these terms.
@@ -43,24 +43,28 @@ fn derivatives(space: &Space, grid: &Grid) -> (Field<Cell>, Field<Vertex>) {
 
 /// L, δ₂ and ζ₂ from the analytic δ and ζ.
 pub fn velocity_laplacians() -> [Array2<f64>; 3] {
-    with_ocean(Precision::F64, |_| (), |space, Ocean { grid, open_water, .. }, _| {
-        let ((divergence, vorticity), arena, mut found) = (derivatives(space, grid), Arena::default(), None);
-        let mut plan = Plan::new(&arena);
-        let derivatives = Derivatives { grid, divergence: &divergence, vorticity: &vorticity };
-        let laplacian = derivatives.velocity_laplacian(&mut plan);
-        let divergent = derivatives.divergent_stress(&mut plan, open_water, Viscosity::LAPLACIAN);
-        let rotational = derivatives.rotational_stress(&mut plan, open_water, Viscosity::LAPLACIAN);
-        plan.call(&[laplacian, divergent, rotational], &[], |space| {
-            found = Some([
-                grid.edges.download(space, laplacian, (0.0, 0))?,
-                grid.cells.download(space, divergent, (0.0, 0))?,
-                grid.vertices.download(space, rotational, (0.0, 0))?,
-            ]);
-            Ok(())
-        });
-        space.run(plan).unwrap();
-        found.unwrap()
-    })
+    with_ocean(
+        Precision::F64,
+        |_| (),
+        |space, Ocean { grid, open_water, .. }, _| {
+            let ((divergence, vorticity), arena, mut found) = (derivatives(space, grid), Arena::default(), None);
+            let mut plan = Plan::new(&arena);
+            let derivatives = Derivatives { grid, divergence: &divergence, vorticity: &vorticity };
+            let laplacian = derivatives.velocity_laplacian(&mut plan);
+            let divergent = derivatives.divergent_stress(&mut plan, open_water, Viscosity::LAPLACIAN);
+            let rotational = derivatives.rotational_stress(&mut plan, open_water, Viscosity::LAPLACIAN);
+            plan.call(&[laplacian, divergent, rotational], &[], |space| {
+                found = Some([
+                    grid.edges.download(space, laplacian, (0.0, 0))?,
+                    grid.cells.download(space, divergent, (0.0, 0))?,
+                    grid.vertices.download(space, rotational, (0.0, 0))?,
+                ]);
+                Ok(())
+            });
+            space.run(plan).unwrap();
+            found.unwrap()
+        },
+    )
 }
 
 /// Λ = ∇·(H∇φ) with H taken on edges. Λ depends on h̄/d alone, so h = 1 with d/H for d gives that.

@@ -47,7 +47,8 @@ impl Process for ExplicitDrag {
             let thickness = |cell: Id<Cell>| state.thickness[[cell.index(), layer]];
             Some(2.0 * state.velocity[[edge, layer]].abs() / (thickness(c1) + thickness(c2)))
         };
-        let greatest = |cell: usize| mesh.cells.edges[cell].iter().filter_map(|edge| shear(edge.index())).fold(0.0, f64::max);
+        let greatest =
+            |cell: usize| mesh.cells.edges[cell].iter().filter_map(|edge| shear(edge.index())).fold(0.0, f64::max);
         let damping = Damping::new("explicit bottom drag", input, |cell| 2.0 * coefficient * greatest(cell));
         Some(Damping { follows_the_flow: true, ..damping })
     }

@@ -8,10 +8,10 @@
 //! curl of a gradient vanish, so they are ∇²δ and ∇²ζ. L itself is needed only beside walls.
 
 use super::MomentumTerm;
+use crate::Error;
 use crate::fields::Flow;
 use crate::grid::{self, Grid, SHORTEST};
 use crate::processes::{Diagnosis, Process, Setup};
-use crate::Error;
 use exec_space::{At, Domain, Field, Links, Plan, Real, Space, Weights, device, kernel};
 use omega_keys::Real::NonNegative;
 use omega_keys::{Flag, Keys, Reader, keys};

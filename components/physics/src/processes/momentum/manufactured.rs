@@ -72,7 +72,8 @@ impl Process for WaveForce {
         let (is_asked, is_allowed) = (config.get(&MANUFACTURED), config.get(&CUSTOM_TENDENCY));
         let remark = format!("it has no effect without {}", CUSTOM_TENDENCY.path);
         config.warnings.require(is_allowed || !is_asked, &[MANUFACTURED.path], remark);
-        let [wavelength_x, wavelength_y, amplitude] = [WAVELENGTH_X, WAVELENGTH_Y, AMPLITUDE].map(|key| config.get(&key));
+        let [wavelength_x, wavelength_y, amplitude] =
+            [WAVELENGTH_X, WAVELENGTH_Y, AMPLITUDE].map(|key| config.get(&key));
         (is_asked && is_allowed).then_some(Manufactured { wavelength_x, wavelength_y, amplitude })
     }
 

@@ -26,7 +26,8 @@ impl Process for VorticityFlux {
     type Settings = VorticitySettings;
 
     fn read(config: &mut Reader) -> VorticitySettings {
-        let vertex_thickness = if config.get(&WET_AREA) { VertexThickness::WetArea } else { VertexThickness::WholeArea };
+        let vertex_thickness =
+            if config.get(&WET_AREA) { VertexThickness::WetArea } else { VertexThickness::WholeArea };
         VorticitySettings { is_on: config.get(&VORTICITY_FLUX), vertex_thickness }
     }
 

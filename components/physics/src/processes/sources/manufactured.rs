@@ -23,7 +23,9 @@ impl Process for WaveInflow {
     fn read(_: &mut Reader) {}
 
     fn new(_: &(), setup: &mut Setup) -> Result<Option<Self>, Error> {
-        let Some(wave) = setup.settings.momentum.manufactured.map(|shape| Wave::new(shape, setup)) else { return Ok(None) };
+        let Some(wave) = setup.settings.momentum.manufactured.map(|shape| Wave::new(shape, setup)) else {
+            return Ok(None);
+        };
         let (Setup { space, grid, input, settings, .. }, [kx, ky]) = (setup, wave.wavenumbers);
         let layers = || grid.cells.flat(space, "layers", |cell| input.vertical.wet[cell].len() as f64);
         let (cells, layers) = (&input.mesh.cells.points, settings.splits().then(layers).transpose()?);

@@ -22,7 +22,11 @@ pub trait Source: Process + Sync {
     }
 
     /// The sum of that over a column, for the barotropic step. It can read only flat fields.
-    fn column_thickness<V: Lanes, B: Backend<Value = V>>(&self, _inputs: Self::Inputs, _c: At<B, Cell>) -> Option<Real<V>> {
+    fn column_thickness<V: Lanes, B: Backend<Value = V>>(
+        &self,
+        _inputs: Self::Inputs,
+        _c: At<B, Cell>,
+    ) -> Option<Real<V>> {
         None
     }
 

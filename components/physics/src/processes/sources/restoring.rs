@@ -67,10 +67,14 @@ impl Process for SurfaceRestoring {
         Some(Damping::new("surface restoring", input, rate))
     }
 
-    fn new(own: &Self::Settings, Setup { space, grid, input, settings, .. }: &mut Setup) -> Result<Option<Self>, Error> {
+    fn new(
+        own: &Self::Settings,
+        Setup { space, grid, input, settings, .. }: &mut Setup,
+    ) -> Result<Option<Self>, Error> {
         let &Some(Restoring { piston_velocity, .. }) = own else { return Ok(None) };
         let target = |tracer: &Tracer| {
-            let target = tracer.restoring_target.as_ref().filter(|_| settings.restored_tracers().contains(&tracer.name));
+            let target =
+                tracer.restoring_target.as_ref().filter(|_| settings.restored_tracers().contains(&tracer.name));
             target.map(|target| grid.cells.flat(space, "restoring_target", |cell| target[cell])).transpose()
         };
         Ok(Some(Self { piston_velocity, targets: input.state.tracers.iter().map(target).collect::<Result<_, _>>()? }))

@@ -19,8 +19,8 @@ pub mod vertical;
 pub use bounded::FluxSums;
 pub use correction::StepTransport;
 pub(super) use high_order::HighOrder;
-pub use terms::{Order, ThicknessTerms, TracerTerms};
 pub use horizontal::tracer_laplacians;
+pub use terms::{Order, ThicknessTerms, TracerTerms};
 
 use super::sources::Sources;
 use super::{Diagnosis, Ocean};

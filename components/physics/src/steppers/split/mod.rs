@@ -106,7 +106,8 @@ impl TwoPass {
         Ok(Self {
             coriolis: settings
                 .momentum
-                .vorticity_flux.is_on
+                .vorticity_flux
+                .is_on
                 .then(|| grid.coriolis_weights(space, &input.mesh, 0.0))
                 .transpose()?,
             barotropic_velocity: grid.edges.zeros(space, "barotropic_velocity")?,

@@ -1,8 +1,8 @@
 //! The diffusivity κ and the viscosity ν at the top of each layer.
 
+use super::{Convection, Mixing, Shear};
 use crate::fields::Flow;
 use crate::grid::Grid;
-use super::{Convection, Mixing, Shear};
 use exec_space::{At, Column, Field, Output, Profile, Real, device, kernel};
 use omega_mesh::{Cell, Edge};
 

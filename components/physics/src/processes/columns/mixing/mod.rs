@@ -10,11 +10,11 @@ use crate::Error;
 use crate::fields::{Time, Variables};
 use crate::processes::momentum::bottom_drag::{self, BottomDrag};
 use crate::processes::{Diagnosis, Ocean, Process, Settings, Setup};
-use omega_keys::Real::{Any, NonNegative, Positive};
-use omega_keys::{Conflicts, Flag, Keys, Reader, Whole, keys};
 use coefficients::{Coefficients, diagnose_richardson, mixing_coefficients};
 use exec_space::{Field, Output, Plan};
 use implicit::{Layers, mix_tracers, mix_velocity};
+use omega_keys::Real::{Any, NonNegative, Positive};
+use omega_keys::{Conflicts, Flag, Keys, Reader, Whole, keys};
 use omega_mesh::Cell;
 
 keys! { KEYS;
@@ -148,22 +148,23 @@ impl Process for VerticalMixing {
 impl ColumnScheme for VerticalMixing {
     /// The velocity and the tracers both use the coefficients, α and K from before either is mixed.
     fn apply<'a>(&'a self, plan: &mut Plan<'a>, ocean: &'a Ocean, state: Variables<'a>, time: Time<'a>) {
-    let (Ocean { settings, grid, .. }, &Self { has_velocity, has_tracers, drag }) = (ocean, self);
-    let mut diagnosis = Diagnosis::new(plan, ocean, state, time);
-    let specific_volume = diagnosis.specific_volume();
-    let drag = drag.filter(|_| has_velocity).map(|drag| (drag, diagnosis.kinetic_energy()));
-    let coefficients = (grid.layers() > 1).then(|| MixingCoefficients::new(&mut diagnosis, false));
-    diagnosis.finish(plan);
+        let (Ocean { settings, grid, .. }, &Self { has_velocity, has_tracers, drag }) = (ocean, self);
+        let mut diagnosis = Diagnosis::new(plan, ocean, state, time);
+        let specific_volume = diagnosis.specific_volume();
+        let drag = drag.filter(|_| has_velocity).map(|drag| (drag, diagnosis.kinetic_energy()));
+        let coefficients = (grid.layers() > 1).then(|| MixingCoefficients::new(&mut diagnosis, false));
+        diagnosis.finish(plan);
 
-    let layers = plan.keep(Layers { grid, thickness: state.thickness, specific_volume, time_step: settings.time_step });
-    if has_velocity {
-        let viscosity = coefficients.as_ref().map(|coefficients| coefficients.viscosity);
-        plan.for_columns(&grid.edges, mix_velocity(layers, viscosity, drag, state.velocity));
+        let layers =
+            plan.keep(Layers { grid, thickness: state.thickness, specific_volume, time_step: settings.time_step });
+        if has_velocity {
+            let viscosity = coefficients.as_ref().map(|coefficients| coefficients.viscosity);
+            plan.for_columns(&grid.edges, mix_velocity(layers, viscosity, drag, state.velocity));
+        }
+        let Some(coefficients) = coefficients.filter(|_| has_tracers) else { return };
+        for batch in state.tracers.chunks(BATCH) {
+            let batch = plan.keep_all(batch.iter().map(|&tracer| Output::new(tracer)));
+            plan.for_columns(&grid.cells, mix_tracers(layers, coefficients.diffusivity, batch));
+        }
     }
-    let Some(coefficients) = coefficients.filter(|_| has_tracers) else { return };
-    for batch in state.tracers.chunks(BATCH) {
-        let batch = plan.keep_all(batch.iter().map(|&tracer| Output::new(tracer)));
-        plan.for_columns(&grid.cells, mix_tracers(layers, coefficients.diffusivity, batch));
-    }
-}
 }

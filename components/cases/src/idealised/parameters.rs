@@ -1,14 +1,14 @@
 //! The size of each case, and what of it a user may choose.
 
-use super::plane::{Plane, ROW_HEIGHT};
+use super::plane::Plane;
 use super::vertical::{Coordinate, Layering};
 use super::{Domain, Gradient, Idealised};
 use super::{
     channel, column, geostrophic, gyre, manufactured, merry_go_round, overflow, seamount, transport, two_columns,
 };
 use crate::Error;
-use omega_physics::MOST_LAYERS;
-use omega_physics::Violation;
+use omega_mesh::generate::hexagons_across;
+use omega_physics::{MOST_LAYERS, Violation};
 
 /// The parts of each side of the icosahedron, for cells of 480 km.
 const DEFAULT_PARTS: usize = 16;
@@ -79,42 +79,30 @@ impl Kind {
         }
     }
 
-    fn default_spacing(self) -> f64 {
-        match self {
-            Self::BaroclinicChannel | Self::BarotropicGyre => 10e3,
-            Self::Overflow => 2e3,
-            Self::Seamount => 6.4e3,
-            Self::ManufacturedSolution => 200e3,
-            Self::MerryGoRound => 5.0,
-            Self::TwoColumns(_) => 4e3,
-            _ => 960e3,
-        }
-    }
-
     fn plane(self, parameters: &Parameters) -> Plane {
-        let mut spacing = parameters.resolution.unwrap_or(self.default_spacing());
-        let filling = |own: [f64; 2]| {
-            omega_mesh::generate::hexagons_across(
-                [0, 1].map(|axis| parameters.size[axis].unwrap_or(own[axis])),
-                spacing,
-            )
+        // From the case's own spacing, size, walls, f₀ and β.
+        let plane = |spacing, size: [f64; 2], has_walls, [f, beta]: [f64; 2]| {
+            let spacing = parameters.resolution.unwrap_or(spacing);
+            let counts = hexagons_across([0, 1].map(|axis| parameters.size[axis].unwrap_or(size[axis])), spacing);
+            Plane { counts, has_walls, spacing, coriolis: [parameters.coriolis.unwrap_or(f), beta] }
         };
-        let (counts, has_walls, [f, beta]) = match self {
-            Self::BaroclinicChannel => (filling([160e3, 500e3]), [false, true], [-1.2e-4, 0.0]),
-            Self::Overflow => (filling([200e3, 40e3]), [true, false], [0.0; 2]),
-            Self::Seamount => (filling([320e3; 2]), [false; 2], [-1e-4, 0.0]),
-            Self::BarotropicGyre => (filling([gyre::SIDE; 2]), [true; 2], [1e-4, gyre::BETA]),
+        match self {
+            Self::BaroclinicChannel => plane(10e3, [160e3, 500e3], [false, true], [-1.2e-4, 0.0]),
+            Self::Overflow => plane(2e3, [200e3, 40e3], [true, false], [0.0; 2]),
+            Self::Seamount => plane(6.4e3, [320e3; 2], [false; 2], [-1e-4, 0.0]),
+            Self::BarotropicGyre => plane(10e3, [gyre::SIDE; 2], [true; 2], [1e-4, gyre::BETA]),
             Self::ManufacturedSolution => {
                 // The wave must fit the period exactly.
-                let [count, _] = filling([manufactured::LENGTH, manufactured::LENGTH * ROW_HEIGHT]);
-                spacing = manufactured::LENGTH / count as f64;
-                ([count; 2], [false; 2], [1e-4, 0.0])
+                let plane = plane(200e3, [manufactured::LENGTH; 2], [false; 2], [1e-4, 0.0]);
+                Plane { counts: [plane.counts[0]; 2], spacing: manufactured::LENGTH / plane.counts[0] as f64, ..plane }
             }
-            Self::MerryGoRound => ([filling([500.0; 2])[0], 4], [true, false], [0.0; 2]),
-            Self::TwoColumns(_) => ([2, 1], [true; 2], [0.0; 2]),
-            _ => ([4; 2], [false; 2], [1e-4, 0.0]),
-        };
-        Plane { counts, has_walls, spacing, coriolis: [parameters.coriolis.unwrap_or(f), beta] }
+            Self::MerryGoRound => {
+                let plane = plane(5.0, [500.0; 2], [true, false], [0.0; 2]);
+                Plane { counts: [plane.counts[0], 4], ..plane }
+            }
+            Self::TwoColumns(_) => Plane { counts: [2, 1], ..plane(4e3, [0.0; 2], [true; 2], [0.0; 2]) },
+            _ => Plane { counts: [4; 2], ..plane(960e3, [0.0; 2], [false; 2], [1e-4, 0.0]) },
+        }
     }
 
     fn layering(self, parameters: &Parameters, spacing: f64) -> Layering {
