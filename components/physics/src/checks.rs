@@ -8,10 +8,13 @@ use std::ops::Range;
 pub const MOST_LAYERS: usize = 10_000;
 
 /// The finite numbers that are allowed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Display)]
 enum Bounds {
+    #[display("a number")]
     Any,
+    #[display("a number of at least 0")]
     NotNegative,
+    #[display("a positive number")]
     Positive,
 }
 
@@ -28,12 +31,7 @@ impl Bounds {
 
 fn refusal(bounds: Bounds, value: f64, place: String) -> String {
     let fill = if value.is_finite() && !is_number(value) { " (a fill value)" } else { "" };
-    let allowed = match bounds {
-        Bounds::Any => "a number",
-        Bounds::NotNegative => "a number of at least 0",
-        Bounds::Positive => "a positive number",
-    };
-    format!("{place} holds {value:?}{fill}, but must hold {allowed}")
+    format!("{place} holds {value:?}{fill}, but must hold {bounds}")
 }
 
 /// The wet points of one kind of element.
@@ -155,10 +153,8 @@ fn check_vertical_grid(Input { vertical, .. }: &Input, cells: &Wet<omega_mesh::C
         return Err(Error::input("RefPseudoThickness", "it has no layer"));
     }
     if layers > MOST_LAYERS {
-        return Err(Error::input(
-            "RefPseudoThickness",
-            format!("it has {layers} layers, but the most is {MOST_LAYERS}"),
-        ));
+        let problem = format!("it has {layers} layers, but the most is {MOST_LAYERS}");
+        return Err(Error::input("RefPseudoThickness", problem));
     }
     if let Some(cell) = vertical.wet.iter().position(|wet| !wet.is_empty() && wet.end > layers) {
         let problem = format!("{} holds {}, but there are {layers} layers", cells.name(cell), vertical.wet[cell].end);
@@ -170,10 +166,8 @@ fn check_vertical_grid(Input { vertical, .. }: &Input, cells: &Wet<omega_mesh::C
     let (variable, weights) = ("VertCoordMovementWeights", &vertical.movement_weights);
     expect_shape(variable, weights.shape(), &[layers])?;
     if let Some(layer) = weights.iter().position(|&weight| !Bounds::NotNegative.admit(weight)) {
-        return Err(Error::input(
-            variable,
-            refusal(Bounds::NotNegative, weights[layer], format!("layer {}", layer + 1)),
-        ));
+        let problem = refusal(Bounds::NotNegative, weights[layer], format!("layer {}", layer + 1));
+        return Err(Error::input(variable, problem));
     }
     let weight = vertical.movement_weight();
     let rigid = |cell: &usize| {

@@ -1,38 +1,47 @@
 //! What the user chooses: an algorithm, a preconditioner and a stopping test, which combine freely.
 
-use std::fmt::{self, Display};
+use derive_more::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// It is displayed by its name in a config.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 pub enum Algorithm {
     /// It needs no dot products. Its residual is measured in the maximum norm, and the others' in the Euclidean.
     #[default]
     Chebyshev,
+    #[display("PCG")]
     ConjugateGradients,
+    #[display("BiCGStab")]
     BiCgStab,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// It is displayed by its name in a config, with any size or power after a colon.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 pub enum Preconditioner {
     /// Only the areas are divided out.
     None,
     #[default]
     Jacobi,
     /// The inverses of blocks of consecutive rows.
+    #[display("BlockJacobi:{size}")]
     BlockJacobi {
         size: usize,
     },
+    #[display("IC")]
     IncompleteCholesky,
+    #[display("ICT")]
     ThresholdCholesky,
     /// GᵀG, where G has the lower triangle of the pattern of a power of the matrix.
+    #[display("ISAI:{power}")]
     ApproximateInverse {
         power: usize,
     },
     Multigrid,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
+#[display("{algorithm} with {preconditioner}")]
 pub struct Method {
     pub algorithm: Algorithm,
     pub preconditioner: Preconditioner,
@@ -102,32 +111,6 @@ impl Stopping {
     }
 }
 
-/// The name in a config.
-impl Display for Algorithm {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::Chebyshev => "Chebyshev",
-            Self::ConjugateGradients => "PCG",
-            Self::BiCgStab => "BiCGStab",
-        })
-    }
-}
-
-/// The name in a config, with any size or power after a colon.
-impl Display for Preconditioner {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::None => out.write_str("None"),
-            Self::Jacobi => out.write_str("Jacobi"),
-            Self::BlockJacobi { size } => write!(out, "BlockJacobi:{size}"),
-            Self::IncompleteCholesky => out.write_str("IC"),
-            Self::ThresholdCholesky => out.write_str("ICT"),
-            Self::ApproximateInverse { power } => write!(out, "ISAI:{power}"),
-            Self::Multigrid => out.write_str("Multigrid"),
-        }
-    }
-}
-
 impl FromStr for Preconditioner {
     type Err = String;
 
@@ -137,11 +120,5 @@ impl FromStr for Preconditioner {
         let found =
             Self::SELECTION.into_iter().chain(blocks).find(|known| known.to_string().eq_ignore_ascii_case(text));
         found.ok_or_else(|| "must be None, Jacobi, BlockJacobi:2 to 32, IC, ICT, ISAI:1 to 3 or Multigrid".into())
-    }
-}
-
-impl Display for Method {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} with {}", self.algorithm, self.preconditioner)
     }
 }

@@ -3,13 +3,13 @@
 use super::kernels::{OnCells, OnVertices, edge_thickness, extended, pressure_anomaly, velocity_mode};
 use crate::fields::Sample;
 use crate::processes::Compute::{Mixing, State, Tendencies};
-use crate::processes::Place::{self, *};
+use crate::processes::Place::*;
 use crate::processes::columns::mixing::{CALM, MixingCoefficients};
 use crate::processes::momentum::friction::{Derivatives, Viscosity};
 use crate::processes::transport::tracer_laplacians;
 use crate::processes::transport::vertical::VerticalAdvection;
 use crate::processes::{Declaration, Diagnosis, Role};
-use crate::{FILL, FluxThickness, Input, Quantity, Settings, Stepper};
+use crate::{FILL, FluxThickness, Quantity, Settings, Stepper};
 use std::sync::LazyLock;
 
 /// Every field of the model but the tracers, in the order of the manual.
@@ -43,59 +43,36 @@ fn declare() -> Vec<Declaration> {
     let grouped = groups.into_iter().flat_map(|(names, fields)| fields.into_iter().map(|field| field.in_groups(names)));
     let mut all = Vec::from_iter(grouped);
     for field in crate::processes::fields() {
-        all.insert(
-            all.iter().rposition(|other| other.groups == field.groups).map_or(all.len(), |last| last + 1),
-            field,
-        );
+        let last_of_group = all.iter().rposition(|other| other.groups == field.groups);
+        all.insert(last_of_group.map_or(all.len(), |last| last + 1), field);
     }
     all
 }
 
 /// A field that has the name of its [`Quantity`].
 macro_rules! computed {
-    ($quantity:ident, $place:expr, $units:literal, $description:literal, $compute:expr) => {
-        Declaration::new(
-            stringify!($quantity),
-            $place,
-            $units,
-            $description,
-            Role::Computed(Quantity::$quantity, $compute),
-        )
+    ($quantity:ident, $place:expr, $units:literal, $help:literal, $compute:expr) => {
+        Declaration::new(stringify!($quantity), $place, $units, $help, Role::Computed(Quantity::$quantity, $compute))
     };
-    (each $quantity:ident, $place:expr, $units:literal, $description:literal, $compute:expr) => {
-        Declaration::new(
-            stringify!($quantity),
-            $place,
-            $units,
-            $description,
-            Role::ComputedByTracer(Quantity::$quantity, $compute),
-        )
-    };
-}
-
-fn given(
-    name: &'static str,
-    place: Place,
-    units: &'static str,
-    description: &'static str,
-    values: fn(&Input) -> Vec<f64>,
-) -> Declaration {
-    Declaration::new(name, place, units, description, Role::Input(values))
+    (each $quantity:ident, $place:expr, $units:literal, $help:literal, $compute:expr) => {{
+        let role = Role::ComputedByTracer(Quantity::$quantity, $compute);
+        Declaration::new(stringify!($quantity), $place, $units, $help, role)
+    }};
 }
 
 #[rustfmt::skip]
 fn vertical_grid() -> Vec<Declaration> {
     vec![
-        given("MinLayerCell", Cells, "", "Top wet layer, counted from 0 on output and from 1 on input",
-            |input| input.vertical.wet.iter().map(|wet| wet.start as f64).collect()).integer(),
-        given("MaxLayerCell", Cells, "", "Bottom wet layer, counted from 0 on output and from 1 on input",
-            |input| input.vertical.wet.iter().map(|wet| wet.end as f64 - 1.0).collect()).integer(),
-        given("BottomGeomDepth", Cells, "m", "Depth of the sea floor, positive down",
-            |input| input.vertical.bottom_depth.to_vec()).standard("sea_floor_depth_below_geoid", "sea_floor_depth_below_geoid").positive("down"),
-        given("RefPseudoThickness", CellLayers, "m", "Pseudo-thickness of the ocean at rest",
-            |input| input.vertical.reference_thickness.iter().copied().collect()).non_negative(),
-        given("VertCoordMovementWeights", Layers, "", "Share of the layer in a change of the column's mass",
-            |input| input.vertical.movement_weights.to_vec()).non_negative(),
+        Declaration::new("MinLayerCell", Cells, "", "Top wet layer, counted from 0 on output and from 1 on input",
+            Role::Input(|input| input.vertical.wet.iter().map(|wet| wet.start as f64).collect())).integer(),
+        Declaration::new("MaxLayerCell", Cells, "", "Bottom wet layer, counted from 0 on output and from 1 on input",
+            Role::Input(|input| input.vertical.wet.iter().map(|wet| wet.end as f64 - 1.0).collect())).integer(),
+        Declaration::new("BottomGeomDepth", Cells, "m", "Depth of the sea floor, positive down",
+            Role::Input(|input| input.vertical.bottom_depth.to_vec())).standard("sea_floor_depth_below_geoid", "sea_floor_depth_below_geoid").positive("down"),
+        Declaration::new("RefPseudoThickness", CellLayers, "m", "Pseudo-thickness of the ocean at rest",
+            Role::Input(|input| input.vertical.reference_thickness.iter().copied().collect())).non_negative(),
+        Declaration::new("VertCoordMovementWeights", Layers, "", "Share of the layer in a change of the column's mass",
+            Role::Input(|input| input.vertical.movement_weights.to_vec())).non_negative(),
     ]
 }
 
@@ -106,7 +83,7 @@ fn state() -> Vec<Declaration> {
             State(|d, _| d.variables.velocity.into())).standard("sea_water_velocity", ""),
         computed!(PseudoThickness, CellLayers, "m", "Mass of the layer per area, over the reference density",
             State(|d, _| d.state.flow.thickness.into())).standard("cell_thickness", "cell_thickness").non_negative(),
-        given("SurfacePressure", Cells, "Pa", "Gauge pressure on the top of the column", |input| input.state.surface_pressure.to_vec()),
+        Declaration::new("SurfacePressure", Cells, "Pa", "Gauge pressure on the top of the column", Role::Input(|input| input.state.surface_pressure.to_vec())),
     ]
 }
 

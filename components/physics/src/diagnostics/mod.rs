@@ -83,10 +83,9 @@ pub fn observe(
             let rates = *rates.get_or_insert_with(|| {
                 let (rates, step) = (variables.scratch(&plan, &ocean.grid), ocean.settings.time_step);
                 let tendencies = ocean.tendencies(&mut plan, variables, time, step, true);
-                tendencies
-                    .momentum
-                    .into_iter()
-                    .for_each(|it| it.advance(&mut plan, Update::Tendency(rates.velocity), step));
+                if let Some(momentum) = tendencies.momentum {
+                    momentum.advance(&mut plan, Update::Tendency(rates.velocity), step);
+                }
                 let stage = Stage { update: Update::Tendency(rates), step, weight: 0.0, is_last: false };
                 tendencies.transport.advance(&mut plan, stage, None);
                 rates

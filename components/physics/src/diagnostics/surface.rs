@@ -92,17 +92,8 @@ impl SurfaceSums {
         let owned = space.domain("owned", 1, (0..owned).map(|cell| 0..cells.is_wet(Id::new(cell)).into()))?;
         let places = space.links("places", (&owned, &top), |cell| [Some(cells.element(Id::new(cell)))])?;
         let (means, water) = (zeros(space, &owned)?, [position(TEMPERATURE)?, position(SALINITY)?]);
-        Ok(Self {
-            height: space.field("surface_height", &owned)?,
-            top,
-            owned,
-            places,
-            means,
-            water,
-            sums,
-            spare,
-            samples: 0,
-        })
+        let height = space.field("surface_height", &owned)?;
+        Ok(Self { height, top, owned, places, means, water, sums, spare, samples: 0 })
     }
 
     pub(crate) fn add(&mut self, space: &mut Space, ocean: &Ocean, state: &Prognostic) -> Result {
@@ -120,10 +111,8 @@ impl SurfaceSums {
         let mut diagnosis = Diagnosis::new(&plan, ocean, state.variables(&plan), 0.0.into());
         let height = diagnosis.surface_height();
         diagnosis.finish(&mut plan);
-        plan.parallel_for(
-            &self.owned,
-            gather_surface(&self.places, &self.sums, height, samples, &self.means, &self.height),
-        );
+        let gather = gather_surface(&self.places, &self.sums, height, samples, &self.means, &self.height);
+        plan.parallel_for(&self.owned, gather);
         space.run(plan)?;
         let read = |field| space.mirror(field).map(|mirror| mirror.into_raw_vec_and_offset().0);
         let [temperature, salinity, eastward, northward] = &self.means;

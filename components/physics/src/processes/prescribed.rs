@@ -22,7 +22,7 @@ const VELOCITIES: Choice<Option<PrescribedVelocity>> = Choice(&[
 ]);
 
 /// T, after which the flow has brought everything back, in s.
-const PERIOD: f64 = 12.0 * 86400.0;
+pub const PERIOD: f64 = 12.0 * 86400.0;
 
 /// Variables that are given, not computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,16 +70,11 @@ impl PrescribedFields {
                 normal: Angles::new(space, edges, |e| mesh.edges.angle[e])?,
             })
         };
+        let thickness = || cells.upload(space, "thickness", input.state.thickness.view());
+        let flow = prescribed.velocity.filter(|&flow| flow != PrescribedVelocity::Initial);
         Ok(Self {
-            thickness: prescribed
-                .thickness
-                .then(|| cells.upload(space, "thickness", input.state.thickness.view()))
-                .transpose()?,
-            deformation: prescribed
-                .velocity
-                .filter(|&flow| flow != PrescribedVelocity::Initial)
-                .map(deformation)
-                .transpose()?,
+            thickness: prescribed.thickness.then(thickness).transpose()?,
+            deformation: flow.map(deformation).transpose()?,
         })
     }
 

@@ -78,11 +78,8 @@ impl Settings {
     /// All that contradicts something else, in a run with these `tracers`.
     pub fn conflicts(&self, tracers: &[&str]) -> Vec<Conflict> {
         let mut conflicts = Conflicts::default();
-        conflicts.require(
-            crate::is_number(self.time_step) && self.time_step > 0.0,
-            &[TIME_STEP.path],
-            "it must be positive",
-        );
+        let is_positive = crate::is_number(self.time_step) && self.time_step > 0.0;
+        conflicts.require(is_positive, &[TIME_STEP.path], "it must be positive");
         let count = format!("there are {} tracers, but the most is {MOST_TRACERS}", tracers.len());
         conflicts.require(tracers.len() <= MOST_TRACERS, &["Tracers"], count);
         self.eos.check(tracers, &mut conflicts);

@@ -74,7 +74,7 @@ impl Modes<'_> {
                 let k2 = survey.rate(Extreme::CellWavenumber);
                 let rate =
                     self.friction(settings.momentum.friction.divergence_factor, k2).max(survey.rate(Extreme::Eddy));
-                if self.computes_velocity() { decay(weight * rate) } else { Vec::new() }
+                if self.settings.computes_velocity() { decay(weight * rate) } else { Vec::new() }
             }
             Term::Diffusion => decay(self.diffusion(survey.rate(Extreme::CellWavenumber))),
             Term::Damping(name) => {
@@ -100,14 +100,10 @@ impl Modes<'_> {
         }
     }
 
-    fn computes_velocity(&self) -> bool {
-        self.settings.computes_velocity()
-    }
-
     /// The rate at which a current of this squared wavenumber decays, if ν₄ has the `share`.
     fn friction(&self, share: f64, k2: f64) -> f64 {
         let terms = &self.settings.momentum.friction;
-        if self.computes_velocity() { (terms.harmonic + share * terms.biharmonic * k2) * k2 } else { 0.0 }
+        if self.settings.computes_velocity() { (terms.harmonic + share * terms.biharmonic * k2) * k2 } else { 0.0 }
     }
 
     /// The same for a tracer.
@@ -120,7 +116,7 @@ impl Modes<'_> {
     fn waves(&self) -> Found {
         // Forward-Backward amplifies those that run against a current. They cross the whole ocean, so its mean counts.
         let is_forward = self.settings.stepper == Stepper::ForwardBackward;
-        let drift = if is_forward { self.discounted(self.survey.mean_flow(), CENTRED_SHARE) } else { 0.0 };
+        let drift = if is_forward { self.discounted(self.survey.mean_flow, CENTRED_SHARE) } else { 0.0 };
         let [fastest, finest] = [Extreme::Wave, Extreme::CellWavenumber].map(|extreme| self.survey.peak(extreme));
         let scale = if self.estimate == Estimate::Upper { 1.0 / WAVE_MARGIN } else { self.survey.attained_share };
         let places = [fastest, Peak { rate: finest.beside, beside: finest.rate }];
@@ -191,7 +187,7 @@ impl Modes<'_> {
                 false => carried(tracers.horizontal_order, &|k2| self.diffusion(k2)),
             });
         }
-        if momentum.bernoulli_gradient && self.computes_velocity() {
+        if momentum.bernoulli_gradient && self.settings.computes_velocity() {
             modes.extend(carried(Order::Second, &|k2| self.friction(1.0, k2)));
         }
         // Gravity waves carry away any pattern of the thickness.
@@ -208,17 +204,15 @@ impl Modes<'_> {
     fn vertical_advection(&self) -> Found {
         let (Settings { momentum, tracers, .. }, rate) = (self.settings, self.survey.rate(Extreme::VerticalFlow));
         let carries_tracers = tracers.vertical_advection && self.survey.has_tracers;
-        let upwind_rate = self.discounted(
-            rate,
-            if self.computes_velocity() && momentum.pressure_gradient.is_some() { 0.0 } else { DIAGONAL_SHARE },
-        );
+        let is_brief = self.settings.computes_velocity() && momentum.pressure_gradient.is_some();
+        let upwind_rate = self.discounted(rate, if is_brief { 0.0 } else { DIAGONAL_SHARE });
         if carries_tracers && tracers.bounded {
             self.upwind(Rule::ForwardBackward, upwind_rate)
         } else if carries_tracers && !tracers.vertical_limiter && !self.settings.has_gravity_waves() {
             let rate = self.discounted(rate, CENTRED_SHARE);
             let change = |phase| rate * unlimited(tracers.vertical_order, tracers.upwind_weight, phase);
             phases().map(|phase| (self.rule(), Mode::scalar(change(phase)))).collect()
-        } else if carries_tracers || momentum.vertical_advection && self.computes_velocity() {
+        } else if carries_tracers || momentum.vertical_advection && self.settings.computes_velocity() {
             self.upwind(self.rule(), upwind_rate)
         } else {
             Vec::new()

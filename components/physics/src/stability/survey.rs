@@ -4,7 +4,7 @@ use super::spectrum::greatest_frequency;
 use super::stratification::{NO_RANGES, Ranges, Stratification, exchange_speed, water};
 use crate::grid::SHORTEST;
 use crate::input::LayerFlow;
-use crate::processes::Damping;
+use crate::processes::{Damping, prescribed::PERIOD};
 use crate::{FluxThickness, GRAVITY, Input, PrescribedVelocity, REFERENCE_DENSITY, Settings};
 use exec_space::{Space, Tally};
 use omega_decomp::{Part, Ranks};
@@ -67,11 +67,9 @@ impl Findings {
     }
 
     fn merge(mut self, other: &Self) -> Self {
-        self.peaks
-            .iter_mut()
-            .zip(other.peaks)
-            .filter(|(own, other)| *other > **own)
-            .for_each(|(own, other)| *own = other);
+        for (own, other) in self.peaks.iter_mut().zip(other.peaks) {
+            *own = if other > *own { other } else { *own };
+        }
         for (own, other) in self.buoyancy.iter_mut().zip(other.buoyancy) {
             *own = [own[0].min(other[0]), own[1].max(other[1])];
         }
@@ -87,7 +85,7 @@ pub struct Survey {
     length: f64,
     deepest: f64,
     /// The mean over the ocean of the rate of horizontal advection.
-    mean_flow: f64,
+    pub mean_flow: f64,
     is_doubly_periodic: bool,
     pub has_tracers: bool,
     pub is_layered: bool,
@@ -127,13 +125,10 @@ impl Survey {
             let reach = |sign: f64| wet_cells(0..cells).map(|cell| sign * axis[cell]).fold(f64::MIN, f64::max);
             [1.0, -1.0].map(|sign| ranks.share(reach(sign)).into_iter().fold(f64::MIN, f64::max)).iter().sum()
         });
+        let of_all_ranks = |own: Damping| Damping { rate: ranks.largest(own.rate), ..own };
         Self {
             findings: ranks.share(own).iter().fold(Findings::NONE, Findings::merge),
-            dampings: settings
-                .dampings(input)
-                .into_iter()
-                .map(|own| Damping { rate: ranks.largest(own.rate), ..own })
-                .collect(),
+            dampings: settings.dampings(input).into_iter().map(of_all_ranks).collect(),
             length: spans.into_iter().fold(area.sqrt(), f64::max),
             deepest,
             mean_flow: flow / area,
@@ -171,10 +166,6 @@ impl Survey {
 
     pub fn damping(&self, name: &str) -> Damping {
         *self.dampings.iter().find(|damping| damping.name == name).expect("the terms are those of the survey")
-    }
-
-    pub fn mean_flow(&self) -> f64 {
-        self.mean_flow
     }
 
     /// That of the widest current, in 1/m². Only on a plane without walls can all the water move as one.
@@ -294,11 +285,8 @@ impl Column<'_> {
         for LayerFlow { layer, share, top, bottom } in vertical.continuity(cell, |layer| layers[layer].outflow) {
             let Sides { rate, outflow } = layers[layer];
             let rising = 0.5 * (top.abs() + bottom.abs()) / thickness[layer];
-            findings.raise(
-                if rising > rate { Extreme::VerticalFlow } else { Extreme::HorizontalFlow },
-                rate + rising,
-                k2,
-            );
+            let direction = if rising > rate { Extreme::VerticalFlow } else { Extreme::HorizontalFlow };
+            findings.raise(direction, rate + rising, k2);
             (convergence, throughflow) = (convergence - share * outflow / thickness[layer], throughflow + share * rate);
         }
         // The variance of a centred pattern grows at the rate of convergence, as far as the flow does not carry it on.
@@ -312,7 +300,7 @@ impl Column<'_> {
     /// [`Sides::rate`] for a deformational flow at its fastest, along a normal of a hexagon.
     fn deformation_rate(&self, flow: PrescribedVelocity) -> f64 {
         // The greatest speeds of the two flows, in radii for each period of 12 days.
-        let speed = if flow == PrescribedVelocity::Divergent { 8.9 } else { 14.7 } * EARTH_RADIUS / (12.0 * 86400.0);
+        let speed = if flow == PrescribedVelocity::Divergent { 8.9 } else { 14.7 } * EARTH_RADIUS / PERIOD;
         let mesh = &self.input.mesh;
         speed * self.faces().map(|(edge, ..)| mesh.edges.length[edge]).sum::<f64>() / (3.0 * mesh.cells.area[self.cell])
     }

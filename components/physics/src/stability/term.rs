@@ -1,20 +1,30 @@
 //! The terms that can limit the step.
 
 /// What can limit the step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Term {
+    #[display("surface gravity waves")]
     SurfaceWaves,
+    #[display("internal waves")]
     InternalWaves,
     /// Along coasts and bottom steps, in the semi-implicit barotropic step.
+    #[display("coastal waves")]
     CoastalWaves,
+    #[display("the Coriolis force")]
     Coriolis,
+    #[display("horizontal advection")]
     HorizontalAdvection,
+    #[display("vertical advection")]
     VerticalAdvection,
     /// Without gravity waves, a steady flow piles any pattern of the thickness up where it converges.
+    #[display("the convergence of the flow")]
     Convergence,
     /// Advection by the flow that the state's horizontal differences of density can drive.
+    #[display("the currents that density can drive")]
     DensityCurrents,
+    #[display("lateral friction")]
     Friction,
+    #[display("lateral diffusion")]
     Diffusion,
     /// That of the process with this name.
     Damping(&'static str),
@@ -38,23 +48,5 @@ impl Term {
     /// other modes that grow are near the scale of the grid, and start weak.
     pub fn tolerance(self) -> f64 {
         if self == Self::Coriolis { 2.0 } else { 10.0 }
-    }
-}
-
-impl std::fmt::Display for Term {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(match self {
-            Self::SurfaceWaves => "surface gravity waves",
-            Self::InternalWaves => "internal waves",
-            Self::CoastalWaves => "coastal waves",
-            Self::Coriolis => "the Coriolis force",
-            Self::HorizontalAdvection => "horizontal advection",
-            Self::VerticalAdvection => "vertical advection",
-            Self::Convergence => "the convergence of the flow",
-            Self::DensityCurrents => "the currents that density can drive",
-            Self::Friction => "lateral friction",
-            Self::Diffusion => "lateral diffusion",
-            Self::Damping(name) => name,
-        })
     }
 }

@@ -67,22 +67,18 @@ fn validate(
     watched: &Watched,
     flow: Option<(&Flow<'_>, Option<StepTransport<'_>>)>,
     energy_limit: Param,
-    tracers: &[(&Standard, &Field<Cell>)],
+    tracers: &[(&TracerLimits, &Field<Cell>)],
 ) {
     if let Some((flow, transport)) = flow {
         watched.examine(c, THICKNESS, [Real::zero(), THICKNESS_LIMIT.into()], flow.thickness.at(c));
         watched.examine(c, KINETIC_ENERGY, [Real::zero(), energy_limit.into()], flow.kinetic_energy(c));
         if let Some(transport) = transport {
-            watched.examine(
-                c,
-                COURANT_NUMBER,
-                [(-COURANT_LIMIT).into(), COURANT_LIMIT.into()],
-                transport.courant_number(c),
-            );
+            let sound = [(-COURANT_LIMIT).into(), COURANT_LIMIT.into()];
+            watched.examine(c, COURANT_NUMBER, sound, transport.courant_number(c));
         }
     }
-    for &(standard, tracer) in tracers {
-        watched.examine(c, standard.kind, [standard.sound[0].into(), standard.sound[1].into()], tracer.at(c));
+    for &(limits, tracer) in tracers {
+        watched.examine(c, limits.kind, [limits.sound[0].into(), limits.sound[1].into()], tracer.at(c));
     }
 }
 
@@ -90,7 +86,7 @@ fn validate(
 pub struct Validator {
     policy: Validation,
     watched: Watched,
-    tracers: Vec<Standard>,
+    tracers: Vec<TracerLimits>,
     /// The speed beyond which the flow is broken, in m/s, and what the wind may add to it in each step.
     speed_limit: f64,
     speed_per_step: f64,
@@ -103,7 +99,7 @@ pub struct Validator {
 }
 
 /// What a tracer is held to.
-struct Standard {
+struct TracerLimits {
     name: String,
     kind: u8,
     /// It is broken outside this range.
@@ -112,7 +108,7 @@ struct Standard {
     first_range: [f64; 2],
 }
 
-impl Standard {
+impl TracerLimits {
     /// Collective.
     fn new(tracer: &Tracer, input: &Input, ranks: &Ranks) -> Self {
         let widen = |[least, greatest]: [f64; 2], value: f64| [least.min(value), greatest.max(value)];
@@ -168,7 +164,7 @@ impl Validator {
         Ok(Self {
             policy: *validation,
             watched: Watched([true; _]),
-            tracers: input.state.tracers.iter().map(|tracer| Standard::new(tracer, input, ranks)).collect(),
+            tracers: input.state.tracers.iter().map(|tracer| TracerLimits::new(tracer, input, ranks)).collect(),
             // Twice as much, since a cell's speed can exceed that across any of its edges.
             speed_limit: SPEED_LIMIT + 2.0 * ranks.largest(first_speed),
             speed_per_step: 2.0 * time_step * ranks.largest(acceleration),
@@ -216,13 +212,10 @@ impl Inspection<'_> {
             (ocean.flow(&state.thickness, &state.velocity), &ocean.ranks, integrator.step_transport());
         let tracers = Vec::from_iter(validator.tracers.iter().zip(&state.tracers));
         let (mut batches, energy_limit) = (tracers.chunks(BATCH), Param(validator.energy_limit()));
-        space.parallel_for(
-            flow.grid.cells.owned(),
-            validate(watched, Some((&flow, transport)), energy_limit, batches.next().unwrap_or(&[])),
-        )?;
-        batches.try_for_each(|batch| {
-            space.parallel_for(flow.grid.cells.owned(), validate(watched, None, energy_limit, batch))
-        })?;
+        let (cells, first) = (&flow.grid.cells, batches.next().unwrap_or(&[]));
+        space.parallel_for(cells.owned(), validate(watched, Some((&flow, transport)), energy_limit, first))?;
+        batches
+            .try_for_each(|batch| space.parallel_for(cells.owned(), validate(watched, None, energy_limit, batch)))?;
 
         let aborts = match space.fence() {
             Err(exec_space::Error::Aborted(aborts)) => aborts,
@@ -247,7 +240,7 @@ impl Inspection<'_> {
         let mut codes = self.codes(self.validator.watched)?;
         // The limiter no longer guarantees the bounds, so from this step on they are checked.
         if self.validator.has_bounds && codes.contains(&(COURANT_NUMBER + KINDS)) {
-            self.validator.tracers.iter_mut().for_each(Standard::hold_to_first_range);
+            self.validator.tracers.iter_mut().for_each(TracerLimits::hold_to_first_range);
             self.validator.checks_bounds = true;
             codes = self.codes(self.validator.watched)?;
         }

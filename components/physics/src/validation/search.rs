@@ -7,7 +7,7 @@ use crate::grid::Grid;
 use crate::processes::transport::StepTransport;
 use crate::steppers::{EarlyFlow, Integrator};
 use crate::{Error, FILL, Violation};
-use exec_space::{Arena, At, Field, Plan, Space, kernel};
+use exec_space::{Arena, At, Field, Plan, Real, Space, device, kernel};
 use ndarray::Array2;
 use omega_decomp::Ranks;
 use omega_mesh::{Cell, Edge};
@@ -16,24 +16,31 @@ use omega_mesh::{Cell, Edge};
 const BOUNDLESS: f64 = 1e30;
 
 /// The mean over a cell's edges of |uⁿ|, and of |Δt G| too if the stepper splits.
-#[kernel]
-fn predict_speed(c: At<Cell>, grid: &Grid, early: &EarlyFlow<'_>, out: &mut Field<Cell>) {
+#[device]
+fn predict_speed(c: At<Cell>, grid: &Grid, early: &EarlyFlow<'_>) -> Real {
     let speed = |e: At<Edge>| {
         let velocity = early.velocity.at(e) + early.barotropic.map(|[velocity, _]| velocity.at(e));
         let speed = velocity.abs() + early.barotropic.map(|[_, change]| change.at(e).abs());
         grid.edges.domain.contains(e).select(speed.le(BOUNDLESS).select(speed, BOUNDLESS), 0.0)
     };
-    out.set(c, grid.edges_on_cell.sum(c, &grid.area_share, speed));
+    grid.edges_on_cell.sum(c, &grid.area_share, speed)
+}
+
+/// A field that is searched, but is no part of the state.
+enum Derived<'a> {
+    PredictedSpeed(EarlyFlow<'a>),
+    KineticEnergy(Flow<'a>),
+    CourantNumber(StepTransport<'a>),
 }
 
 #[kernel]
-fn report_courant_number(c: At<Cell>, transport: StepTransport<'_>, out: &mut Field<Cell>) {
-    out.set(c, transport.courant_number(c));
-}
-
-#[kernel]
-fn report_kinetic_energy(c: At<Cell>, flow: &Flow<'_>, out: &mut Field<Cell>) {
-    out.set(c, flow.kinetic_energy(c));
+fn report_derived(c: At<Cell>, grid: &Grid, what: &Derived<'_>, out: &mut Field<Cell>) {
+    let value = match what {
+        Derived::PredictedSpeed(early) => predict_speed(c, grid, early),
+        Derived::KineticEnergy(flow) => flow.kinetic_energy(c),
+        Derived::CourantNumber(transport) => transport.courant_number(c),
+    };
+    out.set(c, value);
 }
 
 /// How bad a value is. The second number decides between equal first ones.
@@ -86,40 +93,31 @@ impl Search<'_> {
     }
 }
 
-/// Shows `read` a scratch field on the cells, once `launch` has set it.
-fn with_scratch(
-    space: &mut Space,
-    grid: &Grid,
-    launch: impl Fn(&mut Space, &Field<Cell>) -> exec_space::Result,
-    mut read: impl FnMut(&Space, &Field<Cell>) -> exec_space::Result,
-) -> exec_space::Result {
-    let arena = Arena::default();
-    let mut plan = Plan::new(&arena);
-    let field: &Field<Cell> = grid.cells.scratch(&plan, "inspected");
-    plan.call(&[], &[field], |space| launch(space, field).and_then(|()| read(space, field)));
-    space.run(plan)
+impl Derived<'_> {
+    /// Computes it in a scratch field, and shows that to `read`.
+    fn show(
+        &self,
+        space: &mut Space,
+        grid: &Grid,
+        mut read: impl FnMut(&Space, &Field<Cell>) -> exec_space::Result,
+    ) -> exec_space::Result {
+        let arena = Arena::default();
+        let mut plan = Plan::new(&arena);
+        let field: &Field<Cell> = grid.cells.scratch(&plan, "inspected");
+        plan.call(&[], &[field], |space| {
+            space.parallel_for(&grid.cells, report_derived(grid, self, field))?;
+            read(space, field)
+        });
+        space.run(plan)
+    }
 }
 
 impl Inspection<'_> {
-    fn with_predicted_speed(
-        space: &mut Space,
-        integrator: &Integrator,
-        read: impl FnMut(&Space, &Field<Cell>) -> exec_space::Result,
-    ) -> exec_space::Result {
-        let (grid, early) = (&integrator.ocean.grid, integrator.early_flow());
-        with_scratch(
-            space,
-            grid,
-            |space, speed| space.parallel_for(&grid.cells, predict_speed(grid, &early, speed)),
-            read,
-        )
-    }
-
     pub fn predicted_speed(&mut self) -> Result<Array2<f64>, Error> {
-        let (cells, mut values) = (&self.integrator.ocean.grid.cells, Array2::default((0, 0)));
+        let (grid, mut values) = (&self.integrator.ocean.grid, Array2::default((0, 0)));
         let download =
-            |space: &Space, speed: &_| cells.download::<false>(space, speed, (FILL, 0)).map(|it| values = it);
-        Self::with_predicted_speed(self.space, self.integrator, download)?;
+            |space: &Space, speed: &_| grid.cells.download::<false>(space, speed, (FILL, 0)).map(|it| values = it);
+        Derived::PredictedSpeed(self.integrator.early_flow()).show(self.space, grid, download)?;
         Ok(values)
     }
 
@@ -127,7 +125,7 @@ impl Inspection<'_> {
     pub(super) fn fastest(&mut self) -> Result<Violation, Error> {
         let ocean = &self.integrator.ocean;
         let mut search = Search { validator: self.validator, ranks: &ocean.ranks, broken: true, worst: None };
-        Self::with_predicted_speed(self.space, self.integrator, |space, speed| {
+        Derived::PredictedSpeed(self.integrator.early_flow()).show(self.space, &ocean.grid, |space, speed| {
             search.visit(space, &ocean.grid, "PredictedSpeed", speed, |speed, _| [speed, 0.0])
         })?;
         let violation = search.conclude();
@@ -156,25 +154,18 @@ impl Inspection<'_> {
         };
         match kind {
             THICKNESS => visit(space, "PseudoThickness", flow.thickness, [0.0, THICKNESS_LIMIT]),
-            KINETIC_ENERGY => with_scratch(
-                space,
-                grid,
-                |space, energy| space.parallel_for(&grid.cells, report_kinetic_energy(&flow, energy)),
-                |space, energy| visit(space, "KineticEnergyCell", energy, [0.0, validator.energy_limit()]),
-            ),
+            KINETIC_ENERGY => Derived::KineticEnergy(flow).show(space, grid, |space, energy| {
+                visit(space, "KineticEnergyCell", energy, [0.0, validator.energy_limit()])
+            }),
             COURANT_NUMBER => {
                 let transport = self.integrator.step_transport().expect("only bounded tracers have one");
                 let name = "the Courant number, which must stay below 1 for tracers to be bounded,";
-                with_scratch(
-                    space,
-                    grid,
-                    |space, number| space.parallel_for(&grid.cells, report_courant_number(transport, number)),
-                    |space, number| visit(space, name, number, [-COURANT_LIMIT, COURANT_LIMIT]),
-                )
+                Derived::CourantNumber(transport)
+                    .show(space, grid, |space, number| visit(space, name, number, [-COURANT_LIMIT, COURANT_LIMIT]))
             }
             _ => (validator.tracers.iter().zip(&state.tracers))
-                .filter(|(standard, _)| standard.kind == kind)
-                .try_for_each(|(standard, tracer)| visit(space, &standard.name, tracer, standard.sound)),
+                .filter(|(limits, _)| limits.kind == kind)
+                .try_for_each(|(limits, tracer)| visit(space, &limits.name, tracer, limits.sound)),
         }?;
         Ok(search.conclude())
     }

@@ -119,7 +119,7 @@ fn fit_cells(Input { mesh, vertical, .. }: &Input) -> Result<(Table<Id<Cell>>, T
                     neighbours.len(),
                     mesh.cells.points.global[index].index() + 1
                 );
-                Error::settings("Advection.HorzTracerFluxOrder", problem)
+                Error::settings(super::terms::HORIZONTAL_ORDER.path, problem)
             })?;
         }
         patches.push(patch);

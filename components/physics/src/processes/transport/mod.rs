@@ -201,10 +201,8 @@ impl<'a> Transport<'a> {
                 sums.add(plan, this, batch.start, tracers, stage.weight);
                 tracers = if stage.is_last { &[] } else { tracers };
             }
-            plan.for_columns(
-                &grid.cells,
-                advance_cells(this, thickness, tracers, Param(stage.step), number + 1 == batches),
-            );
+            let is_last = number + 1 == batches;
+            plan.for_columns(&grid.cells, advance_cells(this, thickness, tracers, Param(stage.step), is_last));
         }
         if let Some(sums) = flux_sums {
             sums.end_stage(plan, self.ocean, stage);

@@ -1,5 +1,6 @@
 //! What the two-pass steppers do in the layers of an edge. ⟨a⟩ is the mean of a over them, weighted by h̄.
 
+use super::barotropic::BarotropicResults;
 use crate::FluxThickness;
 use crate::fields::Flow;
 use crate::grid::column_sums;
@@ -66,17 +67,6 @@ pub fn apply_coriolis(
     });
 }
 
-/// What a barotropic step gives.
-#[derive(Clone, Copy)]
-pub struct Outcome<'a> {
-    /// F
-    pub flux: &'a Flat<Edge>,
-    /// U*
-    pub working: &'a Flat<Edge>,
-    /// Uⁿ⁺¹
-    pub end: &'a Flat<Edge>,
-}
-
 /// Where a pass leaves the velocity.
 #[derive(Clone, Copy)]
 pub enum Destination<'a> {
@@ -88,19 +78,20 @@ pub enum Destination<'a> {
 
 /// m = ĥ (u* + (F − Σ ĥu*)/Σ ĥ), which adds up to F. The velocity of `flow` is v*.
 #[kernel]
-pub fn carry_flux(
+pub fn match_barotropic_flux(
     column: Column<Edge>,
     flow: &Flow<'_>,
-    barotropic: Option<&Outcome<'_>>,
+    barotropic: Option<&BarotropicResults>,
     destination: &Destination<'_>,
     flux: &mut Field<Edge>,
 ) {
     let (weight, moment) = (column.profile(), column.profile());
+    let barotropic = barotropic.map(|results| [results.flux.flat(), results.working.flat(), results.end.flat()]);
     column.for_layers(|e| {
         let baroclinic = flow.velocity.at(e);
         let (mut working, mut end) = (baroclinic, Real::zero());
-        if let Some(outcome) = barotropic {
-            (working, end) = (outcome.working.at(e) + baroclinic, outcome.end.at(e));
+        if let Some([_, mean_working, mean_end]) = barotropic {
+            (working, end) = (mean_working.at(e) + baroclinic, mean_end.at(e));
         }
         match *destination {
             Destination::Working(velocity) => velocity.set(e, working),
@@ -115,10 +106,10 @@ pub fn carry_flux(
         weight.set(e, thickness);
         moment.set(e, thickness * working);
     });
-    let Some(outcome) = barotropic else { return column.for_layers(|e| flux.set(e, moment.at(e))) };
+    let Some([total, ..]) = barotropic else { return column.for_layers(|e| flux.set(e, moment.at(e))) };
     let [depth, transport] = column_sums(column, [weight, moment]);
     column.for_layers(|e| {
-        let shift = (outcome.flux.at(e) - transport.at(e)) / depth.at(e);
+        let shift = (total.at(e) - transport.at(e)) / depth.at(e);
         flux.set(e, weight.at(e).mul_add(shift, moment.at(e)));
     });
 }

@@ -8,7 +8,6 @@
 //! force, and the large steric part of the column's mass never meets a gradient or a tolerance.
 
 use super::Pass;
-use super::baroclinic::Outcome;
 use crate::grid::Grid;
 use crate::processes::Ocean;
 use crate::processes::sources::Sources;
@@ -156,10 +155,8 @@ impl Barotropic {
     pub fn freeze<'a>(&'a self, plan: &mut Plan<'a>, slow: SlowForcing<'a>, pass: Pass<'a>) {
         let BarotropicState { grid, surface, inflow, .. } = &self.state;
         plan.parallel_for(&grid.edges, freeze_edges(plan.keep(slow), &self.state));
-        plan.parallel_for(
-            &grid.cells,
-            freeze_cells(slow.column_thickness, pass.is_first, &self.start_thickness, surface),
-        );
+        let on_cells = freeze_cells(slow.column_thickness, pass.is_first, &self.start_thickness, surface);
+        plan.parallel_for(&grid.cells, on_cells);
         if let Some(inflow) = inflow {
             plan.parallel_for(&grid.cells, freeze_inflow(slow.ocean.sources.at(pass.time), inflow));
         }
@@ -173,9 +170,5 @@ impl BarotropicResults {
 
     pub fn outputs(&self) -> [&Output<Field<Edge>>; 3] {
         [&self.flux, &self.working, &self.end].map(Output::new)
-    }
-
-    pub fn outcome(&self) -> Outcome<'_> {
-        Outcome { flux: self.flux.flat(), working: self.working.flat(), end: self.end.flat() }
     }
 }

@@ -12,6 +12,7 @@ use super::barotropic::{BarotropicResults, BarotropicScheme, BarotropicState};
 use crate::grid::Grid;
 use crate::processes::Ocean;
 use crate::stability::greatest_coriolis;
+use crate::stepping::{RELATIVE_TOLERANCE, TIME_STEP};
 use crate::{Error, GRAVITY, ImplicitStep, Input};
 use exec_space::{Arena, At, Field, Flat, Output, Plan, Precision, Real, Space, Weights, device, kernel};
 use omega_decomp::{HostHalo, Part, Source};
@@ -123,22 +124,22 @@ impl Implicit {
         choice: ImplicitStep,
     ) -> Result<Self, Error> {
         let interval = choice.theta * settings.time_step;
-        let longest = choice.greatest_turn() / ranks.tally(greatest_coriolis(input, settings)).max();
+        let longest = choice.greatest_turn() / ranks.largest(greatest_coriolis(input, settings));
         if settings.time_step > longest {
             let problem = format!("with Theta {}, the Coriolis force allows at most {longest:.0} s", choice.theta);
-            return Err(Error::settings("TimeIntegration.TimeStep", problem));
+            return Err(Error::settings(TIME_STEP.path, problem));
         }
         let factor = if settings.has_gravity_waves() { interval * interval * GRAVITY } else { 0.0 };
         let matrix = resting_matrix(grid, input, part, factor);
         let gain =
             |row: usize| 2.0 * matrix.couplings[row].iter().map(|entry| entry.1).sum::<f64>() / matrix.areas[row];
-        let loosest = STABLE_GAIN / ranks.tally((0..matrix.rings[0]).map(gain).fold(0.0, f64::max)).max();
+        let loosest = STABLE_GAIN / ranks.largest((0..matrix.rings[0]).map(gain).fold(0.0, f64::max));
         if choice.relative_tolerance.is_some_and(|tolerance| tolerance > loosest) {
             let problem = format!(
                 "with this TimeStep the loosest that is stable is about {:.2e}; leave it out to have one chosen",
                 0.995 * loosest
             );
-            return Err(Error::settings("TimeIntegration.ModeSplitShare.Barotropic.RelTolerance", problem));
+            return Err(Error::settings(RELATIVE_TOLERANCE.path, problem));
         }
         let coriolis = || grid.coriolis_weights(space, &input.mesh, 0.5);
         Ok(Self {
@@ -199,10 +200,8 @@ impl BarotropicScheme for Implicit {
         let stopping = self.stopping(gain, space.precision());
         self.solver.solve(space, &self.residual, stopping)?;
         let change = self.solver.solution();
-        space.parallel_for(
-            edges,
-            correct_velocity(state, &self.velocity, change, [interval, theta], results.outputs()),
-        )?;
+        let correction = correct_velocity(state, &self.velocity, change, [interval, theta], results.outputs());
+        space.parallel_for(edges, correction)?;
         if !pass.is_last {
             space.parallel_for(cells, correct_surface(change, pass.is_first, &self.rise))?;
         }

@@ -21,7 +21,7 @@ use crate::processes::momentum::Momentum;
 use crate::processes::transport::{Stage, Transport};
 use crate::processes::{Diagnosis, Ocean};
 use crate::{BarotropicStepper, Error, Input};
-use baroclinic::{Destination, Rotation, apply_coriolis, carry_flux};
+use baroclinic::{Destination, Rotation, apply_coriolis, match_barotropic_flux};
 use barotropic::{Barotropic, BarotropicScheme, SlowForcing};
 use exec_space::{Arena, Field, Flat, Output, Plan, Space, Weights};
 use omega_decomp::Part;
@@ -103,13 +103,9 @@ impl TwoPass {
             };
             barotropic = Some((fields, scheme.into()));
         }
+        let coriolis = || grid.coriolis_weights(space, &input.mesh, 0.0);
         Ok(Self {
-            coriolis: settings
-                .momentum
-                .vorticity_flux
-                .is_on
-                .then(|| grid.coriolis_weights(space, &input.mesh, 0.0))
-                .transpose()?,
+            coriolis: settings.momentum.vorticity_flux.is_on.then(coriolis).transpose()?,
             barotropic_velocity: grid.edges.zeros(space, "barotropic_velocity")?,
             first_change: grid.edges.zeros(space, "slow_change")?,
             barotropic,
@@ -142,10 +138,8 @@ impl TwoPass {
             let is_found = splits && step.barotropic_velocity.is_none();
             let (given, found) =
                 ((!is_found).then_some(barotropic_velocity), is_found.then(|| Output::new(barotropic_velocity)));
-            plan.for_columns(
-                edges,
-                separate_velocity(plan.keep(flow), given, found, Some(Output::new(early.velocity))),
-            );
+            let baroclinic = Some(Output::new(early.velocity));
+            plan.for_columns(edges, separate_velocity(plan.keep(flow), given, found, baroclinic));
         }
         let (mut change, depth) = (&self.first_change, edges.scratch(plan, "column_depth"));
         let repeats =
@@ -157,10 +151,8 @@ impl TwoPass {
             let rotation =
                 Rotation { flow, coriolis: self.coriolis.as_ref(), start: early.velocity, guess, tendency, time_step };
             guess = edges.scratch(plan, "baroclinic_velocity");
-            plan.for_columns(
-                edges,
-                apply_coriolis(plan.keep(rotation), guess, splits.then(|| [change, depth].map(Output::new))),
-            );
+            let totals = splits.then(|| [change, depth].map(Output::new));
+            plan.for_columns(edges, apply_coriolis(plan.keep(rotation), guess, totals));
         }
 
         if let (Some((barotropic, scheme)), Some(column_thickness)) = (&self.barotropic, column_thickness) {
@@ -197,8 +189,8 @@ impl TwoPass {
             true => Destination::End { start: early.velocity, velocity, mean: barotropic_velocity.map(Output::new) },
             false => Destination::Working(velocity),
         };
-        let outcome = self.barotropic.as_ref().map(|(barotropic, _)| plan.keep(barotropic.results.outcome()));
-        plan.for_columns(&ocean.grid.edges, carry_flux(flow, outcome, plan.keep(destination), flux));
+        let results = self.barotropic.as_ref().map(|(barotropic, _)| &barotropic.results);
+        plan.for_columns(&ocean.grid.edges, match_barotropic_flux(flow, results, plan.keep(destination), flux));
         flux
     }
 }
@@ -221,11 +213,8 @@ fn advance_layers<'a>(step: &mut Step<'a>, pass: Pass<'a>, working: Variables<'a
         if pass.is_last && !pass.is_first { Update::End { state: start } } else { Update::Euler { start, next } };
     let time_step = ocean.settings.time_step;
     let [length, weight] = if pass.is_last { [time_step; 2] } else { [0.5 * time_step, 0.0] };
-    transport.advance(
-        &mut step.plan,
-        Stage { update, step: length, weight, is_last: pass.is_last },
-        step.flux_sums.as_mut(),
-    );
+    let stage = Stage { update, step: length, weight, is_last: pass.is_last };
+    transport.advance(&mut step.plan, stage, step.flux_sums.as_mut());
     if pass.is_first == pass.is_last {
         working.swap_cells(&mut step.plan, next);
     }

@@ -6,6 +6,7 @@ use super::barotropic::{BarotropicResults, BarotropicScheme, BarotropicState};
 use crate::grid::Grid;
 use crate::processes::Ocean;
 use crate::stability::{greatest_coriolis, greatest_gravity_frequency};
+use crate::stepping::{BAROTROPIC_STEP, TIME_STEP};
 use crate::{Error, FluxThickness, Input};
 use exec_space::{Arena, At, Field, Output, Param, Plan, Real, Space, Weights, device, kernel};
 use omega_decomp::Ranks;
@@ -24,8 +25,6 @@ const MOST_SUBSTEPS: f64 = 1e5;
 
 /// The substeps in one plan. A step has any number of them, and its plans are replayed.
 const IN_ONE_PLAN: usize = 32;
-
-const KEY: &str = "TimeIntegration.ModeSplitShare.BtrTimeStep";
 
 pub struct Subcycle {
     time_step: f64,
@@ -133,8 +132,8 @@ impl Subcycle {
         step: Option<f64>,
     ) -> Result<Self, Error> {
         let (ranks, time_step) = (ranks.clone(), settings.time_step);
-        let inertial = ranks.tally(greatest_coriolis(input, settings)).max();
-        let gravity = ranks.tally(greatest_gravity_frequency(input, settings)).max() / HEXAGON_EXCESS.sqrt();
+        let inertial = ranks.largest(greatest_coriolis(input, settings));
+        let gravity = ranks.largest(greatest_gravity_frequency(input, settings)) / HEXAGON_EXCESS.sqrt();
         let (substeps, longest) =
             (step.map(|step| (time_step / step).ceil()), (STABLE_PHASE / gravity).min(1.0 / inertial));
         if substeps.is_some_and(|substeps| time_step / substeps > longest) {
@@ -142,10 +141,10 @@ impl Subcycle {
                 "the longest that is stable here is about {:.3} s; leave it out to have one chosen",
                 0.999 * longest
             );
-            return Err(Error::settings(KEY, problem));
+            return Err(Error::settings(BAROTROPIC_STEP.path, problem));
         }
         if substeps.unwrap_or(time_step / longest) > MOST_SUBSTEPS {
-            let key = if step.is_some() { KEY } else { "TimeIntegration.TimeStep" };
+            let key = if step.is_some() { BAROTROPIC_STEP.path } else { TIME_STEP.path };
             return Err(Error::settings(key, format!("a step may have at most {MOST_SUBSTEPS} barotropic substeps")));
         }
         let coriolis = || grid.coriolis_weights(space, &input.mesh, 0.0);
@@ -190,12 +189,8 @@ impl BarotropicScheme for Subcycle {
         }
         let (Grid { cells, edges, .. }, count, length) =
             (&state.grid, 2 * self.current, self.time_step / self.current as f64);
-        let substep = &Substep {
-            state,
-            coriolis: self.coriolis.as_ref(),
-            flux_thickness: self.flux_thickness,
-            length: Param(length),
-        };
+        let (coriolis, sums, one) = (self.coriolis.as_ref(), results.outputs(), Param(1.0));
+        let substep = &Substep { state, coriolis, flux_thickness: self.flux_thickness, length: Param(length) };
         for first in (1..=count).step_by(IN_ONE_PLAN) {
             let arena = Arena::default();
             let mut plan = Plan::new(&arena);
@@ -205,21 +200,15 @@ impl BarotropicScheme for Subcycle {
             let within = cells.scratch(&plan, "predicted_surface");
             for number in (first..=count).take(IN_ONE_PLAN) {
                 let (corrected, end) = (edges.scratch(&plan, "velocity"), cells.scratch(&plan, "surface"));
-                plan.parallel_for(
-                    edges,
-                    update_barotropic_velocity(substep, [velocity; 2], surface, Param(AHEAD), predicted, flux),
-                );
+                let predict =
+                    update_barotropic_velocity(substep, [velocity; 2], surface, Param(AHEAD), predicted, flux);
+                plan.parallel_for(edges, predict);
                 plan.parallel_for(cells, update_surface(state, surface, flux, Param(AHEAD * length), within));
-                plan.parallel_for(
-                    edges,
-                    update_barotropic_velocity(substep, [velocity, predicted], within, Param(1.0), corrected, flux),
-                );
+                let correct = update_barotropic_velocity(substep, [velocity, predicted], within, one, corrected, flux);
+                plan.parallel_for(edges, correct);
                 plan.parallel_for(cells, update_surface(state, surface, flux, Param(length), end));
                 let scales = (number == count).then(|| [count, count + 1].map(|terms| Param(1.0 / terms as f64)));
-                plan.parallel_for(
-                    edges,
-                    add_substep(substep, [surface, end], corrected, number == 1, scales, results.outputs()),
-                );
+                plan.parallel_for(edges, add_substep(substep, [surface, end], corrected, number == 1, scales, sums));
                 (velocity, surface) = (corrected, end);
             }
             plan.swap(&self.velocity, velocity);
