@@ -1,65 +1,23 @@
 //! The points that exist, and the part of them that a launch covers.
 
-use crate::array::{Array, BLOCK, Contents, Shape, position};
+use crate::array::Array;
 use crate::error::Result;
 use crate::halo::Halo;
-use crate::plan::{Channel, Manifest};
-use crate::space::Space;
-use crate::storage::{Allocation, unique_id};
-use std::collections::{BTreeMap, HashMap};
+use crate::layout::{BLOCK, Contents, DomainData, Layout, Shape, position};
+use crate::memory::{Heap, unique_id};
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard};
-
-/// What the fields of a domain share with it.
-pub struct DomainData {
-    pub id: u64,
-    /// Each element's wet layers.
-    pub wet: Box<[Range<u32>]>,
-    pub halo: Option<Arc<Halo>>,
-    /// Of the exchanges that start with one of its fields.
-    pub channels: Mutex<HashMap<Manifest, Arc<Channel>>>,
-    /// The stride and the elements in a buffer of each layout that its fields have, with the number of that.
-    layouts: Mutex<Vec<([usize; 2], u64)>>,
-    /// The buffers that no scratch field holds just now, by layout and age.
-    spare: Mutex<BTreeMap<[u64; 2], Allocation>>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("nothing panics under these locks")
-}
-
-impl DomainData {
-    pub fn layout(&self, stride: usize, elements_in_buffer: usize) -> u64 {
-        let (mut layouts, sizes) = (locked(&self.layouts), [stride, elements_in_buffer]);
-        layouts
-            .iter()
-            .find(|layout| layout.0 == sizes)
-            .map(|layout| layout.1)
-            .unwrap_or_else(|| layouts.push_mut((sizes, unique_id())).1)
-    }
-
-    /// The oldest, so that a replayed plan finds the same buffers again.
-    pub fn take_spare(&self, layout: u64) -> Option<Allocation> {
-        let mut spare = locked(&self.spare);
-        let (&oldest, _) = spare.range([layout, 0]..=[layout, u64::MAX]).next()?;
-        spare.remove(&oldest)
-    }
-
-    pub fn put_spare(&self, layout: u64, allocation: Allocation) {
-        locked(&self.spare).insert([layout, allocation.id], allocation);
-    }
-}
+use std::sync::Arc;
 
 /// Elements of kind `L`, each a column with a range of wet layers.
 #[repr(C)]
 pub struct Domain<L> {
     pub(crate) ranges: Array,
-    /// That of a field on this domain.
-    pub(crate) shape: Shape,
-    pub(crate) data: Arc<DomainData>,
+    /// Those of its fields, and of its flat ones.
+    pub(crate) layout: Arc<Layout>,
+    flat_layout: Arc<Layout>,
     /// Whether it has one layer, which is wet everywhere. Kernels then need not read `ranges`.
-    pub(crate) solid: bool,
+    pub(crate) is_all_wet: bool,
     /// All elements, or with a halo those of the rings up to 0.
     own: Range<usize>,
     location: PhantomData<fn(L)>,
@@ -79,26 +37,55 @@ impl<'a, L> RangePolicy<'a, L> {
         self.ranges.unwrap_or(std::slice::from_ref(&self.domain.own))
     }
 
+    /// The halo into which a launch may grow.
+    pub(crate) fn halo(&self) -> Option<&'a Halo> {
+        self.domain.layout.halo().filter(|_| self.ranges.is_none())
+    }
+
     pub(crate) fn erased(&self) -> RangePolicy<'a, ()> {
         RangePolicy { domain: self.domain.erased(), ranges: self.ranges }
     }
 }
 
 impl<L> Domain<L> {
+    /// The `shape` is that of a field.
+    pub(crate) fn new(name: &'static str, heap: &Arc<Heap>, shape: Shape, data: DomainData) -> Result<Self> {
+        let mut bounds = vec![0; 2 * shape.extent.next_multiple_of(BLOCK)];
+        for (element, range) in data.wet.iter().enumerate() {
+            bounds[position(shape.block, 2, element, 0)] = range.start;
+            bounds[position(shape.block, 2, element, 1)] = range.end;
+        }
+        let (data, contents) = (Arc::new(data), Contents::Field { domain: unique_id() });
+        let layout = Layout::new(heap, shape, contents, Some(data.clone()));
+        let flat = || Layout::new(heap, Shape { layers: 1, stride: 1, ..shape }, contents, Some(data.clone()));
+        Ok(Self {
+            ranges: Array::of_ranges(name, heap, Shape { stride: 2, ..shape }, &bounds)?,
+            flat_layout: if shape.layers == 1 { layout.clone() } else { flat() },
+            layout,
+            is_all_wet: shape.layers == 1 && data.wet.iter().all(|range| !range.is_empty()),
+            own: data.halo.as_ref().map_or(0..shape.extent, |halo| halo.elements(i32::MIN, 0)),
+            location: PhantomData,
+        })
+    }
+
     pub fn extent(&self) -> usize {
-        self.shape.extent
+        self.layout.shape.extent
     }
 
     pub fn layers(&self) -> usize {
-        self.shape.layers
+        self.layout.shape.layers
     }
 
     pub fn wet_layers(&self, element: usize) -> Range<usize> {
-        self.data.wet[element].start as usize..self.data.wet[element].end as usize
+        self.layout.wet_layers(element)
     }
 
     pub fn halo(&self) -> Option<&Arc<Halo>> {
-        self.data.halo.as_ref()
+        self.layout.domain.as_ref()?.halo.as_ref()
+    }
+
+    pub(crate) fn field_layout(&self, is_flat: bool) -> Arc<Layout> {
+        if is_flat { self.flat_layout.clone() } else { self.layout.clone() }
     }
 
     pub(crate) fn erased(&self) -> &Domain<()> {
@@ -126,65 +113,5 @@ pub(crate) fn joined(ranges: &[Range<usize>]) -> impl Iterator<Item = Range<usiz
 impl<'a, L> From<&'a Domain<L>> for RangePolicy<'a, L> {
     fn from(domain: &'a Domain<L>) -> Self {
         Self { domain, ranges: None }
-    }
-}
-
-impl Space {
-    /// A domain with one element for each range of wet layers.
-    ///
-    /// # Panics
-    ///
-    /// If there is no layer, or a range reaches beyond the last.
-    pub fn domain<L>(
-        &self,
-        name: &'static str,
-        layers: usize,
-        wet: impl IntoIterator<Item = Range<usize>>,
-    ) -> Result<Domain<L>> {
-        self.domain_with_halo(name, layers, wet, None)
-    }
-
-    /// One rank's part of a domain. Launches on it keep their results right by exchanging halos as they need them.
-    ///
-    /// # Panics
-    ///
-    /// Like [`Self::domain`], and if the rings are not in order within the elements or lack ring 0.
-    pub fn domain_with_halo<L>(
-        &self,
-        name: &'static str,
-        layers: usize,
-        wet: impl IntoIterator<Item = Range<usize>>,
-        halo: Option<Arc<Halo>>,
-    ) -> Result<Domain<L>> {
-        // Kernels compare layers as reals.
-        crate::Error::check_size(name, (layers as u128, "layers"), (1 << 24, "the most that a column can have"))?;
-        assert!(layers > 0, "`{name}` needs a layer");
-        let narrow = |range: Range<usize>| {
-            assert!(range.is_empty() || range.end <= layers, "`{name}` has a wet layer below its last");
-            if range.is_empty() { 0..0 } else { range.start as u32..range.end as u32 }
-        };
-        let wet: Box<[_]> = wet.into_iter().map(narrow).collect();
-        let extent = wet.len();
-        let has_rings = |halo: &Arc<Halo>| {
-            halo.innermost <= 0 && halo.depth() >= 0 && halo.ring_ends.iter().chain([&extent]).is_sorted()
-        };
-        assert!(halo.iter().all(has_rings), "the rings of `{name}` do not fit it");
-        let (stride, block) = (self.column_length(layers), if layers == 1 && self.alignment() > 1 { BLOCK } else { 1 });
-
-        let mut bounds = vec![0; 2 * extent.next_multiple_of(BLOCK)];
-        for (element, range) in wet.iter().enumerate() {
-            bounds[position(block, 2, element, 0)] = range.start;
-            bounds[position(block, 2, element, 1)] = range.end;
-        }
-        let ranges = self.heap.array_of(name, Shape { extent, layers, stride: 2, block }, Contents::Ranges, &bounds)?;
-        let (channels, layouts, spare) = Default::default();
-        Ok(Domain {
-            ranges,
-            shape: Shape { extent, layers, stride, block },
-            solid: layers == 1 && wet.iter().all(|range| !range.is_empty()),
-            own: halo.as_ref().map_or(0..extent, |halo| halo.elements(i32::MIN, 0)),
-            data: Arc::new(DomainData { id: unique_id(), wet, halo, channels, layouts, spare }),
-            location: PhantomData,
-        })
     }
 }

@@ -1,13 +1,12 @@
 //! Leagues of teams: their policy, and their launch.
 
+use crate::devices::KernelAttributes;
 use crate::domain::{Domain, RangePolicy};
 use crate::error::{Error, Result};
-use crate::language::{Column, ColumnKernel, Stage, TeamKernel};
-use crate::opencl::KernelAttributes;
+use crate::language::{Functor, OnTeams, Stage, TeamKernel};
 use crate::plan::{Arena, Plan};
-use crate::space::{Engine, Space};
+use crate::space::Space;
 use crate::trace::{Teams, Trace};
-use std::marker::PhantomData;
 
 /// Far more than any device has room for. It bounds the trace on spaces that have no limit.
 const MOST_DYNAMIC_SCRATCH: u64 = 1 << 16;
@@ -43,7 +42,7 @@ impl<'a, L> TeamPolicy<'a, L> {
         Self { cooperative: true, ..self }
     }
 
-    fn stage<'k, K>(&self, kernel: &'k K, number: usize) -> Stage<'k, K> {
+    fn stage<K>(&self, kernel: K, number: usize) -> Stage<K> {
         Stage { kernel, number, dynamic_scratch: self.dynamic_scratch }
     }
 }
@@ -57,14 +56,12 @@ impl Space {
 
     /// Runs `kernel` on every team of the policy. If any stage does not fit the device, none runs.
     pub fn for_teams<L, K: TeamKernel<L>>(&mut self, policy: &TeamPolicy<L>, kernel: K) -> Result {
-        let traces = self.trace_stages(policy, &kernel)?;
-        if let Engine::OpenCl(engine) = &mut self.engine {
-            traces.iter().try_for_each(|trace| engine.programs.admit(trace))?;
-        }
+        let traces = self.trace_stages(policy, kernel)?;
+        traces.iter().try_for_each(|trace| self.engine.check_teams(trace))?;
         let arena = Arena::default();
         let mut plan = Plan::new(&arena);
         for (number, trace) in traces.iter().enumerate() {
-            plan.for_columns_as(trace.teams, RangePolicy { ..policy.league }, policy.stage(&kernel, number));
+            plan.launch::<OnTeams<L>, _>(policy.league.erased(), trace.teams, policy.stage(kernel, number));
         }
         self.run(plan)
     }
@@ -75,22 +72,13 @@ impl Space {
         policy: &TeamPolicy<L>,
         kernel: K,
     ) -> Result<KernelAttributes> {
-        let traces = self.trace_stages(policy, &kernel)?;
-        let attributes = |trace: &Trace| match &mut self.engine {
-            Engine::Cpu(engine) => Ok(KernelAttributes {
-                largest_team: None,
-                scratch_bytes: ((trace.profiles.len() * trace.shape.layers + trace.totals)
-                    * trace.heap.precision.bytes()) as u64,
-                sub_group_width: None,
-                preferred_multiple: Some(engine.instructions.lanes()),
-            }),
-            Engine::OpenCl(engine) => Ok(engine.programs.variant(trace)?.attributes),
-        };
-        let stages = traces.iter().map(attributes).collect::<Result<Vec<_>>>()?;
+        let traces = self.trace_stages(policy, kernel)?;
+        let stages = traces.iter().map(|trace| self.engine.team_attributes(trace)).collect::<Result<Vec<_>>>()?;
         Ok(stages.into_iter().reduce(KernelAttributes::tightest).expect("a kernel has a stage"))
     }
 
-    fn trace_stages<L, K: TeamKernel<L>>(&self, policy: &TeamPolicy<L>, kernel: &K) -> Result<Vec<Trace>> {
+    fn trace_stages<L, K: TeamKernel<L>>(&self, policy: &TeamPolicy<L>, kernel: K) -> Result<Vec<Trace>> {
+        self.assert_own(&policy.league.domain.ranges);
         let refuse = |reason: &str| Err(Error::Refused { name: K::NAME, reason: reason.into() });
         let values = (policy.dynamic_scratch as u128, "values of scratch for each member");
         Error::check_size(K::NAME, values, (MOST_DYNAMIC_SCRATCH, "the most that a policy can give"))?;
@@ -99,8 +87,8 @@ impl Space {
         }
         let teams = Some(Teams { sub_group_width: policy.sub_group_width });
         let record = |number| {
-            let stage = |tracer| policy.stage(kernel, number).run(Column(tracer, PhantomData));
-            Trace::record(K::NAME, &self.heap, policy.league.domain.erased(), teams, &stage).0
+            let stage = |tracer| Functor::<OnTeams<L>>::call(&policy.stage(kernel, number), tracer);
+            Trace::record(K::NAME, policy.league.domain.erased(), teams, &stage).0
         };
         let mut traces = vec![record(0)];
         let barriers = traces[0].league_barriers;

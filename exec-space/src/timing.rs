@@ -1,9 +1,9 @@
 //! The time and the bytes that each kernel takes.
 
-use crate::space::{Engine, Space};
 use std::time::Instant;
 
-const MOST_ON_RECORD: usize = 4096;
+/// A fence reads a device's events and frees them once there are more than this. The device idles meanwhile.
+const MOST_EVENTS: usize = 4096;
 /// A sampled profile times this many launches of each kernel, and then one in each period. That is a prime, so that
 /// every place in a cycle of launches has its turn.
 const ALL_TIMED: u64 = 256;
@@ -19,68 +19,90 @@ pub struct KernelProfile {
     pub bytes: u64,
 }
 
-fn record(kernels: &mut Vec<KernelProfile>, launch: KernelProfile) {
-    match kernels.iter_mut().find(|kernel| kernel.name == launch.name) {
-        Some(kernel) => {
-            kernel.launches += launch.launches;
-            kernel.seconds += launch.seconds;
-            kernel.bytes += launch.bytes;
-        }
-        None => kernels.push(launch),
+/// A device's own record of a launch.
+pub trait Event: Send {
+    /// `None` if the launch has not ended.
+    fn seconds(&self) -> Option<f64>;
+}
+
+struct Record {
+    profile: KernelProfile,
+    /// Those that the profile does not count yet, each with the number of launches that it stands for.
+    events: Vec<(Box<dyn Event>, u64)>,
+}
+
+#[derive(Default)]
+pub struct Profiler {
+    /// `None` until a profile is started.
+    records: Option<Vec<Record>>,
+    is_sampled: bool,
+}
+
+/// Takes the time of one launch, if there is a profile.
+pub struct Timer<'a> {
+    record: Option<&'a mut Record>,
+    /// How many launches an event stands for. With 0 none is wanted.
+    weight: u64,
+}
+
+impl Record {
+    fn total(&self) -> KernelProfile {
+        let seconds = self.events.iter().filter_map(|(event, weight)| Some(event.seconds()? * *weight as f64));
+        KernelProfile { seconds: self.profile.seconds + seconds.sum::<f64>(), ..self.profile }
     }
 }
 
-impl Space {
-    /// From now on, times each launch. A device times its own, so the host does not wait for them.
-    pub fn start_profile(&mut self) {
-        (self.timings, self.samples_timings) = (Some(Vec::new()), false);
-        if let Engine::OpenCl(engine) = &mut self.engine {
-            engine.queue.start_timing();
+impl Profiler {
+    pub fn started(is_sampled: bool) -> Self {
+        Self { records: Some(Vec::new()), is_sampled }
+    }
+
+    /// Counts a launch.
+    pub fn timer(&mut self, name: &'static str, bytes: usize) -> Timer<'_> {
+        let Some(records) = &mut self.records else { return Timer { record: None, weight: 0 } };
+        let profile = KernelProfile { name, launches: 0, seconds: 0.0, bytes: 0 };
+        let record = match records.iter().position(|record| record.profile.name == name) {
+            Some(position) => &mut records[position],
+            None => records.push_mut(Record { profile, events: Vec::new() }),
+        };
+        let sampled = record.profile.launches.checked_sub(ALL_TIMED).filter(|_| self.is_sampled);
+        record.profile.launches += 1;
+        record.profile.bytes += bytes as u64;
+        Timer { record: Some(record), weight: sampled.map_or(1, |n| PERIOD * u64::from(n % PERIOD == PERIOD / 2)) }
+    }
+
+    /// To be called when all launches have ended.
+    pub fn collect_events(&mut self) {
+        if self.records.iter().flatten().map(|record| record.events.len()).sum::<usize>() > MOST_EVENTS {
+            for record in self.records.iter_mut().flatten() {
+                *record = Record { profile: record.total(), events: Vec::new() };
+            }
         }
     }
 
-    /// Like [`Self::start_profile`], for a long run. Timing a launch on a device costs as much as a small kernel, so
-    /// it times only a sample of them, and the seconds are estimates.
-    pub fn start_sampled_profile(&mut self) {
-        self.start_profile();
-        self.samples_timings = true;
+    /// The slowest first.
+    pub fn kernels(&self) -> Vec<KernelProfile> {
+        let mut kernels = Vec::from_iter(self.records.iter().flatten().map(Record::total));
+        kernels.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+        kernels
     }
+}
 
-    /// Counts `launch` in the profile, if there is one.
-    pub(crate) fn timed<T>(&mut self, name: &'static str, bytes: usize, launch: impl FnOnce(&mut Self) -> T) -> T {
-        let start = (self.timings.is_some() && matches!(self.engine, Engine::Cpu(_))).then(Instant::now);
-        if let (Engine::OpenCl(engine), Some(timings)) = (&mut self.engine, &self.timings) {
-            let earlier = timings.iter().find(|kernel| kernel.name == name).map_or(0, |kernel| kernel.launches);
-            let is_sampled = self.samples_timings && earlier >= ALL_TIMED;
-            engine.queue.weight =
-                if is_sampled { PERIOD * u64::from((earlier - ALL_TIMED) % PERIOD == PERIOD / 2) } else { 1 };
-        }
-        let result = launch(self);
-        if let Some(timings) = &mut self.timings {
-            let seconds = start.map_or(0.0, |start| start.elapsed().as_secs_f64());
-            record(timings, KernelProfile { name, launches: 1, seconds, bytes: bytes as u64 });
-        }
+impl Timer<'_> {
+    /// Times a launch that has ended when `launch` returns.
+    pub fn on_host<T>(self, launch: impl FnOnce() -> T) -> T {
+        let Some(record) = self.record else { return launch() };
+        let (start, result) = (Instant::now(), launch());
+        record.profile.seconds += start.elapsed().as_secs_f64();
         result
     }
 
-    /// After a fence, frees the device's records of its launches if there are many. It idles meanwhile.
-    pub(crate) fn collect_device_times(&mut self) {
-        if matches!(&self.engine, Engine::OpenCl(engine) if engine.queue.launches_on_record() > MOST_ON_RECORD) {
-            let (so_far, is_sampled) = (self.profile(), self.samples_timings);
-            self.start_profile();
-            (self.timings, self.samples_timings) = (Some(so_far), is_sampled);
-        }
+    pub fn wants_events(&self) -> bool {
+        self.weight > 0
     }
 
-    /// The launches from [`Self::start_profile`] to the last [`Self::fence`], by kernel, the slowest first.
-    pub fn profile(&self) -> Vec<KernelProfile> {
-        let mut kernels = self.timings.clone().unwrap_or_default();
-        if let Engine::OpenCl(engine) = &self.engine {
-            for (name, seconds) in engine.queue.times() {
-                record(&mut kernels, KernelProfile { name, launches: 0, seconds, bytes: 0 });
-            }
-        }
-        kernels.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
-        kernels
+    /// A launch may consist of several events.
+    pub fn add(&mut self, event: Box<dyn Event>) {
+        self.record.as_mut().expect("only a profile wants events").events.push((event, self.weight));
     }
 }

@@ -85,6 +85,7 @@ fn expand_kernel(function: ItemFn) -> syn::Result<proc_macro2::TokenStream> {
     Ok(quote! {
         #(#attrs)*
         #vis fn #name #generics(#(#parameters),*) -> impl #kernel_trait {
+            #[derive(Clone, Copy)]
             struct Arguments<T>(T);
             #body
             Arguments((#(#values,)*))

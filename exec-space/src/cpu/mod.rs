@@ -1,83 +1,155 @@
-//! The CPU back ends.
-//!
-//! Loops in device code are written with `for`: an adaptor such as `fold` may not be inlined, and is
-//! then compiled for the baseline instruction set.
-//!
-//! # Safety
-//!
-//! The trace of a launch, or of one with the same signature, has checked every array's space, extent, layers and slots.
-//! Gathered
-//! indices were checked when their links were built, and padding absorbs partial packs and shifts. A task
-//! writes only to the tiles of its own elements, in arrays that only the launching space can reach. A kernel
-//! whose [`crate::Purity`] is promised makes the accesses of its trace. Any other has each access checked.
+//! The CPU as a kind of device: it deals each launch to its threads, which call the kernel's host code.
 
-mod access;
-mod across;
-mod along;
-mod job;
 mod memory;
-mod pack;
-mod workers;
 
-pub use job::{ColumnJob, Instructions, PointJob, Task};
-pub use memory::Memory;
-pub use workers::Workers;
-
-use crate::array::{Array, BLOCK};
-use crate::error::ABORT_CODES;
-use crate::storage::Storage;
+use crate::array::Storage;
+use crate::devices::KernelAttributes;
+use crate::domain::RangePolicy;
+use crate::engine::{Engine, Launch, Packing, Prepared};
+use crate::error::{ABORT_CODES, Result};
+use crate::layout::BLOCK;
+use crate::precision::Precision;
+use crate::simd::{HALF_PACK, Instructions, Task, mark_arguments};
+use crate::tally::Tally;
+use crate::timing::Timer;
 use crate::trace::Trace;
+use crate::workers::Workers;
+pub use memory::HostMemory;
 use std::ops::Range;
-use std::sync::atomic::AtomicU32;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// Columns of up to this many layers take half a pack. The other lanes read the next column, and store nothing.
-pub const HALF_PACK: usize = pack::WIDTH / 2;
 /// Traced operations times points that make a task worth handing to another thread.
 const TASK_WORK: usize = 200_000;
 /// Enough tasks to even out dry columns and busy cores.
 const TASKS_PER_THREAD: usize = 8;
 
-pub struct Engine {
-    pub instructions: Instructions,
-    status: [AtomicU32; ABORT_CODES],
+/// A clone is the same CPU, and serves as any prepared launch.
+#[derive(Clone)]
+pub struct Cpu {
+    instructions: Instructions,
+    workers: Workers,
+    status: Arc<[AtomicU32; ABORT_CODES]>,
 }
 
-impl Engine {
-    pub fn new(instructions: Instructions) -> Self {
-        Self { instructions, status: [u32::MAX; ABORT_CODES].map(AtomicU32::new) }
+impl Cpu {
+    /// The `instructions` must be available.
+    pub fn new(instructions: Instructions, workers: Workers) -> Self {
+        Self { instructions, workers, status: Arc::new([u32::MAX; ABORT_CODES].map(AtomicU32::new)) }
     }
 
-    /// Runs `job` on the elements of all `ranges`, with the storage of each argument of its trace.
-    pub fn launch<'a>(
+    /// What `reduce` makes of each piece of the policy's elements, on all threads.
+    fn by_pieces<T: Send>(
         &self,
-        workers: &Workers,
-        (trace, arguments): (&Trace, impl Iterator<Item = &'a Storage>),
-        wet: &Array,
-        ranges: &[Range<usize>],
-        job: &(dyn Fn(&Task) + Sync),
-    ) {
-        let mark = access::mark_arguments(trace, arguments);
-        for elements in ranges {
-            let worthwhile = TASK_WORK.div_ceil(trace.nodes.len() * trace.shape.stride);
-            let tasks = if workers.count() == 1 { 1 } else { workers.count() * TASKS_PER_THREAD };
+        policy: &RangePolicy<()>,
+        field: &Storage,
+        reduce: impl Fn(Range<usize>) -> T + Sync,
+    ) -> Vec<T> {
+        let pieces = Vec::from_iter(policy.given().iter().flat_map(|range| field.layout.shape.pieces(range.clone())));
+        self.workers.collect(pieces.len(), &|n| reduce(pieces[n].clone()))
+    }
+}
+
+impl Prepared for Cpu {
+    unsafe fn run(&mut self, launch: &Launch, timer: Timer) -> Result {
+        let (&mut Self { instructions, ref workers, ref status }, trace) = (self, launch.trace);
+        let (kernel, wet) = launch.host_kernel.expect("only a device repeats a recording");
+        let mark = mark_arguments(trace, launch.arguments());
+        let worthwhile = TASK_WORK.div_ceil(trace.nodes.len() * trace.shape.stride);
+        let tasks = if workers.count() == 1 { 1 } else { workers.count() * TASKS_PER_THREAD };
+        let run = |range: &Range<usize>| {
             // Tasks meet at multiples of a block, so that no two share a tile.
-            let origin = elements.start / BLOCK * BLOCK;
-            let size = (elements.end - origin).div_ceil(tasks).max(worthwhile).next_multiple_of(BLOCK);
-            workers.each((elements.end - origin).div_ceil(size), &|n| {
-                job(&Task {
-                    instructions: self.instructions,
-                    trace,
-                    mark,
-                    wet,
-                    elements: elements.start.max(origin + n * size)..elements.end.min(origin + (n + 1) * size),
-                    status: &self.status,
-                });
-            });
+            let origin = range.start / BLOCK * BLOCK;
+            let size = (range.end - origin).div_ceil(tasks).max(worthwhile).next_multiple_of(BLOCK);
+            workers.try_each((range.end - origin).div_ceil(size), &|n| {
+                let elements = range.start.max(origin + n * size)..range.end.min(origin + (n + 1) * size);
+                kernel.run(&Task { instructions, trace, mark, wet, elements, status });
+                Ok(())
+            })
+        };
+        timer.on_host(|| launch.ranges.iter().try_for_each(run))
+    }
+}
+
+impl Engine for Cpu {
+    fn name(&self) -> String {
+        match self.workers.count() {
+            1 => format!("CPU, 1 thread, {}", self.instructions),
+            threads => format!("CPU, {threads} threads, {}", self.instructions),
         }
     }
 
-    /// For each code, the lowest offset that aborted with it, or `u32::MAX`.
-    pub fn take_status(&mut self) -> [u32; ABORT_CODES] {
-        self.status.each_mut().map(|offset| std::mem::replace(offset.get_mut(), u32::MAX))
+    fn column_length(&self, layers: usize) -> usize {
+        match layers {
+            1 => 1,
+            ..=HALF_PACK => HALF_PACK.min(layers.next_multiple_of(self.instructions.lanes())),
+            _ => layers.next_multiple_of(self.instructions.lanes()),
+        }
+    }
+
+    fn has_lanes(&self) -> bool {
+        self.instructions.lanes() > 1
+    }
+
+    fn prepare(&mut self, _: &Trace, _: &[Range<usize>]) -> Result<Box<dyn Prepared>> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn team_attributes(&mut self, trace: &Trace) -> Result<KernelAttributes> {
+        let values = trace.profiles.len() * trace.shape.layers + trace.totals;
+        Ok(KernelAttributes {
+            largest_team: None,
+            scratch_bytes: (values * trace.precision.bytes()) as u64,
+            sub_group_width: None,
+            preferred_multiple: Some(self.instructions.lanes()),
+        })
+    }
+
+    fn fence(&mut self) -> Result<[u32; ABORT_CODES]> {
+        let status = self.status.each_ref().map(|offset| offset.load(Relaxed));
+        self.status.iter().for_each(|offset| offset.store(u32::MAX, Relaxed));
+        Ok(status)
+    }
+
+    fn tally(&mut self, policy: &RangePolicy<()>, field: &Storage, timer: Timer) -> Result<Tally> {
+        let tally = |elements: Range<usize>| {
+            if policy.domain.is_all_wet && elements.len() >= Tally::MANY {
+                return Ok(match field.layout.heap.precision {
+                    Precision::F32 => Tally::of_many::<f32>(field.on_host(elements)),
+                    Precision::F64 => Tally::of_many::<f64>(field.on_host(elements)),
+                });
+            }
+            let mut tally = Tally::default();
+            field.visit(elements, |element, column| {
+                column[field.layout.wet_layers(element)].iter().for_each(|&value| tally.add(value));
+            })?;
+            Ok(tally)
+        };
+        timer.on_host(|| self.by_pieces(policy, field, tally).into_iter().collect())
+    }
+
+    fn largest(&mut self, policy: &RangePolicy<()>, field: &Storage, timer: Timer) -> Result<u64> {
+        // The bits of magnitudes sort as the magnitudes do, with NaNs last. Dry points hold zero.
+        let largest = |elements| match field.layout.heap.precision {
+            Precision::F32 => {
+                field.on_host(elements).iter().fold(0, |most, x: &f32| x.abs().to_bits().max(most)).into()
+            }
+            Precision::F64 => field.on_host(elements).iter().fold(0, |most, x: &f64| x.abs().to_bits().max(most)),
+        };
+        Ok(timer.on_host(|| self.by_pieces(policy, field, largest).into_iter().fold(0, u64::max)))
+    }
+
+    unsafe fn pack(&mut self, &Packing { field, list, slot, buffer, is_outward }: &Packing, timer: Timer) -> Result {
+        let (values, packed) = (field.host_values(), buffer.buffer.host_start());
+        let (stride, size) = (field.layout.shape.stride, field.layout.value_bytes());
+        let copy = |column: &[u32; 4]| {
+            let [element, layer, count, offset] = column.map(|n| n as usize * size);
+            let (here, there) =
+                (values.wrapping_add(element * stride + layer), packed.wrapping_add(offset + slot * count));
+            // SAFETY: the caller's promise, and the space is borrowed exclusively.
+            unsafe { if is_outward { here.copy_to(there, count) } else { there.copy_to(here, count) } }
+        };
+        timer.on_host(|| list.on_host(0..list.layout.shape.extent).as_chunks().0.iter().for_each(copy));
+        Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! Columns: phases of independent layers, sweeps along them, and the scratch memory between the two.
 
-use super::{At, Real};
-use crate::backend::{Backend, Columns, Lanes, Scratch};
+use super::{At, Backend, Columns, Lanes, Real, Scratch};
 use crate::device;
 use std::marker::PhantomData;
 

@@ -1,7 +1,6 @@
 //! Points, and how a kernel reaches fields and neighbours from them.
 
-use super::{Mask, Real};
-use crate::backend::Backend;
+use super::{Backend, Mask, Real};
 use crate::{Domain, Field, Flat, Links, Output, Weights, device};
 use std::marker::PhantomData;
 
@@ -134,7 +133,7 @@ impl<From, To> Links<From, To> {
 
     /// The first two neighbours, such as the two sides of an edge.
     pub fn pair(&self, point: At<From>) -> [At<To>; 2] {
-        let nth = |position| self.at(Slot { point, position: point.backend.slot(&self.array, position) });
+        let nth = |position| self.at(Slot { point, position: point.backend.slot(position) });
         [nth(0), nth(1)]
     }
 

@@ -32,11 +32,6 @@ impl<K: ?Sized> PurityOf<K> {
     pub const fn new(purity: Purity) -> Self {
         Self(purity.0, PhantomData)
     }
-
-    /// For a wrapper `W` that only calls the kernel.
-    pub(crate) const fn wrapped<W>(self) -> PurityOf<W> {
-        PurityOf(self.0, PhantomData)
-    }
 }
 
 /// What [`crate::kernel`] takes unless the root of the kernel's crate has a constant of the same name.

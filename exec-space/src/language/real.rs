@@ -1,6 +1,6 @@
 //! Numbers and comparisons. Every operation rounds the same on every space.
 
-use crate::backend::Lanes;
+use super::Lanes;
 use crate::device;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 

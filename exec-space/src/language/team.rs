@@ -1,9 +1,11 @@
 //! Teams. A team is to its members what a column is to its layers, and runs on the same machinery.
 
-use super::{At, Column, ColumnKernel, Profile, PurityOf, Real, TeamKernel, Total};
-use crate::backend::{Backend, Columns, Lanes};
+use super::{At, Backend, Column, Columns, Functor, OnTeams, Profile, Real, TeamKernel, Total};
 use crate::device;
-use crate::trace::LOST_TOTAL;
+use std::marker::PhantomData;
+
+/// Stands for a total from before a league barrier. A trace that loads it is never run.
+pub const LOST_TOTAL: usize = u32::MAX as usize;
 
 /// One team of a league of kind `L`. Its work is a series of phases, each of which ends in a team barrier.
 pub struct Team<B: Columns, L> {
@@ -14,18 +16,20 @@ pub struct Team<B: Columns, L> {
 }
 
 /// The part of a team kernel that follows `number` league barriers and ends at the next.
-pub(crate) struct Stage<'a, K> {
-    pub kernel: &'a K,
+#[derive(Clone, Copy)]
+pub struct Stage<K> {
+    pub kernel: K,
     pub number: usize,
     pub dynamic_scratch: usize,
 }
 
-impl<L, K: TeamKernel<L>> ColumnKernel<L> for Stage<'_, K> {
+impl<L, K: TeamKernel<L>> Functor<OnTeams<L>> for Stage<K> {
     const NAME: &'static str = K::NAME;
-    const PURITY: PurityOf<Self> = K::PURITY.wrapped();
+    const IS_PURE: bool = K::PURITY.0;
 
     #[inline(always)]
-    fn run<V: Lanes, B: Columns<Value = V>>(&self, column: Column<B, L>) {
+    fn call<B: Columns>(&self, columns: B) {
+        let column = Column(columns, PhantomData);
         // Dynamic scratch is the first profiles.
         for _ in 0..self.dynamic_scratch {
             column.profile();
@@ -92,7 +96,7 @@ impl<B: Columns, L> Team<B, L> {
 
     fn accumulate(&self, values: Profile, combine: impl Combine<B::Value>, replace: bool) -> Total {
         if self.barriers_ahead != 0 {
-            return Total(LOST_TOTAL as usize);
+            return Total(LOST_TOTAL);
         }
         let [total, _] = self.column.down(|member, [before, started]| {
             let own = values.at(member);

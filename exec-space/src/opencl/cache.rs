@@ -3,7 +3,7 @@
 //! An entry is a checksum and then the driver's binary. It appears under its name only when it is whole,
 //! so any number of processes can share a folder. No failure here is an error: the program is compiled.
 
-use super::description::DeviceDescription;
+use crate::devices::DeviceDescription;
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -12,7 +12,7 @@ use std::sync::Once;
 use std::time::SystemTime;
 
 const VARIABLE: &str = "EXEC_SPACE_CACHE";
-/// Of entries and of their drafts. Nothing else in the folder is ever removed.
+/// Of entries and of their temporary files. Nothing else in the folder is ever removed.
 const SUFFIX: &str = ".exec-space";
 const MOST_BYTES: u64 = 256 << 20;
 /// Asked for a binary, PoCL compiles the program once more, for any work-group size. It has a cache of its own.
@@ -67,9 +67,9 @@ impl Cache {
     pub fn store(&self, key: &Hash, binary: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         self.trimmed.call_once(|| self.trim());
-        let mut draft = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.folder)?;
-        draft.write_all(&[&hash(&[key, binary]), binary].concat())?;
-        draft.persist(self.path(key))?;
+        let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.folder)?;
+        file.write_all(&[&hash(&[key, binary]), binary].concat())?;
+        file.persist(self.path(key))?;
         Ok(())
     }
 

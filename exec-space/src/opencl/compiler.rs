@@ -2,7 +2,8 @@
 
 use super::cache::Cache;
 use super::failure::failed_build;
-use super::{Device, DeviceDescription, KernelAttributes, OnDevice};
+use super::{Device, OnDevice};
+use crate::devices::{DeviceDescription, KernelAttributes};
 use crate::error::Result;
 use ocl::Program;
 use ocl::builders::ProgramBuilder;
@@ -11,8 +12,8 @@ use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, Pr
 use std::sync::Arc;
 
 pub struct Compiler {
-    device: Arc<Device>,
-    pub(super) cache: Option<Cache>,
+    pub device: Arc<Device>,
+    pub cache: Option<Cache>,
     /// What built kernels are checked against. [`Self::limit_kernels`] can make it less than the device.
     pub target: DeviceDescription,
     largest_team: usize,

@@ -1,32 +1,30 @@
-//! Listing the devices, opening one, and its memory.
+//! Listing the devices, opening one, and enqueueing kernels on it.
 
-use super::binding::{Assignment, DeviceChoice, Share, assign, device_masks};
-use super::description::DeviceDescription;
-use super::failure::OnDevice;
+use super::OnDevice;
+use crate::devices::{Assignment, DeviceChoice, DeviceDescription, Share, assign, device_masks};
 use crate::error::{Error, Result};
-use crate::space::Precision;
-use ocl::core::{self, DeviceId};
+use crate::precision::Precision;
+use crate::timing::{self, Timer};
+use ocl::core::{self, ArgVal, DeviceId, Kernel};
+use ocl::enums::ProfilingInfo;
 use ocl::flags::CommandQueueProperties;
-use ocl::{Context, Platform, Queue, ffi};
+use ocl::{Context, Event, Platform, Queue, ffi};
 use std::ptr::null_mut;
 use std::sync::Mutex;
-
-pub type Buffer = ocl::Buffer<u8>;
 
 /// Started from two threads at once, PoCL 3.1 can hand out a device that refuses all buffers.
 static STARTING: Mutex<()> = Mutex::new(());
 
-/// The OpenCL devices of all platforms. There are none where no driver is installed.
 pub fn devices() -> Vec<DeviceDescription> {
     let _one_at_a_time = STARTING.lock();
-    survey().0
+    list_devices().0
 }
 
 fn answer(device: ocl::Device, query: u32) -> Option<Vec<u8>> {
     core::get_device_info_raw(device, query).ok()
 }
 
-fn survey() -> (Vec<DeviceDescription>, Vec<(Platform, ocl::Device)>) {
+fn list_devices() -> (Vec<DeviceDescription>, Vec<(Platform, ocl::Device)>) {
     let (mut descriptions, mut handles, mut count) = (Vec::new(), Vec::new(), 0);
     // `ocl` would retry for seconds where there is no platform, as on any machine without a GPU.
     // SAFETY: with no list to fill, the call writes the count alone.
@@ -61,7 +59,9 @@ fn split(card: ocl::Device, tiles: usize, tile: usize) -> ocl::Result<ocl::Devic
 }
 
 /// An open device or tile.
+#[derive(derive_more::Deref)]
 pub struct Device {
+    #[deref]
     pub assignment: Assignment,
     /// Of what was opened. A tile has less memory than its card.
     pub description: DeviceDescription,
@@ -75,7 +75,7 @@ pub struct Device {
 impl Device {
     pub fn open(precision: Precision, choice: DeviceChoice, share: Share) -> Result<Self> {
         let _one_at_a_time = STARTING.lock();
-        let (descriptions, handles) = survey();
+        let (descriptions, handles) = list_devices();
         let assignment = assign(&descriptions, choice, precision, share)
             .map_err(|error| Error::NoDevice(format!("{error}. Masks: {}", device_masks())))?;
         let (whole, (platform, card)) = (&assignment.device, handles[assignment.device.index]);
@@ -88,31 +88,27 @@ impl Device {
         Ok(Self { assignment, description, queue, copying: Mutex::new(()) })
     }
 
-    pub fn zeros(&self, bytes: usize) -> Result<Buffer> {
-        let buffer = Buffer::builder().queue(self.queue.clone()).len(bytes).build().on(self)?;
-        // NVIDIA's driver faults on a fill that reaches past 2 GiB, so the rest is copied from the start.
-        const PIECE: usize = 1 << 30;
-        buffer.cmd().fill(0, Some(PIECE.min(bytes))).enq().on(self)?;
-        for start in (PIECE..bytes).step_by(PIECE) {
-            buffer.cmd().copy(&buffer, Some(start), Some(PIECE.min(bytes - start))).enq().on(self)?;
-        }
-        Ok(buffer)
+    /// Sets the arguments from the one at `first` on.
+    pub fn bind<'a>(&self, kernel: &Kernel, first: u32, values: impl IntoIterator<Item = ArgVal<'a>>) -> Result {
+        (first..).zip(values).try_for_each(|(position, value)| core::set_kernel_arg(kernel, position, value)).on(self)
     }
 
-    /// From the byte at `start` on. Like [`Self::read`], it waits for the copy.
-    pub fn write(buffer: &Buffer, start: usize, bytes: &[u8]) -> ocl::Result<()> {
-        buffer.write(bytes).offset(start).enq()
-    }
-
-    pub fn read(buffer: &Buffer, start: usize, bytes: &mut [u8]) -> ocl::Result<()> {
-        buffer.read(bytes).offset(start).enq()
+    /// # Safety
+    ///
+    /// With its arguments, the kernel must stay within its buffers.
+    pub unsafe fn enqueue(&self, kernel: &Kernel, groups: usize, group: usize, timer: &mut Timer) -> Result {
+        let (global, local) = ([groups * group, 1, 1], Some([group, 1, 1]));
+        let mut event = timer.wants_events().then(Event::empty);
+        unsafe { core::enqueue_kernel(&self.queue, kernel, 1, None, &global, local, None::<Event>, event.as_mut()) }
+            .on(self)?;
+        event.into_iter().for_each(|event| timer.add(Box::new(event)));
+        Ok(())
     }
 }
 
-impl std::ops::Deref for Device {
-    type Target = Assignment;
-
-    fn deref(&self) -> &Assignment {
-        &self.assignment
+impl timing::Event for Event {
+    fn seconds(&self) -> Option<f64> {
+        let nanoseconds = |moment| self.profiling_info(moment).ok()?.time().ok();
+        Some(nanoseconds(ProfilingInfo::End)?.saturating_sub(nanoseconds(ProfilingInfo::Start)?) as f64 * 1e-9)
     }
 }

@@ -1,6 +1,6 @@
 //! The errors of OpenCL calls.
 
-use super::Assignment;
+use crate::devices::Assignment;
 use crate::error::{Error, Result};
 use std::fmt::Display;
 

@@ -1,16 +1,11 @@
 //! How a launch's points are dealt out to work-items and work-groups. It never changes a result.
 
-use super::description::{DeviceDescription, DeviceKind};
-use super::fit::{KernelAttributes, TeamNeeds};
-use crate::array::MAX_SHIFT;
-use crate::error::{Error, Result};
-use crate::space::Precision;
+use crate::devices::{DeviceDescription, KernelAttributes, TeamNeeds, Tuning};
+use crate::layout::MAX_SHIFT;
 use crate::trace::{Teams, Trace};
 
 /// Longer columns are padded to a multiple of this many layers: 32 bytes of doubles, a GPU's smallest transfer.
 pub const ALIGNMENT: usize = 4;
-/// The bytes that a GPU's work-item can load at once.
-const WIDEST_LOAD: usize = 16;
 /// Groups are a multiple of this many items, which is a whole number of sub-groups on most devices.
 const GRAIN: usize = 32;
 /// Some compilers keep a little local memory for themselves.
@@ -21,7 +16,6 @@ const MANY_PROFILES: usize = 8;
 const WIDE_GATHER: usize = 8;
 /// With fewer points than this, a launch needs small groups to reach all of a GPU.
 const MANY_POINTS: usize = 1 << 18;
-const VARIABLE: &str = "EXEC_SPACE_TUNING";
 
 /// What a layout must fit. Where the device does not say, these are the least that OpenCL 1.2 allows.
 #[derive(Clone, Copy)]
@@ -51,44 +45,6 @@ impl Limits {
     }
 }
 
-/// Preferences for the layout. The environment variable `EXEC_SPACE_TUNING` sets them as `lanes,group,columns`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tuning {
-    /// Layers for each work-item: 1, 2 or 4.
-    pub lanes: usize,
-    /// About how many work-items a group has.
-    pub group: usize,
-    /// The most columns that a group sweeps at once. Sweeps without a division take half as many.
-    pub columns: usize,
-}
-
-impl Tuning {
-    pub(super) fn for_device(device: &DeviceDescription, precision: Precision) -> Result<Self> {
-        let Some(text) = std::env::var_os(VARIABLE) else {
-            // A CPU's compiler takes far longer over vectors, and vectorises across items anyway.
-            let lanes = if device.kind == DeviceKind::Gpu { WIDEST_LOAD / precision.bytes() } else { 1 };
-            return Ok(Self { lanes, group: 128, columns: 16 });
-        };
-        let numbers: Option<Vec<usize>> = text.to_string_lossy().split(',').map(|n| n.trim().parse().ok()).collect();
-        match numbers.as_deref() {
-            Some(&[lanes, group, columns]) => Self { lanes, group, columns }.checked(),
-            _ => Err(Error::Tuning(format!("{VARIABLE} is {text:?}, but must be `lanes,group,columns`"))),
-        }
-    }
-
-    pub(crate) fn checked(self) -> Result<Self> {
-        if [1, 2, 4].contains(&self.lanes)
-            && (1..=1024).contains(&self.group)
-            && (1..=self.group).contains(&self.columns)
-        {
-            return Ok(self);
-        }
-        Err(Error::Tuning(format!(
-            "{self:?} needs 1, 2 or 4 lanes, a group of at most 1024, and no more columns than that"
-        )))
-    }
-}
-
 /// Where the profiles are that work-items share.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scratch {
@@ -103,7 +59,7 @@ pub enum Scratch {
 pub struct Layout {
     pub stride: usize,
     pub block: usize,
-    pub solid: bool,
+    pub is_all_wet: bool,
     pub lanes: usize,
     pub group: usize,
     /// The columns of a group, if it holds whole ones.
@@ -115,7 +71,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn choose(trace: &Trace, tuning: Tuning, limits: Limits) -> Self {
-        let (stride, block, solid) = (trace.shape.stride, trace.shape.block, trace.solid);
+        let (stride, block, is_all_wet) = (trace.shape.stride, trace.shape.block, trace.is_all_wet);
         let lanes = if trace.profiles.len() > MANY_PROFILES { tuning.lanes.div_ceil(2) } else { tuning.lanes };
         let lanes = lanes.min(1 << stride.trailing_zeros());
         // A sweep keeps one item of each column busy, so it wants many columns.
@@ -124,7 +80,8 @@ impl Layout {
         let can_grow = trace.shape.extent * stride >= MANY_POINTS && !is_slow;
         let grows = can_grow && (trace.widest_gather() >= WIDE_GATHER || swept * stride / lanes > tuning.group);
         let group = (tuning.group << usize::from(grows)).min(limits.group);
-        let layout = Self { stride, block, solid, lanes, group, columns: 1, scratch: Scratch::Unused, teams: None };
+        let layout =
+            Self { stride, block, is_all_wet, lanes, group, columns: 1, scratch: Scratch::Unused, teams: None };
         if let Some(teams) = trace.teams {
             let teams = Some((teams, trace.profiles.len()));
             return Self { lanes: 1, group: trace.shape.layers, scratch: Scratch::Local, teams, ..layout };
@@ -146,7 +103,7 @@ impl Layout {
     }
 
     fn local_bytes(self, trace: &Trace) -> usize {
-        if self.scratch == Scratch::Local { self.scratch_len(trace) * trace.heap.precision.bytes() } else { 0 }
+        if self.scratch == Scratch::Local { self.scratch_len(trace) * trace.precision.bytes() } else { 0 }
     }
 
     pub fn needs(self, trace: &Trace) -> TeamNeeds {

@@ -1,11 +1,12 @@
 //! The program for each trace: built on first use, in a layout that fits the device and the built kernel.
 
 use super::compiler::Compiler;
-use super::layout::{Layout, Limits, Tuning};
-use super::{Device, KernelAttributes, source};
-use crate::array::Parts;
+use super::layout::{Layout, Limits};
+use super::{Device, source};
+use crate::devices::{KernelAttributes, Tuning};
 use crate::error::{Error, Result};
-use crate::space::Precision;
+use crate::layout::Parts;
+use crate::precision::Precision;
 use crate::trace::{Node, Trace};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -29,31 +30,13 @@ pub struct Programs {
     pub tuning: Tuning,
     pub compiler: Compiler,
     limits: Limits,
-    built: HashMap<&'static str, Vec<Variant>>,
+    pub built: HashMap<&'static str, Vec<Variant>>,
 }
 
 impl Programs {
     pub fn new(device: &Arc<Device>, precision: Precision) -> Result<Self> {
         let (tuning, limits) = (Tuning::for_device(&device.description, precision)?, Limits::of(&device.description));
         Ok(Self { tuning, compiler: Compiler::new(device.clone()), limits, built: HashMap::new() })
-    }
-
-    pub fn last(&self, kernel: &str) -> Option<&Variant> {
-        self.built.get(kernel)?.last()
-    }
-
-    pub fn forgo_cache(&mut self) {
-        self.compiler.cache = None;
-    }
-
-    pub fn clear(&mut self) {
-        self.built.clear();
-    }
-
-    /// Refuses teams that do not fit. The layer's own layouts have been made to.
-    pub fn admit(&mut self, trace: &Trace) -> Result {
-        let &Variant { layout, attributes, .. } = self.variant(trace)?;
-        layout.needs(trace).check_kernel(&self.compiler.target, &attributes)
     }
 
     pub fn variant(&mut self, trace: &Trace) -> Result<&Variant> {
@@ -93,7 +76,7 @@ impl Programs {
 
     fn build(&self, trace: &Trace, wanted: Layout, layout: Layout) -> Result<Variant> {
         let (source, target) = (source::kernel(trace, layout), &self.compiler.target);
-        let rounded = trace.heap.precision == Precision::F32 && target.rounds_singles;
+        let rounded = trace.precision == Precision::F32 && target.rounds_singles;
         let options = if rounded { "-w -cl-fp32-correctly-rounded-divide-sqrt" } else { "-w" };
         let width = layout.needs(trace).sub_group_width.filter(|_| target.width_on_request);
         let program = self.compiler.build(&(source::prelude(trace, layout, width) + &source), options)?;

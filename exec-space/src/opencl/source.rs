@@ -1,9 +1,9 @@
 //! Prints a trace as OpenCL C. The upper-case names are macros of `prelude.cl`.
 
 use super::layout::{ALIGNMENT, Layout, Scratch};
-use crate::array::{GUARD, MAX_SHIFT};
-use crate::space::Precision;
-use crate::trace::{Argument, Block, Node, OWN, Operator, Symbol, Trace};
+use crate::layout::{GUARD, MAX_SHIFT};
+use crate::precision::Precision;
+use crate::trace::{Address, Argument, Block, Item, Node, Operand, Operator, ScratchAddress, Symbol, Trace};
 
 /// A name reduced to what C allows in one.
 fn identifier(name: &str) -> String {
@@ -18,12 +18,12 @@ pub fn entry(trace: &Trace) -> String {
 pub fn prelude(trace: &Trace, layout: Layout, requested_width: Option<usize>) -> String {
     let Layout { stride, block, lanes, group, columns, .. } = layout;
     let sizes = [
-        ("DOUBLE", usize::from(trace.heap.precision == Precision::F64)),
+        ("DOUBLE", usize::from(trace.precision == Precision::F64)),
         ("GUARD", GUARD),
         ("MAX_SHIFT", MAX_SHIFT),
         ("STRIDE", stride),
         ("BLOCK", block),
-        ("SOLID", layout.solid.into()),
+        ("SOLID", layout.is_all_wet.into()),
         ("LANES", lanes),
         ("GROUP", group),
         ("WIDTH", requested_width.unwrap_or(0)),
@@ -61,19 +61,16 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
         for (position, node) in nodes.iter().enumerate().rev() {
             let (root, operands): (bool, &[Symbol]) = match *node {
                 Node::Apply(_, ref operands) => (false, operands),
-                Node::Neighbour { element, slot, .. } | Node::Weight { element, slot, .. } => (false, &[element, slot]),
-                Node::WetIn { element, .. } | Node::Load { element, .. } | Node::LoadFlat { element, .. } => {
-                    (false, &[element])
+                Node::Load(Address { element, item: Item::Neighbour(slot) | Item::Weight(slot), .. }) => {
+                    (false, &[element, slot])
                 }
-                Node::Variable(source) | Node::Read(source) | Node::PickProfile { layer: source, .. } => {
-                    (false, &[source])
-                }
+                Node::Load(Address { element: source, .. })
+                | Node::LoadScratch(ScratchAddress::Picked { layer: source, .. })
+                | Node::Variable(source)
+                | Node::Read(source) => (false, &[source]),
                 Node::Assign { variable, value } => (needed[variable.0 as usize], &[value]),
-                Node::Store { value, .. }
-                | Node::StoreWeight { value, .. }
-                | Node::StoreFlat { value, .. }
-                | Node::StoreProfile { value, .. }
-                | Node::StoreTotal { value, .. }
+                Node::Store(_, value)
+                | Node::StoreScratch(_, value)
                 | Node::Abort { mask: value, .. }
                 | Node::Begin(Block::Neighbours { element: value, .. } | Block::Where(value)) => (true, &[value]),
                 Node::Begin(_) | Node::End => (true, &[]),
@@ -105,16 +102,16 @@ impl Printer<'_> {
     }
 
     /// The names of an array's buffers.
-    fn buffers(&self, position: u32) -> Vec<String> {
-        let Argument { name, parts, .. } = &self.trace.arguments[position as usize];
+    fn buffers(&self, position: usize) -> Vec<String> {
+        let Argument { name, parts, .. } = &self.trace.arguments[position];
         let name = format!("a{position}_{}", identifier(name));
         if parts.count == 1 { vec![name] } else { (0..parts.count).map(|part| format!("{name}_{part}")).collect() }
     }
 
     /// The buffer of an array that holds `element`, and then the element's position in it.
-    fn place(&self, position: u32, element: Symbol) -> String {
+    fn place(&self, position: usize, element: Symbol) -> String {
         let (buffers, element) = (self.buffers(position), self.name(element));
-        let size = self.trace.arguments[position as usize].parts.elements;
+        let size = self.trace.arguments[position].parts.elements;
         let (last, others) = buffers.split_last().expect("an array has a buffer");
         if others.is_empty() {
             return format!("{last}, {element}");
@@ -124,8 +121,8 @@ impl Printer<'_> {
     }
 
     /// The place of an element's list, and the length of all lists.
-    fn list(&self, position: u32, element: Symbol) -> String {
-        format!("{}, {}", self.place(position, element), self.trace.arguments[position as usize].shape.stride)
+    fn list(&self, position: usize, element: Symbol) -> String {
+        format!("{}, {}", self.place(position, element), self.trace.arguments[position].shape.stride)
     }
 
     fn header(&mut self) {
@@ -155,7 +152,7 @@ impl Printer<'_> {
     /// How other nodes refer to `symbol`.
     fn name(&self, symbol: Symbol) -> String {
         match self.trace.nodes[symbol.0 as usize] {
-            Node::Constant(bits) => literal(f64::from_bits(bits), self.trace.heap.precision),
+            Node::Constant(bits) => literal(f64::from_bits(bits), self.trace.precision),
             Node::Parameter(position) => format!("p{position}"),
             Node::Slot(position) => position.to_string(),
             Node::Own => "own".into(),
@@ -163,54 +160,63 @@ impl Printer<'_> {
         }
     }
 
+    fn is_sweeping(&self) -> bool {
+        self.blocks.first().is_some_and(|&(_, block)| block == Block::Columns)
+    }
+
+    fn scratch(&self, address: ScratchAddress) -> String {
+        match address {
+            ScratchAddress::Total(total) => format!("TOTAL({total})"),
+            ScratchAddress::Picked { profile, layer } => {
+                let place = self.places[profile].expect("a profile that is picked from is shared");
+                format!("PICK({place}, {})", self.name(layer))
+            }
+            ScratchAddress::Shifted { profile, shift } => match self.places[profile] {
+                None => format!("profile{profile}"),
+                Some(place) if self.is_sweeping() => format!("SCRATCH({place}, level)"),
+                Some(place) => format!("PROFILE({place}, {shift})"),
+            },
+        }
+    }
+
     fn node(&mut self, symbol: Symbol) {
         let name = |symbol| self.name(symbol);
         let define = |kind: &str, value: String| format!("const {kind} {} = {value};", name(symbol));
-        let sweeping = self.blocks.first().is_some_and(|&(_, block)| block == Block::Columns);
         let line = match self.trace.nodes[symbol.0 as usize] {
             Node::Constant(_) | Node::Parameter(_) | Node::Slot(_) | Node::Own => return,
             Node::Apply(operator, operands) => {
                 let (kind, value) = operation(operator, operands.map(name));
                 define(kind, value)
             }
-            Node::Neighbour { array, element, slot } => {
-                define("int", format!("ENTRY({}, {} + 1)", self.list(array, element), name(slot)))
-            }
-            Node::Weight { array, element, slot } => {
-                define("pack", format!("ENTRY({}, {})", self.list(array, element), name(slot)))
-            }
             Node::ElementNumber => define("pack", "(real)own".into()),
             Node::LayerNumber => define("pack", "(real)k".into()),
-            Node::PickProfile { profile, layer } => {
-                let place = self.places[profile as usize].expect("a profile that is picked from is shared");
-                define("pack", format!("PICK({place}, {})", name(layer)))
+            Node::Wet(shift) => define("mask", format!("WET({shift})")),
+            Node::Load(Address { item, array, element }) => {
+                let (place, list) = (self.place(array, element), self.list(array, element));
+                match item {
+                    Item::Layer(0) => define("pack", format!("AT({place})")),
+                    Item::Layer(shift) => define("pack", format!("SHIFTED({place}, {shift})")),
+                    Item::Wet(shift) => define("mask", format!("WET_IN({place}, {shift})")),
+                    Item::Flat => define("pack", format!("FLAT({place})")),
+                    Item::Neighbour(slot) => define("int", format!("ENTRY({list}, {} + 1)", name(slot))),
+                    Item::Weight(slot) => define("pack", format!("ENTRY({list}, {})", name(slot))),
+                }
             }
-            Node::Wet { shift } => define("mask", format!("WET({shift})")),
-            Node::WetIn { array, element, shift } => {
-                define("mask", format!("WET_IN({}, {shift})", self.place(array, element)))
-            }
-            Node::Load { array, element, shift: 0 } => define("pack", format!("AT({})", self.place(array, element))),
-            Node::Load { array, element, shift } => {
-                define("pack", format!("SHIFTED({}, {shift})", self.place(array, element)))
-            }
-            Node::LoadFlat { array, element } => define("pack", format!("FLAT({})", self.place(array, element))),
-            Node::LoadProfile { profile, shift } => match self.places[profile as usize] {
-                None => define("pack", format!("profile{profile}")),
-                Some(place) if sweeping => define("pack", format!("SCRATCH({place}, level)")),
-                Some(place) => define("pack", format!("PROFILE({place}, {shift})")),
+            Node::Store(Address { item, array, element }, value) => match item {
+                Item::Weight(slot) => {
+                    format!("ENTRY({}, {}) = {};", self.list(array, element), name(slot), name(value))
+                }
+                Item::Flat => format!("SET_FLAT({}, {});", self.place(array, element), name(value)),
+                _ => format!("SET({}, {});", self.place(array, element), name(value)),
             },
-            Node::LoadTotal(total) => define("pack", format!("TOTAL({total})")),
-            Node::Store { array, value } => format!("SET({}, {});", self.place(array, OWN), name(value)),
-            Node::StoreFlat { array, value } => format!("SET_FLAT({}, {});", self.place(array, OWN), name(value)),
-            Node::StoreWeight { array, slot, value } => {
-                format!("ENTRY({}, {}) = {};", self.list(array, OWN), name(slot), name(value))
+            Node::LoadScratch(address) => define("pack", self.scratch(address)),
+            // Outside a sweep, the lanes of an item lie apart.
+            Node::StoreScratch(ScratchAddress::Shifted { profile, .. }, value)
+                if let Some(place) = self.places[profile].filter(|_| !self.is_sweeping()) =>
+            {
+                format!("SET_PROFILE({place}, {});", name(value))
             }
-            Node::StoreProfile { profile, value } => match self.places[profile as usize] {
-                None => format!("profile{profile} = {};", name(value)),
-                Some(place) if sweeping => format!("SCRATCH({place}, level) = {};", name(value)),
-                Some(place) => format!("SET_PROFILE({place}, {});", name(value)),
-            },
-            Node::StoreTotal { total, value } => format!("TOTAL({total}) = {};", name(value)),
+            Node::StoreScratch(address, value) => format!("{} = {};", self.scratch(address), name(value)),
             Node::Abort { mask, code } => format!("ABORT_IF({}, {code});", name(mask)),
             Node::Variable(value) => format!("pack {} = {};", name(symbol), name(value)),
             Node::Read(variable) => define("pack", name(variable)),
@@ -233,9 +239,11 @@ impl Printer<'_> {
 
     fn opening(&self, symbol: Symbol, block: Block) -> String {
         match block {
-            Block::Layers if self.layout.scratch == Scratch::Unused => format!("FOR_POINT({})", self.place(0, OWN)),
-            Block::Layers => format!("FOR_LAYERS({})", self.place(0, OWN)),
-            Block::Columns => format!("FOR_COLUMN({})", self.place(0, OWN)),
+            Block::Layers if self.layout.scratch == Scratch::Unused => {
+                format!("FOR_POINT({})", self.place(0, Symbol::OWN))
+            }
+            Block::Layers => format!("FOR_LAYERS({})", self.place(0, Symbol::OWN)),
+            Block::Columns => format!("FOR_COLUMN({})", self.place(0, Symbol::OWN)),
             Block::Sweep { downward } => if downward { "SWEEP_DOWN" } else { "SWEEP_UP" }.into(),
             Block::Where(mask) => format!("{{ if (ANY({}))", self.name(mask)),
             Block::Neighbours { array, element, rows } => format!(

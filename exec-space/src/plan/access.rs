@@ -2,10 +2,11 @@
 
 use super::Operation;
 use super::signature::Bindings;
-use crate::array::{Array, Contents, Reach};
+use crate::array::Array;
 use crate::error::{Error, Result};
-use crate::storage::Heap;
-use crate::trace::{Block, Node, Symbol, Trace};
+use crate::layout::{Contents, Reach};
+use crate::space::schedules::Traced;
+use crate::trace::{Address, Block, Item, Node, Trace};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -31,12 +32,6 @@ pub struct Access {
     pub coverage: Coverage,
 }
 
-/// A traced launch, with the slot of each argument.
-pub struct Traced {
-    pub trace: Trace,
-    pub slots: Vec<usize>,
-}
-
 impl Access {
     pub fn slots(&self) -> impl Iterator<Item = usize> {
         self.reads.keys().chain(&self.writes).copied()
@@ -60,20 +55,29 @@ impl Access {
 }
 
 impl Operation<'_> {
-    /// Traces a launch. One without an effect has no trace and makes no access.
-    pub(super) fn analyse(&self, heap: &Arc<Heap>, bindings: &Bindings) -> Result<(Access, Option<Traced>)> {
+    /// Traces a launch, whose parameters follow the `parameters` of those before it. One without an effect has no
+    /// trace and makes no access.
+    pub(super) fn analyse(&self, bindings: &Bindings, parameters: &mut usize) -> Result<(Access, Option<Arc<Traced>>)> {
         let slot = |array: &&Array| bindings.slot_of(array).expect("the signature has met it");
         let untraced = |reads: &[&Array], writes: &[&Array], coverage| {
             let reads = reads.iter().map(|array| (slot(array), Reach::default())).collect();
             Ok((Access { reads, writes: writes.iter().map(slot).collect(), coverage }, None))
         };
         let (name, policy, teams, kernel) = match self {
-            Self::Launch { name, policy, teams, kernel } => (*name, policy, teams, kernel),
+            Self::Launch { name, policy, teams, kernel } => (*name, policy, *teams, kernel),
             Self::Call { reads, writes, .. } => return untraced(reads, writes, Coverage::Given),
             Self::Swap(arrays) => return untraced(&[], arrays, Coverage::Swap),
         };
-        let (trace, arrays) = Trace::record(name, heap, policy.domain, *teams, &|tracer| kernel.trace(tracer));
-        if !trace.aborts && !trace.arguments.iter().any(|argument| argument.written) {
+        let (trace, arrays) = Trace::record(name, policy.domain, teams, &|tracer| kernel.trace(tracer));
+        let first = std::mem::replace(parameters, *parameters + trace.parameters);
+        if *parameters > bindings.parameters.len() {
+            trace.diverged();
+        }
+        let slots =
+            Vec::from_iter(arrays.iter().map(|array| bindings.slot_of(array).unwrap_or_else(|| trace.diverged())));
+        let written = trace.arguments.iter().zip(&slots).filter(|(argument, _)| argument.written);
+        let writes = Vec::from_iter(written.map(|(_, &slot)| slot));
+        if !trace.aborts && writes.is_empty() {
             return untraced(&[], &[], Coverage::Skipped);
         }
         // An abort is kept as an offset of 32 bits.
@@ -81,36 +85,31 @@ impl Operation<'_> {
             let points = ((trace.shape.extent * trace.shape.stride) as u128, "points");
             Error::check_size(name, points, (u32::MAX.into(), "the most for a kernel that can abort"))?;
         }
-        let slots =
-            Vec::from_iter(arrays.iter().map(|array| bindings.slot_of(array).unwrap_or_else(|| trace.escaped())));
-        let written = || trace.arguments.iter().zip(&slots).filter(|(argument, _)| argument.written);
-
-        let depth = policy.domain.data.halo.as_ref().filter(|_| policy.ranges.is_none()).map(|halo| halo.depth());
+        let depth = policy.halo().map(|halo| halo.depth());
         let (reads, last_ring) = follow_links(&trace, depth.unwrap_or(i32::MAX));
         assert!(last_ring >= 0, "`{name}` reads {} more rings than the halo has", -last_ring);
+        let sets_weights = writes.iter().any(|&slot| bindings.arrays[slot].layout.contents == Contents::Weights);
         let coverage = match depth {
             None => Coverage::Given,
-            Some(_) if written().any(|(argument, _)| argument.contents == Contents::Weights) => {
-                Coverage::Always(last_ring)
-            }
+            Some(_) if sets_weights => Coverage::Always(last_ring),
             Some(_) => Coverage::Needed(last_ring),
         };
         let reads = reads.into_iter().map(|(argument, reach)| (slots[argument], reach)).collect();
-        let access = Access { reads, writes: written().map(|(_, &slot)| slot).collect(), coverage };
-        Ok((access, Some(Traced { trace, slots })))
+        let traced = Traced { trace, slots, parameters: first..*parameters };
+        Ok((Access { reads, writes, coverage }, Some(Arc::new(traced))))
     }
 }
 
-/// The reach with which a kernel reads each argument that holds reals, unless it has set that itself, and the last ring, at most `last_ring`, from which
-/// all its links lead to elements that the halo has.
+/// The reach with which a kernel reads each argument that holds reals, unless it has set that itself. Also the last
+/// ring, at most `last_ring`, from which all its links lead to elements that the halo has.
 fn follow_links(trace: &Trace, mut last_ring: i32) -> (BTreeMap<usize, Reach>, i32) {
     let (mut reads, mut reaches) = (BTreeMap::<_, Reach>::new(), vec![Reach::default(); trace.nodes.len()]);
     let mut is_set = vec![false; trace.arguments.len()];
     for (position, &node) in trace.nodes.iter().enumerate() {
         match node {
-            Node::Neighbour { array, element: Symbol(from), .. }
-            | Node::Begin(Block::Neighbours { array, element: Symbol(from), .. }) => {
-                let (links, from) = (&trace.arguments[array as usize], reaches[from as usize]);
+            Node::Load(Address { item: Item::Neighbour(_), array, element })
+            | Node::Begin(Block::Neighbours { array, element, .. }) => {
+                let (links, from) = (&trace.arguments[array], reaches[element.0 as usize]);
                 reaches[position] = from;
                 let Contents::Links { stencil: Some(stencil), .. } = links.contents else { continue };
                 let is_declared = stencil.found.outward <= stencil.width;
@@ -119,13 +118,11 @@ fn follow_links(trace: &Trace, mut last_ring: i32) -> (BTreeMap<usize, Reach>, i
                     Reach { outward: from.outward + stencil.width, inward: from.inward + stencil.found.inward };
                 last_ring = last_ring.min(stencil.depth - reaches[position].outward);
             }
-            Node::Store { array, .. } => is_set[array as usize] = true,
-            Node::Load { array, .. } if is_set[array as usize] => {}
-            Node::Load { array, element, .. }
-            | Node::LoadFlat { array, element }
-            | Node::Weight { array, element, .. } => {
-                let (read, reach) = (reads.entry(array as usize).or_default(), reaches[element.0 as usize]);
-                *read = read.max(reach);
+            Node::Store(Address { item: Item::Layer(_), array, .. }, _) => is_set[array] = true,
+            Node::Load(Address { item: Item::Layer(_), array, .. }) if is_set[array] => {}
+            Node::Load(Address { array, element, .. }) if trace.arguments[array].contents.is_real() => {
+                let read = reads.entry(array).or_default();
+                *read = read.max(reaches[element.0 as usize]);
             }
             _ => {}
         }

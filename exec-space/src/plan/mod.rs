@@ -6,25 +6,22 @@
 //! plan's own arrays and parameters.
 
 mod access;
-mod exchange;
 mod execution;
 mod placement;
 mod schedule;
 mod signature;
 
-pub(crate) use exchange::{Channel, HaloBuffers, Manifest};
 pub use execution::Recording;
-pub(crate) use execution::Schedules;
 
 use crate::array::Array;
-use crate::cpu::{ColumnJob, PointJob, Task};
 use crate::domain::{Domain, RangePolicy};
+use crate::engine::HostKernel;
 use crate::error::Result;
-use crate::language::{At, Column, ColumnKernel, Kernel};
+use crate::language::{ColumnKernel, Functor, Kernel, OnColumns, OnPoints};
+use crate::simd::{Job, Task};
 use crate::space::Space;
-use crate::trace::{Teams, Tracer};
+use crate::trace::{Symbolic, Teams, Tracer};
 use crate::view::Field;
-use crate::{Backend, Columns};
 use signature::Signer;
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -58,48 +55,31 @@ impl<L, const FLAT: bool> AnyField for Field<L, FLAT> {
 type HostCode<'a> = Box<dyn FnMut(&mut Space) -> Result + 'a>;
 
 enum Operation<'a> {
-    Launch { name: &'static str, policy: RangePolicy<'a, ()>, teams: Option<Teams>, kernel: Box<dyn Body + 'a> },
-    Call { reads: Vec<&'a Array>, writes: Vec<&'a Array>, code: HostCode<'a> },
+    Launch { name: &'static str, policy: RangePolicy<'a, ()>, teams: Option<Teams>, kernel: &'a dyn Body },
+    Call { reads: &'a [&'a Array], writes: &'a [&'a Array], code: HostCode<'a> },
     Swap([&'a Array; 2]),
 }
 
 /// A kernel with its arguments, on each back end that a plan needs.
-trait Body: Sync {
-    fn sign(&self, signer: Signer);
-    fn trace(&self, tracer: Tracer);
-    fn run(&self, task: &Task);
+trait Body: HostKernel {
+    fn sign(&self, signer: Symbolic<Signer>);
+    fn trace(&self, tracer: Symbolic<Tracer>);
 }
 
-struct OnPoints<K, L>(K, PhantomData<fn(L)>);
-struct OnColumns<K, L>(K, PhantomData<fn(L)>);
+struct Tagged<K, Tag>(K, PhantomData<fn(Tag)>);
 
-impl<L, K: Kernel<L>> OnPoints<K, L> {
-    fn on<B: Backend>(&self, points: B) {
-        self.0.run(At::new(points));
+impl<Tag, K: Functor<Tag>> Body for Tagged<K, Tag> {
+    fn sign(&self, signer: Symbolic<Signer>) {
+        self.0.call(signer);
+    }
+    fn trace(&self, tracer: Symbolic<Tracer>) {
+        self.0.call(tracer);
     }
 }
 
-impl<L, K: Kernel<L>> Body for OnPoints<K, L> {
-    fn sign(&self, signer: Signer) {
-        signer.for_layers(|points| self.on(points));
-    }
-    fn trace(&self, tracer: Tracer) {
-        tracer.for_layers(|points| self.on(points));
-    }
+impl<Tag, K: Functor<Tag>> HostKernel for Tagged<K, Tag> {
     fn run(&self, task: &Task) {
-        PointJob::<L>::dispatch(&self.0, task);
-    }
-}
-
-impl<L, K: ColumnKernel<L>> Body for OnColumns<K, L> {
-    fn sign(&self, signer: Signer) {
-        self.0.run(Column(signer, PhantomData));
-    }
-    fn trace(&self, tracer: Tracer) {
-        self.0.run(Column(tracer, PhantomData));
-    }
-    fn run(&self, task: &Task) {
-        ColumnJob::<L>::dispatch(&self.0, task);
+        self.0.dispatch(task);
     }
 }
 
@@ -122,7 +102,8 @@ impl<'a> Plan<'a> {
     /// A field for an intermediate result. It has a buffer only from the launch that first sets it to the last that
     /// reads it, and shares that with the other scratch fields of its domain.
     pub fn scratch<L, const FLAT: bool>(&self, name: &'static str, on: &Domain<L>) -> &'a Field<L, FLAT> {
-        let field = self.arena.fields.alloc(Field::without_memory(name, on.erased(), FLAT));
+        let array = Array::without_memory(name, on.field_layout(FLAT));
+        let field = self.arena.fields.alloc(Field { array, location: PhantomData });
         self.scratch.borrow_mut().push(&field.array);
         // SAFETY: fields of all kinds have the same members in the same order, and this one has the shape of its kind.
         unsafe { &*(&raw const *field).cast() }
@@ -140,22 +121,21 @@ impl<'a> Plan<'a> {
 
     /// Adds a launch of `kernel` at every wet point of the policy. One that neither writes nor aborts is skipped.
     pub fn parallel_for<L: 'a, K: Kernel<L> + 'a>(&mut self, policy: impl Into<RangePolicy<'a, L>>, kernel: K) {
-        let (policy, kernel) = (policy.into().erased(), Box::new(OnPoints(kernel, PhantomData)));
-        self.operations.push(Operation::Launch { name: K::NAME, policy, teams: None, kernel });
+        self.launch::<OnPoints<L>, K>(policy.into().erased(), None, kernel);
     }
 
     /// Adds a launch of `kernel` on every column of the policy.
     pub fn for_columns<L: 'a, K: ColumnKernel<L> + 'a>(&mut self, policy: impl Into<RangePolicy<'a, L>>, kernel: K) {
-        self.for_columns_as(None, policy.into(), kernel);
+        self.launch::<OnColumns<L>, K>(policy.into().erased(), None, kernel);
     }
 
-    pub(crate) fn for_columns_as<L: 'a, K: ColumnKernel<L> + 'a>(
+    pub(crate) fn launch<Tag: 'a, K: Functor<Tag> + 'a>(
         &mut self,
+        policy: RangePolicy<'a, ()>,
         teams: Option<Teams>,
-        policy: RangePolicy<'a, L>,
         kernel: K,
     ) {
-        let (policy, kernel) = (policy.erased(), Box::new(OnColumns(kernel, PhantomData)));
+        let kernel = self.arena.values.alloc(Tagged(kernel, PhantomData));
         self.operations.push(Operation::Launch { name: K::NAME, policy, teams, kernel });
     }
 
@@ -165,10 +145,10 @@ impl<'a> Plan<'a> {
     ///
     /// If they are not two fields of one domain.
     pub fn swap<L, const FLAT: bool>(&mut self, one: &'a Field<L, FLAT>, other: &'a Field<L, FLAT>) {
-        let ([first, second], arrays) = ([&one.array.storage, &other.array.storage], [&one.array, &other.array]);
-        let is_pair = first.layout == second.layout && !std::ptr::eq(one, other);
-        assert!(is_pair, "`{}` and `{}` are not two fields of one domain", first.name, second.name);
-        self.operations.push(Operation::Swap(arrays));
+        let (one, other) = (&one.array, &other.array);
+        let is_pair = one.layout.id == other.layout.id && !std::ptr::eq(one, other);
+        assert!(is_pair, "`{}` and `{}` are not two fields of one domain", one.name, other.name);
+        self.operations.push(Operation::Swap([one, other]));
     }
 
     /// Adds code for the host, such as a solver that has to look at a residual before it knows what to launch next.
@@ -180,7 +160,7 @@ impl<'a> Plan<'a> {
         writes: &[&'a dyn AnyField],
         code: impl FnMut(&mut Space) -> Result + 'a,
     ) {
-        let [reads, writes] = [reads, writes].map(|fields| fields.iter().map(|&field| field.array()).collect());
+        let [reads, writes] = [reads, writes].map(|fields| self.keep_all(fields.iter().map(|&field| field.array())));
         self.operations.push(Operation::Call { reads, writes, code: Box::new(code) });
     }
 }
@@ -192,10 +172,7 @@ impl Space {
         policy: impl Into<RangePolicy<'a, L>>,
         kernel: K,
     ) -> Result {
-        let arena = Arena::default();
-        let mut plan = Plan::new(&arena);
-        plan.parallel_for(policy.into(), kernel);
-        self.run(plan)
+        self.launch::<OnPoints<L>, K>(policy.into().erased(), kernel)
     }
 
     /// Runs `kernel` on every column of the policy, as a plan of its own.
@@ -204,9 +181,13 @@ impl Space {
         policy: impl Into<RangePolicy<'a, L>>,
         kernel: K,
     ) -> Result {
+        self.launch::<OnColumns<L>, K>(policy.into().erased(), kernel)
+    }
+
+    fn launch<Tag, K: Functor<Tag>>(&mut self, policy: RangePolicy<()>, kernel: K) -> Result {
         let arena = Arena::default();
         let mut plan = Plan::new(&arena);
-        plan.for_columns(policy.into(), kernel);
+        plan.launch(policy, None, kernel);
         self.run(plan)
     }
 }

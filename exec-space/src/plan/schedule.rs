@@ -1,15 +1,15 @@
 //! The order in which a plan's work is done, worked out once for each signature.
 
-use super::access::{Access, Coverage, Traced};
-use super::exchange::Channel;
+use super::access::{Access, Coverage};
 use super::placement::{self, Exchange, Placed, Slot};
 use super::signature::Bindings;
 use super::{Operation, Plan};
-use crate::array::Contents;
+use crate::array::Storage;
 use crate::domain::joined;
 use crate::error::Result;
-use crate::opencl::Prepared;
+use crate::layout::Contents;
 use crate::space::Space;
+use crate::space::schedules::{Instruction, Launch, Scratch, Traced};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,106 +18,75 @@ use std::sync::atomic::Ordering::Relaxed;
 /// On a device, an interior of fewer bytes than this hides less of an exchange than its own launches cost.
 const LEAST_OVERLAP_BYTES: usize = 4 << 20;
 
-/// Slots are those of the plan's [`Bindings`], and operations are counted as in the plan.
-pub enum Instruction {
-    /// Gives a scratch field a buffer.
-    Acquire(usize),
-    Release(usize),
-    Launch(Launch),
-    Call(usize),
-    Swap([usize; 2]),
-    /// Notes the rings in which a field is now right.
-    Validate {
-        slot: usize,
-        rings: i32,
-    },
-    /// The `interior` runs while the messages are in flight, and the `border` once they have come.
-    Exchange {
-        channel: Arc<Channel>,
-        slots: Vec<usize>,
-        interior: Vec<Instruction>,
-        border: Vec<Instruction>,
-    },
-}
-
-/// A launch, or its part in the interior or on the border.
-pub struct Launch {
-    pub operation: usize,
-    pub traced: Arc<Traced>,
-    pub ranges: Vec<Range<usize>>,
-    pub bytes: usize,
-    /// On a device, from the first time that it runs.
-    pub prepared: Vec<Prepared>,
-}
-
 struct Scheduler<'a> {
-    space: &'a Space,
+    space: &'a mut Space,
     operations: &'a [Operation<'a>],
-    bindings: &'a Bindings,
+    arrays: &'a [Arc<Storage>],
     accesses: Vec<Access>,
     traces: Vec<Option<Arc<Traced>>>,
     placed: Vec<Placed>,
     /// By operation, the scratch fields that it is the first and the last to use.
-    acquired: Vec<Vec<usize>>,
-    released: Vec<Vec<usize>>,
-    /// By slot, the rings that are right so far.
+    acquired: Vec<Vec<Scratch>>,
+    released: Vec<Vec<Scratch>>,
+    /// By slot, the rings that are valid so far.
     valid: Vec<i32>,
-    /// By layout, the scratch fields that are live so far, and the most that ever are.
-    live: HashMap<u64, usize>,
-    most_live: HashMap<u64, usize>,
+    /// By layout, how many more scratch fields could be live now without exceeding the most that ever are.
+    headroom: HashMap<u64, isize>,
 }
 
 impl Plan<'_> {
-    pub(super) fn schedule(&self, space: &Space, bindings: &Bindings) -> Result<Vec<Instruction>> {
-        let analysed = self.operations.iter().map(|operation| operation.analyse(&space.heap, bindings));
-        let (accesses, traces): (Vec<_>, Vec<_>) = analysed.collect::<Result<_>>()?;
+    pub(super) fn schedule(&self, space: &mut Space, bindings: &Bindings) -> Result<Vec<Instruction>> {
+        let mut parameters = 0;
+        let analyses = self.operations.iter().map(|operation| operation.analyse(bindings, &mut parameters));
+        let (accesses, traces): (Vec<_>, _) = analyses.collect::<Result<_>>()?;
+        let scratch = Vec::from_iter(self.scratch.borrow().iter().map(|array| bindings.slot_of(array)));
         let slots = Vec::from_iter(bindings.arrays.iter().map(|array| Slot {
-            valid_rings: array.storage.valid_rings.load(Relaxed),
-            exchanged_layers: array.halo().map(|_| array.shape.layers),
+            valid_rings: array.valid_rings.load(Relaxed),
+            exchanged_layers: array.layout.halo().map(|_| array.layout.shape.layers),
         }));
         let mut scheduler = Scheduler {
             space,
             operations: &self.operations,
-            bindings,
+            arrays: &bindings.arrays,
             placed: placement::place(&accesses, &slots),
-            traces: traces.into_iter().map(|traced| traced.map(Arc::new)).collect(),
+            traces,
             acquired: vec![Vec::new(); accesses.len()],
             released: vec![Vec::new(); accesses.len()],
             valid: slots.iter().map(|slot| slot.valid_rings).collect(),
-            live: HashMap::new(),
-            most_live: HashMap::new(),
+            headroom: HashMap::new(),
             accesses,
         };
-        scheduler.find_lifetimes(self.scratch.borrow().iter().filter_map(|array| bindings.slot_of(array)));
+        scheduler.find_lifetimes(&scratch);
         scheduler.instructions()
     }
 }
 
 impl Scheduler<'_> {
-    fn layout(&self, slot: usize) -> u64 {
-        self.bindings.arrays[slot].storage.layout
-    }
-
-    fn find_lifetimes(&mut self, scratch: impl Iterator<Item = usize>) {
+    /// Takes the slot of each scratch field that the plan uses.
+    fn find_lifetimes(&mut self, scratch: &[Option<usize>]) {
         let mut uses = vec![None; self.valid.len()];
-        for (position, access) in self.accesses.iter().enumerate() {
-            access.slots().for_each(|slot| uses[slot].get_or_insert([position; 2])[1] = position);
+        for (operation, access) in self.accesses.iter().enumerate() {
+            access.slots().for_each(|slot| uses[slot].get_or_insert([operation; 2])[1] = operation);
         }
-        for (slot, [first, last]) in scratch.filter_map(|slot| Some((slot, uses[slot]?))) {
-            let is_set =
-                !self.accesses[first].reads.contains_key(&slot) && self.accesses[first].coverage != Coverage::Swap;
-            assert!(is_set, "the scratch field `{}` is read before it is set", self.bindings.arrays[slot].storage.name);
-            self.acquired[first].push(slot);
-            self.released[last].push(slot);
+        for (position, &slot) in scratch.iter().enumerate() {
+            let Some((slot, [first, last])) = slot.and_then(|slot| Some((slot, uses[slot]?))) else { continue };
+            let (array, access) = (&self.arrays[slot], &self.accesses[first]);
+            let is_set = !access.reads.contains_key(&slot) && access.coverage != Coverage::Swap;
+            assert!(is_set, "the scratch field `{}` is read before it is set", array.name);
+            self.acquired[first].push(Scratch { position, slot });
+            self.released[last].push(Scratch { position, slot });
         }
-        let mut live = HashMap::<_, usize>::new();
+        // In the end all are released, so the headroom is then the most that were ever live.
         for (acquired, released) in self.acquired.iter().zip(&self.released) {
-            for layout in acquired.iter().map(|&slot| self.bindings.arrays[slot].storage.layout) {
-                let (live, most) = (live.entry(layout).or_default(), self.most_live.entry(layout).or_default());
-                *live += 1;
-                *most = (*most).max(*live);
+            for scratch in acquired {
+                self.headroom
+                    .entry(self.arrays[scratch.slot].layout.id)
+                    .and_modify(|room| *room = (*room - 1).max(0))
+                    .or_default();
             }
-            released.iter().for_each(|&slot| *live.entry(self.bindings.arrays[slot].storage.layout).or_default() -= 1);
+            released
+                .iter()
+                .for_each(|scratch| *self.headroom.entry(self.arrays[scratch.slot].layout.id).or_default() += 1);
         }
     }
 
@@ -143,7 +112,7 @@ impl Scheduler<'_> {
                 self.complete(position, ring, &mut border);
             }
             next += interiors.len();
-            let fields = exchange.iter().map(|&(slot, rings)| (&self.bindings.arrays[slot], rings));
+            let fields = exchange.iter().map(|&(slot, rings)| (&*self.arrays[slot].layout, rings));
             let (channel, slots) = (self.space.channel(fields)?, exchange.iter().map(|field| field.0).collect());
             instructions.push(Instruction::Exchange { channel, slots, interior, border });
         }
@@ -152,21 +121,19 @@ impl Scheduler<'_> {
 
     /// For the launches from the `first` on, the last ring of each that can run before the `exchange` has ended.
     ///
-    /// Such an interior may read only what is right already, and write nothing that the border of an earlier launch or
+    /// Such an interior may read only what is valid already, and write nothing that the border of an earlier launch or
     /// the exchange has yet to read or write. Their scratch fields stay live until the borders have run, so the list
     /// ends where that would take more buffers than the plan needs anyway.
     fn interiors(&self, first: usize, exchange: &Exchange) -> Vec<i32> {
         let (mut readable, mut writable) = (vec![i32::MAX; self.valid.len()], vec![i32::MAX; self.valid.len()]);
         exchange.iter().for_each(|&(slot, _)| (readable[slot], writable[slot]) = (self.valid[slot], 0));
-        let (mut interiors, mut live, mut bytes) = (Vec::new(), self.live.clone(), 0);
+        let (mut interiors, mut headroom, mut bytes) = (Vec::new(), self.headroom.clone(), 0);
         for (position, access) in self.accesses.iter().enumerate().skip(first) {
             let Placed { exchange, rings } = &self.placed[position];
-            let mut is_within_memory = |&slot: &usize| {
-                let live = live.entry(self.layout(slot)).or_default();
-                *live += 1;
-                *live <= self.most_live[&self.layout(slot)]
-            };
-            if !exchange.is_empty() || !self.acquired[position].iter().all(&mut is_within_memory) {
+            self.acquired[position]
+                .iter()
+                .for_each(|scratch| *headroom.entry(self.arrays[scratch.slot].layout.id).or_default() -= 1);
+            if !exchange.is_empty() || headroom.values().any(|&room| room < 0) {
                 break;
             }
             let inputs = access.reads.iter().map(|(&slot, reach)| readable[slot] - reach.outward);
@@ -186,19 +153,19 @@ impl Scheduler<'_> {
             }
             interiors.push(ring);
         }
-        if self.space.heap.device.is_some() && bytes < LEAST_OVERLAP_BYTES { Vec::new() } else { interiors }
+        if !self.space.heap.is_on_host() && bytes < LEAST_OVERLAP_BYTES { Vec::new() } else { interiors }
     }
 
     fn acquire(&mut self, position: usize, instructions: &mut Vec<Instruction>) {
-        for &slot in &self.acquired[position] {
-            *self.live.entry(self.bindings.arrays[slot].storage.layout).or_default() += 1;
-            instructions.push(Instruction::Acquire(slot));
+        for scratch in &self.acquired[position] {
+            *self.headroom.entry(self.arrays[scratch.slot].layout.id).or_default() -= 1;
+            instructions.push(Instruction::Acquire(*scratch));
         }
     }
 
     fn validate(&mut self, slot: usize, rings: i32, instructions: &mut Vec<Instruction>) {
-        let array = &self.bindings.arrays[slot];
-        if array.halo().is_some() || array.contents == Contents::Weights {
+        let layout = &self.arrays[slot].layout;
+        if layout.halo().is_some() || layout.contents == Contents::Weights {
             self.valid[slot] = rings;
             instructions.push(Instruction::Validate { slot, rings });
         }
@@ -209,22 +176,22 @@ impl Scheduler<'_> {
         let (rings, mut writes) = (self.placed[position].rings, self.accesses[position].writes.clone());
         // Placement provides for every field, but cannot for weights.
         for (&slot, reach) in &self.accesses[position].reads {
-            let name = self.bindings.arrays[slot].storage.name;
-            assert!(self.valid[slot] >= rings + reach.outward, "`{name}` is read in a ring where it is not right");
+            let name = self.arrays[slot].name;
+            assert!(self.valid[slot] >= rings + reach.outward, "`{name}` is read in a ring where it is not valid");
         }
         match self.operations[position] {
             Operation::Launch { .. } => instructions.extend(self.launch(position, done, rings)),
             Operation::Call { .. } => instructions.push(Instruction::Call(position)),
             Operation::Swap(_) => {
                 self.valid.swap(writes[0], writes[1]);
-                instructions.push(Instruction::Swap([writes[0], writes[1]]));
+                instructions.push(Instruction::Swap(position, [writes[0], writes[1]]));
                 writes.clear();
             }
         }
         writes.into_iter().for_each(|slot| self.validate(slot, rings, instructions));
-        for &slot in &self.released[position] {
-            *self.live.entry(self.bindings.arrays[slot].storage.layout).or_default() -= 1;
-            instructions.push(Instruction::Release(slot));
+        for scratch in &self.released[position] {
+            *self.headroom.entry(self.arrays[scratch.slot].layout.id).or_default() += 1;
+            instructions.push(Instruction::Release(*scratch));
         }
     }
 
@@ -232,12 +199,10 @@ impl Scheduler<'_> {
     fn launch(&self, operation: usize, after: i32, through: i32) -> Option<Instruction> {
         let Operation::Launch { policy, .. } = &self.operations[operation] else { return None };
         let traced = self.traces[operation].clone()?;
-        let rings = policy.domain.data.halo.as_ref().filter(|_| policy.ranges.is_none());
-        let rings = rings.map(|halo| halo.elements(after, through));
+        let rings = policy.halo().map(|halo| halo.elements(after, through));
         let ranges = Vec::from_iter(joined(rings.as_ref().map_or(policy.given(), std::slice::from_ref)));
         let share = ranges.iter().map(Range::len).sum::<usize>() as f64 / policy.domain.extent().max(1) as f64;
         let bytes = (share * traced.trace.bytes() as f64) as usize;
-        (!ranges.is_empty())
-            .then(|| Instruction::Launch(Launch { operation, traced, ranges, bytes, prepared: Vec::new() }))
+        (!ranges.is_empty()).then(|| Instruction::Launch(Launch { operation, traced, ranges, bytes, prepared: None }))
     }
 }

@@ -1,11 +1,13 @@
 //! The CPU's values: eight SIMD lanes whatever the instruction set, or one plain number.
 
-use crate::backend::Lanes;
 use crate::device;
+use crate::language::Lanes;
 use fearless_simd::{f32x8, f64x8, mask32x8, mask64x8, prelude::*};
 
 /// The lanes of a SIMD pack.
 pub const WIDTH: usize = 8;
+/// Columns of up to this many layers take half a pack. The other lanes read the next column, and store nothing.
+pub const HALF_PACK: usize = WIDTH / 2;
 
 pub trait Pack: Lanes {
     type Scalar: Copy + Default;

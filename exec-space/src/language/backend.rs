@@ -1,7 +1,7 @@
-//! What a back end provides. Kernels never hold one: they see it through [`crate::language`].
+//! What a back end provides. Kernels never hold one: they see it through the rest of the language.
 
+use super::Real;
 use crate::array::Array;
-use crate::language::Real;
 use std::fmt::Debug;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
@@ -60,7 +60,8 @@ pub trait Backend: Scratch {
     /// Stores the value of the top wet layer.
     fn store_flat(self, array: &Array, value: Self::Value);
 
-    fn slot(self, links: &Array, position: usize) -> Self::Slot;
+    /// Serves the first two positions, for which every list has room.
+    fn slot(self, position: usize) -> Self::Slot;
     fn neighbour(self, links: &Array, element: Self::Element, slot: Self::Slot) -> Self::Element;
     fn weight(self, weights: &Array, element: Self::Element, slot: Self::Slot) -> Self::Value;
     /// Serves one layer only, within a fold over the kernel's own neighbours.

@@ -1,17 +1,14 @@
 //! The exchange of halos: one message to each neighbour for all the fields, packed where the fields are, and in flight
 //! while other work goes on.
 
-use crate::array::Array;
+use super::{HaloBuffer, PackList, Space};
+use crate::array::Storage;
 use crate::error::Result;
 use crate::halo::{Halo, Neighbour, Traffic, Transport};
-use crate::packing::{HaloBuffer, PackList};
-use crate::space::Space;
+use crate::layout::Layout;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
-
-/// The layout of each field of an exchange, and the rings that are filled.
-pub type Manifest = Vec<(u64, i32)>;
 
 /// How the fields of an exchange lie in its messages.
 pub struct Channel {
@@ -38,7 +35,7 @@ pub struct HaloBuffers {
 }
 
 struct Group<'a> {
-    field: &'a Array,
+    layout: &'a Layout,
     halo: &'a Halo,
     rings: i32,
     count: usize,
@@ -50,42 +47,32 @@ impl Space {
         self.halo_buffers.traffic
     }
 
-    /// The channel for these fields, each with the rings to fill. The domain of the first keeps it.
-    pub(super) fn channel<'a>(&self, fields: impl Iterator<Item = (&'a Array, i32)>) -> Result<Arc<Channel>> {
-        let (mut groups, mut places, mut manifest) = (Vec::<Group>::new(), Vec::new(), Manifest::new());
-        for (field, rings) in fields {
-            let is_alike = |group: &Group| (group.field.storage.layout, group.rings) == (field.storage.layout, rings);
-            let group = groups.iter().position(is_alike).unwrap_or_else(|| {
-                groups.push(Group {
-                    field,
-                    halo: field.halo().expect("only such fields are exchanged"),
-                    rings,
-                    count: 0,
-                });
-                groups.len() - 1
-            });
+    /// The channel for fields of these layouts, each with the rings to fill. It lasts as long as the schedules.
+    pub(crate) fn channel<'a>(
+        &mut self,
+        fields: impl Iterator<Item = (&'a Layout, i32)> + Clone,
+    ) -> Result<Arc<Channel>> {
+        let key = Vec::from_iter(fields.clone().map(|(layout, rings)| (layout.id, rings)));
+        if let Some(channel) = self.schedules.channels.get(&key) {
+            return Ok(channel.clone());
+        }
+        let (mut groups, mut places) = (Vec::<Group>::new(), Vec::new());
+        for (layout, rings) in fields {
+            let halo = layout.halo().expect("only such fields are exchanged");
+            let known = groups.iter().position(|group| (group.layout.id, group.rings) == (layout.id, rings));
+            groups.extend(known.is_none().then_some(Group { layout, halo, rings, count: 0 }));
+            let group = known.unwrap_or(groups.len() - 1);
             places.push((group, groups[group].count));
             groups[group].count += 1;
-            manifest.push((field.storage.layout, rings));
         }
-        let domain = groups[0].field.storage.domain.as_ref().expect("a field has a domain");
-        let mut channels = domain.channels.lock().expect("one space at a time takes the lock");
-        if !channels.contains_key(&manifest) {
-            let outgoing = self.messages(&groups, |group, neighbour| {
-                neighbour.sent.iter().filter(|sent| sent.1 <= group.rings).map(|sent| sent.0).collect()
-            })?;
-            let incoming = self.messages(&groups, |group, neighbour| {
-                neighbour
-                    .received
-                    .iter()
-                    .copied()
-                    .filter(|&element| group.halo.ring_of(element) <= group.rings)
-                    .collect()
-            })?;
-            let transport = groups[0].halo.transport.clone();
-            channels.insert(manifest.clone(), Arc::new(Channel { places, outgoing, incoming, transport }));
-        }
-        Ok(channels[&manifest].clone())
+        let outgoing = self.messages(&groups, |group, neighbour| {
+            neighbour.sent.iter().filter(|sent| sent.1 <= group.rings).map(|sent| sent.0).collect()
+        })?;
+        let incoming = self.messages(&groups, |Group { halo, rings, .. }, neighbour| {
+            neighbour.received.iter().copied().filter(|&element| halo.ring_of(element) <= *rings).collect()
+        })?;
+        let channel = Channel { places, outgoing, incoming, transport: groups[0].halo.transport.clone() };
+        Ok(self.schedules.channels.entry(key).or_insert(channel.into()).clone())
     }
 
     /// One for each rank with which any of the `groups` has `elements` to trade.
@@ -99,33 +86,33 @@ impl Space {
                 let neighbours = group.halo.neighbours.iter().filter(|neighbour| neighbour.rank == rank);
                 for element in neighbours.flat_map(|neighbour| elements(group, neighbour)) {
                     columns.push((element, values));
-                    values += group.count * group.field.wet_layers(element).len();
+                    values += group.count * group.layout.wet_layers(element).len();
                 }
             }
             let size = self.precision().bytes();
             ranks.extend((values > start).then_some((rank, start * size..values * size)));
         }
-        let list = |(group, columns): (&Group, _)| self.pack_list_like("halo", group.field, group.count, columns);
+        let list = |(group, columns): (&Group, _)| self.pack_list_like("halo", group.layout, group.count, columns);
         Ok(Messages { lists: groups.iter().zip(columns).map(list).collect::<Result<_>>()?, ranks, values })
     }
 
     /// Fills the halos of the `fields`. It calls `work` twice: while the messages are in flight, and with `true` once they
     /// have arrived.
-    pub(super) fn exchange(
+    pub(crate) fn exchange(
         &mut self,
         channel: &Channel,
-        fields: &[&Array],
+        fields: &[&Storage],
         work: &mut dyn FnMut(&mut Self, bool) -> Result,
     ) -> Result {
         let Channel { places, outgoing, incoming, transport } = channel;
         let (mut sent, mut received) = (self.take_buffer(0, outgoing.values)?, self.take_buffer(1, incoming.values)?);
-        let carry = |space: &mut Self, messages: &Messages, buffer: &mut HaloBuffer, is_outward| {
+        let copy = |space: &mut Self, messages: &Messages, buffer: &mut HaloBuffer, is_outward| {
             let mut placed = fields.iter().zip(places);
             placed.try_for_each(|(field, &(group, slot))| {
-                space.carry(field, &messages.lists[group], slot, buffer, is_outward)
+                space.copy_columns(field, &messages.lists[group], slot, buffer, is_outward)
             })
         };
-        carry(self, outgoing, &mut sent, true)?;
+        copy(self, outgoing, &mut sent, true)?;
         sent.fetch()?;
         // A device is given its work first, since the host must then wait for the packed bytes. A CPU's work takes the
         // host itself, so its messages go first.
@@ -143,7 +130,7 @@ impl Space {
             });
             transport.receive(places.collect(), &mut || if is_staged { Ok(()) } else { work(self, false) })?;
             received.deliver()?;
-            carry(self, incoming, &mut received, false)?;
+            copy(self, incoming, &mut received, false)?;
             work(self, true)
         })?;
         let Traffic { exchanges, messages, bytes } = &mut self.halo_buffers.traffic;

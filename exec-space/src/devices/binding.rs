@@ -2,7 +2,7 @@
 
 use super::description::{DeviceDescription, DeviceKind};
 use crate::error::{Error, Result};
-use crate::space::Precision;
+use crate::precision::Precision;
 
 /// Which OpenCL devices to choose from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

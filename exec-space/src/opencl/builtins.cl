@@ -10,19 +10,19 @@ typedef int bits;
 #endif
 #define MAGNITUDE (((ulong)1 << (BITS - 1)) - 1)
 
-// An entry of a route is a column's element, its first wet layer, the number of those, and its place in the
-// mailbox. `field` is the part of a field that holds `elements` elements from `origin` on.
-kernel void carry(
-    global bits *field, global bits *mailbox, global const int *route,
+// An entry of a pack list is a column's element, its first wet layer, the number of those, and its place in the
+// halo buffer. `field` is the part of a field that holds `elements` elements from `origin` on.
+kernel void pack_columns(
+    global bits *field, global bits *packed, global const int *list,
     const int entries, const int layers, const int stride, const int origin, const int elements,
     const int slot, const int outward
 ) {
     const size_t entry = get_global_id(0) / layers, layer = get_global_id(0) % layers;
     if (entry >= entries) return;
-    global const int *own = route + GUARD + 4 * entry;
+    global const int *own = list + GUARD + 4 * entry;
     const uint element = own[0] - origin;
     if (element >= elements || layer >= own[2]) return;
-    global bits *here = field + GUARD + element * stride + own[1] + layer, *there = mailbox + own[3] + slot * own[2] + layer;
+    global bits *here = field + GUARD + element * stride + own[1] + layer, *there = packed + own[3] + slot * own[2] + layer;
     if (outward) *there = *here; else *here = *there;
 }
 

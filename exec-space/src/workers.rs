@@ -44,26 +44,14 @@ impl Workers {
         }
     }
 
-    /// `value` of each number below `count`.
-    pub fn map(&self, count: usize, value: &(dyn Fn(usize) -> u32 + Sync)) -> Vec<u32> {
-        match &self.0 {
-            Some(pool) => pool.install(|| (0..count).into_par_iter().with_min_len(1 << 14).map(value).collect()),
-            None => (0..count).map(value).collect(),
-        }
-    }
-
-    /// Like [`Self::map`], for a few long tasks.
+    /// The result of each task. Going through [`Self::try_each`] compiles rayon's code only once.
     pub fn collect<T: Send>(&self, tasks: usize, task: &(dyn Fn(usize) -> T + Sync)) -> Vec<T> {
         let results: Vec<_> = (0..tasks).map(|_| Mutex::new(None)).collect();
-        self.each(tasks, &|n| *results[n].lock().expect("each task has its own") = Some(task(n)));
-        results.into_iter().filter_map(|result| result.into_inner().ok().flatten()).collect()
-    }
-
-    pub fn each(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-        let infallible = |n| {
-            task(n);
+        let run = |n: usize| {
+            *results[n].lock().expect("each task has its own") = Some(task(n));
             Ok(())
         };
-        self.try_each(tasks, &infallible).expect("no task can fail");
+        self.try_each(tasks, &run).expect("no task can fail");
+        results.into_iter().filter_map(|result| result.into_inner().ok().flatten()).collect()
     }
 }

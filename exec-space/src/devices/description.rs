@@ -1,12 +1,15 @@
 //! What a device says of itself, as plain data.
 
-use crate::space::Precision;
+use crate::precision::Precision;
 use std::fmt::{self, Display};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum DeviceKind {
+    #[display("GPU")]
     Gpu,
+    #[display("CPU")]
     Cpu,
+    #[display("neither GPU nor CPU")]
     Other,
 }
 
@@ -45,16 +48,6 @@ pub struct DeviceDescription {
 impl DeviceDescription {
     pub fn has(&self, precision: Precision) -> bool {
         precision == Precision::F32 || self.fp64
-    }
-}
-
-impl Display for DeviceKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Gpu => "GPU",
-            Self::Cpu => "CPU",
-            Self::Other => "neither GPU nor CPU",
-        })
     }
 }
 

@@ -3,10 +3,10 @@
 use super::access::{Access, Values};
 use super::job::Taken;
 use super::pack::{Pack, WIDTH};
-use crate::array::{Array, BLOCK};
-use crate::backend::{Backend, Columns, Scratch};
+use crate::array::Array;
 use crate::device;
-use crate::language::Real;
+use crate::language::{Backend, Columns, Real, Scratch};
+use crate::layout::BLOCK;
 
 #[derive(Clone, Copy)]
 pub struct Across<'a, V: Pack> {
@@ -61,16 +61,9 @@ impl Elements {
 impl<'a, V: Pack> Across<'a, V> {
     pub fn new(access: Access<'a>, start: usize, profiles: *mut V, totals: *mut V, taken: &'a Taken) -> Self {
         let task = access.task;
-        if task.trace.solid && task.elements.start <= start && start + V::LEN <= task.elements.end {
-            return Self {
-                access,
-                start,
-                active: V::constant(0.0).equal(V::constant(0.0)),
-                whole: true,
-                profiles,
-                totals,
-                taken,
-            };
+        if task.trace.is_all_wet && task.elements.start <= start && start + V::LEN <= task.elements.end {
+            let active = V::constant(0.0).equal(V::constant(0.0));
+            return Self { access, start, active, whole: true, profiles, totals, taken };
         }
         let lanes = V::build(|lane| V::integer(lane as i32));
         let offset = |element: usize| V::number(element.saturating_sub(start).min(V::LEN) as i32);
@@ -163,7 +156,7 @@ impl<V: Pack> Backend for Across<'_, V> {
     fn store_flat(self, array: &Array, value: V) {
         self.store(array, value);
     }
-    fn slot(self, _: &Array, position: usize) -> usize {
+    fn slot(self, position: usize) -> usize {
         position
     }
     fn neighbour(self, links: &Array, elements: Elements, slot: usize) -> Elements {

@@ -2,16 +2,16 @@
 
 use super::job::Task;
 use super::pack::Pack;
-use crate::array::{Array, MAX_SHIFT, position};
+use crate::array::{Array, Storage};
 use crate::device;
-use crate::storage::Storage;
+use crate::layout::{MAX_SHIFT, position};
 use crate::trace::Trace;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const PREFETCH_BYTES: usize = 192;
 
 /// Gives the arguments of a launch a mark that no array has had, or one more if it writes them. Returns that mark.
-pub(super) fn mark_arguments<'a>(trace: &Trace, arguments: impl Iterator<Item = &'a Storage>) -> u64 {
+pub fn mark_arguments<'a>(trace: &Trace, arguments: impl Iterator<Item = &'a Storage>) -> u64 {
     static LAUNCHES: AtomicU64 = AtomicU64::new(1);
     let mark = 2 * LAUNCHES.fetch_add(1, Ordering::Relaxed);
     for (argument, storage) in trace.arguments.iter().zip(arguments) {
@@ -38,7 +38,7 @@ pub struct Values<'a> {
 impl<'a> Access<'a> {
     pub fn require(self, is_traced: impl FnOnce() -> bool) {
         if self.is_checked && !is_traced() {
-            self.task.trace.escaped();
+            self.task.trace.diverged();
         }
     }
     /// The wet ranges of the launch's own domain.

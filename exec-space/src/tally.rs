@@ -1,11 +1,6 @@
 //! Reductions whose results do not depend on the order of their terms, so not on threads, devices or ranks.
 
-use crate::domain::{Domain, RangePolicy};
-use crate::error::Result;
-use crate::space::{Engine, Precision, Space};
-use crate::view::Field;
-use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use crate::precision::Precision;
 
 /// Enough for any sum of `f64`s.
 pub const DIGITS: usize = 68;
@@ -51,6 +46,8 @@ fn from_key(key: i64, magnitude: impl Fn(u64) -> f64) -> f64 {
 impl Tally {
     /// The length of [`Self::to_words`].
     pub const WORDS: usize = DIGITS + 3;
+    /// From this many values on, [`Self::of_many`] is worth its table.
+    pub(crate) const MANY: usize = HEADS / 4;
 
     pub fn add(&mut self, value: f64) {
         let (head, mantissa) = split(value);
@@ -67,7 +64,7 @@ impl Tally {
     }
 
     /// For thousands of values, it is quicker to total the mantissas of each sign and exponent first.
-    fn of_many<T: Copy + Into<f64>>(values: &[T]) -> Self {
+    pub(crate) fn of_many<T: Copy + Into<f64>>(values: &[T]) -> Self {
         let (mut tally, mut totals) = (Self::default(), [0_u64; HEADS]);
         let (mut least, mut greatest) = (tally.least, tally.greatest);
         for value in values.iter().map(|&value| value.into()) {
@@ -174,82 +171,5 @@ impl FromIterator<Tally> for Tally {
         let mut tally = Self::default();
         tallies.into_iter().for_each(|other| tally.merge(&other));
         tally
-    }
-}
-
-impl Space {
-    /// Reduces the wet points of `field` in the policy's elements, where the field is, and waits for the result.
-    ///
-    /// An exact sum costs several times a load. For speed, let a column kernel reduce each column to a flat field.
-    ///
-    /// # Panics
-    ///
-    /// If the field is not on the policy's domain in this space.
-    pub fn reduce<'a, L: 'a, const FLAT: bool>(
-        &mut self,
-        policy: impl Into<RangePolicy<'a, L>>,
-        field: &Field<L, FLAT>,
-    ) -> Result<Tally> {
-        let policy = policy.into();
-        let (domain, ranges) = (policy.domain, policy.given());
-        self.timed("tally", self.bytes_reduced(domain, ranges, field), |space| {
-            if let Engine::OpenCl(engine) = &mut space.engine {
-                let (services, queue) = engine.services(space.heap.precision)?;
-                let tally =
-                    |range: &_| services.tally(queue, (&field.array, &domain.ranges, FLAT), Clone::clone(range));
-                return ranges.iter().filter(|range| !range.is_empty()).map(tally).collect();
-            }
-            let pieces: Vec<_> = ranges.iter().flat_map(|range| field.pieces(range.clone())).collect();
-            let total = Mutex::new(Tally::default());
-            space.workers.try_each(pieces.len(), &|piece| {
-                let (mut tally, elements) = (Tally::default(), pieces[piece].clone());
-                if domain.solid && elements.len() >= HEADS / 4 {
-                    tally = field.on_host(elements, Tally::of_many, Tally::of_many);
-                } else {
-                    field.visit(elements, |element, column| {
-                        column[field.wet_layers(element)].iter().for_each(|&value| tally.add(value));
-                    })?;
-                }
-                total.lock().expect("merging cannot panic").merge(&tally);
-                Ok(())
-            })?;
-            Ok(total.into_inner().expect("merging cannot panic"))
-        })
-    }
-
-    /// The largest magnitude among the points that [`Self::reduce`] would take, at the cost of a load: 0 if there
-    /// are none, and NaN if any is. It waits and panics likewise.
-    pub fn largest<'a, L: 'a, const FLAT: bool>(
-        &mut self,
-        policy: impl Into<RangePolicy<'a, L>>,
-        field: &Field<L, FLAT>,
-    ) -> Result<f64> {
-        let policy = policy.into();
-        let (domain, ranges) = (policy.domain, policy.given());
-        // The bits of magnitudes sort as the magnitudes do, with NaNs last. Dry points hold zero.
-        let bits = self.timed("largest", self.bytes_reduced(domain, ranges, field), |space| -> Result<Vec<u64>> {
-            if let Engine::OpenCl(engine) = &mut space.engine {
-                let (services, queue) = engine.services(space.heap.precision)?;
-                return ranges.iter().map(|range| services.largest(queue, &field.array, range.clone())).collect();
-            }
-            let pieces: Vec<_> = ranges.iter().flat_map(|range| field.pieces(range.clone())).collect();
-            let singles = |values: &[f32]| values.iter().fold(0, |most, value| value.abs().to_bits().max(most)).into();
-            let doubles = |values: &[f64]| values.iter().fold(0, |most, value| value.abs().to_bits().max(most));
-            Ok(space.workers.collect(pieces.len(), &|n| field.on_host(pieces[n].clone(), singles, doubles)))
-        })?;
-        let bits = bits.into_iter().max().unwrap_or(0);
-        Ok(if self.precision() == Precision::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) })
-    }
-
-    fn bytes_reduced<L, const FLAT: bool>(
-        &self,
-        domain: &Domain<L>,
-        ranges: &[Range<usize>],
-        field: &Field<L, FLAT>,
-    ) -> usize {
-        let here =
-            Arc::ptr_eq(&field.array.storage.heap, &self.heap) && Arc::ptr_eq(&domain.ranges.storage.heap, &self.heap);
-        assert!(here && field.is_on(domain), "`{}` is not on the policy's domain", field.array.storage.name);
-        ranges.iter().map(|range| range.len()).sum::<usize>() * field.layers() * self.precision().bytes()
     }
 }

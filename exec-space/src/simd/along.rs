@@ -1,13 +1,11 @@
 //! Columns of several layers: lanes run along the layers, and in sweeps across a tile of columns.
 
-use super::HALF_PACK;
 use super::access::Access;
 use super::job::Taken;
-use super::pack::Pack;
+use super::pack::{HALF_PACK, Pack};
 use crate::array::Array;
-use crate::backend::{Backend, Columns, Scratch};
 use crate::device;
-use crate::language::Real;
+use crate::language::{Backend, Columns, Real, Scratch};
 
 /// `V::LEN` consecutive columns. In scratch each has its layers together, `pitch` values from the next.
 #[derive(Clone, Copy)]
@@ -225,7 +223,7 @@ impl<V: Pack> Backend for Along<'_, V> {
             unsafe { *self.tile.access.output(array).pointer(self.own) = value.lane((self.first - self.k) % V::LEN) }
         }
     }
-    fn slot(self, _: &Array, position: usize) -> usize {
+    fn slot(self, position: usize) -> usize {
         position
     }
     fn neighbour(self, links: &Array, element: usize, slot: usize) -> usize {

@@ -1,6 +1,6 @@
-//! A description from what a device answers.
+//! The description of a device, from its answers to `clGetDeviceInfo`.
 
-use super::description::{DeviceDescription, DeviceKind};
+use crate::devices::{DeviceDescription, DeviceKind};
 use ocl::ffi::*;
 
 // Queries of extensions, from `CL/cl_ext.h`.
@@ -88,6 +88,7 @@ impl DeviceDescription {
         // A CPU counts its cores as sub-devices.
         let splits = kind == DeviceKind::Gpu
             && answers.flag(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA);
+        let tiles = answers.uint(CL_DEVICE_PARTITION_MAX_SUB_DEVICES).filter(|_| splits);
         Self {
             index,
             platform_index,
@@ -108,10 +109,7 @@ impl DeviceDescription {
             width_on_request: answers.intel_widths().is_some(),
             uuid: answers.uuid(),
             pci_address: answers.pci_address(),
-            tiles: answers
-                .uint(CL_DEVICE_PARTITION_MAX_SUB_DEVICES)
-                .filter(|_| splits)
-                .map_or(1, |n| n.max(1) as usize),
+            tiles: tiles.map_or(1, |n| n.max(1) as usize),
         }
     }
 }
