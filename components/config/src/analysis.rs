@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::document::Scope;
 use crate::kinds::*;
-use crate::stream_keys::{self as stream, IF_EXISTS, MODE, Mode};
+use crate::stream_keys::{self as stream, MODE, Mode};
 use crate::streams::Streams;
 use omega_calendar::{Alarm, Clock, Period, Unit};
 use omega_keys::*;
@@ -21,10 +21,10 @@ keys! { KEYS;
     STATS_FILENAME: String = "Analysis.GlobalStats.Filename", TEMPLATE, ["global.stats.$Y"], "The name of the files. Their period, and Instants or TimeStats, are put before its first time token";
     STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", ANY_COUNT, ["1"], "How many FileFreqUnits each file covers";
     STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "The unit of FileFreq";
-    STATS_MODE: stream::Mode = "Analysis.GlobalStats.Stream.Mode", As(stream::MODE), [], "Can only be write";
-    STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", As(stream::IF_EXISTS), [], "As for a stream, but keep if it is not given";
-    STATS_FORMAT: Format = "Analysis.GlobalStats.Stream.FileFormat", As(stream::FORMAT), [], "As for a stream";
-    STATS_PRECISION: Precision = "Analysis.GlobalStats.Stream.Precision", As(stream::PRECISION), [], "As for a stream";
+    STATS_MODE: stream::Mode = "Analysis.GlobalStats.Stream.Mode", *stream::MODE.kind, [], "Can only be write";
+    STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", *stream::IF_EXISTS.kind, [], "As for a stream, but keep if it is not given";
+    STATS_FORMAT: Format = "Analysis.GlobalStats.Stream.FileFormat", *stream::FORMAT.kind, [], "As for a stream";
+    STATS_PRECISION: Precision = "Analysis.GlobalStats.Stream.Precision", *stream::PRECISION.kind, [], "As for a stream";
     STATS_USE_POINTER: bool = "Analysis.GlobalStats.Stream.UsePointerFile", Flag, [], "As for a stream; it needs a single period";
     STATS_POINTER: String = "Analysis.GlobalStats.Stream.PointerFilename", PATH, [], "As for a stream";
     STATS_USE_WINDOW: bool = "Analysis.GlobalStats.Stream.UseStartEnd", Flag, [], "As for a stream";
@@ -58,29 +58,36 @@ impl Kind<NamedPeriod> for CountAndUnit {
     }
 }
 
-/// These words tell the names of the files of snapshots from those of time means.
-const SNAPSHOTS: &str = "Instants";
-const MEANS: &str = "TimeStats";
+/// The statistics of one period, which have files of their own.
+struct Product {
+    period: NamedPeriod,
+    /// The key that lists the period.
+    key: &'static Key<Vec<NamedPeriod>>,
+    /// The period and a word that tells snapshots from time means, as in `1DayTimeStats`.
+    label: String,
+    filename: Template,
+}
 
-/// `<prefix>_<period><kind><template>`
-fn filename(config: &Scope, period: &NamedPeriod, kind: &str) -> Result<Template> {
-    let name = config.get(&STATS_FILENAME)?;
-    let prefix = name.split_once('$').map_or(&name[..], |(text, _)| text.strip_suffix(['.', '_']).unwrap_or(text));
-    Ok(Template(format!("{prefix}_{}{kind}{}", period.name, &name[prefix.len()..])))
+/// The snapshots and then the time means, unless the statistics are off.
+fn products(config: &Scope) -> Result<Vec<Product>> {
+    let mut products = Vec::new();
+    if config.get(&GLOBAL_STATS)? {
+        let name = config.get(&STATS_FILENAME)?;
+        let prefix = name.split_once('$').map_or(&name[..], |(text, _)| text.strip_suffix(['.', '_']).unwrap_or(text));
+        for (key, kind) in [(&STATS_SNAPSHOT_PERIODS, "Instants"), (&STATS_MEAN_PERIODS, "TimeStats")] {
+            for period in config.get(key)? {
+                let label = format!("{}{kind}", period.name);
+                let filename = Template(format!("{prefix}_{label}{}", &name[prefix.len()..]));
+                products.push(Product { period, key, label, filename });
+            }
+        }
+    }
+    Ok(products)
 }
 
 /// The file names of all the streams of statistics.
-pub fn filenames(config: &Scope) -> Result<Vec<Template>> {
-    let mut names = Vec::new();
-    if config.get(&GLOBAL_STATS)? {
-        for (key, kind) in [(&STATS_SNAPSHOT_PERIODS, SNAPSHOTS), (&STATS_MEAN_PERIODS, MEANS)] {
-            config
-                .get(key)?
-                .iter()
-                .try_for_each(|period| filename(config, period, kind).map(|name| names.push(name)))?;
-        }
-    }
-    Ok(names)
+pub fn filenames(config: &Scope) -> impl Iterator<Item = Template> + use<> {
+    products(config).into_iter().flatten().map(|product| product.filename)
 }
 
 fn file_period(config: &Scope) -> Result<Period> {
@@ -89,35 +96,39 @@ fn file_period(config: &Scope) -> Result<Period> {
 
 /// Refuses a period whose unit the calendar lacks.
 pub fn check_periods(config: &Scope, clock: &Clock) -> Result {
-    if !config.get(&GLOBAL_STATS)? {
-        return Ok(());
+    let alarm = |period| Alarm::new(clock.calendar, clock.origin, period);
+    for Product { period, key, .. } in products(config)? {
+        alarm(period.period).map_err(|cause| config.error(key, cause))?;
     }
-    let alarm = |period| Alarm::new(clock.calendar, clock.origin, period).map(drop);
-    for key in [&STATS_SNAPSHOT_PERIODS, &STATS_MEAN_PERIODS] {
-        config.get(key)?.iter().try_for_each(|named| alarm(named.period)).map_err(|cause| config.error(key, cause))?;
+    if config.get(&GLOBAL_STATS)? {
+        alarm(file_period(config)?).map_err(|cause| config.error(&STATS_FILE_UNIT, cause))?;
     }
-    alarm(file_period(config)?).map_err(|cause| config.error(&STATS_FILE_UNIT, cause))
+    Ok(())
 }
 
 impl Streams<'_> {
     /// One stream for each period of snapshots and of time means.
     pub fn global_stats(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
-        let config = self.document.scope();
+        let (config, keys) = (self.document.scope(), self.document.section("Analysis.GlobalStats.Stream"));
         if !config.get(&GLOBAL_STATS)? {
             return Ok(Vec::new());
         }
         let (statistics, mut streams) = (self.statistics(&config)?, Vec::new());
-        for period in config.get(&STATS_SNAPSHOT_PERIODS)? {
-            streams.push(self.product(&config, &period, SNAPSHOTS, statistics.clone())?);
+        for Product { period, key, label, filename } in products(&config)? {
+            if keys.get(&MODE)? == Mode::Read {
+                return Err(keys.error(&MODE, "statistics are output"));
+            }
+            let (is_mean, timing) = (key.path == STATS_MEAN_PERIODS.path, Timing::Every(period.period));
+            let mut stream = WriteStream::new(&format!("GlobalStats_{label}"), filename, timing, statistics.clone());
+            (stream.if_exists, stream.file_period) = (IfExists::Keep, Some(file_period(&config)?));
+            self.read_output_keys(&keys, &mut stream)?;
+            stream.contents.iter_mut().filter(|_| is_mean).for_each(|field| *field = field.time_mean(&period));
+            stream.contents.sort_by(|a, b| a.name().cmp(b.name()));
+            stream.writes_initial_state &= !is_mean;
+            streams.push(stream);
         }
-        for period in config.get(&STATS_MEAN_PERIODS)? {
-            let means = statistics.iter().map(|statistic| statistic.time_mean(&period)).collect();
-            streams.push(WriteStream { writes_initial_state: false, ..self.product(&config, &period, MEANS, means)? });
-        }
-        if streams.is_empty() {
-            warnings
-                .push(config.remark(&STATS_SNAPSHOT_PERIODS, "so is ReductionPeriod, and no statistics are written"));
-        }
+        let idle = "so is ReductionPeriod, and no statistics are written";
+        warnings.extend(streams.is_empty().then(|| config.remark(&STATS_SNAPSHOT_PERIODS, idle)));
         Ok(streams)
     }
 
@@ -140,26 +151,5 @@ impl Streams<'_> {
             return Err(config.error(&GLOBAL_STATS, "it needs Fields and SpatialStats, or Totals"));
         }
         Ok(fields)
-    }
-
-    fn product(
-        &self,
-        config: &Scope,
-        period: &NamedPeriod,
-        kind: &str,
-        mut contents: Vec<Field>,
-    ) -> Result<WriteStream> {
-        contents.sort_by(|a, b| a.name().cmp(b.name()));
-
-        let stream = self.document.section("Analysis.GlobalStats.Stream");
-        if stream.get(&MODE)? == Mode::Read {
-            return Err(stream.error(&MODE, "statistics are output"));
-        }
-        let (name, filename) = (format!("GlobalStats_{}{kind}", period.name), filename(config, period, kind)?);
-        Ok(WriteStream {
-            if_exists: stream.given(&IF_EXISTS)?.unwrap_or(IfExists::Keep),
-            file_period: Some(file_period(config)?),
-            ..self.plain_output(name, filename, &stream, Timing::Every(period.period), contents)?
-        })
     }
 }

@@ -1,20 +1,21 @@
 //! The section `Case`.
 
 use crate::document::{Document, Scope};
+use crate::error::{both, refuse_all};
 use crate::kinds::*;
 use crate::ocean::{Global, Ocean};
-use crate::problems::{all, both};
 use crate::yaml::Node;
 use crate::{Error, Result};
 use omega_calendar::Interval;
 use omega_cases::{Coordinate, GlobalOcean, Gradient, Idealised, Kind as Case, Parameters, Workload, sphere_spacing};
 use omega_keys::Real::Any;
 use omega_keys::*;
-use omega_physics::MOST_LAYERS;
 use omega_physics::keys::{TIME_STEP, WIND};
+use omega_physics::{Input, MOST_LAYERS};
 use omega_streams::LatLonField;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 keys! { KEYS;
     CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
@@ -74,19 +75,21 @@ const CASES: Choice<CaseName> = Choice(&[
 const COORDINATES: Choice<Coordinate> =
     Choice(&[("z-star", Coordinate::ZStar), ("sigma", Coordinate::Sigma), ("p-star", Coordinate::PStar)]);
 
-/// The built-in ocean, if the config names one.
-pub fn ocean(config: &Scope) -> Result<Option<Ocean>> {
+/// The built-in ocean that the config names, or the `arrays`, or neither.
+pub fn ocean(config: &Scope, arrays: Option<Arc<Input>>) -> Result<Option<Ocean>> {
     let name = config.get(&CASE)?;
-    both(refuse_foreign_keys(config, name), named(config, name)).map(|((), ocean)| ocean)
+    let refusals = inapplicable_keys(config, name).and_then(|keys| refuse_all(keys.into_iter().map(|key| key.1)));
+    match (both(refusals, named(config, name))?.1, arrays) {
+        (Some(_), Some(_)) => Err(config.error(&CASE, "the ocean is given as arrays; leave out the Case")),
+        (case, arrays) => Ok(case.or(arrays.map(Ocean::Arrays))),
+    }
 }
 
 fn named(config: &Scope, name: CaseName) -> Result<Option<Ocean>> {
     let layers = config.get(&CASE_LAYERS)?.map(|layers| layers as usize);
     Ok(Some(match name {
         CaseName::None => return Ok(None),
-        CaseName::Workload(workload) => {
-            Ocean::Workload(workload.ocean(config.get(&CASE_SIZE)?.map(|size| size.get() as usize)))
-        }
+        CaseName::Workload(load) => Ocean::Workload(load.ocean(config.get(&CASE_SIZE)?.map(|it| it.get() as usize))),
         CaseName::GlobalOcean => Ocean::Global(Box::new(global_ocean(config, layers)?)),
         CaseName::Idealised(kind) => {
             let is_quasi_uniform = config.get(&CASE_QUASI_UNIFORM)? == Some(true);
@@ -113,9 +116,8 @@ fn global_ocean(config: &Scope, layers: Option<usize>) -> Result<Global> {
     let (mesh, topography, resolution) = (path(&CASE_MESH)?, path(&CASE_TOPOGRAPHY)?, config.get(&CASE_RESOLUTION)?);
     let has_subdivisions = config.get(&CASE_SUBDIVISIONS)?.is_some();
     if mesh.is_some() && (resolution.is_some() || has_subdivisions || config.get(&CASE_STEP)?.is_some()) {
-        return Err(
-            config.error(&CASE_MESH, "it has its own resolution; leave out Resolution, Subdivisions and TimeStepPerKm")
-        );
+        let problem = "it has its own resolution; leave out Resolution, Subdivisions and TimeStepPerKm";
+        return Err(config.error(&CASE_MESH, problem));
     }
     let own = GlobalOcean::default();
     let idealised = GlobalOcean { parts: parts(config)?.unwrap_or(own.parts), layers: layers.unwrap_or(own.layers) };
@@ -136,22 +138,17 @@ fn global_ocean(config: &Scope, layers: Option<usize>) -> Result<Global> {
     Ok(Global { idealised, layers, mesh, topography, temperature, salinity, wind_stress })
 }
 
-/// A key that would be ignored is a mistake.
-fn refuse_foreign_keys(config: &Scope, name: CaseName) -> Result {
-    all(foreign_keys(config, name)?.into_iter().map(|(_, refusal)| Err::<(), _>(refusal))).map(drop)
-}
-
 /// The first release took some keys that had no effect. Its runs go on with configs from which they have been removed.
 pub(crate) fn remove_idle_keys(document: &mut Document) {
     let config = document.scope();
-    let foreign = config.get(&CASE).and_then(|name| foreign_keys(&config, name)).unwrap_or_default();
+    let idle = config.get(&CASE).and_then(|name| inapplicable_keys(&config, name)).unwrap_or_default();
     let is_calm = config.get(&WIND).is_ok_and(|blows| !blows);
     let winds = [CASE_ZONAL_STRESS.path, CASE_MERIDIONAL_STRESS.path].into_iter().filter(|_| is_calm);
-    foreign.into_iter().map(|(key, _)| key).chain(winds).for_each(|key| _ = document.root.remove(key));
+    idle.into_iter().map(|(key, _)| key).chain(winds).for_each(|key| _ = document.root.remove(key));
 }
 
-/// Each key that is given and does not apply to the case, with its refusal.
-fn foreign_keys(config: &Scope, name: CaseName) -> Result<Vec<(&'static str, Error)>> {
+/// Each key that is given and does not apply to the case, with its refusal. It would be ignored, so it is a mistake.
+fn inapplicable_keys(config: &Scope, name: CaseName) -> Result<Vec<(&'static str, Error)>> {
     fn only<T>(config: &Scope, key: &Key<Option<T>>, applies: bool, cases: &str) -> Option<(&'static str, Error)> {
         match config.get(key) {
             Ok(Some(_)) if !applies => Some((key.path, config.error(key, format!("it applies only to {cases}")))),
@@ -160,8 +157,8 @@ fn foreign_keys(config: &Scope, name: CaseName) -> Result<Vec<(&'static str, Err
     }
     let kind = if let CaseName::Idealised(kind) = name { Some(kind) } else { None };
     let is_planar = kind.is_some_and(|kind| !kind.is_spherical());
-    let is_icosahedral = config.get(&CASE_QUASI_UNIFORM)? != Some(true);
     let has_resolution = kind.is_some() || name == CaseName::GlobalOcean;
+    let is_icosahedral = config.get(&CASE_QUASI_UNIFORM)? != Some(true) && has_resolution && !is_planar;
     let (listed, sized) = ("the cases of omega init", "baroclinic_channel, overflow, seamount and barotropic_gyre");
     let files =
         [&CASE_TOPOGRAPHY, &CASE_MESH, &CASE_TEMPERATURE, &CASE_SALINITY, &CASE_ZONAL_STRESS, &CASE_MERIDIONAL_STRESS];
@@ -170,12 +167,7 @@ fn foreign_keys(config: &Scope, name: CaseName) -> Result<Vec<(&'static str, Err
         only(config, &CASE_STEP, has_resolution, listed),
         only(config, &CASE_LAYERS, has_resolution, listed),
         only(config, &CASE_LONGEST_STEP, config.get(&CASE_STEP)?.is_some(), "a step that follows from TimeStepPerKm"),
-        only(
-            config,
-            &CASE_SUBDIVISIONS,
-            has_resolution && !is_planar && is_icosahedral,
-            "an icosahedral sphere; set Resolution",
-        ),
+        only(config, &CASE_SUBDIVISIONS, is_icosahedral, "an icosahedral sphere; set Resolution"),
         only(config, &CASE_QUASI_UNIFORM, kind.is_some() && !is_planar, "the test cases on the sphere"),
         only(config, &CASE_SIZE, matches!(name, CaseName::Workload(_)), "the workloads of omega bench; set Resolution"),
         only(config, &CASE_COORDINATE, kind.is_some_and(|kind| kind.has_slope()), "overflow and seamount"),
@@ -192,16 +184,14 @@ fn parts(config: &Scope) -> Result<Option<usize>> {
     let given = config.get(&CASE_SUBDIVISIONS)?.map(|subdivisions| 1 << subdivisions);
     let Some(resolution) = config.get(&CASE_RESOLUTION)? else { return Ok(given) };
     let parts = (sphere_spacing(1) / resolution).round().max(1.0) as usize;
-    match given {
-        Some(given) if given != parts => {
-            Err(config.error(&CASE_SUBDIVISIONS, "Resolution asks for another mesh; keep one of the two keys"))
-        }
-        _ => Ok(Some(parts)),
+    if given.is_some_and(|given| given != parts) {
+        return Err(config.error(&CASE_SUBDIVISIONS, "Resolution asks for another mesh; keep one of the two keys"));
     }
+    Ok(Some(parts))
 }
 
 /// Makes TimeStep follow the resolution, if TimeStepPerKm asks for that.
-pub fn supply_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings: &mut Vec<String>) -> Result {
+pub fn scale_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings: &mut Vec<String>) -> Result {
     let config = document.scope();
     let (per_km, spacing) = match (config.get(&CASE_STEP)?, ocean) {
         (Some(per_km), Some(Ocean::Idealised(case))) => (per_km, case.spacing),
@@ -218,6 +208,6 @@ pub fn supply_time_step(document: &mut Document, ocean: Option<&Ocean>, warnings
         let remark = format!("that overrides {}, which gives {seconds} s at this resolution", CASE_STEP.path);
         warnings.push(config.remark(&TIME_STEP, remark));
     }
-    document.root.supply(TIME_STEP.path, &Node::builtin(&format!("{seconds} s")));
+    document.root.set_default(TIME_STEP.path, Node::builtin(&format!("{seconds} s")));
     Ok(())
 }

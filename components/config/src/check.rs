@@ -1,29 +1,28 @@
-//! Holds every key of a document against the declarations, and reports all that is wrong at once.
+//! Checks every key of a document against the declarations, and reports all that is wrong at once.
 
 use crate::document::{Document, STREAMS, TRACERS};
+use crate::error::Problems;
 use crate::kinds::MOST_STREAMS;
-use crate::problems::Problems;
 use crate::sections::all_keys;
 use crate::stream_keys::{DEFAULT_STREAMS, FREQUENCY, Frequency, STREAM_KEYS};
 use crate::yaml::{Node, Origin, Value};
 use crate::{Problem, Result};
+use itertools::Itertools;
 use omega_keys::spelling::{did_you_mean, misspelt};
-use omega_keys::{AnyKey, Kind};
-use omega_keys::{Flag, Names};
+use omega_keys::{AnyKey, Flag, Kind, Names};
 use std::sync::LazyLock;
 
 /// Polaris writes this key here, where Omega ignores it.
 const STRAY: &str = "Tendencies.BottomDragCoeff";
 
-/// Each of them is compared with every key.
+/// More are not looked into, since each unknown key is compared with every declared one.
 const MOST_UNKNOWN_KEYS: usize = 1000;
 
 /// Returns the warnings, and fails only if the document is past a limit. Misspelt keys get their right names, so that
 /// what they hold is checked too, and no default takes their place in later checks.
 pub fn check(document: &mut Document, problems: &mut Problems) -> Result<Vec<String>> {
     if document.entries(STREAMS).len() > MOST_STREAMS {
-        let problem = format!("there may be at most {MOST_STREAMS} streams");
-        return Err(document.blame(STREAMS, problem).into());
+        return Err(document.blame(STREAMS, format!("there may be at most {MOST_STREAMS} streams")).into());
     }
     loop {
         let mut checker =
@@ -46,8 +45,8 @@ fn children<'a>(keys: &'a [&dyn AnyKey], prefix: &'a str) -> impl Iterator<Item 
     keys.iter().filter_map(move |key| key.path().strip_prefix(prefix)?.split('.').next())
 }
 
-/// The path of every key, section and default stream that has this name.
-fn places(name: &str) -> Vec<String> {
+/// The path of every key, section and default stream that has this name, joined by "or".
+fn places(name: &str) -> String {
     static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
         let mut paths = Vec::from_iter(all_keys().map(|key| key.path().to_owned()));
         paths.extend(STREAM_KEYS.iter().map(|key| format!("{STREAMS}.<stream>.{}", key.path())));
@@ -58,10 +57,7 @@ fn places(name: &str) -> Vec<String> {
         let parts = Vec::from_iter(path.split('.'));
         parts.iter().position(|part| part.eq_ignore_ascii_case(name)).map(|last| parts[..=last].join("."))
     };
-    let mut places = Vec::from_iter(PATHS.iter().filter_map(up_to_name));
-    places.sort();
-    places.dedup();
-    places
+    PATHS.iter().filter_map(up_to_name).sorted().dedup().join(" or ")
 }
 
 struct Checker<'a> {
@@ -75,7 +71,7 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn refuse(&mut self, path: &str, node: &Node, problem: impl std::fmt::Display) {
-        self.problems.add(self.document.describe(path, Some(node), problem));
+        self.problems.0.push(self.document.describe(path, Some(node), problem));
     }
 
     fn warn(&mut self, path: &str, node: &Node, remark: impl std::fmt::Display) {
@@ -102,11 +98,8 @@ impl Checker<'_> {
 
     fn entries<'n>(&mut self, node: &'n Node, typed: &str) -> &'n [(String, Node)] {
         if matches!(node.value, Value::Text(_) | Value::List(_)) {
-            self.refuse(
-                if typed.is_empty() { "Omega" } else { typed.trim_end_matches('.') },
-                node,
-                "must be a section of keys",
-            );
+            let path = if typed.is_empty() { "Omega" } else { typed.trim_end_matches('.') };
+            self.refuse(path, node, "must be a section of keys");
         }
         node.entries()
     }
@@ -116,11 +109,8 @@ impl Checker<'_> {
         let known = || children(keys, declared).chain(typed.is_empty().then_some(STREAMS));
         for (name, node) in self.entries(section, typed) {
             let path = format!("{typed}{name}");
-            match known()
-                .find(|known| known.eq_ignore_ascii_case(name))
-                .map(|known| format!("{declared}{known}"))
-                .as_deref()
-            {
+            let found = known().find(|known| known.eq_ignore_ascii_case(name));
+            match found.map(|known| format!("{declared}{known}")).as_deref() {
                 Some(STREAMS) => self.streams(node, &format!("{path}.")),
                 Some(TRACERS) => self.tracers(node, &format!("{path}.")),
                 Some(declared) => match keys.iter().find(|key| key.path() == declared) {
@@ -131,7 +121,7 @@ impl Checker<'_> {
                 None if name.contains('.') => {
                     self.refuse(&path, node, "a key has no dots; put each part on a line of its own")
                 }
-                None => match (misspelt(name, known()), places(name).join(" or ")) {
+                None => match (misspelt(name, known()), places(name)) {
                     (Some(meant), _) => {
                         self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?"));
                         self.misspellings.push((path, meant));
@@ -173,8 +163,8 @@ impl Checker<'_> {
             return;
         }
         let name = |path: &str| path.rsplit('.').next().map(str::to_ascii_lowercase);
-        let namesakes = Vec::from_iter(all_keys().map(|key| key.path()).filter(|known| name(known) == name(path)));
-        let hint = did_you_mean(if let [only] = namesakes[..] { Some(only) } else { None });
+        let namesakes = all_keys().map(|key| key.path()).filter(|known| name(known) == name(path));
+        let hint = did_you_mean(namesakes.exactly_one().ok());
         if Flag.read(&node.written()) == Ok(true) {
             self.refuse(path, node, format!("unknown key, which may ask for something that this program lacks{hint}"));
         } else if node.origin == Origin::CommandLine {

@@ -1,16 +1,14 @@
 //! A config that has been read and checked.
 
-use crate::case::{self, CASE};
 use crate::defaults::complete_document;
 use crate::document::{Document, read_text};
-use crate::job::Timing;
+use crate::error::Problems;
+use crate::job::{PRINT_ALL_RANKS, TIMING_LEVEL, Timing};
 use crate::ocean::{Location, Ocean, Source};
-use crate::problems::{Problems, both};
 use crate::stream_keys::{INITIAL_STATE, POINTER, RESTART};
 use crate::streams::Streams;
-use crate::supply::StateSources;
-use crate::time::{Coupling, START_TIME, START_TYPE, StartType, Stop, Time, WALL_CLOCK_LIMIT};
-use crate::{Error, Problem, Result, analysis, arrays, check, input_streams, physics, render, tracers};
+use crate::time::{Coupling, START_TIME, START_TYPE, StartFrom, StartType, Stop, Time, WALL_CLOCK_LIMIT};
+use crate::{Error, Problem, Result, analysis, case, check, input_streams, physics, render, state, tracers};
 use omega_calendar::{Calendar, Clock, Instant};
 use omega_physics::{Input, MOST_TRACERS, STEPPERS, Settings};
 use omega_streams::{Catalogue, WriteStream};
@@ -33,8 +31,10 @@ pub struct Config {
     /// In a job that starts from a restart, this may hold the restoring target alone.
     pub initial_state: Option<Source>,
     pub restart: Option<Source>,
-    /// Whether that restart must be of this run's own ocean and inputs, since the config has not chosen it.
+    /// Whether that restart must be of this run's own ocean and inputs, since the config has not named its file.
     pub continues_own_run: bool,
+    /// Whether the clock continues from the time in the restart file.
+    pub takes_restart_time: bool,
     /// Whether the job resumes a run that this program's first release began, and so keeps that run's physics.
     pub keeps_former_defaults: bool,
     /// Whether the job resumes a run whose first job has checked the scheme's stability up to this stop time.
@@ -45,7 +45,7 @@ pub struct Config {
     pub wraps_around: bool,
     /// Whether a scheme that amplifies waves gets a warning in place of a refusal, as in a benchmark or a test of it.
     pub accepts_growth: bool,
-    /// Writes the restart that is demanded, if none of the `outputs` does.
+    /// Writes the restart that an interruption or a coupler asks for, if none of the `outputs` does.
     pub spare_restart: Option<WriteStream>,
     pub timing: Timing,
     pub wall_clock_limit: Option<Duration>,
@@ -82,65 +82,30 @@ impl Config {
         let mut problems = Problems::default();
         let mut warnings = check::check(&mut document, &mut problems)?;
         input_streams::prefer_named_restart(&mut document);
-        let case = problems.take(case::ocean(&document.scope()).and_then(|case| match (case, input) {
-            (Some(_), Some(_)) => {
-                Err(document.scope().error(&CASE, "the ocean is given as arrays; leave out the Case"))
-            }
-            (case, input) => Ok(case.or(input.map(Ocean::Arrays))),
-        }));
-        problems.take(case::supply_time_step(&mut document, case.iter().flatten().next(), &mut warnings));
+        let case = problems.take(case::ocean(&document.scope(), input));
+        problems.take(case::scale_time_step(&mut document, case.iter().flatten().next(), &mut warnings));
         let config = document.scope();
         let groups = tracers::groups(&document, &mut problems)?;
         let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
         let settings = physics::checked_settings(&document, &tracers, &mut problems, &mut warnings);
-        let time = problems.take(Time::new(&config)).unwrap_or_else(|| Time::stand_in(&config));
+        let time = problems.take(Time::new(&config)).unwrap_or_else(|| Time::fallback(&config));
         if tracers.len() > MOST_TRACERS {
             problems.refuse(&document.name)?;
         }
 
-        let streams = Streams {
-            document: &document,
-            time,
-            catalogue: Catalogue::new(&groups, &settings),
-            is_coupled: coupling.is_some(),
-        };
-        let (has_case, has_wind) = (!matches!(case, Some(None)), settings.momentum.wind.is_on);
-        if let Some(Some(Ocean::Arrays(input))) = &case {
-            problems.take(arrays::check_tracers(&document, input, &tracers));
-            if input.forcing.wind_stress().is_some() && !has_wind {
-                warnings.extend(problems.take(streams.unused_stress("in the arrays")));
-            }
-        }
-        let ocean = problems.take(match case {
-            Some(Some(case)) => streams.refuse_input_beside(&case).map(|()| Some(case)),
-            Some(None) => streams.files(&settings, &mut warnings).map(Some),
-            None => Ok(None),
-        });
-        let state = problems.take(streams.state(has_case).and_then(|[mut initial_state, restart]| {
-            if let (None, Some(restart), Some(_), false) =
-                (&initial_state, &restart, &settings.sources.restoring, has_case)
-            {
-                initial_state = streams.restoring_target(restart)?;
-            }
-            Ok([initial_state, restart])
-        }));
-        if let (Some(sources), false) = (&state, has_case) {
-            let supply = StateSources {
-                document: &document,
-                settings: &settings,
-                tracers: &tracers,
-                sources: sources.each_ref(),
-            };
-            problems.take(supply.require(|name| supply.lists(name)));
-        }
-        let outputs = problems.take(both(streams.outputs(&mut warnings), streams.global_stats(&mut warnings)));
+        let (catalogue, is_coupled) = (Catalogue::new(&groups, &settings), coupling.is_some());
+        let streams =
+            Streams { document: &document, settings: &settings, tracers: &tracers, time, catalogue, is_coupled };
+        let has_case = !matches!(case, Some(None));
+        let ocean = case.and_then(|case| problems.take(streams.ocean(case, &mut warnings)));
+        let state = problems.take(streams.state(has_case));
+        let mut outputs = streams.outputs(&mut problems, &mut warnings);
+        outputs.extend(problems.take(streams.global_stats(&mut warnings)).into_iter().flatten());
         problems.refuse(&document.name)?;
-        let ((ocean, [initial_state, restart]), outputs) =
-            ocean.flatten().zip(state).zip(outputs).expect("each failure is a problem");
+        let (ocean, [initial_state, restart]) = ocean.zip(state).expect("each failure is a problem");
         if let Ocean::Arrays(input) = &ocean {
-            arrays::check_values(input, &settings)?;
+            state::check_arrays(input, &settings)?;
         }
-        let outputs = [outputs.0, outputs.1].concat();
         let spare_restart = streams.spare_restart(&outputs)?;
         let is_own_pointer = |source: &Source| match &source.location {
             Location::Pointer(read) => {
@@ -150,9 +115,11 @@ impl Config {
             }
             Location::File(_) => false,
         };
-        let takes_any = matches!(config.given(&START_TYPE)?, Some(StartType::Branch | StartType::Hybrid));
+        let start_type = config.given(&START_TYPE)?;
+        let takes_any = matches!(start_type, Some(StartType::Branch | StartType::Hybrid));
         Ok(Self {
             continues_own_run: !takes_any && restart.as_ref().is_some_and(is_own_pointer),
+            takes_restart_time: start_type != Some(StartType::Hybrid),
             keeps_former_defaults: false,
             has_passed_stability_check: false,
             initial_file: match streams.location(INITIAL_STATE) {
@@ -160,7 +127,7 @@ impl Config {
                 _ => None,
             },
             spare_restart,
-            timing: Timing::new(&config)?,
+            timing: Timing { level: config.get(&TIMING_LEVEL)?, all_ranks: config.get(&PRINT_ALL_RANKS)? },
             wall_clock_limit: config.get(&WALL_CLOCK_LIMIT)?.map(|limit| Duration::from_secs_f64(limit.seconds())),
             coupling,
             settings,
@@ -193,14 +160,10 @@ impl Config {
         self.time.calendar
     }
 
-    /// Whether the clock continues from the time in the restart file.
-    pub fn takes_restart_time(&self) -> Result<bool> {
-        Ok(self.document.scope().given(&START_TYPE)? != Some(StartType::Hybrid))
-    }
-
     /// The steps of a job that begins at the time of a restart, or else at StartTime.
     pub fn clock(&self, restart: Option<Instant>) -> Result<Clock> {
-        let lagged = self.coupling.and_then(|coupling| coupling.lagged_start());
+        let lagged = self.coupling.filter(|coupling| coupling.start_from == StartFrom::InitialStateLagged);
+        let lagged = lagged.map(|coupling| coupling.start + coupling.interval);
         let (config, start) = (self.document.scope(), restart.or(lagged).unwrap_or(self.time.origin));
         if start < self.time.origin {
             let problem = format!("that is after the time of the restart, {}", self.time.calendar.date(start));
@@ -234,16 +197,16 @@ impl Config {
         if let Ocean::Global(ocean) = &self.ocean { ocean.files() } else { Vec::new() }
     }
 
-    pub fn state_sources(&self) -> StateSources<'_> {
-        let Self { document, settings, tracers, initial_state, restart, .. } = self;
-        StateSources { document, settings, tracers, sources: [initial_state, restart] }
+    /// Refuses each field of the state that the run needs, and of which `has` says no.
+    pub fn require_state(&self, has: impl Fn(&str) -> bool) -> Result {
+        let last = self.restart.as_ref().or(self.initial_state.as_ref());
+        state::require_state(&self.document, &self.settings, &self.tracers, last, has)
     }
 
     /// The tracers that take part, as far as the config tells.
     pub fn expected_tracers(&self) -> impl Iterator<Item = &String> {
-        self.tracers
-            .iter()
-            .filter(|name| !matches!(self.ocean, Ocean::Files { .. }) || self.state_sources().lists(name))
+        let is_read = |name: &str| state::is_listed(&self.initial_state, name) || state::is_listed(&self.restart, name);
+        self.tracers.iter().filter(move |name| !matches!(self.ocean, Ocean::Files { .. }) || is_read(name))
     }
 
     /// The names of the forcing that the run needs, and that no coupler brings.

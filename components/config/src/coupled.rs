@@ -48,7 +48,8 @@ impl CoupledConfig {
         if coupling.stop <= coupling.start {
             return Err(Error::Coupling(format!("the stop time, {stop}, is not after the start time, {start}")));
         }
-        let start_type = match (start_from, complete_document(name, text, overrides)?.scope().given(&START_TYPE)) {
+        let mut document = complete_document(name, text, overrides)?;
+        let start_type = match (start_from, document.scope().given(&START_TYPE)) {
             (StartFrom::Restart, Ok(Some(StartType::Branch))) => "Branch",
             (StartFrom::Restart, _) => "Continue",
             _ => "StartUp",
@@ -61,10 +62,9 @@ impl CoupledConfig {
             (STOP_CRITERION.path, &stop.to_string()),
             (STOP_TIME.path, "none"),
             (RUN_DURATION.path, "none"),
-        ]
-        .map(|(key, value)| format!("{key}={value}"));
-        let mut document = complete_document(name, text, &[overrides, &clock].concat())?;
-        document.root.supply(WIND.path, &Node::builtin("true"));
+        ];
+        clock.iter().try_for_each(|(key, value)| document.set(&format!("{key}={value}")))?;
+        document.root.set_default(WIND.path, Node::builtin("true"));
         // Arrays without a stress are calm until the first import.
         if let (Some(input), Ok(true)) = (&mut input, document.scope().get(&WIND)) {
             input.forcing.calm_by_default(input.mesh.cells.points.count());

@@ -6,15 +6,14 @@ use crate::stream_keys::*;
 use crate::time::{RUN_DURATION, STOP_TIME, STOP_TYPE};
 use crate::tracers::BASE_TRACERS;
 use crate::yaml::{Node, Origin, Value};
-use omega_keys::Kind;
-use omega_keys::Names;
+use omega_keys::{Kind, Names};
 use omega_physics::keys::{HORIZONTAL_LIMITER, VERTICAL_LIMITER};
 
 /// The `text` with those defaults and the `overrides`, each of which is `Section.Key=value`. Messages call it `name`.
 pub fn complete_document(name: &str, text: &str, overrides: &[String]) -> Result<Document> {
     let mut document = Document::parse(name, text)?;
     let default_streams = Node::builtin(DEFAULT_STREAMS);
-    document.root.supply(STREAMS, &default_streams);
+    document.root.set_default(STREAMS, default_streams.clone());
     overrides.iter().try_for_each(|setting| document.set(setting))?;
     if let Some(streams) = document.root.make(STREAMS, Origin::Default) {
         complete_streams(streams, &default_streams);
@@ -22,12 +21,12 @@ pub fn complete_document(name: &str, text: &str, overrides: &[String]) -> Result
     complete_base_tracers(&mut document);
     // Every config for Omega gives the vertical limiter's key, and such a config gets Omega's transport.
     if document.root.at(VERTICAL_LIMITER.path).is_some() {
-        document.root.supply(HORIZONTAL_LIMITER.path, &Node::builtin("false"));
+        document.root.set_default(HORIZONTAL_LIMITER.path, Node::builtin("false"));
     }
     // The default StopTime need not even exist in the calendar if the run ends in another way.
     let has_duration = document.scope().given(&RUN_DURATION).is_ok_and(|duration| duration.flatten().is_some());
     if has_duration || document.root.at(STOP_TYPE.path).is_some() {
-        document.root.supply(STOP_TIME.path, &Node::builtin("none"));
+        document.root.set_default(STOP_TIME.path, Node::builtin("none"));
     }
     Ok(document)
 }
@@ -61,7 +60,7 @@ fn complete_streams(streams: &mut Node, defaults: &Node) {
     for (name, default) in defaults.entries() {
         let is_named = streams.child(name).is_some();
         if !is_named && READ_STREAMS.contains(&name.as_str()) && !(name == INITIAL_STATE && names_restart) {
-            streams.supply(name, default);
+            streams.set_default(name, default.clone());
         } else if is_named && let Some(stream) = streams.make(name, Origin::Default) {
             // The count goes with the unit, and a reader that names its file wants no pointer.
             let has_unit = stream.child(FREQUENCY.path).is_some();
@@ -70,7 +69,7 @@ fn complete_streams(streams: &mut Node, defaults: &Node) {
             let dependent = [(!has_unit).then_some(COUNT.path), (!reads_named_file).then_some(USE_POINTER.path)];
             for key in inherited.into_iter().chain(dependent.into_iter().flatten()) {
                 if let Some(value) = default.child(key) {
-                    stream.supply(key, value);
+                    stream.set_default(key, value.clone());
                 }
             }
         }

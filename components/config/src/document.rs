@@ -4,7 +4,7 @@ use crate::yaml::{MAX_BYTES, MAX_DEPTH, Node, Origin, Value};
 use crate::{Error, Problem, Result};
 use omega_keys::Key;
 use std::fmt::Display;
-use std::io::{ErrorKind, Read};
+use std::io::{ErrorKind::NotFound, Read};
 use std::path::Path;
 
 pub const ROOT: &str = "Omega";
@@ -37,12 +37,10 @@ impl Document {
         let text = &text.trim_start_matches('\u{feff}').replace('\u{a0}', " ").replace(":\t", ": ");
         // The parser would take it for the end of the file.
         if let Some((before, _)) = text.split_once('\0') {
-            let line = before.split('\n').count();
-            return Err(
-                Problem::in_file(name, Some(line), "a null byte; the file is damaged, or is not UTF-8 text").into()
-            );
+            let problem = "a null byte; the file is damaged, or is not UTF-8 text";
+            return Err(Problem::in_file(name, Some(before.split('\n').count()), problem).into());
         }
-        let top = Node::parse(text, Origin::Line).map_err(|problem| {
+        let mut top = Node::parse(text, Origin::Line).map_err(|problem| {
             let marked = problem.marker().line();
             let mut rest = text.lines().zip(1..).skip(marked.saturating_sub(1));
             // Within a plain value, the parser marks the start of that, and not the tab that follows.
@@ -61,22 +59,17 @@ impl Document {
             };
             Problem::in_file(name, Some(line), text)
         })?;
-        let root = top.child(ROOT).ok_or_else(|| {
-            Problem::in_file(name, None, format_args!("a config has its sections under the key {ROOT}"))
-        })?;
-        let outside = top.entries().iter().filter(|(key, _)| !key.eq_ignore_ascii_case(ROOT)).cloned().collect();
-        Ok(Self { name: name.into(), root: root.clone(), outside: Node { value: Value::Map(outside), ..Node::EMPTY } })
+        let Some(root) = top.remove(ROOT) else {
+            return Err(Problem::in_file(name, None, format!("a config has its sections under the key {ROOT}")).into());
+        };
+        Ok(Self { name: name.into(), root, outside: top })
     }
 
     /// Applies an override, `Section.Key=value`.
     pub fn set(&mut self, setting: &str) -> Result {
-        let key = setting.split_once('=').map(|(path, _)| path.trim().to_owned());
         let refuse = |problem: &str| {
-            Error::from(Problem {
-                message: format!("--set {setting}: {problem}"),
-                key: key.clone(),
-                ..Problem::default()
-            })
+            let key = setting.split_once('=').map(|(path, _)| path.trim().to_owned());
+            Error::from(Problem { message: format!("--set {setting}: {problem}"), key, ..Problem::default() })
         };
         let (path, text) = setting.split_once('=').ok_or_else(|| refuse("write Section.Key=value"))?;
         let path = path.trim();
@@ -140,20 +133,19 @@ fn one_line(text: &str, most: usize) -> String {
 }
 
 impl Scope<'_> {
-    fn node(&self, path: &str) -> Option<&Node> {
-        self.document.root.at(&format!("{}{path}", self.prefix))
+    fn path(&self, key: &str) -> String {
+        format!("{}{key}", self.prefix)
     }
 
     /// The value, if the config has one.
     pub fn given<T>(&self, key: &Key<T>) -> Result<Option<T>> {
-        self.node(key.path)
-            .map(|node| key.kind.read(&node.written()).map_err(|problem| self.error(key, problem)))
-            .transpose()
+        let value = self.document.root.at(&self.path(key.path)).map(|node| key.kind.read(&node.written()));
+        value.transpose().map_err(|problem| self.error(key, problem))
     }
 
-    /// Whether the config or the command line gives the key, which is so not left to a default.
+    /// [`Node::chooses`]
     pub fn chooses<T>(&self, key: &Key<T>) -> bool {
-        self.node(key.path).is_some_and(|node| node.origin != Origin::Default)
+        self.document.root.chooses(&self.path(key.path))
     }
 
     /// The value or the default. A key with neither is an error.
@@ -162,36 +154,27 @@ impl Scope<'_> {
         value.ok_or_else(|| self.error(key, format!("is missing, and {}", key.kind.refusal())))
     }
 
-    pub fn problem<T>(&self, key: &Key<T>, problem: impl Display) -> Problem {
-        let default = key.default.map(Node::builtin);
-        self.document.describe(
-            &format!("{}{}", self.prefix, key.path),
-            self.node(key.path).or(default.as_ref()),
-            problem,
-        )
+    /// Blames the key, with its value or its default.
+    pub fn error<T>(&self, key: &Key<T>, problem: impl Display) -> Error {
+        let (path, default) = (self.path(key.path), key.default.map(Node::builtin));
+        self.document.describe(&path, self.document.root.at(&path).or(default.as_ref()), problem).into()
     }
 
     /// The text of a warning about the key.
     pub fn remark<T>(&self, key: &Key<T>, problem: impl Display) -> String {
-        self.problem(key, problem).message
-    }
-
-    pub fn error<T>(&self, key: &Key<T>, problem: impl Display) -> Error {
-        self.problem(key, problem).into()
+        self.error(key, problem).to_string()
     }
 }
 
 /// The text of a config's file.
 pub fn read_text(path: &Path) -> Result<String> {
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
-    let problem =
-        match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-            Ok(..=MAX_BYTES) => return Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
-            Ok(_) => format!("not a config: it is larger than {} MiB", MAX_BYTES >> 20),
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {
-                format!("cannot read the config: {cause}; omega init writes one")
-            }
-            Err(cause) => format!("cannot read the config: {cause}"),
-        };
+    let length = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let problem = match length {
+        Ok(..=MAX_BYTES) => return Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+        Ok(_) => format!("not a config: it is larger than {} MiB", MAX_BYTES >> 20),
+        Err(cause) if cause.kind() == NotFound => format!("cannot read the config: {cause}; omega init writes one"),
+        Err(cause) => format!("cannot read the config: {cause}"),
+    };
     Err(Problem::in_file(&name, None, problem).into())
 }

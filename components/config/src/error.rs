@@ -1,5 +1,6 @@
 //! The error of configs, simulations and tools, as a message and as data.
 
+use itertools::Itertools;
 use omega_physics::Error as ModelError;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// All that is wrong with a config. Each problem is printed on a line of its own.
-    #[error("{}", Vec::from_iter(.0.iter().map(Problem::to_string)).join("\n"))]
+    #[error("{}", .0.iter().format("\n"))]
     Config(Vec<Problem>),
     /// The coupler has asked for what cannot be done.
     #[error("{0}")]
@@ -34,7 +35,7 @@ pub enum Error {
     Device(#[from] exec_space::Error),
     #[error(transparent)]
     Model(#[from] ModelError),
-    /// The state has left its bounds in a cell of this rank. All ranks stop with the same account of it.
+    /// The state has left its bounds in a cell of this rank. All ranks stop with the same message.
     #[error("{account}")]
     Stopped { rank: usize, account: String },
     #[error(transparent)]
@@ -67,7 +68,8 @@ pub enum ErrorKind {
 }
 
 /// One thing that is wrong, with whatever is known of where.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, derive_more::Display)]
+#[display("{message}")]
 pub struct Problem {
     /// As it is printed, with the file, the line and the key.
     pub message: String,
@@ -131,14 +133,46 @@ impl Problem {
     }
 }
 
-impl fmt::Display for Problem {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.message)
-    }
-}
-
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
         Self::Config(vec![problem])
+    }
+}
+
+/// The most problems that are reported.
+const SHOWN: usize = 50;
+
+/// Gathers all that is wrong with a config, so that it is reported at once.
+#[derive(Default)]
+pub struct Problems(pub Vec<Problem>);
+
+impl Problems {
+    /// The value, or else `None` with the error noted.
+    pub fn take<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.0.extend(error.problems())).ok()
+    }
+
+    /// Fails if there are any problems, with them in the order of the lines of the `file`. A key that several checks
+    /// read is reported once, as it was first spelt.
+    pub fn refuse(&mut self, file: &str) -> Result {
+        let distinct = self.0.drain(..).unique_by(|problem| problem.message.to_ascii_lowercase());
+        let sorted = distinct.sorted_by_key(|problem| problem.line.unwrap_or(usize::MAX));
+        let more = sorted.len().saturating_sub(SHOWN);
+        let last = (more > 0).then(|| Problem::in_file(file, None, format_args!("and {more} more")));
+        refuse_all(sorted.take(SHOWN).chain(last))
+    }
+}
+
+/// Fails with all of the `errors`, if there are any.
+pub fn refuse_all(errors: impl IntoIterator<Item: Into<Error>>) -> Result {
+    let problems = Vec::from_iter(errors.into_iter().flat_map(|error| error.into().problems()));
+    if problems.is_empty() { Ok(()) } else { Err(Error::Config(problems)) }
+}
+
+/// Both values, or else the errors of both.
+pub fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(Error::Config([first.problems(), second.problems()].concat())),
+        (first, second) => Ok((first?, second?)),
     }
 }

@@ -1,12 +1,13 @@
 //! The streams that are read. Whatever a config says of them is either used or refused.
 
 use crate::document::{Document, STREAMS, Scope};
+use crate::error::{both, refuse_all};
 use crate::ocean::{Location, Ocean, RESTORING_TARGET, Source};
-use crate::problems::{all, both};
+use crate::state::{check_tracers, is_listed, require_state};
 use crate::stream_keys::*;
 use crate::streams::Streams;
 use crate::time::{START_TYPE, StartType, instant};
-use crate::yaml::{Node, Origin};
+use crate::yaml::Node;
 use crate::{Error, Result};
 use omega_calendar::Clock;
 use omega_keys::AnyKey;
@@ -25,15 +26,10 @@ pub(crate) fn is_as_default(document: &Document, stream: &str, key: &dyn AnyKey)
 
 /// To name the file of RestartRead is to ask for it, so the stream's default pointer and window then give way.
 pub fn prefer_named_restart(document: &mut Document) {
-    if !document.stream(RESTART).chooses(&FILENAME) {
-        return;
-    }
-    for key in [&USE_POINTER, &USE_WINDOW] {
-        let path = format!("{STREAMS}.{RESTART}.{}", key.path);
-        if document.root.at(&path).is_some_and(|node| node.origin == Origin::Default)
-            && let Some(node) = document.root.make(&path, Origin::Default)
-        {
-            *node = Node::builtin("false");
+    let is_named = document.stream(RESTART).chooses(&FILENAME);
+    for path in [USE_POINTER.path, USE_WINDOW.path].map(|key| format!("{STREAMS}.{RESTART}.{key}")) {
+        if is_named && document.root.at(&path).is_some() && !document.root.chooses(&path) {
+            document.root.set(&path, Node::builtin("false"));
         }
     }
 }
@@ -59,8 +55,8 @@ pub fn require_lasting(document: &Document, clock: &Clock) -> Result {
         let [read, due] = [clock.origin, clock.time(clock.steps - 1)].map(|time| name.expand(clock.calendar, time));
         if read != due {
             let (read, due) = (read.display(), due.display());
-            return Err(forcing
-                .error(&FILENAME, format!("the forcing is that of {read} throughout, and {due} would not be read")));
+            let problem = format!("the forcing is that of {read} throughout, and {due} would not be read");
+            return Err(forcing.error(&FILENAME, problem));
         }
     }
     Ok(())
@@ -107,16 +103,13 @@ impl Streams<'_> {
     /// A group may have members that are not read.
     fn refuse_unread_contents(&self, name: &str) -> Result {
         let stream = self.document.stream(name);
-        let refusals = stream.get(&CONTENTS)?.into_iter().map(|listed| {
+        refuse_all(stream.get(&CONTENTS)?.into_iter().filter_map(|listed| {
             let fields = self.catalogue.select(std::slice::from_ref(&listed)).unwrap_or_default();
-            if fields.is_empty() || fields.iter().any(|field| is_read_by(name, field)) {
-                return Ok(());
-            }
-            let reader = READ_STREAMS.into_iter().find(|other| fields.iter().any(|field| is_read_by(other, field)));
-            let hint = reader.map(|reader| format!("; list it under {reader}")).unwrap_or_default();
-            Err(stream.error(&CONTENTS, format!("this stream does not read {listed}{hint}")))
-        });
-        all(refusals).map(drop)
+            let reads = |stream: &&str| fields.iter().any(|field| is_read_by(stream, field));
+            let hint = READ_STREAMS.into_iter().find(reads).map(|reader| format!("; list it under {reader}"));
+            let problem = format!("this stream does not read {listed}{}", hint.unwrap_or_default());
+            (!fields.is_empty() && !reads(&name)).then(|| stream.error(&CONTENTS, problem))
+        }))
     }
 
     pub(crate) fn location(&self, name: &str) -> Result<Location> {
@@ -133,22 +126,19 @@ impl Streams<'_> {
         let [stream, writer] = [name, RESTART_OUTPUT].map(|name| self.document.stream(name));
         let repeats_writer = stream.given(&FILENAME).ok() == writer.given(&FILENAME).ok();
         if stream.get(&USE_POINTER)? && !is_as_default(self.document, name, &FILENAME) && !repeats_writer {
-            return Err(
-                stream.error(&FILENAME, "UsePointerFile is true, so this would not be read; keep one of the two")
-            );
+            let problem = "UsePointerFile is true, so this would not be read; keep one of the two";
+            return Err(stream.error(&FILENAME, problem));
         }
         Ok(())
     }
 
     /// InitialState for the restoring target alone, if it lists that and the `restart` does not.
     /// The stream may be switched off, since that is one way to ask for a restart.
-    pub fn restoring_target(&self, restart: &Source) -> Result<Option<Source>> {
+    fn restoring_target(&self, restart: &Source) -> Result<Option<Source>> {
         let is_target = |field: &Field| field.name() == RESTORING_TARGET;
-        if restart.contents.iter().any(is_target) {
-            return Ok(None);
-        }
         let listed = self.fields(&self.document.stream(INITIAL_STATE), &CONTENTS).unwrap_or_default();
-        let Some(target) = listed.into_iter().find(is_target) else { return Ok(None) };
+        let target = listed.into_iter().find(is_target).filter(|_| !restart.contents.iter().any(is_target));
+        let Some(target) = target else { return Ok(None) };
         Ok(Some(Source { name: INITIAL_STATE, location: self.location(INITIAL_STATE)?, contents: vec![target] }))
     }
 
@@ -157,61 +147,63 @@ impl Streams<'_> {
             .ok_or_else(|| self.document.stream(name).error(&FREQUENCY, format!("{reason}; set it to OnStartup")))
     }
 
-    /// The ocean that the input streams hold.
-    pub fn files(&self, settings: &Settings, warnings: &mut Vec<String>) -> Result<Ocean> {
-        let reason = "every run without a Case needs this stream";
-        let grids = both(self.required(MESH, reason), self.required(VERTICAL_GRID, reason));
-        let ((mesh, vertical_grid), forcing) = both(grids, self.forcing(settings, warnings))?;
-        Ok(Ocean::Files { mesh, vertical_grid, forcing })
+    /// The ocean of a `case` or of arrays, if the streams agree with it, or else the one that the input streams hold.
+    pub fn ocean(&self, case: Option<Ocean>, warnings: &mut Vec<String>) -> Result<Ocean> {
+        let Some(ocean) = case else {
+            let reason = "every run without a Case needs this stream";
+            let grids = both(self.required(MESH, reason), self.required(VERTICAL_GRID, reason));
+            let ((mesh, vertical_grid), forcing) = both(grids, self.forcing(warnings))?;
+            return Ok(Ocean::Files { mesh, vertical_grid, forcing });
+        };
+        let (mut errors, mut other) = (Vec::new(), "the Case takes");
+        if let Ocean::Arrays(input) = &ocean {
+            other = "the arrays take";
+            errors.extend(check_tracers(self.document, input, self.tracers).err());
+            if input.forcing.wind_stress().is_some() {
+                errors.extend(self.check_stress_is_used("in the arrays", warnings).err());
+            }
+        }
+        // The input streams but RestartRead are not read, and may only stand as `Default.yml` has them.
+        let problem = format!("{other} the place of this stream, which would not be read; leave out one of the two");
+        for name in [MESH, VERTICAL_GRID, INITIAL_STATE, FORCING] {
+            let (document, stream) = (self.document, self.document.stream(name));
+            let frequency = stream.chooses(&FREQUENCY).then(|| stream.get(&FREQUENCY));
+            let is_off = matches!(frequency, Some(Ok(Frequency::Never) | Err(_)));
+            let keys: [&dyn AnyKey; 5] = [&FILENAME, &USE_POINTER, &FREQUENCY, &USE_WINDOW, &CONTENTS];
+            let key = keys.into_iter().find(|&key| !is_off && !is_as_default(document, name, key));
+            errors.extend(key.map(|key| document.blame(&format!("{STREAMS}.{name}.{}", key.path()), &problem).into()));
+        }
+        refuse_all(errors).map(|()| ocean)
     }
 
     /// The stream Forcing, if it is read.
-    fn forcing(&self, settings: &Settings, warnings: &mut Vec<String>) -> Result<Option<Source>> {
-        let needed = own_forcing(settings, self.is_coupled);
+    fn forcing(&self, warnings: &mut Vec<String>) -> Result<Option<Source>> {
+        let needed = own_forcing(self.settings, self.is_coupled);
         let is_wind = needed.iter().all(|name| omega_physics::WIND_STRESS.contains(name));
         let cause = if is_wind { format!("{} is true", WIND.path) } else { "a term with forcing is on".into() };
         let forcing = match needed.is_empty() {
             true => self.source(FORCING)?,
             false => Some(self.required(FORCING, &format!("{cause}, and needs this stream"))?),
         };
-        let lists =
-            |name: &&str| forcing.iter().flat_map(|forcing| &forcing.contents).any(|field| field.name() == *name);
-        if !needed.iter().all(lists) {
-            return Err(self
-                .document
-                .stream(FORCING)
-                .error(&CONTENTS, format!("{cause}, so list {}", needed.join(" and "))));
+        if !needed.iter().all(|name| is_listed(&forcing, name)) {
+            let problem = format!("{cause}, so list {}", needed.join(" and "));
+            return Err(self.document.stream(FORCING).error(&CONTENTS, problem));
         }
-        if forcing.is_some() && needed.is_empty() && !settings.momentum.wind.is_on {
-            warnings.push(self.unused_stress("that the stream Forcing reads")?);
+        if forcing.is_some() && needed.is_empty() {
+            self.check_stress_is_used("that the stream Forcing reads", warnings)?;
         }
         Ok(forcing)
     }
 
-    /// The warning that the stress `of` some source is not applied. It is an error unless the config says so itself.
-    pub fn unused_stress(&self, of: &str) -> Result<String> {
+    /// A stress `of` some source that is not applied is an error, or a warning if the config switches it off itself.
+    fn check_stress_is_used(&self, of: &str, warnings: &mut Vec<String>) -> Result {
         let (config, remark) = (self.document.scope(), format!("so the stress {of} has no effect"));
         match config.given(&WIND)? {
-            Some(_) => Ok(config.remark(&WIND, remark)),
-            None => Err(config.error(&WIND, remark + "; set this to true, or to false if that is meant")),
+            Some(true) => {}
+            Some(false) => warnings.push(config.remark(&WIND, remark)),
+            None => return Err(config.error(&WIND, remark + "; set this to true, or to false if that is meant")),
         }
-    }
-
-    /// A case or arrays take the place of all input streams but RestartRead. They may stand as `Default.yml` has them.
-    pub fn refuse_input_beside(&self, ocean: &Ocean) -> Result {
-        let other = if matches!(ocean, Ocean::Arrays(_)) { "the arrays take" } else { "the Case takes" };
-        let problem = format!("{other} the place of this stream, which would not be read; leave out one of the two");
-        let refusals = [MESH, VERTICAL_GRID, INITIAL_STATE, FORCING].map(|name| {
-            let (document, stream) = (self.document, self.document.stream(name));
-            let is_off = stream.chooses(&FREQUENCY) && stream.get(&FREQUENCY)? == Frequency::Never;
-            let keys: [&dyn AnyKey; 5] = [&FILENAME, &USE_POINTER, &FREQUENCY, &USE_WINDOW, &CONTENTS];
-            let Some(key) = keys.into_iter().find(|&key| !is_off && !is_as_default(document, name, key)) else {
-                return Ok(());
-            };
-            let path = format!("{STREAMS}.{name}.{}", key.path());
-            Err(document.blame(&path, &problem).into())
-        });
-        all(refusals).map(drop)
+        Ok(())
     }
 
     /// The streams InitialState and RestartRead, each if it is read. A built-in case stands in for the first.
@@ -248,22 +240,28 @@ impl Streams<'_> {
         }
         let source =
             |is_read: bool, name| is_read.then(|| self.required(name, "the run starts from this stream")).transpose();
-        both(source(reads_initial && !has_case, INITIAL_STATE), source(reads_restart, RESTART)).map(Into::into)
+        let (mut initial, restart) =
+            both(source(reads_initial && !has_case, INITIAL_STATE), source(reads_restart, RESTART))?;
+        if let (None, Some(restart), Some(_), false) = (&initial, &restart, &self.settings.sources.restoring, has_case)
+        {
+            initial = self.restoring_target(restart)?;
+        }
+        let has = |name: &str| has_case || is_listed(&initial, name) || is_listed(&restart, name);
+        require_state(self.document, self.settings, self.tracers, restart.as_ref().or(initial.as_ref()), has)?;
+        Ok([initial, restart])
     }
 }
 
-/// Configs for Omega give an input stream a Precision, which has no bearing on what is read. These would have.
+/// Configs for Omega give an input stream a Precision, which has no bearing on what is read. These keys would have.
 fn refuse_keys_of_output(stream: &Scope) -> Result {
     let problem = "it applies only to output; an input stream reads one record of one file, at start-up";
     if stream.given(&FILE_UNIT)?.is_some() {
         return Err(stream.error(&FILE_UNIT, problem));
-    }
-    if stream.given(&FILE_COUNT)?.is_some() {
+    } else if stream.given(&FILE_COUNT)?.is_some() {
         return Err(stream.error(&FILE_COUNT, problem));
     }
-    all([&TIME_MEAN, &WRITE_INITIAL_STATE]
-        .map(|key| if stream.get(key)? { Err(stream.error(key, problem)) } else { Ok(()) }))
-    .map(drop)
+    let set = [&TIME_MEAN, &WRITE_INITIAL_STATE].into_iter().filter(|key| stream.get(key).is_ok_and(|is_on| is_on));
+    refuse_all(set.map(|key| stream.error(key, problem)))
 }
 
 /// The names of the forcing that the `settings` need, but for the stress if a coupler brings that.

@@ -1,7 +1,5 @@
 //! The sections `Timing`, `Decomp` and `IO`, which say how a job runs and have no bearing on its state.
 
-use crate::Result;
-use crate::document::Scope;
 use omega_keys::*;
 use std::num::NonZeroU32;
 
@@ -27,10 +25,4 @@ keys! { KEYS;
 pub struct Timing {
     pub level: u32,
     pub all_ranks: bool,
-}
-
-impl Timing {
-    pub(crate) fn new(config: &Scope) -> Result<Self> {
-        Ok(Self { level: config.get(&TIMING_LEVEL)?, all_ranks: config.get(&PRINT_ALL_RANKS)? })
-    }
 }

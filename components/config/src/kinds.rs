@@ -2,7 +2,7 @@
 
 use omega_calendar::Unit;
 use omega_keys::spelling::suggestion;
-use omega_keys::{Key, Kind, Names, Real, Text, Written};
+use omega_keys::{Kind, Names, Real, Text, Written};
 use omega_streams::Template;
 
 /// The most streams in a config, and the most periods of each kind of statistics.
@@ -53,19 +53,6 @@ impl<T: PartialEq, K: Kind<T>> Kind<Vec<T>> for Each<K> {
             }
         }
         Ok(values)
-    }
-}
-
-/// The kind of another key.
-pub struct As<T: 'static>(pub Key<T>);
-
-impl<T> Kind<T> for As<T> {
-    fn allowed(&self) -> String {
-        self.0.kind.allowed()
-    }
-
-    fn parse(&self, text: &str) -> Result<T, String> {
-        self.0.kind.parse(text)
     }
 }
 

@@ -5,14 +5,12 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
-mod arrays;
 mod case;
 mod check;
 mod config;
 mod coupled;
 mod defaults;
 mod document;
-mod edit;
 mod error;
 mod input_streams;
 mod job;
@@ -20,29 +18,26 @@ mod kinds;
 mod ocean;
 mod physics;
 mod portable;
-mod problems;
 mod render;
 mod resume;
 mod scaling;
 mod sections;
+mod state;
 mod stored;
 mod stream_keys;
 mod streams;
-mod supply;
 mod time;
 mod tracers;
 mod yaml;
 
 pub use config::{Config, field_tables};
 pub use coupled::CoupledConfig;
-pub use edit::with_setting;
 pub use error::{Error, ErrorKind, Problem, Result};
 pub use job::Timing;
 pub use kinds::parse_length;
 pub use ocean::{Global, Location, Ocean, RESTORING_TARGET, Source};
 pub use portable::FILES;
-pub use render::{default_yaml, key_tables};
+pub use render::{default_yaml, key_tables, with_setting};
 pub use stored::{Difference, StoredConfig};
 pub use stream_keys::{INITIAL_STATE, RESTART};
-
 pub use time::{Coupling, StartFrom};

@@ -1,10 +1,10 @@
 //! Reads the model's [`Settings`], and refuses those that contradict each other.
 
 use crate::document::{Document, TRACERS};
-use crate::problems::Problems;
+use crate::error::Problems;
 use crate::sections::all_keys;
 use crate::tracers::BASE_TRACERS;
-use crate::yaml::{Node, Origin};
+use crate::yaml::Node;
 use omega_keys::{Conflict, Reader};
 use omega_physics::Settings;
 
@@ -23,14 +23,13 @@ pub fn checked_settings(
     let mut refused = Vec::from_iter(refused.map(|key| key.path()));
     refused.extend(refused.contains(&BASE_TRACERS.path).then_some(TRACERS));
     let blame = |Conflict { keys, problem }: Conflict| {
-        let is_given = |path: &&&str| document.root.at(path).is_some_and(|node| node.origin != Origin::Default);
-        let path = *keys.iter().find(is_given).unwrap_or(&keys[0]);
+        let path = *keys.iter().find(|path| document.root.chooses(path)).unwrap_or(&keys[0]);
         let default = all_keys().find(|key| key.path() == path).and_then(|key| key.default()).map(Node::builtin);
         let blamed = document.describe(path, document.root.at(path).or(default.as_ref()), problem);
         (!keys.iter().any(|key| refused.contains(key))).then_some(blamed)
     };
     let conflicts = settings.conflicts(&Vec::from_iter(tracers.iter().map(String::as_str)));
-    reader.errors.0.into_iter().chain(conflicts).filter_map(blame).for_each(|problem| problems.add(problem));
+    problems.0.extend(reader.errors.0.into_iter().chain(conflicts).filter_map(blame));
     warnings.extend(reader.warnings.0.into_iter().filter_map(blame).map(|remark| remark.message));
     settings
 }

@@ -5,10 +5,10 @@ use crate::analysis::STATS_TOTALS;
 use crate::document::{ROOT, STREAMS, TRACERS};
 use crate::render::nested;
 use crate::sections::all_keys;
-use crate::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE, MESH, READ_STREAMS, VERTICAL_GRID};
+use crate::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE, MESH, VERTICAL_GRID};
 use crate::time::*;
 use crate::tracers::BASE_TRACERS;
-use crate::yaml::{Node, Origin, Value};
+use crate::yaml::{Node, Value};
 use crate::{Config, RESTORING_TARGET, Result};
 use omega_calendar::Interval;
 use omega_keys::AnyKey;
@@ -66,16 +66,15 @@ impl Config {
         let (config, mut remarks) = (self.document.scope(), Vec::new());
         remarks.extend(self.foreign_tracer().map(|problem| problem + ", so it cannot run these files"));
         if config.get(&HORIZONTAL_LIMITER)? {
-            remarks.push(
-                "Omega has no horizontal limiter, so in its runs of this config tracers will overshoot at fronts"
-                    .into(),
-            );
+            let remark =
+                "Omega has no horizontal limiter, so in its runs of this config tracers will overshoot at fronts";
+            remarks.push(remark.into());
         }
         let mut root = Node::EMPTY;
         for key in all_keys().filter(|key| !FOREIGN_KEYS.iter().any(|foreign| key.path().starts_with(foreign))) {
             // The groups keep their order, which is that of the tracers.
             if let Some(groups) = self.document.root.child(TRACERS).filter(|_| key.path() == BASE_TRACERS.path) {
-                root.supply(TRACERS, groups);
+                root.set(TRACERS, groups.clone());
             }
             copy(key, &self.document.root, &mut root);
         }
@@ -89,7 +88,7 @@ impl Config {
             remarks
                 .push(format!("Omega has no split stepper, so this takes RungeKutta4 steps of {} s", step.seconds()));
         }
-        root.supply(STREAMS, &self.portable_streams(&mut remarks)?);
+        root.set(STREAMS, self.portable_streams(&mut remarks)?);
         let mut text = String::new();
         nested(&mut text, ROOT, &root, 0);
         Ok((text, remarks))
@@ -99,19 +98,15 @@ impl Config {
         let document = &self.document;
         let (defaults, mut streams) = (Node::builtin(DEFAULT_STREAMS), Node::EMPTY);
         for (name, file) in FILES.into_iter().filter(|&(name, _)| name != FORCING || self.has_wind()) {
-            streams.supply(name, defaults.child(name).expect("the input streams have defaults"));
+            streams.set(name, defaults.child(name).expect("the input streams have defaults").clone());
             set(&mut streams, &format!("{name}.Filename"), file);
             set(&mut streams, &format!("{name}.FreqUnits"), "OnStartup");
         }
         let target = if self.settings.sources.restoring.is_some() { RESTORING_TARGET } else { "" };
         set(&mut streams, &format!("{INITIAL_STATE}.Contents"), format!("[State, Tracers, {target}]"));
 
-        let is_output =
-            |name: &str| self.outputs.iter().any(|output| output.name == name) && !READ_STREAMS.contains(&name);
         for (name, given) in document.entries(STREAMS) {
-            if !is_output(name) {
-                continue;
-            }
+            let Some(written) = self.outputs.iter().find(|output| output.name == *name) else { continue };
             let mut output = Node::EMPTY;
             for key in stream::STREAM_KEYS.iter().filter(|key| key.path() != stream::WRITE_INITIAL_STATE.path) {
                 if !OPTIONAL_STREAM_KEYS.contains(&key.path()) || given.at(key.path()).is_some() {
@@ -121,21 +116,19 @@ impl Config {
             if document.stream(name).get(&stream::TIME_MEAN)? {
                 remarks.push(format!("Omega has no TimeMean, so in its runs the stream {name} will hold snapshots"));
             }
-            if let Some(stream) = self.outputs.iter().find(|it| it.name == *name && it.if_exists == IfExists::Keep) {
-                set(&mut output, stream::IF_EXISTS.path, if stream.is_restart { "fail" } else { "append" });
+            if written.if_exists == IfExists::Keep {
+                set(&mut output, stream::IF_EXISTS.path, if written.is_restart { "fail" } else { "append" });
             }
             // Omega appends only to files that have a period.
-            if self.outputs.iter().any(|output| output.name == *name && output.appends()) {
-                output.supply(stream::FILE_COUNT.path, &Node::builtin("9999"));
-                output.supply(stream::FILE_UNIT.path, &Node::builtin("years"));
+            if written.appends() {
+                output.set_default(stream::FILE_COUNT.path, Node::builtin("9999"));
+                output.set_default(stream::FILE_UNIT.path, Node::builtin("years"));
             }
             let mut contents = document.stream(name).get(&stream::CONTENTS)?;
             contents.retain(|name| !FOREIGN_FIELDS.iter().any(|foreign| foreign.eq_ignore_ascii_case(name)));
             let contents = contents.into_iter().map(|name| Node { value: Value::Text(name), ..Node::EMPTY });
-            if let Some(node) = output.make(stream::CONTENTS.path, Origin::Default) {
-                node.value = Value::List(contents.collect());
-            }
-            streams.supply(name, &output);
+            output.set(stream::CONTENTS.path, Node { value: Value::List(contents.collect()), ..Node::EMPTY });
+            streams.set(name, output);
         }
         Ok(streams)
     }
@@ -148,12 +141,10 @@ impl Config {
 /// The key's value in `from`, or its default.
 fn copy(key: &dyn AnyKey, from: &Node, to: &mut Node) {
     if let Some(value) = from.at(key.path()).cloned().or(key.default().map(Node::builtin)) {
-        to.supply(key.path(), &value);
+        to.set_default(key.path(), value);
     }
 }
 
 fn set(root: &mut Node, path: &str, value: impl ToString) {
-    if let Some(node) = root.make(path, Origin::Default) {
-        *node = Node::builtin(&value.to_string());
-    }
+    root.set(path, Node::builtin(&value.to_string()));
 }

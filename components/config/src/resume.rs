@@ -2,7 +2,7 @@
 
 use crate::stream_keys::RESTART;
 use crate::time::{START_TYPE, Stop};
-use crate::yaml::{Node, Origin};
+use crate::yaml::Node;
 use crate::{Config, Location, Ocean, RESTORING_TARGET, Source};
 use omega_calendar::Instant;
 use omega_streams::{Catalogue, Field, Timing, TracerGroup, WriteStream};
@@ -16,10 +16,7 @@ impl Config {
 
     /// The stop time of a run that began at `start`.
     pub fn end(&self, start: Instant) -> Instant {
-        match self.time.stop {
-            Stop::At(time) => time,
-            Stop::After(duration) => start + duration,
-        }
+        self.time.end(start)
     }
 
     /// The streams of the config, and the spare restart.
@@ -47,8 +44,8 @@ impl Config {
         format!("{} {} {files:?}", self.journal_name().display(), self.calendar().date(self.origin()))
     }
 
-    /// The files that a job without a restart takes its state from. A coupled job has no journal to save it from
-    /// reading them anew for their checksums, so it has none.
+    /// The files that a job without a restart takes its state from, whose checksums go into its restarts. A coupled job
+    /// lists none, since it has no journal in which to cache the checksums.
     pub fn initial_files(&self) -> Vec<PathBuf> {
         let files = self.initial_file.iter().cloned().chain(self.case_files().into_iter().map(PathBuf::from));
         files.filter(|_| self.coupling.is_none()).collect()
@@ -77,10 +74,9 @@ impl Config {
         let mut config = Self { continues_own_run: true, ..self.clone() };
         config.time.stop = Stop::At(self.end(start));
         config.outputs.retain(|stream| stream.timing != Timing::OnStartup || time == start);
-        if self.takes_restart_time().is_ok_and(|takes| !takes)
-            && let Some(node) = config.document.root.make(START_TYPE.path, Origin::Default)
-        {
-            *node = Node::builtin("Continue");
+        if !self.takes_restart_time {
+            config.takes_restart_time = true;
+            config.document.root.set(START_TYPE.path, Node::builtin("Continue"));
             config.resolved = Default::default();
         }
 

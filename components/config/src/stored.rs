@@ -8,18 +8,16 @@ use crate::stream_keys::*;
 use crate::time::{CALENDAR, START_TIME, START_TYPE, StartType, Stop, instant};
 use crate::yaml::{Node, Origin};
 use crate::{Config, Ocean, Result, analysis, input_streams, render};
+use itertools::Itertools;
 use omega_calendar::Instant;
 use omega_keys::spelling::letters;
-use omega_keys::{AnyKey, Kind};
-use omega_keys::{Duration, Flag, Names, Real};
-use omega_physics::keys::BAROTROPIC_STEPPER;
-use omega_physics::keys::{PROJECT_STRESS, RESTORING, WET_AREA, WIND};
+use omega_keys::{AnyKey, Duration, Flag, Kind, Names, Real};
+use omega_physics::keys::{BAROTROPIC_STEPPER, PROJECT_STRESS, RESTORING, WET_AREA, WIND};
 use omega_streams::{ReadRules, Template};
 use std::collections::BTreeSet;
-use std::fmt;
 
 /// The sections and keys that have no bearing on the state at a given time.
-const FREE: [&str; 10] = [
+const JOB_KEYS: [&str; 10] = [
     "Timing",
     "Decomp",
     "IO",
@@ -44,6 +42,8 @@ pub struct StoredConfig {
 }
 
 /// A key in which another run differs, with its value there and here.
+#[derive(derive_more::Display)]
+#[display("{key} was {}, and is now {}", values[0], values[1])]
 pub struct Difference {
     pub key: String,
     pub values: [String; 2],
@@ -56,13 +56,6 @@ impl Difference {
     }
 }
 
-impl fmt::Display for Difference {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { key, values: [then, now] } = self;
-        write!(out, "{key} was {then}, and is now {now}")
-    }
-}
-
 fn filename_key(stream: &str) -> String {
     format!("{STREAMS}.{stream}.{}", FILENAME.path)
 }
@@ -72,7 +65,7 @@ fn physical_keys() -> impl Iterator<Item = &'static str> {
     let is_within = |key: &str, section: &str| {
         key.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
-    all_keys().map(|key| key.path()).filter(move |key| !FREE.iter().chain([&TRACERS]).any(|free| is_within(key, free)))
+    all_keys().map(|key| key.path()).filter(move |key| !JOB_KEYS.iter().chain([&TRACERS]).any(|it| is_within(key, it)))
 }
 
 /// Whether the key bears on the state, and does not choose the input.
@@ -87,15 +80,13 @@ fn canonical(node: &Node) -> String {
         let flag = || Flag.parse(text).map(|flag| flag.to_string());
         number.map(|number| format!("{:e}", number + 0.0)).or_else(|_| flag()).unwrap_or_else(|_| letters(text))
     };
-    let words =
-        BTreeSet::from_iter(Names.read(&node.written()).iter().flatten().map(word).filter(|word| word != "none"));
-    Vec::from_iter(words).join(",")
+    Names.read(&node.written()).iter().flatten().map(word).filter(|word| word != "none").sorted().dedup().join(",")
 }
 
 impl StoredConfig {
     pub fn parse(text: &str) -> Result<Self> {
         let mut document = complete_document(ROOT, text, &[])?;
-        LATER_KEYS.iter().for_each(|(key, value)| document.root.supply(key, &Node::builtin(value)));
+        LATER_KEYS.iter().for_each(|(key, value)| document.root.set_default(key, Node::builtin(value)));
         crate::case::remove_idle_keys(&mut document);
         Ok(Self::of(document))
     }
@@ -103,7 +94,7 @@ impl StoredConfig {
     fn of(mut document: Document) -> Self {
         for (key, default) in all_keys().filter_map(|key| Some((key.path(), key.default()?))) {
             if document.root.at(key).is_none() {
-                document.root.supply(key, &Node::builtin(default));
+                document.root.set(key, Node::builtin(default));
             }
         }
         let streams = document.entries(STREAMS).iter().map(|(name, _)| name);
@@ -112,7 +103,7 @@ impl StoredConfig {
             stream.get(&FREQUENCY).ok().filter(|&frequency| frequency != Frequency::Never)?;
             stream.get(&FILENAME).ok().map(Template)
         });
-        let names = names.chain(analysis::filenames(&document.scope()).unwrap_or_default());
+        let names = names.chain(analysis::filenames(&document.scope()));
         let files = names.map(|name| name.key().to_owned()).collect();
         Self { document, files }
     }
@@ -133,11 +124,11 @@ impl StoredConfig {
         let mut streams = Node::builtin("{}");
         for name in [MESH, VERTICAL_GRID].into_iter().filter(|_| !has_case) {
             let file = document.root.at(&filename_key(name));
-            file.iter().for_each(|file| streams.supply(&format!("{name}.{}", FILENAME.path), file));
+            file.iter().for_each(|file| streams.set(&format!("{name}.{}", FILENAME.path), (*file).clone()));
         }
         let needing_streams = [WIND.path, RESTORING.path, TRACERS].into_iter().filter(|_| !has_case);
         needing_streams.chain([STREAMS, "Analysis", START_TYPE.path]).for_each(|key| _ = document.root.remove(key));
-        document.root.supply(STREAMS, &streams);
+        document.root.set(STREAMS, streams);
         Config::parse(ROOT, &render::yaml(&document, false), &[])
     }
 }
@@ -163,7 +154,7 @@ impl Config {
 
     /// Whether the key is one of the physics, and the config leaves it to its default.
     fn leaves_to_default(&self, key: &str) -> bool {
-        is_of_physics(key) && self.document.root.at(key).is_none_or(|node| node.origin == Origin::Default)
+        is_of_physics(key) && !self.document.root.chooses(key)
     }
 
     /// For a job that resumes the run of `former`, whose defaults were others: each key that this config leaves to its
@@ -171,8 +162,8 @@ impl Config {
     pub fn with_defaults_of(&self, former: &StoredConfig) -> Result<Self> {
         let mut document = self.document.clone();
         for key in physical_keys().filter(|key| self.leaves_to_default(key)) {
-            if let Some((value, node)) = former.document.root.at(key).zip(document.root.make(key, Origin::Default)) {
-                *node = Node { origin: Origin::Default, ..value.clone() };
+            if let Some(value) = former.document.root.at(key) {
+                document.root.set(key, Node { origin: Origin::Default, ..value.clone() });
             }
         }
         let arrays = if let Ocean::Arrays(input) = &self.ocean { Some(input.clone()) } else { None };
@@ -189,7 +180,7 @@ impl Config {
         let mut keys =
             Vec::from_iter(physical_keys().map(String::from).chain(groups).chain(READ_STREAMS.map(filename_key)));
 
-        // To continue is to resume, unless that starts a duration anew.
+        // A change of StartType alone makes no other run, unless it resets the clock or starts a duration anew.
         let [then, now] = documents.map(|document| document.scope().given(&START_TYPE).ok().flatten());
         let is_next_leg = matches!(self.time.stop, Stop::After(_)) && self.restart.is_some();
         if !is_next_leg && ![then, now].contains(&Some(StartType::Hybrid)) {

@@ -3,12 +3,13 @@
 use crate::Result;
 use crate::defaults::default_document;
 use crate::document::{Document, STREAMS, Scope};
-use crate::problems::{all, both};
+use crate::error::{Problems, both, refuse_all};
 use crate::stream_keys::*;
 use crate::time::{Time, instant};
 use omega_calendar::{Instant, Period};
 use omega_keys::Key;
 use omega_keys::spelling::{did_you_mean, misspelt};
+use omega_physics::Settings;
 use omega_streams::{Catalogue, Encoding, Field, Precision, Template, Timing, WriteStream};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -18,6 +19,8 @@ const MOST_UNKNOWN_FIELDS: usize = 10;
 
 pub struct Streams<'a> {
     pub document: &'a Document,
+    pub settings: &'a Settings,
+    pub tracers: &'a [String],
     pub time: Time,
     pub catalogue: Catalogue,
     pub is_coupled: bool,
@@ -27,13 +30,12 @@ impl Streams<'_> {
     /// The fields and groups that `key` lists.
     pub(crate) fn fields(&self, scope: &Scope, key: &Key<Vec<String>>) -> Result<Vec<Field>> {
         let names = scope.get(key)?;
-        self.catalogue.select(&names).or_else(|_| {
-            let is_unknown = |name: &&String| !self.catalogue.names().any(|known| known.eq_ignore_ascii_case(name));
-            all(names.iter().filter(is_unknown).take(MOST_UNKNOWN_FIELDS).map(|unknown| {
-                let hint = did_you_mean(misspelt(unknown, self.catalogue.names()));
-                Err(scope.error(key, format!("{unknown} is no field or group of this run{hint}")))
-            }))
-        })
+        let is_unknown = |name: &&String| !self.catalogue.names().any(|known| known.eq_ignore_ascii_case(name));
+        let refusals = names.iter().filter(is_unknown).take(MOST_UNKNOWN_FIELDS).map(|unknown| {
+            let hint = did_you_mean(misspelt(unknown, self.catalogue.names()));
+            scope.error(key, format!("{unknown} is no field or group of this run{hint}"))
+        });
+        self.catalogue.select(&names).or_else(|_| refuse_all(refusals).map(|()| Vec::new()))
     }
 
     pub(crate) fn window(&self, stream: &Scope) -> Result<Option<Range<Instant>>> {
@@ -41,33 +43,27 @@ impl Streams<'_> {
             // Configs for Omega keep the times of a window that they switch off.
             let has_own_time = stream.get(&FREQUENCY).is_ok_and(|frequency| frequency == Frequency::AtTime);
             let limits = [(!has_own_time).then_some(&WINDOW_START), Some(&WINDOW_END)];
-            if let Some(key) =
-                limits.into_iter().flatten().find(|key| stream.chooses(key) && !stream.chooses(&USE_WINDOW))
-            {
-                return Err(stream.error(key, "it has no effect without UseStartEnd: true"));
-            }
-            return Ok(None);
+            let idle = limits.into_iter().flatten().find(|key| stream.chooses(key) && !stream.chooses(&USE_WINDOW));
+            return idle.map_or(Ok(None), |key| Err(stream.error(key, "it has no effect without UseStartEnd: true")));
         }
         let [start, end] = [&WINDOW_START, &WINDOW_END].map(|key| instant(stream, self.time.calendar, key));
-        let window = both(start, end).map(|(start, end)| start..end)?;
-        if window.end < window.start {
-            Err(stream.error(&WINDOW_END, "that is before the stream's StartTime"))
-        } else {
-            Ok(Some(window))
+        match both(start, end)? {
+            (start, end) if end < start => Err(stream.error(&WINDOW_END, "that is before the stream's StartTime")),
+            (start, end) => Ok(Some(start..end)),
         }
     }
 
-    pub fn outputs(&self, warnings: &mut Vec<String>) -> Result<Vec<WriteStream>> {
-        let names = self.document.entries(STREAMS).iter().map(|it| &it.0);
-        let others = names.filter(|name| !is_input(name));
-        Ok(all(others.map(|name| self.written(name, warnings)))?.into_iter().flatten().collect())
+    /// The streams of `IOStreams` that are written, but for those that have `problems`.
+    pub fn outputs(&self, problems: &mut Problems, warnings: &mut Vec<String>) -> Vec<WriteStream> {
+        let names = self.document.entries(STREAMS).iter().map(|it| &it.0).filter(|name| !is_input(name));
+        names.filter_map(|name| problems.take(self.written(name, warnings))?).collect()
     }
 
     /// One of the streams that are not input, unless it writes nothing.
     fn written(&self, name: &str, warnings: &mut Vec<String>) -> Result<Option<WriteStream>> {
         let stream = self.document.stream(name);
         let frequency = stream.get(&FREQUENCY);
-        if frequency.as_ref().is_ok_and(|&frequency| frequency == Frequency::Never) {
+        if let Ok(Frequency::Never) = frequency {
             return Ok(None);
         }
         if stream.get(&MODE)? == Mode::Read {
@@ -90,11 +86,11 @@ impl Streams<'_> {
         let output = timing.and_then(|timing| self.output(name, &stream, timing)).map_err(|first| {
             let parts =
                 [self.fields(&stream, &CONTENTS).err(), stream.get(&FILENAME).err(), self.window(&stream).err()];
-            all::<()>(parts.into_iter().flatten().chain([first]).map(Err)).expect_err("the first is among them")
+            refuse_all(parts.into_iter().flatten().chain([first])).expect_err("the first is among them")
         })?;
         if output.is_restart && output.encoding.precision == Precision::Single {
-            warnings
-                .push(stream.remark(&PRECISION, "a double-precision run will not continue exactly from this restart"));
+            let remark = "a double-precision run will not continue exactly from this restart";
+            warnings.push(stream.remark(&PRECISION, remark));
         }
         Ok(Some(output))
     }
@@ -126,11 +122,8 @@ impl Streams<'_> {
         let lists_restart = stream.get(&CONTENTS)?.iter().any(|name| name.eq_ignore_ascii_case("Restart"));
         let (filename, contents) = (Template(stream.get(&FILENAME)?), self.fields(stream, &CONTENTS)?);
         let is_restart = lists_restart || name.eq_ignore_ascii_case(RESTART_OUTPUT);
-        let mut output = WriteStream {
-            file_period,
-            is_restart,
-            ..self.plain_output(name.into(), filename, stream, timing, contents)?
-        };
+        let mut output = WriteStream { file_period, is_restart, ..WriteStream::new(name, filename, timing, contents) };
+        self.read_output_keys(stream, &mut output)?;
         if is_restart {
             self.catalogue.complete_restart(&mut output.contents);
         }
@@ -148,28 +141,13 @@ impl Streams<'_> {
         Ok(output)
     }
 
-    /// An output stream from the keys that `IOStreams` and `Analysis` have in common.
-    pub(crate) fn plain_output(
-        &self,
-        name: String,
-        filename: Template,
-        stream: &Scope,
-        timing: Timing,
-        contents: Vec<Field>,
-    ) -> Result<WriteStream> {
-        Ok(WriteStream {
-            name,
-            filename,
-            pointer: stream.get(&USE_POINTER)?.then(|| stream.get(&POINTER).map(PathBuf::from)).transpose()?,
-            if_exists: stream.get(&IF_EXISTS)?,
-            encoding: Encoding { format: stream.get(&FORMAT)?, precision: stream.get(&PRECISION)? },
-            timing,
-            file_period: None,
-            window: self.window(stream)?,
-            writes_initial_state: stream.get(&WRITE_INITIAL_STATE)?,
-            contents,
-            is_restart: false,
-            names_means_by_end: false,
-        })
+    /// Completes an `output` from the keys that `IOStreams` and `Analysis` have in common.
+    pub(crate) fn read_output_keys(&self, stream: &Scope, output: &mut WriteStream) -> Result {
+        output.pointer = stream.get(&USE_POINTER)?.then(|| stream.get(&POINTER).map(PathBuf::from)).transpose()?;
+        output.if_exists = stream.given(&IF_EXISTS)?.unwrap_or(output.if_exists);
+        output.encoding = Encoding { format: stream.get(&FORMAT)?, precision: stream.get(&PRECISION)? };
+        output.window = self.window(stream)?;
+        output.writes_initial_state = stream.get(&WRITE_INITIAL_STATE)?;
+        Ok(())
     }
 }

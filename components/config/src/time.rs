@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::document::Scope;
+use crate::error::both;
 use crate::kinds::*;
-use crate::problems::both;
 use omega_calendar::{Calendar, Clock, Instant, Interval};
 use omega_keys::*;
 use omega_physics::keys::TIME_STEP;
@@ -90,7 +90,7 @@ impl Time {
     }
 
     /// What the streams are checked with if [`Self::new`] has failed.
-    pub(crate) fn stand_in(config: &Scope) -> Self {
+    pub(crate) fn fallback(config: &Scope) -> Self {
         let calendar = config.get(&CALENDAR).unwrap_or(Calendar::Gregorian);
         let origin = instant(config, calendar, &START_TIME).unwrap_or_default();
         Self { calendar, origin, step: Interval::DAY, stop: Stop::After(Interval::DAY) }
@@ -99,32 +99,31 @@ impl Time {
     fn stop(config: &Scope, calendar: Calendar, origin: Instant) -> Result<Stop> {
         let stop_time = config.get(&STOP_TIME)?.map(|text| calendar.parse(&text));
         let stop_time = stop_time.transpose().map_err(|cause| config.error(&STOP_TIME, cause))?;
-        Ok(match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?, stop_time) {
-            (Some(StopType::AtTime), None, None) => Stop::At(instant(config, calendar, &STOP_CRITERION)?),
+        match (config.given(&STOP_TYPE)?, config.get(&RUN_DURATION)?, stop_time) {
+            (Some(StopType::AtTime), None, None) => instant(config, calendar, &STOP_CRITERION).map(Stop::At),
             (Some(StopType::AfterDuration), None, None) => {
-                Stop::After(duration(config, calendar, &STOP_CRITERION, &config.get(&STOP_CRITERION)?)?)
+                duration(config, calendar, &STOP_CRITERION, &config.get(&STOP_CRITERION)?).map(Stop::After)
             }
-            (Some(_), ..) => {
-                return Err(config.error(&STOP_TYPE, "StopTime or RunDuration is given too; keep one form"));
-            }
-            _ if config.given(&STOP_CRITERION)?.is_some() => {
-                return Err(config.error(&STOP_CRITERION, "it needs StopType"));
-            }
+            (Some(_), ..) => Err(config.error(&STOP_TYPE, "StopTime or RunDuration is given too; keep one form")),
+            _ if config.given(&STOP_CRITERION)?.is_some() => Err(config.error(&STOP_CRITERION, "it needs StopType")),
             // RunDuration counts from StartTime, even after a restart.
-            (None, Some(text), _) => Stop::At(origin + duration(config, calendar, &RUN_DURATION, &text)?),
-            (None, None, Some(time)) => Stop::At(time),
-            (None, None, None) => {
-                return Err(config.error(&STOP_TIME, "so is RunDuration, and the run would never end"));
-            }
-        })
+            (None, Some(text), _) => Ok(Stop::At(origin + duration(config, calendar, &RUN_DURATION, &text)?)),
+            (None, None, Some(time)) => Ok(Stop::At(time)),
+            (None, None, None) => Err(config.error(&STOP_TIME, "so is RunDuration, and the run would never end")),
+        }
+    }
+
+    /// The stop time of a job that begins at `start`.
+    pub(crate) fn end(&self, start: Instant) -> Instant {
+        match self.stop {
+            Stop::At(time) => time,
+            Stop::After(duration) => start + duration,
+        }
     }
 
     /// The steps of a job that begins at `start`.
     pub(crate) fn clock(&self, config: &Scope, start: Instant) -> Result<Clock> {
-        let length = match self.stop {
-            Stop::At(time) => time - start,
-            Stop::After(duration) => duration,
-        };
+        let length = self.end(start) - start;
         if length <= Interval::ZERO {
             let from = if start == self.origin { "StartTime" } else { "the time of the restart" };
             let problem = format!("the run would end at or before {from}, which is {}", self.calendar.date(start));
@@ -134,10 +133,8 @@ impl Time {
                 (None, None) => config.error(&STOP_TIME, problem),
             });
         }
-        let steps = length
-            .div_ceil(self.step)
-            .try_into()
-            .map_err(|_| config.error(&TIME_STEP, "the run has too many steps"))?;
+        let steps = length.div_ceil(self.step).try_into();
+        let steps = steps.map_err(|_| config.error(&TIME_STEP, "the run has too many steps"))?;
         Ok(Clock { calendar: self.calendar, origin: self.origin, start, step: self.step, steps })
     }
 }
@@ -162,11 +159,4 @@ pub enum StartFrom {
     InitialStateLagged,
     /// The stream RestartRead, at the time in its file. That is E3SM's continue run and its branch run.
     Restart,
-}
-
-impl Coupling {
-    /// When a job without a restart begins, if not at the start time.
-    pub(crate) fn lagged_start(&self) -> Option<Instant> {
-        (self.start_from == StartFrom::InitialStateLagged).then(|| self.start + self.interval)
-    }
 }

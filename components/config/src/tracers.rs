@@ -2,9 +2,8 @@
 
 use crate::Result;
 use crate::document::{Document, TRACERS};
-use crate::problems::Problems;
-use omega_keys::Names;
-use omega_keys::{Kind, keys};
+use crate::error::Problems;
+use omega_keys::{Kind, Names, keys};
 use omega_physics::{MOST_TRACERS, SALINITY, TEMPERATURE};
 use omega_streams::{Catalogue, TracerGroup};
 use std::collections::HashSet;
@@ -23,7 +22,7 @@ pub fn groups(document: &Document, problems: &mut Problems) -> Result<Vec<Tracer
     let (mut groups, mut seen) = (Vec::new(), HashSet::new());
     for (name, node) in document.entries(TRACERS) {
         let mut refuse =
-            |problem: String| problems.add(document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
+            |problem: String| problems.0.push(document.describe(&format!("{TRACERS}.{name}"), Some(node), problem));
         let mut tracers = Names.read(&node.written()).map_err(&mut refuse).unwrap_or_default();
         // The model refuses so many, and the rest would take long to check.
         if seen.len() > MOST_TRACERS {
@@ -34,10 +33,8 @@ pub fn groups(document: &Document, problems: &mut Problems) -> Result<Vec<Tracer
             refuse(format!("{taken} is already the name of a field, a group or a dimension"));
         }
         for tracer in &mut tracers {
-            if let Some(active) = [TEMPERATURE, SALINITY].into_iter().find(|active| active.eq_ignore_ascii_case(tracer))
-            {
-                *tracer = active.into();
-            }
+            let active = [TEMPERATURE, SALINITY].into_iter().find(|active| active.eq_ignore_ascii_case(tracer));
+            *tracer = active.unwrap_or(tracer).into();
             if !tracer.starts_with(char::is_alphanumeric) || tracer.contains('/') || tracer.len() > LONGEST_NAME {
                 let rule = format!("begins with a letter or a digit, has no / and has at most {LONGEST_NAME} bytes");
                 refuse(format!("NetCDF cannot store {tracer}; a name {rule}"));

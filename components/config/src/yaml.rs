@@ -2,6 +2,7 @@
 //!
 //! Scalars stay text, because only a key's declaration says what `020` or `10:00` means.
 
+use itertools::Itertools;
 use omega_keys::Written;
 use std::collections::{HashMap, HashSet};
 use yaml_rust2::parser::{Event, Parser};
@@ -40,8 +41,8 @@ impl Node {
 
     /// Reads one document. `origin` says what a line number stands for.
     pub fn parse(text: &str, origin: fn(usize) -> Origin) -> Result<Self, ScanError> {
-        let mut reader =
-            Reader { parser: Parser::new_from_str(text), origin, anchors: HashMap::new(), spent: Size::default() };
+        let (parser, anchors) = (Parser::new_from_str(text), HashMap::new());
+        let mut reader = Reader { parser, origin, anchors, values: 0, bytes: 0 };
         let mut document = None;
         loop {
             match reader.parser.next_token()? {
@@ -111,13 +112,23 @@ impl Node {
         })
     }
 
-    /// Adds `value` under `name`, unless there is something already.
-    pub fn supply(&mut self, name: &str, value: &Self) {
-        if self.at(name).is_none()
-            && let Some(node) = self.make(name, Origin::Default)
-        {
-            *node = value.clone();
+    /// Puts `value` at `path`, unless the path leads through another value.
+    pub fn set(&mut self, path: &str, value: Self) {
+        if let Some(node) = self.make(path, Origin::Default) {
+            *node = value;
         }
+    }
+
+    /// Puts `value` at `path`, unless there is something already.
+    pub fn set_default(&mut self, path: &str, value: Self) {
+        if self.at(path).is_none() {
+            self.set(path, value);
+        }
+    }
+
+    /// Whether the config or the command line gives what is at `path`, which is so not left to a default.
+    pub fn chooses(&self, path: &str) -> bool {
+        self.at(path).is_some_and(|node| node.origin != Origin::Default)
     }
 
     /// Takes away the node at `path`, if there is one.
@@ -134,38 +145,9 @@ impl Node {
     /// Gives the key at `path` another name, unless its section has been given that one too. Says whether it did.
     pub fn rename(&mut self, path: &str, name: &str) -> bool {
         let new = format!("{}{name}", path.trim_end_matches(|letter| letter != '.'));
-        let is_free = self.at(&new).is_none_or(|other| other.origin == Origin::Default);
-        let node = is_free.then(|| self.remove(path)).flatten();
-        node.zip(is_free.then(|| self.make(&new, Origin::Default)).flatten())
-            .map(|(node, place)| *place = node)
-            .is_some()
+        let node = if self.chooses(&new) { None } else { self.remove(path) };
+        node.map(|node| self.set(&new, node)).is_some()
     }
-
-    fn size(&self) -> Size {
-        let add = |total: Size, (name, child): (&str, &Self)| {
-            let Size { values, bytes, depth } = child.size();
-            Size {
-                values: total.values + values,
-                bytes: total.bytes + name.len() + bytes,
-                depth: total.depth.max(depth + 1),
-            }
-        };
-        let own = Size { values: 1, ..Size::default() };
-        match &self.value {
-            Value::Empty => own,
-            Value::Text(text) => Size { bytes: text.len(), ..own },
-            Value::List(items) => items.iter().map(|item| ("", item)).fold(own, add),
-            Value::Map(entries) => entries.iter().map(|(name, node)| (name.as_str(), node)).fold(own, add),
-        }
-    }
-}
-
-/// How large a tree of YAML is.
-#[derive(Clone, Copy, Default)]
-struct Size {
-    values: usize,
-    bytes: usize,
-    depth: usize,
 }
 
 /// YAML on one line.
@@ -174,10 +156,10 @@ impl std::fmt::Display for Node {
         match &self.value {
             Value::Empty => out.write_str("~"),
             Value::Text(text) => out.write_str(&scalar(text)),
-            Value::List(items) => write!(out, "[{}]", Vec::from_iter(items.iter().map(Self::to_string)).join(", ")),
+            Value::List(items) => write!(out, "[{}]", items.iter().format(", ")),
             Value::Map(entries) => {
                 let entries = entries.iter().map(|(key, node)| format!("{}: {node}", scalar(key)));
-                write!(out, "{{{}}}", Vec::from_iter(entries).join(", "))
+                write!(out, "{{{}}}", entries.format(", "))
             }
         }
     }
@@ -202,7 +184,9 @@ struct Reader<'a> {
     parser: Parser<std::str::Chars<'a>>,
     origin: fn(usize) -> Origin,
     anchors: HashMap<usize, Node>,
-    spent: Size,
+    /// The size of the document so far, with its aliases expanded.
+    values: usize,
+    bytes: usize,
 }
 
 impl Reader<'_> {
@@ -210,23 +194,18 @@ impl Reader<'_> {
     fn node(&mut self, depth: usize) -> Result<Option<Node>, ScanError> {
         let (event, place) = self.parser.next_token()?;
         let bytes = if let Event::Scalar(text, ..) = &event { text.len() } else { 0 };
-        self.spend(Size { values: 1, bytes, depth }, place)?;
+        self.count(bytes, depth, place)?;
         let (value, anchor) = match event {
             Event::Scalar(text, TScalarStyle::Plain, anchor, _) if is_null(&text) => (Value::Empty, anchor),
             Event::Scalar(text, _, anchor, _) => (Value::Text(text), anchor),
-            Event::SequenceStart(anchor, _) => (
-                Value::List(std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_, _>>()?),
-                anchor,
-            ),
+            Event::SequenceStart(anchor, _) => {
+                (Value::List(std::iter::from_fn(|| self.node(depth + 1).transpose()).try_collect()?), anchor)
+            }
             Event::MappingStart(anchor, _) => (Value::Map(self.entries(depth + 1)?), anchor),
             Event::Alias(anchor) => {
-                let node = self
-                    .anchors
-                    .get(&anchor)
-                    .ok_or_else(|| ScanError::new(place, "an alias inside its own anchor"))?
-                    .clone();
-                let size = node.size();
-                self.spend(Size { depth: depth + size.depth, ..size }, place)?;
+                let node = self.anchors.get(&anchor).cloned();
+                let node = node.ok_or_else(|| ScanError::new(place, "an alias inside its own anchor"))?;
+                self.count_copy("", &node, depth, place)?;
                 (node.value, 0)
             }
             _ => return Ok(None),
@@ -234,10 +213,7 @@ impl Reader<'_> {
         let node = Node { origin: (self.origin)(place.line()), value };
         if node.entries().len() > MAX_ENTRIES || matches!(&node.value, Value::List(items) if items.len() > MAX_ENTRIES)
         {
-            return Err(ScanError::new_string(
-                place,
-                format!("more than {MAX_ENTRIES} entries in one list or section"),
-            ));
+            return Err(ScanError::new(place, &format!("more than {MAX_ENTRIES} entries in one list or section")));
         }
         if anchor > 0 {
             self.anchors.insert(anchor, node.clone());
@@ -245,20 +221,25 @@ impl Reader<'_> {
         Ok(Some(node))
     }
 
-    fn spend(&mut self, size: Size, place: Marker) -> Result<(), ScanError> {
-        self.spent.values += size.values;
-        self.spent.bytes += size.bytes;
-        let excess = match self.spent {
-            _ if size.depth > MAX_DEPTH => format!("more than {MAX_DEPTH} levels"),
-            Size { values, .. } if values > MAX_VALUES => {
-                format!("more than {MAX_VALUES} values, with aliases expanded")
-            }
-            Size { bytes, .. } if bytes > MAX_BYTES => {
-                format!("more than {} MiB, with aliases expanded", MAX_BYTES >> 20)
-            }
+    /// Counts one value against the limits.
+    fn count(&mut self, bytes: usize, depth: usize, place: Marker) -> Result<(), ScanError> {
+        (self.values, self.bytes) = (self.values + 1, self.bytes + bytes);
+        let excess = match () {
+            _ if depth > MAX_DEPTH => format!("more than {MAX_DEPTH} levels"),
+            _ if self.values > MAX_VALUES => format!("more than {MAX_VALUES} values, with aliases expanded"),
+            _ if self.bytes > MAX_BYTES => format!("more than {} MiB, with aliases expanded", MAX_BYTES >> 20),
             _ => return Ok(()),
         };
         Err(ScanError::new_string(place, excess))
+    }
+
+    /// Counts all that an alias copies: the `node`, which has this `name` in its section.
+    fn count_copy(&mut self, name: &str, node: &Node, depth: usize, place: Marker) -> Result<(), ScanError> {
+        self.count(name.len() + if let Value::Text(text) = &node.value { text.len() } else { 0 }, depth, place)?;
+        match &node.value {
+            Value::List(items) => items.iter().try_for_each(|item| self.count_copy("", item, depth + 1, place)),
+            _ => node.entries().iter().try_for_each(|(name, child)| self.count_copy(name, child, depth + 1, place)),
+        }
     }
 
     fn entries(&mut self, depth: usize) -> Result<Vec<(String, Node)>, ScanError> {

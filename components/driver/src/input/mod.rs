@@ -98,7 +98,7 @@ impl RankInput {
                         source,
                         &decomposition,
                         &config.settings,
-                        restart_file.is_some() && config.takes_restart_time()?,
+                        restart_file.is_some() && config.takes_restart_time,
                     )?,
                     None => Forcing::default(),
                 };
@@ -121,7 +121,7 @@ impl RankInput {
         if let Some(source) = &config.restart {
             let stream = reader.open(source, FileRegistry::read_restart)?;
             state.read_restart(&stream, &decomposition, &config.tracers)?;
-            if config.takes_restart_time()? {
+            if config.takes_restart_time {
                 time = restart_time(&stream.path, config.calendar())?;
                 restart = time.map(|_| stream.path.clone());
                 if time.is_none() {
@@ -284,7 +284,7 @@ impl Reader<'_> {
 /// Refuses a state that lacks what the run needs.
 fn complete(mut state: PartialState, cells: usize, config: &Config, log: &mut Log) -> Result<State> {
     let restored = config.settings.restored_tracers();
-    config.state_sources().require(|name| match name {
+    config.require_state(|name| match name {
         "PseudoThickness" => state.thickness.is_some(),
         "NormalVelocity" => state.velocity.is_some(),
         RESTORING_TARGET => restored.iter().all(|name| state.restoring_targets.contains_key(name)),
