@@ -28,17 +28,6 @@ pub enum Error {
     Uncovered { latitude: f64, longitude: f64 },
 }
 
-/// Refuses, before any work is done, a case whose mesh and state would not fit in memory.
-fn require_room(cells: f64, layers: usize, tracers: usize) -> Result<(), Error> {
-    // The thickness, its reference, and the velocity on three edges.
-    let fields = 5 + tracers;
-    let bytes_per_cell = omega_mesh::generate::BYTES_PER_CELL + (fields * layers * size_of::<f64>()) as f64;
-    Ok(omega_mesh::require_memory(
-        format_args!("an ocean of {cells} cells and {layers} layers"),
-        cells * bytes_per_cell,
-    )?)
-}
-
 /// A field by element and layer, from what varies only horizontally and what varies only with depth.
 fn field<Column: Copy, Layer: Copy>(
     columns: &[Column],

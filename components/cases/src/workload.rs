@@ -2,7 +2,7 @@
 
 use crate::hydrostatic::level_surface;
 use crate::layer::{EVEN, Layer, STRETCHED};
-use crate::{Error, field, irregular, require_room};
+use crate::{Error, field, irregular};
 use libm::{cos, exp, sin};
 use ndarray::{Array1, Axis};
 use omega_mesh::{Mesh, Points, Surface, generate};
@@ -49,7 +49,7 @@ impl Workload {
     /// The workload on `size` × `size` cells, or at its own size.
     pub fn input(self, size: Option<usize>) -> Result<Input, Error> {
         let ocean = self.ocean(size);
-        ocean.input_on(ocean.mesh(1)?, Eos::Teos10)
+        ocean.input_on(ocean.mesh()?, Eos::Teos10)
     }
 
     pub fn ocean(self, size: Option<usize>) -> WorkloadOcean {
@@ -69,9 +69,7 @@ impl WorkloadOcean {
         self.size[0] as f64 * self.size[1] as f64
     }
 
-    /// Fails at once if a share of the workload among that many `ranks` would not fit in memory.
-    pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
-        require_room((self.cells() / ranks as f64).ceil(), self.layers, 2 + self.passive_tracers)?;
+    pub fn mesh(&self) -> Result<Mesh, Error> {
         if self.is_irregular {
             return irregular::mesh(self.cells());
         }

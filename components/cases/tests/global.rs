@@ -22,7 +22,7 @@ fn sectors(sea: &Mesh) -> usize {
 }
 
 fn input_of(ocean: GlobalOcean, eos: Eos) -> Result<Input, omega_cases::Error> {
-    ocean.input_on(ocean.mesh(1)?, None, Default::default(), eos)
+    ocean.input_on(ocean.mesh()?, None, Default::default(), eos)
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn bad_sizes_are_refused() {
 fn the_rough_sphere_is_valid_and_irregular() {
     let mut workload = Workload::Layered.ocean(Some(48));
     workload.is_irregular = true;
-    let mesh = workload.mesh(1).unwrap();
+    let mesh = workload.mesh().unwrap();
     mesh.validate().unwrap();
     let cells = mesh.cells.points.count();
     assert!((cells as f64 / workload.cells() - 1.0).abs() < 0.25, "{cells}");

@@ -2,10 +2,9 @@
 
 use crate::memory::{Bytes, Memory};
 use crate::resume::Start;
-use crate::run::{Prepared, prepare};
-use crate::simulation::{Rounded, SetupReport};
-use crate::{Config, Error, Log, Ranks, Result, Resumed};
-use exec_space::Space;
+use crate::run::prepare;
+use crate::simulation::Rounded;
+use crate::{Config, Log, Ranks, Result, Resumed, Space};
 use omega_calendar::Clock;
 use omega_physics::{StepLimits, Term};
 use omega_streams::OutputEstimate;
@@ -47,26 +46,23 @@ pub fn check_resume(config: &Config, space: Space, ranks: &Ranks, log: &mut Log)
 }
 
 fn prospect(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prospect> {
-    let Prepared { mut simulation, setup: SetupReport { inputs, outputs, memory, refusal }, .. } =
-        prepare(config, start, space.dry_run(), ranks, log)?;
-    let ((cells, layers), clock, shape) = (simulation.size(), *simulation.clock(), simulation.decomposition().shape);
-    let outputs = outputs.iter().map(|stream| Ok((stream.name.clone(), stream.estimate(clock, shape)?)));
+    let mut simulation = prepare(config, start, space.dry_run(), ranks, log)?.simulation;
+    let (device, (cells, layers), clock) = (simulation.device(), simulation.size(), simulation.clock);
+    let shape = simulation.decomposition().shape;
+    let outputs = simulation.streams.iter().map(|stream| Ok((stream.name.clone(), stream.estimate(clock, shape)?)));
     let prospect = Prospect {
-        device: simulation.device(),
+        device,
         cells,
         layers,
         tracers: simulation.tracers().map(str::to_owned).collect(),
         clock,
-        inputs,
+        inputs: simulation.local.streams.clone(),
         outputs: outputs.collect::<Result<_>>()?,
-        memory,
+        memory: simulation.memory,
         step_limits: simulation.step_limits(),
         step_limit_of_the_run: simulation.step_limit_of_the_run(),
     };
-    match refusal {
-        Some(account) => Err(Error::Unstable { account: account.into(), report: Some(prospect.to_string()) }),
-        None => Ok(prospect),
-    }
+    simulation.require_stability(Some(prospect.to_string())).map(|()| prospect)
 }
 
 impl fmt::Display for Prospect {
@@ -84,10 +80,8 @@ impl fmt::Display for Prospect {
         rows("Tracers", vec![or(tracers.clone(), "none").join(", ")])?;
         rows("Steps", vec![format!("{} of {step} s, from {start} to {end}", clock.steps)])?;
         rows("Reads", inputs.iter().map(|(stream, path)| format!("{stream}: {}", path.display())).collect())?;
-        rows(
-            "Writes",
-            or(outputs.iter().map(|(stream, files)| format!("{stream}: {}", describe(files))).collect(), "no stream"),
-        )?;
+        let writes = outputs.iter().map(|(stream, files)| format!("{stream}: {}", describe(files)));
+        rows("Writes", or(writes.collect(), "no stream"))?;
         rows("Host memory", vec![memory.host.to_string()])?;
         rows("Device memory", memory.device.iter().map(ToString::to_string).collect())?;
         let limits = step_limits.0.iter().enumerate().map(|(n, &(term, step))| {

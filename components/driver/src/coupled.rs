@@ -1,8 +1,7 @@
 //! The ocean as a component of a coupled model.
 
 use crate::run::reserve_config_and_log;
-use crate::{Error, Log, Ranks, Result, Simulation};
-use exec_space::Space;
+use crate::{Error, Log, Ranks, Result, Simulation, Space};
 use omega_calendar::{Instant, Interval};
 use omega_config::CoupledConfig;
 use omega_decomp::HostHalo;
@@ -98,16 +97,15 @@ impl CoupledOcean {
             let problem = format!("from {start} to {stop} is not a whole number of intervals of {}", coupling.interval);
             return Err(Error::Coupling(problem));
         }
-        simulation.output().check_demands(clock.steps)?;
-        simulation.output().check_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
-        let (model, input) = simulation.model_and_input();
-        let mut sums = model.surface_sums(input)?;
-        model.add_surface(&mut sums)?;
+        simulation.output.check_demands(clock.steps)?;
+        simulation.output.check_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
+        let mut sums = simulation.model.surface_sums(&simulation.local.input)?;
+        simulation.model.add_surface(&mut sums)?;
         log.begin(clock.steps)?;
         let mut ocean = Self {
             steps_per_interval: coupling.interval.div_ceil(clock.step) as u64,
             cells: OwnedCells::of(&simulation),
-            halo: HostHalo::new(simulation.part(), &simulation.input().mesh.cells.points),
+            halo: HostHalo::new(&simulation.local.part, &simulation.input().mesh.cells.points),
             stress_refusal: coupled.stress_refusal(),
             exports: Exports::default(),
             has_failed: false,
@@ -139,15 +137,13 @@ impl CoupledOcean {
         let fields = [("Foxx_taux", imports.eastward_stress), ("Foxx_tauy", imports.northward_stress)];
         let refusal =
             self.stress_refusal.clone().or_else(|| fields.iter().find_map(|&field| self.cells.refusal(field)));
-        let ranks = &self.simulation.part().ranks;
+        let ranks = &self.simulation.local.part.ranks;
         if ranks.any(refusal.is_some()) {
             return Err(Error::Coupling(ranks.share(refusal).into_iter().flatten().next().unwrap_or_default()));
         }
-        let (model, input) = self.simulation.model_and_input();
-        input.forcing.fields.extend(
-            omega_physics::WIND_STRESS.into_iter().zip(fields.map(|(_, values)| self.halo.extend(values).into())),
-        );
-        Ok(model.set_forcing(input)?)
+        let (input, stress) = (&mut self.simulation.local.input, fields.map(|(_, own)| self.halo.extend(own).into()));
+        input.forcing.fields.extend(omega_physics::WIND_STRESS.into_iter().zip(stress));
+        Ok(self.simulation.model.set_forcing(input)?)
     }
 
     /// Steps through one coupling interval, and writes the streams that fall due in it.
@@ -182,24 +178,22 @@ impl CoupledOcean {
 
     fn run_interval(&mut self, saves: bool) -> Result<&Exports> {
         if self.has_failed || self.is_finished() {
-            let (date, reason) = (self.simulation.clock().calendar.date(self.time()), self.has_failed);
-            let reason = if reason { "an earlier interval failed" } else { "that is the stop time" };
+            let date = self.simulation.clock.calendar.date(self.time());
+            let reason = if self.has_failed { "an earlier interval failed" } else { "that is the stop time" };
             return Err(Error::Coupling(format!("the ocean cannot advance beyond {date}: {reason}")));
         }
         self.has_failed = true;
         for step in 1..=self.steps_per_interval {
             self.simulation.advance_and(&mut self.log, |simulation| {
-                if saves && step == self.steps_per_interval {
-                    simulation.demand_restart();
-                }
-                Ok(simulation.model().add_surface(&mut self.sums)?)
+                simulation.model.add_surface(&mut self.sums)?;
+                Ok(saves && step == self.steps_per_interval)
             })?;
         }
         self.export()?;
         if saves {
             self.simulation.flush(&mut self.log)?;
             // The other ranks wait here until the root has closed the files.
-            self.simulation.part().ranks.any(false);
+            self.simulation.local.part.ranks.any(false);
         }
         self.has_failed = false;
         Ok(&self.exports)

@@ -2,8 +2,8 @@
 
 use crate::{Log, Result};
 use exec_space::{DeviceChoice, DeviceKind, Precision, Share, Space, device_masks};
+use itertools::Itertools;
 use omega_decomp::{Placement, Ranks, describe_cores};
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,12 +57,12 @@ fn share(place: &Placement) -> Share {
 /// Says which ranks found no GPU. Each of those passes the cause, and whether its devices are masked.
 fn report_fallbacks(own: Option<(String, bool)>, ranks: &Ranks, log: &mut Log) -> Result {
     let all = ranks.share(own);
-    let without = Vec::from_iter(all.iter().enumerate().filter_map(|(rank, cause)| cause.as_ref().map(|_| rank)));
+    let without = all.iter().positions(Option::is_some).collect_vec();
     let Some((cause, is_masked)) = all.iter().flatten().min_by_key(|(_, is_masked)| !is_masked) else { return Ok(()) };
     let is_some = without.len() < all.len();
     let who = if is_some { format!("rank(s) {} ", describe_cores(&without)) } else { String::new() };
     let remark = format!("{who}running on the CPU, since {cause}");
-    // A mask, or another rank's GPU, says that one was meant to be there.
+    // If devices are masked, or another rank has a GPU, this rank was probably meant to have one too.
     if *is_masked || is_some { log.warn(remark) } else { log.info(remark) }
 }
 
@@ -74,19 +74,16 @@ fn report(space: &Space, place: &Placement, ranks: &Ranks, log: &mut Log) -> Res
     });
     let gpu =
         space.assignment().filter(|taken| taken.device.kind == DeviceKind::Gpu).and_then(|taken| taken.identity());
-    let mut users = HashMap::<_, Vec<_>>::new();
     let all = ranks.share((place.host.clone(), format!("{device}, cores {}", describe_cores(&place.cores)), gpu));
-    for (rank, (host, line, gpu)) in all.into_iter().enumerate() {
+    for (rank, (host, line, _)) in all.iter().enumerate() {
         log.info(format_args!("Rank {rank}: {host}, {line}"))?;
-        gpu.into_iter().for_each(|gpu| users.entry((host.clone(), gpu)).or_default().push(rank));
     }
-    match users.into_iter().filter(|(_, ranks)| ranks.len() > 1).min_by_key(|(_, ranks)| ranks[0]) {
-        Some(((host, _), sharing)) => log.warn(format_args!(
-            "ranks {} share one GPU on {host}; if another is idle, check the launcher's binding against the log",
-            describe_cores(&sharing)
-        )),
-        None => Ok(()),
-    }
+    let gpus = || all.iter().map(|(host, _, gpu)| Some((host, gpu.as_ref()?)));
+    let counts = gpus().flatten().counts();
+    let Some(shared @ (host, _)) = gpus().flatten().find(|gpu| counts[gpu] > 1) else { return Ok(()) };
+    let users = describe_cores(&gpus().positions(|gpu| gpu == Some(shared)).collect_vec());
+    let advice = "if another is idle, check the launcher's binding against the log";
+    log.warn(format_args!("ranks {users} share one GPU on {host}; {advice}"))
 }
 
 /// What `omega devices` prints on the root: the CPU and each OpenCL device, and which rank would take which. Collective.
@@ -101,9 +98,7 @@ pub fn describe_devices(precision: Precision, ranks: &Ranks) -> String {
     lines.extend(devices.iter().map(ToString::to_string));
     lines.push(device_masks());
     let features = [("opencl", exec_space::HAS_OPENCL), ("mpi", omega_decomp::HAS_MPI)];
-    lines.extend(
-        features.iter().filter(|(_, is_on)| !is_on).map(|(name, _)| format!("Built without the feature {name}")),
-    );
+    lines.extend(features.iter().filter(|it| !it.1).map(|(name, _)| format!("Built without the feature {name}")));
     lines.extend(takers.iter().enumerate().map(|(rank, taker)| format!("Rank {rank}, {taker}")));
     lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
 }

@@ -2,19 +2,20 @@
 
 use crate::{Error, Ranks, Result};
 use omega_decomp::{STOP_SIGNALS, catch_stop_signals};
-use std::fmt;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-/// `timeout` and some launchers send one signal both to a process and to its group. So soon, a repeat is an echo.
-const ECHO: Duration = Duration::from_millis(500);
+/// `timeout` and some launchers send one signal both to a process and to its group. A repeat this soon is ignored.
+const REPEAT_DELAY: Duration = Duration::from_millis(500);
 
 /// Why a job ended before its stop time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Interruption {
+    #[display("{}", STOP_SIGNALS.iter().find(|known| known.0 == *_0).map_or("a signal", |known| known.1))]
     Signal(i32),
+    #[display("the wall-clock limit")]
     WallClockLimit,
 }
 
@@ -24,17 +25,6 @@ impl Interruption {
             Self::Signal(number) => 128 + number as u8,
             Self::WallClockLimit => 0,
         }
-    }
-}
-
-impl fmt::Display for Interruption {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match *self {
-            Self::Signal(number) => {
-                STOP_SIGNALS.iter().find(|known| known.0 == number).map_or("a signal", |known| known.1)
-            }
-            Self::WallClockLimit => "the wall-clock limit",
-        })
     }
 }
 
@@ -65,9 +55,9 @@ impl Interrupts {
         let shared = this.shared.clone();
         catch_stop_signals(move |number| {
             let (_, arrival) = shared.first_signal.get_or_init(|| (number, Instant::now()));
-            let is_urgent = !shared.is_stepping.load(Ordering::Relaxed) || arrival.elapsed() > ECHO;
+            let is_urgent = !shared.is_stepping.load(Ordering::Relaxed) || arrival.elapsed() > REPEAT_DELAY;
             let signal = Interruption::Signal(number);
-            // The other two speak for themselves, and launchers send them to every rank once one has failed.
+            // SIGTERM and SIGINT get no message, since launchers send them to every rank once one has failed.
             if is_urgent && signal.to_string() == "SIGUSR1" {
                 _ = writeln!(std::io::stderr(), "error: {signal} ends process {} with no restart", std::process::id());
             }

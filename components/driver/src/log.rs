@@ -79,23 +79,18 @@ impl Log {
             let create = || {
                 path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
                 let (number, mut file) = match self.file_path() {
-                    Some(path) => {
-                        open_unshared(path).and_then(|(number, file)| file.set_len(0).map(|()| (number, file)))?
-                    }
+                    Some(path) => open_unshared(path).and_then(|opened| opened.1.set_len(0).map(|()| opened))?,
                     None => (0, File::create(&path)?),
                 };
                 file.write_all(self.held.as_bytes()).map(|()| (number, Some(file)))
             };
-            // Its own lock would make a log that begins again step aside.
+            // A log that begins again must not take its own lock for another job's.
             self.release();
             (self.number, self.file) = create().map_err(|cause| cannot_write(&path, cause))?;
             let name = self.numbered_alike(&path);
             if self.number > 0 {
-                self.note(format_args!(
-                    "another job is writing {}, so this log is {}",
-                    path.display(),
-                    name.display()
-                ))?;
+                let (path, name) = (path.display(), name.display());
+                self.note(format_args!("another job is writing {path}, so this log is {name}"))?;
             }
             BEGUN.lock().into_iter().for_each(|mut begun| *begun = Some((path.clone(), name.clone())));
         }
@@ -135,17 +130,13 @@ impl Log {
     /// As [`Self::info`], and on the terminal too.
     #[track_caller]
     pub fn note(&mut self, text: impl Display) -> Result {
-        if self.has_terminal {
-            self.show("note", &text);
-        }
+        self.show("note", &text);
         self.line("info", text)
     }
 
     #[track_caller]
     pub fn warn(&mut self, text: impl Display) -> Result {
-        if self.has_terminal {
-            self.show("warning", &text);
-        }
+        self.show("warning", &text);
         self.line("warning", text)
     }
 
@@ -192,6 +183,7 @@ impl Log {
     #[track_caller]
     pub fn fail(mut self, error: &str) {
         self.end_progress();
+        self.has_terminal = true;
         self.show("error", &error);
         // Standard error has the cause, and a failure to log it has nowhere else to go.
         let _ = self.line("critical", error);
@@ -205,7 +197,9 @@ impl Log {
     fn show(&self, level: &str, text: &impl Display) {
         // In one write, which a launcher's own messages cannot cut. Unlike `eprintln!`, it survives a closed pipe.
         let lines = String::from_iter(text.to_string().lines().map(|line| format!("{level}: {line}\n")));
-        self.progress.suspend(|| drop(std::io::stderr().write_all(lines.as_bytes())));
+        if self.has_terminal {
+            self.progress.suspend(|| drop(std::io::stderr().write_all(lines.as_bytes())));
+        }
     }
 }
 
@@ -236,8 +230,8 @@ fn is_log_or_empty(file: &File) -> bool {
 fn open_unshared(path: &Path) -> std::io::Result<(usize, File)> {
     for (number, name) in numbered(path).enumerate() {
         let file = open(&name)?;
-        if !matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && (number == 0 || is_log_or_empty(&open(&name)?))
-        {
+        let is_in_use = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        if !is_in_use && (number == 0 || is_log_or_empty(&open(&name)?)) {
             return Ok((number, file));
         }
     }

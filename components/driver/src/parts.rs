@@ -1,6 +1,7 @@
 //! Gives each rank its part of a mesh that the root alone has read or made.
 
 use crate::digests::Digests;
+use crate::periodic_halo::wrap;
 use crate::{Config, Precision, Problem, Result, VERSION};
 use omega_config::Ocean;
 use omega_decomp::{Part, Ranks};
@@ -25,9 +26,8 @@ pub(crate) struct MeshPart {
     pub whole_mesh: Option<Mesh>,
 }
 
-/// Refuses a rank that would not take the same steps as the root, and so would hang it, or that has other arrays.
-/// Collective.
-pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Result {
+/// Refuses a rank whose settings or arrays are not the root's, since other steps would hang the job. Collective.
+pub(crate) fn require_agreement(config: &Config, precision: Precision, ranks: &Ranks) -> Result {
     if ranks.count() == 1 {
         return Ok(());
     }
@@ -44,20 +44,15 @@ pub(crate) fn agree(config: &Config, precision: Precision, ranks: &Ranks) -> Res
     Err(Problem { message, ..Problem::default() }.into())
 }
 
-/// Calls `whole` on the root. Collective.
-pub(crate) fn share(config: &Config, ranks: &Ranks, whole: impl FnOnce() -> Result<WholeMesh>) -> Result<MeshPart> {
-    let whole = ranks.is_root().then(whole).transpose()?;
+/// The root alone passes the `whole` mesh. Collective.
+pub(crate) fn distribute(config: &Config, ranks: &Ranks, whole: Option<WholeMesh>) -> Result<MeshPart> {
     let shape = whole.as_ref().map(|whole| Shape::new(&whole.mesh, whole.layers, config.tracers.len()));
     let shape = ranks.broadcast(shape);
     let is_written = config.outputs.iter().any(WriteStream::holds_mesh);
     if ranks.count() == 1 {
         let mesh = whole.expect("a lone rank is the root").mesh;
         let whole_mesh = is_written.then(|| mesh.clone());
-        let (mesh, part) = if config.wraps_around {
-            crate::periodic_halo::wrap(&mesh, config, ranks)?
-        } else {
-            (mesh, Part::default())
-        };
+        let (mesh, part) = if config.wraps_around { wrap(&mesh, config, ranks)? } else { (mesh, Part::default()) };
         return Ok(MeshPart { mesh, part, decomposition: shape.into(), whole_mesh });
     }
     let work = whole.as_ref().map(|whole| Vec::from_iter(whole.wet.iter().map(|layers| layers.len())));

@@ -3,7 +3,7 @@
 use crate::runs::{Overlap, Run, Runs, newest_restart};
 use crate::{Config, Error, Log, Ranks, Result};
 use omega_calendar::Instant;
-use omega_config::{Location, StoredConfig};
+use omega_config::{Difference, Location, StoredConfig};
 use omega_streams::{Provenance, read_pointer, restart_time};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ pub(crate) fn branch_advice(restart: &Path) -> String {
 }
 
 /// A restart that this program wrote.
-pub(crate) struct Found {
+pub(crate) struct RestartFile {
     pub path: PathBuf,
     /// The resolved config of its job, as text and as it reads.
     pub text: String,
@@ -21,7 +21,7 @@ pub(crate) struct Found {
     pub provenance: Provenance,
 }
 
-impl Found {
+impl RestartFile {
     /// `None` if another program wrote it.
     pub fn at(path: &Path, config: &Config) -> Result<Option<Self>> {
         let provenance = Provenance::of(path, config.calendar())?;
@@ -32,29 +32,23 @@ impl Found {
     pub fn has_present_defaults(&self) -> bool {
         self.provenance.lineage.is_some()
     }
-}
 
-/// The config, with the restart that it continues from in place of its pointer. Collective.
-pub(crate) fn with_own_restart(config: &Config, ranks: &Ranks, log: &mut Log) -> Result<Config> {
-    if !config.continues_own_run {
-        return Ok(config.clone());
+    /// [`Config::physical_difference`]
+    pub fn difference(&self, config: &Config) -> Option<Difference> {
+        config.physical_difference(&self.config, self.has_present_defaults())
     }
-    let runs = ranks.is_root().then(|| Runs::here(config));
-    Ok(follow_pointer(config, runs.as_ref(), ranks, log)?.0)
 }
 
-/// As [`with_own_restart`], with the `runs` on the root. There it also returns the run that the job goes on with.
+/// The config, with the restart that it continues from in place of its pointer. The root passes the `runs`, and also
+/// gets the run that the job goes on with. Collective.
 pub(crate) fn follow_pointer<'r>(
     config: &Config,
     runs: Option<&'r Runs>,
     ranks: &Ranks,
     log: &mut Log,
 ) -> Result<(Config, Option<&'r Run>)> {
-    let Some(Location::Pointer(pointer)) =
-        config.restart.as_ref().map(|it| &it.location).filter(|_| config.continues_own_run)
-    else {
-        return Ok((config.clone(), None));
-    };
+    let location = config.restart.as_ref().map(|it| &it.location).filter(|_| config.continues_own_run);
+    let Some(Location::Pointer(pointer)) = location else { return Ok((config.clone(), None)) };
     let (path, run) = runs.map(|runs| Search { runs, pointer, log }.restart()).transpose()?.unzip();
     let path: PathBuf = ranks.broadcast(path);
     Ok((config.beginning_from(&path), run.flatten()))
@@ -70,9 +64,9 @@ impl<'r> Search<'_, 'r> {
     fn restart(&mut self) -> Result<(PathBuf, Option<&'r Run>)> {
         let (runs, named) = (self.runs, read_pointer(self.pointer)?);
         let own = runs.continued();
-        let found = match Found::at(&named, runs.config) {
+        let found = match RestartFile::at(&named, runs.config) {
             Ok(Some(found)) => found,
-            // Someone has put the name of a restart of Omega's there.
+            // The pointer names a restart that Omega wrote.
             Ok(None) => return Ok((named, None)),
             // Another run's files may have gone to an archive.
             Err(fault) => {
@@ -91,20 +85,18 @@ impl<'r> Search<'_, 'r> {
             run.filter(|_| Provenance::of(&path, runs.config.calendar()).is_ok_and(|it| it.inputs.is_none()))
             && let Some(input) = runs.config.input_files().into_iter().find(|input| run.past.has_changed(input))
         {
-            let (advice, path, input) = (branch_advice(&path), path.display(), input.display());
-            return Err(Error::Usage(format!(
-                "cannot continue from {path}: {input} has changed since its run read it\n{advice}"
-            )));
+            let problem = format!("{} has changed since its run read it\n{}", input.display(), branch_advice(&path));
+            return Err(Error::Usage(format!("cannot continue from {}: {problem}", path.display())));
         }
-        if let Ok(Some(taken)) = Found::at(&path, runs.config)
-            && let Some(difference) = runs.config.physical_difference(&taken.config, taken.has_present_defaults())
+        if let Ok(Some(taken)) = RestartFile::at(&path, runs.config)
+            && let Some(difference) = taken.difference(runs.config)
         {
             self.log.note(format_args!("continuing from {} with other settings: {difference}", path.display()))?;
         }
         Ok((path, run))
     }
 
-    fn with_journal(&mut self, own: &Run, found: Found) -> Result<PathBuf> {
+    fn with_journal(&mut self, own: &Run, found: RestartFile) -> Result<PathBuf> {
         if own.past.has_had(&found.text) {
             return Ok(found.path);
         }
@@ -117,14 +109,14 @@ impl<'r> Search<'_, 'r> {
         let journal = own.journal.display();
         if own.past.restarts.is_empty() && own.past.beginning.restart.is_none() {
             self.require_same_physics(&found, &format!("the run in {journal} has written none"))?;
-        } else if self.has_parted(own, &found) {
+        } else if self.has_diverged(own, &found) {
             return Err(self.refusal(&found, &format!(" than that in {journal}")));
         }
         Ok(found.path)
     }
 
-    /// Whether the restart is known to be of another ocean than the run, and so neither of an earlier leg nor of a later.
-    fn has_parted(&self, run: &Run, found: &Found) -> bool {
+    /// Whether the restart is known to be of another simulation than the run, and not of an earlier or a later job of it.
+    fn has_diverged(&self, run: &Run, found: &RestartFile) -> bool {
         let (calendar, origin) = (self.runs.config.calendar(), run.config.origin());
         let compare = || {
             let (newest, time) = newest_restart(&run.past, calendar, origin?, &mut Vec::new())?;
@@ -135,14 +127,14 @@ impl<'r> Search<'_, 'r> {
         compare() == Some(false)
     }
 
-    fn without_journal(&mut self, found: Found) -> Result<(PathBuf, Option<&'r Run>)> {
+    fn without_journal(&mut self, found: RestartFile) -> Result<(PathBuf, Option<&'r Run>)> {
         let (runs, maker) = (self.runs, self.runs.maker_of(&found.text));
         if runs.overlap_with_job(&found.config) < Overlap::Records
             && let Some(own) = own_restart_on_disk(runs, &found.path)?
         {
             return Ok((self.instead(&found.path, own.path)?, None));
         }
-        // Where no other run is kept, it has been brought here to be continued.
+        // A restart that no run of this folder wrote has been copied here to be continued.
         let Some(maker) = maker else { return Ok((found.path, None)) };
         let is_member = |run: &&Run| {
             runs.has_same_name(run) && !run.past.restarts.is_empty() && run.past.beginning.restart.is_none()
@@ -156,14 +148,12 @@ impl<'r> Search<'_, 'r> {
         Ok((found.path, None))
     }
 
-    fn require_same_physics(&self, found: &Found, context: &str) -> Result {
-        let Some(difference) = self.runs.config.physical_difference(&found.config, found.has_present_defaults()) else {
-            return Ok(());
-        };
-        Err(self.refusal(found, &format!(" ({difference}), and {context}")))
+    fn require_same_physics(&self, found: &RestartFile, context: &str) -> Result {
+        let difference = found.difference(self.runs.config);
+        difference.map_or(Ok(()), |it| Err(self.refusal(found, &format!(" ({it}), and {context}"))))
     }
 
-    fn refusal(&self, found: &Found, grounds: &str) -> Error {
+    fn refusal(&self, found: &RestartFile, grounds: &str) -> Error {
         let (pointer, path, advice) = (self.pointer.display(), found.path.display(), branch_advice(&found.path));
         Error::Usage(format!("cannot continue: {pointer} names {path}, a restart of another run{grounds}\n{advice}"))
     }
@@ -189,18 +179,15 @@ impl<'r> Search<'_, 'r> {
     }
 
     fn instead(&mut self, named: &Path, own: PathBuf) -> Result<PathBuf> {
-        let (pointer, named) = (self.pointer.display(), named.display());
-        self.log.note(format_args!(
-            "{pointer} names {named}, which is of another run; this one continues from {}",
-            own.display()
-        ))?;
+        let (pointer, named, taken) = (self.pointer.display(), named.display(), own.display());
+        self.log.note(format!("{pointer} names {named}, which is of another run; this one continues from {taken}"))?;
         Ok(own)
     }
 }
 
 /// The latest restart of a run that has the config's files and no journal, as a coupled run has none. It is sought where
 /// the config's streams write, and beside the restart of an `other` run.
-pub(crate) fn own_restart_on_disk(runs: &Runs, other: &Path) -> Result<Option<Found>> {
+pub(crate) fn own_restart_on_disk(runs: &Runs, other: &Path) -> Result<Option<RestartFile>> {
     let (config, mut paths) = (runs.config, BTreeSet::new());
     for stream in config.all_streams().filter(|stream| stream.is_restart) {
         let name = stream.filename.0.rsplit('/').next().unwrap_or_default();
@@ -211,24 +198,20 @@ pub(crate) fn own_restart_on_disk(runs: &Runs, other: &Path) -> Result<Option<Fo
             paths.extend(names.filter(|name| name.to_str().is_some_and(is_alike)).map(|name| folder.join(name)));
         }
     }
-    let own = |path: PathBuf| -> Option<(Instant, Found)> {
-        let found = Found::at(&path, config).ok()?.filter(|found| found.provenance.is_restart)?;
+    let own = |path: PathBuf| -> Option<(Instant, RestartFile)> {
+        let found = RestartFile::at(&path, config).ok()?.filter(|found| found.provenance.is_restart)?;
         let is_own = runs.overlap_with_job(&found.config) >= Overlap::Records && runs.maker_of(&found.text).is_none();
         Some((restart_time(&path, config.calendar()).ok()??, found)).filter(|_| is_own)
     };
     let mut restarts = Vec::from_iter(paths.into_iter().filter_map(own));
     restarts.sort_by_key(|&(time, _)| time);
     let Some((_, latest)) = restarts.pop() else { return Ok(None) };
-    let is_earlier = |(time, found): &&(Instant, Found)| {
+    let is_earlier = |(time, found): &&(Instant, RestartFile)| {
         let lineages = found.provenance.lineage.as_ref().zip(latest.provenance.lineage.as_ref());
         lineages.is_none_or(|(earlier, later)| earlier.agrees_with(later, *time))
     };
-    if let Some((_, rival)) = restarts.iter().find(|restart| !is_earlier(restart)) {
-        return Err(Error::Usage(format!(
-            "{} and {} are restarts of two runs with the files of this config; name one in IOStreams.RestartRead.Filename",
-            rival.path.display(),
-            latest.path.display()
-        )));
-    }
-    Ok(Some(latest))
+    let Some((_, rival)) = restarts.iter().find(|restart| !is_earlier(restart)) else { return Ok(Some(latest)) };
+    let (rival, latest) = (rival.path.display(), latest.path.display());
+    let advice = "name one in IOStreams.RestartRead.Filename";
+    Err(Error::Usage(format!("{rival} and {latest} are restarts of two runs with the files of this config; {advice}")))
 }

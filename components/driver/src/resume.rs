@@ -1,8 +1,9 @@
 //! Where a run takes up its work again.
 
-use crate::pointer::{Found, own_restart_on_disk};
+use crate::pointer::{RestartFile, own_restart_on_disk};
 use crate::runs::{Overlap, Run, Runs, newest_restart};
 use crate::{Config, Error, Log, Precision, Ranks, Result};
+use itertools::Itertools;
 use omega_calendar::{Instant, Interval};
 use omega_config::{Difference, StoredConfig};
 use omega_streams::{Journal, Restart, RunHistory, WriteStream, read_pointer, restart_time};
@@ -23,7 +24,7 @@ pub(crate) struct Start {
     /// Whether the run has reached its stop time.
     pub is_finished: bool,
     /// Whether the run's first job is known to have had this stop time, or a later one.
-    pub is_within_first_plan: bool,
+    pub is_within_first_stop: bool,
     /// The resolved config of the run, if that began under other defaults.
     pub former_config: Option<String>,
     /// The root alone has this, and only if the run has a journal.
@@ -64,26 +65,25 @@ impl Start {
         }
     }
 
-    /// The config of the run.
-    pub fn settle(&self, config: &Config, log: &mut Log) -> Result<Config> {
+    /// The config, with the defaults that the run began under.
+    pub fn config_of_run(&self, config: &Config, log: &mut Log) -> Result<Config> {
         let Some(former) = &self.former_config else { return Ok(config.clone()) };
-        let settled = config.with_defaults_of(&StoredConfig::parse(former)?)?;
-        let kept = settled.differences(&config.stored()).into_iter();
-        if let kept @ [_, ..] =
-            &Vec::from_iter(kept.map(|Difference { key, values: [_, value] }| format!("{key}: {value}")))[..]
-        {
-            log.note(format_args!("this run began under other defaults, and keeps {}", kept.join(", ")))?;
+        let own = config.with_defaults_of(&StoredConfig::parse(former)?)?;
+        let differences = own.differences(&config.stored());
+        let kept = differences.iter().map(|it| format!("{}: {}", it.key, it.values[1])).join(", ");
+        if !kept.is_empty() {
+            log.note(format_args!("this run began under other defaults, and keeps {kept}"))?;
         }
-        Ok(settled)
+        Ok(own)
     }
 
     /// The config of the job, from that of the run.
-    pub fn apply(&self, config: &Config) -> Result<Config> {
+    pub fn config_of_job(&self, config: &Config) -> Result<Config> {
         Ok(match (&self.restart, self.began) {
             (Some((path, _)), _) if self.is_first_restart => config.beginning_from(path),
             (Some((path, time)), Some(began)) => {
                 let mut job = config.resuming_from(path, instant(config, *time)?, instant(config, began)?);
-                job.has_passed_stability_check = self.is_within_first_plan;
+                job.has_passed_stability_check = self.is_within_first_stop;
                 job
             }
             _ => config.clone(),
@@ -104,22 +104,20 @@ struct Search<'a> {
 impl Search<'_> {
     fn start(&mut self) -> Result<Start> {
         let config = self.runs.config;
-        let opened = self.runs.resumed().map(|run| Journal::open(&run.journal).map(|it| (run.journal.clone(), it)));
-        let Some((path, Some((journal, past)))) = opened.transpose()? else {
-            return self.without_journal();
-        };
-        let Some(run) = Run::new(&path, past) else { return self.without_journal() };
+        let Some(path) = self.runs.resumed().map(|run| run.journal.clone()) else { return self.without_journal() };
+        let opened = Journal::open(&path)?.and_then(|(journal, past)| Some((journal, Run::new(&path, past)?)));
+        let Some((journal, run)) = opened else { return self.without_journal() };
         let (past, has_present_defaults) = (&run.past, run.past.beginning.has_present_defaults);
         if let Some(difference) = self.difference(&run)? {
             if (!past.restarts.is_empty() || past.beginning.restart.is_some()) && config.restart.is_none() {
-                return Err(another_run(&path, &difference));
+                return Err(another_run(&path, difference));
             }
-            self.log.warn(format_args!("{}, so a new run begins", describe(&path, &difference)))?;
+            self.log.warn(format_args!("{} is of another run: {difference}, so a new run begins", path.display()))?;
             return Ok(Start::default());
         }
-        let (start, restart) = self.within(past)?;
+        let (start, restart) = self.newest_start(past)?;
         let began = instant(config, past.beginning.start)?;
-        let is_within_first_plan =
+        let is_within_first_stop =
             run.config.without_streams().is_ok_and(|first| first.end(began) >= config.end(began));
         let former_config = (!has_present_defaults).then(|| past.beginning.config.clone());
         if start.is_finished {
@@ -127,7 +125,7 @@ impl Search<'_> {
         }
         let other_runs = if start.is_finished { HashMap::new() } else { self.runs.others(Some(&run))? };
         let earlier = Earlier { journal: journal.into(), past: run.past.into(), restart, other_runs };
-        Ok(Start { is_within_first_plan, former_config, earlier: Some(earlier.into()), ..start })
+        Ok(Start { is_within_first_stop, former_config, earlier: Some(earlier.into()), ..start })
     }
 
     /// The first key in which the config is not that of a run which `has_present_defaults`, or had others.
@@ -175,7 +173,8 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn within(&mut self, past: &RunHistory) -> Result<(Start, Option<Restart>)> {
+    /// Where the run with this `past` goes on, and the restart of its own that it reads.
+    fn newest_start(&mut self, past: &RunHistory) -> Result<(Start, Option<Restart>)> {
         let (config, beginning) = (self.runs.config, &past.beginning);
         let (began, end) = (Some(beginning.start), config.end(instant(config, beginning.start)?));
         let is_finished = past.finished.is_some_and(|finished| finished >= (end - config.origin()).seconds());
@@ -188,40 +187,34 @@ impl Search<'_> {
             faults.iter().try_for_each(|fault| self.log.warn(format_args!("a restart is passed over: {fault}")))?;
             let is_finished = time >= end || is_finished && faults.is_empty();
             if restart.is_single && self.precision == Precision::F64 && !is_finished {
-                let path = restart.path.display();
-                self.log.warn(format_args!(
-                    "{path} is in single precision, so the bits will differ from an unbroken run's"
-                ))?;
+                let remark = "is in single precision, so the bits will differ from an unbroken run's";
+                self.log.warn(format_args!("{} {remark}", restart.path.display()))?;
             }
             let named = Some((restart.path.clone(), (time - config.origin()).seconds()));
             return Ok((Start { began, restart: named, is_finished, ..Start::default() }, Some(restart)));
         }
         if let Some(fault) = faults.first() {
-            return Err(Error::Usage(format!(
-                "cannot resume: {fault}\nno earlier restart of this run is whole; to begin again, leave out --resume"
-            )));
+            let advice = "no earlier restart of this run is whole; to begin again, leave out --resume";
+            return Err(Error::Usage(format!("cannot resume: {fault}\n{advice}")));
         }
-        let is_first_restart =
-            config.restart.is_some() && beginning.restart.as_ref().is_some_and(|it| it.1 == beginning.start);
-        Ok((
-            Start { began, restart: beginning.restart.clone(), is_first_restart, is_finished, ..Start::default() },
-            None,
-        ))
+        let restart = beginning.restart.clone();
+        let is_first_restart = config.restart.is_some() && restart.as_ref().is_some_and(|it| it.1 == beginning.start);
+        Ok((Start { began, restart, is_first_restart, is_finished, ..Start::default() }, None))
     }
 
     /// The restart of the config's run that the `pointer` leads to, if there is one.
-    fn behind(&self, pointer: &Path) -> Result<Option<Found>> {
+    fn restart_of(&self, pointer: &Path) -> Result<Option<RestartFile>> {
         let (runs, path) = (&self.runs, read_pointer(pointer)?);
         if runs.all.iter().any(|run| run.past.has_written(&path)) {
             return own_restart_on_disk(runs, &path);
         }
-        let found = Found::at(&path, runs.config)?.ok_or_else(|| {
+        let found = RestartFile::at(&path, runs.config)?.ok_or_else(|| {
             Error::Usage(format!("cannot resume: {} was not written by this program\n{ADVICE}", path.display()))
         })?;
         if runs.overlap_with_job(&found.config) > Overlap::None {
             return Ok(Some(found));
         }
-        let is_same_ocean = runs.config.physical_difference(&found.config, found.has_present_defaults()).is_none();
+        let is_same_ocean = found.difference(runs.config).is_none();
         Ok(own_restart_on_disk(runs, &path)?.or(is_same_ocean.then_some(found)))
     }
 
@@ -230,9 +223,9 @@ impl Search<'_> {
         let (config, mut newest) = (self.runs.config, None);
         let pointers = config.all_streams().filter(|stream| stream.is_restart).flat_map(|stream| &stream.pointer);
         for pointer in pointers.filter(|pointer| pointer.exists() && config.restart.is_none()) {
-            let Some(found) = self.behind(pointer)? else { continue };
+            let Some(found) = self.restart_of(pointer)? else { continue };
             if let Some(difference) = self.other_key(&found.config, found.has_present_defaults())? {
-                return Err(another_run(&found.path, &difference.to_string()));
+                return Err(another_run(&found.path, difference));
             }
             let former_config = (!found.has_present_defaults()).then_some(found.text);
             newest =
@@ -251,10 +244,6 @@ impl Search<'_> {
 const ADVICE: &str = "to go on from its restart, set TimeIntegration.StartType to Continue, or to Branch if the inputs \
     have changed; to begin anew, leave out --resume";
 
-fn describe(path: &Path, difference: &str) -> String {
-    format!("{} is of another run: {difference}", path.display())
-}
-
-fn another_run(path: &Path, difference: &str) -> Error {
-    Error::Usage(format!("cannot resume: {}\n{ADVICE}", describe(path, difference)))
+fn another_run(path: &Path, difference: impl std::fmt::Display) -> Error {
+    Error::Usage(format!("cannot resume: {} is of another run: {difference}\n{ADVICE}", path.display()))
 }

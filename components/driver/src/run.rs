@@ -3,13 +3,11 @@
 use crate::pointer::follow_pointer;
 use crate::resume::{Earlier, Start, precision_name};
 use crate::runs::{Overlap, Run, Runs};
-use crate::simulation::SetupReport;
-use crate::{Config, Error, Interruption, Interrupts, Log, Ranks, Result, Simulation, Summary, timing};
-use exec_space::Space;
+use crate::{Config, Error, Interrupts, Log, Ranks, Result, Simulation, Space, Summary, timing};
+use itertools::Itertools;
 use omega_calendar::Date;
 use omega_physics::Totals;
 use omega_streams::{FileRegistry, Fingerprints, Journal, RunStart, StaleFiles, config_of, replace_run_file};
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
@@ -17,26 +15,17 @@ use std::time::{Instant, SystemTime};
 const RESOLVED_CONFIG: &str = "omega.resolved.yml";
 
 /// What came of [`resume`], or of its check.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::Display)]
 pub enum Resumed<T = Summary> {
     Ran(Box<T>),
     /// The run had reached this, its stop time, and there was nothing to do.
+    #[display("The run has already reached its stop time, {_0}\n")]
     Finished(Date),
-}
-
-impl<T: fmt::Display> fmt::Display for Resumed<T> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Ran(report) => report.fmt(out),
-            Self::Finished(end) => writeln!(out, "The run has already reached its stop time, {end}"),
-        }
-    }
 }
 
 /// A job that has passed every check, and has changed no file.
 pub(crate) struct Prepared {
     pub simulation: Simulation,
-    pub setup: SetupReport,
     /// The config of the run, with the defaults that it began under.
     config: Config,
     /// The file that the resolved config is to be written to.
@@ -61,11 +50,10 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
         let end = start.end(config)?;
         let seconds = (end - config.origin()).seconds();
         // The last job may have been killed after its last restart.
-        if let Some(earlier) =
-            start.earlier.as_deref().filter(|it| it.past.finished.is_none_or(|finished| finished < seconds))
-        {
+        let is_unrecorded = |earlier: &&Earlier| earlier.past.finished.is_none_or(|finished| finished < seconds);
+        if let Some(earlier) = start.earlier.as_deref().filter(is_unrecorded) {
             reserve_files(config, ranks, log)?;
-            tidy(earlier, config, f64::INFINITY, log)?;
+            recover(earlier, config, f64::INFINITY, log)?;
             earlier.journal.finish(seconds)?;
         }
         log.confirm_completion()?;
@@ -77,10 +65,10 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
 
 /// Collective.
 pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prepared> {
-    let (config, earlier) = (start.settle(config, log)?, start.earlier.as_deref());
+    let (config, earlier) = (start.config_of_run(config, log)?, start.earlier.as_deref());
     let (mut registry, resolved) = reserve_files(&config, ranks, log)?;
     let runs = (earlier.is_none() && ranks.is_root()).then(|| Runs::here(&config));
-    let (own, continued) = follow_pointer(&start.apply(&config)?, runs.as_ref(), ranks, log)?;
+    let (own, continued) = follow_pointer(&start.config_of_job(&config)?, runs.as_ref(), ranks, log)?;
     let restart = own.restart.as_ref().map(|source| source.locate()).transpose()?.map(|stream| stream.path);
     let replaced = runs.as_ref().and_then(|runs| replaced_run(runs, continued, restart.as_deref()));
     if let Some(runs) = &runs {
@@ -97,15 +85,15 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
     // The config of a resumed job lacks the `OnStartup` streams, and so would give another name.
     registry.run.name = config.run_name();
 
-    let (mut simulation, setup) = Simulation::set_up(&own, space, ranks, registry, log)?;
-    let clock = *simulation.clock();
+    let mut simulation = Simulation::set_up(&own, space, ranks, registry, log)?;
+    let clock = simulation.clock;
     if let Some((path, _)) = start.restart.as_ref().filter(|(_, time)| *time != clock.seconds(0)) {
         return Err(Error::file(path, "cannot resume: it is not the restart that this run began from"));
     }
     if clock.steps > 1 {
-        simulation.output().check_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
+        simulation.output.check_restarts()?.iter().try_for_each(|warning| log.warn(warning))?;
     }
-    let replaced = replaced.map(|run| (run.journal.clone(), simulation.output().stale_files(&run.past)));
+    let replaced = replaced.map(|run| (run.journal.clone(), simulation.output.stale_files(&run.past)));
     if let Some((_, StaleFiles { foreign, staying })) = &replaced {
         for (paths, fate) in [(foreign, "be kept as NAME.old"), (staying, "stay among those of this run")] {
             if !paths.is_empty() {
@@ -113,12 +101,12 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
             }
         }
     }
-    if !simulation.writes_more() && start.restart.is_none() {
+    if simulation.output.is_finished() && start.restart.is_none() {
         log.warn("no output stream falls due in this run")?;
     }
     let before = simulation.model().totals()?;
     drop(runs);
-    Ok(Prepared { simulation, setup, config, resolved, restart, replaced, fingerprints, before })
+    Ok(Prepared { simulation, config, resolved, restart, replaced, fingerprints, before })
 }
 
 /// The run whose journal a new one takes over: the one that it has `continued`, if it goes on with its files.
@@ -131,7 +119,7 @@ fn replaced_run<'r>(runs: &'r Runs, continued: Option<&'r Run>, restart: Option<
 fn list(paths: &[PathBuf]) -> String {
     match paths {
         [first, _, _, _, .., last] => format!("{} files, {} to {}", paths.len(), first.display(), last.display()),
-        _ => Vec::from_iter(paths.iter().map(|path| path.display().to_string())).join(", "),
+        _ => paths.iter().map(|path| path.display()).join(", "),
     }
 }
 
@@ -143,20 +131,31 @@ fn job(
     interrupts: &Interrupts,
     log: &mut Log,
 ) -> Result<Summary> {
-    let (started, earlier) = (Instant::now(), start.earlier.as_deref());
-    let Prepared { mut simulation, setup, config, resolved, restart, replaced, fingerprints, before } =
+    let (started, earlier, precision) = (Instant::now(), start.earlier.as_deref(), space.precision());
+    let Prepared { mut simulation, config, resolved, restart, replaced, fingerprints, before } =
         prepare(config, start, space, ranks, log)?;
-    if let Some(account) = setup.refusal {
-        return Err(Error::Unstable { account: account.into(), report: None });
-    }
-    let (config, clock, run_name) = (&config, *simulation.clock(), config.run_name());
+    simulation.require_stability(None)?;
+    let (config, clock, run_name) = (&config, simulation.clock, config.run_name());
     interrupts.begin_stepping();
     // The journal's lock comes before any other file changes.
     let journal = match earlier {
-        Some(earlier) => Some(tidy(earlier, config, clock.seconds(0), log).map(|()| earlier.journal.clone())?),
+        Some(earlier) => Some(recover(earlier, config, clock.seconds(0), log).map(|()| earlier.journal.clone())?),
         None if ranks.is_root() => {
-            let beginning = beginning(config, start, restart.clone(), &mut simulation);
-            Some(begin_journal(config, beginning, replaced.as_ref().map(|(journal, _)| journal.as_path()))?)
+            let beginning = RunStart {
+                start: start.began.unwrap_or(clock.seconds(0)),
+                restart: restart.clone().map(|path| (path, clock.seconds(0))),
+                precision: precision_name(precision).into(),
+                config: config.resolved(),
+                wall_time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
+                has_present_defaults: !config.keeps_former_defaults,
+            };
+            // Another job of the same run may have begun since this one looked.
+            let supersedes =
+                |path: &Path, past| Run::new(path, past).is_some_and(|run| Runs::none(config).supersedes(&run, None));
+            Some(Arc::new(match &replaced {
+                Some((journal, _)) => Journal::replace(journal, beginning)?,
+                None => Journal::create(&config.journal_name(), beginning, supersedes)?,
+            }))
         }
         None => None,
     };
@@ -166,24 +165,22 @@ fn job(
     if let Some(journal) = &journal {
         let files = config.due_streams().into_iter().map(|stream| stream.filename.key().to_owned());
         journal.begin_job(clock.seconds(0), &config.outputs, files.collect())?;
-        let inputs = config
-            .input_files()
-            .into_iter()
-            .chain(restart.filter(|_| !config.continues_own_run && start.restart.is_none()));
+        let branched_from = restart.filter(|_| !config.continues_own_run && start.restart.is_none());
+        let inputs = config.input_files().into_iter().chain(branched_from);
         let past = earlier.map(|earlier| earlier.past.clone());
         logging_inputs = Some(journal.clone().log_inputs(inputs.collect(), fingerprints, past));
-        simulation.output().keep_journal(journal.clone());
+        simulation.output.keep_journal(journal.clone());
     }
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
         replace_run_file(&run_name, &log.numbered_alike(&path), config.resolved())?;
     }
-    if timing::times_kernels(config.timing) {
+    if config.timing.level >= timing::KERNEL_LEVEL {
         simulation.model().space().start_sampled_profile();
     }
 
     let initialised = Instant::now();
-    let interruption = step_to_the_end(&mut simulation, log, || interrupts.poll(config.wall_clock_limit, ranks))
-        .map_err(|error| simulation.with_post_mortem(error, log))?;
+    let interruption = simulation.advance_until(log, || interrupts.poll(config.wall_clock_limit, ranks));
+    let interruption = interruption.map_err(|error| simulation.with_post_mortem(error, log))?;
     simulation.model().space().fence()?;
     let (finished, kernels) = (Instant::now(), simulation.model().space().profile());
 
@@ -215,52 +212,10 @@ fn job(
     Ok(summary)
 }
 
-fn beginning(config: &Config, start: &Start, restart: Option<PathBuf>, simulation: &mut Simulation) -> RunStart {
-    let now = simulation.clock().seconds(0);
-    RunStart {
-        start: start.began.unwrap_or(now),
-        restart: restart.map(|path| (path, now)),
-        precision: precision_name(simulation.model().space().precision()).into(),
-        config: config.resolved(),
-        wall_time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64(),
-        has_present_defaults: !config.keeps_former_defaults,
-    }
-}
-
-fn begin_journal(config: &Config, beginning: RunStart, replaced: Option<&Path>) -> Result<Arc<Journal>> {
-    // Another job of the same run may have begun since this one looked.
-    let runs = Runs::none(config);
-    let replaces = |path: &Path, past| Run::new(path, past).is_some_and(|run| runs.supersedes(&run, None));
-    let journal = match replaced {
-        Some(path) => Journal::replace(path, beginning),
-        None => Journal::create(&config.journal_name(), beginning, replaces),
-    };
-    Ok(journal?.into())
-}
-
-fn tidy(Earlier { past, restart, .. }: &Earlier, config: &Config, time: f64, log: &Log) -> Result {
+/// Cleans up after a killed job of the run, for one that continues at this `time`.
+fn recover(Earlier { past, restart, .. }: &Earlier, config: &Config, time: f64, log: &Log) -> Result {
     let beside = Vec::from_iter(log.file_path().into_iter().chain([Path::new(RESOLVED_CONFIG)]));
     Ok(past.recover(&config.run_name(), time, restart.as_ref(), config.all_streams(), &beside)?)
-}
-
-/// Steps until the stop time, or else until `poll` finds a reason to write a restart and end.
-fn step_to_the_end(
-    simulation: &mut Simulation,
-    log: &mut Log,
-    poll: impl Fn() -> Option<Interruption>,
-) -> Result<Option<Interruption>> {
-    let (last, mut interruption) = (simulation.clock().steps, None);
-    while simulation.steps_taken() < last && interruption.is_none() {
-        simulation.advance_and(log, |simulation| {
-            interruption = (simulation.steps_taken() < last).then(&poll).flatten();
-            if interruption.is_some() {
-                simulation.demand_restart();
-            }
-            Ok(())
-        })?;
-    }
-    log.end_progress();
-    simulation.flush(log).map(|()| interruption)
 }
 
 /// The files of a job other than those of its streams, and where the resolved config is to go.

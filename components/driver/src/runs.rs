@@ -39,7 +39,7 @@ pub(crate) fn newest_restart(
     origin: Instant,
     faults: &mut Vec<omega_streams::Error>,
 ) -> Option<(Restart, Instant)> {
-    // A job may have replaced the first restart, and been killed before it could enter that.
+    // A job may have replaced the first restart, and been killed before it could enter that in the journal.
     let first = past.beginning.restart.clone().map(|(path, _)| Restart { path, pointer: None, is_single: false });
     let candidates = past.restarts.iter().rev().map(|it| (it, true)).chain(first.iter().map(|it| (it, false)));
     let mut seen = HashSet::new();

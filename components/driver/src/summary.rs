@@ -1,6 +1,7 @@
 //! What a finished run reports.
 
 use crate::{Interruption, Result, Simulation};
+use itertools::Itertools;
 use omega_calendar::Date;
 use omega_physics::Totals;
 use std::fmt;
@@ -42,9 +43,9 @@ impl Summary {
         let ((cells, layers), clock, steps) = (simulation.size(), *simulation.clock(), simulation.steps_taken());
         let model = simulation.model();
         let violations = if model.validator().has_warned() { model.violations()? } else { Vec::new() };
-        let unintended = violations.iter().filter(|violation| !simulation.intends(violation));
+        let unexpected = violations.iter().filter(|violation| !simulation.is_expected(violation));
         Ok(Self {
-            outliers: unintended.map(|violation| simulation.describe(violation, steps)).collect(),
+            outliers: unexpected.map(|violation| simulation.describe(violation, steps)).collect(),
             device: simulation.device(),
             cells,
             layers,
@@ -64,13 +65,13 @@ impl fmt::Display for Summary {
         let Self { device, cells, layers, steps, start, end, .. } = self;
         let seconds = self.time_per_step.as_secs_f64();
         let each = 1e9 * seconds / (cells * layers) as f64;
-        let drifts = Vec::from_iter(self.drifts.iter().map(|(name, drift)| format!("{name} {drift:.1e}")));
+        let drifts = self.drifts.iter().map(|(name, drift)| format!("{name} {drift:.1e}")).join(", ");
         writeln!(out, "Device          {device}")?;
         writeln!(out, "Ocean           {cells} cells, {layers} layers")?;
         writeln!(out, "Steps           {steps}, from {start} to {end}")?;
         writeln!(out, "Time per step   {:.3} ms, or {each:.2} ns per cell and layer", 1e3 * seconds)?;
         writeln!(out, "Throughput      {:.2} simulated years per day", self.simulated_years_per_day)?;
-        writeln!(out, "Relative drift  {}", drifts.join(", "))?;
+        writeln!(out, "Relative drift  {drifts}")?;
         self.outliers.iter().try_for_each(|outlier| writeln!(out, "Out of range    {outlier}"))
     }
 }

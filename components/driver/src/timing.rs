@@ -2,6 +2,7 @@
 
 use crate::{Ranks, Result};
 use exec_space::KernelProfile;
+use itertools::Itertools;
 use omega_config::Timing;
 use omega_streams::{FileRegistry, replace_run_file};
 use std::path::{Path, PathBuf};
@@ -9,17 +10,13 @@ use std::time::Duration;
 
 const SUMMARY: &str = "omega.summary";
 /// The level from which each kernel is timed.
-const KERNEL_LEVEL: u32 = 2;
+pub const KERNEL_LEVEL: u32 = 2;
 
 /// A timer's level, its name and its time.
 pub(crate) type Phase = (u32, &'static str, Duration);
 
 fn file_of(rank: usize) -> PathBuf {
     format!("omega.timing.{rank}").into()
-}
-
-pub fn times_kernels(timing: Timing) -> bool {
-    timing.level >= KERNEL_LEVEL
 }
 
 /// The root, which checks the streams' files, reserves those of all ranks.
@@ -41,11 +38,8 @@ pub fn write(timing: Timing, run: &str, phases: &[Phase], kernels: &[KernelProfi
     }
     if ranks.is_root() {
         let tables = spread_table("Timer", &all_phases) + &spread_table("Kernel", &all_kernels);
-        replace_run_file(
-            run,
-            Path::new(SUMMARY),
-            format!("Wall-clock seconds on {} rank(s)\n{tables}", ranks.count()),
-        )?;
+        let text = format!("Wall-clock seconds on {} rank(s)\n{tables}", ranks.count());
+        replace_run_file(run, Path::new(SUMMARY), text)?;
     }
     Ok(())
 }
@@ -66,22 +60,13 @@ fn own_tables(phases: &[(String, f64)], kernels: &[KernelProfile]) -> String {
 
 /// Each timer's mean, least and greatest time over the ranks, in the root's order. One that a rank lacks counts as 0.
 fn spread_table(title: &str, by_rank: &[Vec<(String, f64)>]) -> String {
-    let mut rows: Vec<(&str, Vec<f64>)> = Vec::new();
-    for (rank, timers) in by_rank.iter().enumerate() {
-        for (name, seconds) in timers {
-            let row = rows.iter().position(|(other, _)| other == name).unwrap_or_else(|| {
-                rows.push((name, vec![0.0; by_rank.len()]));
-                rows.len() - 1
-            });
-            rows[row].1[rank] = *seconds;
-        }
-    }
     let heading = format!("\n{title:28}{:>14}{:>14}{:>14}{:>14}\n", "mean", "min", "max", "slowest rank");
-    let lines = rows.iter().map(|(name, times)| {
+    let lines = by_rank.iter().flatten().map(|(name, _)| name).unique().map(|name| {
+        let times = by_rank.iter().map(|own| own.iter().rfind(|it| it.0 == *name).map_or(0.0, |it| it.1)).collect_vec();
         let slowest = (0..times.len()).max_by(|&a, &b| times[a].total_cmp(&times[b])).unwrap_or(0);
         let least = times.iter().copied().fold(f64::INFINITY, f64::min);
         let mean = times.iter().sum::<f64>() / times.len() as f64;
         format!("{name:28}{mean:14.6}{least:14.6}{:14.6}{slowest:14}\n", times[slowest])
     });
-    (!rows.is_empty()).then_some(heading).into_iter().chain(lines).collect()
+    by_rank.iter().any(|own| !own.is_empty()).then_some(heading).into_iter().chain(lines).collect()
 }

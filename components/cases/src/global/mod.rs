@@ -8,7 +8,7 @@ pub use observed::{Climatology, Profiles, on_cells};
 
 use crate::hydrostatic::level_surface;
 use crate::layer::{EVEN, Layer, STRETCHED};
-use crate::{Error, field, require_room, restored};
+use crate::{Error, field, restored};
 use ndarray::{Array1, Array2};
 use omega_mesh::sphere::DVec3;
 use omega_mesh::{EARTH_RADIUS, Floor, Mesh, generate};
@@ -37,10 +37,8 @@ impl GlobalOcean {
     /// The depth of the abyssal plains, in m.
     pub const ABYSS: f64 = 4000.0;
 
-    /// Fails at once if a share of the ocean among that many `ranks` would not fit in memory.
-    pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
-        let layers = stack(self.layers, Self::ABYSS)?.len();
-        require_room((generate::geodesic_cells(self.parts) / ranks as f64).ceil(), layers, 2)?;
+    pub fn mesh(&self) -> Result<Mesh, Error> {
+        stack(self.layers, Self::ABYSS)?;
         let globe = generate::geodesic(self.parts, EARTH_RADIUS)?;
         let is_sea = Vec::from_iter(directions(&globe).map(geography::is_sea));
         Ok(globe.cull(|cell| is_sea[cell.index()]).largest_sea())
@@ -73,7 +71,6 @@ impl GlobalOcean {
                 (Layer::of_floor(floor), wet.collect())
             }
         };
-        require_room(wet.len() as f64, layers.len(), 2)?;
 
         let latitudes = Vec::from_iter(mesh.cells.points.latitude.iter().map(|latitude| latitude.to_degrees()));
         let stratified = |at_surface: fn(f64) -> f64, in_abyss: f64| {

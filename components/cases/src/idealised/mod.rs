@@ -30,7 +30,7 @@ pub mod exact {
     pub use super::two_columns::layer_accelerations;
 }
 
-use crate::{Error, require_room, restored};
+use crate::{Error, restored};
 use ndarray::{Array1, Array2};
 use omega_mesh::{EARTH_RADIUS, Mesh, Spacing, generate};
 use omega_physics::{Forcing, Input, SALINITY, Settings, State, TEMPERATURE, VerticalGrid};
@@ -74,12 +74,10 @@ impl Idealised {
     }
 
     pub fn input(&self, settings: &Settings) -> Result<Input, Error> {
-        self.input_on(self.mesh(1)?, settings)
+        self.input_on(self.mesh()?, settings)
     }
 
-    /// Fails at once if a share of the ocean among that many `ranks` would not fit in memory.
-    pub fn mesh(&self, ranks: usize) -> Result<Mesh, Error> {
-        require_room((self.cells() / ranks as f64).ceil(), self.layers(), 5)?;
+    pub fn mesh(&self) -> Result<Mesh, Error> {
         let mut sphere = match self.domain {
             Domain::Plane(plane) => return Ok(plane.mesh()?),
             Domain::Icosahedral(parts) => generate::geodesic(parts, EARTH_RADIUS)?,

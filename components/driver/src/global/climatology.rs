@@ -21,7 +21,8 @@ pub(super) struct Sampler<'a> {
     pub salinity: Option<&'a Observed>,
     pub mesh: &'a Mesh,
     pub bathymetry: &'a Bathymetry,
-    pub log: &'a mut Log,
+    /// Whether a restart replaces the state. The levels then only serve to make the layers, and need not span the water.
+    pub has_restart: bool,
 }
 
 /// What is known of a variable's zeros.
@@ -39,21 +40,15 @@ impl Sampler<'_> {
         Zeros { quantity: self.quantity, sea: &self.bathymetry.sea, level, without_zeros, depth, are_zero }
     }
 
-    fn top(&mut self, level: Option<usize>, depth: f64) -> Result<(Raster, KnownZeros)> {
+    fn top(&self, level: Option<usize>, depth: f64, log: &mut Log) -> Result<(Raster, KnownZeros)> {
         let Level { mut raster, without_zeros } = self.observed.read(level, self.bathymetry.detail)?;
         let meaning = without_zeros.as_ref().map(|values| self.zeros(&raster, values, depth).meaning_at_surface());
-        let field = &self.observed.field;
-        match meaning.zip(without_zeros) {
-            Some((Meaning::Land, values)) => {
-                raster.values = values;
-                self.log.note(field.error("its zeros are taken for land"))?;
-            }
-            Some((Meaning::AtSea, _)) => {
-                self.log.note(field.error(
-                    "its zeros lie in the sea, and are taken for values; missing_value = 0 would make them land",
-                ))?
-            }
-            _ => {}
+        let (field, at_sea) = (&self.observed.field, "its zeros lie in the sea, and are taken for values");
+        if let (Some(Meaning::Land), Some(values)) = (meaning, without_zeros) {
+            raster.values = values;
+            log.note(field.error("its zeros are taken for land"))?;
+        } else if meaning == Some(Meaning::AtSea) {
+            log.note(field.error(format_args!("{at_sea}; missing_value = 0 would make them land")))?;
         }
         self.check_top(&raster)?;
         let known =
@@ -89,52 +84,38 @@ impl Sampler<'_> {
         let may_be_fraction = self.quantity == Quantity::Salinity && !self.observed.is_by_mass();
         if may_be_fraction && greatest > 0.0 && f64::from(greatest) < GREATEST_FRACTION {
             let advice = "if it is a mass fraction, give it the units \"kg/kg\", or \"g/kg\" if the water is fresh";
-            return Err(field
-                .error(format_args!("it is at most {greatest:.4} g/kg, which no sea is; {advice}"))
-                .into());
+            return Err(field.error(format!("it is at most {greatest:.4} g/kg, which no sea is; {advice}")).into());
         }
         Ok(())
     }
 
-    pub fn surface(mut self) -> Result<Array1<f64>> {
-        let (mut raster, _) = self.top(None, 0.0)?;
+    pub fn surface(&self, log: &mut Log) -> Result<Array1<f64>> {
+        let (mut raster, _) = self.top(None, 0.0, log)?;
         Ok(on_cells(self.mesh, &mut raster).map_err(|cause| self.observed.field.error(cause))?)
     }
 
-    /// Unless they only `set_the_grid` of a restart, the levels must span the water.
-    pub fn profiles(mut self, set_the_grid: bool) -> Result<Profiles> {
+    pub fn profiles(&self, log: &mut Log) -> Result<Profiles> {
         let field = &self.observed.field;
         let mut levels = Vec::from_iter(field.depths()?.into_iter().enumerate());
         levels.sort_by(|a, b| a.1.total_cmp(&b.1));
         let [(top, first), _, ..] = levels[..] else {
             return Err(field.error("it needs two or more depth levels").into());
         };
-        let (top, mut known) = self.top(Some(top), first)?;
-        let Stack { profiles, last, is_uniform } = loop {
-            match self.stack(&top, &levels, &known)? {
-                Some(stack) => break stack,
-                None => known.are_land = true,
+        let (top, mut known) = self.top(Some(top), first, log)?;
+        loop {
+            if let Some(profiles) = self.read_levels(&top, &levels, &known)? {
+                return Ok(profiles);
             }
-            self.log.note(field.error("its zeros below the surface are taken for the sea floor"))?;
-        };
-        let deepest = self.bathymetry.sea.deepest();
-        let problem = match (last < ABYSS.min(REACH * deepest) && !is_uniform, first > MIXED_LAYER) {
-            _ if set_the_grid || field.reading == ReadRules::FirstRelease => return Ok(profiles),
-            (true, _) => format!(
-                "its values end at {last:.0} m, but the sea is up to {deepest:.0} m deep; take a file of the full depth"
-            ),
-            (_, true) => format!("its values begin at {first:.0} m, far below the surface"),
-            _ => return Ok(profiles),
-        };
-        Err(field.error(problem).into())
+            known.are_land = true;
+            log.note(field.error("its zeros below the surface are taken for the sea floor"))?;
+        }
     }
 
-    /// `None` if a level shows that the zeros are the sea floor, and the `known` zeros do not say so. The shelves seldom do,
-    /// since the mesh's are others.
-    fn stack(&self, top: &Raster, levels: &[(usize, f64)], known: &KnownZeros) -> Result<Option<Stack>> {
-        let (field, first) = (&self.observed.field, levels[0].1);
-        let mut stack = Stack { profiles: Profiles::default(), last: first, is_uniform: false };
-        stack.profiles.push(self.mesh, first, top.clone()).map_err(|cause| field.error(cause))?;
+    /// `None` if a level shows that the zeros are the sea floor, and the `known` zeros do not say so. Shallow levels seldom
+    /// show it, since the file's shelves are not the mesh's.
+    fn read_levels(&self, top: &Raster, levels: &[(usize, f64)], known: &KnownZeros) -> Result<Option<Profiles>> {
+        let (field, first, mut profiles) = (&self.observed.field, levels[0].1, Profiles::default());
+        profiles.push(self.mesh, first, top.clone()).map_err(|cause| field.error(cause))?;
         let (mut above, mut in_doubt) = (vec![(first, top.clone())], None);
         for &(level, depth) in &levels[1..] {
             let Level { mut raster, without_zeros } = self.observed.read(Some(level), self.bathymetry.detail)?;
@@ -151,25 +132,25 @@ impl Sampler<'_> {
                 }
             }
             if raster.values.iter().any(|value| !value.is_nan()) {
-                let is_same = |(a, b): (&f32, &f32)| a == b || a.is_nan() || b.is_nan();
                 above.drain(..above.len() - 1);
-                (stack.last, stack.is_uniform) = (depth, above[0].1.values.iter().zip(&raster.values).all(is_same));
                 above.push((depth, raster.clone()));
             }
-            stack.profiles.push(self.mesh, depth, raster).map_err(|cause| field.error(cause))?;
+            profiles.push(self.mesh, depth, raster).map_err(|cause| field.error(cause))?;
         }
-        let Some(depth) = in_doubt else { return Ok(Some(stack)) };
+        // A last level that repeats the one above may stand for all below it.
+        let is_same = |(a, b): (&f32, &f32)| a == b || a.is_nan() || b.is_nan();
+        let is_uniform = matches!(&above[..], [(_, a), (_, b)] if a.values.iter().zip(&b.values).all(is_same));
+        let (last, deepest) = (above[above.len() - 1].0, self.bathymetry.sea.deepest());
         let advice = "if they mark the sea floor, give it missing_value = 0; water needs another value, such as 0.001";
-        Err(field
-            .error(format_args!("it jumps to 0 in patches at {depth:.0} m, where the mesh has sea; {advice}"))
-            .into())
+        let problem = match in_doubt {
+            Some(depth) => format!("it jumps to 0 in patches at {depth:.0} m, where the mesh has sea; {advice}"),
+            _ if self.has_restart || field.reading == ReadRules::FirstRelease => return Ok(Some(profiles)),
+            _ if last < ABYSS.min(REACH * deepest) && !is_uniform => format!(
+                "its values end at {last:.0} m, but the sea is up to {deepest:.0} m deep; take a file of the full depth"
+            ),
+            _ if first > MIXED_LAYER => format!("its values begin at {first:.0} m, far below the surface"),
+            _ => return Ok(Some(profiles)),
+        };
+        Err(field.error(problem).into())
     }
-}
-
-struct Stack {
-    profiles: Profiles,
-    /// The depth of the last level that has values, in m.
-    last: f64,
-    /// Whether those are the values of the level above.
-    is_uniform: bool,
 }

@@ -16,7 +16,8 @@ use omega_streams::{
     read_mesh_with_notes, read_relief,
 };
 use std::path::Path;
-use zeros::{Quantity, SeaSample};
+use zeros::Quantity::{Salinity, Stress, Temperature};
+use zeros::SeaSample;
 
 /// The saltiest sea, as a mass fraction.
 pub(crate) const GREATEST_FRACTION: f64 = 0.05;
@@ -33,10 +34,10 @@ pub struct Bathymetry {
     pub notes: Vec<String>,
 }
 
-/// What would keep it from running and can be found without making a mesh or reading a map.
+/// Refuses what is wrong with the ocean, as far as that shows without making a mesh or reading a map.
 pub fn check(ocean: &Global, config: &Config) -> Result {
     if let (None, Some(_)) = (&ocean.topography, &ocean.mesh) {
-        whole(ocean, config, 1, None)?;
+        whole(ocean, config, None)?;
     } else {
         let depth = if ocean.topography.is_some() { Floor::DEEPEST } else { GlobalOcean::ABYSS };
         layer_bottoms(ocean.idealised.layers, depth).map_err(|problem| config.error("Case.Layers", problem))?;
@@ -50,7 +51,7 @@ pub fn check(ocean: &Global, config: &Config) -> Result {
     Ok(())
 }
 
-pub fn whole(ocean: &Global, config: &Config, ranks: usize, stored: Option<&Path>) -> Result<(WholeMesh, Bathymetry)> {
+pub fn whole(ocean: &Global, config: &Config, stored: Option<&Path>) -> Result<(WholeMesh, Bathymetry)> {
     let (refused, mut notes) = (|problem| config.error("Case", problem), Vec::new());
     let reading = config.reading();
     let (mesh, floor) = match (&ocean.topography, &ocean.mesh) {
@@ -71,13 +72,12 @@ pub fn whole(ocean: &Global, config: &Config, ranks: usize, stored: Option<&Path
             let mesh = earth_from(reading.of(file), &mut notes)?;
             let floor = own_floor(ocean, file, &mesh, config)?;
             let partial = (reading == ReadRules::Present).then(|| count_partial_cells(file, &mesh, &floor));
-            let partial = partial.transpose()?.filter(|&count| count > 0);
-            notes.extend(
-                partial.map(|count| format!("{}: {count} partial cells are deepened to whole layers", file.display())),
-            );
+            if let Some(count @ 1..) = partial.transpose()? {
+                notes.push(format!("{}: {count} partial cells are deepened to whole layers", file.display()));
+            }
             (mesh, Some(floor))
         }
-        (None, None) => (ocean.idealised.mesh(ranks).map_err(refused)?, None),
+        (None, None) => (ocean.idealised.mesh().map_err(refused)?, None),
     };
     let detail = Basin::detail(&mesh).map_err(|_| config.error("Case.Mesh", "it is a plane, not the globe"))?;
     let (bottoms, wet): (_, Vec<_>) = match &floor {
@@ -105,27 +105,26 @@ fn own_floor(ocean: &Global, file: &Path, mesh: &Mesh, config: &Config) -> Resul
 
 /// On a rank's part of the mesh.
 pub fn input_on(ocean: &Global, mesh: Mesh, bathymetry: Bathymetry, config: &Config, log: &mut Log) -> Result<Input> {
-    let (mut climatology, is_restart) = (Climatology::default(), config.restart.is_some());
+    let (mut climatology, has_restart, reading) = (Climatology::default(), config.restart.is_some(), config.reading());
     let bathymetry = &bathymetry;
-    let reading = config.reading();
     let salinity = ocean.salinity.as_deref().map(|source| Observed::salinity(reading.of(source))).transpose()?;
     if let Some(source) = &ocean.temperature {
         let observed = &Observed::temperature(reading.of(source))?;
         let kind = observed.temperature_kind();
         log.info(format_args!("The temperature {} is taken as {kind:?}", observed.field.name()))?;
         let beside = Observed::salinity(LatLonField::split(source).0).ok();
-        let (quantity, salinity) = (Quantity::Temperature, beside.as_ref().or(salinity.as_ref()));
-        let sampler = Sampler { observed, quantity, salinity, mesh: &mesh, bathymetry, log };
-        climatology.temperature = Some((sampler.profiles(is_restart)?, kind));
+        let (quantity, salinity) = (Temperature, beside.as_ref().or(salinity.as_ref()));
+        let sampler = Sampler { observed, quantity, salinity, mesh: &mesh, bathymetry, has_restart };
+        climatology.temperature = Some((sampler.profiles(log)?, kind));
     }
     if let Some(observed) = &salinity {
-        let sampler = Sampler { observed, quantity: Quantity::Salinity, salinity: None, mesh: &mesh, bathymetry, log };
-        climatology.salinity = Some(sampler.profiles(is_restart)?);
+        let sampler = Sampler { observed, quantity: Salinity, salinity: None, mesh: &mesh, bathymetry, has_restart };
+        climatology.salinity = Some(sampler.profiles(log)?);
     }
     if let Some(sources) = &ocean.wind_stress {
         let mut stress = |component: usize| {
             let observed = &Observed::wind_stress(reading.of(&sources[component]), component)?;
-            Sampler { observed, quantity: Quantity::Stress, salinity: None, mesh: &mesh, bathymetry, log }.surface()
+            Sampler { observed, quantity: Stress, salinity: None, mesh: &mesh, bathymetry, has_restart }.surface(log)
         };
         climatology.wind_stress = Some([stress(0)?, stress(1)?]);
     }

@@ -1,5 +1,6 @@
 //! Whether the zeros of a map are land. Models write 0 there and do not say so, but water may be at 0 °C, fresh or calm.
 
+use itertools::Itertools;
 use ndarray::{Array2, Axis, Zip};
 use omega_mesh::sphere::DVec3;
 use omega_mesh::{Mesh, Raster, Surface};
@@ -9,10 +10,10 @@ use serde::{Deserialize, Serialize};
 pub(super) const ABYSS: f64 = 3000.0;
 /// The most cells in a [`SeaSample`].
 const SAMPLES: usize = 50_000;
-/// At least this share of the border of land is a jump.
+/// Along the border of land, the values jump away from 0 at more than this share of the points.
 const JUMPS: f64 = 0.25;
-/// At most this share of a file's land is sea in the mesh, whose coast is another.
-const DROWNED: f64 = 1.0 / 3.0;
+/// The coasts of a file and of the mesh differ, so up to this share of the file's land may be sea in the mesh.
+const COAST_MISMATCH: f64 = 1.0 / 3.0;
 
 /// Enough cells of the whole mesh to tell where its water is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -92,12 +93,12 @@ impl Zeros<'_> {
     pub fn meaning_below(&self, above: &[(f64, Raster)], has_salt: impl FnOnce() -> Option<bool>) -> Meaning {
         let (zeros, [zonal, any_way]) = (self.are_zero.iter().filter(|&&is| is).count() as f64, self.borders());
         let [(upper, far), (lower, near)] = [&above[0], &above[above.len() - 1]];
-        let stretch = if lower > upper { ((self.depth - lower) / (lower - upper)).max(1.0) as f32 } else { 1.0 };
+        let ratio = if lower > upper { ((self.depth - lower) / (lower - upper)).max(1.0) as f32 } else { 1.0 };
         let (mut vertical, mut beneath_land) = (Border::default(), 0.0);
         Zip::from(&self.are_zero).and(&near.values).and(&far.values).for_each(|&is_zero, &near, &far| {
             beneath_land += f64::from(is_zero && near.is_nan());
             if is_zero && near != 0.0 {
-                vertical.add(near, near + stretch * (far - near), self.quantity);
+                vertical.add(near, near + ratio * (far - near), self.quantity);
             }
         });
         if self.quantity == Quantity::Salinity {
@@ -124,9 +125,16 @@ impl Zeros<'_> {
 
     /// The borders of the zeros to the east and the west, and those in all directions.
     fn borders(&self) -> [Border; 2] {
-        let along = |axis, so_far| border(&self.are_zero, self.without_zeros, Axis(axis), self.quantity, so_far);
-        let zonal = along(1, Border::default());
-        [zonal, along(0, zonal)]
+        let mut border = Border::default();
+        [Axis(1), Axis(0)].map(|axis| {
+            for (is_zero, values) in self.are_zero.lanes(axis).into_iter().zip(self.without_zeros.lanes(axis)) {
+                let fours = (0..values.len()).tuple_windows().flat_map(|(a, b, c, d)| [[a, b, c, d], [d, c, b, a]]);
+                for [_, _, near, far] in fours.filter(|&[inner, outer, ..]| is_zero[inner] && is_zero[outer]) {
+                    border.add(values[near], values[far], self.quantity);
+                }
+            }
+            border
+        })
     }
 
     /// The solid angle that the `points` cover.
@@ -138,8 +146,8 @@ impl Zeros<'_> {
 
     fn lie_outside_the_sea(&self) -> bool {
         let shares = Raster { values: self.are_zero.mapv(f32::from), ..self.level.clone() };
-        let drowned = self.sea.extent(self.depth, |at| shares.at(at).is_some_and(|share| share > 0.5));
-        drowned < DROWNED * self.area(&self.are_zero)
+        let at_sea = self.sea.extent(self.depth, |at| shares.at(at).is_some_and(|share| share > 0.5));
+        at_sea < COAST_MISMATCH * self.area(&self.are_zero)
     }
 }
 
@@ -164,16 +172,4 @@ impl Border {
     fn are_jumps(self) -> bool {
         self.jumps > JUMPS * self.all
     }
-}
-
-/// Adds to the `border` where patches of zeros end along an axis.
-fn border(is_zero: &Array2<bool>, values: &Array2<f32>, axis: Axis, quantity: Quantity, mut border: Border) -> Border {
-    for (is_zero, values) in is_zero.lanes(axis).into_iter().zip(values.lanes(axis)) {
-        let fours =
-            (3..values.len()).flat_map(|end| [[end - 3, end - 2, end - 1, end], [end, end - 1, end - 2, end - 3]]);
-        for [_, _, near, far] in fours.filter(|&[inner, outer, ..]| is_zero[inner] && is_zero[outer]) {
-            border.add(values[near], values[far], quantity);
-        }
-    }
-    border
 }

@@ -1,10 +1,9 @@
-//! That the layers of each column add up to its depth. Lengths are in m.
+//! Checks that the layers of each column add up to its depth. Lengths are in m.
 //!
 //! The model takes the surface to be where the layers end. Layers of another grid, or a pseudo-thickness that was made
 //! with another equation of state, put it tens of metres off, and the run would begin with that collapsing.
 
 use super::{Start, refusal};
-use exec_space::Tally;
 use omega_cases::SINGLE_COLUMN_EOS;
 use omega_decomp::Ranks;
 use omega_mesh::{Cell, Edge, Id, Mesh, Vertex};
@@ -38,8 +37,8 @@ struct Column {
     load: f64,
     /// The part of the load that all columns bear. It drives no flow, so it need not press the surface down.
     common_load: f64,
-    /// The height of the top layers over their pseudo-thickness.
-    stretch: f64,
+    /// ρ₀α of the top layers: their height over their pseudo-thickness.
+    top_volume: f64,
 }
 
 impl Column {
@@ -65,10 +64,10 @@ impl Column {
             };
             let (temperature, salinity) = (water[0].map_or(0.0, mean), water[1].map_or(0.0, mean));
             let pressure = weight * (load + column.mass[0] + 0.5 * mass[0]);
-            let stretch = REFERENCE_DENSITY * eos.specific_volume_of(temperature, salinity, pressure);
-            column.stretch = if column.mass[0] == 0.0 { stretch } else { column.stretch };
+            let volume = REFERENCE_DENSITY * eos.specific_volume_of(temperature, salinity, pressure);
+            column.top_volume = if column.mass[0] == 0.0 { volume } else { column.top_volume };
             column.mass = [column.mass[0] + mass[0], column.mass[1] + mass[1]];
-            column.height = [column.height[0] + stretch * mass[0], column.height[1] + stretch * mass[1]];
+            column.height = [column.height[0] + volume * mass[0], column.height[1] + volume * mass[1]];
         }
         column
     }
@@ -85,12 +84,16 @@ impl Column {
             return surface;
         }
         let above = |load: f64| {
-            let [one, other] = [self.stretch.min(1.0) - DENSITY_RANGE, self.stretch.max(1.0) + DENSITY_RANGE]
-                .map(|stretch| surface + stretch * load);
+            let [one, other] = [self.top_volume.min(1.0) - DENSITY_RANGE, self.top_volume.max(1.0) + DENSITY_RANGE]
+                .map(|volume| surface + volume * load);
             0_f64.max(one.min(other)).min(one.max(other))
         };
         let level = if uneven_load < DISPLACEMENT[0] { surface } else { f64::INFINITY };
         nearest([above(self.load), above(uneven_load), level])
+    }
+
+    fn excess_now(&self) -> f64 {
+        self.excess(self.height[0])
     }
 
     /// [`Self::excess`] for the resting layers, which may end at sea level under any load.
@@ -125,22 +128,14 @@ pub fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ranks) ->
     let moves_layers = settings.thickness.vertical_advection
         || settings.momentum.vertical_advection
         || settings.tracers.vertical_advection;
-    let reference = |columns: &[Column]| match start {
-        Start::Initial if moves_layers => {
-            owned.iter().try_for_each(|&cell| check_reference(input, cell, &columns[cell]))
-        }
-        _ => Ok(()),
-    };
-    if !ranks
-        .any(owned.iter().map(|&cell| &columns[cell]).any(|it| it.excess(it.height[0]).abs() > it.misfit_allowed()))
-    {
+    let moving = if start == Start::Initial && moves_layers { &owned[..] } else { &[] };
+    let reference = |columns: &[Column]| moving.iter().try_for_each(|&it| check_reference(input, it, &columns[it]));
+    if !ranks.any(owned.iter().any(|&cell| columns[cell].excess_now().abs() > columns[cell].misfit_allowed())) {
         return reference(&columns);
     }
+    let [area] = ranks.sums([owned.iter().map(|&cell| cells.area[cell]).collect()]);
     let mean = |columns: &[Column], value: &dyn Fn(&Column) -> f64| {
-        let weighted = owned.iter().map(|&cell| cells.area[cell] * value(&columns[cell]));
-        let [sum, area] =
-            ranks.sums([Tally::from_iter(weighted), owned.iter().map(|&cell| cells.area[cell]).collect()]);
-        sum / area
+        ranks.sums([owned.iter().map(|&cell| cells.area[cell] * value(&columns[cell])).collect()])[0] / area
     };
     let extremes = |columns: &[Column], value: &dyn Fn(&Column) -> f64| {
         [-1.0, 1.0].map(|sign| {
@@ -150,15 +145,15 @@ pub fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ranks) ->
 
     // A level surface drives no flow, wherever it is. Omega's benchmarks and Polaris's merry-go-round take geometric
     // layers for the pseudo-thickness, and Polaris makes its single columns with another density than they run with.
-    let offset = mean(&columns, &|column| column.excess(column.height[0]));
+    let offset = mean(&columns, &Column::excess_now);
     let geometric_offset = mean(&columns, &|column| column.excess(column.mass[0]));
     let is_geometric =
         extremes(&columns, &|column| column.mass[1] / column.depth - 1.0).iter().all(|error| error.abs() < 1e-6);
     let mean_depth = mean(&columns, &|column| column.depth);
-    let unevenness = extremes(&columns, &|column| column.excess(column.height[0]) - offset + column.depth - mean_depth);
+    let unevenness = extremes(&columns, &|column| column.excess_now() - offset + column.depth - mean_depth);
     let is_single_column = unevenness.iter().all(|error| error.abs() < 1e-9 * mean_depth) && {
         let as_polaris = owned.first().map(|&cell| Column::of(input, cell, SINGLE_COLUMN_EOS, water));
-        !ranks.any(as_polaris.is_some_and(|column| column.excess(column.height[0]).abs() > MISFIT.1[0]))
+        !ranks.any(as_polaris.is_some_and(|column| column.excess_now().abs() > MISFIT.1[0]))
     };
     for column in &mut columns {
         column.height = match is_geometric && geometric_offset.abs() < offset.abs() {
@@ -169,15 +164,15 @@ pub fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ranks) ->
         };
     }
 
-    let [lowest, highest] = extremes(&columns, &|column| column.excess(column.height[0]));
+    let [lowest, highest] = extremes(&columns, &Column::excess_now);
     let [lowest_rest, highest_rest] = extremes(&columns, &Column::excess_at_rest);
-    let offset = mean(&columns, &|column| column.excess(column.height[0]));
+    let offset = mean(&columns, &Column::excess_now);
     let is_free = start == Start::Restart || settings.momentum.manufactured.is_some();
     let fault = |in_balance: f64| {
         let displacement = |[most, share]: [f64; 2], depth: f64| most.min(share * depth) + in_balance;
         let is_off = |&&cell: &&usize| {
             let column = &columns[cell];
-            let [now, at_rest] = [column.excess(column.height[0]), column.excess_at_rest()];
+            let [now, at_rest] = [column.excess_now(), column.excess_at_rest()];
             let allowed = match start {
                 Start::Initial => column.misfit_allowed() + in_balance,
                 // Resting layers that end on both sides of sea level are a balanced state, whose flow may have died down.
@@ -188,20 +183,15 @@ pub fn check(input: &Input, settings: &Settings, start: Start, ranks: &Ranks) ->
         };
         let is_displaced = |&&cell: &&usize| {
             let (column, is_shifted) = (&columns[cell], offset.abs() > displacement(MEAN_DISPLACEMENT, mean_depth));
-            let now = column.excess(column.height[0]);
+            let now = column.excess_now();
             !is_free && (now.abs() > displacement(DISPLACEMENT, column.depth) || is_shifted && now / offset > 0.99)
         };
-        let name = |cell: usize| cells.points.global[cell].index() + 1;
         let sum = |cell: usize| {
             let (wet, Column { depth, height: [height, _], load, .. }) = (&input.vertical.wet[cell], columns[cell]);
             let load =
                 if load == 0.0 { String::new() } else { format!(" and bears the weight of {load:.2} m of water") };
-            format!(
-                "cell {} is {depth:.2} m deep{load}, but its layers {} to {} add up to {height:.2} m",
-                name(cell),
-                wet.start + 1,
-                wet.end
-            )
+            let (cell, top, bottom) = (cells.points.global[cell].index() + 1, wet.start + 1, wet.end);
+            format!("cell {cell} is {depth:.2} m deep{load}, but its layers {top} to {bottom} add up to {height:.2} m")
         };
         let eos = "Eos must be the one that the pseudo-thickness was made with";
         if let Some(&cell) = owned.iter().find(is_off) {

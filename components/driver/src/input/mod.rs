@@ -5,19 +5,21 @@ mod columns;
 mod water;
 
 pub use columns::check as check_columns;
+pub use water::accept;
 
 use crate::global::{self, Bathymetry};
-use crate::parts::{MeshPart, WholeMesh, share};
+use crate::memory::require_room_for_case;
+use crate::parts::{MeshPart, WholeMesh, distribute};
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
-use omega_config::{Location, Ocean, RESTORING_TARGET, Source, StoredConfig};
+use omega_config::{Location, Ocean, RESTART, RESTORING_TARGET, Source, StoredConfig};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
-use omega_physics::{Forcing, Input, Settings, State, Tracer};
+use omega_physics::{Forcing, Input, State, Tracer};
 use omega_streams::{
-    FileRegistry, IoDecomposition, PartialState, ReadRules, ReadStream, Scales, config_of, read_forcing,
-    read_mesh_with_notes, read_vertical_grid, read_wet_layers, require_same_order, restart_time,
+    FileRegistry, IoDecomposition, PartialState, ReadRules, ReadStream, config_of, read_forcing, read_mesh_with_notes,
+    read_vertical_grid, read_wet_layers, require_same_order, restart_time,
 };
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -37,10 +39,8 @@ pub struct RankInput {
     pub decomposition: IoDecomposition,
     /// The root keeps the whole mesh if a stream is to write any of it.
     pub whole_mesh: Option<Mesh>,
-    /// The time of the restart that the run continues.
-    pub restart_time: Option<Instant>,
-    /// The file of that restart.
-    pub restart: Option<PathBuf>,
+    /// The restart whose clock the run continues, and its time.
+    pub restart: Option<(PathBuf, Instant)>,
     /// By name, the states of the stepper and the processes that a stream supplies.
     pub restored: BTreeMap<String, Array1<f64>>,
     /// Each stream that was read, with its file.
@@ -59,104 +59,87 @@ impl RankInput {
         log: &mut Log,
         admit: impl FnOnce(&Mesh, &IoDecomposition) -> Result,
     ) -> Result<Self> {
-        let reading = config.reading();
-        let mut reader = Reader { registry, log, reading, files: HashMap::new(), streams: Vec::new() };
-        let streams = match &config.ocean {
-            Ocean::Files { mesh, vertical_grid, .. } => {
-                Some([reader.open(mesh, FileRegistry::read)?, reader.open(vertical_grid, FileRegistry::read)?])
+        let (reading, mut streams, mut files) = (config.reading(), Vec::new(), HashMap::<String, _>::new());
+        let mut open = |source: &Source, registry: &mut FileRegistry, log: &mut Log| {
+            let (stream, name) = (ReadStream { reading, ..source.locate()? }, source.name);
+            let reserve = if name == RESTART { FileRegistry::read_restart } else { FileRegistry::read };
+            reserve(registry, &stream.path, &format!("stream {name}"))?;
+            if let Location::Pointer(pointer) = &source.location {
+                reserve(registry, pointer, &format!("the pointer of stream {name}"))?;
             }
-            _ => None,
+            for field in &stream.contents {
+                files.entry(field.name().into()).or_insert_with(|| stream.path.clone());
+            }
+            streams.push((name, stream.path.clone()));
+            log.info(format_args!("Reading stream {name} from {}", stream.path.display())).map(|()| stream)
         };
-        let streams = || streams.as_ref().expect("opened above");
-        for path in config.case_files() {
-            reader.registry.read(path, "the section Case")?;
+        let mut grids = None;
+        if let Ocean::Files { mesh, vertical_grid, .. } = &config.ocean {
+            grids = Some([open(mesh, registry, log)?, open(vertical_grid, registry, log)?]);
         }
+        config.case_files().into_iter().try_for_each(|path| registry.read(path, "the section Case"))?;
         let restart_file = config.restart.as_ref().and_then(|source| Some(source.locate().ok()?.path));
-        let (mut bathymetry, mut notes) = (None, Vec::new());
-        let MeshPart { mesh, part, decomposition, whole_mesh } =
-            share(config, ranks, || match whole_case(config, ranks.count(), restart_file.as_deref())? {
-                Some((whole, found)) => {
-                    notes = found.notes.clone();
-                    bathymetry = Some(found);
-                    Ok(whole)
-                }
-                None => {
-                    let mesh;
-                    (mesh, notes) = read_mesh_with_notes(streams()[0].file())?;
-                    let (layers, wet) = read_wet_layers(&streams()[1], &mesh)?;
-                    Ok(WholeMesh { mesh, layers, wet })
-                }
-            })?;
-        notes.iter().try_for_each(|note| reader.log.note(note))?;
+        let (whole, bathymetry) = match &grids {
+            _ if !ranks.is_root() => (None, None),
+            Some([mesh, vertical_grid]) => {
+                let (mesh, notes) = read_mesh_with_notes(mesh.file())?;
+                let (layers, wet) = read_wet_layers(vertical_grid, &mesh)?;
+                notes.iter().try_for_each(|note| log.note(note))?;
+                (Some(WholeMesh { mesh, layers, wet }), None)
+            }
+            None => whole_case(config, ranks.count(), restart_file.as_deref())?.unzip(),
+        };
+        bathymetry.iter().flat_map(|it| &it.notes).try_for_each(|note| log.note(note))?;
+        let MeshPart { mesh, part, decomposition, whole_mesh } = distribute(config, ranks, whole)?;
         omega_decomp::release_freed_memory();
         admit(&mesh, &decomposition)?;
-        let (mesh, vertical, mut state, mut forcing) = match &config.ocean {
-            Ocean::Files { forcing, .. } => {
-                let vertical = read_vertical_grid(&streams()[1], &decomposition)?;
-                let forcing = match forcing {
-                    Some(source) => reader.forcing(
-                        source,
-                        &decomposition,
-                        &config.settings,
-                        restart_file.is_some() && config.takes_restart_time,
-                    )?,
-                    None => Forcing::default(),
-                };
-                (mesh, vertical, PartialState::default(), forcing)
-            }
-            _ => {
-                let bathymetry = ranks.broadcast(bathymetry);
-                let Input { mesh, vertical, state, forcing } = case_on(config, mesh, bathymetry, reader.log)?;
-                (mesh, vertical, PartialState::from(state), forcing)
-            }
+
+        let (mesh, vertical, mut state, mut forcing) = if let Some([_, vertical_grid]) = &grids {
+            (mesh, read_vertical_grid(vertical_grid, &decomposition)?, PartialState::default(), Forcing::default())
+        } else {
+            let Input { mesh, vertical, state, forcing } = case_on(config, mesh, ranks.broadcast(bathymetry), log)?;
+            (mesh, vertical, PartialState::from(state), forcing)
         };
+        if let Ocean::Files { forcing: Some(source), .. } = &config.ocean {
+            forcing = steady_forcing(&open(source, registry, log)?, &decomposition, config, log)?;
+        }
         if config.coupling.is_some() {
             forcing.calm_by_default(mesh.cells.points.count());
         }
-
         if let Some(source) = &config.initial_state {
-            state.read_initial(&reader.open(source, FileRegistry::read)?, &decomposition, &config.tracers)?;
+            state.read_initial(&open(source, registry, log)?, &decomposition, &config.tracers)?;
         }
-        let (mut time, mut restart) = (None, None);
+        let mut restart = None;
         if let Some(source) = &config.restart {
-            let stream = reader.open(source, FileRegistry::read_restart)?;
+            let stream = open(source, registry, log)?;
             state.read_restart(&stream, &decomposition, &config.tracers)?;
-            if config.takes_restart_time {
-                time = restart_time(&stream.path, config.calendar())?;
-                restart = time.map(|_| stream.path.clone());
-                if time.is_none() {
-                    let path = stream.path.display();
-                    reader.log.warn(format_args!("{path} gives no time, so the clock starts at StartTime"))?;
-                }
+            let path = stream.path.display();
+            match config.takes_restart_time.then(|| restart_time(&stream.path, config.calendar())).transpose()? {
+                Some(None) => log.warn(format_args!("{path} gives no time, so the clock starts at StartTime"))?,
+                time => restart = time.flatten().map(|time| (stream.path, time)),
             }
         }
-        let Reader { mut files, streams, .. } = reader;
         files.extend(std::mem::take(&mut state.files));
         for path in BTreeSet::from_iter(files.values().filter(|_| reading == ReadRules::Present)) {
             require_same_order(path, &decomposition, &mesh, files.get("AreaCell").map(PathBuf::as_path))?;
         }
         let (restored, scales) = (std::mem::take(&mut state.restored), state.scales);
-        let state = complete(state, mesh.cells.points.count(), config, log)?;
-        let mut gathered = Self {
-            input: Input { mesh, vertical, state, forcing },
-            part,
-            decomposition,
-            whole_mesh,
-            restart_time: time,
-            restart,
-            restored,
-            streams,
-            files,
-        };
+        let input = Input { state: complete(state, mesh.cells.points.count(), config, log)?, mesh, vertical, forcing };
+        let mut this = Self { input, part, decomposition, whole_mesh, restart, restored, streams, files };
         let is_built_in =
             config.initial_state.is_none() && config.restart.is_none() && !matches!(config.ocean, Ocean::Arrays(_));
         if reading == ReadRules::Present && !is_built_in {
             let start = restart_file.map_or(Start::Initial, |path| start_from(&path, config));
-            accept(&mut gathered.input, scales, &config.settings, start, ranks)
-                .and_then(|()| check_columns(&gathered.input, &config.settings, start, ranks))
-                .map_err(|error| gathered.explain(error, config))?;
+            accept(&mut this.input, scales, &config.settings, start, ranks)
+                .and_then(|()| check_columns(&this.input, &config.settings, start, ranks))
+                .map_err(|error| this.explain(error, config))?;
         }
-        Ok(gathered)
+        Ok(this)
+    }
+
+    /// The file of the input stream with this name, if that was read.
+    pub(crate) fn file_of(&self, stream: &str) -> Option<&Path> {
+        self.streams.iter().find(|(name, _)| *name == stream).map(|(_, path)| path.as_path())
     }
 
     /// Adds the file, or the config's line, to a refusal by the model.
@@ -184,33 +167,24 @@ fn start_from(restart: &Path, config: &Config) -> Start {
     if has_other_eos { Start::Initial } else { Start::Restart }
 }
 
-/// Refuses values that no water has, and makes the temperature and the salinity the model's. Collective.
-pub fn accept(
-    input: &mut Input,
-    scales: Scales,
-    settings: &Settings,
-    start: Start,
-    ranks: &Ranks,
-) -> std::result::Result<(), omega_physics::Error> {
-    water::check(input, scales, settings, start, ranks).map(|()| water::convert(input, scales, settings.eos))
-}
-
 fn refusal(variable: &str, problem: String) -> omega_physics::Error {
     omega_physics::Error::Input { variable: variable.into(), problem }
 }
 
-/// The mesh of a built-in case or of the arrays, if the config has one. A file that was `stored` on it may settle its coast.
+/// The mesh of a built-in case or of the arrays, if the config has one. A file that was `stored` on it decides between
+/// the coast of this release and that of the first.
 pub fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Result<Option<(WholeMesh, Bathymetry)>> {
     let refused = |problem: omega_cases::Error| config.error("Case", problem);
+    require_room_for_case(config, ranks)?;
     let whole = match &config.ocean {
-        Ocean::Global(ocean) => return global::whole(ocean, config, ranks, stored).map(Some),
+        Ocean::Global(ocean) => return global::whole(ocean, config, stored).map(Some),
         Ocean::Idealised(case) => {
-            let mesh = case.mesh(ranks).map_err(refused)?;
+            let mesh = case.mesh().map_err(refused)?;
             let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;
             WholeMesh { mesh, layers: case.layers(), wet }
         }
         Ocean::Workload(workload) => {
-            let mesh = workload.mesh(ranks).map_err(refused)?;
+            let mesh = workload.mesh().map_err(refused)?;
             WholeMesh { wet: workload.wet_layers(&mesh), layers: workload.layers, mesh }
         }
         Ocean::Arrays(input) => {
@@ -233,52 +207,18 @@ pub fn case_on(config: &Config, mesh: Mesh, bathymetry: Bathymetry, log: &mut Lo
     input.map_err(|problem| config.error("Case", problem))
 }
 
-struct Reader<'a> {
-    registry: &'a mut FileRegistry,
-    log: &'a mut Log,
-    reading: ReadRules,
-    files: HashMap<String, PathBuf>,
-    streams: Vec<(&'static str, PathBuf)>,
-}
-
-impl Reader<'_> {
-    /// A run that `has_begun` with the first of several records, as in Omega, keeps that one.
-    fn forcing(
-        &mut self,
-        source: &Source,
-        decomposition: &IoDecomposition,
-        settings: &omega_physics::Settings,
-        has_begun: bool,
-    ) -> Result<Forcing> {
-        let stream = self.open(source, FileRegistry::read)?;
-        let (forcing, varies) = read_forcing(&stream, decomposition, settings)?;
-        let problem = "the forcing changes from record to record, but the model's is steady";
-        if varies && (has_begun || self.reading == ReadRules::FirstRelease) {
-            self.log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
-        } else if varies {
-            let remedy = "take one record, as with ncks -d time,0, or their mean, as with ncra";
-            return Err(Error::file(&stream.path, format!("{problem}; {remedy}")));
-        }
-        Ok(forcing)
+/// Refuses forcing that varies in time. A run that has begun with the first record, as in Omega, keeps that one.
+fn steady_forcing(stream: &ReadStream, rows: &IoDecomposition, config: &Config, log: &mut Log) -> Result<Forcing> {
+    let (forcing, varies) = read_forcing(stream, rows, &config.settings)?;
+    let problem = "the forcing changes from record to record, but the model's is steady";
+    let has_begun = config.restart.is_some() && config.takes_restart_time;
+    if varies && (has_begun || stream.reading == ReadRules::FirstRelease) {
+        log.warn(format_args!("{}: {problem}, so the run goes on with the first", stream.path.display()))?;
+    } else if varies {
+        let remedy = "take one record, as with ncks -d time,0, or their mean, as with ncra";
+        return Err(Error::file(&stream.path, format!("{problem}; {remedy}")));
     }
-
-    fn open(
-        &mut self,
-        source: &Source,
-        reserve: fn(&mut FileRegistry, &Path, &str) -> omega_streams::Result,
-    ) -> Result<ReadStream> {
-        let (stream, name) = (ReadStream { reading: self.reading, ..source.locate()? }, source.name);
-        reserve(self.registry, &stream.path, &format!("stream {name}"))?;
-        if let Location::Pointer(pointer) = &source.location {
-            reserve(self.registry, pointer, &format!("the pointer of stream {name}"))?;
-        }
-        for field in &stream.contents {
-            self.files.entry(field.name().into()).or_insert_with(|| stream.path.clone());
-        }
-        self.log.info(format_args!("Reading stream {name} from {}", stream.path.display()))?;
-        self.streams.push((name, stream.path.clone()));
-        Ok(stream)
-    }
+    Ok(forcing)
 }
 
 /// Refuses a state that lacks what the run needs.
@@ -299,10 +239,8 @@ fn complete(mut state: PartialState, cells: usize, config: &Config, log: &mut Lo
         }
     }
     if !left_out.is_empty() {
-        log.warn(format_args!(
-            "left out of the run and written as fill, for want of initial values: {}",
-            left_out.join(", ")
-        ))?;
+        let names = left_out.join(", ");
+        log.warn(format_args!("left out of the run and written as fill, for want of initial values: {names}"))?;
     }
     let (thickness, velocity) = state.thickness.zip(state.velocity).expect("both are required above");
     let surface_pressure = state.surface_pressure.unwrap_or_else(|| Array1::zeros(cells));

@@ -1,4 +1,4 @@
-//! That what a file gives as water is water, and that it is the model's kind of temperature and salinity.
+//! Checks that the input has physical values, and converts its temperature and salinity to the model's kinds.
 
 use super::{Start, refusal};
 use crate::global::GREATEST_FRACTION;
@@ -16,6 +16,7 @@ const STRONGEST_STRESS: f64 = 50.0;
 /// In Pa. A stronger stress that equals a mark of missing values, such as −9.99, is one.
 const HURRICANE: f64 = 9.95;
 
+type Result<T = ()> = std::result::Result<T, Error>;
 /// The least and the greatest value that is taken, with the unit.
 type Bounds = ([f64; 2], &'static str);
 const ANY: Bounds = ([f64::NEG_INFINITY, f64::INFINITY], "");
@@ -41,27 +42,26 @@ struct Wet<'a, L> {
 
 impl<L: Copy> Wet<'_, L> {
     /// Returns the least and the greatest value. What is no number at all is left for the model to refuse.
-    fn layered(&self, variable: &str, values: &Array2<f64>, bounds: Bounds) -> Result<[f64; 2], Error> {
+    fn layered(&self, variable: &str, values: &Array2<f64>, bounds: Bounds) -> Result<[f64; 2]> {
         let [mut least, mut greatest] = [f64::INFINITY, f64::NEG_INFINITY];
         for (element, column) in values.outer_iter().enumerate() {
             let (wet, column) = ((self.layers)(element), column.to_slice().expect("its layers are contiguous"));
-            let extremes = |[low, high]: [f64; 2], &value: &f64| {
-                [if value < low { value } else { low }, if value > high { value } else { high }]
-            };
-            let [low, high] =
-                column.get(wet.clone()).unwrap_or_default().iter().fold([f64::INFINITY, f64::NEG_INFINITY], extremes);
+            let [mut low, mut high] = [f64::INFINITY, f64::NEG_INFINITY];
+            for &value in column.get(wet.clone()).unwrap_or_default() {
+                [low, high] = [if value < low { value } else { low }, if value > high { value } else { high }];
+            }
             [least, greatest] = [least.min(low), greatest.max(high)];
             if low < bounds.0[0].max(-998.0) || high > bounds.0[1].min(1e19) {
                 let place = |layer: usize| format!("{}, layer {}", self.name(element), layer + 1);
-                wet.into_iter().try_for_each(|layer| admit(variable, column[layer], bounds, || place(layer)))?;
+                wet.into_iter().try_for_each(|layer| check_value(variable, column[layer], bounds, || place(layer)))?;
             }
         }
         Ok([least, greatest])
     }
 
-    fn flat(&self, variable: &str, values: &Array1<f64>, bounds: Bounds) -> Result<(), Error> {
+    fn flat(&self, variable: &str, values: &Array1<f64>, bounds: Bounds) -> Result {
         let mut wet = (0..values.len()).filter(|&element| !(self.layers)(element).is_empty());
-        wet.try_for_each(|element| admit(variable, values[element], bounds, || self.name(element)))
+        wet.try_for_each(|element| check_value(variable, values[element], bounds, || self.name(element)))
     }
 
     fn name(&self, element: usize) -> String {
@@ -69,7 +69,7 @@ impl<L: Copy> Wet<'_, L> {
     }
 }
 
-fn admit(variable: &str, value: f64, ([least, most], unit): Bounds, place: impl Fn() -> String) -> Result<(), Error> {
+fn check_value(variable: &str, value: f64, ([least, most], unit): Bounds, place: impl Fn() -> String) -> Result {
     let problem = match value {
         _ if !is_number(value) => return Ok(()),
         _ if is_certain_marker(value) || unit == "Pa" && value.abs() > HURRICANE && is_marker(value) => {
@@ -82,15 +82,9 @@ fn admit(variable: &str, value: f64, ([least, most], unit): Bounds, place: impl 
     Err(refusal(variable, format!("{} is wet and holds {value:?}, {problem}", place())))
 }
 
-/// Collective.
-pub(crate) fn check(
-    input: &Input,
-    scales: Scales,
-    settings: &Settings,
-    start: Start,
-    ranks: &Ranks,
-) -> Result<(), Error> {
-    let Input { mesh, vertical, state, forcing } = input;
+/// Refuses values that no water has, and makes the temperature and the salinity the model's. Collective.
+pub fn accept(input: &mut Input, scales: Scales, settings: &Settings, start: Start, ranks: &Ranks) -> Result {
+    let Input { mesh, vertical, state, forcing } = &*input;
     let cells = Wet { kind: "cell", points: &mesh.cells.points, layers: &|cell| vertical.wet[cell].clone() };
     let edges =
         Wet { kind: "edge", points: &mesh.edges.points, layers: &|edge| vertical.wet_in_all(mesh.edges.cells[edge]) };
@@ -116,11 +110,15 @@ pub(crate) fn check(
         return Err(refusal(SALINITY, format!("it has no unit and is at most {saltiest:.4}; {advice}")));
     }
     let may_hold_land = start == Start::Initial && settings.eos != Eos::Constant && saltiest > SEA_WATER;
-    if may_hold_land && has_fresh_water { refuse_land_zeros(state, &cells, settings.eos, ranks) } else { Ok(()) }
+    if may_hold_land && has_fresh_water {
+        refuse_land_zeros(state, &cells, settings.eos, ranks)?;
+    }
+    convert(input, scales, settings.eos);
+    Ok(())
 }
 
 /// A state that was interpolated from a map with 0 on land has such zeros at wet points. Collective.
-fn refuse_land_zeros(state: &State, cells: &Wet<Cell>, eos: Eos, ranks: &Ranks) -> Result<(), Error> {
+fn refuse_land_zeros(state: &State, cells: &Wet<Cell>, eos: Eos, ranks: &Ranks) -> Result {
     let values = |name| state.tracer_position(name).map(|position| &state.tracers[position].values);
     let Some((temperature, salinity)) = values(TEMPERATURE).zip(values(SALINITY)) else { return Ok(()) };
     let points = |cell: usize| (cells.layers)(cell).map(move |layer| [cell, layer]);
@@ -139,7 +137,7 @@ fn refuse_land_zeros(state: &State, cells: &Wet<Cell>, eos: Eos, ranks: &Ranks) 
 }
 
 /// Converts to conservative temperature and reference salinity. Only TEOS-10 tells them from the other kinds.
-pub(crate) fn convert(Input { vertical, state, .. }: &mut Input, scales: Scales, eos: Eos) {
+fn convert(Input { vertical, state, .. }: &mut Input, scales: Scales, eos: Eos) {
     let is_done = scales.temperature == TemperatureKind::Conservative && !scales.is_salinity_practical;
     let positions = state.tracer_position(TEMPERATURE).zip(state.tracer_position(SALINITY));
     let Some(positions) = positions.filter(|_| eos == Eos::Teos10 && !is_done) else { return };

@@ -20,29 +20,19 @@ pub struct Extent {
     pub sides: usize,
 }
 
-/// How the root comes by the whole mesh.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Origin {
-    /// Those of the mesh that it reads or makes, land included.
-    pub cells: f64,
-    /// The most meshes of that size that its memory meanwhile amounts to.
-    pub copies: f64,
-}
-
 impl Extent {
-    fn of_hexagons(cells: f64, layers: usize) -> Self {
-        Self { counts: [cells, 3.0 * cells, 2.0 * cells], layers, sides: 6 }
-    }
-
     pub fn of(mesh: &Mesh, layers: usize) -> Self {
         let counts = [mesh.cells.points.count(), mesh.edges.points.count(), mesh.vertices.points.count()];
         Self { counts: counts.map(|count| count as f64), layers, sides: mesh.cells.edges.width() }
     }
 
     /// From the case's parameters or the files' headers. What they do not tell is taken as small, and a file that
-    /// cannot be opened is left for its reader to refuse.
-    pub fn foreseen(config: &Config) -> (Self, Origin) {
-        let made = |cells, sea: f64, layers, copies| (Self::of_hexagons(sea * cells, layers), Origin { cells, copies });
+    /// cannot be opened is left for its reader to refuse. The second number is the root's peak while it reads or
+    /// generates the mesh, land included, as the cells of a mesh that takes as much.
+    pub fn of_config(config: &Config) -> (Self, f64) {
+        let made = |cells: f64, sea: f64, layers, copies: f64| {
+            (Self { counts: [1.0, 3.0, 2.0].map(|each| each * (sea * cells)), layers, sides: 6 }, cells * copies)
+        };
         let length = |file: &Option<Dataset>, role| file.as_ref().and_then(|file| file.length(role));
         match &config.ocean {
             Ocean::Workload(workload) => made(workload.cells(), 1.0, workload.layers, 1.0),
@@ -58,15 +48,12 @@ impl Extent {
                     (None, None) => made(cells, IDEALISED_SEA, layers, 2.9),
                 }
             }
-            Ocean::Arrays(input) => {
-                let extent = Self::of(&input.mesh, input.vertical.layers());
-                (extent, Origin { cells: extent.counts[0], copies: 1.0 })
-            }
+            Ocean::Arrays(input) => (Self::of(&input.mesh, input.vertical.layers()), input.vertical.wet.len() as f64),
             Ocean::Files { mesh, vertical_grid, .. } => {
                 let open = |source: &Source| Dataset::open(&source.locate().ok()?.path).ok();
                 let (mesh, layers) = (open(mesh), length(&open(vertical_grid), Role::Layers).unwrap_or(1));
                 let counts = Role::HORIZONTAL.map(|role| length(&mesh, role).unwrap_or(0) as f64);
-                (Self { counts, layers, sides: 6 }, Origin { cells: counts[0], copies: 1.3 })
+                (Self { counts, layers, sides: 6 }, counts[0] * 1.3)
             }
         }
     }
@@ -82,8 +69,8 @@ impl Extent {
         Self { counts: self.counts.map(|count| share * count), ..self }
     }
 
-    /// The sum of so much for each cell, edge and vertex.
-    pub fn weigh(&self, each: [f64; 3]) -> f64 {
+    /// The total of so many bytes for `each` cell, edge and vertex.
+    pub fn bytes(&self, each: [f64; 3]) -> f64 {
         self.counts.iter().zip(each).map(|(count, each)| count * each).sum()
     }
 }

@@ -1,22 +1,24 @@
 //! The memory that a run needs, before it is allocated, and whether the machine has it.
 
+mod dry_run;
 mod extent;
 mod needs;
-mod rehearsal;
 
-use crate::{Config, Error, Ranks, Result, Space};
+pub(crate) use needs::require_room_for_case;
+
+use crate::{Config, Error, Log, Ranks, Result, Space};
+use dry_run::DryRun;
 use extent::Extent;
 use needs::{Estimator, Needs};
 use omega_mesh::Mesh;
 use omega_physics::MOST_LAYERS;
 use omega_streams::IoDecomposition;
-use rehearsal::Rehearsal;
 use std::fmt;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// By how much each estimate may be too high. A run that exceeds what there is by less is warned of, not refused.
-const HOST_DOUBT: f64 = 1.1;
-const DEVICE_DOUBT: f64 = 1.02;
+const HOST_MARGIN: f64 = 1.1;
+const DEVICE_MARGIN: f64 = 1.02;
 
 /// The peak of a run beside what there is, in bytes.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
@@ -50,30 +52,28 @@ pub(crate) struct Budget<'a> {
 impl<'a> Budget<'a> {
     /// Refuses a run that the size of its mesh alone shows not to fit. Collective.
     pub fn new(config: &'a Config, space: &'a Space, ranks: &'a Ranks) -> Result<Self> {
-        let foreseen = ranks.is_root().then(|| Extent::foreseen(config));
-        let (whole, origin) = ranks.broadcast(foreseen);
+        let (whole, peak_cells) = ranks.broadcast(ranks.is_root().then(|| Extent::of_config(config)));
         // The reader of the vertical grid refuses more.
         let whole = Extent { layers: if whole.layers > MOST_LAYERS { 1 } else { whole.layers.max(1) }, ..whole };
-        let rehearsal = Rehearsal::new(config, space.precision(), whole.layers > 1)?;
-        let node = ranks.on_this_node();
+        let dry_run = DryRun::new(config, space.precision(), whole.layers > 1)?;
+        let (estimator, node) = (Estimator { config, space, dry_run, whole, peak_cells }, ranks.on_this_node());
         let (resident, free): (Vec<_>, Vec<_>) = node.share(host_memory()).into_iter().unzip();
         let (resident, free) = (resident.iter().sum(), free.into_iter().fold(0.0, f64::max));
-        let budget =
-            Self { estimator: Estimator { config, space, rehearsal, whole, origin }, ranks, node, resident, free };
+        let budget = Self { estimator, ranks, node, resident, free };
         budget.admit(budget.estimator.even_needs(ranks.count() as f64, ranks.is_root())).map(|_| budget)
     }
 
-    /// The same once each rank has its `mesh`. Collective.
-    pub fn settle(mut self, mesh: &Mesh, decomposition: &IoDecomposition) -> Result<Memory> {
-        let Estimator { config, space, rehearsal, whole, .. } = &mut self.estimator;
+    /// Refuses a run that does not fit, now that each rank has its `mesh`. Collective.
+    pub fn admit_part(mut self, mesh: &Mesh, decomposition: &IoDecomposition) -> Result<Memory> {
+        let Estimator { config, space, dry_run, whole, .. } = &mut self.estimator;
         let [cells, edges, layers] = decomposition.shape.extents();
         let part = Extent::of(mesh, layers);
-        if rehearsal.is_layered != (layers > 1) {
-            *rehearsal = Rehearsal::new(config, space.precision(), layers > 1)?;
+        if (whole.layers > 1) != (layers > 1) {
+            *dry_run = DryRun::new(config, space.precision(), layers > 1)?;
         }
-        // By Euler's formula.
+        // The number of vertices follows from Euler's formula.
         *whole = Extent { counts: [cells, edges, edges.saturating_sub(cells)].map(|count| count as f64), ..part };
-        self.admit(self.estimator.needs((&part, mesh.cells.points.owned as f64), self.ranks.is_root()))
+        self.admit(self.estimator.needs(&part, mesh.cells.points.owned as f64, self.ranks.is_root()))
     }
 
     /// All ranks come to the same verdict.
@@ -92,14 +92,14 @@ impl<'a> Budget<'a> {
             ranks: sharing.len().max(1),
         });
         let refusals = [
-            device.filter(|device| device.exceeds(DEVICE_DOUBT)).map(|device| self.device_refusal(device)),
-            host.exceeds(HOST_DOUBT).then(|| self.host_refusal(host)),
+            device.filter(|device| device.load() > DEVICE_MARGIN).map(|device| self.device_refusal(device)),
+            (host.load() > HOST_MARGIN).then(|| self.host_refusal(host)),
         ];
         let all = self.ranks.share((host, device, Vec::from_iter(refusals.into_iter().flatten())));
         if let Some((.., refusals)) = all.iter().find(|(.., refusals)| !refusals.is_empty()) {
             return Err(Error::Memory(refusals.join("\n")));
         }
-        let fullest = |a: &Usage, b: &Usage| (a.needed / a.available).total_cmp(&(b.needed / b.available));
+        let fullest = |a: &Usage, b: &Usage| a.load().total_cmp(&b.load());
         let host = all.iter().map(|rank| rank.0).max_by(fullest).unwrap_or(host);
         Ok(Memory { host, device: all.iter().filter_map(|rank| rank.1).max_by(fullest), arrays: own.device })
     }
@@ -159,19 +159,21 @@ fn host_memory() -> (f64, f64) {
 }
 
 impl Usage {
-    fn exceeds(&self, doubt: f64) -> bool {
-        self.needed > doubt * self.available
+    fn load(&self) -> f64 {
+        self.needed / self.available
     }
 }
 
 impl Memory {
-    pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
-        let tight = [("host", Some(self.host)), ("device", self.device)].into_iter();
-        tight.filter_map(|(place, usage)| {
-            usage
-                .filter(|usage| usage.exceeds(1.0))
-                .map(|usage| format!("the run may not fit in the {place}'s memory: {usage}"))
-        })
+    /// Logs the estimate, and warns of memory that is tight.
+    pub(crate) fn report(&self, log: &mut Log) -> Result {
+        for (place, usage) in std::iter::once(("Host", self.host)).chain(self.device.map(|usage| ("Device", usage))) {
+            log.info(format_args!("{place} memory: {usage}"))?;
+            if usage.load() > 1.0 {
+                log.warn(format_args!("the run may not fit in the {}'s memory: {usage}", place.to_lowercase()))?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -2,28 +2,14 @@
 
 use super::{Simulation, Timers};
 use crate::input::RankInput;
-use crate::memory::{Budget, Memory};
-use crate::{Config, Error, Log, Problem, Result, VERSION};
-use exec_space::Space;
-use ndarray::Array2;
+use crate::memory::Budget;
+use crate::runs::Runs;
+use crate::{Config, Error, Log, Ranks, Result, Space, VERSION};
 use omega_config::Ocean;
-use omega_decomp::{Part, Ranks};
 use omega_physics::{Model, RunningSum, Stability, Steps};
-use omega_streams::{
-    Analysis, AnalysisContext, FileRegistry, Lineage, Output, OutputContext, WriteStream, add_running_sums,
-};
-use std::path::PathBuf;
+use omega_streams::{Analysis, AnalysisContext, FileRegistry, Lineage, Output, OutputContext, add_running_sums};
+use std::mem::take;
 use std::time::Instant;
-
-/// What setting up has found that the steps do not need.
-pub(crate) struct SetupReport {
-    /// Each stream that was read, with its file.
-    pub inputs: Vec<(&'static str, PathBuf)>,
-    pub outputs: Vec<WriteStream>,
-    pub memory: Memory,
-    /// Why the steps may not be taken, if their scheme is unstable.
-    pub refusal: Option<Problem>,
-}
 
 impl Simulation {
     /// Reads the input, builds the model on `space`, and checks what the streams will write. It changes no file.
@@ -41,9 +27,10 @@ impl Simulation {
         registry: FileRegistry,
         log: &mut Log,
     ) -> Result<Self> {
-        let config = crate::pointer::with_own_restart(config, ranks, log)?;
-        let (simulation, setup) = Self::set_up(&config, space, ranks, registry, log)?;
-        setup.refusal.map_or(Ok(simulation), |account| Err(Error::Unstable { account: account.into(), report: None }))
+        let runs = (config.continues_own_run && ranks.is_root()).then(|| Runs::here(config));
+        let (config, _) = crate::pointer::follow_pointer(config, runs.as_ref(), ranks, log)?;
+        let simulation = Self::set_up(&config, space, ranks, registry, log)?;
+        simulation.require_stability(None).map(|()| simulation)
     }
 
     pub(crate) fn set_up(
@@ -52,81 +39,63 @@ impl Simulation {
         ranks: &Ranks,
         mut registry: FileRegistry,
         log: &mut Log,
-    ) -> Result<(Self, SetupReport)> {
-        crate::parts::agree(config, space.precision(), ranks)?;
+    ) -> Result<Self> {
+        crate::parts::require_agreement(config, space.precision(), ranks)?;
         config.warnings.iter().try_for_each(|warning| log.warn(warning))?;
         log.info(format_args!("Device: {}", space.name()))?;
         let started = Instant::now();
         let (budget, mut memory) = (Budget::new(config, &space, ranks)?, None);
-        let admit =
-            |mesh: &_, decomposition: &_| budget.settle(mesh, decomposition).map(|settled| memory = Some(settled));
-        let mut gathered = RankInput::read(config, ranks, &mut registry, log, admit)?;
+        let admit = |mesh: &_, shape: &_| budget.admit_part(mesh, shape).map(|needed| memory = Some(needed));
+        let mut local = RankInput::read(config, ranks, &mut registry, log, admit)?;
         let memory = memory.expect("the mesh was admitted");
-        log.info(format_args!("Host memory: {}", memory.host))?;
-        memory.device.iter().try_for_each(|device| log.info(format_args!("Device memory: {device}")))?;
-        memory.warnings().try_for_each(|warning| log.warn(warning))?;
+        memory.report(log)?;
         let input_time = started.elapsed();
 
-        let clock = config.clock(gathered.restart_time)?;
-        let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
-        let mut streams = Vec::from_iter(config.outputs.iter().chain(&config.spare_restart).cloned());
-        streams.iter_mut().for_each(|stream| stream.writes_initial_state &= gathered.restart.is_none());
-        crate::provenance::record(config, &gathered, space.precision(), &clock, &mut streams, &mut registry.run)?;
-        let unchanged_since = registry.run.lineage.as_ref().and_then(Lineage::unchanged_since);
+        let (restart, restart_time) = local.restart.clone().unzip();
+        let clock = config.clock(restart_time)?;
+        let mut streams = Vec::from_iter(config.all_streams().cloned());
+        streams.iter_mut().for_each(|stream| stream.writes_initial_state &= restart.is_none());
+        let mut run = take(&mut registry.run);
+        crate::provenance::record(config, &local, space.precision(), &clock, &mut streams, &mut run)?;
+        let unchanged_since = run.lineage.as_ref().and_then(Lineage::unchanged_since).unwrap_or(clock.start);
         add_running_sums(&mut streams, RunningSum::term_count(space.precision()));
-        let outputs = streams[..config.outputs.len()].to_vec();
-        let context = OutputContext {
-            clock,
-            decomposition: gathered.decomposition.clone(),
-            mesh: gathered.whole_mesh.take(),
-            tracers: config.tracers.clone(),
-            attributes,
-            run: std::mem::take(&mut registry.run),
-        };
-        let output = Output::plan(streams, context, registry)?;
-        let mut model = Model::on_part(space, &gathered.input, &config.settings, &gathered.part)
-            .map_err(|error| gathered.explain(error, config))?;
-        for (name, values) in &gathered.restored {
-            model.restore(&gathered.input, name, values).map_err(|error| gathered.explain(error, config))?;
-        }
-        let subject = AnalysisContext {
-            model: &mut model,
-            input: &gathered.input,
-            decomposition: &gathered.decomposition,
-            tracers: &config.tracers,
-        };
-        let analysis = Analysis::new::<Error>(&config.outputs, clock, subject, gathered.restart.as_deref())?;
+        let (mesh, decomposition) = (local.whole_mesh.take(), local.decomposition.clone());
+        let attributes = vec![("source", VERSION.to_owned()), ("Config", config.resolved())];
+        let context = OutputContext { clock, decomposition, mesh, tracers: config.tracers.clone(), attributes, run };
+        let output = Output::plan(streams.clone(), context, registry)?;
+        streams.truncate(config.outputs.len());
+
+        let restored = take(&mut local.restored);
+        let (RankInput { input, decomposition, part, .. }, explain) = (&local, |error| local.explain(error, config));
+        let mut model = Model::on_part(space, input, &config.settings, part).map_err(explain)?;
+        restored.into_iter().try_for_each(|(name, values)| model.restore(input, &name, &values)).map_err(explain)?;
+        let context = AnalysisContext { model: &mut model, input, decomposition, tracers: &config.tracers };
+        let analysis = Analysis::new::<Error>(&config.outputs, clock, context, restart.as_deref())?;
         analysis.warnings.iter().try_for_each(|warning| log.warn(warning))?;
 
-        let mut input = gathered.input;
-        let part = Part { ranks: ranks.clone(), ..gathered.part };
-        let earlier = (clock.start - unchanged_since.unwrap_or(clock.start)).div_ceil(clock.step);
-        let steps = Steps { earlier: earlier.try_into().unwrap_or(0), coming: clock.steps };
-        let stability = Stability::new(model.space(), &part, &input, &config.settings, steps);
-        let tracers = input.state.tracers.iter_mut().map(|tracer| &mut tracer.values);
-        for field in tracers.chain([&mut input.state.thickness, &mut input.state.velocity]) {
-            *field = Array2::default((0, 0));
-        }
+        local.part.ranks = ranks.clone();
+        let earlier = (clock.start - unchanged_since).div_ceil(clock.step).try_into().unwrap_or(0);
+        let steps = Steps { earlier, coming: clock.steps };
+        let stability = Stability::new(model.space(), &local.part, &local.input, &config.settings, steps);
+        let state = &mut local.input.state;
+        let tracers = state.tracers.iter_mut().map(|tracer| &mut tracer.values);
+        tracers.chain([&mut state.thickness, &mut state.velocity]).for_each(|field| drop(take(field)));
         omega_decomp::release_freed_memory();
-        let timers = Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() };
-        let case = if let Ocean::Idealised(case) = &config.ocean { Some(case.kind) } else { None };
-        let simulation = Self {
+        let mut simulation = Self {
             model,
             clock,
             step: 0,
             output,
+            streams,
             analysis,
-            decomposition: gathered.decomposition,
-            part,
-            input,
+            local,
+            memory,
             stability,
+            refusal: None,
             out_of_range_at_start: None,
-            case,
-            timers,
+            case: if let Ocean::Idealised(case) = &config.ocean { Some(case.kind) } else { None },
+            timers: Timers { input: input_time, model: started.elapsed() - input_time, ..Timers::default() },
         };
-        let inputs = gathered.streams;
-        let state = inputs.iter().rfind(|(stream, _)| ["InitialState", "RestartRead"].contains(stream));
-        let refusal = simulation.check_stability(config, state.map(|(_, path)| path.as_path()), log)?;
-        Ok((simulation, SetupReport { inputs, outputs, memory, refusal }))
+        simulation.judge_stability(config, log).map(|()| simulation)
     }
 }

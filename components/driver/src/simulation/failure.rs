@@ -3,24 +3,21 @@
 use super::Simulation;
 use crate::places::{describe_place, place};
 use crate::{Error, Log, Result};
-
 use omega_mesh::Id;
-use omega_physics::{CourantNumbers, Estimate, Violation};
+use omega_physics::{CourantNumbers, Error as ModelError, Violation};
 
 impl Simulation {
-    /// The account of a failure of the next step. Collective.
-    pub(super) fn explain(&self, error: omega_physics::Error) -> Error {
+    /// Adds the time, the place and the likely cause to a failure of the next step. Collective.
+    pub(super) fn explain(&self, error: ModelError) -> Error {
+        let date = self.clock.date(self.step + 1);
         match error {
-            omega_physics::Error::State(violation) => self.stopped(&violation).unwrap_or_else(|error| error),
-            omega_physics::Error::Solver(cause) => Error::Stopped {
-                rank: 0,
-                account: format!("in the step to {}, {cause}", self.clock.date(self.step + 1)),
-            },
+            ModelError::State(violation) => self.stopped(&violation).unwrap_or_else(|error| error),
+            ModelError::Solver(cause) => Error::Stopped { rank: 0, account: format!("in the step to {date}, {cause}") },
             other => other.into(),
         }
     }
 
-    fn stopped(&self, violation: &Violation) -> Result<Error> {
+    pub(super) fn stopped(&self, violation: &Violation) -> Result<Error> {
         let event =
             if violation.broken { "the state blew up" } else { "the state left its range, and AbortOnOOB is true" };
         let mut account = format!("{event}: {}", self.describe(violation, self.step + 1));
@@ -29,7 +26,7 @@ impl Simulation {
                 "\nit began between {least} and {greatest}, but its Courant number has passed 1; shorten TimeIntegration.TimeStep"
             );
         }
-        let numbers = self.decomposition.ranks.share(self.model.courant_numbers(&self.input, violation)?);
+        let numbers = self.local.decomposition.ranks.share(self.model.courant_numbers(self.input(), violation)?);
         for CourantNumbers { horizontal, vertical, gravity_wave } in numbers.into_iter().flatten() {
             let [horizontal, vertical, gravity_wave] = [horizontal, vertical, gravity_wave].map(three_digits);
             account += &format!(
@@ -41,44 +38,20 @@ impl Simulation {
         Ok(Error::Stopped { rank: violation.rank, account })
     }
 
-    pub(crate) fn intends(&self, violation: &Violation) -> bool {
+    /// Whether the idealised case is meant to have this value out of range.
+    pub(crate) fn is_expected(&self, violation: &Violation) -> bool {
         self.case.is_some_and(|case| case.intends(violation))
     }
 
-    /// A finding at the end of `step`, with its place and time. Collective.
+    /// A value out of range at the end of `step`, with its place and time. Collective.
     pub(crate) fn describe(&self, violation: &Violation, step: u64) -> String {
-        let (surface, points) = (self.input.mesh.surface, &self.input.mesh.cells.points);
+        let (surface, points) = (self.input().mesh.surface, &self.input().mesh.cells.points);
         let cell = points.owned_position(Id::new(violation.cell - 1));
         let own = cell.map(|cell| describe_place(surface, place(surface, points.position(Id::new(cell)).to_array())));
-        let place = String::from_iter(self.decomposition.ranks.share(own).into_iter().flatten());
+        let place = String::from_iter(self.local.decomposition.ranks.share(own).into_iter().flatten());
         let Violation { field, value, cell, layer, step: count, .. } = violation;
-        format!(
-            "{field} is {value:?} at cell {cell}, layer {layer} ({place}), after step {count}, at {}",
-            self.clock.date(step)
-        )
-    }
-
-    /// Before the first step: if it may be too long, notes which fields are out of range already. Collective.
-    pub(super) fn watch_for_instability(&mut self) -> Result {
-        if self.stability.growth(Estimate::Upper).is_some() {
-            self.out_of_range_at_start =
-                Some(self.model.violations()?.into_iter().map(|violation| violation.field).collect());
-        }
-        Ok(())
-    }
-
-    /// A step beyond the stable one is harmless while the ocean is uniform. Once a field leaves its range, the blow-up
-    /// has begun, and the job must not end with it. Collective.
-    pub(super) fn refuse_instability(&self, findings: &[Violation]) -> Result {
-        let Some(out_of_range_at_start) =
-            self.out_of_range_at_start.as_ref().filter(|_| !self.model.validator().has_been_broken())
-        else {
-            return Ok(());
-        };
-        match findings.iter().find(|finding| !out_of_range_at_start.contains(&finding.field)) {
-            Some(finding) => Err(self.stopped(&Violation { broken: true, ..finding.clone() })?),
-            None => Ok(()),
-        }
+        let date = self.clock.date(step);
+        format!("{field} is {value:?} at cell {cell}, layer {layer} ({place}), after step {count}, at {date}")
     }
 
     /// With `AbortOnNan: false` the steps go on from a broken state, but it is not written, and no job ends in it.
@@ -97,8 +70,8 @@ impl Simulation {
         let Error::Stopped { rank, account } = error else { return error };
         // The root must not wait for the others after a failure of its own, since they may be waiting for it.
         let outcome = self.flush(log).and_then(|()| {
-            let path = self.output.write_post_mortem::<Error>(self.step + 1, &self.input, &mut self.model)?;
-            Ok(self.decomposition.ranks.share(path).swap_remove(0))
+            let path = self.output.write_post_mortem::<Error>(self.step + 1, &self.local.input, &mut self.model)?;
+            Ok(self.local.decomposition.ranks.share(path).swap_remove(0))
         });
         let remark = match outcome {
             Ok(path) => format!("the state is in {}, which omega plot draws", path.display()),

@@ -2,37 +2,39 @@
 
 mod construction;
 mod failure;
-mod scheme;
+mod stability;
 
-pub(crate) use construction::SetupReport;
-pub(crate) use scheme::Rounded;
+pub(crate) use stability::Rounded;
 
-use crate::{Error, Log, Result};
+use crate::input::RankInput;
+use crate::{Error, Log, Memory, Problem, Result};
 use ndarray::Array2;
 use omega_calendar::Clock;
-use omega_decomp::Part;
 use omega_physics::{Input, Model, Quantity, Stability};
-use omega_streams::{Analysis, IoDecomposition, Output, Written};
+use omega_streams::{Analysis, IoDecomposition, Output, WriteStream, Written};
 use std::time::{Duration, Instant};
 
 pub struct Simulation {
-    model: Model,
-    clock: Clock,
+    pub(crate) model: Model,
+    pub(crate) clock: Clock,
     /// How many steps have been taken.
     step: u64,
-    output: Output,
+    pub(crate) output: Output,
+    /// The config's streams, as the `output` writes them.
+    pub(crate) streams: Vec<WriteStream>,
     analysis: Analysis,
-    decomposition: IoDecomposition,
-    part: Part,
-    /// The mesh, the layers and the forcing. Only the model holds the prognostic fields.
-    input: Input,
+    /// This rank's mesh, layers and forcing. Only the model holds the prognostic fields.
+    pub(crate) local: RankInput,
+    pub(crate) memory: Memory,
     /// The stability of the scheme in the state that the job starts from.
     stability: Stability,
-    /// If the step is too long: the fields that were out of range from the start.
+    /// Why no step may be taken, if the scheme is unstable.
+    refusal: Option<Problem>,
+    /// If the step may be too long: the fields that were out of range from the start.
     out_of_range_at_start: Option<Vec<String>>,
     /// The idealised case, if the ocean is one.
     case: Option<omega_cases::Kind>,
-    timers: Timers,
+    pub(crate) timers: Timers,
 }
 
 /// Wall-clock time by phase.
@@ -51,11 +53,11 @@ pub struct Timers {
 impl Simulation {
     /// Takes one step, and starts to write the streams that are then due.
     pub fn advance(&mut self, log: &mut Log) -> Result {
-        self.advance_and(log, |_| Ok(()))
+        self.advance_and(log, |_| Ok(false))
     }
 
-    /// As [`Self::advance`], with a call between the step and its output.
-    pub(crate) fn advance_and(&mut self, log: &mut Log, after_step: impl FnOnce(&mut Self) -> Result) -> Result {
+    /// As [`Self::advance`], with a call between the step and its output, which says whether to write a restart.
+    pub(crate) fn advance_and(&mut self, log: &mut Log, after: impl FnOnce(&mut Self) -> Result<bool>) -> Result {
         if self.step == 0 {
             self.watch_for_instability()?;
             self.write_due(log)?;
@@ -64,11 +66,13 @@ impl Simulation {
         let findings = self.model.step(self.clock.seconds(self.step)).map_err(|error| self.explain(error))?;
         self.refuse_instability(&findings)?;
         self.step += 1;
-        after_step(self)?;
+        if after(self)? {
+            self.output.demand(self.step);
+        }
         let stepped = Instant::now();
         *(if self.step == 1 { &mut self.timers.first_step } else { &mut self.timers.later_steps }) += stepped - started;
 
-        for finding in findings.iter().filter(|finding| !self.intends(finding)) {
+        for finding in findings.iter().filter(|finding| !self.is_expected(finding)) {
             log.warn(format_args!("{}; this is not reported again", self.describe(finding, self.step)))?;
         }
         self.refuse_broken_state()?;
@@ -79,19 +83,27 @@ impl Simulation {
     }
 
     fn write_due(&mut self, log: &mut Log) -> Result {
-        let Self { model, analysis, output, input, step, .. } = self;
-        let written =
-            output.write_due(*step, input, |requests| analysis.read(model, requests, *step).map_err(Error::from));
+        let Self { model, analysis, output, local, step, .. } = self;
+        let written = output.write_due::<Error>(*step, &local.input, |due| Ok(analysis.read(model, due, *step)?));
         report(written?, log)
     }
 
     /// Advances to the end of the job.
     pub fn finish(&mut self, log: &mut Log) -> Result {
-        while self.step < self.clock.steps {
-            self.advance(log)?;
+        self.advance_until(log, || None::<()>).map(drop)
+    }
+
+    /// Advances to the end of the job, or else until `poll` finds a reason to write a restart and stop.
+    pub(crate) fn advance_until<T>(&mut self, log: &mut Log, poll: impl Fn() -> Option<T>) -> Result<Option<T>> {
+        let mut reason = None;
+        while self.step < self.clock.steps && reason.is_none() {
+            self.advance_and(log, |this| {
+                reason = if this.step < this.clock.steps { poll() } else { None };
+                Ok(reason.is_some())
+            })?;
         }
         log.end_progress();
-        self.flush(log)
+        self.flush(log).map(|()| reason)
     }
 
     /// Waits until every record that has fallen due is in its file.
@@ -121,7 +133,7 @@ impl Simulation {
 
     /// The tracers that take part, in the order of [`Quantity::Tracer`].
     pub fn tracers(&self) -> impl Iterator<Item = &str> {
-        self.input.state.tracers.iter().map(|tracer| tracer.name.as_str())
+        self.local.input.state.tracers.iter().map(|tracer| tracer.name.as_str())
     }
 
     /// The thickness, the velocity and each tracer, by the names that they have in files.
@@ -137,7 +149,7 @@ impl Simulation {
         fn rows<L: Copy>(points: &omega_mesh::Points<L>) -> Vec<u32> {
             points.global[..points.owned].iter().map(|id| id.index() as u32).collect()
         }
-        let (mesh, [cells, edges, _]) = (&self.input.mesh, self.decomposition.shape.extents());
+        let (mesh, [cells, edges, _]) = (&self.local.input.mesh, self.local.decomposition.shape.extents());
         match quantity {
             Quantity::NormalVelocity | Quantity::NormalVelocityTend => (rows(&mesh.edges.points), edges),
             _ => (rows(&mesh.cells.points), cells),
@@ -146,17 +158,17 @@ impl Simulation {
 
     /// The numbers of cells and of layers in the whole ocean.
     pub fn size(&self) -> (usize, usize) {
-        let [cells, _, layers] = self.decomposition.shape.extents();
+        let [cells, _, layers] = self.local.decomposition.shape.extents();
         (cells, layers)
     }
 
     pub fn decomposition(&self) -> &IoDecomposition {
-        &self.decomposition
+        &self.local.decomposition
     }
 
     /// The space, and how many ranks there are if there are several.
     pub fn device(&mut self) -> String {
-        match (self.model.space().name(), self.decomposition.ranks.count()) {
+        match (self.model.space().name(), self.local.decomposition.ranks.count()) {
             (name, 1) => name,
             (name, ranks) => format!("{ranks} ranks, the first on {name}"),
         }
@@ -171,29 +183,8 @@ impl Simulation {
         self.step
     }
 
-    /// Within [`Self::advance_and`], makes a restart due.
-    pub(crate) fn demand_restart(&mut self) {
-        self.output.demand(self.step);
-    }
-
-    pub(crate) fn output(&mut self) -> &mut Output {
-        &mut self.output
-    }
-
-    pub(crate) fn part(&self) -> &Part {
-        &self.part
-    }
-
-    pub(crate) fn model_and_input(&mut self) -> (&mut Model, &mut Input) {
-        (&mut self.model, &mut self.input)
-    }
-
     pub fn input(&self) -> &Input {
-        &self.input
-    }
-
-    pub(crate) fn writes_more(&self) -> bool {
-        !self.output.is_finished()
+        &self.local.input
     }
 }
 

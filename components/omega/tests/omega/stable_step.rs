@@ -14,7 +14,7 @@ const THICKNESS: f64 = 100.0;
 fn still_ocean() -> Input {
     let mut workload = Workload::Tiny.ocean(Some(4));
     workload.layers = LAYERS;
-    let mut input = workload.input_on(workload.mesh(1).unwrap(), Eos::Constant).unwrap();
+    let mut input = workload.input_on(workload.mesh().unwrap(), Eos::Constant).unwrap();
     input.state.thickness.fill(THICKNESS);
     input.vertical.reference_thickness.fill(THICKNESS);
     input.state.velocity.fill(0.0);

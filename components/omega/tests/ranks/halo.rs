@@ -28,7 +28,7 @@ fn input(mesh: Mesh, passive: usize) -> Input {
 
 /// Returns the exchanges in each step.
 fn assert_same_bits(ranks: &Ranks, space: Space, settings: &Settings, passive: usize) -> f64 {
-    assert_same_bits_on(OCEAN.mesh(1).unwrap(), ranks, space, settings, passive)
+    assert_same_bits_on(OCEAN.mesh().unwrap(), ranks, space, settings, passive)
 }
 
 fn assert_same_bits_on(whole: Mesh, ranks: &Ranks, space: Space, settings: &Settings, passive: usize) -> f64 {

@@ -9,7 +9,7 @@ const RINGS: usize = 3;
 /// A sphere with coasts, and each cell's wet layers.
 fn ocean() -> (Mesh, Vec<usize>) {
     let ocean = GlobalOcean::default();
-    let mesh = ocean.mesh(1).unwrap();
+    let mesh = ocean.mesh().unwrap();
     let work = ocean.wet_layers(&mesh).unwrap().iter().map(ExactSizeIterator::len).collect();
     (mesh, work)
 }

@@ -55,7 +55,7 @@ impl CaseRun {
         let reference_steps = (REFERENCE_WORK / (cells * layers) as u64).max(LEAST_REFERENCE_STEPS).min(steps);
         let mesh = match ranks.count() {
             1 => simulation.input().mesh.clone(),
-            _ => case.mesh(1).map_err(|problem| config.error("Case", problem))?,
+            _ => case.mesh().map_err(|problem| config.error("Case", problem))?,
         };
         let style = ProgressStyle::with_template("{msg} {wide_bar} {eta} left").expect("the template is valid");
         let progress = if ranks.is_root() { ProgressBar::new(steps) } else { ProgressBar::hidden() };

@@ -17,8 +17,8 @@ const LAYERS: usize = 3;
 #[derive(Clone, Default)]
 pub struct Inventory(Vec<(Form, usize)>);
 
-pub struct Rehearsal {
-    pub is_layered: bool,
+/// The run, for one step on the tiny ocean.
+pub struct DryRun {
     pub tracers: usize,
     /// On the space, once the model is built and once it has stepped and written.
     pub built: Inventory,
@@ -39,8 +39,8 @@ impl Inventory {
             let values = match row {
                 Row::Column => column_length as f64,
                 // Only the lists that go round a cell are this long.
-                Row::Slots(slots @ 6..) => (slots * extent.sides) as f64 / 6.0,
-                Row::Slots(slots) => slots as f64,
+                Row::Slots(length @ 6..) => (length * extent.sides) as f64 / 6.0,
+                Row::Slots(length) => length as f64,
             };
             elements * values * (bytes * count) as f64
         };
@@ -48,19 +48,14 @@ impl Inventory {
     }
 }
 
-impl Rehearsal {
+impl DryRun {
     pub fn new(config: &Config, precision: Precision, is_layered: bool) -> Result<Self> {
-        let (layers, clock) = (if is_layered { LAYERS } else { 1 }, config.clock(None)?);
-        let input = tiny_ocean(config, layers)?;
-        let mut model = Model::new(Space::serial(precision), &input, &harmless(&config.settings))?;
-        let decomposition = IoDecomposition::from(Shape::new(&input.mesh, layers, config.tracers.len()));
-        let subject = AnalysisContext {
-            model: &mut model,
-            input: &input,
-            decomposition: &decomposition,
-            tracers: &config.tracers,
-        };
-        let mut analysis = Analysis::new::<Error>(&config.outputs, clock, subject, None)?;
+        let (layers, clock, tracers) = (if is_layered { LAYERS } else { 1 }, config.clock(None)?, &config.tracers);
+        let input = &tiny_ocean(config, layers)?;
+        let mut model = Model::new(Space::serial(precision), input, &harmless(&config.settings))?;
+        let decomposition = &IoDecomposition::from(Shape::new(&input.mesh, layers, tracers.len()));
+        let context = AnalysisContext { model: &mut model, input, decomposition, tracers };
+        let mut analysis = Analysis::new::<Error>(&config.outputs, clock, context, None)?;
         let built = Inventory(model.space().inventory());
 
         model.totals()?;
@@ -70,7 +65,7 @@ impl Rehearsal {
         let (mut streams, mut records) = (config.outputs.clone(), Inventory::default());
         add_running_sums(&mut streams, RunningSum::term_count(precision));
         let due = streams.iter().filter(|stream| stream.falls_due(clock));
-        request_records(due, &input, &config.tracers, |requests| {
+        request_records(due, input, tracers, |requests| {
             let values = analysis.read(&mut model, requests, 1)?;
             for (elements, columns) in values.iter().map(|values| values.dim()).filter(|&(rows, _)| rows > 1) {
                 let has_column = is_layered && columns >= layers;
@@ -81,7 +76,7 @@ impl Rehearsal {
             Ok::<_, Error>(values)
         })?;
         let running = Inventory(model.space().inventory());
-        Ok(Self { is_layered, tracers: input.state.tracers.len(), built, running, records })
+        Ok(Self { tracers: input.state.tracers.len(), built, running, records })
     }
 }
 
@@ -89,7 +84,7 @@ impl Rehearsal {
 fn tiny_ocean(config: &Config, layers: usize) -> Result<Input> {
     let mut workload = Workload::Tiny.ocean(Some(SIDE));
     (workload.layers, workload.is_mixing) = (layers, true);
-    let input = workload.mesh(1).and_then(|mesh| workload.input_on(mesh, Eos::Constant));
+    let input = workload.mesh().and_then(|mesh| workload.input_on(mesh, Eos::Constant));
     let mut input = input.map_err(|cause| Error::Memory(format!("cannot estimate the memory: {cause}")))?;
     let water = std::mem::take(&mut input.state.tracers);
     let tracer = |name: &String| Tracer { name: name.clone(), ..water[usize::from(name == SALINITY)].clone() };

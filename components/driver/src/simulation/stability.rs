@@ -1,9 +1,13 @@
-//! What a simulation says of its stepper and its step, and which of them it refuses.
+//! The rules for a step that is too long. The physics gives a lower and an upper estimate of the growth of each mode.
+//!
+//! 1. If even the lower estimate is excessive, the run is refused. A resumed job and a benchmark only get a warning.
+//! 2. If the upper estimate alone is, the run gets a warning that names the stable step.
+//! 3. After either warning, the job stops as soon as a field leaves its range, since the blow-up has then begun.
 
 use super::Simulation;
-use crate::{Config, Log, Problem, Result};
-use omega_physics::{Estimate, Growth, Stability, StepLimits, Stepper, Term};
-use std::path::Path;
+use crate::{Config, Error, Log, Problem, Result};
+use omega_config::{INITIAL_STATE, RESTART};
+use omega_physics::{Estimate, Growth, Stability, StepLimits, Stepper, Term, Violation};
 
 const TIME_STEP: &str = "TimeIntegration.TimeStep";
 
@@ -24,33 +28,46 @@ impl Simulation {
         Some(format!("{TIME_STEP} is {step} s, but {}", stable_step(limit)))
     }
 
-    /// The refusal of a scheme that is sure to amplify some mode too much in the run. Of one that may, it warns. The job
-    /// starts from the file `state`, unless its ocean is built in.
-    pub(super) fn check_stability(
-        &self,
-        config: &Config,
-        state: Option<&Path>,
-        log: &mut Log,
-    ) -> Result<Option<Problem>> {
-        let Some(possible) = self.stability.growth(Estimate::Upper) else { return Ok(None) };
-        let certain = self.stability.growth(Estimate::Lower);
+    /// Applies rules 1 and 2. The refusal is left to [`Self::require_stability`], so that a check can first report.
+    pub(super) fn judge_stability(&mut self, config: &Config, log: &mut Log) -> Result {
+        let Some(possible) = self.stability.growth(Estimate::Upper) else { return Ok(()) };
         // A job that resumes does what the unbroken run would have done, and that judged only its first state.
         let only_warns = config.has_passed_stability_check || config.keeps_former_defaults || config.accepts_growth;
-        let warning = match certain.or((possible.term == Term::Convergence).then_some(possible)) {
-            Some(growth) if certain.is_some() && !only_warns => {
-                return Ok(Some(self.account(config, growth, state)));
-            }
-            Some(growth) => Some(self.account(config, growth, state).message),
-            None => self.step_advice(),
-        };
-        warning.map_or(Ok(()), |warning| log.warn(warning)).map(|()| None)
+        match self.stability.growth(Estimate::Lower) {
+            Some(certain) if only_warns => log.warn(self.describe_growth(config, certain))?,
+            Some(certain) => self.refusal = Some(self.describe_growth(config, certain)),
+            None if possible.term == Term::Convergence => log.warn(self.describe_growth(config, possible))?,
+            None => self.step_advice().iter().try_for_each(|advice| log.warn(advice))?,
+        }
+        Ok(())
+    }
+
+    /// Fails, with the `report` of a check, if rule 1 refuses the run.
+    pub(crate) fn require_stability(&self, report: Option<String>) -> Result {
+        self.refusal.clone().map_or(Ok(()), |problem| Err(Error::Unstable { account: problem.into(), report }))
+    }
+
+    /// Before the first step: if rule 3 applies, notes which fields are out of range already. Collective.
+    pub(super) fn watch_for_instability(&mut self) -> Result {
+        if self.stability.growth(Estimate::Upper).is_some() {
+            self.out_of_range_at_start = Some(self.model.violations()?.into_iter().map(|it| it.field).collect());
+        }
+        Ok(())
+    }
+
+    /// Applies rule 3 to what a step has found out of range. Collective.
+    pub(super) fn refuse_instability(&self, findings: &[Violation]) -> Result {
+        let known = self.out_of_range_at_start.as_ref().filter(|_| !self.model.validator().has_been_broken());
+        let new = known.and_then(|known| findings.iter().find(|finding| !known.contains(&finding.field)));
+        new.map_or(Ok(()), |finding| Err(self.stopped(&Violation { broken: true, ..finding.clone() })?))
     }
 
     /// What grows, and what would be stable.
-    fn account(&self, config: &Config, Growth { term, factor }: Growth, state: Option<&Path>) -> Problem {
+    fn describe_growth(&self, config: &Config, Growth { term, factor }: Growth) -> Problem {
         let (stepper, step) = (config.settings.stepper, self.clock.step.seconds());
         let growth = if factor < 1e6 { format!("{}-fold", Rounded(factor)) } else { "over a millionfold".into() };
         let is_of_flow = matches!(term, Term::HorizontalAdvection | Term::VerticalAdvection | Term::Convergence);
+        let state = self.local.file_of(RESTART).or(self.local.file_of(INITIAL_STATE));
         let source = state.filter(|_| is_of_flow).map(|path| format!(" of {}", path.display())).unwrap_or_default();
         if term == Term::Convergence {
             let problem = format!(
@@ -71,26 +88,26 @@ impl Simulation {
             true => ("TimeIntegration.TimeStepper", format!("a TimeStep of {step} s")),
             false => (TIME_STEP, config.stepper_name().into()),
         };
-        let mut account = format!("with {other}, {mode} would grow {growth} in this run");
+        let mut advice = format!("with {other}, {mode} would grow {growth} in this run");
         let own = self.step_limit_of_the_run();
         let has_better_stepper = own.is_none_or(|(_, stable)| fourth_order > 1.01 * stable);
-        account.extend(own.map(|limit| format!("; {}", stable_step(limit))));
+        advice.extend(own.map(|limit| format!("; {}", stable_step(limit))));
         if stepper != Stepper::RungeKutta4 && has_better_stepper {
-            account += &match fourth_order {
+            advice += &match fourth_order {
                 longest if longest >= step => "; TimeStepper: RungeKutta4 is stable with this step".into(),
                 longest => format!("; TimeStepper: RungeKutta4 is stable up to {} s", Rounded(longest)),
             };
         }
         if config.settings.splits() && config.settings.splitting.passes.get() != 2 {
-            account += "; the split stepper is most stable with an NTimeStepIteration of 2";
+            advice += "; the split stepper is most stable with an NTimeStepIteration of 2";
         }
         if term == Term::CoastalWaves {
-            account += "; a greater Theta damps these waves";
+            advice += "; a greater Theta damps these waves";
         }
         if term == Term::SurfaceWaves && fourth_order < step {
-            account += "; with TimeStepper: SplitExplicitRK2 these waves set no limit";
+            advice += "; with TimeStepper: SplitExplicitRK2 these waves set no limit";
         }
-        config.problem(key, account)
+        config.problem(key, advice)
     }
 }
 
