@@ -8,8 +8,6 @@ Omega:
     PrintAllRanks: false                     # Every rank writes its own omega.timing file, and not only the first
   TimeIntegration:
     CalendarType: No Leap                    # The calendar of every date
-    TimeStepper: RungeKutta4                 # The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others
-    TimeStep: 0000_00:10:00                  # The length of every step
     StartTime: 0001-01-01_00:00:00           # The origin of the time axis and of all periodic output
     StopTime: 0001-01-01_02:00:00            # The run ends with the first step that reaches this
     RunDuration: none                        # Overrides StopTime; counts from StartTime, even after a restart. It may be in years with No Leap or 360 Day, and in months with 360 Day
@@ -17,6 +15,8 @@ Omega:
     # StartType:                             # StartUp reads InitialState, and the others RestartRead. Continue takes only a restart of the same run, Branch takes any restart, and Hybrid takes any and starts the clock at StartTime
     # StopType:                              # With StopCriterion, in place of StopTime and RunDuration
     # StopCriterion:                         # When to stop; a duration counts from the start of this job, or with --resume from that of the job it resumes
+    TimeStepper: RungeKutta4                 # The time-stepping scheme. SplitExplicitRK2 allows far longer steps than the others
+    TimeStep: 0000_00:10:00                  # The length of every step
     ModeSplitShare:
       BtrTimeStepper: Predictor-Corrector    # The barotropic step of SplitExplicitRK2: by substeps, or semi-implicit, which is faster and damps less
       BtrTimeStep: none                      # The longest substep, which must be stable and below TimeStep. With none, each step takes as few substeps as are stable
@@ -33,8 +33,8 @@ Omega:
         AbsTolerance: 0.0                    # A solve also ends once its residual, as a height of the surface, is below this. At most 0.01
         MaxIterations: none                  # A solve that needs more stops the run. With none, the cap grows with the Courant number
   Decomp:
-    HaloWidth: 3                             # The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often
     DecompMethod: MetisKWay                  # Both mean k-way METIS, weighted by wet layers
+    HaloWidth: 3                             # The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often
   IO:
     IOTasks: 1                               # No effect: it steers Omega's I/O library
     IOStride: 1                              # No effect: it steers Omega's I/O library
@@ -43,11 +43,11 @@ Omega:
     IODefaultFormat: pnetcdf                 # No effect, as in Omega: each stream has its own FileFormat
   State:
     NTimeLevels: 2                           # No effect, as in Omega
-    PrescribeThicknessType: None             # Init holds the thickness at its initial value
-    PrescribeVelocityType: None              # Holds the velocity at its initial value, or sets it to a deformational flow on the sphere
     Validation:
       AbortOnOOB: false                      # Stop, rather than warn, when thickness, kinetic energy, temperature, salinity or the Courant number of bounded tracers leaves its range
       AbortOnNan: true                       # Stop, rather than warn, on NaN, infinity or a negative thickness
+    PrescribeThicknessType: None             # Init holds the thickness at its initial value
+    PrescribeVelocityType: None              # Holds the velocity at its initial value, or sets it to a deformational flow on the sphere
   Advection:
     Coef3rdOrder: 0.25                       # The upwind weight of both third-order schemes
     FluxThicknessType: Center                # The thickness that the velocity carries across an edge
@@ -55,52 +55,49 @@ Omega:
     HorzTracerFluxLimiterEnable: true        # Keeps tracers within their bounds, by flux-corrected transport of the whole step in three dimensions. Its default is false in a config that gives VerticalTracerFluxLimiterEnable
     VerticalTracerFluxLimiterEnable: true    # Flux-corrected transport of each stage in the vertical, unless HorzTracerFluxLimiterEnable takes its place
     VerticalTracerFluxOrder: 3               # The order of vertical tracer advection
-  SfcStress:
-    InterpType: Isotropic                    # Takes the stress to an edge from the cells around its ends, or from its own two
-    ProjectVectors: true                     # Takes the stress to an edge as a vector. With false its two components are averaged as in Omega, which is wrong near a pole
-  SurfaceRestoring:
-    TracersToRestore: [Temperature, Salinity] # The tracers that SurfaceTracerRestoringEnable acts on
-    PistonVelocity: 1.585e-5                 # The strength of surface restoring
-  PressureGrad:
-    PressureGradType: Centered               # The scheme of the pressure gradient
   Tendencies:
     ThicknessFluxTendencyEnable: true        # Horizontal transport of thickness
+    ThicknessVertAdvTendencyEnable: true     # Vertical transport of thickness
+    TracerHorzAdvTendencyEnable: true        # Horizontal advection of tracers
+    TracerVertAdvTendencyEnable: true        # Vertical advection of tracers
+    TracerDiffTendencyEnable: true           # Laplacian diffusion of tracers
+    EddyDiff2: 10.0                          # The Laplacian diffusivity
+    TracerHyperDiffTendencyEnable: true      # Biharmonic diffusion of tracers
+    EddyDiff4: 0.0                           # The biharmonic diffusivity
     PVTendencyEnable: true                   # The flux of relative and planetary vorticity
     PVWetAreaEnable: true                    # The thickness in the potential vorticity is a mean over wet cells. With false dry ones count as zero as in Omega, which makes the Coriolis force too large beside bottom steps
     KETendencyEnable: true                   # The gradient of kinetic energy
+    PressureGradTendencyEnable: true         # The pressure gradient, which includes the surface slope
     SSHTendencyEnable: false                 # The shallow-water force of the surface slope, in place of the pressure gradient
     VelDiffTendencyEnable: true              # Laplacian friction
     ViscDel2: 1.0e3                          # The Laplacian viscosity
     VelHyperDiffTendencyEnable: true         # Biharmonic friction
     ViscDel4: 1.2e11                         # The biharmonic viscosity
     DivFactor: 1.0                           # The weight of the divergent part of biharmonic friction
+    VelocityVertAdvTendencyEnable: true      # Vertical advection of velocity
     SfcStressForcingTendencyEnable: false    # The surface stress of the stream Forcing
-    SurfaceTracerRestoringEnable: false      # Restores the top layer towards TracersMonthlySurfClimoCell
     BottomDragTendency:
       Enable: true                           # Quadratic bottom drag
       Mode: Implicit                         # Implicit drag is part of vertical mixing, and needs VelVertMixTendencyEnable
       Type: Constant                         # How the drag coefficient varies
       BottomDragCoeff: 1.0e-3                # The drag coefficient
-    TracerHorzAdvTendencyEnable: true        # Horizontal advection of tracers
-    TracerDiffTendencyEnable: true           # Laplacian diffusion of tracers
-    EddyDiff2: 10.0                          # The Laplacian diffusivity
-    TracerHyperDiffTendencyEnable: true      # Biharmonic diffusion of tracers
-    EddyDiff4: 0.0                           # The biharmonic diffusivity
     UseCustomTendency: false                 # Allows ManufacturedSolutionTendency
     ManufacturedSolutionTendency: false      # The sources that sustain the wave of ManufacturedSolution
-    ThicknessVertAdvTendencyEnable: true     # Vertical transport of thickness
-    VelocityVertAdvTendencyEnable: true      # Vertical advection of velocity
-    TracerVertAdvTendencyEnable: true        # Vertical advection of tracers
-    PressureGradTendencyEnable: true         # The pressure gradient, which includes the surface slope
+    SurfaceTracerRestoringEnable: false      # Restores the top layer towards TracersMonthlySurfClimoCell
     VelVertMixTendencyEnable: true           # Implicit vertical mixing of velocity
     TracerVertMixTendencyEnable: true        # Implicit vertical mixing of tracers
+  PressureGrad:
+    PressureGradType: Centered               # The scheme of the pressure gradient
+  SfcStress:
+    InterpType: Isotropic                    # Takes the stress to an edge from the cells around its ends, or from its own two
+    ProjectVectors: true                     # Takes the stress to an edge as a vector. With false its two components are averaged as in Omega, which is wrong near a pole
   ManufacturedSolution:
     WavelengthX: 5.0e6                       # The wavelength along x
     WavelengthY: 4.33013e6                   # The wavelength along y
     Amplitude: 1.0                           # The amplitude of the surface height
-  Tracers:
-    Base: [Temperature, Salinity]            # A group of tracers; add any groups, with any names in them
-    Debug: []                                # A second group, for passive tracers
+  SurfaceRestoring:
+    TracersToRestore: [Temperature, Salinity] # The tracers that SurfaceTracerRestoringEnable acts on
+    PistonVelocity: 1.585e-5                 # The strength of surface restoring
   Eos:
     EosType: teos10                          # The equation of state; constant is 1026 kg/m³
     Linear:
@@ -121,6 +118,9 @@ Omega:
       RiCrit: 0.7                            # The Richardson number at which shear mixing ends
       Exponent: 3.0                          # The power of 1 - (Ri/RiCrit)²
       RiSmoothLoops: 2                       # How often the Richardson number goes through a 1-2-1 filter
+  Tracers:
+    Base: [Temperature, Salinity]            # A group of tracers; add any groups, with any names in them
+    Debug: []                                # A second group, for passive tracers
   Analysis:
     GlobalStats:
       Enable: false                          # Writes statistics of the whole ocean

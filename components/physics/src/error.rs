@@ -39,6 +39,13 @@ pub struct Violation {
     pub rank: usize,
 }
 
+impl Violation {
+    /// Where its cell is in this rank's `mesh`, if the rank owns it.
+    pub fn owned_cell(&self, mesh: &omega_mesh::Mesh) -> Option<usize> {
+        mesh.cells.points.global[..mesh.cells.points.owned].iter().position(|id| id.index() + 1 == self.cell)
+    }
+}
+
 impl From<exec_space::Error> for Error {
     /// The model's own errors pass through a plan as those of a call.
     fn from(error: exec_space::Error) -> Self {

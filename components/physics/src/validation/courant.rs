@@ -30,7 +30,7 @@ impl CourantNumbers {
         at: &Violation,
     ) -> Result<Option<Self>, Error> {
         let (Input { mesh, vertical, .. }, ocean, early) = (input, &integrator.ocean, integrator.early_flow());
-        let Some(cell) = mesh.cells.points.owned_position(Id::new(at.cell - 1)) else { return Ok(None) };
+        let Some(cell) = at.owned_cell(mesh) else { return Ok(None) };
         let (element, wet, layer) = (ocean.grid.cells.element(Id::new(cell)), vertical.wet[cell].clone(), at.layer - 1);
 
         // The middle of the step may be broken too.
