@@ -46,7 +46,7 @@ impl Simulation {
     /// A value out of range at the end of `step`, with its place and time. Collective.
     pub(crate) fn describe(&self, violation: &Violation, step: u64) -> String {
         let (surface, points) = (self.input().mesh.surface, &self.input().mesh.cells.points);
-        let cell = violation.owned_cell(&self.input.mesh);
+        let cell = violation.owned_cell(&self.input().mesh);
         let own = cell.map(|cell| describe_place(surface, place(surface, points.position(Id::new(cell)).to_array())));
         let place = String::from_iter(self.local.decomposition.ranks.share(own).into_iter().flatten());
         let Violation { field, value, cell, layer, step: count, .. } = violation;
