@@ -1,6 +1,6 @@
 //! Removing land.
 
-use crate::{Cell, Edge, Id, Mesh, Points, Subset};
+use crate::{Cell, Edge, Id, Mesh, Subset};
 use std::f64::consts::PI;
 
 impl Mesh {
@@ -12,9 +12,9 @@ impl Mesh {
         let cells: Vec<_> = self.cells.points.ids().filter(|&cell| keep(cell)).collect();
         let (edges, vertices) = (self.cells.edges.union(&cells), self.cells.vertices.union(&cells));
         let mut mesh = Subset::new(self).take(&cells, &edges, &vertices);
-        renumber(&mut mesh.cells.points);
-        renumber(&mut mesh.edges.points);
-        renumber(&mut mesh.vertices.points);
+        mesh.cells.points.global = mesh.cells.points.ids().collect();
+        mesh.edges.points.global = mesh.edges.points.ids().collect();
+        mesh.vertices.points.global = mesh.vertices.points.ids().collect();
         mesh.orient_coastal_edges();
 
         let vertices = &mut mesh.vertices;
@@ -74,9 +74,4 @@ impl Mesh {
 
 pub(crate) fn first_largest(sizes: &[usize]) -> Option<usize> {
     (0..sizes.len()).rev().max_by_key(|&sea| sizes[sea])
-}
-
-/// Makes the points those of a whole mesh.
-fn renumber<L>(points: &mut Points<L>) {
-    points.global = points.ids().collect();
 }

@@ -22,8 +22,13 @@ impl Error {
     }
 }
 
+/// Fails with an [`Error::Parameter`] unless the requirement `is_met`.
+pub(crate) fn ensure(is_met: bool, name: &'static str, value: impl ToString, need: impl ToString) -> Result<(), Error> {
+    if is_met { Ok(()) } else { Err(Error::parameter(name, value, need)) }
+}
+
 pub(crate) fn require_length(name: &'static str, metres: f64) -> Result<(), Error> {
-    if metres > 0.0 && metres.is_finite() { Ok(()) } else { Err(Error::parameter(name, metres, "positive and finite")) }
+    ensure(metres > 0.0 && metres.is_finite(), name, metres, "positive and finite")
 }
 
 /// Fails unless the system grants `bytes` in one piece, which are not touched. With overcommit, many smaller arrays

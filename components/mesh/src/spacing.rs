@@ -1,6 +1,6 @@
 //! How far apart cells should be, over the globe. Lengths are in m.
 
-use crate::error::require_length;
+use crate::error::{ensure, require_length};
 use crate::{EARTH_RADIUS, Error, Raster, sphere};
 use glam::DVec3;
 use ndarray::Array2;
@@ -36,14 +36,10 @@ impl Spacing {
     /// `growth` is the largest share by which a cell may be wider than its neighbour.
     pub fn new(coarsest: f64, growth: f64) -> Result<Self, Error> {
         require_spacing("the spacing", coarsest)?;
-        if coarsest > Self::COARSEST {
-            let (value, most) = (format!("{} km", coarsest / 1e3), Self::COARSEST / 1e3);
-            return Err(Error::parameter("the spacing", value, format!("at most {most} km where it varies")));
-        }
-        if !(growth > 0.0 && growth <= Self::STEEPEST_GROWTH) {
-            let requirement = format!("above 0 and at most {}", Self::STEEPEST_GROWTH);
-            return Err(Error::parameter("the growth", growth, requirement));
-        }
+        let (km, most) = (format!("{} km", coarsest / 1e3), Self::COARSEST / 1e3);
+        ensure(coarsest <= Self::COARSEST, "the spacing", km, format!("at most {most} km where it varies"))?;
+        let most = Self::STEEPEST_GROWTH;
+        ensure(growth > 0.0 && growth <= most, "the growth", growth, format!("above 0 and at most {most}"))?;
         Ok(Self { coarsest, growth, maps: Vec::new(), regions: Vec::new() })
     }
 
@@ -51,9 +47,7 @@ impl Spacing {
         require_latitude(region.latitude)?;
         require_spacing("the region's spacing", region.spacing)?;
         require_length("the region's radius", region.radius)?;
-        if !region.longitude.is_finite() {
-            return Err(Error::parameter("the longitude", region.longitude, "finite"));
-        }
+        ensure(region.longitude.is_finite(), "the longitude", region.longitude, "finite")?;
         self.regions.push((sphere::point(region.latitude.to_radians(), region.longitude.to_radians()), region));
         Ok(())
     }
@@ -81,9 +75,7 @@ impl Spacing {
 
     /// Adds a map of spacings. A missing value stands for the coarsest spacing.
     pub fn follow_map(&mut self, mut map: Raster) -> Result<(), Error> {
-        if !map.is_global() {
-            return Err(Error::parameter("the map of spacings", "regional", "global"));
-        }
+        ensure(map.is_global(), "the map of spacings", "regional", "global")?;
         map.values.mapv_inplace(|spacing| spacing.min(self.coarsest as f32));
         map.values.iter().try_for_each(|&spacing| require_spacing("a spacing in the map", spacing.into()))?;
         limit_growth(&mut map, self.growth * EARTH_RADIUS);
@@ -101,14 +93,17 @@ impl Spacing {
 }
 
 fn require_spacing(name: &'static str, metres: f64) -> Result<(), Error> {
-    if (Spacing::FINEST..f64::INFINITY).contains(&metres) {
-        return Ok(());
-    }
-    Err(Error::parameter(name, format!("{metres} m"), format!("at least {} m", Spacing::FINEST)))
+    let least = Spacing::FINEST;
+    ensure(
+        (least..f64::INFINITY).contains(&metres),
+        name,
+        format_args!("{metres} m"),
+        format_args!("at least {least} m"),
+    )
 }
 
 fn require_latitude(degrees: f64) -> Result<(), Error> {
-    if degrees.abs() <= 90.0 { Ok(()) } else { Err(Error::parameter("the latitude", degrees, "from -90 to 90")) }
+    ensure(degrees.abs() <= 90.0, "the latitude", degrees, "from -90 to 90")
 }
 
 /// Lowers values until none is more above a neighbour than `slope` times the angle between them. Diagonal neighbours

@@ -1,7 +1,7 @@
 //! Planes of regular hexagons.
 
 use super::{points, require_room, trisk};
-use crate::error::require_length;
+use crate::error::{ensure, require_length};
 use crate::{Cell, Cells, Edge, Edges, Error, Id, Mesh, Surface, Table, Vertex, Vertices};
 use glam::DVec3;
 use ndarray::Array1;
@@ -13,12 +13,9 @@ use std::f64::consts::PI;
 /// Edges 3c, 3c + 1 and 3c + 2 lead to the first three, and vertices 2c and 2c + 1 are its corners at 30° and 90°.
 pub fn hexagons(nx: usize, ny: usize, spacing: f64) -> Result<Mesh, Error> {
     // On a smaller plane, a cell would meet the same neighbour across two edges.
-    if nx < 3 {
-        return Err(Error::parameter("the number of cells along x", nx, "at least 3"));
-    }
-    if ny < 4 || !ny.is_multiple_of(2) {
-        return Err(Error::parameter("the number of cells along y", ny, "at least 4, and even, as the rows alternate"));
-    }
+    ensure(nx >= 3, "the number of cells along x", nx, "at least 3")?;
+    let fits = ny >= 4 && ny.is_multiple_of(2);
+    ensure(fits, "the number of cells along y", ny, "at least 4, and even, as the rows alternate")?;
     require_length("the spacing", spacing)?;
     require_room(nx as f64 * ny as f64)?;
 
@@ -81,9 +78,7 @@ pub fn hexagons(nx: usize, ny: usize, spacing: f64) -> Result<Mesh, Error> {
 /// A periodic direction counts its cells from 0 and a walled one from 1, with x = (I + ½ + ½ (J mod 2)) d and
 /// y = (J + 1) d √3/2.
 pub fn plane(counts: [usize; 2], spacing: f64, periodic: [bool; 2]) -> Result<Mesh, Error> {
-    if counts.contains(&0) {
-        return Err(Error::parameter("the number of cells along a side", 0, "at least 1"));
-    }
+    ensure(!counts.contains(&0), "the number of cells along a side", 0, "at least 1")?;
     // Walls are made by taking a margin from a periodic plane, whose number of rows is even.
     let margins = periodic.map(|periodic| usize::from(!periodic));
     let [nx, ny] = [0, 1].map(|axis| counts[axis].saturating_add(2 * margins[axis]));

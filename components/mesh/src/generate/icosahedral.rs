@@ -3,7 +3,7 @@
 use super::triangulation::Triangulation;
 use super::voronoi::voronoi;
 use super::{MOST_CELLS, cells_in, require_room};
-use crate::error::require_length;
+use crate::error::{ensure, require_length};
 use crate::{Cell, Error, Id, Mesh, sphere};
 use glam::DVec3;
 use std::collections::HashMap;
@@ -25,9 +25,7 @@ pub fn icosahedral(subdivisions: u32, radius: f64) -> Result<Mesh, Error> {
 /// As [`icosahedral`], with each side of the icosahedron cut into any number m of `parts`, and 10 m² + 2 cells.
 pub fn geodesic(parts: usize, radius: f64) -> Result<Mesh, Error> {
     require_length("the radius", radius)?;
-    if parts == 0 {
-        return Err(Error::parameter("the number of parts", parts, "at least 1"));
-    }
+    ensure(parts > 0, "the number of parts", parts, "at least 1")?;
     require_room(geodesic_cells(parts))?;
     // Lloyd's iteration is slow to move long waves, so each level starts from a smoothed coarser one.
     let bisections = parts.trailing_zeros();
@@ -51,9 +49,7 @@ pub fn geodesic_cells(parts: usize) -> f64 {
 /// The number of cells that [`icosahedral`] makes.
 pub fn icosahedral_cells(subdivisions: u32) -> Result<usize, Error> {
     let most = (MOST_CELLS / 10).ilog(4);
-    if subdivisions > most {
-        return Err(Error::parameter("the number of subdivisions", subdivisions, format!("at most {most}")));
-    }
+    ensure(subdivisions <= most, "the number of subdivisions", subdivisions, format!("at most {most}"))?;
     Ok(geodesic_cells(1 << subdivisions) as usize)
 }
 

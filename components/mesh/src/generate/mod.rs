@@ -16,6 +16,7 @@ pub use hexagons::{hexagons, hexagons_across, plane};
 pub use icosahedral::{geodesic, geodesic_cells, geodesic_parts, icosahedral, icosahedral_cells};
 pub use variable::variable;
 
+use crate::error::ensure;
 use crate::{Error, Id, Points, Surface, require_memory, sphere};
 use glam::DVec3;
 use ndarray::Array1;
@@ -33,9 +34,8 @@ fn cells_in(area: f64, spacing: f64) -> f64 {
 
 /// Refuses more cells than a file or the memory can hold. The count is a float so that no request overflows.
 fn require_room(cells: f64) -> Result<(), Error> {
-    if cells > f64::from(MOST_CELLS) {
-        return Err(Error::parameter("the number of cells", format!("{cells:.1e}"), format!("at most {MOST_CELLS}")));
-    }
+    let is_too_many = cells > f64::from(MOST_CELLS);
+    ensure(!is_too_many, "the number of cells", format!("{cells:.1e}"), format!("at most {MOST_CELLS}"))?;
     require_memory(format_args!("a mesh of {cells} cells"), cells * BYTES_PER_CELL)
 }
 

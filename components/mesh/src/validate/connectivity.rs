@@ -69,13 +69,8 @@ fn check_polygon(Mesh { cells, edges, .. }: &Mesh, cell: Id<Cell>) -> Result<(),
 
     for (slot, (&edge, &neighbour)) in ring.iter().zip(&cells.neighbours[row]).enumerate() {
         let (listed, across) = (number(neighbour), number(edges.cells[edge.index()][far(edge)]));
-        let (entry, this) = (slot + 1, edge.index() + 1);
-        require!(
-            listed == across,
-            "cellsOnCell",
-            row,
-            "entry {entry} is {listed}, but across edge {this} lies {across}"
-        );
+        let (entry, this, agree) = (slot + 1, edge.index() + 1, listed == across);
+        require!(agree, "cellsOnCell", row, "entry {entry} is {listed}, but across edge {this} lies {across}");
         if !edges.is_interior(edge) {
             continue;
         }

@@ -1,6 +1,7 @@
 //! Checks that the kites tile the cells and the triangles, and that the TRiSK weights follow from the kites.
 
 use super::require;
+use crate::error::ensure;
 use crate::{Cell, Edge, Error, Id, Mesh};
 use itertools::Itertools;
 
@@ -30,11 +31,8 @@ fn check_sums(name: &'static str, rows: impl Iterator<Item = (usize, (f64, f64))
         require!(fits, name, row, "{area:.3e}, but its kiteAreasOnVertex add up to {sum:.3e}");
         (areas, kites) = (areas + area, kites + sum);
     }
-    if (kites / areas - 1.0).abs() > TOTAL_TOLERANCE {
-        let requirement = format!("the sum of kiteAreasOnVertex, {kites:.4e}");
-        return Err(Error::parameter(name, format!("{areas:.4e} in all"), requirement));
-    }
-    Ok(())
+    let is_off = (kites / areas - 1.0).abs() > TOTAL_TOLERANCE;
+    ensure(!is_off, name, format!("{areas:.4e} in all"), format!("the sum of kiteAreasOnVertex, {kites:.4e}"))
 }
 
 /// Compares the tangential velocity of an irregular flow with that from the weights of [`crate::generate`].

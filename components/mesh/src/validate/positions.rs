@@ -3,7 +3,7 @@
 //! A missing position is NaN here, and so fails no comparison.
 
 use super::{is_number, require};
-use crate::{Edge, Error, Id, Mesh, Points, Surface};
+use crate::{Cell, Edge, Error, Id, Mesh, Points, Surface, Vertex};
 use glam::DVec3;
 use std::f64::consts::PI;
 
@@ -18,29 +18,40 @@ pub(super) struct Positions<'a> {
     mesh: &'a Mesh,
     /// The mesh's surface. If it declares no periods, this has those that its edges show.
     pub surface: Surface,
-    /// Whether the cells, the edges and the vertices have positions.
-    are_given: [bool; 3],
+    pub cells: Coordinates<'a, Cell>,
+    pub edges: Coordinates<'a, Edge>,
+    pub vertices: Coordinates<'a, Vertex>,
     /// The round-off of a position, in m.
     rounding: f64,
 }
 
-#[inline]
-fn position<L>(points: &Points<L>, element: Id<L>, is_given: bool) -> DVec3 {
-    let at = points.position(element);
-    if is_given && is_number(at.x.abs() + at.y.abs() + at.z.abs()) { at } else { DVec3::NAN }
+pub(super) struct Coordinates<'a, L> {
+    points: &'a Points<L>,
+    are_given: bool,
 }
 
-/// A mesh that was made without positions has the same position for every element.
-fn are_given<L>(points: &Points<L>) -> bool {
-    points.positions().any(|at| at != points.position(Id::new(0)))
+impl<'a, L> Coordinates<'a, L> {
+    /// A mesh that was made without positions has the same position for every element.
+    fn of(points: &'a Points<L>) -> Self {
+        Self { points, are_given: points.positions().any(|at| at != points.position(Id::new(0))) }
+    }
+
+    #[inline]
+    pub fn at(&self, element: Id<L>) -> DVec3 {
+        let at = self.points.position(element);
+        if self.are_given && is_number(at.x.abs() + at.y.abs() + at.z.abs()) { at } else { DVec3::NAN }
+    }
 }
 
 impl<'a> Positions<'a> {
     pub fn of(mesh: &'a Mesh) -> Self {
-        let are_given =
-            [are_given(&mesh.cells.points), are_given(&mesh.edges.points), are_given(&mesh.vertices.points)];
-        let mut positions = Self { mesh, surface: mesh.surface, are_given, rounding: 0.0 };
-        let centres = mesh.cells.points.ids().map(|cell| positions.cell(cell)).filter(|at| !at.is_nan());
+        let (cells, edges, vertices) = (
+            Coordinates::of(&mesh.cells.points),
+            Coordinates::of(&mesh.edges.points),
+            Coordinates::of(&mesh.vertices.points),
+        );
+        let mut positions = Self { mesh, surface: mesh.surface, cells, edges, vertices, rounding: 0.0 };
+        let centres = mesh.cells.points.ids().map(|cell| positions.cells.at(cell)).filter(|at| !at.is_nan());
         let [low, high] = centres.fold([DVec3::MAX, DVec3::MIN], |[low, high], at| [low.min(at), high.max(at)]);
         positions.rounding = if low.x <= high.x { ROUNDING * low.abs().max(high.abs()).length() } else { 0.0 };
         if let Surface::Plane { x_period, y_period } = mesh.surface {
@@ -60,22 +71,10 @@ impl<'a> Positions<'a> {
         })
     }
 
-    pub fn cell(&self, cell: Id<crate::Cell>) -> DVec3 {
-        position(&self.mesh.cells.points, cell, self.are_given[0])
-    }
-
-    pub fn edge(&self, edge: Id<Edge>) -> DVec3 {
-        position(&self.mesh.edges.points, edge, self.are_given[1])
-    }
-
-    pub fn vertex(&self, vertex: Id<crate::Vertex>) -> DVec3 {
-        position(&self.mesh.vertices.points, vertex, self.are_given[2])
-    }
-
     /// The row of each edge between two cells, with their centres.
     fn interior(&self) -> impl Iterator<Item = (usize, [DVec3; 2])> {
         let pairs = self.mesh.edges.cells.iter().enumerate();
-        pairs.filter_map(|(row, &[first, second])| Some((row, [self.cell(first?), self.cell(second?)])))
+        pairs.filter_map(|(row, &[first, second])| Some((row, [self.cells.at(first?), self.cells.at(second?)])))
     }
 
     /// The length of a step along the surface. An arc of a chord c is c + c³/24R² + 3c⁵/640R⁴ long.
@@ -87,21 +86,15 @@ impl<'a> Positions<'a> {
 
     /// Checks that the points lie on the surface, and on a sphere where their latitudes and longitudes put them.
     pub fn check_surface(&self) -> Result<(), Error> {
-        let Mesh { cells, edges, vertices, .. } = self.mesh;
-        let narrowest = cells.area.iter().copied().fold(f64::INFINITY, f64::min).sqrt();
-        self.check_points(&cells.points, "Cell", |cell| self.cell(cell), narrowest)?;
-        self.check_points(&edges.points, "Edge", |edge| self.edge(edge), narrowest)?;
-        self.check_points(&vertices.points, "Vertex", |vertex| self.vertex(vertex), narrowest)
+        let narrowest = self.mesh.cells.area.iter().copied().fold(f64::INFINITY, f64::min).sqrt();
+        self.check_points(&self.cells, "Cell", narrowest)?;
+        self.check_points(&self.edges, "Edge", narrowest)?;
+        self.check_points(&self.vertices, "Vertex", narrowest)
     }
 
-    fn check_points<L: Copy>(
-        &self,
-        points: &Points<L>,
-        kind: &str,
-        at: impl Fn(Id<L>) -> DVec3,
-        narrowest: f64,
-    ) -> Result<(), Error> {
-        let rows = points.ids().map(|element| (element.index(), at(element))).filter(|(_, at)| !at.is_nan());
+    fn check_points<L: Copy>(&self, found: &Coordinates<L>, kind: &str, narrowest: f64) -> Result<(), Error> {
+        let points = found.points;
+        let rows = points.ids().map(|element| (element.index(), found.at(element))).filter(|(_, at)| !at.is_nan());
         let Surface::Sphere { radius } = self.surface else {
             let mut level = None;
             for (row, DVec3 { z, .. }) in rows {
@@ -139,7 +132,7 @@ impl<'a> Positions<'a> {
         let edges = &self.mesh.edges;
         for (row, [first, second]) in self.interior() {
             let (spacing, length) = (edges.spacing[row], edges.length[row]);
-            let (start, end) = (self.vertex(edges.vertices[row][0]), self.vertex(edges.vertices[row][1]));
+            let (start, end) = (self.vertices.at(edges.vertices[row][0]), self.vertices.at(edges.vertices[row][1]));
             let (across, along) = (self.surface.displacement(first, second), self.surface.displacement(start, end));
             let (apart, long, margin) =
                 (self.distance(across), self.distance(along), TOLERANCE * spacing + self.rounding);
@@ -149,13 +142,9 @@ impl<'a> Positions<'a> {
             let is_off = (long - length).abs() > margin;
             require!(!is_off, "dvEdge", row, "{length:.4e}, but xVertex, yVertex and zVertex make it {long:.4e}");
             let is_mirrored = across.cross(along).dot(self.surface.up(first)) < -spacing * margin;
-            require!(
-                !is_mirrored,
-                "verticesOnEdge",
-                row,
-                "they run from left to right of the normal, so the positions are mirrored"
-            );
-            let aside = (self.surface.displacement(first, self.edge(Id::new(row))) - 0.5 * across).length();
+            let problem = "they run from left to right of the normal, so the positions are mirrored";
+            require!(!is_mirrored, "verticesOnEdge", row, "{problem}");
+            let aside = (self.surface.displacement(first, self.edges.at(Id::new(row))) - 0.5 * across).length();
             let is_off = aside > 0.5 * spacing.max(length) + margin;
             require!(
                 !is_off,
@@ -170,10 +159,10 @@ impl<'a> Positions<'a> {
     pub fn check_areas(&self) -> Result<(), Error> {
         let Mesh { cells, edges, .. } = self.mesh;
         for cell in cells.points.ids() {
-            let (row, centre, area) = (cell.index(), self.cell(cell), cells.area[cell.index()]);
+            let (row, centre, area) = (cell.index(), self.cells.at(cell), cells.area[cell.index()]);
             let slice = |edge: &Id<Edge>| {
                 let [start, end] = edges.vertices[edge.index()];
-                let spoke = |corner| self.surface.displacement(centre, self.vertex(corner));
+                let spoke = |corner| self.surface.displacement(centre, self.vertices.at(corner));
                 0.5 * spoke(start).cross(spoke(end)).length()
             };
             let polygon: f64 = cells.edges[row].iter().map(slice).sum();
@@ -186,10 +175,10 @@ impl<'a> Positions<'a> {
     }
 
     /// A plane that was cut from a periodic one may have left a coastal vertex on its far side.
-    fn spans_unknown_period(&self, cell: Id<crate::Cell>) -> bool {
+    fn spans_unknown_period(&self, cell: Id<Cell>) -> bool {
         let Mesh { cells, .. } = self.mesh;
-        let (centre, reach) = (self.cell(cell), 2.0 * cells.area[cell.index()].sqrt());
-        let is_far = |&corner: &Id<_>| self.surface.displacement(centre, self.vertex(corner)).length() > reach;
+        let (centre, reach) = (self.cells.at(cell), 2.0 * cells.area[cell.index()].sqrt());
+        let is_far = |&corner: &Id<_>| self.surface.displacement(centre, self.vertices.at(corner)).length() > reach;
         cells.neighbours[cell.index()].contains(&None) && cells.vertices[cell.index()].iter().any(is_far)
     }
 
@@ -201,13 +190,13 @@ impl<'a> Positions<'a> {
     pub fn wrong_angles(&self) -> Vec<(usize, f64, f64)> {
         let (edges, steepest) = (&self.mesh.edges, ANGLE_TOLERANCE.tan());
         let wrong = |row: usize| {
-            let centre = |side: usize| edges.cells[row][side].map(|cell| self.cell(cell));
+            let centre = |side: usize| edges.cells[row][side].map(|cell| self.cells.at(cell));
             let (first, second) = (centre(0), centre(1));
             let (at, normal, is_coastal) = match first.zip(second) {
                 Some((first, second)) => (first + second, self.surface.displacement(first, second), false),
                 // No water crosses the coast, so there the normal may point either way.
                 None => {
-                    let [start, end] = edges.vertices[row].map(|vertex| self.vertex(vertex));
+                    let [start, end] = edges.vertices[row].map(|vertex| self.vertices.at(vertex));
                     let along = self.surface.displacement(start, end);
                     let fits = (self.distance(along) - edges.length[row]).abs() < 0.1 * edges.length[row];
                     let normal = along.cross(self.surface.up(start + end));

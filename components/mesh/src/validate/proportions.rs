@@ -4,6 +4,7 @@
 //! find is a variable that was not rescaled with the others, or that belongs to another mesh.
 
 use super::{is_number, require};
+use crate::error::ensure;
 use crate::{Edge, Error, Id, Mesh, Surface};
 use glam::DVec3;
 
@@ -107,9 +108,6 @@ fn check_radius(mesh: &Mesh) -> Result<(), Error> {
     let Surface::Sphere { radius } = mesh.surface else { return Ok(()) };
     let spans = chords(mesh).map(|(row, chord)| (mesh.edges.spacing[row], chord));
     let (length, angle) = spans.take(SAMPLE).fold((0.0, 0.0), |sums, span| (sums.0 + span.0, sums.1 + span.1));
-    if angle == 0.0 || is_near(length, radius * angle) {
-        return Ok(());
-    }
     let requirement = format!("that of the sphere on which dcEdge was measured, about {:.1e}", length / angle);
-    Err(Error::parameter("sphere_radius", radius, requirement))
+    ensure(angle == 0.0 || is_near(length, radius * angle), "sphere_radius", radius, requirement)
 }

@@ -23,7 +23,7 @@ pub(super) fn check(mesh: &Mesh, positions: &Positions, is_given: [bool; 3]) -> 
         let margin = (TOLERANCE + positions.solid_angle(area)) * greatest;
         // A β-plane that is periodic jumps at its seam.
         let crosses_seam = |&corner: &Id<Vertex>| {
-            let corner = positions.vertex(corner);
+            let corner = positions.vertices.at(corner);
             (positions.surface.displacement(at, corner) - (corner - at)).length() > 0.0
         };
         let fits =
@@ -33,11 +33,17 @@ pub(super) fn check(mesh: &Mesh, positions: &Positions, is_given: [bool; 3]) -> 
     };
     for cell in cells.points.ids().filter(|_| is_given[0] && is_given[2]) {
         let row = cell.index();
-        check("fCell", row, (cells.points.coriolis[row], positions.cell(cell)), &cells.vertices[row], cells.area[row])?;
+        check(
+            "fCell",
+            row,
+            (cells.points.coriolis[row], positions.cells.at(cell)),
+            &cells.vertices[row],
+            cells.area[row],
+        )?;
     }
     for edge in edges.points.ids().filter(|&edge| is_given[1] && is_given[2] && edges.is_interior(edge)) {
         let (row, area) = (edge.index(), edges.spacing[edge.index()] * edges.length[edge.index()]);
-        check("fEdge", row, (edges.points.coriolis[row], positions.edge(edge)), &edges.vertices[row], area)?;
+        check("fEdge", row, (edges.points.coriolis[row], positions.edges.at(edge)), &edges.vertices[row], area)?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Lengths of arrays and ranges of indices: what must hold before anything is looked up.
 
 use super::require;
+use crate::error::ensure;
 use crate::{Error, Id, Mesh, Points};
 use ndarray::Array1;
 
@@ -57,22 +58,20 @@ struct Dimension {
 impl Dimension {
     fn of<L>(points: &Points<L>, kind: &str, name: &'static str) -> Result<Self, Error> {
         let count = points.count();
-        if count == 0 {
-            return Err(Error::parameter(name, count, "at least 1"));
-        }
-        if count < points.owned {
-            return Err(Error::parameter(name, count, format!("at least the {} that are owned", points.owned)));
-        }
+        ensure(count > 0, name, count, "at least 1")?;
+        ensure(count >= points.owned, name, count, format!("at least the {} that are owned", points.owned))?;
         let dimension = Self { name, count };
         named_arrays(points, kind).iter().try_for_each(|(name, values)| dimension.spans(name, values.len()))?;
         Ok(dimension)
     }
 
     fn spans(self, variable: &str, found: usize) -> Result<(), Error> {
-        if found == self.count {
-            return Ok(());
+        let Self { name: dimension, count: expected } = self;
+        if found == expected {
+            Ok(())
+        } else {
+            Err(Error::Length { variable: variable.into(), found, dimension, expected })
         }
-        Err(Error::Length { variable: variable.into(), found, dimension: self.name, expected: self.count })
     }
 
     /// Checks that `variable` has a row for each of these elements, with indices that `target` has.
