@@ -6,8 +6,10 @@ use crate::recorded::Hardware;
 use crate::workload::{Benchmark, Workload, years_per_day};
 use exec_space::{Space, Tally};
 use omega_decomp::gather_rows;
-use omega_driver::{Error, Log, Ranks, Result, Simulation};
+use omega_driver::{Log, Ranks, Result, Simulation};
 use omega_physics::{FILL, Quantity};
+use omega_streams::refuse;
+use omega_tools::CommandLine;
 use serde_json::{Map, Value, json};
 use std::hash::Hasher;
 use std::num::NonZeroU32;
@@ -47,7 +49,7 @@ pub fn bench(
     log: &mut Log,
 ) -> Result<String> {
     if options.peer.is_some() && ranks.count() > 1 {
-        return Err(Error::Usage("--peer needs one process; let a script of its own start the peer's ranks".into()));
+        refuse!(CommandLine, "--peer needs one process; let a script of its own start the peer's ranks");
     }
     let peer = options.peer.as_deref().map(Peer::at).transpose()?;
     let (started, name) = (Instant::now(), options.workload.source().0);

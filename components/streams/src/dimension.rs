@@ -3,13 +3,13 @@
 use crate::names::with_either_initial;
 use omega_mesh::Mesh;
 use omega_physics::{MOST_LAYERS, MOST_TRACERS};
-use strum::{EnumIter, IntoEnumIterator};
+use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
 /// The dimensions of a statistic of the whole ocean.
 pub(crate) const SCALAR: &[Dimension] = &[Dimension::Scalar];
 
 /// In the byte order of Omega's names, which is their order in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, EnumIter)]
 pub(crate) enum Dimension {
     EdgeEnds,
     CellSides,
@@ -68,54 +68,40 @@ impl Dimension {
 
 /// The length of every dimension of a run.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct Shape {
-    pub(crate) cells: usize,
-    pub(crate) edges: usize,
-    pub(crate) vertices: usize,
-    pub(crate) cell_sides: usize,
-    pub(crate) edge_stencil: usize,
-    pub(crate) vertex_degree: usize,
-    pub(crate) layers: usize,
-    pub(crate) tracers: usize,
-    /// 1 in a run with analysis, and otherwise 0.
-    pub(crate) scalar: usize,
-}
+pub struct Shape([usize; Dimension::COUNT]);
 
 impl Shape {
     pub fn new(mesh: &Mesh, layers: usize, tracers: usize) -> Self {
         let cell_sides = mesh.cells.edges.width().max(mesh.edges.neighbours.width().div_ceil(2));
-        Self {
-            cells: mesh.cells.points.count(),
-            edges: mesh.edges.points.count(),
-            vertices: mesh.vertices.points.count(),
-            cell_sides,
-            edge_stencil: 2 * cell_sides,
-            vertex_degree: mesh.vertices.cells.width(),
-            layers,
-            tracers,
-            scalar: 0,
-        }
+        let length = |dimension| match dimension {
+            Dimension::EdgeEnds => 2,
+            Dimension::CellSides => cell_sides,
+            Dimension::EdgeStencil => 2 * cell_sides,
+            Dimension::Cells => mesh.cells.points.count(),
+            Dimension::Edges => mesh.edges.points.count(),
+            Dimension::Tracers => tracers,
+            Dimension::Layers => layers,
+            Dimension::Interfaces => layers + 1,
+            Dimension::Vertices => mesh.vertices.points.count(),
+            // Only a run with analysis has this dimension, with the length 1.
+            Dimension::Scalar => 0,
+            Dimension::VertexDegree => mesh.vertices.cells.width(),
+        };
+        Dimension::iter().fold(Self::default(), |shape, dimension| shape.with(dimension, length(dimension)))
+    }
+
+    pub(crate) fn with(mut self, dimension: Dimension, length: usize) -> Self {
+        self.0[dimension as usize] = length;
+        self
     }
 
     /// The numbers of cells, of edges and of layers.
     pub fn extents(&self) -> [usize; 3] {
-        [self.cells, self.edges, self.layers]
+        [Dimension::Cells, Dimension::Edges, Dimension::Layers].map(|dimension| self.length(dimension))
     }
 
     pub(crate) fn length(&self, dimension: Dimension) -> usize {
-        match dimension {
-            Dimension::EdgeEnds => 2,
-            Dimension::CellSides => self.cell_sides,
-            Dimension::EdgeStencil => self.edge_stencil,
-            Dimension::Cells => self.cells,
-            Dimension::Edges => self.edges,
-            Dimension::Tracers => self.tracers,
-            Dimension::Layers => self.layers,
-            Dimension::Interfaces => self.layers + 1,
-            Dimension::Vertices => self.vertices,
-            Dimension::Scalar => self.scalar,
-            Dimension::VertexDegree => self.vertex_degree,
-        }
+        self.0[dimension as usize]
     }
 
     pub(crate) fn size(&self, dimensions: &[Dimension]) -> usize {

@@ -28,3 +28,34 @@ impl<T, E: Display> Context<T> for Result<T, E> {
         self.map_err(|cause| Error::new(path, format!("{action}: {cause}")))
     }
 }
+
+/// Gives a path the method by which an open file makes its errors.
+pub trait FileError {
+    fn error(&self, problem: impl Display) -> Error;
+}
+
+impl FileError for Path {
+    fn error(&self, problem: impl Display) -> Error {
+        Error::new(self, problem)
+    }
+}
+
+/// Returns the error that `$file.error(message)` gives. The message is written as for `format!`.
+#[macro_export]
+macro_rules! refuse {
+    ($file:expr, $($message:tt)+) => {{
+        #[allow(unused_imports, reason = "only a path needs the trait")]
+        use $crate::FileError as _;
+        return Err($file.error(format!($($message)+)).into());
+    }};
+}
+
+/// [`refuse!`] if the condition holds.
+#[macro_export]
+macro_rules! refuse_if {
+    ($condition:expr, $($refusal:tt)+) => {
+        if $condition {
+            $crate::refuse!($($refusal)+)
+        }
+    };
+}

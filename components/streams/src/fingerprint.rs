@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fingerprint {
-    length: u64,
+    pub length: u64,
     /// The time of the last change, in s and ns.
     modified: (i64, i64),
     pub checksum: u32,
@@ -27,25 +27,17 @@ impl Fingerprint {
             _ => Ok(Self { length, modified, checksum: checksum(path)? }),
         }
     }
-
-    pub fn has_contents_of(&self, other: &Self) -> bool {
-        (self.length, self.checksum) == (other.length, other.checksum)
-    }
 }
 
 /// The input files of a job, each as the job first found it. Clones share what they have found.
 #[derive(Clone, Debug, Default)]
 pub struct Fingerprints {
     /// From a journal, to save reading a file that has not been touched.
-    known: HashMap<PathBuf, Fingerprint>,
-    found: Arc<Mutex<HashMap<PathBuf, Option<Fingerprint>>>>,
+    pub(crate) known: HashMap<PathBuf, Fingerprint>,
+    pub(crate) found: Arc<Mutex<HashMap<PathBuf, Option<Fingerprint>>>>,
 }
 
 impl Fingerprints {
-    pub(crate) fn with_known(known: HashMap<PathBuf, Fingerprint>) -> Self {
-        Self { known, found: Arc::default() }
-    }
-
     /// `None` if the file cannot be read.
     pub(crate) fn of(&self, path: &Path) -> Option<Fingerprint> {
         let mut found = self.found.lock().expect("a panic ends the run");

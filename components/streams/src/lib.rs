@@ -16,13 +16,14 @@
 
 #![deny(unsafe_code)]
 
+#[macro_use]
+mod error;
 mod analysis;
 mod catalogue;
 mod cf;
 mod commit;
 mod decomposition;
 mod dimension;
-mod error;
 mod field;
 mod fields;
 mod fingerprint;
@@ -46,12 +47,12 @@ pub use commit::{
 pub use decomposition::IoDecomposition;
 pub use dimension::Shape;
 use error::Context;
-pub use error::{Error, Result};
+pub use error::{Error, FileError, Result};
 pub use field::{Field, NamedPeriod};
 pub use fingerprint::{Fingerprints, hash};
 pub use formats::hdf5::disable_file_locks;
 pub use formats::{Encoding, Format, Precision};
-pub use output::{Output, OutputContext, Request, StaleFiles, request_records};
+pub use output::{Output, OutputContext, Request, StaleFiles, StepValues};
 pub use provenance::{Inputs, Lineage, Provenance, config_of};
 pub use read::{
     InputFile, Inspection, LatLonField, Level, MpasOcean, Observed, PartialState, ReadRules, ReadStream, Scales,

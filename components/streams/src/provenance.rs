@@ -19,7 +19,7 @@ const UNKNOWN: &str = "unknown";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lineage {
     /// Whether the first segment begins from an initial state, and not from a restart without a lineage.
-    has_root: bool,
+    pub(crate) has_root: bool,
     segments: Vec<Segment>,
 }
 
@@ -50,10 +50,6 @@ impl Lineage {
     /// When the settings last changed.
     pub fn unchanged_since(&self) -> Option<Instant> {
         self.segments.last().map(|segment| segment.since)
-    }
-
-    pub(crate) fn has_root(&self) -> bool {
-        self.has_root
     }
 
     /// Whether both are the same simulation up to and including `time`.

@@ -1,9 +1,8 @@
 //! Keeps the outputs of a job from overwriting its inputs or each other.
 
 use crate::commit::resolve;
-use crate::{Context, Error, Result, RunContext};
+use crate::{Context, Result, RunContext};
 use std::collections::{HashMap, HashSet};
-use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -24,7 +23,7 @@ impl FileRegistry {
     pub fn read(&mut self, path: &Path, user: &str) -> Result {
         let resolved = resolve(path);
         if let Some(writer) = self.writers.get(&resolved) {
-            return Err(collision(path, writer, user));
+            refuse!(path, "{writer} would write over the file of {user}");
         }
         self.restart_files.remove(&resolved);
         self.readers.insert(resolved, user.to_owned());
@@ -53,14 +52,15 @@ impl FileRegistry {
         let resolved = resolve(path);
         match self.writers.get(&resolved).or(self.readers.get(&resolved)) {
             Some(other) if other == user => return Ok(()),
-            Some(other) => return Err(collision(path, user, other)),
+            Some(other) => refuse!(path, "{user} would write over the file of {other}"),
             None => {}
         }
-        let refusal = |cause: &dyn Display| Err(Error::new(path, format!("{user} cannot write here: {cause}")));
         match fs::metadata(&resolved) {
-            Ok(file) if !file.is_file() => return refusal(&"not a regular file"),
-            Ok(file) if file.permissions().readonly() => return refusal(&"the file is read-only"),
-            Err(cause) if cause.kind() != ErrorKind::NotFound => return refusal(&cause),
+            Ok(file) if !file.is_file() => refuse!(path, "{user} cannot write here: not a regular file"),
+            Ok(file) if file.permissions().readonly() => {
+                refuse!(path, "{user} cannot write here: the file is read-only")
+            }
+            Err(cause) if cause.kind() != ErrorKind::NotFound => refuse!(path, "{user} cannot write here: {cause}"),
             _ => {}
         }
         let folder = resolved.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&resolved);
@@ -76,9 +76,8 @@ impl FileRegistry {
         let (is_reserved, mut start) = (self.is_written(path), [0; 4]);
         self.write(path, user)?;
         let is_read = !is_reserved && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-        if is_read && matches!(&start, b"CDF\x01" | b"CDF\x02" | b"CDF\x05" | b"\x89HDF") {
-            return Err(Error::new(path, format!("{user} would write over this NetCDF file")));
-        }
+        let is_netcdf = is_read && matches!(&start, b"CDF\x01" | b"CDF\x02" | b"CDF\x05" | b"\x89HDF");
+        refuse_if!(is_netcdf, path, "{user} would write over this NetCDF file");
         Ok(())
     }
 
@@ -89,8 +88,4 @@ impl FileRegistry {
             self.readers.remove(&resolved);
         }
     }
-}
-
-fn collision(path: &Path, writer: &str, other: &str) -> Error {
-    Error::new(path, format!("{writer} would write over the file of {other}"))
 }

@@ -11,4 +11,4 @@ mod output;
 pub mod plot;
 pub mod verify;
 
-pub use output::print;
+pub use output::{CommandLine, print};

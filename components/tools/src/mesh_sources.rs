@@ -5,6 +5,7 @@ use omega_driver::input::{case_on, whole_case};
 use omega_driver::{Config, Error, Log, Result};
 use omega_physics::{Eos, VerticalGrid};
 use omega_streams::inspect::{Dataset, Geometry, Role, WetLayers};
+use omega_streams::refuse;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
@@ -23,9 +24,9 @@ enum Candidate {
     Case(Box<Config>),
 }
 
-pub(crate) enum Vertical {
+pub(crate) enum GridSource {
     File(Box<Dataset>),
-    Made(VerticalGrid),
+    Generated(VerticalGrid),
 }
 
 pub(crate) struct MeshSources {
@@ -76,25 +77,20 @@ impl MeshSources {
 
     pub fn geometry(&self) -> Result<Geometry> {
         let open = |path: &Path| -> Result<Geometry> {
-            let file = Dataset::open(path)?;
-            Geometry::require(&file)?;
-            let geometry = Geometry::File(file.into());
-            match self.misfit(&geometry) {
-                Some(misfit) => Err(Error::file(path, format!("not the right mesh: {misfit}"))),
-                None => Ok(geometry),
-            }
+            let geometry = Geometry::open(path)?;
+            let misfit = self.misfit(&geometry);
+            misfit.map_or(Ok(geometry), |misfit| Err(Error::file(path, format!("not the right mesh: {misfit}"))))
         };
         let found = self.candidates.iter().find_map(|candidate| match candidate {
             Candidate::File(path) if self.is_mesh_given => Some(open(path)),
             Candidate::File(path) => open(path).ok().map(Ok),
             Candidate::Case(config) => {
-                let geometry = Geometry::Made(whole_case(config, 1, Some(&self.path)).ok()??.0.mesh.into());
+                let geometry = Geometry::Generated(whole_case(config, 1, Some(&self.path)).ok()??.0.mesh.into());
                 self.misfit(&geometry).is_none().then_some(Ok(geometry))
             }
         });
         found.unwrap_or_else(|| {
-            let problem = "no mesh of its size is in it, in its config or beside it; name one with --mesh";
-            Err(Error::file(&self.path, problem))
+            refuse!(self.path, "no mesh of its size is in it, in its config or beside it; name one with --mesh")
         })
     }
 
@@ -115,8 +111,8 @@ impl MeshSources {
     fn wet_cells(&self, file: &Dataset) -> Result<Option<WetLayers>> {
         let mut wet = file.wet_layers()?;
         match wet.is_none().then(|| self.vertical(false)).flatten() {
-            Some(Vertical::File(grid)) => wet = grid.wet_layers()?,
-            Some(Vertical::Made(grid)) => wet = Some(WetLayers(grid.wet)),
+            Some(GridSource::File(grid)) => wet = grid.wet_layers()?,
+            Some(GridSource::Generated(grid)) => wet = Some(WetLayers(grid.wet)),
             None => {}
         }
         if wet.is_some() { Ok(wet) } else { Ok(file.wet_layers_by_tracers()?) }
@@ -131,21 +127,21 @@ impl MeshSources {
     }
 
     /// A large case is generated again only if its grid `is_needed`, and not just to refine what the file has.
-    pub fn vertical(&self, is_needed: bool) -> Option<Vertical> {
+    pub fn vertical(&self, is_needed: bool) -> Option<GridSource> {
         let fits =
             |cells, layers: Option<usize>| cells == self.counts[0] && layers.is_none_or(|_| layers == self.layers);
         self.candidates.iter().find_map(|candidate| match candidate {
             Candidate::File(path) => {
                 let file = Dataset::open(path).ok()?;
                 let cells = file.variable("BottomGeomDepth")?.length(Role::Cells);
-                fits(cells, file.length(Role::Layers)).then(|| Vertical::File(file.into()))
+                fits(cells, file.length(Role::Layers)).then(|| GridSource::File(file.into()))
             }
             Candidate::Case(_) if !is_needed && self.counts[0] > Some(LARGE_CASE) => None,
             Candidate::Case(config) => {
                 let (whole, bathymetry) = whole_case(config, 1, Some(&self.path)).ok()??;
                 let input = fits(Some(whole.wet.len()), Some(whole.layers))
                     .then(|| case_on(config, whole.mesh, bathymetry, &mut Log::silent()))?;
-                Some(Vertical::Made(input.ok()?.vertical))
+                Some(GridSource::Generated(input.ok()?.vertical))
             }
         })
     }

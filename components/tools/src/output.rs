@@ -1,8 +1,17 @@
-//! Where the commands put their results.
+//! Where the commands put their results and their refusals.
 
 use omega_driver::{Error, Result};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+
+/// The source of a mistake in a command's arguments, for [`omega_streams::refuse!`].
+pub struct CommandLine;
+
+impl CommandLine {
+    pub fn error(&self, problem: String) -> Error {
+        Error::Usage(problem)
+    }
+}
 
 /// Returns whether anyone still reads. A pipe that has closed is no error.
 pub fn print(text: &str) -> Result<bool> {

@@ -27,6 +27,8 @@ struct Equation<'a> {
     host_rhs: Option<Vec<f64>>,
 }
 
+type Timings = Vec<Measurement>;
+
 fn refusal(error: impl ToString) -> Error {
     Error::Usage(error.to_string())
 }
@@ -82,7 +84,7 @@ fn start_hypre(space: &Space, ranks: &Ranks) -> omega_hypre::Result<(Hypre, Stri
 }
 
 /// Repeats some measurements, and keeps the best times of each.
-fn best_of(repeats: u32, mut measure: impl FnMut() -> Result<Vec<Measurement>>) -> Result<IntoIter<Measurement>> {
+fn best_of(repeats: u32, mut measure: impl FnMut() -> Result<Timings>) -> Result<IntoIter<Measurement>> {
     let mut best = measure()?;
     for _ in 1..repeats {
         for (best, next) in best.iter_mut().zip(measure()?) {
@@ -95,12 +97,7 @@ fn best_of(repeats: u32, mut measure: impl FnMut() -> Result<Vec<Measurement>>) 
 
 impl Equation<'_> {
     /// The preconditioner is built once, and that time is part of each algorithm's set-up.
-    fn ours(
-        &self,
-        space: &mut Space,
-        preconditioner: Preconditioner,
-        algorithms: &[Algorithm],
-    ) -> Result<Vec<Measurement>> {
+    fn ours(&self, space: &mut Space, preconditioner: Preconditioner, algorithms: &[Algorithm]) -> Result<Timings> {
         let Self { ranks, matrix, .. } = self;
         let (bytes_before, started, mut measurements) = (space.held_bytes() as f64, Instant::now(), Vec::new());
         // BiCGStab has no set-up of its own.
@@ -158,15 +155,8 @@ impl Equation<'_> {
             gb_per_s: 1e-9 * bytes as f64 / seconds,
         };
         let kernels = space.profile().into_iter().map(kernel).collect();
-        let euclidean_reduction = y.and_then(|y| self.reduction(&Vec::from_iter(y)));
-        Ok(Measurement {
-            courant: self.courant,
-            iterations,
-            solve_ms,
-            euclidean_reduction,
-            kernels,
-            ..Measurement::default()
-        })
+        let (courant, euclidean_reduction) = (self.courant, y.and_then(|y| self.reduction(&Vec::from_iter(y))));
+        Ok(Measurement { courant, iterations, solve_ms, euclidean_reduction, kernels, ..Measurement::default() })
     }
 
     /// The areas are all the same, so hypre's norm is that of our Krylov methods.

@@ -11,7 +11,8 @@ use exec_space::{Precision, Space};
 use omega_config::Ocean;
 use omega_driver::{Error, ErrorKind, Ranks, Result, VERSION};
 use omega_plot::Format;
-use omega_tools::print;
+use omega_streams::{refuse, refuse_if};
+use omega_tools::{CommandLine, print};
 use serde_json::{Value, json};
 use show::Table;
 use std::io::Write;
@@ -81,9 +82,7 @@ pub struct Platform<'a> {
 
 /// Prints each row as it ends. Returns whether all ran without failure, whatever their speed.
 pub fn run(suites: &[Suite], options: &Options, platform: Platform, ranks: &Ranks) -> Result<bool> {
-    if ranks.count() > 1 {
-        return Err(Error::Usage("the suites run in one process; time ranks with omega bench WORKLOAD".into()));
-    }
+    refuse_if!(ranks.count() > 1, CommandLine, "the suites run in one process; time ranks with omega bench WORKLOAD");
     let plot =
         options.plot.as_deref().map(|path| Format::of(path).map_err(|cause| Error::file(path, cause))).transpose()?;
     let reports = if options.from.is_empty() {
@@ -187,7 +186,7 @@ fn select<T>(mut rows: Vec<T>, words: &[String], name: impl Fn(&T) -> &str) -> R
     let names = Vec::from_iter(rows.iter().map(|row| name(row).to_owned()));
     let takes = |word: &String, name: &str| if names.contains(word) { name == word } else { name.starts_with(word) };
     if let Some(word) = words.iter().find(|word| !names.iter().any(|name| takes(word, name))) {
-        return Err(Error::Usage(format!("there is no row {word} here, only {}", names.join(", "))));
+        refuse!(CommandLine, "there is no row {word} here, only {}", names.join(", "));
     }
     rows.retain(|row| words.is_empty() || words.iter().any(|word| takes(word, name(row))));
     Ok(rows)

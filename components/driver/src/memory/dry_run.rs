@@ -5,7 +5,7 @@ use crate::{Config, Error, Precision, Result};
 use exec_space::{Form, Row, Space};
 use omega_cases::Workload;
 use omega_physics::{BarotropicStepper, Eos, Input, Model, RunningSum, SALINITY, Settings, Tracer, Validation};
-use omega_streams::{Analysis, AnalysisContext, IoDecomposition, Shape, add_running_sums, request_records};
+use omega_streams::{Analysis, AnalysisContext, IoDecomposition, Shape, StepValues, add_running_sums};
 use std::num::NonZeroU32;
 
 /// The cells along each side. Fewer would meet themselves in the stencil of order 3.
@@ -65,7 +65,7 @@ impl DryRun {
         let (mut streams, mut records) = (config.outputs.clone(), Inventory::default());
         add_running_sums(&mut streams, RunningSum::term_count(precision));
         let due = streams.iter().filter(|stream| stream.falls_due(clock));
-        request_records(due, input, tracers, |requests| {
+        StepValues::new(due, input, tracers, |requests| {
             let values = analysis.read(&mut model, requests, 1)?;
             for (elements, columns) in values.iter().map(|values| values.dim()).filter(|&(rows, _)| rows > 1) {
                 let has_column = is_layered && columns >= layers;

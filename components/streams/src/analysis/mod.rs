@@ -29,28 +29,14 @@ pub struct Analysis {
     pub warnings: Vec<String>,
 }
 
-/// Where the values of a derived field come from. A `period` is a position in [`Analysis::periods`].
+/// Where the values of a derived field come from. A `period` is a position in [`Analysis::periods`], and an `item` one
+/// among its [counters](AveragingPeriod::counters). What the model does not compute is fill, in the `shape` of the field.
 #[derive(Clone, Copy)]
 enum Product {
     Instant(Observable),
-    Mean {
-        period: usize,
-        sum: RunningSum,
-        shape: (usize, usize),
-    },
-    SumTerm {
-        sum: RunningSum,
-        term: usize,
-    },
-    /// One of [`crate::NamedPeriod::progress`].
-    Progress {
-        period: usize,
-        item: usize,
-    },
-    Steps {
-        period: usize,
-    },
-    /// Fill values in this shape, for what the model does not compute.
+    Mean { period: usize, sum: RunningSum, shape: (usize, usize) },
+    SumTerm { sum: RunningSum, term: usize },
+    Counter { period: usize, item: usize },
     Undefined((usize, usize)),
 }
 
@@ -89,8 +75,8 @@ impl Analysis {
             let period = periods.iter().position(|period| period.named == *named).unwrap_or(periods.len());
             if period == periods.len() {
                 periods.push(AveragingPeriod::new(named, &clock, saved.as_ref())?);
-                (0..).zip(named.progress()).for_each(|(item, it)| declare(&it, 0, Product::Progress { period, item }));
-                declare(&named.steps(), 0, Product::Steps { period });
+                let counters = named.progress().into_iter().chain([named.steps()]).enumerate();
+                counters.for_each(|(item, counter)| declare(&counter, 0, Product::Counter { period, item }));
             }
             for (tracer, part) in parts.into_iter().enumerate() {
                 let mut outputs = [Product::Undefined(shape); 3];
@@ -134,8 +120,7 @@ impl Analysis {
             }
             Product::Mean { shape, .. } | Product::Undefined(shape) => Ok(Array2::from_elem(shape, FILL)),
             Product::SumTerm { sum, term } => model.sum_term(sum, term),
-            Product::Progress { period, item } => Ok(arr2(&[[self.periods[period].progress(&self.clock, step)[item]]])),
-            Product::Steps { period } => Ok(arr2(&[[self.periods[period].samples]])),
+            Product::Counter { period, item } => Ok(arr2(&[[self.periods[period].counters(&self.clock, step)[item]]])),
         };
         products.map(value).collect()
     }

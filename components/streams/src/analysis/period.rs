@@ -100,8 +100,9 @@ impl AveragingPeriod {
         is_first
     }
 
-    /// The values of [`NamedPeriod::progress`] at the end of `step`.
-    pub fn progress(&self, clock: &Clock, step: u64) -> [f64; 3] {
-        [if self.is_complete { 0.0 } else { self.samples }, self.elapsed(clock.time(step)), clock.step.seconds()]
+    /// The values of [`NamedPeriod::progress`] at the end of `step`, and then that of [`NamedPeriod::steps`].
+    pub fn counters(&self, clock: &Clock, step: u64) -> [f64; 4] {
+        let in_sums = if self.is_complete { 0.0 } else { self.samples };
+        [in_sums, self.elapsed(clock.time(step)), clock.step.seconds(), self.samples]
     }
 }

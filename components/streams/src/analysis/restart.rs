@@ -1,6 +1,6 @@
 //! Running sums in restart files. They are further variables, which a reader that does not know them passes over.
 
-use crate::dimension::SCALAR;
+use crate::dimension::{Dimension, SCALAR};
 use crate::read::FieldReader;
 use crate::{Field, IoDecomposition, NamedPeriod, Result, WriteStream};
 use ndarray::Array2;
@@ -29,7 +29,8 @@ pub struct SavedSums(FieldReader);
 impl SavedSums {
     pub fn open(path: &Path, decomposition: &IoDecomposition) -> Result<Self> {
         let mut file = FieldReader::open(path, decomposition.clone())?;
-        (file.record, file.decomposition.shape.scalar) = (FieldReader::LAST_RECORD, 1);
+        (file.record, file.decomposition.shape) =
+            (FieldReader::LAST_RECORD, decomposition.shape.with(Dimension::Scalar, 1));
         Ok(Self(file))
     }
 

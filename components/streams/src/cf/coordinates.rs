@@ -1,6 +1,6 @@
 //! What a dimension runs along, and its coordinate values (CF, chapter 4).
 
-use super::{Dataset, Direction, Unit, Variable};
+use super::{Dataset, Direction, Packing, Unit, Variable};
 use crate::{Context, Result};
 use omega_physics::{GRAVITY, is_number};
 
@@ -61,8 +61,10 @@ impl Dataset {
         let (name, ranges) = (&coordinate.name, coordinate.extents());
         omega_mesh::require_memory(name, 64.0 * ranges[0].len() as f64).context(self.path(), "cannot read")?;
         let mut values = self.read_packed(coordinate, &ranges)?;
-        // xarray gives coordinates a marker too, and 0 is a common one.
-        self.packing(coordinate)?.without_bounds().without_zero_marker().unpack(&mut values);
+        // Its bounds are often those of another convention of longitude. xarray gives it a marker too, commonly 0.
+        let mut packing = Packing { valid: None, ..self.packing(coordinate)? };
+        packing.markers.retain(|&marker| marker != 0.0);
+        packing.unpack(&mut values);
         conversion.apply(&mut values);
         match values.iter().find(|value| !is_number(**value)) {
             Some(value) if value.is_finite() => Err(self.error(format_args!("{name} holds a fill value"))),

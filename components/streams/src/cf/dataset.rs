@@ -16,9 +16,6 @@ use std::path::{Path, PathBuf};
 const SLAB: usize = 1 << 22;
 const MOST_RECORDS: usize = 100_000_000;
 
-/// The library's errors for a NetCDF-4 file that is cut short or damaged.
-const HDF5_ERRORS: [i32; 2] = [netcdf_sys::NC_EHDFERR, netcdf_sys::NC_EATTMETA];
-
 pub struct Dataset {
     file: netcdf::File,
     path: PathBuf,
@@ -32,8 +29,8 @@ impl Dataset {
         // The library takes a path that looks like a URL for one; an absolute path never does.
         let absolute = path.canonicalize().context(path, "cannot read")?;
         let file = match hdf5::open_checked(&absolute) {
-            Err(netcdf::Error::Netcdf(code)) if HDF5_ERRORS.contains(&code) => {
-                return Err(Error::new(path, "HDF5 cannot open the file: it is truncated, damaged or being written"));
+            Err(netcdf::Error::Netcdf(netcdf_sys::NC_EHDFERR | netcdf_sys::NC_EATTMETA)) => {
+                refuse!(path, "HDF5 cannot open the file: it is truncated, damaged or being written")
             }
             Err(netcdf::Error::Netcdf(netcdf_sys::NC_ENOTNC)) => {
                 let hint = match path.extension().and_then(|ending| ending.to_str()) {
@@ -41,7 +38,7 @@ impl Dataset {
                     Some("tif" | "tiff" | "asc") => "; download the NetCDF form of these data",
                     _ => "",
                 };
-                return Err(Error::new(path, format!("not a NetCDF file{hint}")));
+                refuse!(path, "not a NetCDF file{hint}");
             }
             file => file.context(path, "cannot read as NetCDF")?,
         };
@@ -51,9 +48,7 @@ impl Dataset {
             let other = if *role == Role::Time { MOST_RECORDS } else { usize::MAX };
             // A small NetCDF-4 file can promise any length.
             let most = Dimension::named(name).map_or(other, Dimension::longest);
-            if *length > most {
-                return Err(Error::new(path, format!("the dimension {name} is {length}, but may be at most {most}")));
-            }
+            refuse_if!(*length > most, path, "the dimension {name} is {length}, but may be at most {most}");
         }
         Ok(Self { file, path: path.to_owned(), dimensions, variables })
     }
@@ -167,14 +162,12 @@ impl Dataset {
         let size = size(ranges);
         // A compressed or damaged file can promise more than any memory holds, and `get_values` would abort.
         omega_mesh::require_memory("it", 8.0 * size as f64).context(&self.path, action)?;
-        match variable.storage {
+        let values = match variable.storage {
             _ if size == 0 => Ok(Vec::new()),
-            Storage::Characters => {
-                stored.get_raw_values(ranges).map(|codes| codes.into_iter().map(f64::from).collect())
-            }
+            Storage::Characters => stored.get_raw_values(ranges).map(|text| text.into_iter().map(f64::from).collect()),
             _ => stored.get_values(ranges),
-        }
-        .context(&self.path, action)
+        };
+        values.context(&self.path, action).context(&self.path, action)
     }
 
     /// The lengths of a NetCDF-4 chunk. A compressed one is unpacked whole, however little is read.
@@ -234,17 +227,11 @@ pub(super) fn readable<'a>(attributes: impl Iterator<Item = netcdf::Attribute<'a
 /// Refuses a classic file that is shorter than its header says, of which the library would read zeros.
 fn check_length(path: &Path) -> Result {
     let metadata = fs::metadata(path).context(path, "cannot read")?;
-    if !metadata.is_file() {
-        return Err(Error::new(path, "cannot read: not a regular file"));
-    }
-    let length = metadata.len();
-    match classic::layout(&File::open(path).context(path, "cannot read")?) {
-        Ok(Some(layout)) if length < layout.length => {
-            Err(Error::new(path, format!("the file is truncated: it has {length} of {} bytes", layout.length)))
-        }
-        Err(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
-            Err(Error::new(path, format!("the file is truncated: it ends in its header, after {length} bytes")))
-        }
-        other => other.map(drop).context(path, "cannot read"),
-    }
+    refuse_if!(!metadata.is_file(), path, "cannot read: not a regular file");
+    let (length, layout) = (metadata.len(), classic::layout(&File::open(path).context(path, "cannot read")?));
+    let ends_early = layout.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::UnexpectedEof);
+    refuse_if!(ends_early, path, "the file is truncated: it ends in its header, after {length} bytes");
+    let promised = layout.context(path, "cannot read")?.map_or(0, |layout| layout.length);
+    refuse_if!(length < promised, path, "the file is truncated: it has {length} of {promised} bytes");
+    Ok(())
 }

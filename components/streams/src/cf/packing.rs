@@ -7,13 +7,14 @@ use omega_physics::FILL;
 
 pub(crate) struct Packing {
     /// The markers of missing values, as they are stored.
-    markers: Vec<f64>,
+    pub markers: Vec<f64>,
     /// The least and the greatest value that is not missing, after `wrap` and before `scale`.
-    valid: Option<[f64; 2]>,
+    pub valid: Option<[f64; 2]>,
     /// What is added to a negative value, where a format without unsigned types holds one under `_Unsigned`.
-    wrap: f64,
-    scale: f64,
-    offset: f64,
+    pub wrap: f64,
+    /// The step between packed integers.
+    pub scale: f64,
+    pub offset: f64,
 }
 
 impl Packing {
@@ -56,27 +57,6 @@ impl Packing {
         let has_bounds = ends != [None; 2] && attribute("ValidMin").is_none() && ends[0] != Some(f64::MIN_POSITIVE);
         let valid = has_bounds.then(|| [ends[0].unwrap_or(f64::NEG_INFINITY), ends[1].unwrap_or(f64::INFINITY)]);
         Ok(Self { markers, valid, wrap, scale, offset })
-    }
-
-    /// For indices, whose marker may be the 0 that means "no neighbour".
-    pub fn without_markers(self) -> Self {
-        Self { markers: Vec::new(), valid: None, ..self }
-    }
-
-    /// For coordinates, whose bounds are often those of another convention of longitude.
-    pub fn without_bounds(self) -> Self {
-        Self { valid: None, ..self }
-    }
-
-    /// For coordinates, among which 0 is a value.
-    pub fn without_zero_marker(mut self) -> Self {
-        self.markers.retain(|&marker| marker != 0.0);
-        self
-    }
-
-    /// The step between packed integers.
-    pub fn scale(&self) -> f64 {
-        self.scale
     }
 
     /// Turns stored values into what they mean, and missing ones into [`FILL`]. NaN stays unless it is a marker.

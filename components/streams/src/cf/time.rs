@@ -1,6 +1,6 @@
 //! When a file's records are (CF, sections 4.4 and 7.1).
 
-use super::{Coordinate, Dataset, Role, Storage, Unit, Variable};
+use super::{Coordinate, Dataset, Packing, Role, Storage, Unit, Variable};
 use crate::names::LINEAGE;
 use crate::{Context, Result};
 use netcdf::types::NcVariableType;
@@ -70,12 +70,8 @@ impl Timeline {
 
     /// The seconds from its origin to that of `other`; 0 if either has none, and `None` if the calendars differ.
     pub fn offset(&self, other: &Self) -> Option<f64> {
-        match (self.origin, other.origin) {
-            (Some((calendar, origin)), Some((others, later))) => {
-                (calendar == others).then(|| (later - origin).seconds())
-            }
-            _ => Some(0.0),
-        }
+        let Some(((calendar, origin), (others, later))) = self.origin.zip(other.origin) else { return Some(0.0) };
+        (calendar == others).then(|| (later - origin).seconds())
     }
 
     /// When each record was complete.
@@ -158,7 +154,7 @@ impl Dataset {
         let name = variable.text("calendar");
         let origin = match origin {
             Ok((own, origin)) if own == calendar => origin,
-            Ok(_) => return Err(self.error(format!("its calendar is {name}, but CalendarType is {calendar}"))),
+            Ok(_) => refuse!(self, "its calendar is {name}, but CalendarType is {calendar}"),
             Err(problem) => return Err(self.error(problem)),
         };
         let interval = |seconds: f64| {
@@ -230,7 +226,7 @@ impl Dataset {
         let records = variable.axes.first().map_or(1, |axis| axis.length);
         omega_mesh::require_memory("time", 64.0 * records as f64).map_err(|cause| self.error(cause))?;
         let mut seconds = self.read_packed(variable, &variable.extents())?;
-        self.packing(variable)?.without_bounds().unpack(&mut seconds);
+        Packing { valid: None, ..self.packing(variable)? }.unpack(&mut seconds);
         seconds.iter_mut().for_each(|count| *count = in_seconds(*count, unit));
 
         let origin = (!date.is_empty()).then(|| {

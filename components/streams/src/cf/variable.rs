@@ -156,21 +156,20 @@ impl Variable {
         Some(self.text("standard_name").to_lowercase()).filter(|name| !Unit::is_unstated(name)).unwrap_or_default()
     }
 
-    pub(crate) fn holds_numbers(&self) -> bool {
+    pub fn holds_numbers(&self) -> bool {
         !matches!(self.storage, Storage::Characters | Storage::Other)
     }
 
     /// The conversion from its own unit to `unit`. A variable that states none is in `unit` already.
     pub(crate) fn conversion_to(&self, unit: &str) -> Result<Conversion, String> {
         let (Self { name, units, .. }, omegas) = (self, self.text("Units"));
-        let convert = |from: &str| match Unit::parse(from) {
-            _ if Unit::is_unstated(from) || from == unit => Ok(Conversion::NONE),
-            None => {
-                Err(format!("the units of {name} are \"{from}\", which cannot be understood; it needs those of {unit}"))
+        let convert = |from: &str| {
+            if Unit::is_unstated(from) || from == unit {
+                return Ok(Conversion::NONE);
             }
-            Some(own) => Unit::parse(unit)
-                .and_then(|unit| own.conversion_to(unit))
-                .ok_or_else(|| format!("the units of {name} are \"{from}\", which cannot be converted to {unit}")),
+            let refusal = |why| format!("the units of {name} are \"{from}\", which cannot be {why} {unit}");
+            let own = Unit::parse(from).ok_or_else(|| refusal("understood; it needs those of"))?;
+            Unit::parse(unit).and_then(|unit| own.conversion_to(unit)).ok_or_else(|| refusal("converted to"))
         };
         let conversion = convert(units)?;
         if Unit::is_unstated(&omegas) || convert(&omegas) == Ok(conversion) {
@@ -210,7 +209,7 @@ impl Variable {
     }
 
     /// One record, and all of each other axis.
-    pub(crate) fn record(&self, index: usize) -> Vec<Range<usize>> {
+    pub fn record(&self, index: usize) -> Vec<Range<usize>> {
         self.axes.iter().map(|axis| if axis.role == Role::Time { index..index + 1 } else { 0..axis.length }).collect()
     }
 

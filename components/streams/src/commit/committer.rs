@@ -4,7 +4,7 @@ use super::entry::{Entry, Restart, WriteEntry};
 use super::paths::folder_of;
 use super::temp_file::{remove_leftovers, write_pointer};
 use super::{Journal, TempFile};
-use crate::{Context, Error, Precision, Result, WriteStream};
+use crate::{Context, Precision, Result, WriteStream};
 use itertools::Itertools;
 use std::collections::HashSet;
 use std::fs::File;
@@ -57,10 +57,9 @@ impl Committer {
     /// Gives a new file the name `path`. Unless it `may_replace` a file, it fails if another job has taken that name.
     pub fn commit(&self, file: TempFile, path: &Path, may_replace: bool) -> Result {
         let refused = if may_replace { file.commit().map(|()| None) } else { file.commit_new(path) };
-        match refused.context(path, "cannot write")? {
-            Some(_) => Err(Error::new(path, "cannot write: another job or program is writing this file")),
-            None => Ok(()),
-        }
+        let is_taken = refused.context(path, "cannot write")?.is_some();
+        refuse_if!(is_taken, path, "cannot write: another job or program is writing this file");
+        Ok(())
     }
 
     /// Makes the restarts among the `files` of a step durable, and then moves the pointer files of the `run`.

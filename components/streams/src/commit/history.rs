@@ -64,7 +64,7 @@ impl RunHistory {
 
     /// The fingerprints that the run has taken of its inputs.
     pub fn fingerprints(&self) -> Fingerprints {
-        Fingerprints::with_known(self.inputs.clone())
+        Fingerprints { known: self.inputs.clone(), ..Fingerprints::default() }
     }
 
     /// Whether a job of this run had this resolved config.
@@ -84,8 +84,9 @@ impl RunHistory {
 
     /// Whether an input now has other contents than when the run read it.
     pub fn has_changed(&self, input: &Path) -> bool {
-        let differs = |known| Fingerprint::of(input, Some(known)).is_ok_and(|found| !found.has_contents_of(known));
-        self.inputs.get(input).is_some_and(differs)
+        let Some(known) = self.inputs.get(input) else { return false };
+        Fingerprint::of(input, Some(known))
+            .is_ok_and(|now| (now.length, now.checksum) != (known.length, known.checksum))
     }
 
     /// Whether a run that has passed the end of its `clock` has still not written the `stream`.
@@ -110,14 +111,12 @@ impl RunHistory {
             Some(write.time) == time.map(|time| (time - origin).seconds()) && write.config_hash == made_by
         };
         let checksums = Vec::from_iter(self.writes(path).iter().filter(fits).map(|write| write.checksum));
-        let Some(time) = time.filter(|_| !checksums.is_empty()) else {
-            return Err(Error::new(path, "it is not the file that this run wrote"));
-        };
-        if checksums.contains(&None) || checksums.contains(&Some(checksum(path).context(path, "cannot read")?)) {
-            Ok(time)
-        } else {
-            Err(Error::new(path, "it has been damaged or changed since this run wrote it"))
-        }
+        let time = time.filter(|_| !checksums.is_empty());
+        let time = time.ok_or_else(|| Error::new(path, "it is not the file that this run wrote"))?;
+        let is_whole =
+            checksums.contains(&None) || checksums.contains(&checksum(path).map(Some).context(path, "cannot read")?);
+        refuse_if!(!is_whole, path, "it has been damaged or changed since this run wrote it");
+        Ok(time)
     }
 
     /// Cleans up after a killed job, for a job that continues at `time`, from `restart` if the run has written one.

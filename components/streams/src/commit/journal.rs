@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, RunStart, signature, starts_as_journal};
 use super::{RunHistory, numbered};
-use crate::{Context, Error, Fingerprints, Result, WriteStream};
+use crate::{Context, Fingerprints, Result, WriteStream};
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
 use std::io::{ErrorKind, Write};
@@ -82,12 +82,9 @@ impl Journal {
 
     /// Fails if `path` names something other than a journal.
     pub fn require_none_or_journal(path: &Path) -> Result {
-        if path.exists() && !path.is_file() {
-            return Err(Error::new(path, "cannot open the run's journal: not a regular file"));
-        }
-        if File::open(path).is_ok_and(|file| !starts_as_journal(&file)) {
-            return Err(Error::new(path, "the run keeps its journal under this name, but this is none; move it away"));
-        }
+        refuse_if!(path.exists() && !path.is_file(), path, "cannot open the run's journal: not a regular file");
+        let is_other_file = File::open(path).is_ok_and(|file| !starts_as_journal(&file));
+        refuse_if!(is_other_file, path, "the run keeps its journal under this name, but this is none; move it away");
         Ok(())
     }
 
@@ -102,9 +99,8 @@ impl Journal {
 
     fn lock(path: &Path, file: File, timeout: Duration) -> Result<Self> {
         Self::require_none_or_journal(path)?;
-        if !wait_until(timeout, || !matches!(file.try_lock(), Err(TryLockError::WouldBlock))) {
-            return Err(Error::new(path, "another job of this config is still going in this folder"));
-        }
+        let is_locked = wait_until(timeout, || !matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
+        refuse_if!(!is_locked, path, "another job of this config is still going in this folder");
         Ok(Self { path: path.to_owned(), file })
     }
 

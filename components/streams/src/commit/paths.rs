@@ -70,9 +70,8 @@ impl FileVersion {
     /// Fails unless the file at `path` still has this version. Only its inode counts if this job `has_appended` since.
     pub fn require(self, path: &Path, has_appended: bool) -> Result<Self> {
         let found = Self::of(path)?;
-        if found == self || has_appended && found.inode == self.inode {
-            return Ok(found);
-        }
-        Err(Error::new(path, "cannot append: another job or program is writing this file"))
+        let is_same = found == self || has_appended && found.inode == self.inode;
+        refuse_if!(!is_same, path, "cannot append: another job or program is writing this file");
+        Ok(found)
     }
 }

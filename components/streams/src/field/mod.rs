@@ -96,12 +96,8 @@ impl Field {
         Self { positive, ..self }
     }
 
-    pub(crate) fn non_negative(self) -> Self {
-        Self { values: Values::NonNegative, ..self }
-    }
-
-    pub(crate) fn integer(self) -> Self {
-        Self { values: Values::Integer, ..self }
+    pub(crate) fn holding(self, values: Values) -> Self {
+        Self { values, ..self }
     }
 
     pub(crate) fn in_groups(mut self, groups: &[&str]) -> Self {

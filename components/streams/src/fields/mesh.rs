@@ -1,6 +1,7 @@
 //! The fields of the horizontal mesh.
 
 use super::*;
+use crate::field::Values::{Integer, NonNegative};
 use crate::field::{Field, Source};
 use omega_mesh::{Id, Table};
 use std::iter::repeat;
@@ -8,7 +9,10 @@ use std::iter::repeat;
 /// The geometry, which is Omega's group `HorzMeshIn`, and the connectivity. Together they are the group `Mesh`.
 pub(crate) fn fields() -> Vec<Field> {
     let geometry = geometry().into_iter().map(|field| field.in_groups(&["HorzMeshIn"]));
-    geometry.chain(connectivity().into_iter().map(Field::integer)).map(|field| field.in_groups(&["Mesh"])).collect()
+    geometry
+        .chain(connectivity().into_iter().map(|field| field.holding(Integer)))
+        .map(|field| field.in_groups(&["Mesh"]))
+        .collect()
 }
 
 /// The fields that cells, edges and vertices have in common.
@@ -37,15 +41,15 @@ macro_rules! points {
 fn geometry() -> Vec<Field> {
     let field = |name, dimensions, units, description, values| Field::new(name, dimensions, units, description, Source::Mesh(values));
     let measures = [
-        field("AreaCell", CELL, "m2", "Area of the cell", |mesh, _| mesh.cells.area.to_vec()).standard("cell_area", "cell_area").non_negative(),
-        field("AreaTriangle", VERTEX, "m2", "Area of the dual cell around the vertex", |mesh, _| mesh.vertices.area.to_vec()).standard("cell_area", "cell_area").non_negative(),
+        field("AreaCell", CELL, "m2", "Area of the cell", |mesh, _| mesh.cells.area.to_vec()).standard("cell_area", "cell_area").holding(NonNegative),
+        field("AreaTriangle", VERTEX, "m2", "Area of the dual cell around the vertex", |mesh, _| mesh.vertices.area.to_vec()).standard("cell_area", "cell_area").holding(NonNegative),
         field("KiteAreasOnVertex", VERTEX_SIDE, "m2", "Area in which the dual cell overlaps each cell of CellsOnVertex",
-            |mesh, shape| padded(&mesh.vertices.cells, shape.vertex_degree, |&(_, area)| area)),
-        field("DcEdge", EDGE, "m", "Distance between the centres of the edge's cells", |mesh, _| mesh.edges.spacing.to_vec()).non_negative(),
-        field("DvEdge", EDGE, "m", "Length of the edge", |mesh, _| mesh.edges.length.to_vec()).non_negative(),
+            |mesh, shape| padded(&mesh.vertices.cells, shape.length(VertexDegree), |&(_, area)| area)),
+        field("DcEdge", EDGE, "m", "Distance between the centres of the edge's cells", |mesh, _| mesh.edges.spacing.to_vec()).holding(NonNegative),
+        field("DvEdge", EDGE, "m", "Length of the edge", |mesh, _| mesh.edges.length.to_vec()).holding(NonNegative),
         field("AngleEdge", EDGE, "radians", "Angle from local east to the edge's normal, anticlockwise", |mesh, _| mesh.edges.angle.to_vec()),
         field("WeightsOnEdge", EDGE_STENCIL, "", "TRiSK weight of each edge of EdgesOnEdge in the tangential velocity",
-            |mesh, shape| padded(&mesh.edges.neighbours, shape.edge_stencil, |&(_, weight)| weight)),
+            |mesh, shape| padded(&mesh.edges.neighbours, shape.length(EdgeStencil), |&(_, weight)| weight)),
         field("MeshDensity", CELL, "", "Density function that generated the mesh", |mesh, _| mesh.cells.density.to_vec()),
     ];
     let points = [points!("Cell", CELL, cells), points!("Edge", EDGE, edges), points!("Vertex", VERTEX, vertices)];
@@ -58,21 +62,21 @@ fn connectivity() -> Vec<Field> {
     vec![
         field("NEdgesOnCell", CELL, "Number of edges of the cell", |mesh, _| row_lengths(&mesh.cells.edges)),
         field("EdgesOnCell", CELL_SIDE, "Edges of the cell, anticlockwise",
-            |mesh, shape| padded(&mesh.cells.edges, shape.cell_sides, |&edge| number(edge))),
+            |mesh, shape| padded(&mesh.cells.edges, shape.length(CellSides), |&edge| number(edge))),
         field("CellsOnCell", CELL_SIDE, "Neighbouring cell across each edge of EdgesOnCell",
-            |mesh, shape| padded(&mesh.cells.neighbours, shape.cell_sides, |&cell| cell.map_or(0.0, number))),
+            |mesh, shape| padded(&mesh.cells.neighbours, shape.length(CellSides), |&cell| cell.map_or(0.0, number))),
         field("VerticesOnCell", CELL_SIDE, "Vertices of the cell, anticlockwise",
-            |mesh, shape| padded(&mesh.cells.vertices, shape.cell_sides, |&vertex| number(vertex))),
+            |mesh, shape| padded(&mesh.cells.vertices, shape.length(CellSides), |&vertex| number(vertex))),
         field("CellsOnEdge", EDGE_END, "Cells on both sides of the edge; the normal points from the first to the second",
             |mesh, _| mesh.edges.cells.iter().flatten().map(|cell| cell.map_or(0.0, number)).collect()),
         field("VerticesOnEdge", EDGE_END, "Vertices at the ends of the edge", |mesh, _| mesh.edges.vertices.iter().flatten().copied().map(number).collect()),
         field("NEdgesOnEdge", EDGE, "Number of edges in EdgesOnEdge", |mesh, _| row_lengths(&mesh.edges.neighbours)),
         field("EdgesOnEdge", EDGE_STENCIL, "Edges from which the tangential velocity is reconstructed",
-            |mesh, shape| padded(&mesh.edges.neighbours, shape.edge_stencil, |&(edge, _)| number(edge))),
+            |mesh, shape| padded(&mesh.edges.neighbours, shape.length(EdgeStencil), |&(edge, _)| number(edge))),
         field("CellsOnVertex", VERTEX_SIDE, "Cells around the vertex",
-            |mesh, shape| padded(&mesh.vertices.cells, shape.vertex_degree, |&(cell, _)| cell.map_or(0.0, number))),
+            |mesh, shape| padded(&mesh.vertices.cells, shape.length(VertexDegree), |&(cell, _)| cell.map_or(0.0, number))),
         field("EdgesOnVertex", VERTEX_SIDE, "Edges that meet at the vertex",
-            |mesh, shape| padded(&mesh.vertices.edges, shape.vertex_degree, |&edge| edge.map_or(0.0, number))),
+            |mesh, shape| padded(&mesh.vertices.edges, shape.length(VertexDegree), |&edge| edge.map_or(0.0, number))),
         field("IndexToCellID", CELL, "Global index of the cell", |mesh, _| mesh.cells.points.global.iter().copied().map(number).collect()),
         field("IndexToEdgeID", EDGE, "Global index of the edge", |mesh, _| mesh.edges.points.global.iter().copied().map(number).collect()),
         field("IndexToVertexID", VERTEX, "Global index of the vertex", |mesh, _| mesh.vertices.points.global.iter().copied().map(number).collect()),

@@ -6,34 +6,37 @@ use crate::names::with_either_initial;
 use crate::{Result, Shape, fields};
 use omega_mesh::{EARTH_RADIUS, Mesh, Surface, Table, sphere};
 use std::f64::consts::FRAC_PI_2;
+use std::path::Path;
 
 pub enum Geometry {
     File(Box<Dataset>),
-    Made(Box<Mesh>),
+    Generated(Box<Mesh>),
 }
 
 impl Geometry {
     /// Refuses a file that has no polygons.
-    pub fn require(file: &Dataset) -> Result {
-        let has = |name: &str| file.variable(name).is_some();
-        let is_missing = |name: &&str| !has(name) && !has(&name.replace('X', "Lat"));
-        let missing = ["VerticesOnCell", "XVertex", "XCell"].into_iter().find(is_missing);
-        missing.map_or(Ok(()), |name| Err(file.error(format!("not an MPAS mesh: it has no variable {name}"))))
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = Dataset::open(path)?;
+        for name in ["VerticesOnCell", "XVertex", "XCell"] {
+            let is_missing = file.variable(name).or(file.variable(&name.replace('X', "Lat"))).is_none();
+            refuse_if!(is_missing, file, "not an MPAS mesh: it has no variable {name}");
+        }
+        Ok(Self::File(file.into()))
     }
 
     pub fn count(&self, place: Role) -> usize {
         match (self, place) {
             (Self::File(file), _) => file.length(place).unwrap_or(0),
-            (Self::Made(mesh), Role::Cells) => mesh.cells.points.count(),
-            (Self::Made(mesh), Role::Edges) => mesh.edges.points.count(),
-            (Self::Made(mesh), _) => mesh.vertices.points.count(),
+            (Self::Generated(mesh), Role::Cells) => mesh.cells.points.count(),
+            (Self::Generated(mesh), Role::Edges) => mesh.edges.points.count(),
+            (Self::Generated(mesh), _) => mesh.vertices.points.count(),
         }
     }
 
     pub fn surface(&self) -> Result<Surface> {
         let file = match self {
             Self::File(file) => file,
-            Self::Made(mesh) => return Ok(mesh.surface),
+            Self::Generated(mesh) => return Ok(mesh.surface),
         };
         let is_sphere = match (file.is_on_sphere()?, file.variable("ZCell"), file.variable("XCell")) {
             (Some(answer), ..) => answer,
@@ -55,8 +58,10 @@ impl Geometry {
                 let latitudes = read("Lat")?;
                 if let Some(latitude) = latitudes.iter().find(|it| (1.001 * FRAC_PI_2..=90.0).contains(&it.abs())) {
                     let name = &file.required(&name("Lat"))?.name;
-                    let problem = format!("{name} holds {latitude}, which is too large for radians");
-                    return Err(file.error(problem + "; if it is in degrees, say so in its units"));
+                    refuse!(
+                        file,
+                        "{name} holds {latitude}, which is too large for radians; if it is in degrees, say so in its units"
+                    );
                 }
                 let places = latitudes.into_iter().zip(read("Lon")?);
                 Ok(places.map(|(latitude, longitude)| (radius * sphere::point(latitude, longitude)).into()).collect())
@@ -89,27 +94,24 @@ impl Geometry {
     pub fn values(&self, name: &str, place: Role) -> Result<Vec<f64>> {
         let file = match self {
             Self::File(file) => file,
-            Self::Made(mesh) => return Ok(as_written(mesh, name)),
+            Self::Generated(mesh) => return Ok(as_written(mesh, name)),
         };
         let variable = file.required(name)?;
-        match &variable.axes[..] {
-            [axis] if axis.role == place && axis.length == self.count(place) => {
-                file.read_converted(variable, &variable.extents())
-            }
-            _ => Err(file.error(format!("{} must have one value for each {}", variable.name, place.noun()))),
-        }
+        let fits = matches!(&variable.axes[..], [axis] if axis.role == place && axis.length == self.count(place));
+        refuse_if!(!fits, file, "{} must have one value for each {}", variable.name, place.noun());
+        file.read_converted(variable, &variable.extents())
     }
 
     /// The elements of kind `to` on each one of kind `from`, as in `CellsOnEdge`. Missing neighbours are left out.
     pub fn connectivity(&self, to: Role, from: Role) -> Result<Table<u32>> {
         let name = &format!("{to:?}On{}", with_either_initial(from.noun())[0]);
         let numbers = match self {
-            Self::Made(mesh) => as_written(mesh, name),
+            Self::Generated(mesh) => as_written(mesh, name),
             Self::File(file) => match file.required(name).map(|variable| (variable, &variable.axes[..]))? {
                 (variable, [rows, row]) if rows.role == from && rows.length == self.count(from) && row.length > 0 => {
                     file.read_whole(variable)?
                 }
-                _ => return Err(file.error(format!("{name} must have one row for each {}", from.noun()))),
+                _ => refuse!(file, "{name} must have one row for each {}", from.noun()),
             },
         };
         let is_counted = from == Role::Cells && self.has("NEdgesOnCell");

@@ -41,16 +41,13 @@ impl Existing {
         if is_written_again && config_of(path).is_err() {
             return Ok(Self::replaced("was damaged"));
         }
-        let refusal = |problem: String| Err(Error::new(path, problem));
         match stream.if_exists {
             IfExists::Fail if is_written_again && is_own_file() => {
                 // Only the final record of a finished run is not written again when the stop time moves.
                 let is_lost = is_completed && stream.timing == Timing::OnShutdown;
                 return Ok(Self::replaced(is_lost.then_some(HAS_LATER_RECORDS)));
             }
-            IfExists::Fail => {
-                return refusal(format!("the file exists, and stream {} has IfExists: fail", stream.name));
-            }
+            IfExists::Fail => refuse!(path, "the file exists, and stream {} has IfExists: fail", stream.name),
             IfExists::Keep if is_own_file() && stream.is_restart => {
                 return Ok(Self::replaced((is_completed && is_written_again).then_some(HAS_LATER_RECORDS)));
             }
@@ -68,13 +65,12 @@ impl Existing {
             Err(_) if stream.if_exists == IfExists::Keep => return Ok(Self::replaced("does not suit the stream")),
             found => found?,
         };
-        if !is_own(series.config_hash) && !writes.iter().all(is_later) {
-            return refusal("cannot append: another run has written this file since; move it away".into());
-        }
+        let is_taken_over = !is_own(series.config_hash) && !writes.iter().all(is_later);
+        refuse_if!(is_taken_over, path, "cannot append: another run has written this file since; move it away");
         if last.is_some_and(|last| !is_own(series.config_hash) && !is_same_simulation(&series, last, stream, context)) {
             if context.run.is_continued && stream.if_exists == IfExists::Append {
                 let problem = "its records are of another run than the restart that this job starts from";
-                return refusal(format!("cannot append: {problem}; move the file, or name another"));
+                refuse!(path, "cannot append: {problem}; move the file, or name another");
             }
             return Ok(Self::replaced("was written by another run"));
         }
@@ -84,7 +80,7 @@ impl Existing {
         {
             let last = clock.calendar.date(last);
             let problem = format!("cannot append: it ends at {last}, and lacks later records that this run wrote");
-            return refusal(problem + "; put the whole file back, or move this one away");
+            refuse!(path, "{problem}; put the whole file back, or move this one away");
         }
         let is_kept = series.superseded > 0 && (is_completed || !is_own(series.config_hash));
         Ok(Self { kept: is_kept.then_some(HAS_LATER_RECORDS), series: Some(series) })
@@ -97,7 +93,7 @@ fn is_same_simulation(series: &Series, last: Instant, stream: &WriteStream, cont
         Some((found, own)) => found.agrees_with(own, last),
         // A file without a lineage can precede only a restart without one, whose job had this stream.
         None => {
-            context.run.lineage.as_ref().is_none_or(|lineage| !lineage.has_root())
+            context.run.lineage.as_ref().is_none_or(|lineage| !lineage.has_root)
                 && context.run.earlier_streams.as_ref().is_none_or(|streams| streams.contains(stream.filename.key()))
         }
     }

@@ -9,17 +9,16 @@ mod writer_thread;
 
 pub use context::OutputContext;
 pub use existing::StaleFiles;
-pub use record::{Request, request_records};
+pub use record::{Request, StepValues};
 
 use crate::commit::first_free;
-use crate::dimension::SCALAR;
+use crate::dimension::{Dimension, SCALAR};
 use crate::stream::{LOOKAHEAD, Schedule};
 use crate::{Error, FileRegistry, IfExists, Journal, Result, RunHistory, Timing, WriteStream, Written};
 use context::WriteTask;
 use existing::Existing;
 use ndarray::Array2;
 use omega_physics::Input;
-use record::StepValues;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -50,8 +49,8 @@ impl Output {
     pub fn plan(mut streams: Vec<WriteStream>, mut context: OutputContext, registry: FileRegistry) -> Result<Self> {
         // The writer thread sends its messages while the model sends its own.
         context.decomposition.ranks = context.decomposition.ranks.duplicate();
-        let mut fields = streams.iter().flat_map(|stream| &stream.contents);
-        context.decomposition.shape.scalar = fields.any(|field| field.dimensions == SCALAR).into();
+        let has_scalars = streams.iter().flat_map(|stream| &stream.contents).any(|field| field.dimensions == SCALAR);
+        context.decomposition.shape = context.decomposition.shape.with(Dimension::Scalar, has_scalars.into());
         let mut registry = context.decomposition.ranks.is_root().then_some(registry);
         // Restarts go last, so that a job that continues from one never lacks a record of that time. The very last are
         // those that keep one name, since they leave no earlier one to go back to.

@@ -33,7 +33,9 @@ impl Output {
         contents.push(Field::new("PredictedSpeed", CELL_LAYER, "m/s", description, Source::Model(speed)));
         let stream = WriteStream::new("PostMortem", Template(FILENAME.into()), Timing::OnDemand, contents);
         let compute = |requests: &[Request]| {
-            model.read(&Vec::from_iter(requests.iter().filter_map(Request::quantity)), clock.seconds(step))
+            let quantities =
+                requests.iter().filter_map(|it| if let Request::Model(it) = it { Some(*it) } else { None });
+            model.read(&Vec::from_iter(quantities), clock.seconds(step))
         };
         let mut record = StepValues::new([&stream].into_iter(), input, &context.tracers, compute)?.record(&stream);
         record.largest = None;

@@ -25,12 +25,6 @@ pub enum Request {
     Analysed(String, usize),
 }
 
-impl Request {
-    pub(crate) fn quantity(&self) -> Option<Quantity> {
-        if let Self::Model(quantity) = self { Some(*quantity) } else { None }
-    }
-}
-
 pub(super) struct Record {
     /// For each field of the stream, its values for each tracer, or once. A field of the mesh has none.
     fields: Vec<Vec<Values>>,
@@ -41,21 +35,11 @@ pub(super) struct Record {
 }
 
 /// The values that the records of one step are made from.
-pub(super) struct StepValues<'a> {
+pub struct StepValues<'a> {
     input: &'a Input,
     /// The tracers of the config. Those that the input lacks are written as fill.
     tracers: &'a [String],
     computed: HashMap<Request, Arc<Vec<f64>>>,
-}
-
-/// Asks `compute` for the values that one record of each of the `streams` would need.
-pub fn request_records<'a, E>(
-    streams: impl Iterator<Item = &'a WriteStream>,
-    input: &Input,
-    tracers: &[String],
-    compute: impl FnOnce(&[Request]) -> Result<Vec<Array2<f64>>, E>,
-) -> Result<(), E> {
-    StepValues::new(streams, input, tracers, compute).map(drop)
 }
 
 impl<'a> StepValues<'a> {
@@ -106,7 +90,7 @@ impl<'a> StepValues<'a> {
         }
     }
 
-    pub fn record(&self, stream: &WriteStream) -> Record {
+    pub(super) fn record(&self, stream: &WriteStream) -> Record {
         let largest = if stream.encoding.precision == Precision::Single { f32::MAX.into() } else { f64::MAX };
         let steps = stream.contents.iter().find_map(steps_in).map(|request| self.computed[&request][0]);
         let fields = stream.contents.iter().map(|field| self.values(field, largest)).collect();

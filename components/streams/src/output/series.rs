@@ -133,9 +133,7 @@ fn mismatch(file: &Dataset, needed: &Variable) -> Option<String> {
 fn period_ends(file: &Dataset, origin: Instant, records: usize) -> Result<Option<Vec<Instant>>> {
     let Some(bounds) = file.named(TIME_BOUNDS) else { return Ok(None) };
     let action = format!("cannot read {TIME_BOUNDS}");
-    if bounds.extents() != [0..records, 0..2] {
-        return Err(file.error(format!("{action}: it does not have two values for each record")));
-    }
+    refuse_if!(bounds.extents() != [0..records, 0..2], file, "{action}: it does not have two values for each record");
     let seconds = file.read_packed(bounds, &bounds.extents())?;
     let ends = seconds.iter().skip(1).step_by(2).map(|&end| Interval::from_seconds(end).map(|end| origin + end));
     ends.collect::<Result<_, _>>().map(Some).context(file.path(), &action)

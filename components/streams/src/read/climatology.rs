@@ -1,7 +1,6 @@
 //! The variables of a climatology, in the units of the model.
 
 use super::components::Component;
-use super::first_release::FirstReleaseMap;
 use super::{InputFile, LatLonField, ReadRules, VariableQuery};
 use crate::Result;
 use crate::cf::{Conversion, Direction, MarkerSample, Storage, Unit};
@@ -100,7 +99,7 @@ impl Observed {
         let field = LatLonField::open(source, &TEMPERATURE)?;
         let conversion = match field.reading {
             ReadRules::Present => field.conversion_to("degree_C")?,
-            ReadRules::FirstRelease => FirstReleaseMap(&field).temperature(),
+            ReadRules::FirstRelease => field.first_release_temperature(),
         };
         Ok(Self { field, conversion, plausible: (-5.0..=45.0, "°C") })
     }
@@ -108,7 +107,7 @@ impl Observed {
     /// The temperature is in situ, unless its attributes or its name say otherwise.
     pub fn temperature_kind(&self) -> TemperatureKind {
         if self.field.reading == ReadRules::FirstRelease {
-            return FirstReleaseMap(&self.field).temperature_kind();
+            return self.field.first_release_temperature_kind();
         }
         let by_name = match &self.field {
             field if field.has_name(&["ct_an", "bigthetao"]) => TemperatureKind::Conservative,
@@ -124,7 +123,7 @@ impl Observed {
         let grams = if field.variable.is_practical() { GRAMS_PER_PRACTICAL_UNIT } else { 1.0 };
         let conversion = match field.reading {
             ReadRules::Present => field.variable.salinity_conversion().map_err(|it| field.file.error(it))?.times(grams),
-            ReadRules::FirstRelease => FirstReleaseMap(&field).salinity(),
+            ReadRules::FirstRelease => field.first_release_salinity(),
         };
         Ok(Self { field, conversion, plausible: (0.0..=50.0, "g/kg") })
     }
@@ -138,7 +137,7 @@ impl Observed {
     pub fn wind_stress<'a>(source: impl Into<InputFile<'a>>, component: usize) -> Result<Self> {
         let (field, plausible) = (LatLonField::open(source, &STRESSES[component])?, (-20.0..=20.0, "Pa"));
         if field.reading == ReadRules::FirstRelease {
-            return Ok(Self { conversion: FirstReleaseMap(&field).stress(), field, plausible });
+            return Ok(Self { conversion: field.first_release_stress(), field, plausible });
         }
         let (variable, pascals) = (&field.variable, field.conversion_to("Pa")?);
         let wanted = [Component::Eastward, Component::Northward][component];
@@ -154,12 +153,12 @@ impl Observed {
     pub fn read(&self, level: Option<usize>, detail: f64) -> Result<Level> {
         let Self { field, conversion, plausible: (range, unit) } = self;
         if field.reading == ReadRules::FirstRelease {
-            let mut raster = FirstReleaseMap(field).read(level, detail)?;
+            let mut raster = field.first_release_mean(level, detail)?;
             raster.values.mapv_inplace(|value| conversion.of(value.into()) as f32);
             return Ok(Level { raster, without_zeros: None });
         }
         // Packing and single precision round a 0 that has an offset.
-        let step = field.file.packing(&field.variable)?.scale() * (conversion.of(1.0) - conversion.of(0.0));
+        let step = field.file.packing(&field.variable)?.scale * (conversion.of(1.0) - conversion.of(0.0));
         let rounding = if field.variable.storage == Storage::Integer { 0.5 * step } else { 1e-7 * conversion.of(0.0) };
         let is_zero = |value: f64| conversion.of(value).abs() <= rounding.abs();
         // A marker such as −9.99 is in the range of a stress, so its frequency must show it. That test does not suit a

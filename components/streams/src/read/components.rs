@@ -48,11 +48,8 @@ impl Variable {
     /// The sign that turns it into the `wanted` component, given its `own`. The other component is refused.
     pub(super) fn sign_for(&self, wanted: Component, own: Option<SignedComponent>) -> Result<f64, String> {
         let (name, (own, sign)) = (&self.name, own.unwrap_or((wanted, 1.0)));
-        if own != wanted {
-            return Err(format!(
-                "by its name or its attributes, {name} is the {own} component, but must be the {wanted}"
-            ));
-        }
-        Ok(sign)
+        let problem =
+            || format!("by its name or its attributes, {name} is the {own} component, but must be the {wanted}");
+        if own == wanted { Ok(sign) } else { Err(problem()) }
     }
 }

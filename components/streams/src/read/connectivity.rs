@@ -19,34 +19,24 @@ pub(super) struct Connectivity<'a> {
     targets: usize,
 }
 
-/// Which slots of an array are in use, as opposed to padding.
-pub(super) struct Slots {
-    are_used: Vec<bool>,
-    width: usize,
-}
-
 impl<'a> Connectivity<'a> {
     pub fn read(file: &'a FieldReader, name: &'static str, dimensions: &[Dimension], to: Dimension) -> Result<Self> {
         let [width, targets] = [dimensions[1], to].map(|dimension| file.decomposition.shape.length(dimension));
         Ok(Self { file, name, rows: dimensions[0], numbers: file.indices(name, dimensions)?, width, targets })
     }
 
-    pub fn all_slots(&self) -> Slots {
-        Slots { are_used: vec![true; self.numbers.len()], width: self.width }
-    }
-
-    /// The first slots of each row, as many as the variable `counts` says; without it, the slots that are not empty.
-    pub fn slots_in_use(&self, counts: &str) -> Result<Slots> {
+    /// Which slots are no padding: the first of each row, as many as the variable `counts` says, or else those not empty.
+    pub fn slots_in_use(&self, counts: &str) -> Result<Vec<bool>> {
         let Self { file, width, .. } = *self;
         if !file.has(counts) {
-            return Ok(Slots { are_used: (0..self.numbers.len()).map(|slot| !self.is_empty(slot)).collect(), width });
+            return Ok((0..self.numbers.len()).map(|slot| !self.is_empty(slot)).collect());
         }
         let (mut are_used, lengths) = (vec![false; self.numbers.len()], file.indices(counts, &[self.rows])?);
         for (row, count, number) in izip!(are_used.chunks_mut(width), lengths, 1..) {
             let outside = || format!("{counts} is {} in row {number}, outside 0 to {width}", describe(count));
             as_index(count).and_then(|count| row.get_mut(..count)).ok_or_else(|| file.error(outside()))?.fill(true);
         }
-        Ok(Slots { are_used, width })
+        Ok(are_used)
     }
 
     /// MPAS marks a missing neighbour with 0, or with one more than the last element.
@@ -78,14 +68,12 @@ impl<'a> Connectivity<'a> {
         };
         self.file.error(format!("{name} is {} in row {row}, column {column}, {problem}", describe(number)))
     }
-}
 
-impl Slots {
-    /// A table with the `entry` of each slot in use, unless that is `None`.
-    pub fn gather<T>(&self, entry: impl Fn(usize) -> Result<Option<T>>) -> Result<Table<T>> {
+    /// A table with the `entry` of each of the slots that `are_used`, unless that is `None`.
+    pub fn gather<T>(&self, are_used: &[bool], entry: impl Fn(usize) -> Result<Option<T>>) -> Result<Table<T>> {
         let (mut table, mut entries) = (Table::default(), Vec::new());
-        for first in (0..self.are_used.len()).step_by(self.width) {
-            for slot in (first..first + self.width).filter(|&slot| self.are_used[slot]) {
+        for first in (0..are_used.len()).step_by(self.width) {
+            for slot in (first..first + self.width).filter(|&slot| are_used[slot]) {
                 entries.extend(entry(slot)?);
             }
             table.push(entries.drain(..));
@@ -104,7 +92,7 @@ impl FieldReader {
             if [as_index(found[0]), as_index(found[1])] != [Some(first), Some(second)] {
                 let (row, here) = (edge.index() + 1, format!("{}, {}", describe(found[0]), describe(found[1])));
                 let problem = format!("row {row} of CellsOnEdge is {here} here, but {first}, {second} in this run");
-                return Err(self.error(format!("it was made for another mesh: {problem}")));
+                refuse!(self, "it was made for another mesh: {problem}");
             }
         }
         Ok(())

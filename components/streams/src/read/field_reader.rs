@@ -1,7 +1,7 @@
 //! Reads this rank's rows of the fields in a [`Dataset`], and checks them against the dimensions of the run.
 
 use super::InputFile;
-use crate::cf::{Axis, Dataset, Variable};
+use crate::cf::{Axis, Dataset, Packing, Variable};
 use crate::dimension::Dimension;
 use crate::names::{mpas_name, with_either_initial};
 use crate::{Context, IoDecomposition, Result};
@@ -36,12 +36,14 @@ impl FieldReader {
         let Some(first) = found.next() else { return Ok(None) };
         if let Some(other) = found.find(|other| other.length != first.length) {
             let [first, other] = [first, other].map(|axis| format!("{} is {}", axis.name, axis.length));
-            return Err(self.error(format!("the dimension {first} but {other}")));
+            refuse!(self, "the dimension {first} but {other}");
         }
-        if first.length == 0 {
-            return Err(self.error(format!("the dimension {} is 0", dimension.name())));
-        }
+        refuse_if!(first.length == 0, self, "the dimension {} is 0", dimension.name());
         Ok(Some(first.length))
+    }
+
+    pub(super) fn layers(&self) -> usize {
+        self.decomposition.length(Dimension::Layers)
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&Variable> {
@@ -54,10 +56,10 @@ impl FieldReader {
     }
 
     pub(super) fn needed(&self, name: &str) -> Result<&Variable> {
-        self.find(name).ok_or_else(|| {
-            let hint = super::mpas_ocean::hint(self, name);
-            self.error(format!("no variable {name} (or {}){hint}", mpas_name(name)))
-        })
+        let Some(variable) = self.find(name) else {
+            refuse!(self, "no variable {name} (or {}){}", mpas_name(name), super::mpas_ocean::hint(self, name))
+        };
+        Ok(variable)
     }
 
     /// The part of a variable to read: one record of it, if it has a leading time dimension. With it comes the
@@ -66,7 +68,7 @@ impl FieldReader {
         let Variable { name, axes: found, .. } = variable;
         // A field of one layer needs no dimension for it.
         if let ([horizontal, Dimension::Layers], Some(last)) = (expected, found.last())
-            && self.decomposition.shape.layers == 1
+            && self.layers() == 1
             && Dimension::named(&last.name) == Some(*horizontal)
         {
             expected = &expected[..1];
@@ -80,7 +82,7 @@ impl FieldReader {
         {
             let found = found.iter().map(|axis| &axis.name).join(", ");
             let expected = expected.iter().map(|dimension| dimension.name()).join(", ");
-            return Err(self.error(format!("{name} has the dimensions ({found}), but needs ([time,] {expected})")));
+            refuse!(self, "{name} has the dimensions ({found}), but needs ([time,] {expected})");
         }
         let mut extents = Vec::new();
         if let [Axis { length: records, .. }] = *leading {
@@ -90,10 +92,11 @@ impl FieldReader {
         }
         for (Axis { name: axis, length, .. }, &dimension) in axes.iter().zip(expected) {
             let needed = self.decomposition.shape.length(dimension);
-            if *length != needed {
-                let problem = format!("the dimension {axis} is {length} here, but {needed} in this run");
-                return Err(self.error(format!("{name}: {problem}")));
-            }
+            refuse_if!(
+                *length != needed,
+                self,
+                "{name}: the dimension {axis} is {length} here, but {needed} in this run"
+            );
             extents.push(0..needed);
         }
         Ok((extents, leading.len()))
@@ -101,9 +104,7 @@ impl FieldReader {
 
     /// The rows that this rank holds, as they are stored.
     fn values(&self, variable: &Variable, dimensions: &[Dimension]) -> Result<Vec<f64>> {
-        if !variable.holds_numbers() {
-            return Err(self.error(format!("{} does not hold numbers", variable.name)));
-        }
+        refuse_if!(!variable.holds_numbers(), self, "{} does not hold numbers", variable.name);
         let (extents, records) = self.extents(variable, dimensions)?;
         let Self { decomposition, .. } = self;
         let held = dimensions.iter().enumerate().find_map(|(axis, &it)| Some((axis, decomposition.rows(it)?)));
@@ -116,7 +117,8 @@ impl FieldReader {
     pub fn indices(&self, name: &str, dimensions: &[Dimension]) -> Result<Vec<f64>> {
         let variable = self.needed(name)?;
         let mut values = self.values(variable, dimensions)?;
-        self.packing(variable)?.without_markers().unpack(&mut values);
+        // The marker of missing values may be the 0 that means "no neighbour".
+        Packing { markers: Vec::new(), valid: None, ..self.packing(variable)? }.unpack(&mut values);
         Ok(values)
     }
 

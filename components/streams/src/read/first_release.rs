@@ -73,23 +73,21 @@ impl Variable {
 }
 
 /// A map as the first release understood it. That release refused any unit that is not handled here.
-pub(super) struct FirstReleaseMap<'a>(pub &'a LatLonField);
-
-impl FirstReleaseMap<'_> {
+impl LatLonField {
     fn has_unit(&self, spellings: &[&str]) -> bool {
-        spellings.contains(&&*self.0.variable.units.to_lowercase().replace([' ', '_', '^', '*', '.'], ""))
+        spellings.contains(&&*self.variable.units.to_lowercase().replace([' ', '_', '^', '*', '.'], ""))
     }
 
     fn is_called(&self, names: &[&str], word: &str) -> bool {
-        let texts = [self.0.variable.standard_name(), self.0.variable.description.to_lowercase()];
-        self.0.has_name(names) || texts.iter().any(|text| text.contains(word))
+        let texts = [self.variable.standard_name(), self.variable.description.to_lowercase()];
+        self.has_name(names) || texts.iter().any(|text| text.contains(word))
     }
 
-    pub fn temperature(&self) -> Conversion {
+    pub(super) fn first_release_temperature(&self) -> Conversion {
         Conversion::NONE.plus(if self.has_unit(&["k", "kelvin", "degk", "degreesk"]) { -273.15 } else { 0.0 })
     }
 
-    pub fn temperature_kind(&self) -> TemperatureKind {
+    pub(super) fn first_release_temperature_kind(&self) -> TemperatureKind {
         if self.is_called(&["ct_an", "bigthetao"], "conservative") {
             TemperatureKind::Conservative
         } else if self.is_called(&["thetao", "theta", "ptemp"], "potential") {
@@ -99,24 +97,24 @@ impl FirstReleaseMap<'_> {
         }
     }
 
-    pub fn salinity(&self) -> Conversion {
+    pub(super) fn first_release_salinity(&self) -> Conversion {
         let grams = if self.is_called(&["sa_an"], "absolute") { 1.0 } else { GRAMS_PER_PRACTICAL_UNIT };
         Conversion::NONE.times(if self.has_unit(&["kg/kg", "kgkg-1"]) { 1e3 } else { grams })
     }
 
-    pub fn stress(&self) -> Conversion {
+    pub(super) fn first_release_stress(&self) -> Conversion {
         let pascals = if self.has_unit(&["dyn/cm2", "dyne/cm2", "dynes/cm2", "dyncm-2"]) { 0.1 } else { 1.0 };
         Conversion::NONE.times(if self.is_called(&["uflx", "vflx"], "upward") { -pascals } else { pascals })
     }
 
     /// The mean over the records of a `level`, or of the first. Zeros are values.
-    pub fn read(&self, level: Option<usize>, detail: f64) -> Result<Raster> {
-        let raster = self.0.sums(level.or(Some(0)), detail, |_| Ok(()), |_| false)?.take_means();
+    pub(super) fn first_release_mean(&self, level: Option<usize>, detail: f64) -> Result<Raster> {
+        let raster = self.sums(level.or(Some(0)), detail, |_| Ok(()), |_| false)?.take_means();
         Ok(Raster { wraps: raster.seam() < 1.5 * raster.column_spacing().to_degrees(), ..raster })
     }
 
-    pub fn elevation(&self, detail: f64) -> Result<Raster> {
-        let (variable, mut raster) = (&self.0.variable, self.read(None, detail)?);
+    pub(super) fn first_release_elevation(&self, detail: f64) -> Result<Raster> {
+        let (variable, mut raster) = (&self.variable, self.first_release_mean(None, detail)?);
         let names = variable.name.to_lowercase() + &variable.standard_name();
         let points_down = match variable.text("positive").to_lowercase().as_str() {
             "" if names.contains("depth") || names.contains("bathy") => {
@@ -125,7 +123,7 @@ impl FirstReleaseMap<'_> {
             direction => direction == "down",
         };
         let length = Variable { units: first_word(&variable.units).to_lowercase(), ..variable.clone() };
-        let metres = length.conversion_to("m").map_err(|problem| self.0.file.error(problem))?.of(1.0);
+        let metres = length.conversion_to("m").map_err(|problem| self.file.error(problem))?.of(1.0);
         raster.values *= if points_down { -metres } else { metres } as f32;
         Ok(raster)
     }

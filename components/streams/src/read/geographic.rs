@@ -14,7 +14,6 @@ const ARCTIC: f64 = 80.0;
 
 impl LatLonField {
     pub(super) fn require_geographic(&self) -> Result {
-        let refusal = |grid: String| Err(self.error(format_args!("its grid is {grid}; regrid it first")));
         let [(north, latitudes), (east, longitudes)] = self.horizontal_axes();
         let description = latitudes.description.to_lowercase();
         let has_compass = Unit::compass(&latitudes.units).is_some();
@@ -25,13 +24,11 @@ impl LatLonField {
         let named = self.variable.text("grid_mapping");
         let mappings = named.split([' ', ':']).filter_map(|name| self.file.named(name));
         let mut mappings = mappings.map(|mapping| mapping.text("grid_mapping_name").to_lowercase());
-        match mappings.find(|name| !["", "latitude_longitude"].contains(&name.as_str())) {
-            Some(name) if !is_true || name.starts_with("rotated") => {
-                return refusal(format!("{name}, by its grid_mapping"));
-            }
-            _ if is_rotated => return refusal(format!("rotated, by its axis {}", latitudes.name)),
-            _ => {}
+        if let Some(name) = mappings.find(|name| !["", "latitude_longitude"].contains(&name.as_str())) {
+            let is_projected = !is_true || name.starts_with("rotated");
+            refuse_if!(is_projected, self, "its grid is {name}, by its grid_mapping; regrid it first");
         }
+        refuse_if!(is_rotated, self, "its grid is rotated, by its axis {}; regrid it first", latitudes.name);
 
         let [rows, columns] = [north, east].map(|position| &self.variable.axes[position]);
         let is_on_grid = |angles: &&Variable| matches!(&angles.axes[..], [a, b] if [a, b] == [rows, columns] || [b, a] == [rows, columns]);
@@ -42,14 +39,13 @@ impl LatLonField {
                 Some(Coordinate::Longitude) => longitudes,
                 _ => continue,
             };
-            if !self.follows(angles, axis)? {
-                return refusal(format!("curvilinear, since {} is not {}", angles.name, axis.name));
-            }
+            let (follows, [own, nominal]) = (self.follows(angles, axis)?, [&angles.name, &axis.name]);
+            refuse_if!(!follows, self, "its grid is curvilinear, since {own} is not {nominal}; regrid it first");
             is_confirmed = true;
         }
         let is_nominal = description.contains("nominal") && !is_confirmed;
         if is_nominal && self.file.coordinate_values(latitudes, "degree")?.iter().any(|&latitude| latitude > ARCTIC) {
-            return refusal(format!("tripolar, since {} is only a nominal latitude", latitudes.name));
+            refuse!(self, "its grid is tripolar, since {} is only a nominal latitude; regrid it first", latitudes.name);
         }
         Ok(())
     }

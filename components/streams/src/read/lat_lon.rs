@@ -57,9 +57,8 @@ impl LatLonField {
         let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
         let is_wanted = has_any(wanted.quantity) && !name.starts_with("air_") && !has_any(&DERIVED);
         // A single word is a model's own name and not CF's, so it fits any quantity.
-        if name.contains('_') && !wanted.quantity.is_empty() && !is_wanted {
-            return Err(self.error(format!("its standard name is {name}, which is not {}", wanted.meaning)));
-        }
+        let is_other = name.contains('_') && !wanted.quantity.is_empty() && !is_wanted;
+        refuse_if!(is_other, self, "its standard name is {name}, which is not {}", wanted.meaning);
         let unknown = self.variable.axes.iter().zip(&self.axes).find(|(axis, kind)| kind.is_none() && axis.length > 1);
         let Some((axis, _)) = unknown else { return Ok(()) };
         let advice = "give that a coordinate whose attribute axis is Z or T";
@@ -123,15 +122,11 @@ fn find<'a>(
     let all = |test: &dyn Fn(&Variable) -> bool| gridded.iter().copied().filter(|found| test(found)).collect_vec();
     let matching =
         |name: &&str| [all(&|it| it.name.eq_ignore_ascii_case(name)), all(&|it| it.standard_name() == *name)];
+    let is_old_gmt = gridded.is_empty() && file.named("x_range").is_some();
+    let remedy = "of ETOPO1 take the gmt4 file, or convert this one with gmt grdconvert";
+    refuse_if!(is_old_gmt, file, "it has GMT's old one-dimensional layout; {remedy}");
     let found = match (chosen, &gridded[..]) {
-        (_, []) if file.named("x_range").is_some() => {
-            let remedy = "of ETOPO1 take the gmt4 file, or convert this one with gmt grdconvert";
-            return Err(file.error(format!("it has GMT's old one-dimensional layout; {remedy}")));
-        }
-        (_, []) => {
-            let problem = "no variable has latitude and longitude as dimensions, with their values in degrees";
-            return Err(file.error(problem));
-        }
+        (_, []) => refuse!(file, "no variable has latitude and longitude as dimensions, with their values in degrees"),
         (Some(name), _) => all(&|variable| variable.name == name),
         (None, [only]) if wanted.quantity.is_empty() => vec![*only],
         (None, _) => wanted.names.iter().flat_map(matching).find(|found| !found.is_empty()).unwrap_or_default(),

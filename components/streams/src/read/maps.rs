@@ -1,6 +1,5 @@
 //! The maps from which a mesh is made.
 
-use super::first_release::FirstReleaseMap;
 use super::{LatLonField, ReadRules, VariableQuery};
 use crate::Result;
 use crate::cf::{Direction, MarkerSample, Unit};
@@ -50,10 +49,12 @@ pub fn read_relief(field: &LatLonField, detail: f64) -> Result<Relief> {
     let to_depths = |values: &mut [f64]| {
         sample.add(values);
         for value in values.iter_mut().filter(|value| is_number(**value)) {
-            if !HEIGHTS.contains(&(*value * upward)) {
-                let problem = "which is no height on Earth; see its units and its _FillValue";
-                return Err(field.error(format_args!("it holds {value:?}, {problem}")));
-            }
+            let is_height = HEIGHTS.contains(&(*value * upward));
+            refuse_if!(
+                !is_height,
+                field,
+                "it holds {value:?}, which is no height on Earth; see its units and its _FillValue"
+            );
             *value *= -upward;
         }
         Ok(())
@@ -66,7 +67,7 @@ pub fn read_relief(field: &LatLonField, detail: f64) -> Result<Relief> {
 /// The mean height of the ground in m, negative under the sea, down to a `detail` in radians.
 pub fn read_elevation(field: &LatLonField, detail: f64) -> Result<Raster> {
     if field.reading == ReadRules::FirstRelease {
-        return FirstReleaseMap(field).elevation(detail);
+        return field.first_release_elevation(detail);
     }
     let (upward, mut raster) = (metres_upward(field)?, field.read(detail)?);
     raster.values *= upward as f32;

@@ -18,14 +18,9 @@ const TOLERANCE: [f64; 2] = [0.25, 1e-4];
 const LEVELS: [&str; 3] = ["refBottomDepth", "refTopDepth", "refZMid"];
 
 /// Refuses the file at `path` if it has its cells, edges or layers in another order than the run. The `mesh` is the part
-/// in `decomposition`, and may come from a `mesh_file`.
-pub fn require_same_order(
-    path: &Path,
-    decomposition: &IoDecomposition,
-    mesh: &Mesh,
-    mesh_file: Option<&Path>,
-) -> Result {
-    let open = |path| FieldReader::open(path, decomposition.clone());
+/// of it that has this rank's `rows`, and may come from a `mesh_file`.
+pub fn require_same_order(path: &Path, rows: &IoDecomposition, mesh: &Mesh, mesh_file: Option<&Path>) -> Result {
+    let open = |path| FieldReader::open(path, rows.clone());
     open(path)?.require_order_of(mesh, mesh_file.map(open).transpose()?.as_ref())
 }
 
@@ -106,7 +101,6 @@ impl FieldReader {
 
     fn require_layers_downward(&self) -> Result {
         let problem = "its layers are not in order from the surface down; reverse or sort them";
-        let refusal = |name: &str| Err(self.error(format!("by {name}, {problem}")));
         for levels in self.variables.iter().filter(|levels| levels.holds_numbers()) {
             let [axis] = &levels.axes[..] else { continue };
             let is_axis = levels.name == axis.name || LEVELS.contains(&levels.name.as_str());
@@ -114,9 +108,8 @@ impl FieldReader {
                 let mut values = self.read_whole(levels)?;
                 values.retain(|&value| is_number(value));
                 let are_heights = levels.direction() == Some(Direction::Up) || values.iter().all(|&value| value <= 0.0);
-                if !values.is_sorted_by(|upper, lower| if are_heights { upper >= lower } else { upper <= lower }) {
-                    return refusal(&levels.name);
-                }
+                let descends = values.is_sorted_by(|a, b| if are_heights { a >= b } else { a <= b });
+                refuse_if!(!descends, self, "by {}, {problem}", levels.name);
             }
         }
         // Dry points may hold anything, so the first column is evidence only if all its heights below sea level ascend.
@@ -124,9 +117,8 @@ impl FieldReader {
             let first = |axis: &Axis| 0..if axis.role == Role::Layers { axis.length } else { 1 };
             let column = self.read_converted(heights, &Vec::from_iter(heights.axes.iter().map(first)));
             let column = Vec::from_iter(column.into_iter().flatten().filter(|&z| is_number(z) && z < 0.0));
-            if column.len() > 2 && column.is_sorted_by(|upper, lower| upper < lower) {
-                return refusal(&heights.name);
-            }
+            let ascends = column.len() > 2 && column.is_sorted_by(|upper, lower| upper < lower);
+            refuse_if!(ascends, self, "by {}, {problem}", heights.name);
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ const PIECE: usize = 1 << 22;
 const UNEVEN: f64 = 1.15;
 
 /// Sums over the points of each block and over all records, by latitude and longitude.
-pub(super) struct Sums {
+pub(super) struct BlockSums {
     blocks: [Blocks; 2],
     /// The sum and the count of the values that are neither missing nor excluded.
     sums: Array2<f32>,
@@ -45,7 +45,7 @@ impl LatLonField {
         detail: f64,
         mut prepare: impl FnMut(&mut [f64]) -> Result,
         is_excluded: impl Fn(f64) -> bool,
-    ) -> Result<Sums> {
+    ) -> Result<BlockSums> {
         let (mut whole, [(north, latitudes), (east, longitudes)]) = (self.variable.extents(), self.horizontal_axes());
         let degrees = |coordinate| self.file.coordinate_values(coordinate, "degree");
         let (latitudes, longitudes) = (degrees(latitudes)?, degrees(longitudes)?);
@@ -57,14 +57,12 @@ impl LatLonField {
         let least_block = (rows.count() as f64 * columns.count() as f64 / MOST_POINTS).sqrt().ceil() as usize;
         let blocks = [(rows, north), (columns, east)]
             .map(|(points, axis)| points.blocks(whole[axis].len(), detail.to_degrees(), least_block));
-        if whole.iter().any(Range::is_empty) {
-            return Err(self.error("it has no records"));
-        }
+        refuse_if!(whole.iter().any(Range::is_empty), self, "it has no records");
         match (self.coordinate(Coordinate::Vertical), level) {
             (Some((axis, _)), Some(level)) => whole[axis] = level..level + 1,
             (Some((axis, levels)), None) if whole[axis].len() > 1 => {
                 let count = whole[axis].len();
-                return Err(self.error(format!("it has {count} levels of {}, but must have one", levels.name)));
+                refuse!(self, "it has {count} levels of {}, but must have one", levels.name);
             }
             _ => {}
         }
@@ -91,7 +89,7 @@ impl LatLonField {
             }
         }
         let [sums, counts, excluded] = totals.map(|total| if north < east { total } else { total.reversed_axes() });
-        Ok(Sums { blocks, sums, counts, excluded, records: records.values().sum() })
+        Ok(BlockSums { blocks, sums, counts, excluded, records: records.values().sum() })
     }
 
     /// For a piece, the weight of its record. Where the bounds of time are uneven, it is in proportion to their span.
@@ -107,7 +105,7 @@ impl LatLonField {
     }
 }
 
-impl Sums {
+impl BlockSums {
     /// The mean of the values that are neither missing nor excluded, in the memory of the sums. A block that has none is NaN.
     pub fn take_means(&mut self) -> Raster {
         let [latitudes, longitudes] = self.blocks.each_ref().map(|blocks| blocks.coordinates.clone());

@@ -15,7 +15,7 @@ pub fn restart_time(path: &Path, calendar: Calendar) -> Result<Option<Instant>> 
     };
     let rounded = calendar.parse(&text).context(path, format_args!("{SIMULATION_TIME} is \"{text}\""))?;
     if let Some(last) = exact.filter(|&exact| (exact - rounded).seconds().abs() > 1.0).map(|it| calendar.date(it)) {
-        return Err(file.error(format!("{SIMULATION_TIME} is {text}, but the last record of time is {last}")));
+        refuse!(file, "{SIMULATION_TIME} is {text}, but the last record of time is {last}");
     }
     Ok(exact.or(Some(rounded)))
 }

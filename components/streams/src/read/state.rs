@@ -54,7 +54,7 @@ impl PartialState {
         file.record = FieldReader::LAST_RECORD;
         let (attribute, known) = RESTART_VERSION;
         if let Some(version) = file.real_attribute(&[attribute])?.filter(|&version| version != f64::from(known)) {
-            return Err(file.error(format!("{attribute} is {version}, but this program reads version {known}")));
+            refuse!(file, "{attribute} is {version}, but this program reads version {known}");
         }
         self.read(&file, stream, tracers)?;
         // The earlier job left these tracers out.

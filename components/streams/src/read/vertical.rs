@@ -17,28 +17,26 @@ const COUNTED_FROM_0: &str = "; output counts layers from 0 and input from 1, so
 pub fn read_wet_layers(stream: &ReadStream, mesh: &Mesh) -> Result<(usize, Vec<Range<usize>>)> {
     let file = open_with_layers(stream.file(), mesh)?;
     let wet = wet_layers(&file, |name| stream.lists(name))?;
-    if wet.iter().all(|layers| layers.is_empty()) {
-        return Err(file.error("MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet"));
-    }
-    let layers = file.decomposition.shape.layers;
+    let (layers, is_all_land) = (file.layers(), wet.iter().all(|layers| layers.is_empty()));
+    refuse_if!(is_all_land, file, "MinLayerCell and MaxLayerCell, which count from 1, leave no cell wet");
     // If the file has MinLayerCell, a 0 in that has already shown that it counts from 0.
     let has_records = file.find("MaxLayerCell").is_some_and(|bottom| bottom.axes.len() > 1);
-    if file.is_output() && has_records && !file.has("MinLayerCell") && wet.iter().all(|wet| wet.end < layers) {
-        return Err(file.error(format!("MaxLayerCell is below {layers} in every cell{COUNTED_FROM_0}")));
-    }
+    let counts_from_0 =
+        file.is_output() && has_records && !file.has("MinLayerCell") && wet.iter().all(|wet| wet.end < layers);
+    refuse_if!(counts_from_0, file, "MaxLayerCell is below {layers} in every cell{COUNTED_FROM_0}");
     Ok((layers, wet))
 }
 
 /// Opens a file on the whole `mesh`, with as many layers as it has.
 fn open_with_layers(file: InputFile, mesh: &Mesh) -> Result<FieldReader> {
-    let mut file = FieldReader::open(file, Shape::new(mesh, 1, 0))?;
-    file.decomposition.shape.layers = file.length(Dimension::Layers)?.unwrap_or(1);
+    let mut file = FieldReader::open(file, Shape::default())?;
+    file.decomposition.shape = Shape::new(mesh, file.length(Dimension::Layers)?.unwrap_or(1), 0);
     Ok(file)
 }
 
 /// A bound of the layers that the file lacks, or that is not `listed`, is the top or the bottom of the grid.
 pub(super) fn wet_layers(file: &FieldReader, listed: impl Fn(&str) -> bool) -> Result<Vec<Range<usize>>> {
-    let (cells, layers) = (file.decomposition.length(Dimension::Cells), file.decomposition.shape.layers);
+    let (cells, layers) = (file.decomposition.length(Dimension::Cells), file.layers());
     let has = |name| listed(name) && file.has(name);
     let bound = |name, default| if has(name) { file.reals(name, CELL) } else { Ok(vec![default; cells]) };
     let bounds = bound("MinLayerCell", 1.0)?.into_iter().zip(bound("MaxLayerCell", layers as f64)?);
@@ -58,7 +56,7 @@ fn is_land(bottom_layer: f64) -> bool {
 
 /// Checks the number of a layer. It counts from 1, and so does `cell`.
 fn layer_number(file: &FieldReader, name: &str, value: f64, cell: usize) -> Result<usize> {
-    let layers = file.decomposition.shape.layers;
+    let layers = file.layers();
     as_index(value).filter(|layer| (1..=layers).contains(layer)).ok_or_else(|| {
         let problem = if value.fract() == 0.0 { "outside" } else { "but must be a whole number from" };
         let hint = if value == 0.0 && file.is_output() { COUNTED_FROM_0 } else { "" };
@@ -68,12 +66,12 @@ fn layer_number(file: &FieldReader, name: &str, value: f64, cell: usize) -> Resu
 
 /// [`read_wet_layers`] must have passed, and given the decomposition its layers.
 pub fn read_vertical_grid(stream: &ReadStream, decomposition: &IoDecomposition) -> Result<VerticalGrid> {
-    let (file, layers) = (FieldReader::open(stream.file(), decomposition.clone())?, decomposition.shape.layers);
+    let file = FieldReader::open(stream.file(), decomposition.clone())?;
     let reference_thickness = file.matrix("RefPseudoThickness", CELL_LAYER)?;
     let (wet, bottom_depth) = (wet_layers(&file, |name| stream.lists(name))?, file.vector("BottomGeomDepth", CELL)?);
     let weights = "VertCoordMovementWeights";
     let movement_weights =
-        if stream.lists(weights) { file.vector_or(weights, LAYER, 1.0)? } else { Array1::ones(layers) };
+        if stream.lists(weights) { file.vector_or(weights, LAYER, 1.0)? } else { Array1::ones(file.layers()) };
     Ok(VerticalGrid { wet, bottom_depth, reference_thickness, movement_weights })
 }
 
@@ -87,9 +85,8 @@ pub fn read_floor<'a>(file: impl Into<InputFile<'a>>, mesh: &Mesh) -> Result<Opt
     let lowest = |(layer, cell)| if is_land(layer) { Ok(0) } else { layer_number(&file, "maxLevelCell", layer, cell) };
     let wet_layers = file.reals("MaxLayerCell", CELL)?.into_iter().zip(1..).map(lowest).collect::<Result<_>>()?;
     let floor = Floor { bottoms, wet_layers };
-    if !floor.thicknesses().iter().all(|thickness| (f64::MIN_POSITIVE..1e5).contains(thickness)) {
-        return Err(file.error("refBottomDepth must be in metres, and grow from each layer to the next"));
-    }
+    let grows = floor.thicknesses().iter().all(|thickness| (f64::MIN_POSITIVE..1e5).contains(thickness));
+    refuse_if!(!grows, file, "refBottomDepth must be in metres, and grow from each layer to the next");
     Ok(Some(floor))
 }
 
@@ -103,7 +100,7 @@ pub fn count_partial_cells(path: &Path, mesh: &Mesh, floor: &Floor) -> Result<us
     if let Some((cell, top)) = of_wet_cells("MinLayerCell")?.into_iter().find(|&(_, top)| top > 1.0) {
         let problem =
             "but this case has no ice-shelf cavities; convert a state that has them with omega init --from-mpas";
-        return Err(file.error(format!("minLevelCell is {} at cell {}, {problem}", describe(top), cell + 1)));
+        refuse!(file, "minLevelCell is {} at cell {}, {problem}", describe(top), cell + 1);
     }
     let (thicknesses, mut is_partial) = (floor.thicknesses(), vec![false; floor.wet_layers.len()]);
     for name in ["bottomDepth", "BottomGeomDepth"] {

@@ -87,7 +87,8 @@ impl Header {
         let since = format!("seconds since {:#}", calendar.date(origin));
         // A calendar without months has no date that CF could count from.
         let (cf_units, cf_name) = if calendar.has_months() { (&since[..], TIME) } else { ("s", "") };
-        let field = Field::new(TIME, &[], "", TIME, Source::Undefined).standard(TIME, cf_name).non_negative();
+        let field =
+            Field::new(TIME, &[], "", TIME, Source::Undefined).standard(TIME, cf_name).holding(Values::NonNegative);
         // CF allows a coordinate no missing values.
         let mut attributes = attributes(TIME, &DOUBLE, &field, [&since, cf_units], false);
         attributes.push(("calendar".into(), calendar.attribute().into()));

@@ -3,7 +3,7 @@
 use super::{Header, Naming, Writer};
 use crate::cf::{Axis, Dataset, Role, Storage, Variable};
 use crate::dimension::{Dimension, Shape};
-use crate::field::{Field, Source};
+use crate::field::{Field, Source, Values};
 use crate::fields::{self, CELL, CELL_LAYER, LAYER};
 use crate::names::{CUSTOM_CORIOLIS, TIME};
 use crate::{Encoding, Error, Format, Precision, Result};
@@ -70,9 +70,9 @@ impl MeshFile<'_> {
                 } else if let Some(floor) = self.floor {
                     let column =
                         |&wet: &usize| thicknesses.iter().enumerate().map(move |(k, &h)| if k < wet { h } else { 0.0 });
-                    for cells in slabs(shape.cells, shape.layers) {
+                    for cells in slabs(floor.wet_layers.len(), thicknesses.len()) {
                         let values = Vec::from_iter(floor.wet_layers[cells.clone()].iter().flat_map(column));
-                        file.put(variable, &[cells, 0..shape.layers], &values)?;
+                        file.put(variable, &[cells, 0..thicknesses.len()], &values)?;
                     }
                 }
             }
@@ -129,11 +129,12 @@ fn floor_vectors(floor: &Floor) -> Vec<(Field, Vec<f64>)> {
         |name, dimensions, units, description| Field::new(name, dimensions, units, description, Source::Undefined);
     let bottoms = field("RefBottomDepth", LAYER, "m", "Depth of the bottom of the layer at rest").positive("down");
     let depth = |name| field(name, CELL, "m", "Depth of the sea floor, positive down").positive("down");
+    let index = |name, description| field(name, CELL, "", description).holding(Values::Integer);
     let layers = floor.wet_layers.iter().map(|&layers| layers as f64).collect();
     vec![
         (bottoms, floor.bottoms.clone()),
-        (field("MinLayerCell", CELL, "", "Top wet layer, counted from 1").integer(), vec![1.0; floor.wet_layers.len()]),
-        (field("MaxLayerCell", CELL, "", "Bottom wet layer, counted from 1").integer(), layers),
+        (index("MinLayerCell", "Top wet layer, counted from 1"), vec![1.0; floor.wet_layers.len()]),
+        (index("MaxLayerCell", "Bottom wet layer, counted from 1"), layers),
         (depth("BottomDepth"), floor.depths().collect()),
         (depth("BottomGeomDepth"), floor.depths().collect()),
     ]

@@ -2,11 +2,14 @@
 
 mod report;
 
+use crate::CommandLine;
 use crate::mesh_sources::MeshSources;
 use omega_driver::{Error, Result};
 use omega_streams::inspect::{Comparison, Dataset, FieldDifference, Pairing, Role, Variable};
+use omega_streams::refuse;
 use report::Report;
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 /// The most round-off that is excused in a field that is nearly 0, as a share of its [`FieldDifference::scale`].
@@ -107,16 +110,19 @@ pub fn compare(options: &Options) -> Result<(String, u8)> {
         } else {
             "no field that they share has a finite value in a record of both"
         };
-        return Err(Error::Usage(format!("{both}: nothing was compared: {reason}")));
+        refuse!(CommandLine, "{both}: nothing was compared: {reason}");
     }
 
-    let differs_on_mesh =
-        |field: &FieldDifference| field.difference.worst.is_some() && field.variable.place().is_some();
-    let geometry = match fields.iter().any(differs_on_mesh).then(|| &*geometry) {
+    let differing = fields.iter().filter(|field| field.difference.worst.is_some());
+    let places = HashSet::<Role>::from_iter(differing.filter_map(|field| field.variable.place()));
+    let geometry = match (!places.is_empty()).then(|| &*geometry) {
         Some(Err(error)) => return Err(Error::Usage(error.to_string())),
         found => found.and_then(|found| found.as_ref().ok()?.as_ref()),
     };
-    let report = Report::new(options, files, &comparison, geometry, passed_over, is_same)?;
+    let points = places.into_iter().filter_map(|place| Some((place, geometry?.points(place).ok()?))).collect();
+    let (timelines, surface) =
+        ([files[0].timeline()?, files[1].timeline()?], geometry.and_then(|it| it.surface().ok()));
+    let report = Report { options, comparison: &comparison, passed_over, is_same, timelines, surface, points };
     Ok((if options.json { format!("{:#}\n", report.json()) } else { report.text() }, u8::from(!is_same)))
 }
 

@@ -1,11 +1,10 @@
 //! A comparison as a table, or as JSON.
 
 use super::Options;
-use omega_driver::Result;
 use omega_driver::places::{describe_place, place};
 use omega_mesh::Surface;
 use omega_physics::FILL;
-use omega_streams::inspect::{Comparison, Dataset, FieldDifference, Geometry, Norms, Role, Storage, Timeline};
+use omega_streams::inspect::{Comparison, FieldDifference, Norms, Role, Storage, Timeline};
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
 
@@ -15,14 +14,15 @@ const SIDES: [&str; 2] = ["A", "B"];
 const LISTED: usize = 8;
 
 pub struct Report<'a> {
-    options: &'a Options,
-    comparison: &'a Comparison,
+    pub options: &'a Options,
+    pub comparison: &'a Comparison,
     /// The diagnostics of Omega.
-    passed_over: Vec<String>,
-    is_same: bool,
-    timelines: [Option<Timeline>; 2],
-    surface: Option<Surface>,
-    points: HashMap<Role, Vec<[f64; 3]>>,
+    pub passed_over: Vec<String>,
+    pub is_same: bool,
+    pub timelines: [Option<Timeline>; 2],
+    pub surface: Option<Surface>,
+    /// The positions of the cells, the edges and the vertices, if a field on them differs.
+    pub points: HashMap<Role, Vec<[f64; 3]>>,
 }
 
 /// Where a field differs most.
@@ -35,33 +35,11 @@ struct Worst {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(
-        options: &'a Options,
-        files: [&Dataset; 2],
-        comparison: &'a Comparison,
-        geometry: Option<&Geometry>,
-        passed_over: Vec<String>,
-        is_same: bool,
-    ) -> Result<Self> {
-        let differing = comparison.fields.iter().filter(|field| field.difference.worst.is_some());
-        let mut points = HashMap::new();
-        for place in differing.filter_map(|field| field.variable.place()) {
-            points
-                .entry(place)
-                .or_insert_with(|| geometry.iter().flat_map(|mesh| mesh.points(place)).flatten().collect());
-        }
-        let (timelines, surface) =
-            ([files[0].timeline()?, files[1].timeline()?], geometry.and_then(|mesh| mesh.surface().ok()));
-        Ok(Self { options, comparison, passed_over, is_same, timelines, surface, points })
-    }
-
     fn time(&self, side: usize, record: usize) -> Option<String> {
         let timeline = self.timelines[side].as_ref()?;
         let period = timeline.periods.as_ref().and_then(|periods| periods.get(record));
-        Some(
-            period
-                .map_or(timeline.describe(*timeline.seconds.get(record)?), |&period| timeline.describe_period(period)),
-        )
+        let instant = timeline.describe(*timeline.seconds.get(record)?);
+        Some(period.map_or(instant, |&period| timeline.describe_period(period)))
     }
 
     fn worst(&self, field: &FieldDifference) -> Option<Worst> {
@@ -133,11 +111,10 @@ impl<'a> Report<'a> {
     pub fn text(&self) -> String {
         let Comparison { fields, records, lone_fields, lone_records, conflicts, unread } = self.comparison;
         let mut lines = self.table();
-        let mut note = |label: &str, names: Vec<String>| {
-            let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
-            lines.extend(
-                (!names.is_empty()).then(|| format!("{label}: {}{more}", names[..names.len().min(LISTED)].join(", "))),
-            );
+        let mut note = |label: &str, names: Vec<String>| match names.len() {
+            0 => {}
+            1..=LISTED => lines.push(format!("{label}: {}", names.join(", "))),
+            count => lines.push(format!("{label}: {} and {} more", names[..LISTED].join(", "), count - LISTED)),
         };
         let names = |test: &dyn Fn(&FieldDifference) -> bool| {
             Vec::from_iter(fields.iter().filter(|field| test(field)).map(|field| field.variable.name.clone()))
@@ -159,12 +136,10 @@ impl<'a> Report<'a> {
             true => "The same within the tolerance",
             false => "The same",
         };
-        let (failed, values) = (fields.iter().filter(|field| !self.options.passes(field)), fields.iter());
-        let (failed, values) = (failed.count(), values.map(|field| field.difference.compared).sum::<u64>());
+        let (all, failed) = (fields.len(), fields.iter().filter(|field| !self.options.passes(field)).count());
+        let (records, values) = (records.len(), fields.iter().map(|field| field.difference.compared).sum::<u64>());
         lines.push(format!(
-            "{verdict}. Fields compared: {}, of which {failed} differ; records: {}; values: {values}\n",
-            fields.len(),
-            records.len()
+            "{verdict}. Fields compared: {all}, of which {failed} differ; records: {records}; values: {values}\n"
         ));
         lines.join("\n")
     }

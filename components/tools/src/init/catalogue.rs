@@ -1,6 +1,7 @@
 //! The configs that the program carries.
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
+use clap::{Arg, Command};
 use omega_driver::{Error, Result};
 use std::ffi::OsStr;
 
@@ -55,12 +56,7 @@ pub struct Completions(pub Vec<&'static str>);
 impl TypedValueParser for Completions {
     type Value = String;
 
-    fn parse_ref(
-        &self,
-        command: &clap::Command,
-        argument: Option<&clap::Arg>,
-        word: &OsStr,
-    ) -> std::result::Result<String, clap::Error> {
+    fn parse_ref(&self, command: &Command, argument: Option<&Arg>, word: &OsStr) -> clap::error::Result<String> {
         StringValueParser::new().parse_ref(command, argument, word)
     }
 

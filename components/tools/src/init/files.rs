@@ -4,9 +4,9 @@ use super::{CONFIG, Options};
 use omega_calendar::Interval;
 use omega_config::{FILES, Ocean};
 use omega_driver::input::RankInput;
-use omega_driver::{Config, Error, Log, Precision, Ranks, Result, Space};
+use omega_driver::{Config, Log, Precision, Ranks, Result, Space};
 use omega_physics::{Input, Settings, StepLimits, Stepper};
-use omega_streams::{FileRegistry, Format, ReadStream, replace_file, write_input, write_mesh};
+use omega_streams::{FileRegistry, Format, ReadStream, refuse_if, replace_file, write_input, write_mesh};
 use std::path::Path;
 
 /// The files that [`write`] makes.
@@ -20,13 +20,11 @@ pub fn refuse_to_replace(names: &[&str], options: &Options, sources: &[&Path]) -
     let mut registry = FileRegistry::default();
     let user = if options.from_mpas.is_some() { "MPAS-Ocean; convert it in another folder" } else { "the case" };
     sources.iter().try_for_each(|path| registry.read(path, user))?;
-    for path in names.iter().map(Path::new) {
-        registry.write(path, "omega init")?;
+    names.iter().try_for_each(|name| registry.write(Path::new(name), "omega init"))?;
+    for path in names.iter().map(Path::new).filter(|_| !options.force) {
+        refuse_if!(path.symlink_metadata().is_ok(), path, "it exists; use an empty folder, or --force to replace it");
     }
-    match names.iter().map(Path::new).find(|path| !options.force && path.symlink_metadata().is_ok()) {
-        Some(path) => Err(Error::file(path, "it exists; use an empty folder, or --force to replace it")),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 pub fn generate(config: &Config, log: &mut Log) -> Result<Input> {

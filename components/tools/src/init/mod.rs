@@ -5,10 +5,11 @@ pub mod files;
 mod global;
 mod mpas;
 
+use crate::CommandLine;
 use omega_config::{Ocean, parse_length, with_setting};
 use omega_driver::{Config, Error, Log, Result};
 use omega_physics::MOST_LAYERS;
-use omega_streams::replace_file;
+use omega_streams::{refuse, replace_file};
 use std::path::{Path, PathBuf};
 
 const CONFIG: &str = "omega.yml";
@@ -78,7 +79,7 @@ fn case(name: &str, options: &Options, log: &mut Log) -> Result<Vec<&'static str
     let entry = catalogue::find(name)?;
     let mut settings = global::settings(options);
     if entry.name != "global_ocean" && !settings.is_empty() {
-        return Err(Error::Usage(format!("{} takes no input files; global_ocean does", entry.name)));
+        refuse!(CommandLine, "{} takes no input files; global_ocean does", entry.name);
     }
     settings.extend(options.resolution.iter().map(|length| format!("Case.Resolution={length}")));
     let (template, adjustments) = match entry.name {

@@ -6,7 +6,7 @@ use omega_cases::pseudo_thickness_under;
 use omega_driver::input::{Start, accept, check_columns};
 use omega_driver::{Config, Log, Ranks, Result};
 use omega_physics::{Eos, Input, SALINITY, TEMPERATURE, Tracer, is_number};
-use omega_streams::{Error, MpasOcean, read_mpas_ocean};
+use omega_streams::{Error, MpasOcean, read_mpas_ocean, refuse_if};
 use std::path::Path;
 
 /// Omega's default physics, for a day.
@@ -33,7 +33,7 @@ pub fn convert(path: &Path, options: &Options, log: &mut Log) -> Result<Vec<&'st
     }
     let (settings, ranks) = (&config.settings, &Ranks::default());
     accept(&mut input, scales, settings, Start::Initial, ranks).map_err(|cause| refused(cause.to_string()))?;
-    to_pseudo_thickness(&mut input, settings.eos).map_err(refused)?;
+    to_pseudo_thickness(&mut input, settings.eos, path)?;
     // A surface that is merely displaced is for the run to judge, which may take the files as a restart.
     check_columns(&input, settings, Start::Restart, ranks).map_err(|cause| refused(cause.to_string()))?;
     notes.iter().try_for_each(|note| log.note(note))?;
@@ -65,19 +65,19 @@ fn settings(MpasOcean { input, date, eos, restoring, .. }: &MpasOcean) -> Vec<St
 }
 
 /// The reference thickness is that of the resting layers under no surface pressure.
-fn to_pseudo_thickness(Input { vertical, state, .. }: &mut Input, eos: Eos) -> std::result::Result<(), String> {
+fn to_pseudo_thickness(Input { vertical, state, .. }: &mut Input, eos: Eos, path: &Path) -> Result {
     let positions = [TEMPERATURE, SALINITY].map(|name| state.tracer_position(name));
     for (cell, wet) in vertical.wet.iter().enumerate() {
         let water =
             |layer: usize| positions.map(|tracer| tracer.map_or(0.0, |at| state.tracers[at].values[[cell, layer]]));
-        let mut holes =
-            state.tracers.iter().filter(|tracer| wet.clone().any(|layer| !is_number(tracer.values[[cell, layer]])));
-        if let Some(Tracer { name, .. }) = holes.find(|tracer| ![TEMPERATURE, SALINITY].contains(&tracer.name.as_str()))
-        {
-            return Err(format!(
-                "{name} lacks a value in cell {}, which is wet; --leave-out does without a variable",
-                cell + 1
-            ));
+        let (number, is_active) = (cell + 1, |tracer: &Tracer| [TEMPERATURE, SALINITY].contains(&tracer.name.as_str()));
+        for Tracer { name, values, .. } in state.tracers.iter().filter(|tracer| !is_active(tracer)) {
+            let has_gap = wet.clone().any(|layer| !is_number(values[[cell, layer]]));
+            refuse_if!(
+                has_gap,
+                path,
+                "{name} lacks a value in cell {number}, which is wet; --leave-out does without a variable"
+            );
         }
         let pressure = state.surface_pressure[cell];
         let fields: [(&mut Array2<f64>, _, _); 2] = [
@@ -90,16 +90,14 @@ fn to_pseudo_thickness(Input { vertical, state, .. }: &mut Input, eos: Eos) -> s
                 pseudo_thickness_under(eos, pressure, wet.clone().map(|layer| (column[layer], water(layer))));
             for (layer, thickness) in wet.clone().zip(converted) {
                 let (height, [temperature, salinity]) = (column[layer], water(layer));
-                if !(thickness >= 0.0
-                    && [thickness, height, temperature, salinity, pressure].into_iter().all(is_number))
-                {
-                    return Err(format!(
-                        "cell {}, layer {} is wet, but has {name} {height:?}, temperature {temperature:?} and \
-                         salinity {salinity:?}, under a surface pressure of {pressure:?}",
-                        cell + 1,
-                        layer + 1
-                    ));
-                }
+                let are_numbers = [thickness, height, temperature, salinity, pressure].into_iter().all(is_number);
+                refuse_if!(
+                    !(thickness >= 0.0 && are_numbers),
+                    path,
+                    "cell {number}, layer {} is wet, but has {name} {height:?}, temperature {temperature:?} and \
+                     salinity {salinity:?}, under a surface pressure of {pressure:?}",
+                    layer + 1
+                );
                 column[layer] = thickness;
             }
         }

@@ -5,12 +5,14 @@ mod report;
 
 pub use options::Options;
 
+use crate::CommandLine;
 use omega_driver::global::basin;
 use omega_driver::{Error, Log, Result};
 use omega_mesh::{EARTH_RADIUS, Floor, Mesh, Spacing, Surface, generate};
 use omega_streams::inspect::Dataset;
 use omega_streams::{
-    FileRegistry, Format, LatLonField, MeshFile, TOPOGRAPHY, inspect_mesh, read_cell_widths, read_floor,
+    FileRegistry, Format, Inspection, LatLonField, MeshFile, TOPOGRAPHY, inspect_mesh, read_cell_widths, read_floor,
+    refuse_if,
 };
 use options::{Command, Plane, Rotation, Sphere, Target, Topography};
 use report::Report;
@@ -33,31 +35,29 @@ pub fn mesh(options: &Options, log: &mut Log) -> Result<String> {
             topography.apply(|| rotation.apply(on_earth(file, log)?), Some(&source), target)
         }
         Command::Info { file } => {
-            let inspection = inspect_mesh(file)?;
-            inspection.notes.iter().try_for_each(|note| log.note(note))?;
-            let floor = read_floor(file, &inspection.mesh)?;
-            Ok(Report { mesh: &inspection.mesh, floor: floor.as_ref(), obstacles: &inspection.obstacles }.to_string())
+            let Inspection { mesh, obstacles, .. } = &inspect(file, log)?;
+            Ok(Report { mesh, floor: read_floor(file, mesh)?.as_ref(), obstacles }.to_string())
         }
     }
+}
+
+fn inspect(file: &Path, log: &mut Log) -> Result<Inspection> {
+    let inspection = inspect_mesh(file)?;
+    inspection.notes.iter().try_for_each(|note| log.note(note)).map(|()| inspection)
 }
 
 /// A sphere is scaled to the Earth, and given its rotation unless the file has one. Tools that make meshes leave 0 in
 /// the place of that.
 fn on_earth(file: &Path, log: &mut Log) -> Result<Mesh> {
-    let inspection = inspect_mesh(file)?;
-    inspection.notes.iter().try_for_each(|note| log.note(note))?;
-    let mut mesh = inspection.mesh;
+    let Inspection { mut mesh, has_coriolis, .. } = inspect(file, log)?;
     if let Surface::Sphere { .. } = mesh.surface {
         mesh.set_radius(EARTH_RADIUS);
         let is_zero = mesh.vertices.points.coriolis.iter().all(|&f| f == 0.0);
-        if is_zero || !inspection.has_coriolis {
+        if is_zero || !has_coriolis {
             mesh.rotate_with_earth();
         }
-        if is_zero == inspection.has_coriolis {
-            log.note(format_args!(
-                "{}: its Coriolis parameter is not the Earth's, and is derived anew",
-                file.display()
-            ))?;
+        if is_zero == has_coriolis {
+            log.note(format!("{}: its Coriolis parameter is not the Earth's, and is derived anew", file.display()))?;
         }
     }
     Ok(mesh)
@@ -72,12 +72,9 @@ impl Plane {
 
 impl Rotation {
     fn apply(&self, mut mesh: Mesh) -> Result<Mesh> {
-        match (self.coriolis.or(self.beta), mesh.surface) {
-            (None, _) => {}
-            (Some(_), Surface::Sphere { .. }) => {
-                return Err(Error::Usage("--coriolis and --beta are for planes".into()));
-            }
-            (Some(_), _) => mesh.set_coriolis(|at| self.coriolis.unwrap_or(0.0) + self.beta.unwrap_or(0.0) * at.y),
+        if self.coriolis.or(self.beta).is_some() {
+            refuse_if!(mesh.surface.radius().is_some(), CommandLine, "--coriolis and --beta are for planes");
+            mesh.set_coriolis(|at| self.coriolis.unwrap_or(0.0) + self.beta.unwrap_or(0.0) * at.y);
         }
         Ok(mesh)
     }
@@ -91,10 +88,9 @@ impl Sphere {
             return Ok(generate::geodesic(generate::geodesic_parts(resolution, EARTH_RADIUS)?, EARTH_RADIUS)?);
         }
         let widest = self.resolution.unwrap_or(Spacing::COARSEST);
-        if self.refine.iter().any(|region| region.spacing > widest) {
-            let order = "the radius comes before the resolution";
-            return Err(Error::Usage(format!("--refine asks for wider cells than --resolution does; {order}")));
-        }
+        let (is_wider, order) =
+            (self.refine.iter().any(|it| it.spacing > widest), "the radius comes before the resolution");
+        refuse_if!(is_wider, CommandLine, "--refine asks for wider cells than --resolution does; {order}");
         let mut spacing = Spacing::new(widest, self.growth)?;
         spacing.follow_latitudes(&self.latitudes)?;
         self.refine.iter().try_for_each(|&region| spacing.refine(region))?;
@@ -124,14 +120,14 @@ impl Topography {
         let bottoms = omega_cases::layer_bottoms(self.layers, self.max_depth.unwrap_or(Floor::DEEPEST))
             .map_err(|cause| Error::Usage(format!("--layers: {cause}, so that none is under 10 m")))?;
         let reach = bottoms[bottoms.len() - 1];
-        let is_missed = |depth: Option<f64>| depth.is_some_and(|depth| depth > reach + 1e-6);
-        if is_missed(self.max_depth) {
-            Err(Error::Usage(format!("--max-depth: the layers reach only {reach:.0} m; ask for more with --layers")))
-        } else if is_missed(self.min_depth) {
-            Err(Error::Usage(format!("--min-depth is below the last layer, which ends at {reach:.0} m")))
-        } else {
-            Ok(bottoms)
-        }
+        let [misses_max, misses_min] = [self.max_depth, self.min_depth].map(|depth| depth > Some(reach + 1e-6));
+        refuse_if!(
+            misses_max,
+            CommandLine,
+            "--max-depth: the layers reach only {reach:.0} m; ask for more with --layers"
+        );
+        refuse_if!(misses_min, CommandLine, "--min-depth is below the last layer, which ends at {reach:.0} m");
+        Ok(bottoms)
     }
 }
 
@@ -146,10 +142,8 @@ impl Target {
         let mut registry = FileRegistry::default();
         inputs.iter().flatten().try_for_each(|source| registry.read(LatLonField::split(source).0, "an input"))?;
         registry.write(&self.output, "the new mesh")?;
-        if self.output.symlink_metadata().is_ok() && !self.force {
-            let advice = "the file exists; name another with --output, or replace it with --force";
-            return Err(Error::file(&self.output, advice));
-        }
+        let is_taken = self.output.symlink_metadata().is_ok() && !self.force;
+        refuse_if!(is_taken, self.output, "the file exists; name another with --output, or replace it with --force");
         Ok(())
     }
 

@@ -1,11 +1,13 @@
 //! The records with their mesh and their vertical grid.
 
+use super::Options;
 use super::records::Records;
-use crate::mesh_sources::{MeshSources, Vertical};
+use crate::mesh_sources::{GridSource, MeshSources};
 use omega_driver::Result;
 use omega_mesh::Surface;
 use omega_physics::{Eos, FILL, GRAVITY, REFERENCE_DENSITY, SALINITY, TEMPERATURE};
 use omega_streams::inspect::{Dataset, Geometry, Role};
+use omega_streams::refuse_if;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -20,22 +22,21 @@ pub struct PlotData<'a> {
     pub geometry: Geometry,
     pub surface: Surface,
     pub layers: usize,
-    /// From 0.
-    tracer: usize,
+    pub options: &'a Options,
     mesh_sources: MeshSources,
-    vertical: OnceCell<Option<Vertical>>,
+    vertical: OnceCell<Option<GridSource>>,
 }
 
 impl<'a> PlotData<'a> {
-    pub fn new(records: &'a Records, options: &super::Options) -> Result<Self> {
+    pub fn new(records: &'a Records, options: &'a Options) -> Result<Self> {
         let (file, _) = records.locate(records.count() - 1)?;
         let mesh_sources = MeshSources::of(&file, options.mesh.as_deref());
         let (geometry, layers) = (mesh_sources.geometry()?, file.length(Role::Layers).unwrap_or(1));
-        let (surface, tracer) = (geometry.surface()?, options.tracer.get() - 1);
-        Ok(Self { records, file, geometry, surface, layers, tracer, mesh_sources, vertical: OnceCell::new() })
+        let surface = geometry.surface()?;
+        Ok(Self { records, file, geometry, surface, layers, options, mesh_sources, vertical: OnceCell::new() })
     }
 
-    fn vertical(&self) -> Option<&Vertical> {
+    fn vertical(&self) -> Option<&GridSource> {
         self.vertical.get_or_init(|| self.mesh_sources.vertical(!self.has("PseudoThickness", Role::Cells))).as_ref()
     }
 
@@ -62,14 +63,12 @@ impl<'a> PlotData<'a> {
         let variable = file.required(name)?;
         let place = variable.place().unwrap_or(Role::Cells);
         let may_be_unmarked = variable.is_of_water() || place == Role::Cells && !file.is_output();
-        if let Some(wet) =
-            may_be_unmarked.then(|| self.mesh_sources.wet(&self.file, place, &|| Some(&self.geometry))).flatten()
-        {
-            for (row, column) in values.chunks_mut(levels.len()).enumerate() {
-                let (element, points) = (rows.map_or(row, |rows| rows[row]), column.iter_mut().zip(levels.clone()));
-                let dry = points.filter(|&(_, level)| wet.is_dry(element, variable.vertical(), level));
-                dry.for_each(|(value, _)| *value = f64::NAN);
-            }
+        let wet = may_be_unmarked.then(|| self.mesh_sources.wet(&self.file, place, &|| Some(&self.geometry)));
+        let Some(wet) = wet.flatten() else { return Ok(values) };
+        for (row, column) in values.chunks_mut(levels.len()).enumerate() {
+            let (element, points) = (rows.map_or(row, |rows| rows[row]), column.iter_mut().zip(levels.clone()));
+            let dry = points.filter(|&(_, level)| wet.is_dry(element, variable.vertical(), level));
+            dry.for_each(|(value, _)| *value = f64::NAN);
         }
         Ok(values)
     }
@@ -82,21 +81,18 @@ impl<'a> PlotData<'a> {
             let range = match axis.role {
                 Role::Time => record..record + 1,
                 Role::Layers | Role::Interfaces => levels.clone(),
-                Role::Tracers => self.tracer..self.tracer + 1,
+                Role::Tracers => self.options.tracer.get() - 1..self.options.tracer.get(),
                 _ if is_horizontal => 0..self.geometry.count(axis.role),
                 _ => 0..1,
             };
-            if range.end > axis.length || is_horizontal && range.end != axis.length {
-                let problem = format!("{name} has {} = {}, but {} is needed", axis.name, axis.length, range.end);
-                return Err(file.error(problem).into());
-            }
+            let is_off = range.end > axis.length || is_horizontal && range.end != axis.length;
+            refuse_if!(is_off, file, "{name} has {} = {}, but {} is needed", axis.name, axis.length, range.end);
             ranges.push(range);
         }
         let count = variable.place().map(|place| self.geometry.count(place));
         let spread = Vec::from_iter(ranges.iter().map(Range::len).filter(|&length| length != 1));
-        if count.is_none_or(|count| !spread.iter().eq([count, levels.len()].iter().filter(|&&length| length != 1))) {
-            return Err(file.error(format!("{name} is not on the mesh and its layers, in that order")).into());
-        }
+        let fits = |count| spread.iter().eq([count, levels.len()].iter().filter(|&&length| length != 1));
+        refuse_if!(!count.is_some_and(fits), file, "{name} is not on the mesh and its layers, in that order");
         let mut values = match rows {
             Some(rows) => file.read_rows(variable, &ranges, rows)?,
             None => file.read(variable, &ranges)?,
@@ -133,8 +129,8 @@ impl<'a> PlotData<'a> {
         };
         let middles = own("GeomZMid", layers)?;
         let depths = match middles.is_none().then(|| self.vertical()).flatten() {
-            Some(Vertical::File(grid)) => Some(self.slice(grid, "BottomGeomDepth", 0, rows, 0..1)?),
-            Some(Vertical::Made(grid)) => Some(cells.iter().map(|&cell| grid.bottom_depth[cell]).collect()),
+            Some(GridSource::File(grid)) => Some(self.slice(grid, "BottomGeomDepth", 0, rows, 0..1)?),
+            Some(GridSource::Generated(grid)) => Some(cells.iter().map(|&cell| grid.bottom_depth[cell]).collect()),
             None => None,
         };
         if let (None, None, Some(eos)) = (&middles, &depths, self.mesh_sources.eos()) {
@@ -171,8 +167,8 @@ impl<'a> PlotData<'a> {
 
     fn resting_thicknesses(&self, cells: &[usize]) -> Result<Vec<f64>> {
         match self.vertical() {
-            Some(Vertical::File(grid)) => self.read_wet(grid, "RefPseudoThickness", 0, Some(cells), 0..self.layers),
-            Some(Vertical::Made(grid)) => {
+            Some(GridSource::File(grid)) => self.read_wet(grid, "RefPseudoThickness", 0, Some(cells), 0..self.layers),
+            Some(GridSource::Generated(grid)) => {
                 let points = cells.iter().flat_map(|&cell| (0..self.layers).map(move |layer| (cell, layer)));
                 let thickness = |(cell, layer)| grid.reference_thickness[(cell, layer)];
                 Ok(points.map(|at| if grid.wet[at.0].contains(&at.1) { thickness(at) } else { f64::NAN }).collect())

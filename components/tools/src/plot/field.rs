@@ -2,10 +2,12 @@
 
 use super::data::{PlotData, Rows};
 use super::options::Level;
-use omega_driver::{Error, Result};
+use crate::CommandLine;
+use omega_driver::Result;
 use omega_mesh::Table;
 use omega_plot::{bounds, with_units};
-use omega_streams::inspect::{Conversion, Dataset, Role, Storage, Variable};
+use omega_streams::inspect::{Conversion, Dataset, Role, Variable};
+use omega_streams::refuse;
 use std::ops::Range;
 
 const VELOCITY: &str = "NormalVelocity";
@@ -43,9 +45,8 @@ enum Source {
 
 /// Whether it has one number for each element, or for each and its levels or tracers.
 pub fn is_on_mesh(variable: &Variable) -> bool {
-    let is_number = !matches!(variable.storage, Storage::Characters | Storage::Other);
     let is_plain = variable.axes.iter().all(|axis| axis.length > 0 && (axis.role != Role::Other || axis.length == 1));
-    is_number && is_plain && variable.place().is_some()
+    variable.holds_numbers() && is_plain && variable.place().is_some()
 }
 
 /// What can be drawn: the fields that change, or else those that do not.
@@ -185,7 +186,7 @@ impl Field {
         let cells_of = match level {
             _ if self.vertical.is_none() => return self.read(data, record, rows, 0..1),
             Level::Layer(layer) if layer >= self.levels => {
-                return Err(Error::Usage(format!("--layer {}: {} has 1 to {}", layer + 1, self.name, self.levels)));
+                refuse!(CommandLine, "--layer {}: {} has 1 to {}", layer + 1, self.name, self.levels)
             }
             Level::Layer(layer) => return self.read(data, record, rows, layer..layer + 1),
             Level::Bottom => Vec::new(),

@@ -4,12 +4,14 @@ use super::data::PlotData;
 use super::field::Field;
 use super::records::Records;
 use super::{Options, Panel};
+use itertools::Itertools;
 use omega_driver::places::{describe_place, place};
 use omega_driver::{Error, Result};
 use omega_mesh::Surface;
 use omega_physics::FILL;
 use omega_plot::{Axis, Chart, Picture, Region, Series, Title, bounds, with_units};
-use omega_streams::inspect::{Role, Storage, Variable};
+use omega_streams::inspect::{Role, Variable};
+use omega_streams::refuse_if;
 
 /// The most times in one chart of profiles.
 const PROFILES: usize = 6;
@@ -17,12 +19,15 @@ const PROFILES: usize = 6;
 /// A series with no more records than this has a marker at each.
 const MARKED: usize = 30;
 
+/// A name, and a value for each record.
+type Curve = (String, Vec<f64>);
+
 /// The element nearest to `--at`, or to the middle of the mesh, with its place in words.
-fn nearest(data: &PlotData, field: &Field, options: &Options) -> Result<(usize, String)> {
+fn nearest(data: &PlotData, field: &Field) -> Result<(usize, String)> {
     let surface = data.surface;
     let places = Vec::from_iter(data.geometry.points(field.place)?.into_iter().map(|point| place(surface, point)));
     let extent = [0, 1].map(|axis| bounds(places.iter().map(|place| place[axis])).unwrap_or_default());
-    let [x, y] = options.at.unwrap_or(extent.map(|[low, high]| low.midpoint(high)));
+    let [x, y] = data.options.at.unwrap_or(extent.map(|[low, high]| low.midpoint(high)));
     refuse_far_place(surface, extent, [x, y])?;
     let haversine = |degrees: f64| (degrees.to_radians() / 2.0).sin().powi(2);
     let distances = places.iter().map(|&[other_x, other_y]| match surface {
@@ -56,14 +61,9 @@ fn value_axis(label: String, options: &Options) -> Axis {
 }
 
 /// A still with no `--time` has the profiles of several records.
-pub fn profile_panel<'a>(
-    data: &'a PlotData,
-    field: &'a Field,
-    shown: &[usize],
-    options: &'a Options,
-) -> Result<Panel<'a>> {
-    let (row, location) = nearest(data, field, options)?;
-    let (cell, records) = (data.cells_of(field.place)?[row], data.records);
+pub fn profile_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize]) -> Result<Panel<'a>> {
+    let (row, location) = nearest(data, field)?;
+    let (cell, records, options) = (data.cells_of(field.place)?[row], data.records, data.options);
     let read = move |record| -> Result<Vec<[f64; 2]>> {
         let (values, mut heights) =
             (field.read(data, record, Some(&[row]), 0..field.levels)?, data.heights(record, &[cell])?);
@@ -97,13 +97,7 @@ pub fn profile_panel<'a>(
     }))
 }
 
-fn against_time(
-    title: Title,
-    label: String,
-    lines: Vec<(String, Vec<f64>)>,
-    records: &Records,
-    options: &Options,
-) -> Picture {
+fn against_time(title: Title, label: String, lines: Vec<Curve>, records: &Records, options: &Options) -> Picture {
     let (time_label, times) = records.axis();
     let chart = Chart::new(title, Axis::linear(time_label), value_axis(label, options)).sized([520.0, 260.0]);
     let series = lines.into_iter().map(|(name, values)| {
@@ -113,10 +107,10 @@ fn against_time(
     series.fold(chart, Chart::with).draw()
 }
 
-pub fn field_series(data: &PlotData, field: &Field, options: &Options) -> Result<Picture> {
-    let (level, records) = (options.level(), 0..data.records.count());
+pub fn field_series(data: &PlotData, field: &Field) -> Result<Picture> {
+    let (options, level, records) = (data.options, data.options.level(), 0..data.records.count());
     let (location, lines) = if options.at.is_some() {
-        let (row, location) = nearest(data, field, options)?;
+        let (row, location) = nearest(data, field)?;
         let values = records.map(|record| Ok(field.at_level(data, record, Some(&[row]), level)?[0]));
         (location, vec![(String::new(), values.collect::<Result<_>>()?)])
     } else {
@@ -137,10 +131,12 @@ pub fn field_series(data: &PlotData, field: &Field, options: &Options) -> Result
 
 /// Whether it has one number in each record.
 pub fn is_statistic(variable: &Variable) -> bool {
-    let is_number = !matches!(variable.storage, Storage::Characters | Storage::Other);
     let is_scalar =
         variable.axes.iter().all(|axis| axis.role == Role::Time || axis.role == Role::Other && axis.length == 1);
-    is_number && is_scalar && variable.length(Role::Time).is_some() && !variable.name.eq_ignore_ascii_case("time")
+    variable.holds_numbers()
+        && is_scalar
+        && variable.length(Role::Time).is_some()
+        && !variable.name.eq_ignore_ascii_case("time")
 }
 
 /// The panel and the line of a statistic: the extremes and the means of a field share a panel.
@@ -158,10 +154,8 @@ pub fn statistics(records: &Records, options: &Options) -> Result<Vec<Picture>> 
     for name in &options.fields {
         let (before, start) = (chosen.len(), format!("{}_", name.to_lowercase()));
         chosen.extend(all.iter().filter(|variable| format!("{}_", variable.name.to_lowercase()).starts_with(&start)));
-        if chosen.len() == before {
-            let names = Vec::from_iter(all.iter().map(|variable| &variable.name[..])).join(", ");
-            return Err(file.error(format!("no statistic {name}; it has {names}")).into());
-        }
+        let names = all.iter().map(|variable| &variable.name).format(", ");
+        refuse_if!(chosen.len() == before, file, "no statistic {name}; it has {names}");
     }
     if chosen.is_empty() {
         chosen.extend(&all);

@@ -11,13 +11,14 @@ mod shaded;
 
 pub use options::Options;
 
+use crate::CommandLine;
 use crate::output::unused_name;
 use data::PlotData;
 use field::Field;
 use omega_driver::{Error, Result};
-use omega_mesh::Surface;
 use omega_plot::{Animation, Format, Picture, Title, bounds};
 use omega_streams::inspect::Role;
+use omega_streams::{refuse, refuse_if};
 use records::Records;
 use std::path::{Path, PathBuf};
 
@@ -43,9 +44,8 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
     let named = options.output.as_deref().unwrap_or(Path::new("picture.png"));
     let refusal = |cause| Error::file(named, cause);
     let format = Format::of(named).map_err(refusal)?;
-    if options.log && options.range.is_some_and(|[low, _]| low <= 0.0) {
-        return Err(Error::Usage("with --log, --range must be above 0".into()));
-    }
+    let reaches_zero = options.range.is_some_and(|[low, _]| low <= 0.0);
+    refuse_if!(options.log && reaches_zero, CommandLine, "with --log, --range must be above 0");
     let records = Records::of(match &options.files[..] {
         [] => newest::output_in(Path::new(""))?,
         [folder] if folder.is_dir() => newest::output_in(folder)?,
@@ -58,20 +58,19 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
     let is_statistic = |name: &String| file.variable(name).is_some_and(lines::is_statistic);
     let has_fields = file.variables.iter().any(field::is_on_mesh);
     let (bytes, what) = if !has_fields || !options.fields.is_empty() && options.fields.iter().all(is_statistic) {
-        if !file.variables.iter().any(lines::is_statistic) {
-            return Err(file.error("it has no field on an MPAS mesh, and no statistics").into());
-        } else if options.map || options.profile || options.section.is_some() {
-            return Err(file.error("statistics can only be drawn against time").into());
-        }
+        let has_statistics = file.variables.iter().any(lines::is_statistic);
+        refuse_if!(!has_statistics, file, "it has no field on an MPAS mesh, and no statistics");
+        let is_spatial = options.map || options.profile || options.section.is_some();
+        refuse_if!(is_spatial, file, "statistics can only be drawn against time");
         (arrange(lines::statistics(&records, options)?).encode(format, options.width), "series".into())
     } else {
         let data = PlotData::new(&records, options)?;
-        let (view, fields) = choose(&data, last, options)?;
+        let (view, fields) = choose(&data, last)?;
         let panels = fields.iter().map(|field| match view {
-            View::Map => shaded::map_panel(&data, field, &shown, options),
-            View::Section => shaded::section_panel(&data, field, &shown, options),
-            View::Profile => lines::profile_panel(&data, field, &shown, options),
-            View::Series => Ok(Box::new(|_| lines::field_series(&data, field, options)) as Panel),
+            View::Map => shaded::map_panel(&data, field, &shown),
+            View::Section => shaded::section_panel(&data, field, &shown),
+            View::Profile => lines::profile_panel(&data, field, &shown),
+            View::Series => Ok(Box::new(|_| lines::field_series(&data, field)) as Panel),
         });
         let panels = panels.collect::<Result<Vec<_>>>()?;
         let frame = |record| panels.iter().map(|panel| panel(record)).collect::<Result<_>>().map(arrange);
@@ -94,7 +93,7 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn choose(data: &PlotData, record: usize, options: &Options) -> Result<(View, Vec<Field>)> {
+fn choose(data @ PlotData { options, .. }: &PlotData, record: usize) -> Result<(View, Vec<Field>)> {
     let fields = options.fields.iter().map(|name| Field::named(data, name)).collect::<Result<Vec<_>>>()?;
     let flat = fields.iter().find(|field| field.vertical.is_none());
     let is_layered = flat.is_none() && data.layers > 1 && options.layer.is_none();
@@ -110,7 +109,7 @@ fn choose(data: &PlotData, record: usize, options: &Options) -> Result<(View, Ve
     };
     let is_vertical = matches!(view, View::Section | View::Profile);
     if let Some(field) = flat.filter(|_| is_vertical) {
-        return Err(data.file.error(format!("{} has no layers, so it has no section or profile", field.name)).into());
+        refuse!(data.file, "{} has no layers, so it has no section or profile", field.name);
     } else if !fields.is_empty() {
         return Ok((view, fields));
     }
@@ -119,9 +118,7 @@ fn choose(data: &PlotData, record: usize, options: &Options) -> Result<(View, Ve
 }
 
 fn natural_view(data: &PlotData) -> Result<View> {
-    if matches!(data.surface, Surface::Sphere { .. })
-        || !data.file.is_output() && !data.has("PseudoThickness", Role::Cells)
-    {
+    if data.surface.radius().is_some() || !data.file.is_output() && !data.has("PseudoThickness", Role::Cells) {
         return Ok(View::Map);
     }
     let points = data.geometry.points(Role::Cells)?;

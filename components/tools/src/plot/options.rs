@@ -112,14 +112,10 @@ pub enum Level {
     Depth(f64),
 }
 
+/// A section along which the coordinate `axis` has a `value`, or one between two places.
 #[derive(Clone, Copy, Debug)]
 pub enum Line {
-    /// Where the coordinate `axis` has this value.
-    Constant {
-        axis: usize,
-        value: f64,
-        is_angle: bool,
-    },
+    Constant { axis: usize, value: f64, is_angle: bool },
     Between([[f64; 2]; 2]),
 }
 
@@ -178,10 +174,8 @@ fn line(text: &str) -> Parsed<Line> {
         return if ends[0] == ends[1] { Err("its ends are the same".into()) } else { Ok(Line::Between(ends)) };
     }
     let (name, value) = text.split_once('=').unwrap_or_default();
-    match ["x", "y", "lon", "lat"].iter().position(|known| known.eq_ignore_ascii_case(name)) {
-        Some(found) => {
-            Ok(Line::Constant { axis: found % 2, value: parse_coordinate(found % 2, value)?, is_angle: found >= 2 })
-        }
-        None => Err("not x=KM, y=KM, lon=DEGREES, lat=DEGREES or X,Y:X,Y; put files before a bare --section".into()),
-    }
+    let found = ["x", "y", "lon", "lat"].iter().position(|known| known.eq_ignore_ascii_case(name));
+    let found =
+        found.ok_or("not x=KM, y=KM, lon=DEGREES, lat=DEGREES or X,Y:X,Y; put files before a bare --section")?;
+    Ok(Line::Constant { axis: found % 2, value: parse_coordinate(found % 2, value)?, is_angle: found >= 2 })
 }

@@ -1,7 +1,9 @@
 //! The records of one or more files, in order of time.
 
+use crate::CommandLine;
 use omega_driver::{Error, Result};
 use omega_streams::inspect::{Dataset, Role, Timeline};
+use omega_streams::refuse_if;
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -56,15 +58,11 @@ impl Records {
             }));
         }
         records.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        if let Some([a, b]) =
-            records.windows(2).find(|pair| pair[0].seconds == pair[1].seconds && pair[0].file != pair[1].file)
-        {
-            let [a, b] = [a, b].map(|record| paths[record.file].display());
-            return Err(Error::Usage(format!("{a} and {b} have a time in common; give the files of one stream")));
+        for [a, b] in records.array_windows().filter(|[a, b]| a.seconds == b.seconds) {
+            let (are_apart, [a, b]) = (a.file != b.file, [a, b].map(|record| paths[record.file].display()));
+            refuse_if!(are_apart, CommandLine, "{a} and {b} have a time in common; give the files of one stream");
         }
-        if records.is_empty() {
-            return Err(Error::file(&paths[0], "it has no records yet"));
-        }
+        refuse_if!(records.is_empty(), paths[0], "it has no records yet");
         let is_daily = timeline
             .is_some_and(|timeline| records.iter().all(|record| timeline.describe(record.seconds).ends_with(MIDNIGHT)));
         Ok(Self { timeline: timeline.cloned(), is_daily, paths, records, open: RefCell::default() })
@@ -90,9 +88,8 @@ impl Records {
         let (count, refusal) = (self.count(), |problem: String| Error::Usage(format!("--time {when}: {problem}")));
         if let Ok(number) = when.parse::<isize>() {
             let record = if number < 0 { count.checked_add_signed(number) } else { (number as usize).checked_sub(1) };
-            return record
-                .filter(|&record| record < count)
-                .ok_or_else(|| refusal(format!("the records are 1 to {count}")));
+            let record = record.filter(|&record| record < count);
+            return record.ok_or_else(|| refusal(format!("the records are 1 to {count}")));
         }
         let origin = self.timeline.as_ref().and_then(|timeline| timeline.origin);
         let (calendar, origin) =
@@ -108,14 +105,12 @@ impl Records {
 
     /// The record's time in words, or nothing for a lone record with no time.
     pub fn describe(&self, record: usize) -> String {
-        if let Some((timeline, period)) = self.timeline.as_ref().zip(self.records[record].period) {
-            return format!("Mean of {}", timeline.describe_period(period));
-        }
-        match &self.timeline {
-            Some(timeline) if self.is_daily => timeline.describe(self.records[record].seconds).replace(MIDNIGHT, ""),
-            Some(timeline) => timeline.describe(self.records[record].seconds),
-            None if self.count() > 1 => format!("Record {}", record + 1),
-            None => String::new(),
+        match (&self.timeline, self.records[record]) {
+            (Some(times), Record { period: Some(period), .. }) => format!("Mean of {}", times.describe_period(period)),
+            (Some(times), Record { seconds, .. }) if self.is_daily => times.describe(seconds).replace(MIDNIGHT, ""),
+            (Some(times), Record { seconds, .. }) => times.describe(seconds),
+            (None, _) if self.count() > 1 => format!("Record {}", record + 1),
+            (None, _) => String::new(),
         }
     }
 

@@ -5,18 +5,24 @@ use super::field::Field;
 use super::options::{Line, ProjectionName};
 use super::polygons::{Window, map};
 use super::{Options, Panel};
+use crate::CommandLine;
+use omega_driver::Result;
 use omega_driver::places::{coordinate, describe_place, place};
-use omega_driver::{Error, Result};
 use omega_mesh::Surface;
 use omega_plot::{Axis, Colours, Column, Map, Palette, Projection, bounds};
 use omega_streams::inspect::Role;
+use omega_streams::{refuse, refuse_if};
 use std::cell::Cell;
 
 /// The seam of a map about this longitude runs through Africa, and cuts no basin.
 const CENTRE: [f64; 2] = [200.0, 20.0];
 
-pub fn map_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize], options: &'a Options) -> Result<Panel<'a>> {
-    let (window, level) = (window(data, options)?, options.level());
+fn whole_sphere(middle: f64) -> Projection {
+    Projection::LonLat([[middle - 180.0, middle + 180.0], [-90.0, 90.0]])
+}
+
+pub fn map_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize]) -> Result<Panel<'a>> {
+    let (options, window, level) = (data.options, window(data)?, data.options.level());
     let (map, mut location) = (map(data, field.place, window)?, field.describe(level));
     if let Window::Sphere(Projection::Globe(centre)) = window {
         location += if location.is_empty() { "" } else { ", " };
@@ -28,29 +34,26 @@ pub fn map_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize], opti
         first = read(record)?;
         extremes.extend(scaled_bounds(map.owners().filter_map(|owner| first.get(owner).copied()), options));
     }
-    let (colours, first) = (colours(data, field, &extremes, options)?, Cell::new(Some(first)));
+    let (colours, first) = (colours(data, field, &extremes)?, Cell::new(Some(first)));
     Ok(Box::new(move |record| {
         let values = first.take().map_or_else(|| read(record), Ok)?;
         Ok(map.draw(options.heading(field, [data.records.describe(record), location.clone()]), &values, &colours))
     }))
 }
 
-fn window(data: &PlotData, options: &Options) -> Result<Window> {
+fn window(data @ PlotData { options, .. }: &PlotData) -> Result<Window> {
     if let Surface::Plane { .. } = data.surface {
-        return match options.projection.is_some() || options.centre.is_some() {
-            true => Err(Error::Usage("--projection and --centre are for a sphere, and this mesh is a plane".into())),
-            false => Ok(Window::Plane(options.region)),
-        };
+        let is_projected = options.projection.is_some() || options.centre.is_some();
+        refuse_if!(is_projected, CommandLine, "--projection and --centre are for a sphere, and this mesh is a plane");
+        return Ok(Window::Plane(options.region));
     }
     let centre = options.centre.unwrap_or(CENTRE);
     Ok(Window::Sphere(match (options.region, options.projection) {
         (Some([[west, east], [south, north]]), _) if east - west > 360.0 || south < -90.0 || north > 90.0 => {
-            return Err(Error::Usage("--region is larger than the sphere; it is in degrees".into()));
+            refuse!(CommandLine, "--region is larger than the sphere; it is in degrees")
         }
         (Some(region), _) => Projection::LonLat(region),
-        (_, Some(ProjectionName::LonLat)) => {
-            Projection::LonLat([[centre[0] - 180.0, centre[0] + 180.0], [-90.0, 90.0]])
-        }
+        (_, Some(ProjectionName::LonLat)) => whole_sphere(centre[0]),
         (_, Some(ProjectionName::Globe)) => Projection::Globe(centre),
         (_, None) if options.centre.is_none() => regional(data)?.unwrap_or(Projection::EqualEarth(centre[0])),
         _ => Projection::EqualEarth(centre[0]),
@@ -73,27 +76,19 @@ fn regional(data: &PlotData) -> Result<Option<Projection>> {
     Ok(Some(Projection::LonLat(region)))
 }
 
-pub fn section_panel<'a>(
-    data: &'a PlotData,
-    field: &'a Field,
-    shown: &[usize],
-    options: &'a Options,
-) -> Result<Panel<'a>> {
-    let (surface, line) = (data.surface, options.section.flatten());
+pub fn section_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize]) -> Result<Panel<'a>> {
+    let (options, surface, line) = (data.options, data.surface, data.options.section.flatten());
     let is_sphere = matches!(surface, Surface::Sphere { .. });
-    if matches!(line, Some(Line::Constant { is_angle, .. }) if is_angle != is_sphere) {
-        let names = if is_sphere { "a sphere, with lon and lat" } else { "a plane, with x and y" };
-        return Err(Error::Usage(format!("--section: this mesh is {names}")));
-    }
+    let is_misnamed = matches!(line, Some(Line::Constant { is_angle, .. }) if is_angle != is_sphere);
+    let names = if is_sphere { "a sphere, with lon and lat" } else { "a plane, with x and y" };
+    refuse_if!(is_misnamed, CommandLine, "--section: this mesh is {names}");
     let middle = match line {
         Some(Line::Constant { axis: 0, value, .. }) => value,
         Some(Line::Between([[from, _], [to, _]])) => from.midpoint(to),
         _ => CENTRE[0],
     };
-    let window = match window(data, options)? {
-        Window::Sphere(_) if options.region.is_none() => {
-            Window::Sphere(Projection::LonLat([[middle - 180.0, middle + 180.0], [-90.0, 90.0]]))
-        }
+    let window = match window(data)? {
+        Window::Sphere(_) if options.region.is_none() => Window::Sphere(whole_sphere(middle)),
         window => window,
     };
     let map = map(data, field.place, window)?;
@@ -118,9 +113,7 @@ pub fn section_panel<'a>(
         false => Axis::linear(["x (km)", "y (km)"][along]),
     };
     let crossings = map.crossings([from, to]);
-    if crossings.is_empty() {
-        return Err(data.file.error(format!("the section {location} crosses no cell")).into());
-    }
+    refuse_if!(crossings.is_empty(), data.file, "the section {location} crosses no cell");
     let (rows, cells_of) =
         (Vec::from_iter(crossings.iter().map(|crossing| crossing.owner)), data.cells_of(field.place)?);
     let cells = Vec::from_iter(rows.iter().map(|&row| cells_of[row]));
@@ -148,7 +141,7 @@ pub fn section_panel<'a>(
         extremes.extend(scaled_bounds(values.into_iter(), options));
         heights.extend(bounds(columns.into_iter().flat_map(|column| column.interfaces)).into_iter().flatten());
     }
-    let colours = colours(data, field, &extremes, options)?;
+    let colours = colours(data, field, &extremes)?;
     let heights = bounds(heights).map(|[floor, top]| [lowest.max(floor - 0.03 * (top - floor)), top]);
     Ok(Box::new(move |record| {
         let ((columns, values), details) = (read(record)?, [data.records.describe(record), location.clone()]);
@@ -161,10 +154,10 @@ fn scaled_bounds(values: impl Iterator<Item = f64>, options: &Options) -> Option
     bounds(values.filter(|&value| !options.log || value > 0.0))
 }
 
-fn colours(data: &PlotData, field: &Field, extremes: &[[f64; 2]], options: &Options) -> Result<Colours> {
+fn colours(PlotData { file, options, .. }: &PlotData, field: &Field, extremes: &[[f64; 2]]) -> Result<Colours> {
     let Some(extremes) = bounds(extremes.as_flattened().iter().copied()) else {
         let kind = if options.log { "positive" } else { "finite" };
-        return Err(data.file.error(format!("{} has no {kind} value there", field.name)).into());
+        refuse!(file, "{} has no {kind} value there", field.name);
     };
     let range = options.range.unwrap_or(extremes);
     let fitted = Colours::fitted(field.label(), range);

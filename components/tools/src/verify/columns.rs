@@ -1,22 +1,23 @@
 //! The single columns.
 
 use super::case_run::CaseRun;
-use super::convergence::relative_error;
+use super::convergence::{curves, relative_error};
 use super::metric::Criterion;
 use super::verifier::{Verifier, largest};
-use ndarray::{Array1, Axis as ArrayAxis};
+use ndarray::{Array1, Axis};
 use omega_cases::exact::ekman_spiral;
 use omega_driver::{Quantity, Result};
 use omega_physics::REFERENCE_DENSITY;
-use omega_plot::{Axis, Chart, Picture, Series};
+use omega_plot::Series;
 use std::f64::consts::TAU;
 
 const HOUR: f64 = 3600.0;
 const DAY: f64 = 24.0 * HOUR;
+const HEIGHT: &str = "Height (m)";
 
 /// The mean over the cells.
 fn profile(run: &mut CaseRun, quantity: Quantity) -> Result<Array1<f64>> {
-    Ok(run.read(quantity)?.mean_axis(ArrayAxis(0)).expect("there are cells"))
+    Ok(run.read(quantity)?.mean_axis(Axis(0)).expect("there are cells"))
 }
 
 fn flow(run: &mut CaseRun) -> Result<[Array1<f64>; 2]> {
@@ -30,10 +31,6 @@ fn heights(run: &mut CaseRun, of: Quantity) -> Result<Array1<f64>> {
 
 fn against_height<'a>(values: &'a Array1<f64>, heights: &'a Array1<f64>) -> impl Iterator<Item = [f64; 2]> + 'a {
     values.iter().zip(heights).map(|(&value, &z)| [value, z])
-}
-
-fn profiles(title: &str, label: &str, series: impl IntoIterator<Item = Series>) -> Picture {
-    series.into_iter().fold(Chart::new(title, Axis::linear(label), Axis::linear("Height (m)")), Chart::with).draw()
 }
 
 /// The sudden wind leaves an inertial oscillation, so the spiral is the mean over the last inertial period.
@@ -66,7 +63,6 @@ pub fn ekman(verifier: &mut Verifier) -> Result {
     let points = mean.iter().flatten().zip(exact.iter().flatten()).map(|(&value, &exact)| [1.0, value, exact]);
     verifier.check("Error of the spiral", relative_error(points), Criterion::AtMost(0.05));
     verifier.check("Southward mass transport times f, in Pa", transport, Criterion::Near(1.0, 10.26, "the wind's "));
-    verifier.check_column_conservation();
     let upper = |values| against_height(values, &z).take(z.len() / 3);
     let series = [
         Series::markers("Eastward", upper(&mean[0])),
@@ -74,7 +70,7 @@ pub fn ekman(verifier: &mut Verifier) -> Result {
         Series::reference("Exact", upper(&exact[0])),
         Series::reference("", upper(&exact[1])),
     ];
-    verifier.plot(|| profiles("Ekman spiral", "Velocity (m/s)", series));
+    verifier.plot(|| curves("Ekman spiral", ["Velocity (m/s)", HEIGHT], series));
     Ok(())
 }
 
@@ -98,18 +94,10 @@ pub fn inertial(verifier: &mut Verifier) -> Result {
     let periods = (1..=hourly.len() / 2).map(|cycles| hours / cycles as f64);
     let strongest = periods.max_by(|&a, &b| amplitude(a).total_cmp(&amplitude(b))).unwrap_or(f64::NAN);
     verifier.check("Strongest Fourier period, in hours", strongest, Criterion::Near(5.0, TAU / coriolis / HOUR, ""));
-    verifier.check_column_conservation();
-    verifier.plot(|| {
-        let exact = hourly.iter().map(|&[time, _]| [time, 0.1 * (coriolis * time * HOUR).cos()]);
-        Chart::new(
-            "Inertial oscillation",
-            Axis::linear("Time (hours)"),
-            Axis::linear("Eastward velocity at the surface (m/s)"),
-        )
-        .with(Series::line("Model", at_surface))
-        .with(Series::reference("Exact", exact))
-        .draw()
-    });
+    let exact = hourly.iter().map(|&[time, _]| [time, 0.1 * (coriolis * time * HOUR).cos()]);
+    let series = [Series::line("Model", at_surface), Series::reference("Exact", exact)];
+    verifier
+        .plot(|| curves("Inertial oscillation", ["Time (hours)", "Eastward velocity at the surface (m/s)"], series));
     Ok(())
 }
 
@@ -128,15 +116,11 @@ pub fn wind_mixing(verifier: &mut Verifier) -> Result {
         })?;
         let wet = || against_height(&stratification, &z).filter(|[value, _]| !value.is_nan());
         let depth = wet().max_by(|a, b| a[0].total_cmp(&b[0])).map_or(f64::NAN, |[_, z]| -z);
-        verifier.check(
-            format!("Depth of the greatest N² after a day, {variant} rotation"),
-            depth,
-            Criterion::as_in_omega(omegas),
-        );
+        let measure = format!("Depth of the greatest N² after a day, {variant} rotation");
+        verifier.check(measure, depth, Criterion::as_in_omega(omegas));
         series.push(Series::marked_line(format!("W{} rotation", &variant[1..]), wet().take(z.len() / 4)));
     }
-    verifier.check_column_conservation();
-    verifier.plot(|| profiles("Wind mixing, after a day", "N² (1/s²)", series));
+    verifier.plot(|| curves("Wind mixing, after a day", ["N² (1/s²)", HEIGHT], series));
     Ok(())
 }
 
@@ -147,11 +131,10 @@ pub fn convection(verifier: &mut Verifier) -> Result {
         run.finish()?;
         Ok((before, profile(run, salinity)?, heights(run, Quantity::GeomZMid)?))
     })?;
-    verifier.check_column_conservation();
     let series = [
         Series::reference("At the start", against_height(&before, &z)),
         Series::line("At the end", against_height(&after, &z)),
     ];
-    verifier.plot(|| profiles("Convection", "Salinity (g/kg)", series));
+    verifier.plot(|| curves("Convection", ["Salinity (g/kg)", HEIGHT], series));
     Ok(())
 }

@@ -94,14 +94,15 @@ pub fn chart<Label: AsRef<str>>(title: &str, error: &str, labels: &[Label], erro
     curves.fold(chart, Chart::with).with_slope("Second order", 2.0).draw()
 }
 
+/// Curves on two linear axes, which have the labels `x` and `y`.
+pub fn curves(title: &str, [x, y]: [&str; 2], series: impl IntoIterator<Item = Series>) -> Picture {
+    series.into_iter().fold(Chart::new(title, Axis::linear(x), Axis::linear(y)), Chart::with).draw()
+}
+
 /// A value for each cell.
 pub fn map(mesh: &Mesh, title: impl Into<Title>, label: &str, values: &Array1<f64>) -> Picture {
     let points = &mesh.vertices.points;
-    let corners = |cell: usize| {
-        mesh.cells.vertices[cell]
-            .iter()
-            .map(|vertex| [&points.x, &points.y, &points.z].map(|axis| axis[vertex.index()]))
-    };
+    let corners = |cell: usize| mesh.cells.vertices[cell].iter().map(|&vertex| points.position(vertex).to_array());
     let polygons = (0..values.len()).map(|cell| (cell, corners(cell)));
     let map = match mesh.surface {
         Surface::Plane { x_period, y_period } => Map::plane([x_period, y_period], None, polygons),

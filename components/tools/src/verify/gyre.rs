@@ -1,26 +1,26 @@
 //! Munk's gyre.
 
-use super::convergence::{map, relative_error};
+use super::convergence::{curves, map, relative_error};
 use super::metric::Criterion;
 use super::verifier::{Verifier, largest};
 use ndarray::Array1;
 use omega_cases::exact::munk_streamfunction;
 use omega_driver::{Quantity, Result};
-use omega_mesh::Mesh;
-use omega_plot::{Axis, Chart, Series, bounds};
+use omega_mesh::{Id, Mesh};
+use omega_plot::{Series, bounds};
 use std::f64::consts::PI;
 
 /// In m³/s.
 const SVERDRUP: f64 = 1e6;
+const LABEL: &str = "Streamfunction (Sv)";
 
 /// The basin's Rossby modes take years to die away, so the flow is a mean over the last two thirds of the run, with
 /// the weight sin², which keeps next to nothing of a wave.
 pub fn munk(verifier: &mut Verifier) -> Result {
     // Eight times the viscosity makes the boundary current twice as wide.
     let coarse = ["Case.Resolution=20km", "Tendencies.ViscDel2=3200", "TimeIntegration.RunDuration=30 days"];
-    let settings =
-        [&["Tracers.Base=[]"][..], verifier.quick_or_full(&coarse[..], &["TimeIntegration.RunDuration=60 days"])]
-            .concat();
+    let size = verifier.quick_or_full(&coarse[..], &["TimeIntegration.RunDuration=60 days"]);
+    let settings = [&["Tracers.Base=[]"], size].concat();
     let (mesh, transport, viscosity) = verifier.run(&settings, |run| {
         const SAMPLES: usize = 80;
         let (depth, mut transport) =
@@ -52,23 +52,11 @@ pub fn munk(verifier: &mut Verifier) -> Result {
     verifier.check("Error of the streamfunction across the middle", error, Criterion::AtMost(0.05));
     let [peak, exact] = [1, 2].map(|curve| largest(across.iter().map(|point| point[curve])));
     verifier.check("Transport of the boundary current, in Sv", peak, Criterion::Near(5.0, exact, "Munk's "));
-    verifier.check_conservation();
-    verifier.plot(|| {
-        Chart::new(
-            "Munk's gyre, across the middle",
-            Axis::linear("From the western wall (km)"),
-            Axis::linear("Streamfunction (Sv)"),
-        )
-        .with(Series::line("Model", across.iter().map(|&[x, value, _]| [x, value])))
-        .with(Series::reference("Munk", across.iter().map(|&[x, _, exact]| [x, exact])))
-        .draw()
-    });
-    verifier.plot(|| {
-        let mean = |corners: &[omega_mesh::Id<_>]| {
-            corners.iter().map(|at| found[at.index()]).sum::<f64>() / corners.len() as f64
-        };
-        map(&mesh, "The mean flow", "Streamfunction (Sv)", &mesh.cells.vertices.rows().map(mean).collect())
-    });
+    let curve = |column: usize| across.iter().map(move |point| [point[0], point[column]]);
+    let series = [Series::line("Model", curve(1)), Series::reference("Munk", curve(2))];
+    verifier.plot(|| curves("Munk's gyre, across the middle", ["From the western wall (km)", LABEL], series));
+    let mean = |corners: &[Id<_>]| corners.iter().map(|at| found[at.index()]).sum::<f64>() / corners.len() as f64;
+    verifier.plot(|| map(&mesh, "The mean flow", LABEL, &mesh.cells.vertices.rows().map(mean).collect()));
     Ok(())
 }
 

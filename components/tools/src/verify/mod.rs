@@ -20,6 +20,7 @@ use omega_plot::{Format, Picture};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use verifier::Conservation::{self, PerRun, PerStep, Unchecked};
 use verifier::{Study, Verifier};
 
 /// The exit status if a criterion is missed.
@@ -35,30 +36,30 @@ Examples:
 The exit status is 0 if every criterion is met, 1 if one is missed, and 3 if the cases cannot be run.";
 
 /// Each is named after the config that it runs. The cheap ones come first.
-const STUDIES: [(&str, Study); 16] = [
-    ("two_columns", two_columns::pressure_force),
-    ("ekman", columns::ekman),
-    ("inertial", columns::inertial),
-    ("vmix_stable", columns::wind_mixing),
-    ("vmix_unstable", columns::convection),
-    ("baroclinic_channel", stratified::channel),
-    ("overflow", stratified::overflow),
-    ("seamount", stratified::seamount),
-    ("manufactured_solution", planar::manufactured),
-    ("merry_go_round", planar::merry_go_round),
-    ("barotropic_gyre", gyre::munk),
-    ("geostrophic", sphere::geostrophic),
-    ("cosine_bell", sphere::cosine_bell),
-    ("rotation_2d", sphere::rotation),
-    ("nondivergent_2d", sphere::nondivergent),
-    ("divergent_2d", sphere::divergent),
+const STUDIES: [(&str, Study, Conservation); 16] = [
+    ("two_columns", two_columns::pressure_force, Unchecked),
+    ("ekman", columns::ekman, PerStep),
+    ("inertial", columns::inertial, PerStep),
+    ("vmix_stable", columns::wind_mixing, PerStep),
+    ("vmix_unstable", columns::convection, PerStep),
+    ("baroclinic_channel", stratified::channel, PerRun),
+    ("overflow", stratified::overflow, PerRun),
+    ("seamount", stratified::seamount, PerRun),
+    ("manufactured_solution", planar::manufactured, Unchecked),
+    ("merry_go_round", planar::merry_go_round, PerRun),
+    ("barotropic_gyre", gyre::munk, PerRun),
+    ("geostrophic", sphere::geostrophic, PerRun),
+    ("cosine_bell", sphere::cosine_bell, PerRun),
+    ("rotation_2d", sphere::rotation, PerRun),
+    ("nondivergent_2d", sphere::nondivergent, PerRun),
+    ("divergent_2d", sphere::divergent, PerRun),
 ];
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Options {
     /// Cases of `omega init`, other than global_ocean [default: all]
-    #[arg(value_name = "CASE", value_parser = Completions(STUDIES.map(|(name, _)| name).into()), hide_possible_values = true)]
+    #[arg(value_name = "CASE", value_parser = Completions(STUDIES.map(|(name, ..)| name).into()), hide_possible_values = true)]
     pub cases: Vec<String>,
     /// Take coarse resolutions, with the criteria that hold for them
     #[arg(long)]
@@ -77,7 +78,7 @@ pub struct Options {
 /// Prints each case's rows as it ends, and returns the rest of the report with the exit status. `overrides` go to
 /// every run. Collective.
 pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ranks) -> Result<(String, u8)> {
-    let names = STUDIES.map(|(name, _)| name);
+    let names = STUDIES.map(|(name, ..)| name);
     let chosen: Vec<_> = options.cases.iter().map(|case| position(case, &names)).collect::<Result<_>>()?;
     let chosen = if chosen.is_empty() { Vec::from_iter(0..STUDIES.len()) } else { chosen };
     let folder = options.plots.clone().unwrap_or_else(|| unused_name("verify", ""));
@@ -97,9 +98,9 @@ pub fn verify(options: &Options, overrides: &[String], space: Space, ranks: &Ran
 
     let (started, mut metrics, mut seconds) = (Instant::now(), Vec::new(), serde_json::Map::new());
     let mut verifier = Verifier::new(space, ranks, overrides, options.quick, folder.is_some());
-    for (name, study) in chosen.into_iter().map(|position| STUDIES[position]) {
+    for (name, study, conservation) in chosen.into_iter().map(|position| STUDIES[position]) {
         let begun = Instant::now();
-        let (found, panels) = verifier.study(name, study)?;
+        let (found, panels) = verifier.study(name, study, conservation)?;
         show(&if metrics.is_empty() { metric::heading() } else { String::new() });
         found.iter().for_each(|metric| show(&metric.row()));
         metrics.extend(found);

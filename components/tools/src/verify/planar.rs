@@ -57,7 +57,6 @@ pub fn merry_go_round(verifier: &mut Verifier) -> Result {
         verifier.check_error(&errors, 5.0, Criterion::as_in_omega(omegas));
         curves.push(errors);
     }
-    verifier.check_conservation();
     let labels = ["Vertical order 2", "Vertical order 4"];
     verifier.plot(|| chart("Merry-go-round", "Error of Debug1 in the top layer", &labels, &curves));
     Ok(())

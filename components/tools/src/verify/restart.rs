@@ -13,10 +13,8 @@ pub fn check_restart(verifier: &mut Verifier, stepper: &str, settings: &[&str]) 
     let folder =
         verifier.ranks.is_root().then(make).transpose().map_err(|cause| super::cannot_write(Path::new("."), cause))?;
     let name = folder.as_ref().and_then(|folder| folder.path().file_name()).map(|name| name.display().to_string());
-    let file = format!(
-        "Filename: {}/restart.nc, UsePointerFile: false",
-        verifier.ranks.share(name).swap_remove(0).unwrap_or_default()
-    );
+    let name = verifier.ranks.share(name).swap_remove(0).unwrap_or_default();
+    let file = format!("Filename: {name}/restart.nc, UsePointerFile: false");
 
     let step = verifier.config(settings)?.settings.time_step;
     let mut state_after = |steps: f64, more: &[&str]| {

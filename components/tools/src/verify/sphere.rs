@@ -6,17 +6,8 @@ use super::restart::check_restart;
 use super::verifier::Verifier;
 use omega_driver::{Quantity, Result};
 
-/// The meshes of a convergence study.
-struct Meshes {
-    /// The value of Case.Sphere.
-    sphere: &'static str,
-    /// In m.
-    resolutions: &'static [f64],
-}
-
-const ICOSAHEDRAL: Meshes = Meshes { sphere: "icos", resolutions: &[480e3, 240e3, 120e3, 60e3] };
-const QUASI_UNIFORM: Meshes = Meshes { sphere: "qu", resolutions: &[180e3, 150e3, 120e3, 90e3] };
-const QUICK_RESOLUTIONS: &[f64] = &[960e3, 480e3];
+const ICOSAHEDRAL: &str = "icos";
+const QUASI_UNIFORM: &str = "qu";
 const SHAPES: [&str; 3] = ["Debug1", "Debug2", "Debug3"];
 
 /// A figure of Omega's, whose sphere was smoothed by another method.
@@ -24,14 +15,19 @@ fn on_like_mesh(omegas: f64) -> Criterion {
     Criterion::Near(5.0, omegas, "Omega's ")
 }
 
+/// The resolutions in m of the meshes that have this `Case.Sphere`.
+fn resolutions(verifier: &Verifier, sphere: &str) -> &'static [f64] {
+    let full = if sphere == ICOSAHEDRAL { &[480e3, 240e3, 120e3, 60e3] } else { &[180e3, 150e3, 120e3, 90e3] };
+    verifier.quick_or_full(&[960e3, 480e3], full)
+}
+
 pub fn geostrophic(verifier: &mut Verifier) -> Result {
-    let resolutions = verifier.quick_or_full(QUICK_RESOLUTIONS, ICOSAHEDRAL.resolutions);
     let quantities = [Quantity::PseudoThickness, Quantity::NormalVelocity];
     let Convergence { errors, mesh, spacing, solutions } =
-        verifier.refine(resolutions, &["Tracers.Base=[]"], |run| back_at_start(run, &quantities))?;
+        verifier
+            .refine(resolutions(verifier, ICOSAHEDRAL), &["Tracers.Base=[]"], |run| back_at_start(run, &quantities))?;
     verifier.check_order("Order of the column's thickness", &errors[0], Criterion::AtLeast(0.4));
     verifier.check_order("Order of the normal velocity", &errors[1], Criterion::AtLeast(1.3));
-    verifier.check_conservation();
     verifier
         .plot(|| chart("Geostrophic flow", "Error after 5 days", &["Column thickness", "Normal velocity"], &errors));
     let error = &solutions[0].values - &solutions[0].exact;
@@ -39,12 +35,12 @@ pub fn geostrophic(verifier: &mut Verifier) -> Result {
     Ok(())
 }
 
-/// Returns the errors of each of the `tracers`, and plots them, with the fields of the finest mesh.
+/// Runs with `more` settings. Returns the errors of the `tracers`, and plots them with the fields of the finest mesh.
 fn transport(
     verifier: &mut Verifier,
     title: &str,
-    Meshes { sphere, resolutions }: Meshes,
-    settings: &[&str],
+    sphere: &str,
+    more: &[&str],
     tracers: &[&str],
 ) -> Result<Vec<Errors>> {
     let own = [
@@ -53,7 +49,7 @@ fn transport(
         "Advection.HorzTracerFluxLimiterEnable=false",
         "Advection.VerticalTracerFluxLimiterEnable=false",
     ];
-    let (resolutions, settings) = (verifier.quick_or_full(QUICK_RESOLUTIONS, resolutions), [&own, settings].concat());
+    let (resolutions, settings) = (resolutions(verifier, sphere), [&own, more].concat());
     let Convergence { errors, mesh, spacing, solutions } = verifier.refine(resolutions, &settings, |run| {
         let quantities: Vec<_> = tracers.iter().map(|name| run.tracer(name)).collect::<Result<_>>()?;
         back_at_start(run, &quantities)
@@ -75,7 +71,6 @@ pub fn cosine_bell(verifier: &mut Verifier) -> Result {
     verifier.check_order("Order of Debug1", &errors, Criterion::None);
     verifier.check_error(&errors, 480e3, on_like_mesh(1.05));
     check_restart(verifier, "RungeKutta4", &[&settings[..], &["Case.Resolution=480km"]].concat())?;
-    verifier.check_conservation();
     Ok(())
 }
 
@@ -100,7 +95,6 @@ pub fn rotation(verifier: &mut Verifier) -> Result {
     for (n, name) in SHAPES.iter().enumerate() {
         check_shape(verifier, &format!("{name}, on quasi-uniform meshes"), &errors[n], least[n], None);
     }
-    verifier.check_conservation();
     Ok(())
 }
 
@@ -113,7 +107,6 @@ pub fn nondivergent(verifier: &mut Verifier) -> Result {
     check_shape(verifier, "Debug2, as in correlated_tracers_2d", &errors[1], 1.3, Some(0.28));
     check_shape(verifier, "Debug3", &errors[2], 0.3, Some(0.39));
     check_shape(verifier, "Correlated, as in correlated_tracers_2d", &errors[3], 1.0, Some(0.21));
-    verifier.check_conservation();
     Ok(())
 }
 
@@ -124,6 +117,5 @@ pub fn divergent(verifier: &mut Verifier) -> Result {
     for (n, least) in [1.8, 1.5, 0.3].into_iter().enumerate() {
         check_shape(verifier, SHAPES[n], &errors[n], least, None);
     }
-    verifier.check_conservation();
     Ok(())
 }

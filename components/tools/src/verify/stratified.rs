@@ -1,18 +1,20 @@
 //! The cases with all the terms, which have no exact solution: Omega's figures, bounds, conservation and restarts.
 
 use super::case_run::CaseRun;
-use super::convergence::map;
+use super::convergence::{curves, map};
 use super::metric::Criterion;
 use super::restart::check_restart;
 use super::verifier::{Verifier, largest};
 use ndarray::Array2;
 use omega_driver::{Quantity, Result};
 use omega_physics::TEMPERATURE;
-use omega_plot::{Axis, Chart, Colours, Column, Map, Picture, Series, bounds};
+use omega_plot::{Axis, Colours, Column, Map, Picture, Series, bounds};
 
 /// Polaris's stepper, and its transport.
 const AS_IN_POLARIS: [&str; 2] =
     ["TimeIntegration.TimeStepper=RungeKutta4", "Advection.HorzTracerFluxLimiterEnable=false"];
+
+type DrawTemperature = fn(&mut CaseRun, &Array2<f64>) -> Result<Picture>;
 
 fn temperature(run: &mut CaseRun) -> Result<Array2<f64>> {
     run.read(run.tracer(TEMPERATURE)?)
@@ -23,11 +25,7 @@ fn range(values: &Array2<f64>) -> [f64; 2] {
 }
 
 /// Runs the case as its config has it, which is with the limiters, and draws its end.
-fn check_bounds(
-    verifier: &mut Verifier,
-    settings: &[&str],
-    draw: fn(&mut CaseRun, &Array2<f64>) -> Result<Picture>,
-) -> Result {
+fn check_bounds(verifier: &mut Verifier, settings: &[&str], draw: DrawTemperature) -> Result {
     let (overshoot, picture) = verifier.run(settings, |run| {
         let [least, most] = range(&temperature(run)?);
         run.finish()?;
@@ -51,7 +49,6 @@ pub fn channel(verifier: &mut Verifier) -> Result {
         let title = format!("After {:.0} days", run.time() / 86400.0);
         Ok(map(&run.mesh, title, "Surface temperature (°C)", &temperature.column(0).to_owned()))
     })?;
-    verifier.check_conservation();
     Ok(())
 }
 
@@ -77,21 +74,15 @@ pub fn overflow(verifier: &mut Verifier) -> Result {
         let title = format!("After {:.0} h", run.time() / 3600.0);
         Ok(section.draw(title, &values, &Colours::fitted("Temperature (°C)", values.iter().copied())))
     })?;
-    verifier.check_conservation();
     Ok(())
 }
 
 pub fn seamount(verifier: &mut Verifier) -> Result {
     let resolution = verifier.quick_or_full("Case.Resolution=20km", "Case.Resolution=6.4km");
-    let mut chart =
-        Chart::new("Seamount", Axis::linear("Time (minutes)"), Axis::linear("Greatest spurious velocity (m/s)"));
+    let mut series = Vec::new();
     for (coordinate, eos, omegas) in [("z-star", "linear", 0.0082), ("sigma", "teos10", 0.0216)] {
-        let settings = [
-            resolution,
-            &format!("Case.Coordinate={coordinate}"),
-            &format!("Eos.EosType={eos}"),
-            "TimeIntegration.RunDuration=1 h",
-        ];
+        let own = [format!("Case.Coordinate={coordinate}"), format!("Eos.EosType={eos}")];
+        let settings = [resolution, &own[0], &own[1], "TimeIntegration.RunDuration=1 h"];
         let speeds = verifier.run(&settings, |run| {
             let mut speeds = vec![[0.0; 2]];
             for part in 1..=12 {
@@ -101,15 +92,11 @@ pub fn seamount(verifier: &mut Verifier) -> Result {
             run.finish()?;
             Ok(speeds)
         })?;
+        let measure = format!("Spurious flow after an hour in m/s, {coordinate} and {eos}");
         let criterion = verifier.quick_or_full(Criterion::None, Criterion::as_in_omega(omegas));
-        verifier.check(
-            format!("Spurious flow after an hour in m/s, {coordinate} and {eos}"),
-            speeds[speeds.len() - 1][1],
-            criterion,
-        );
-        chart = chart.with(Series::marked_line(format!("{coordinate}, {eos}"), speeds));
+        verifier.check(measure, speeds[speeds.len() - 1][1], criterion);
+        series.push(Series::marked_line(format!("{coordinate}, {eos}"), speeds));
     }
-    verifier.check_conservation();
-    verifier.plot(|| chart.draw());
+    verifier.plot(|| curves("Seamount", ["Time (minutes)", "Greatest spurious velocity (m/s)"], series));
     Ok(())
 }

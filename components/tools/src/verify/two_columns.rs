@@ -90,12 +90,11 @@ fn measure(run: &mut CaseRun, gradient: Gradient) -> Result<[f64; 3]> {
         let (west, east) = (&west[layer], &east[layer]);
         (west.montgomery - east.montgomery + mean_pressure(layer) * (east.volume - west.volume)) / edges.spacing[edge]
     };
+    let height_error =
+        |layer: usize| (0.5 * pressure.column(layer).sum() - mean_pressure(layer)).abs() / PASCALS_PER_METRE;
     Ok([
         rms(exact.iter().zip(&force).map(|(exact, force)| force - exact)),
         rms((0..layers).map(|layer| force[layer] - discrete(layer))),
-        largest(
-            (0..layers)
-                .map(|layer| (0.5 * pressure.column(layer).sum() - mean_pressure(layer)).abs() / PASCALS_PER_METRE),
-        ),
+        largest((0..layers).map(height_error)),
     ])
 }

@@ -18,6 +18,15 @@ const BASELINE: [&str; 4] = [
 
 pub type Study = fn(&mut Verifier) -> Result;
 
+/// Over what time the drift of a study's tracers is limited. Where all cells are alike, their round-off does not cancel,
+/// and a steady profile repeats it at every step.
+#[derive(Clone, Copy)]
+pub enum Conservation {
+    PerRun,
+    PerStep,
+    Unchecked,
+}
+
 pub struct Verifier<'a> {
     /// One space serves all runs, so that each kernel is built once.
     space: Space,
@@ -42,13 +51,18 @@ impl<'a> Verifier<'a> {
     }
 
     /// A run that blows up fails its study, and no other.
-    pub fn study(&mut self, case: &'static str, study: Study) -> Result<(Vec<Metric>, Vec<Picture>)> {
+    pub fn study(
+        &mut self,
+        case: &'static str,
+        study: Study,
+        conservation: Conservation,
+    ) -> Result<(Vec<Metric>, Vec<Picture>)> {
         (self.case, self.drifts) = (case, Vec::new());
         match study(self) {
             Err(Error::Stopped { account, .. }) => {
                 self.check("Runs that stopped", 1.0, Criterion::AtMost(0.0)).remark = account
             }
-            other => other?,
+            other => other.map(|()| self.check_conservation(conservation))?,
         }
         Ok((std::mem::take(&mut self.metrics), std::mem::take(&mut self.panels)))
     }
@@ -85,17 +99,20 @@ impl<'a> Verifier<'a> {
         self.metrics.last_mut().expect("one was pushed")
     }
 
-    /// Checks the drift of the totals over the study's runs so far.
-    pub fn check_conservation(&mut self) {
-        let drift = largest(self.drifts.iter().flat_map(|drift| [drift.mass, drift.tracers]));
-        self.check("Relative drift of the mass and of any tracer", drift, CONSERVED);
-    }
-
-    /// Where all cells are alike, their round-off does not cancel, and a steady profile repeats it at every step.
-    pub fn check_column_conservation(&mut self) {
-        self.check("Relative drift of the mass", largest(self.drifts.iter().map(|drift| drift.mass)), CONSERVED);
-        let per_step = largest(self.drifts.iter().map(|drift| drift.per_step));
-        self.check("Relative drift of any tracer, for each step", per_step, Criterion::AtMost(1e-16));
+    /// Checks the drift of the totals over the study's runs.
+    fn check_conservation(&mut self, conservation: Conservation) {
+        let worst = |part: fn(&Drift) -> f64| largest(self.drifts.iter().map(part));
+        let (mass, tracers, per_step) = (worst(|it| it.mass), worst(|it| it.tracers), worst(|it| it.per_step));
+        match conservation {
+            Conservation::PerRun => {
+                _ = self.check("Relative drift of the mass and of any tracer", largest([mass, tracers]), CONSERVED)
+            }
+            Conservation::PerStep => {
+                self.check("Relative drift of the mass", mass, CONSERVED);
+                self.check("Relative drift of any tracer, for each step", per_step, Criterion::AtMost(1e-16));
+            }
+            Conservation::Unchecked => {}
+        }
     }
 
     pub fn plot(&mut self, draw: impl FnOnce() -> Picture) {

@@ -60,11 +60,13 @@ impl Files {
                 }
             }
         }
-        if unused.is_empty() {
-            return Ok(());
-        }
         let (names, list) = (unused.join(", "), unused.join(","));
-        Err(self.state.error(format!("the model cannot use {names}; to do without, add --leave-out {list}")))
+        refuse_if!(
+            !unused.is_empty(),
+            self.state,
+            "the model cannot use {names}; to do without, add --leave-out {list}"
+        );
+        Ok(())
     }
 
     pub(super) fn surface_pressure(&self, wet: &[Range<usize>]) -> Result<Array1<f64>> {

@@ -55,7 +55,7 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     let open = |path| FieldReader::open(path, Shape::default());
     let mut files = Files { state: open(path)?, mesh: open(mesh)? };
     if let Some(name) = left_out.iter().find(|name| files.state.named(name).or(files.mesh.named(name)).is_none()) {
-        return Err(files.state.error(format!("it has no variable {name} to leave out")));
+        refuse!(files.state, "it has no variable {name} to leave out");
     }
     let mut unused = switched_off(&files.state);
     unused.retain(|(name, _)| files.has(name));
@@ -65,9 +65,7 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     }
     let mut needed = [THICKNESS, DEPTH, "temperature", "salinity"].to_vec();
     needed.retain(|&name| !if name == DEPTH { files.has(name) } else { files.state.has(name) });
-    if !needed.is_empty() {
-        return Err(files.state.error(format!("not a state of MPAS-Ocean: it lacks {}", needed.join(", "))));
-    }
+    refuse_if!(!needed.is_empty(), files.state, "not a state of MPAS-Ocean: it lacks {}", needed.join(", "));
     let (mesh, mut notes) = read_mesh_with_notes(mesh)?;
     notes.extend(unused.iter().map(|(name, switch)| files.note(format!("{switch} is off, so {name} is not used"))));
     let shape = Shape::new(&mesh, files.state.length(Dimension::Layers)?.unwrap_or(1), 0);
@@ -139,11 +137,12 @@ impl Files {
         for (cell, (given, wet)) in heights.into_iter().zip(&vertical.wet).enumerate() {
             let height = wet.clone().map(|layer| thickness[[cell, layer]]).sum::<f64>() - vertical.bottom_depth[cell];
             if !wet.is_empty() && is_number(given) && is_number(height) && (height - given).abs() > 0.05 {
-                return Err(file.error(format!(
+                refuse!(
+                    file,
                     "ssh is {given:.2} m at cell {}, but {THICKNESS} and {DEPTH} make it {height:.2} m; \
                      if those are right, add --leave-out ssh",
                     cell + 1
-                )));
+                );
             }
         }
         Ok(())

@@ -54,12 +54,11 @@ pub(super) fn linear_eos(file: &FieldReader) -> Result<Option<Eos>> {
     }
     let keys = ["densityref", "alpha", "Tref", "beta", "Sref"]
         .map(|key| file.real_attribute(&[&format!("config_eos_linear_{key}")]));
-    Ok(Some(match keys.into_iter().collect::<Result<Option<Vec<_>>>>()?.as_deref() {
-        Some(&[density, alpha, temperature, beta, salinity]) => Eos::Linear {
-            density: density + alpha * temperature - beta * salinity,
-            per_degree: -alpha,
-            per_salinity: beta,
-        },
-        _ => return Err(file.error("config_eos_type is linear, but some config_eos_linear attribute is missing")),
-    }))
+    let Some(&[density, alpha, temperature, beta, salinity]) =
+        keys.into_iter().collect::<Result<Option<Vec<_>>>>()?.as_deref()
+    else {
+        refuse!(file, "config_eos_type is linear, but some config_eos_linear attribute is missing")
+    };
+    let density = density + alpha * temperature - beta * salinity;
+    Ok(Some(Eos::Linear { density, per_degree: -alpha, per_salinity: beta }))
 }

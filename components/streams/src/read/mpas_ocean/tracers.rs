@@ -43,8 +43,7 @@ impl Files {
         names.extend(passive.into_iter().map(|name| (name, name)));
         for (position, (name, own)) in names.iter().enumerate() {
             if let Some((_, first)) = names[..position].iter().find(|(other, _)| other.eq_ignore_ascii_case(name)) {
-                let problem = format!("both {first} and {own} would be the tracer {name}");
-                return Err(file.error(problem + "; rename one, or use --leave-out"));
+                refuse!(file, "both {first} and {own} would be the tracer {name}; rename one, or use --leave-out");
             }
         }
         let tracer = |(name, own): (&str, &str)| {
