@@ -5,7 +5,6 @@
 mod kernels;
 mod one_workload;
 mod peer;
-mod recorded;
 pub mod solver;
 pub mod suite;
 mod workload;

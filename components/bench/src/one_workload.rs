@@ -1,8 +1,7 @@
 //! Times a built-in workload in the loop of an ordinary run.
 
 use crate::kernels::{self, PROFILED_STEPS, Profile};
-use crate::peer::{Peer, compare_with_omega};
-use crate::recorded::Hardware;
+use crate::peer::{Hardware, Peer, compare_with_omega};
 use crate::workload::{Benchmark, Workload, years_per_day};
 use exec_space::{Space, Tally};
 use omega_decomp::gather_rows;

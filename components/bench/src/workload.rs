@@ -56,7 +56,7 @@ pub enum Overhead {
     None,
     /// The default history, at every tenth step.
     History,
-    /// At every step.
+    /// A restart at every step.
     Restarts,
     /// The default statistics, at every step.
     Statistics,

@@ -14,20 +14,20 @@ pub struct Quality {
     /// The number of cells in each set that is joined through edges.
     pub seas: Vec<usize>,
     /// `dcEdge`, `dvEdge` and `areaCell`.
-    pub spacing: Spread,
-    pub length: Spread,
-    pub area: Spread,
+    pub spacing: Statistics,
+    pub length: Statistics,
+    pub area: Statistics,
     /// `dvEdge` / `dcEdge`, which is 0.577 for regular hexagons.
-    pub aspect: Spread,
+    pub aspect: Statistics,
     /// The square root of the larger over the smaller area, for the two cells of an edge.
-    pub growth: Spread,
+    pub growth: Statistics,
     /// The widest angle of each triangle, in degrees.
-    pub widest_angle: Spread,
+    pub widest_angle: Statistics,
     pub obtuse_triangles: usize,
     /// From a cell's centre to its centroid, as a share of the square root of its area.
-    pub off_centre: Spread,
-    /// How far an edge is from square to the line between its cells, in degrees.
-    pub skew: Spread,
+    pub off_centre: Statistics,
+    /// How far an edge is from perpendicular to the line between its cells, in degrees.
+    pub skew: Statistics,
     /// The largest relative difference between a cell's area and the sum of its kites.
     pub kite_error: f64,
     /// The largest |d w(e,e′) / l′ + d′ w(e′,e) / l|. If it is 0, the Coriolis force does no work.
@@ -35,20 +35,20 @@ pub struct Quality {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Spread {
+pub struct Statistics {
     pub least: f64,
     pub most: f64,
     pub sum: f64,
     pub count: usize,
 }
 
-impl Spread {
+impl Statistics {
     pub fn mean(self) -> f64 {
         self.sum / self.count as f64
     }
 }
 
-impl FromIterator<f64> for Spread {
+impl FromIterator<f64> for Statistics {
     fn from_iter<Values: IntoIterator<Item = f64>>(values: Values) -> Self {
         let empty = Self { least: f64::INFINITY, most: f64::NEG_INFINITY, sum: 0.0, count: 0 };
         values.into_iter().fold(empty, |Self { least, most, sum, count }, value| Self {

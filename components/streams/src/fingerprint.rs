@@ -32,7 +32,7 @@ impl Fingerprint {
 /// The input files of a job, each as the job first found it. Clones share what they have found.
 #[derive(Clone, Debug, Default)]
 pub struct Fingerprints {
-    /// From a journal, to save reading a file that has not been touched.
+    /// The fingerprints in the run's journal, which save reading a file that has not been touched.
     pub(crate) known: HashMap<PathBuf, Fingerprint>,
     pub(crate) found: Arc<Mutex<HashMap<PathBuf, Option<Fingerprint>>>>,
 }

@@ -103,7 +103,7 @@ pub struct Provenance {
     /// The resolved config of the job that made the file.
     pub config: Option<String>,
     pub lineage: Option<Lineage>,
-    /// Only a restart has them.
+    /// The digests of the inputs, which only a restart has.
     pub inputs: Option<Inputs>,
     /// Whether this program or Omega wrote it in a run.
     pub is_output: bool,

@@ -107,7 +107,7 @@ impl MeshSources {
         wet.as_ref()
     }
 
-    /// They come from the file itself, or else from its vertical grid, or else from the values of its tracers.
+    /// The wet layers come from the file itself, or else from its vertical grid, or else from the values of its tracers.
     fn wet_cells(&self, file: &Dataset) -> Result<Option<WetLayers>> {
         let mut wet = file.wet_layers()?;
         match wet.is_none().then(|| self.vertical(false)).flatten() {

@@ -1,9 +1,6 @@
 //! Times each solver with each preconditioner on an ocean with coasts, beside hypre.
 
-mod options;
 mod report;
-
-pub use options::Options;
 
 use exec_space::{Field, KernelProfile, Precision, Space};
 use omega_driver::{Error, Ranks, Result};
@@ -15,15 +12,15 @@ use std::io::Write;
 use std::time::Instant;
 use std::vec::IntoIter;
 
-struct Equation<'a> {
+struct LinearSystem<'a> {
     options: &'a Options,
     ranks: &'a Ranks,
     matrix: Matrix,
     courant: f64,
-    /// On all ranks together.
+    /// The number of cells on all ranks together.
     cells: usize,
     rhs: Field<Cell>,
-    /// The same on the host, if hypre also solves it.
+    /// The right-hand side on the host, if hypre also solves it.
     host_rhs: Option<Vec<f64>>,
 }
 
@@ -55,17 +52,17 @@ pub fn bench(options: &Options, mut space: Space, ranks: &Ranks) -> Result<Strin
         let forcing = |row: usize| matrix.areas[row] * lattice.forcing(rows[row]);
         let rhs = space.field_from("rhs", &domain, |row, _| forcing(row))?;
         let host_rhs = hypre.as_ref().map(|_| (0..rows.len()).map(forcing).collect());
-        let equation = Equation { options, ranks, matrix, courant, cells, rhs, host_rhs };
+        let system = LinearSystem { options, ranks, matrix, courant, cells, rhs, host_rhs };
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         for &preconditioner in &options.preconditioner {
             // Algorithms share a preconditioner, but beside hypre each starts as cold as it does.
             for algorithms in options.algorithms().chunks(if hypre.is_some() { 1 } else { usize::MAX }) {
-                let measure = || space.batch(|space| equation.ours(space, preconditioner, algorithms));
+                let measure = || space.batch(|space| system.time_own(space, preconditioner, algorithms));
                 ours.extend(best_of(options.repeat, measure)?.inspect(|pair| show(pair.row())));
             }
         }
         if let Some(hypre) = &hypre {
-            let measure = || (0..=1).map(|aggressive| equation.theirs(hypre, aggressive)).collect();
+            let measure = || (0..=1).map(|aggressive| system.time_hypre(hypre, aggressive)).collect();
             theirs.extend(best_of(options.repeat, measure)?.inspect(|pair| show(pair.row())));
         }
         report.against_hypre.extend(theirs.iter().filter_map(|pair| pair.speedup(&ours, tolerance)));
@@ -95,9 +92,9 @@ fn best_of(repeats: u32, mut measure: impl FnMut() -> Result<Timings>) -> Result
     Ok(best.into_iter())
 }
 
-impl Equation<'_> {
+impl LinearSystem<'_> {
     /// The preconditioner is built once, and that time is part of each algorithm's set-up.
-    fn ours(&self, space: &mut Space, preconditioner: Preconditioner, algorithms: &[Algorithm]) -> Result<Timings> {
+    fn time_own(&self, space: &mut Space, preconditioner: Preconditioner, algorithms: &[Algorithm]) -> Result<Timings> {
         let Self { ranks, matrix, .. } = self;
         let (bytes_before, started, mut measurements) = (space.held_bytes() as f64, Instant::now(), Vec::new());
         // BiCGStab has no set-up of its own.
@@ -160,7 +157,7 @@ impl Equation<'_> {
     }
 
     /// The areas are all the same, so hypre's norm is that of our Krylov methods.
-    fn theirs(&self, hypre: &Hypre, aggressive: u8) -> Result<Measurement> {
+    fn time_hypre(&self, hypre: &Hypre, aggressive: u8) -> Result<Measurement> {
         let rhs = self.host_rhs.as_deref().unwrap_or_default();
         let outcome =
             hypre.solve(self.ranks, &self.matrix, rhs, self.options.tolerance, aggressive).map_err(refusal)?;
@@ -181,5 +178,59 @@ impl Equation<'_> {
         let flux = |i: usize| couplings[i].iter().map(|&(j, coupling)| coupling * (y[i] - y[j as usize])).sum::<f64>();
         let squares = (0..y.len()).map(|i| (rhs[i] - areas[i] * y[i] - flux(i)).powi(2)).sum::<f64>();
         Some((squares / rhs.iter().map(|value| value * value).sum::<f64>()).sqrt())
+    }
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[group(id = "solver options")]
+pub struct Options {
+    /// Hexagons along each side, of which about four fifths are wet
+    #[arg(long, value_name = "N", default_value_t = 256)]
+    size: u32,
+    /// Courant numbers of the gravity wave where the ocean is deepest
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "14,42", value_parser = within(0.0, 1e3))]
+    courant: Vec<f64>,
+    /// The reduction of the residual
+    #[arg(long, default_value = "1e-8", value_parser = within(1e-15, 0.1))]
+    tolerance: f64,
+    /// Which solvers; hypre brings its own preconditioner
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    #[arg(default_value = "Chebyshev,PCG,BiCGStab,hypre", value_parser = ["Chebyshev", "PCG", "BiCGStab", "hypre"])]
+    solver: Vec<String>,
+    /// Which preconditioners, with a block's size or a pattern's power after a colon
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_values_t = Preconditioner::SELECTION)]
+    preconditioner: Vec<Preconditioner>,
+    /// Take the best times of so many runs of each pair
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+    /// Also time each kernel, in a further solve
+    #[arg(long)]
+    profile: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn within(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("must be a number from {least:?} to {most:?}"))
+    }
+}
+
+impl Options {
+    fn wants_hypre(&self) -> bool {
+        self.solver.iter().any(|name| name.eq_ignore_ascii_case("hypre"))
+    }
+
+    /// hypre needs MPI even on one rank.
+    pub fn needs_mpi(&self) -> bool {
+        omega_decomp::HAS_MPI && self.wants_hypre() && omega_hypre::Hypre::load().is_ok()
+    }
+
+    fn algorithms(&self) -> Vec<Algorithm> {
+        let named =
+            |name: &String| Algorithm::ALL.into_iter().find(|known| known.to_string().eq_ignore_ascii_case(name));
+        self.solver.iter().filter_map(named).collect()
     }
 }

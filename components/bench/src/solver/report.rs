@@ -73,7 +73,7 @@ impl Measurement {
 }
 
 impl Report {
-    /// What comes before the rows.
+    /// The device, the problem and the titles of the table's columns.
     pub fn heading(&self) -> String {
         let Self { device, ranks, cells, tolerance, hypre, .. } = self;
         let hypre = hypre.as_ref().map_or_else(String::new, |hypre| format!("hypre      {hypre}\n"));
@@ -83,7 +83,7 @@ impl Report {
         )
     }
 
-    /// What comes after the rows.
+    /// A sentence for each comparison with hypre.
     pub fn conclusion(&self) -> String {
         let lines = String::from_iter(self.against_hypre.iter().map(|Speedup { courant, theirs, ours, ratio }| {
             format!("At Courant {courant}, {theirs} takes {ratio:.2} times as long as {ours}.\n")

@@ -14,13 +14,13 @@ const WARM_STEPS: u32 = 2;
 /// Vertical diffusivities, in m²/s. Only convection gives the first, and the background is a tenth of the second.
 const MIXING: [f64; 2] = [0.5, 1e-4];
 
-enum Driver {
+enum TimedRun {
     Alone(Box<Simulation>),
-    /// With the stress that it imports.
+    /// A coupled ocean, and the wind stress that it imports.
     Coupled(Box<CoupledOcean>, Vec<f64>),
 }
 
-impl Driver {
+impl TimedRun {
     fn start(benchmark: &Benchmark, platform: Platform, space: Space, folder: &Path, steps: u32) -> Result<Self> {
         let ((name, text), mut config) = (benchmark.workload.source(), benchmark.config(platform.overrides)?);
         let (overrides, step) = (benchmark.overrides(platform.overrides), config.clock(None)?.step);
@@ -111,22 +111,22 @@ pub fn measure(
     let most = [WARM_STEPS, options.steps, PROFILED_STEPS].map(|steps| steps.next_multiple_of(period)).iter().sum();
     let (folder, started) = (temporary_folder()?, Instant::now());
     let space = (platform.open)(benchmark.precision)?;
-    let mut driver = Driver::start(benchmark, platform, space, folder.path(), most)?;
+    let mut run = TimedRun::start(benchmark, platform, space, folder.path(), most)?;
     let startup = started.elapsed();
-    driver.advance(period, |steps| steps >= WARM_STEPS)?;
+    run.advance(period, |steps| steps >= WARM_STEPS)?;
     let warm_up = started.elapsed() - startup;
 
     let (written_before, started) = (bytes_in(folder.path()), Instant::now());
     let is_over = |steps| steps >= 2 && started.elapsed().as_secs_f64() >= options.seconds;
-    let steps = driver.advance(period, |steps| steps >= options.steps || is_over(steps))?;
+    let steps = run.advance(period, |steps| steps >= options.steps || is_over(steps))?;
     let seconds = started.elapsed().as_secs_f64() / f64::from(steps);
     let written_bytes = (bytes_in(folder.path()) - written_before) / f64::from(steps);
-    let peak_bytes = driver.simulation().model().space().peak_bytes() as f64;
+    let peak_bytes = run.simulation().model().space().peak_bytes() as f64;
 
     // The bytes that the kernels move are counted in further steps, as few as can be unless their times are wanted.
-    let started = Profile::start(driver.simulation().model().space());
-    let profiled = driver.advance(period, |taken| !options.profile || taken >= steps.min(PROFILED_STEPS))?;
-    let simulation = driver.simulation();
+    let started = Profile::start(run.simulation().model().space());
+    let profiled = run.advance(period, |taken| !options.profile || taken >= steps.min(PROFILED_STEPS))?;
+    let simulation = run.simulation();
     let profile = Profile::since(started, simulation.model().space(), profiled)?;
     let (cells, layers) = simulation.size();
     let (points, wet_points) =

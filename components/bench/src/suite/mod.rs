@@ -4,8 +4,8 @@ mod measure;
 mod rows;
 mod show;
 
+use crate::peer::Hardware;
 use crate::peer::{Peer, compare_with_omega};
-use crate::recorded::Hardware;
 use crate::workload::{Benchmark, Overhead};
 use exec_space::{Precision, Space};
 use omega_config::Ocean;

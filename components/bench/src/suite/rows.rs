@@ -1,6 +1,6 @@
 //! The rows of the two suites.
 
-use crate::recorded::Hardware;
+use crate::peer::Hardware;
 use crate::workload::Workload::{Layered, Single, Split, Stacked, Tiny};
 use crate::workload::{Benchmark, Overhead};
 use exec_space::Precision;

@@ -19,7 +19,7 @@ const COLUMNS: [(&str, &str, usize); 10] = [
     ("ratio", "ratio_to_omega", 7),
 ];
 
-/// A real has at least three digits.
+/// The text of a table's cell. A real number has at least three significant digits.
 fn cell(value: &Value) -> String {
     match (value, value.as_f64()) {
         (Value::String(text), _) => text.clone(),

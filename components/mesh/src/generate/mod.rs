@@ -6,7 +6,6 @@
 mod hexagons;
 mod icosahedral;
 mod relax;
-mod seeds;
 mod triangulation;
 mod trisk;
 mod variable;

@@ -38,8 +38,9 @@ pub enum Place {
     VertexLayers,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Values {
+    #[default]
     Real,
     NonNegative,
     Integer,

@@ -3,9 +3,8 @@
 //! The model keeps every running sum. This module says when a period begins and ends, and names the results.
 
 mod period;
-mod restart;
 
-pub use restart::add_running_sums;
+pub use period::add_running_sums;
 
 use crate::field::{Derivation, Field, Source};
 use crate::{Error, IoDecomposition, Request, WriteStream};
@@ -13,8 +12,7 @@ use itertools::Itertools;
 use ndarray::{Array2, arr2};
 use omega_calendar::Clock;
 use omega_physics::{FILL, Input, Model, Observable, Quantity, RunningSum};
-use period::AveragingPeriod;
-use restart::SavedSums;
+use period::{AveragingPeriod, SavedSums};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -24,7 +22,7 @@ pub struct Analysis {
     clock: Clock,
     periods: Vec<AveragingPeriod>,
     /// By the name of the field and the position of the tracer, as in [`Request::Analysed`].
-    products: HashMap<(String, usize), Product>,
+    sources: HashMap<(String, usize), ValueSource>,
     /// One for each period whose means cannot continue from the restart.
     pub warnings: Vec<String>,
 }
@@ -32,7 +30,7 @@ pub struct Analysis {
 /// Where the values of a derived field come from. A `period` is a position in [`Analysis::periods`], and an `item` one
 /// among its [counters](AveragingPeriod::counters). What the model does not compute is fill, in the `shape` of the field.
 #[derive(Clone, Copy)]
-enum Product {
+enum ValueSource {
     Instant(Observable),
     Mean { period: usize, sum: RunningSum, shape: (usize, usize) },
     SumTerm { sum: RunningSum, term: usize },
@@ -57,42 +55,41 @@ impl Analysis {
         mut context: AnalysisContext,
         restart: Option<&Path>,
     ) -> Result<Self, E> {
-        let (mut periods, mut products, mut stored) = (Vec::<AveragingPeriod>::new(), HashMap::new(), HashMap::new());
+        let (mut periods, mut sources, mut stored) = (Vec::<AveragingPeriod>::new(), HashMap::new(), HashMap::new());
         let restart = restart.filter(|_| streams.iter().any(WriteStream::holds_means));
         let saved = restart.map(|path| SavedSums::open(path, context.decomposition)).transpose()?;
         for field in streams.iter().flat_map(|stream| &stream.contents).filter(|field| field.derivation.is_some()) {
-            if products.contains_key(&(field.name.clone(), 0)) {
+            if sources.contains_key(&(field.name.clone(), 0)) {
                 continue;
             }
-            let mut declare =
-                |field: &Field, tracer, product| _ = products.insert((field.name.clone(), tracer), product);
+            let mut declare = |field: &Field, tracer, source| _ = sources.insert((field.name.clone(), tracer), source);
             let parts = context.observables(field.averaged().map_or(field, |(of, _)| of), &mut stored)?;
             let shape = field.part_shape(context.decomposition);
             let Some((_, named)) = field.averaged() else {
-                declare(field, 0, parts[0].map_or(Product::Undefined(shape), Product::Instant));
+                declare(field, 0, parts[0].map_or(ValueSource::Undefined(shape), ValueSource::Instant));
                 continue;
             };
             let period = periods.iter().position(|period| period.named == *named).unwrap_or(periods.len());
             if period == periods.len() {
                 periods.push(AveragingPeriod::new(named, &clock, saved.as_ref())?);
                 let counters = named.progress().into_iter().chain([named.steps()]).enumerate();
-                counters.for_each(|(item, counter)| declare(&counter, 0, Product::Counter { period, item }));
+                counters.for_each(|(item, counter)| declare(&counter, 0, ValueSource::Counter { period, item }));
             }
             for (tracer, part) in parts.into_iter().enumerate() {
-                let mut outputs = [Product::Undefined(shape); 3];
+                let mut outputs = [ValueSource::Undefined(shape); 3];
                 if let Some(part) = part {
                     let terms = periods[period].saved_terms(field, tracer, shape, saved.as_ref())?;
                     let sum = context.model.start_sum(part, &terms)?;
                     periods[period].sums.push(sum);
-                    let term = |term| Product::SumTerm { sum, term };
-                    outputs = [Product::Mean { period, sum, shape }, term(0), term(1)];
+                    let term = |term| ValueSource::SumTerm { sum, term };
+                    outputs = [ValueSource::Mean { period, sum, shape }, term(0), term(1)];
                 }
                 let fields = [field, &field.running_sum(0), &field.running_sum(1)];
-                fields.into_iter().zip(outputs).for_each(|(field, product)| declare(field, tracer, product));
+                fields.into_iter().zip(outputs).for_each(|(field, source)| declare(field, tracer, source));
             }
         }
         let warnings = periods.iter().filter_map(|period| period.warning(&clock, restart?)).collect();
-        Ok(Self { clock, periods, products, warnings })
+        Ok(Self { clock, periods, sources, warnings })
     }
 
     /// Adds the state at the end of `step` to the running sums. Call it after each step, before its output. Collective.
@@ -107,22 +104,24 @@ impl Analysis {
 
     /// What streams ask for at the end of `step`. A mean is fill unless its period has just ended. Collective.
     pub fn read(&self, model: &mut Model, requests: &[Request], step: u64) -> ModelResult<Vec<Array2<f64>>> {
-        let products = requests.iter().map(|request| match request {
-            Request::Model(quantity) => Product::Instant(Observable::Field(*quantity)),
-            Request::Analysed(name, tracer) => self.products[&(name.clone(), *tracer)],
+        let sources = requests.iter().map(|request| match request {
+            Request::Model(quantity) => ValueSource::Instant(Observable::Field(*quantity)),
+            Request::Analysed(name, tracer) => self.sources[&(name.clone(), *tracer)],
         });
-        let instants = products.clone().filter_map(|it| if let Product::Instant(it) = it { Some(it) } else { None });
+        let instants = sources.clone().filter_map(|it| if let ValueSource::Instant(it) = it { Some(it) } else { None });
         let mut instants = model.evaluate(&instants.collect_vec(), self.clock.seconds(step))?.into_iter();
-        let value = |product| match product {
-            Product::Instant(_) => Ok(instants.next().expect("each has a value")),
-            Product::Mean { period, sum, .. } if self.periods[period].is_complete => {
+        let value = |source| match source {
+            ValueSource::Instant(_) => Ok(instants.next().expect("each has a value")),
+            ValueSource::Mean { period, sum, .. } if self.periods[period].is_complete => {
                 model.mean(sum, self.periods[period].samples)
             }
-            Product::Mean { shape, .. } | Product::Undefined(shape) => Ok(Array2::from_elem(shape, FILL)),
-            Product::SumTerm { sum, term } => model.sum_term(sum, term),
-            Product::Counter { period, item } => Ok(arr2(&[[self.periods[period].counters(&self.clock, step)[item]]])),
+            ValueSource::Mean { shape, .. } | ValueSource::Undefined(shape) => Ok(Array2::from_elem(shape, FILL)),
+            ValueSource::SumTerm { sum, term } => model.sum_term(sum, term),
+            ValueSource::Counter { period, item } => {
+                Ok(arr2(&[[self.periods[period].counters(&self.clock, step)[item]]]))
+            }
         };
-        products.map(value).collect()
+        sources.map(value).collect()
     }
 }
 

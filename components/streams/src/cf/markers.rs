@@ -26,7 +26,7 @@ pub fn is_certain_marker(value: f64) -> bool {
 }
 
 /// Tells a marker from a value of a map that happens to equal one, by how often each occurs.
-pub(crate) struct MarkerSample {
+pub struct MarkerSample {
     stride: usize,
     /// How many values are passed over before the next sample.
     skipped: usize,

@@ -11,13 +11,9 @@ mod variable;
 
 pub(crate) use coordinates::Coordinate;
 pub use dataset::Dataset;
-pub(crate) use hyperslab::{blocks, indices, size, tiles};
-pub(crate) use markers::MarkerSample;
-pub use markers::{is_certain_marker, is_marker};
+pub use hyperslab::{blocks, indices, size, tiles};
+pub use markers::{MarkerSample, is_certain_marker, is_marker};
 pub(crate) use packing::Packing;
-pub(crate) use time::SAME_TIME;
-pub use time::Timeline;
-pub use units::Conversion;
-pub(crate) use units::Unit;
-pub(crate) use variable::{Attribute, Direction, text};
-pub use variable::{Axis, Role, Storage, Variable};
+pub use time::{SAME_TIME, Timeline};
+pub use units::{Conversion, Unit};
+pub use variable::{Attribute, Axis, Direction, Role, Storage, Variable, text};

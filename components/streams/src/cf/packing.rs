@@ -94,23 +94,13 @@ fn default_fill(kind: &NcVariableType) -> Option<f64> {
 
 /// `missing_value` may be a list, and a number that was typed into `ncatted` may have become text.
 fn numbers(value: AttributeValue) -> Vec<f64> {
-    fn widen<T: Into<f64>>(values: Vec<T>) -> Vec<f64> {
-        values.into_iter().map(T::into).collect()
+    macro_rules! with_lists {
+        ($($list:ident),*) => {
+            match value {
+                $(AttributeValue::$list(values) => values.into_iter().map(|value| value as f64).collect(),)*
+                single => Vec::from_iter(f64::try_from(single.clone()).ok().or_else(|| text(single)?.parse().ok())),
+            }
+        };
     }
-    match value {
-        AttributeValue::Uchars(values) => widen(values),
-        AttributeValue::Schars(values) => widen(values),
-        AttributeValue::Ushorts(values) => widen(values),
-        AttributeValue::Shorts(values) => widen(values),
-        AttributeValue::Uints(values) => widen(values),
-        AttributeValue::Ints(values) => widen(values),
-        AttributeValue::Ulonglongs(values) => values.into_iter().map(|value| value as f64).collect(),
-        AttributeValue::Longlongs(values) => values.into_iter().map(|value| value as f64).collect(),
-        AttributeValue::Floats(values) => widen(values),
-        AttributeValue::Doubles(values) => values,
-        AttributeValue::Str(_) | AttributeValue::Strs(_) => {
-            Vec::from_iter(text(value).and_then(|text| text.parse().ok()))
-        }
-        single => Vec::from_iter(f64::try_from(single)),
-    }
+    with_lists!(Uchars, Schars, Ushorts, Shorts, Uints, Ints, Ulonglongs, Longlongs, Floats, Doubles)
 }

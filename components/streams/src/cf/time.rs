@@ -13,7 +13,7 @@ const REFORM: &str = "1582-10-15";
 const MOST_MONTHS: i128 = 1 << 16;
 
 /// Times within this many seconds are equal, as in Omega. A double resolves no finer after a few thousand years.
-pub(crate) const SAME_TIME: f64 = 1e-5;
+pub const SAME_TIME: f64 = 1e-5;
 
 /// The times of a file's records.
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use netcdf::AttributeValue;
 use netcdf::types::{FloatType, NcVariableType};
 use std::ops::Range;
 
-/// Omega's names with those of MPAS-Ocean that no rule gives. A thickness there is geometric.
+/// Omega's names and MPAS-Ocean's, where [`mpas_name`] cannot derive them. MPAS-Ocean's thicknesses are geometric.
 const MPAS_OCEAN: [(&str, &str); 8] = [
     ("PseudoThickness", "layerThickness"),
     ("RefPseudoThickness", "restingThickness"),
@@ -20,7 +20,7 @@ const MPAS_OCEAN: [(&str, &str); 8] = [
     ("SfcStressMeridional", "windStressMeridional"),
 ];
 
-pub(crate) type Attribute = (String, AttributeValue);
+pub type Attribute = (String, AttributeValue);
 
 /// What a dimension counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +38,7 @@ pub enum Role {
 impl Role {
     pub const HORIZONTAL: [Self; 3] = [Self::Cells, Self::Edges, Self::Vertices];
 
-    /// What one of them is called.
+    /// The singular noun that messages use.
     pub fn noun(self) -> &'static str {
         match self {
             Self::Time => "record",
@@ -81,7 +81,7 @@ pub enum Storage {
     Double,
     Single,
     Integer,
-    /// They are read as their codes.
+    /// Text, which is read as the code of each byte.
     Characters,
     /// Strings and the user-defined types of NetCDF-4, which are not read as numbers.
     Other,
@@ -89,13 +89,13 @@ pub enum Storage {
 
 /// Which way a height, a depth or a flux counts as positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Direction {
+pub enum Direction {
     Up,
     Down,
 }
 
 impl Direction {
-    /// What a CF standard name implies.
+    /// The direction that a CF standard name implies, as `depth` does.
     pub fn of_standard_name(name: &str) -> Option<Self> {
         name.split('_').find_map(|word| match word {
             "depth" | "downward" => Some(Self::Down),
@@ -203,12 +203,12 @@ impl Variable {
         self.axes.iter().find(|axis| axis.role == role).map(|axis| axis.length)
     }
 
-    /// All of each axis.
+    /// The hyperslab of the whole variable.
     pub(crate) fn extents(&self) -> Vec<Range<usize>> {
         self.axes.iter().map(|axis| 0..axis.length).collect()
     }
 
-    /// One record, and all of each other axis.
+    /// The hyperslab of one record.
     pub fn record(&self, index: usize) -> Vec<Range<usize>> {
         self.axes.iter().map(|axis| if axis.role == Role::Time { index..index + 1 } else { 0..axis.length }).collect()
     }
@@ -236,7 +236,7 @@ impl Variable {
 }
 
 /// The text of an attribute, without the blanks and nulls that Fortran and C leave at its end.
-pub(crate) fn text(value: AttributeValue) -> Option<String> {
+pub fn text(value: AttributeValue) -> Option<String> {
     let text = match value {
         AttributeValue::Str(text) => text,
         AttributeValue::Strs(mut texts) if texts.len() == 1 => texts.remove(0),

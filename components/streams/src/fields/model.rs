@@ -4,7 +4,7 @@ use super::*;
 use crate::field::{Field, PROVISIONAL, Source};
 use omega_physics::{Declaration, Place, Quantity, Role, SALINITY, TEMPERATURE, declarations};
 
-/// Those that the model declares, in the order of the manual.
+/// The fields that the model declares, in the order of the manual.
 pub(crate) fn fields() -> Vec<Field> {
     declarations().iter().map(declared).collect()
 }

@@ -3,15 +3,16 @@
 pub mod classic;
 pub mod hdf5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Encoding {
     pub format: Format,
     pub precision: Precision,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
     Cdf1,
+    #[default]
     Cdf5,
     NetCdf4,
     /// NetCDF-4 with shuffle and deflate.
@@ -19,8 +20,9 @@ pub enum Format {
 }
 
 /// The precision of real fields in a file. `time` is always double.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
     Single,
+    #[default]
     Double,
 }

@@ -26,7 +26,7 @@ const OF_SIZE_ONE: [&str; 8] = [
 ];
 
 /// The wet layers of each file's cells, edges or vertices, where they are known.
-pub type Water<'a> = &'a dyn Fn(Role) -> [Option<&'a WetLayers>; 2];
+pub type WetLookup<'a> = &'a dyn Fn(Role) -> [Option<&'a WetLayers>; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
@@ -71,9 +71,9 @@ pub struct Comparison {
     /// The positions in A and in B of the records that both have.
     pub records: Vec<[usize; 2]>,
     /// The fields that only A has, and those that only B has.
-    pub lone_fields: [Vec<String>; 2],
-    pub lone_records: [Vec<usize>; 2],
-    /// What both have, but in forms that cannot be compared.
+    pub unmatched_fields: [Vec<String>; 2],
+    pub unmatched_records: [Vec<usize>; 2],
+    /// A message for each variable that both files have, but in forms that cannot be compared.
     pub conflicts: Vec<String>,
     /// Strings, user-defined types and groups.
     pub unread: Vec<String>,
@@ -84,7 +84,7 @@ impl Comparison {
     pub fn new(
         files: [&Dataset; 2],
         pairing: Pairing,
-        water: Water,
+        water: WetLookup,
         wanted: impl Fn(&Variable) -> bool,
     ) -> Result<Self> {
         let mut comparison = Self::default();
@@ -99,10 +99,10 @@ impl Comparison {
                 || b.iter().position(|other| mpas_name(&other.name) == mpas_name(&own.name) && is_free(other));
             match b.iter().position(|other| other.name == own.name).or_else(respelt) {
                 Some(position) => comparison.add(files, [own, b.remove(position)], water)?,
-                None => comparison.lone_fields[0].push(own.name.clone()),
+                None => comparison.unmatched_fields[0].push(own.name.clone()),
             }
         }
-        comparison.lone_fields[1] = b.iter().map(|variable| variable.name.clone()).collect();
+        comparison.unmatched_fields[1] = b.iter().map(|variable| variable.name.clone()).collect();
         comparison.unread.extend(files.iter().flat_map(|file| file.groups()).map(|group| group + "/"));
         comparison.set_scales();
         Ok(comparison)
@@ -138,18 +138,18 @@ impl Comparison {
         for pair in a.merge_join_by(b, order) {
             match pair {
                 EitherOrBoth::Both((a, _), (b, _)) => self.records.push([a, b]),
-                EitherOrBoth::Left((a, _)) => self.lone_records[0].push(a),
-                EitherOrBoth::Right((b, _)) => self.lone_records[1].push(b),
+                EitherOrBoth::Left((a, _)) => self.unmatched_records[0].push(a),
+                EitherOrBoth::Right((b, _)) => self.unmatched_records[1].push(b),
             }
         }
         // A file with no time dimension, as input may be, stands for one record.
         if matches!(files.map(|file| file.length(Role::Time)), [None, Some(1)] | [Some(1), None]) {
-            (self.records, self.lone_records) = (vec![[0, 0]], Default::default());
+            (self.records, self.unmatched_records) = (vec![[0, 0]], Default::default());
         }
         Ok(timelines.map(|timeline| timeline.map_or(Vec::new(), |timeline| timeline.names)))
     }
 
-    fn add(&mut self, files: [&Dataset; 2], variables: [&Variable; 2], water: Water) -> Result {
+    fn add(&mut self, files: [&Dataset; 2], variables: [&Variable; 2], water: WetLookup) -> Result {
         let (name, storages) = (&variables[0].name, variables.map(|variable| variable.storage));
         if storages == [Storage::Other; 2] {
             self.unread.push(name.clone());

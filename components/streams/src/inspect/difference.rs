@@ -2,7 +2,7 @@
 
 use omega_physics::FILL;
 
-/// The mean size, the root mean square and the greatest size.
+/// The mean magnitude, the root mean square and the greatest magnitude.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Norms {
     pub l1: f64,
@@ -34,7 +34,7 @@ impl Sums {
 pub struct Difference<Place> {
     /// Pairs of finite numbers, which are those in the norms.
     pub compared: u64,
-    /// Those of them that are not equal.
+    /// The compared pairs that are not equal.
     pub unequal: u64,
     /// Pairs that are both NaN, or the same infinity.
     pub shared_non_finite: u64,

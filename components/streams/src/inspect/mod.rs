@@ -6,7 +6,7 @@ mod geometry;
 mod wet;
 
 pub use crate::cf::{Axis, Conversion, Dataset, Role, Storage, Timeline, Variable};
-pub use compare::{Comparison, FieldDifference, Pairing, Water};
+pub use compare::{Comparison, FieldDifference, Pairing, WetLookup};
 pub use difference::{Difference, Norms};
 pub use geometry::Geometry;
 pub use wet::WetLayers;

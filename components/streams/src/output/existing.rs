@@ -1,16 +1,17 @@
 //! What a job does about the files that exist before it first writes under their names.
 
-use super::OutputContext;
 use super::series::Series;
+use super::{Output, OutputContext};
 use crate::cf::SAME_TIME;
 use crate::commit::{WriteEntry, config_hash, set_aside};
-use crate::{Error, FileRegistry, IfExists, Provenance, Result, RunHistory, Timing, WriteStream, config_of};
+use crate::{Error, IfExists, Provenance, Result, RunHistory, Timing, WriteStream, config_of};
+use itertools::Itertools;
 use omega_calendar::Instant;
 use std::path::{Path, PathBuf};
 
 /// What to do with the file at a stream's path. The default is to write a new file there.
 #[derive(Default)]
-pub(super) struct Existing {
+pub(super) struct ExistingFile {
     /// Its records, if the stream appends to it.
     pub series: Option<Series>,
     /// Why it must be kept as `NAME.old`, if it must.
@@ -19,7 +20,7 @@ pub(super) struct Existing {
 
 const HAS_LATER_RECORDS: &str = "had records after the start of this job";
 
-impl Existing {
+impl ExistingFile {
     /// A new file, for which the old one is kept if there is a `reason`.
     fn replaced(reason: impl Into<Option<&'static str>>) -> Self {
         Self { series: None, kept: reason.into() }
@@ -114,23 +115,20 @@ fn refuse_file_of_other_run(path: &Path, stream: &WriteStream, context: &OutputC
 /// of this job, and that it will not write. Each list is sorted.
 #[derive(Default)]
 pub struct StaleFiles {
-    /// Those of another simulation, which would pass for this job's.
+    /// The files of another simulation, which would pass for this job's.
     pub foreign: Vec<PathBuf>,
-    /// Those of the same simulation, or of a stream that is to replace files as Omega does.
+    /// The files of the same simulation, or of a stream that is to replace files as Omega does.
     pub staying: Vec<PathBuf>,
 }
 
-impl StaleFiles {
-    pub(super) fn find(
-        earlier: &RunHistory,
-        streams: &[&WriteStream],
-        OutputContext { clock, run, .. }: &OutputContext,
-        registry: &FileRegistry,
-    ) -> Self {
-        let mut stale = Self::default();
-        for (path, writes) in &earlier.writes {
-            let names_it = |it: &&&WriteStream| !it.is_restart && it.filename.has_time() && it.filename.matches(path);
-            let Some(stream) = streams.iter().find(names_it) else { continue };
+impl Output {
+    /// The files that this job would leave of the `earlier` run, whose journal it takes over. For the root.
+    pub fn stale_files(&self, earlier: &RunHistory) -> StaleFiles {
+        let (OutputContext { clock, run, .. }, mut stale) = (&*self.context, StaleFiles::default());
+        let Some(registry) = &self.registry else { return stale };
+        for (path, writes) in earlier.writes.iter().sorted_by_key(|(path, _)| *path) {
+            let names_it = |it: &&WriteStream| !it.is_restart && it.filename.has_time() && it.filename.matches(path);
+            let Some(stream) = self.streams.iter().map(|it| &*it.stream).find(names_it) else { continue };
             let is_later = writes.iter().all(|write| write.time > clock.seconds(0) || !run.is_continued);
             if !is_later || !path.exists() || registry.is_written(path) || registry.is_read(path) {
                 continue;
@@ -139,11 +137,11 @@ impl StaleFiles {
             let stays = stream.if_exists == IfExists::Replace || !is_foreign();
             if stays { &mut stale.staying } else { &mut stale.foreign }.push(path.clone());
         }
-        stale.foreign.sort();
-        stale.staying.sort();
         stale
     }
+}
 
+impl StaleFiles {
     /// Renames the foreign ones to `NAME.old`, for the run of this [name](crate::RunContext::name).
     pub fn set_aside(&self, run: &str) -> Result {
         self.foreign.iter().try_for_each(|path| set_aside(run, path))

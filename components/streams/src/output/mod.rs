@@ -14,9 +14,9 @@ pub use record::{Request, StepValues};
 use crate::commit::first_free;
 use crate::dimension::{Dimension, SCALAR};
 use crate::stream::{LOOKAHEAD, Schedule};
-use crate::{Error, FileRegistry, IfExists, Journal, Result, RunHistory, Timing, WriteStream, Written};
+use crate::{Error, FileRegistry, IfExists, Journal, Result, Timing, WriteStream, Written};
 use context::WriteTask;
-use existing::Existing;
+use existing::ExistingFile;
 use ndarray::Array2;
 use omega_physics::Input;
 use std::collections::HashSet;
@@ -28,7 +28,7 @@ use writer_thread::WriterThread;
 /// Records are written while the model goes on, those of one step at a time. Dropping this waits for them.
 pub struct Output {
     streams: Vec<ScheduledStream>,
-    /// Only the root has one, since it alone touches the files.
+    /// Only the root has a registry, since it alone touches the files.
     registry: Option<FileRegistry>,
     context: Arc<OutputContext>,
     writer: Arc<Mutex<WriterThread>>,
@@ -155,13 +155,6 @@ impl Output {
         Ok(warnings)
     }
 
-    /// The files that this job would leave of the `other` run, whose journal it takes over. For the root.
-    pub fn stale_files(&self, other: &RunHistory) -> StaleFiles {
-        let streams = Vec::from_iter(self.streams.iter().map(|scheduled| &*scheduled.stream));
-        let find = |registry| StaleFiles::find(other, &streams, &self.context, registry);
-        self.registry.as_ref().map(find).unwrap_or_default()
-    }
-
     /// Waits for the records that are being written.
     pub fn flush(&mut self) -> Result<Vec<Written>> {
         let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -208,7 +201,7 @@ impl ScheduledStream {
 
     fn check_file(&self, path: &Path, context: &OutputContext, registry: &mut FileRegistry) -> Result {
         self.reserve(path, registry)?;
-        Existing::of(path, &self.stream, context).map(drop)
+        ExistingFile::of(path, &self.stream, context).map(drop)
     }
 
     fn reserve(&self, path: &Path, registry: &mut FileRegistry) -> Result {

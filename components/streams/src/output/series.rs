@@ -5,7 +5,7 @@ use crate::commit::{FileVersion, config_hash};
 use crate::names::{CONFIG, SIMULATION_TIME, TIME, TIME_BOUNDS};
 use crate::write::{Header, NcResult, Writer, failure};
 use crate::{Context, Field, Lineage, Result, WriteStream};
-use omega_calendar::{Alarm, Clock, Instant, Interval, Period};
+use omega_calendar::{Alarm, Clock, Error, Instant, Interval, Period};
 use std::path::Path;
 
 /// Writes the time of a `record`, in seconds since the origin of its file's time axis. A snapshot has one of the
@@ -24,7 +24,7 @@ pub fn put_time(file: &mut Writer, header: &Header, record: usize, times: &[f64]
 pub struct Series {
     /// The origin of the file's time axis, which an earlier job may have set.
     pub origin: Instant,
-    /// How many records stay.
+    /// The number of records that the job keeps.
     pub records: usize,
     /// How many records after those are later than the start of this job.
     pub superseded: usize,
@@ -59,15 +59,15 @@ impl Series {
         is_cold_start: bool,
     ) -> Result<(Self, Option<Instant>)> {
         let (version, file) = (FileVersion::of(path)?, Dataset::open(path)?);
-        let refuse = |problem: String| file.error(format!("cannot append: {problem}; move the file, or name another"));
+        let refusal = |problem: String| file.error(format!("cannot append: {problem}; move the file, or name another"));
         let axis = file.time_axis(clock.calendar)?.filter(|it| file.is_unlimited(TIME) && it.unit == Interval::SECOND);
-        let axis = axis.ok_or_else(|| refuse("it has no unlimited time axis in seconds".into()))?;
+        let axis = axis.ok_or_else(|| refusal("it has no unlimited time axis in seconds".into()))?;
         let is_absent_copy = |field: &Field| field.copied().is_some() && file.named(&field.name).is_none();
         for (_, variable) in stream.contents.iter().zip(&header.variables).filter(|(field, _)| !is_absent_copy(field)) {
-            mismatch(&file, variable).map_or(Ok(()), |problem| Err(refuse(problem)))?;
+            mismatch(&file, variable).map_or(Ok(()), |problem| Err(refusal(problem)))?;
         }
         if let Some(other) = file.variables.iter().find(|it| header.variables.iter().all(|own| own.name != it.name)) {
-            return Err(refuse(format!("it holds {}, which Contents does not list", other.name)));
+            return Err(refusal(format!("it holds {}, which Contents does not list", other.name)));
         }
 
         let latest = if stream.writes_initial_state { -SAME_TIME } else { SAME_TIME };
@@ -120,13 +120,12 @@ impl Series {
 fn mismatch(file: &Dataset, needed: &Variable) -> Option<String> {
     let name = &needed.name;
     let Some(found) = file.named(name) else { return Some(format!("it lacks {name}, which Contents lists")) };
-    if found.kind != needed.kind {
-        return Some(format!("its {name} has another Precision"));
-    } else if !found.axes.iter().map(|axis| &axis.name).eq(needed.axes.iter().map(|axis| &axis.name)) {
-        return Some(format!("its {name} has other dimensions"));
+    let has_same_axes = found.axes.iter().map(|axis| &axis.name).eq(needed.axes.iter().map(|axis| &axis.name));
+    match found.axes.iter().zip(&needed.axes).find(|(a, b)| a.role != Role::Time && a != b) {
+        _ if found.kind != needed.kind => Some(format!("its {name} has another Precision")),
+        _ if !has_same_axes => Some(format!("its {name} has other dimensions")),
+        pair => pair.map(|(own, run)| format!("its {} is {}, but {} in this run", own.name, own.length, run.length)),
     }
-    let (found, needed) = found.axes.iter().zip(&needed.axes).find(|(a, b)| a.role != Role::Time && a != b)?;
-    Some(format!("its {} is {}, but {} in this run", found.name, found.length, needed.length))
 }
 
 /// The upper bound of each of the file's `records`, if it has bounds.
@@ -141,12 +140,7 @@ fn period_ends(file: &Dataset, origin: Instant, records: usize) -> Result<Option
 
 /// The bounds, in seconds since the `origin`, of time means that a file stamps with their `ends`, as those of Omega and
 /// of this program's first release do. Each began with the step that ended the one before.
-fn implied_bounds(
-    ends: &[Instant],
-    period: Period,
-    origin: Instant,
-    clock: &Clock,
-) -> Result<Vec<[f64; 2]>, omega_calendar::Error> {
+fn implied_bounds(ends: &[Instant], period: Period, origin: Instant, clock: &Clock) -> Result<Vec<[f64; 2]>, Error> {
     let alarm = Alarm::new(clock.calendar, origin, period)?;
     let bounds = ends.iter().enumerate().map(|(record, &end)| {
         // A period may be shorter than a step, and the step may since have been shortened.

@@ -3,7 +3,7 @@
 //! The root's thread writes. Those of the other ranks send it their rows.
 
 use super::context::{OutputContext, WriteTask};
-use super::existing::Existing;
+use super::existing::ExistingFile;
 use super::series::Series;
 use crate::commit::{Committer, FileVersion, ShadowCopy, TempFile, WriteEntry, Written, config_hash, keep_old};
 use crate::fingerprint::checksum;
@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub(super) struct WriterThread {
     context: Arc<OutputContext>,
     pub committer: Committer,
-    /// By the name of the stream.
+    /// The file that each stream last wrote, by the stream's name.
     latest: HashMap<String, LatestFile>,
     /// The header of each stream that has appended, by its name.
     headers: HashMap<String, Header>,
@@ -108,13 +108,13 @@ impl WriterThread {
         let (series, shadow) = latest.map_or((None, None), |latest| (latest.series, latest.shadow));
         let is_new = !path.exists();
         let is_as_left = |version: &FileVersion| version.require(path, false).is_ok();
-        let Existing { series, kept } = match series.or(self.earlier.remove(path).filter(|_| !is_new)) {
+        let ExistingFile { series, kept } = match series.or(self.earlier.remove(path).filter(|_| !is_new)) {
             Some(series) => {
                 series.version.map(|version| version.require(path, false)).transpose()?;
-                Existing { series: Some(series), kept: None }
+                ExistingFile { series: Some(series), kept: None }
             }
-            None if self.replaceable.get(path).is_some_and(is_as_left) => Existing::default(),
-            None => Existing::of(path, stream, &context)?,
+            None if self.replaceable.get(path).is_some_and(is_as_left) => ExistingFile::default(),
+            None => ExistingFile::of(path, stream, &context)?,
         };
         let (series, stamp) = (series.unwrap_or(Series::empty(context.clock.origin)), context.stamp(*step));
         // A file has the lineage of its last record, so it is made anew when the settings change.

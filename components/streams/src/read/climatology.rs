@@ -1,6 +1,6 @@
 //! The variables of a climatology, in the units of the model.
 
-use super::components::Component;
+use super::meaning::Component;
 use super::{InputFile, LatLonField, ReadRules, VariableQuery};
 use crate::Result;
 use crate::cf::{Conversion, Direction, MarkerSample, Storage, Unit};
@@ -87,9 +87,9 @@ pub struct Observed {
 
 /// One level of an [`Observed`] variable. Many files hold 0 on land, and do not say so.
 pub struct Level {
-    /// With each 0 as a value.
+    /// The level with each 0 taken as a value.
     pub raster: Raster,
-    /// With each 0 as a missing value, if there is any 0.
+    /// The level with each 0 taken as a missing value, if there is any 0.
     pub without_zeros: Option<Array2<f32>>,
 }
 

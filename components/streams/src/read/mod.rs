@@ -1,21 +1,16 @@
 //! The input of a run.
 
-mod blocks;
 mod climatology;
-mod components;
 mod connectivity;
 mod field_reader;
 mod first_release;
-mod geographic;
 mod lat_lon;
 mod maps;
+mod meaning;
 mod mesh;
-mod model_units;
 mod mpas_ocean;
 mod order;
 mod raster;
-mod restart;
-mod scales;
 mod state;
 mod vertical;
 
@@ -24,13 +19,11 @@ pub(crate) use field_reader::FieldReader;
 pub use first_release::{InputFile, ReadRules};
 pub use lat_lon::{LatLonField, VariableQuery};
 pub use maps::{TOPOGRAPHY, read_cell_widths, read_elevation, read_relief};
-pub use mesh::{Inspection, inspect_mesh};
-pub use mesh::{read_mesh, read_mesh_with_notes};
+pub use meaning::Scales;
+pub use mesh::{Inspection, inspect_mesh, read_mesh, read_mesh_with_notes};
 pub use mpas_ocean::{MpasOcean, read_mpas_ocean};
 pub use order::require_same_order;
-pub use restart::restart_time;
-pub use scales::Scales;
-pub use state::{PartialState, read_forcing};
+pub use state::{PartialState, read_forcing, restart_time};
 pub use vertical::{count_partial_cells, read_floor, read_vertical_grid, read_wet_layers};
 
 use crate::Field;

@@ -26,7 +26,7 @@ pub fn require_same_order(path: &Path, rows: &IoDecomposition, mesh: &Mesh, mesh
 
 /// The cells or the edges of a mesh.
 struct Elements<'a, L> {
-    /// How the names of their variables end.
+    /// `Cell` or `Edge`, as in the names of their variables.
     kind: &'static str,
     dimension: Dimension,
     points: &'a Points<L>,

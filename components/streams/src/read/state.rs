@@ -1,14 +1,15 @@
-//! The state and the forcing.
+//! The state, the time of a restart, and the forcing.
 
 use super::{FieldReader, ReadStream, Scales};
-use crate::cf::Conversion;
+use crate::cf::{Conversion, Dataset};
 use crate::fields::{CELL, CELL_LAYER, EDGE_LAYER, TRACER_CELL};
-use crate::names::RESTART_VERSION;
-use crate::{IoDecomposition, Result};
+use crate::names::{RESTART_VERSION, SIMULATION_TIME};
+use crate::{Context, IoDecomposition, Result};
 use ndarray::{Array1, Array2};
+use omega_calendar::{Calendar, Instant};
 use omega_physics::{FILL, Forcing, Role, SALINITY, Settings, State, TEMPERATURE, declarations, needed_forcing};
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// As much of a state as has been supplied. A later stream overrides an earlier one.
 #[derive(Debug, Default)]
@@ -18,7 +19,7 @@ pub struct PartialState {
     pub surface_pressure: Option<Array1<f64>>,
     /// By name, the states of the stepper and the processes that go with `velocity`.
     pub restored: BTreeMap<String, Array1<f64>>,
-    /// By the name of the tracer.
+    /// The values of each tracer, by its name.
     pub tracers: HashMap<String, Array2<f64>>,
     pub restoring_targets: HashMap<String, Array1<f64>>,
     pub scales: Scales,
@@ -135,4 +136,29 @@ pub fn read_forcing(
             decomposition.ranks.any(pairs.any(|(first, later)| first != later && !(first.is_nan() && later.is_nan())));
     }
     Ok((Forcing { fields: names.iter().copied().zip(first).collect() }, varies))
+}
+
+/// The time of the last record, if the file gives one. `time` supplies the fraction that `SimulationTime` lacks.
+pub fn restart_time(path: &Path, calendar: Calendar) -> Result<Option<Instant>> {
+    let file = Dataset::open(path)?;
+    let exact = file.time_axis(calendar)?.and_then(|axis| axis.records.last().copied());
+    let Some(text) = file.text_attribute(&[SIMULATION_TIME])? else {
+        return if exact.is_some() { Ok(exact) } else { last_xtime(&file, calendar) };
+    };
+    let rounded = calendar.parse(&text).context(path, format_args!("{SIMULATION_TIME} is \"{text}\""))?;
+    if let Some(last) = exact.filter(|&exact| (exact - rounded).seconds().abs() > 1.0).map(|it| calendar.date(it)) {
+        refuse!(file, "{SIMULATION_TIME} is {text}, but the last record of time is {last}");
+    }
+    Ok(exact.or(Some(rounded)))
+}
+
+/// The last date in MPAS's `xtime`. Without one, a `time` that cannot be read is refused.
+fn last_xtime(file: &Dataset, calendar: Calendar) -> Result<Option<Instant>> {
+    match (file.text_dates("xtime")?.pop().filter(|date| !date.is_empty()), file.variable("time")) {
+        (Some(date), _) => calendar.parse(&date).map(Some).context(file.path(), format_args!("xtime is \"{date}\"")),
+        (None, Some(time)) if time.units.contains(" since ") => {
+            Err(file.error(format!("the units of {} are \"{}\", which cannot be understood", time.name, time.units)))
+        }
+        _ => Ok(None),
+    }
 }

@@ -1,19 +1,17 @@
 //! An output stream: some fields, and when and where to write them.
 
-mod estimate;
 mod schedule;
 mod template;
 
-pub use estimate::OutputEstimate;
-pub(crate) use schedule::{LOOKAHEAD, Schedule};
+pub use schedule::{LOOKAHEAD, OutputEstimate, Schedule};
 pub use template::Template;
 
-use crate::{Encoding, Field, Format, Precision};
+use crate::{Encoding, Field};
 use omega_calendar::{Instant, Period};
 use std::ops::Range;
 use std::path::PathBuf;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct WriteStream {
     pub name: String,
     pub filename: Template,
@@ -38,20 +36,7 @@ pub struct WriteStream {
 impl WriteStream {
     /// A stream of CDF-5 files in double precision that replaces no file.
     pub fn new(name: &str, filename: Template, timing: Timing, contents: Vec<Field>) -> Self {
-        Self {
-            name: name.into(),
-            filename,
-            pointer: None,
-            if_exists: IfExists::Fail,
-            encoding: Encoding { format: Format::Cdf5, precision: Precision::Double },
-            timing,
-            file_period: None,
-            window: None,
-            writes_initial_state: false,
-            contents,
-            is_restart: false,
-            names_means_by_end: false,
-        }
+        Self { name: name.into(), filename, timing, contents, ..Self::default() }
     }
 
     /// Whether it also writes the restart of a job that stops early. A restart of a fixed time must not be overwritten.
@@ -73,7 +58,7 @@ impl WriteStream {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Timing {
     Every(Period),
     /// After the first step of the job.
@@ -83,11 +68,13 @@ pub enum Timing {
     /// Only through [`crate::Output::demand`].
     OnDemand,
     /// For a restart that is written only when a job stops early.
+    #[default]
     Never,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum IfExists {
+    #[default]
     Fail,
     Replace,
     Append,

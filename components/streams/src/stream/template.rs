@@ -4,7 +4,7 @@ use omega_calendar::{Calendar, Date, Instant, Interval};
 use std::path::{Path, PathBuf};
 
 /// A path in which the first `$Y`, `$M`, `$D`, `$h`, `$m`, `$s`, `$SimTime` and `$WallTime` stand for the time.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Template(pub String);
 
 const SHORT_TOKENS: [&str; 6] = ["$Y", "$M", "$D", "$h", "$m", "$s"];

@@ -22,7 +22,7 @@ const COPY_BLOCK: usize = 1 << 20;
 /// An open file. Each function that opens one passes it to `fill`, and then closes it.
 pub enum Writer<'a> {
     Library(&'a mut FileMut),
-    /// With a buffer for the bytes of each write.
+    /// The next record of a classic file, and a buffer for the bytes of each write.
     Classic(&'a PendingRecord, Vec<u8>),
 }
 

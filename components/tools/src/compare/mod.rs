@@ -91,19 +91,19 @@ pub fn compare(options: &Options) -> Result<(String, u8)> {
     let passed_over =
         Vec::from_iter(shared.filter(|variable| is_passed_over(variable)).map(|variable| variable.name.clone()));
 
-    let Comparison { fields, lone_fields, lone_records, conflicts, .. } = &comparison;
+    let Comparison { fields, unmatched_fields, unmatched_records, conflicts, .. } = &comparison;
     let has_records = |variable: &Variable| variable.length(Role::Time).is_some();
     let both_have_records = files.iter().all(|file| file.variables.iter().filter(is_asked).any(has_records));
-    let has_lone_fields = lone_fields.iter().any(|names| !names.is_empty());
-    let has_lone_records = both_have_records && lone_records.iter().any(|records| !records.is_empty());
+    let has_unmatched_fields = unmatched_fields.iter().any(|names| !names.is_empty());
+    let has_unmatched_records = both_have_records && unmatched_records.iter().any(|records| !records.is_empty());
     let is_same = conflicts.is_empty()
         && fields.iter().all(|field| options.passes(field))
-        && (options.common || !has_lone_fields && !has_lone_records);
+        && (options.common || !has_unmatched_fields && !has_unmatched_records);
     // That two histories are on the same mesh says nothing of their oceans.
     let counts =
         |field: &FieldDifference| field.difference.compared > 0 && (has_records(&field.variable) || !both_have_records);
     if is_same && !fields.iter().any(counts) {
-        let reason = if has_lone_records && comparison.records.is_empty() {
+        let reason = if has_unmatched_records && comparison.records.is_empty() {
             "they have no time in common; --ignore-time pairs records by position"
         } else if !passed_over.is_empty() {
             "they share only diagnostics, which Omega leaves over from inside its step; --field compares one all the same"
@@ -126,7 +126,7 @@ pub fn compare(options: &Options) -> Result<(String, u8)> {
     Ok((if options.json { format!("{:#}\n", report.json()) } else { report.text() }, u8::from(!is_same)))
 }
 
-/// Both models write the attribute `SimulationTime`, and this one its name as well.
+/// Both models write the attribute `SimulationTime`, and only this one names itself in `source`.
 fn is_omega_against_ours(files: [&Dataset; 2]) -> bool {
     let is_ours = |file: &Dataset| file.attribute("source").is_some_and(|source| source.starts_with("omega "));
     files.iter().all(|file| file.is_output()) && is_ours(files[0]) != is_ours(files[1])

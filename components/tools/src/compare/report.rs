@@ -26,7 +26,7 @@ pub struct Report<'a> {
 }
 
 /// Where a field differs most.
-struct Worst {
+struct Mismatch {
     /// What each index counts, and the index from 1.
     indices: Vec<(String, usize)>,
     time: Option<String>,
@@ -42,14 +42,14 @@ impl<'a> Report<'a> {
         Some(period.map_or(instant, |&period| timeline.describe_period(period)))
     }
 
-    fn worst(&self, field: &FieldDifference) -> Option<Worst> {
+    fn worst(&self, field: &FieldDifference) -> Option<Mismatch> {
         let (indices, values) = field.difference.worst.as_ref()?;
         let axes = || field.variable.axes.iter().zip(indices.iter().copied());
         let named = axes().filter(|(axis, _)| axis.role != Role::Other || axis.length > 1).map(|(axis, index)| {
             (if axis.role == Role::Other { &axis.name } else { axis.role.noun() }.to_owned(), index + 1)
         });
         let point = axes().find_map(|(axis, index)| self.points.get(&axis.role)?.get(index));
-        Some(Worst {
+        Some(Mismatch {
             indices: named.collect(),
             time: axes().find(|(axis, _)| axis.role == Role::Time).and_then(|(_, record)| self.time(0, record)),
             place: self.surface.zip(point).map(|(surface, &point)| (surface, place(surface, point))),
@@ -67,9 +67,9 @@ impl<'a> Report<'a> {
     }
 
     pub fn json(&self) -> Value {
-        let Comparison { fields, records, lone_fields, lone_records, conflicts, unread } = self.comparison;
+        let Comparison { fields, records, unmatched_fields, unmatched_records, conflicts, unread } = self.comparison;
         let norms = |Norms { l1, l2, linf }| json!({"l1": number(l1), "l2": number(l2), "linf": number(linf)});
-        let worst = |Worst { indices, time, place, values: [a, b] }| {
+        let worst = |Mismatch { indices, time, place, values: [a, b] }| {
             let mut worst = Map::from_iter(indices.into_iter().map(|(noun, index)| (noun, index.into())));
             worst.extend(time.map(|time| ("time".into(), time.into())));
             if let Some((surface, place)) = place {
@@ -95,13 +95,13 @@ impl<'a> Report<'a> {
                 "worst": self.worst(field).map(worst),
             })
         };
-        let lone = |side: usize| json!({"fields": lone_fields[side], "records": Vec::from_iter(lone_records[side].iter().map(|n| n + 1))});
+        let unmatched = |side: usize| json!({"fields": unmatched_fields[side], "records": Vec::from_iter(unmatched_records[side].iter().map(|n| n + 1))});
         json!({
             "same": self.is_same,
             "records": records.len(),
             "fields": Vec::from_iter(fields.iter().map(field)),
-            "only_in_a": lone(0),
-            "only_in_b": lone(1),
+            "only_in_a": unmatched(0),
+            "only_in_b": unmatched(1),
             "conflicts": conflicts,
             "unread": unread,
             "passed_over": self.passed_over,
@@ -109,7 +109,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn text(&self) -> String {
-        let Comparison { fields, records, lone_fields, lone_records, conflicts, unread } = self.comparison;
+        let Comparison { fields, records, unmatched_fields, unmatched_records, conflicts, unread } = self.comparison;
         let mut lines = self.table();
         let mut note = |label: &str, names: Vec<String>| match names.len() {
             0 => {}
@@ -127,8 +127,8 @@ impl<'a> Report<'a> {
         note("Not read", unread.clone());
         for (side, name) in SIDES.iter().enumerate() {
             let record = |&record: &usize| self.time(side, record).unwrap_or_else(|| (record + 1).to_string());
-            note(&format!("Fields only in {name}"), lone_fields[side].clone());
-            note(&format!("Records only in {name}"), lone_records[side].iter().map(record).collect());
+            note(&format!("Fields only in {name}"), unmatched_fields[side].clone());
+            note(&format!("Records only in {name}"), unmatched_records[side].iter().map(record).collect());
         }
         lines.extend(conflicts.iter().map(|conflict| format!("Not comparable: {conflict}")));
         let verdict = match fields.iter().any(|field| field.difference.unequal > 0) {
@@ -154,7 +154,7 @@ impl<'a> Report<'a> {
             format!("{name:width$}  {status:9}{}", cells.map(|cell| format!("{cell:>11}")).concat())
         };
         let mut lines = vec![row("Field", "", ["L1", "L2", "Linf", "Rel. L1", "Rel. L2", "Rel. Linf"].map(Into::into))];
-        for (field, Worst { indices, time, place, values }) in rows {
+        for (field, Mismatch { indices, time, place, values }) in rows {
             let (difference, a, r) = (&field.difference, field.difference.absolute(), field.difference.relative());
             let norms = [a.l1, a.l2, a.linf, r.l1, r.l2, r.linf].map(|norm| format!("{norm:.2e}"));
             lines.push(row(&field.variable.name, self.status(field), norms));

@@ -1,6 +1,6 @@
 //! The description of a mesh.
 
-use omega_mesh::{Floor, Mesh, Quality, Spread, Surface};
+use omega_mesh::{Floor, Mesh, Quality, Statistics, Surface};
 use std::f64::consts::PI;
 use std::fmt::{Display, Formatter, Result};
 
@@ -40,7 +40,7 @@ impl Display for Report<'_> {
             format!("{}; the largest has {} cells", quality.seas.len(), quality.seas.iter().max().unwrap_or(&0)),
         )?;
         if let Some(floor) = self.floor {
-            let (thickness, wet) = (Spread::from_iter(floor.thicknesses()), floor.wet_layers.iter().sum::<usize>());
+            let (thickness, wet) = (Statistics::from_iter(floor.thicknesses()), floor.wet_layers.iter().sum::<usize>());
             let [thinnest, thickest] = [thickness.least, thickness.most].map(digits);
             line("Layers", format!("{}, from {thinnest} to {thickest} m thick; {wet} wet points", thickness.count))?;
         }
@@ -66,8 +66,8 @@ impl Display for Report<'_> {
             ("Skew of an edge, °".into(), quality.skew, 1.0),
             ("Depth, m".into(), self.floor.into_iter().flat_map(Floor::depths).collect(), 1.0),
         ];
-        for (name, spread, unit) in rows.into_iter().filter(|(_, spread, _)| spread.count > 0) {
-            let [least, mean, most] = [spread.least, spread.mean(), spread.most].map(|value| digits(value / unit));
+        for (name, measure, unit) in rows.into_iter().filter(|(_, measure, _)| measure.count > 0) {
+            let [least, mean, most] = [measure.least, measure.mean(), measure.most].map(|value| digits(value / unit));
             writeln!(out, "{name:<36}{least:>11}{mean:>11}{most:>11}")?;
         }
         Ok(())

@@ -135,7 +135,7 @@ impl<'a> PlotData<'a> {
         };
         if let (None, None, Some(eos)) = (&middles, &depths, self.mesh_sources.eos()) {
             let water = own(TEMPERATURE, layers)?.zip(own(SALINITY, layers)?);
-            water.iter().for_each(|(heat, salt)| expand(&mut thicknesses, layers, eos, heat, salt));
+            water.iter().for_each(|(heat, salt)| to_geometric(&mut thicknesses, layers, eos, heat, salt));
         }
         let tops = match own("SshCell", 1)? {
             Some(heights) => heights,
@@ -181,7 +181,7 @@ impl<'a> PlotData<'a> {
 }
 
 /// Turns pseudo-thicknesses into geometric ones, in columns of so many `layers`.
-fn expand(thicknesses: &mut [f64], layers: usize, eos: Eos, temperatures: &[f64], salinities: &[f64]) {
+fn to_geometric(thicknesses: &mut [f64], layers: usize, eos: Eos, temperatures: &[f64], salinities: &[f64]) {
     let mut above = 0.0;
     for (at, thickness) in thicknesses.iter_mut().enumerate() {
         above = if at % layers == 0 { 0.0 } else { above };
@@ -201,7 +201,7 @@ mod tests {
     fn each_column_is_expanded_from_its_own_surface() {
         let (eos, water) = (Eos::Teos10, [2.0, 34.9]);
         let mut thicknesses = [2000.0, 2000.0, f64::NAN].repeat(2);
-        expand(&mut thicknesses, 3, eos, &[water[0]; 6], &[water[1]; 6]);
+        to_geometric(&mut thicknesses, 3, eos, &[water[0]; 6], &[water[1]; 6]);
         let heights = [thicknesses[3], thicknesses[4]].map(|height| (height, water));
         let masses = Vec::from_iter(omega_cases::pseudo_thickness_under(eos, 0.0, heights.into_iter()));
         assert!(masses.iter().all(|mass| (mass - 2000.0).abs() < 1e-6) && thicknesses[4] < 1975.0, "{masses:?}");

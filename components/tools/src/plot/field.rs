@@ -26,7 +26,7 @@ pub struct Field {
     pub place: Role,
     /// Layers or interfaces.
     pub vertical: Option<Role>,
-    /// 1 if it has none.
+    /// The length of the vertical axis, or 1 if the field has none.
     pub levels: usize,
     source: Source,
 }

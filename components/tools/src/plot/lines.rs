@@ -39,7 +39,7 @@ fn nearest(data: &PlotData, field: &Field) -> Result<(usize, String)> {
     Ok((row, format!("{} {} at {}", field.place.noun(), row + 1, describe_place(surface, places[row]))))
 }
 
-/// Such a place is in another unit, or has its coordinates swapped.
+/// A place far off the mesh is probably in another unit, or has its coordinates swapped.
 fn refuse_far_place(surface: Surface, extent: Region, at: [f64; 2]) -> Result {
     let [[west, east], [south, north]] = extent;
     let margin = 0.5 * (east - west).max(north - south);
@@ -60,7 +60,7 @@ fn value_axis(label: String, options: &Options) -> Axis {
     if let Some(range) = options.range { axis.between(range) } else { axis }
 }
 
-/// A still with no `--time` has the profiles of several records.
+/// A single picture with no `--time` has the profiles of several records.
 pub fn profile_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize]) -> Result<Panel<'a>> {
     let (row, location) = nearest(data, field)?;
     let (cell, records, options) = (data.cells_of(field.place)?[row], data.records, data.options);

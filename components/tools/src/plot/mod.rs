@@ -3,9 +3,7 @@
 mod data;
 mod field;
 mod lines;
-mod newest;
 mod options;
-mod polygons;
 mod records;
 mod shaded;
 
@@ -19,13 +17,13 @@ use omega_driver::{Error, Result};
 use omega_plot::{Animation, Format, Picture, Title, bounds};
 use omega_streams::inspect::Role;
 use omega_streams::{refuse, refuse_if};
-use records::Records;
+use records::{Records, newest_output};
 use std::path::{Path, PathBuf};
 
 /// A layered plane with no more cells than this stands for a single column.
 const COLUMN_CELLS: usize = 32;
 
-/// One that is this many times longer than wide stands for a vertical slice.
+/// A plane that is this many times longer than wide stands for a vertical slice.
 const SLICE_ASPECT: f64 = 4.5;
 
 /// Draws one field at each of the records that it was made for, in their order.
@@ -47,8 +45,8 @@ pub fn plot(options: &Options) -> Result<PathBuf> {
     let reaches_zero = options.range.is_some_and(|[low, _]| low <= 0.0);
     refuse_if!(options.log && reaches_zero, CommandLine, "with --log, --range must be above 0");
     let records = Records::of(match &options.files[..] {
-        [] => newest::output_in(Path::new(""))?,
-        [folder] if folder.is_dir() => newest::output_in(folder)?,
+        [] => newest_output(Path::new(""))?,
+        [folder] if folder.is_dir() => newest_output(folder)?,
         files => files.to_vec(),
     })?;
     let last = options.time.as_ref().map_or(Ok(records.count() - 1), |when| records.find(when))?;

@@ -1,11 +1,11 @@
-//! The records of one or more files, in order of time.
+//! The records of one or more files in order of time, and the files that are meant if a user names none.
 
 use crate::CommandLine;
 use omega_driver::{Error, Result};
 use omega_streams::inspect::{Dataset, Role, Timeline};
 use omega_streams::refuse_if;
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 const MIDNIGHT: &str = " 00:00:00";
@@ -23,11 +23,11 @@ struct Record {
 pub struct Records {
     paths: Vec<PathBuf>,
     records: Vec<Record>,
-    /// The earliest, if every file gives times.
+    /// The timeline with the earliest origin, if every file gives times.
     timeline: Option<Timeline>,
     /// Whether every record is at midnight.
     is_daily: bool,
-    /// Only one is kept open, since a run may have thousands.
+    /// Only one file is kept open, since a run may have thousands.
     open: RefCell<Option<(usize, Rc<Dataset>)>>,
 }
 
@@ -83,7 +83,7 @@ impl Records {
         Ok((dataset, position))
     }
 
-    /// By its number, or by a date: the mean whose period holds it, or else the nearest record.
+    /// Finds a record by its number or by a date. A date takes the mean whose period holds it, or else the nearest record.
     pub fn find(&self, when: &str) -> Result<usize> {
         let (count, refusal) = (self.count(), |problem: String| Error::Usage(format!("--time {when}: {problem}")));
         if let Ok(number) = when.parse::<isize>() {
@@ -123,5 +123,46 @@ impl Records {
         let (unit, length) = units.into_iter().find(|(_, length)| last >= 3.0 * length).unwrap_or(("s", 1.0));
         let since = timeline.date(0.0).map(|date| format!(" since {date:#}").replace(MIDNIGHT, ""));
         (format!("Time{} ({unit})", since.unwrap_or_default()), times.map(|seconds| seconds / length).collect())
+    }
+}
+
+/// The newest output in a folder: fields before statistics, and those before restarts and input. With it come
+/// the files whose names differ from its name in their date alone.
+pub fn newest_output(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = Path::new(".").join(folder).read_dir().map_err(|cause| Error::file(folder, cause))?;
+    let mut files = Vec::from_iter(entries.flatten().filter_map(|entry| {
+        let (name, modified) = (entry.file_name(), entry.path().metadata().ok()?.modified().ok()?);
+        let is_aside = name.to_string_lossy().starts_with('.') || name.to_string_lossy().contains(".old");
+        (!is_aside).then(|| (modified, PathBuf::from(name)))
+    }));
+    files.sort();
+    let mut best: Option<(u8, &PathBuf)> = None;
+    for (_, path) in files.iter().rev() {
+        let Some(rank) = Dataset::open(&folder.join(path)).ok().and_then(|file| rank(&file)) else { continue };
+        best = best.filter(|&(best, _)| best <= rank).or(Some((rank, path)));
+        if rank == 0 {
+            break;
+        }
+    }
+    let (_, newest) = best.ok_or_else(|| Error::Usage("no model output is in the folder; name a file".into()))?;
+    let pattern = |path: &Path| path.to_string_lossy().replace(|letter: char| letter.is_ascii_digit(), "0");
+    // What precedes the year is part of the stream's name, digits too.
+    let stream = |path: &Path| Some((path.to_str()?.get(..pattern(path).find("0000")?)?.to_owned(), pattern(path)));
+    let is_taken = |path: &PathBuf| path == newest || stream(path).is_some() && stream(path) == stream(newest);
+    Ok(files.iter().map(|(_, path)| path.clone()).filter(is_taken).map(|name| folder.join(name)).collect())
+}
+
+/// The file of the lowest rank is the likeliest to be meant.
+fn rank(file: &Dataset) -> Option<u8> {
+    let changing =
+        || file.variables.iter().filter(|variable| variable.length(Role::Time).is_some_and(|count| count > 0));
+    let has_fields = changing().any(|variable| variable.place().is_some());
+    match file.is_output() {
+        true if file.is_restart() => Some(3),
+        true if has_fields => Some(0),
+        true if changing().count() > 1 => Some(2),
+        _ if has_fields && file.timeline().is_ok_and(|timeline| timeline.is_some()) => Some(1),
+        _ if file.variable("PseudoThickness").is_some() => Some(4),
+        _ => file.length(Role::Cells).map(|_| 5),
     }
 }

@@ -3,13 +3,12 @@
 use super::data::PlotData;
 use super::field::Field;
 use super::options::{Line, ProjectionName};
-use super::polygons::{Window, map};
 use super::{Options, Panel};
 use crate::CommandLine;
 use omega_driver::Result;
 use omega_driver::places::{coordinate, describe_place, place};
 use omega_mesh::Surface;
-use omega_plot::{Axis, Colours, Column, Map, Palette, Projection, bounds};
+use omega_plot::{Axis, Colours, Column, Map, Palette, Projection, Region, bounds};
 use omega_streams::inspect::Role;
 use omega_streams::{refuse, refuse_if};
 use std::cell::Cell;
@@ -22,9 +21,9 @@ fn whole_sphere(middle: f64) -> Projection {
 }
 
 pub fn map_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize]) -> Result<Panel<'a>> {
-    let (options, window, level) = (data.options, window(data)?, data.options.level());
-    let (map, mut location) = (map(data, field.place, window)?, field.describe(level));
-    if let Window::Sphere(Projection::Globe(centre)) = window {
+    let (options, viewport, level) = (data.options, viewport(data)?, data.options.level());
+    let (map, mut location) = (map(data, field.place, viewport)?, field.describe(level));
+    if let Viewport::Sphere(Projection::Globe(centre)) = viewport {
         location += if location.is_empty() { "" } else { ", " };
         location += &format!("seen from above {}", describe_place(data.surface, centre));
     }
@@ -41,14 +40,14 @@ pub fn map_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize]) -> R
     }))
 }
 
-fn window(data @ PlotData { options, .. }: &PlotData) -> Result<Window> {
+fn viewport(data @ PlotData { options, .. }: &PlotData) -> Result<Viewport> {
     if let Surface::Plane { .. } = data.surface {
         let is_projected = options.projection.is_some() || options.centre.is_some();
         refuse_if!(is_projected, CommandLine, "--projection and --centre are for a sphere, and this mesh is a plane");
-        return Ok(Window::Plane(options.region));
+        return Ok(Viewport::Plane(options.region));
     }
     let centre = options.centre.unwrap_or(CENTRE);
-    Ok(Window::Sphere(match (options.region, options.projection) {
+    Ok(Viewport::Sphere(match (options.region, options.projection) {
         (Some([[west, east], [south, north]]), _) if east - west > 360.0 || south < -90.0 || north > 90.0 => {
             refuse!(CommandLine, "--region is larger than the sphere; it is in degrees")
         }
@@ -87,11 +86,11 @@ pub fn section_panel<'a>(data: &'a PlotData, field: &'a Field, shown: &[usize]) 
         Some(Line::Between([[from, _], [to, _]])) => from.midpoint(to),
         _ => CENTRE[0],
     };
-    let window = match window(data)? {
-        Window::Sphere(_) if options.region.is_none() => Window::Sphere(whole_sphere(middle)),
-        window => window,
+    let viewport = match viewport(data)? {
+        Viewport::Sphere(_) if options.region.is_none() => Viewport::Sphere(whole_sphere(middle)),
+        viewport => viewport,
     };
-    let map = map(data, field.place, window)?;
+    let map = map(data, field.place, viewport)?;
     let region = map.region();
     let line = line.unwrap_or_else(|| {
         let axis = usize::from(!is_sphere && region[0][1] - region[0][0] >= region[1][1] - region[1][0]);
@@ -172,4 +171,75 @@ fn colours(PlotData { file, options, .. }: &PlotData, field: &Field, extremes: &
     };
     let range = if diverges { fitted.range } else { range };
     Ok(Colours { palette: options.colours.unwrap_or(palette), range, is_log: options.log, ..fitted })
+}
+
+type Corner = [f64; 3];
+
+#[derive(Clone, Copy)]
+enum Viewport {
+    Plane(Option<Region>),
+    Sphere(Projection),
+}
+
+/// A cell is its own polygon, an edge the diamond of its cells and its ends, and a vertex its dual cell.
+fn map(data: &PlotData, place: Role, viewport: Viewport) -> Result<Map> {
+    let geometry = &data.geometry;
+    let periods =
+        if let Surface::Plane { x_period, y_period } = data.surface { [x_period, y_period] } else { [None; 2] };
+    let vertices = geometry.points(Role::Vertices)?;
+    if place == Role::Cells {
+        let corners = geometry.connectivity(Role::Vertices, Role::Cells)?;
+        let polygons = corners.rows().map(|row| row.iter().map(|&vertex| vertices[vertex as usize]));
+        return Ok(project(periods, viewport, polygons.enumerate()));
+    }
+    let (cells, sides, ends) = (
+        geometry.points(Role::Cells)?,
+        geometry.connectivity(Role::Cells, Role::Edges)?,
+        geometry.connectivity(Role::Vertices, Role::Edges)?,
+    );
+    let (cell, vertex) = (|cell: &u32| cells[*cell as usize], |vertex: &u32| vertices[*vertex as usize]);
+    let edges = sides.rows().zip(ends.rows());
+    if place == Role::Edges {
+        let diamonds = edges.map(|(sides, ends)| {
+            [0, 1].into_iter().flat_map(move |i| [sides.get(i).map(cell), ends.get(i).map(vertex)]).flatten()
+        });
+        return Ok(project(periods, viewport, diamonds.enumerate()));
+    }
+    let around = geometry.connectivity(Role::Cells, Role::Vertices)?;
+    let degree = around.width().max(3);
+    let is_inside = |vertex: usize| around[vertex].len() == degree;
+    // At a coast, only the parts of the dual cell that lie in cells: for each edge, a triangle in each of its cells.
+    let mut coast = Vec::new();
+    for (sides, ends) in edges {
+        for end in ends.iter().filter(|&&end| !is_inside(end as usize)) {
+            let middle = match (sides, ends) {
+                ([a, b], _) => midpoint(cell(a), cell(b), periods),
+                (_, [a, b]) => midpoint(vertex(a), vertex(b), periods),
+                _ => continue,
+            };
+            coast.extend(sides.iter().map(|side| (*end as usize, [vertex(end), cell(side), middle])));
+        }
+    }
+    let inside = around.rows().enumerate().filter(|&(vertex, _)| is_inside(vertex));
+    let inside = inside.map(|(vertex, row)| (vertex, row.iter().map(cell).chain([].iter().copied())));
+    let coast = coast.iter().map(|(vertex, corners)| (*vertex, [].iter().map(cell).chain(corners.iter().copied())));
+    Ok(project(periods, viewport, inside.chain(coast)))
+}
+
+fn project(
+    periods: [Option<f64>; 2],
+    viewport: Viewport,
+    polygons: impl Iterator<Item = (usize, impl Iterator<Item = Corner>)> + Clone,
+) -> Map {
+    match viewport {
+        Viewport::Plane(region) => Map::plane(periods, region, polygons),
+        Viewport::Sphere(projection) => Map::sphere(projection, polygons),
+    }
+}
+
+fn midpoint(a: Corner, b: Corner, periods: [Option<f64>; 2]) -> Corner {
+    std::array::from_fn(|axis| {
+        let (step, period) = (b[axis] - a[axis], periods.get(axis).copied().flatten());
+        a[axis] + 0.5 * period.map_or(step, |period| step - period * (step / period).round())
+    })
 }

@@ -20,7 +20,7 @@ pub struct Solution {
 
 /// Runs of one case at several resolutions.
 pub struct Convergence {
-    /// Those of each field.
+    /// The errors of each field.
     pub errors: Vec<Errors>,
     /// The finest mesh, its spacing in m, and each field on it.
     pub mesh: Mesh,

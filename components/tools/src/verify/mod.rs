@@ -1,12 +1,10 @@
-//! Holds the built-in cases against exact solutions and published figures, and any machine against the serial CPU.
+//! Compares the built-in cases with exact solutions and published figures, and any machine with the serial CPU.
 
 mod case_run;
 mod columns;
 mod convergence;
-mod gyre;
 mod metric;
 mod planar;
-mod restart;
 mod sphere;
 mod stratified;
 mod two_columns;
@@ -35,7 +33,7 @@ Examples:
 
 The exit status is 0 if every criterion is met, 1 if one is missed, and 3 if the cases cannot be run.";
 
-/// Each is named after the config that it runs. The cheap ones come first.
+/// Each study is named after the config that it runs. The cheap ones come first.
 const STUDIES: [(&str, Study, Conservation); 16] = [
     ("two_columns", two_columns::pressure_force, Unchecked),
     ("ekman", columns::ekman, PerStep),
@@ -47,7 +45,7 @@ const STUDIES: [(&str, Study, Conservation); 16] = [
     ("seamount", stratified::seamount, PerRun),
     ("manufactured_solution", planar::manufactured, Unchecked),
     ("merry_go_round", planar::merry_go_round, PerRun),
-    ("barotropic_gyre", gyre::munk, PerRun),
+    ("barotropic_gyre", planar::munk, PerRun),
     ("geostrophic", sphere::geostrophic, PerRun),
     ("cosine_bell", sphere::cosine_bell, PerRun),
     ("rotation_2d", sphere::rotation, PerRun),

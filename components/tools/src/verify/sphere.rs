@@ -2,8 +2,7 @@
 
 use super::convergence::{Convergence, Errors, back_at_start, chart, map};
 use super::metric::{Criterion, length};
-use super::restart::check_restart;
-use super::verifier::Verifier;
+use super::verifier::{Verifier, check_restart};
 use omega_driver::{Quantity, Result};
 
 const ICOSAHEDRAL: &str = "icos";

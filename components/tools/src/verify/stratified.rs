@@ -3,8 +3,7 @@
 use super::case_run::CaseRun;
 use super::convergence::{curves, map};
 use super::metric::Criterion;
-use super::restart::check_restart;
-use super::verifier::{Verifier, largest};
+use super::verifier::{Verifier, check_restart, largest};
 use ndarray::Array2;
 use omega_driver::{Quantity, Result};
 use omega_physics::TEMPERATURE;

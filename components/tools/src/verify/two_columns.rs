@@ -40,7 +40,7 @@ pub fn pressure_force(verifier: &mut Verifier) -> Result {
 }
 
 /// The middle of a layer.
-struct Middle {
+struct LayerMidpoint {
     pressure: f64,
     volume: f64,
     /// M = g z + α p
@@ -48,8 +48,8 @@ struct Middle {
 }
 
 /// The wet layers of a cell, and the pseudo-heights of their interfaces.
-fn column(Input { vertical, state, .. }: &Input, eos: Eos, cell: usize) -> (Vec<Middle>, Vec<f64>) {
-    let (mut interfaces, mut layers, mut sunk) =
+fn column(Input { vertical, state, .. }: &Input, eos: Eos, cell: usize) -> (Vec<LayerMidpoint>, Vec<f64>) {
+    let (mut interfaces, mut layers, mut depth) =
         (vec![-state.surface_pressure[cell] / PASCALS_PER_METRE], Vec::new(), 0.0);
     for layer in vertical.wet[cell].clone() {
         let (thickness, top) = (state.thickness[[cell, layer]], interfaces[layer]);
@@ -57,11 +57,15 @@ fn column(Input { vertical, state, .. }: &Input, eos: Eos, cell: usize) -> (Vec<
             (PASCALS_PER_METRE * (0.5 * thickness - top), [0, 1].map(|at| state.tracers[at].values[[cell, layer]]));
         let volume = eos.specific_volume_of(water[0], water[1], pressure);
         let height = REFERENCE_DENSITY * volume * thickness;
-        layers.push(Middle { pressure, volume, montgomery: volume * pressure - GRAVITY * (sunk + 0.5 * height) });
+        layers.push(LayerMidpoint {
+            pressure,
+            volume,
+            montgomery: volume * pressure - GRAVITY * (depth + 0.5 * height),
+        });
         interfaces.push(top - thickness);
-        sunk += height;
+        depth += height;
     }
-    layers.iter_mut().for_each(|layer| layer.montgomery += GRAVITY * (sunk - vertical.bottom_depth[cell]));
+    layers.iter_mut().for_each(|layer| layer.montgomery += GRAVITY * (depth - vertical.bottom_depth[cell]));
     (layers, interfaces)
 }
 

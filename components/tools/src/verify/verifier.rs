@@ -1,10 +1,11 @@
 //! Runs the cases of a study, and gathers its metrics and plots.
 
-use super::case_run::{CaseRun, Drift};
+use super::case_run::{CaseRun, Drift, differences};
 use super::metric::{Criterion, Metric};
 use crate::init::catalogue;
 use omega_driver::{Config, Error, Ranks, Result, Space};
 use omega_plot::Picture;
+use std::path::Path;
 
 const CONSERVED: Criterion = Criterion::AtMost(1e-14);
 /// No history, and the physics of Omega, whose figures the criteria hold. To give the vertical limiter's key leaves
@@ -34,7 +35,7 @@ pub struct Verifier<'a> {
     overrides: &'a [String],
     is_quick: bool,
     draws: bool,
-    /// How many runs have been held against the serial CPU, and how many of them differed.
+    /// How many runs have been compared with the serial CPU, and how many of them differed.
     pub runs: usize,
     pub differing: usize,
     /// The case of the present study, whose results the next three fields hold.
@@ -123,4 +124,29 @@ impl<'a> Verifier<'a> {
 /// The largest of the values, or NaN if any of them is NaN.
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().fold(f64::NEG_INFINITY, |most, value| if value > most || value.is_nan() { value } else { most })
+}
+
+/// Two steps against one and one.
+pub fn check_restart(verifier: &mut Verifier, stepper: &str, settings: &[&str]) -> Result {
+    // In the working directory, since all the ranks must see it.
+    let make = || tempfile::Builder::new().prefix(".omega-").tempdir_in(".");
+    let folder =
+        verifier.ranks.is_root().then(make).transpose().map_err(|cause| super::cannot_write(Path::new("."), cause))?;
+    let name = folder.as_ref().and_then(|folder| folder.path().file_name()).map(|name| name.display().to_string());
+    let name = verifier.ranks.share(name).swap_remove(0).unwrap_or_default();
+    let file = format!("Filename: {name}/restart.nc, UsePointerFile: false");
+
+    let step = verifier.config(settings)?.settings.time_step;
+    let mut state_after = |steps: f64, more: &[&str]| {
+        let length = format!("TimeIntegration.RunDuration={}", steps * step);
+        verifier.run(&[settings, &[&length[..]][..], more].concat(), |run| run.finish().and_then(|()| run.state()))
+    };
+    let unbroken = state_after(2.0, &[])?;
+    state_after(1.0, &[&format!("IOStreams.RestartWrite={{{file}, FreqUnits: OnShutdown}}")])?;
+    let restarted =
+        state_after(2.0, &[&format!("IOStreams.RestartRead={{{file}}}"), "TimeIntegration.StartType=Continue"])?;
+    let (count, first) = differences(&restarted, &unbroken);
+    let measure = format!("Values that a restart changes, with {stepper}");
+    verifier.check(measure, count as f64, Criterion::AtMost(0.0)).remark = first.unwrap_or_default();
+    Ok(())
 }

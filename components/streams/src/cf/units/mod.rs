@@ -7,20 +7,20 @@ mod names;
 use omega_physics::is_number;
 
 /// The powers of the metre, the kilogram, the second and the kelvin. As in UDUNITS, an angle has no dimension.
-type Dimension = [i32; 4];
+type Exponents = [i32; 4];
 
 /// A value v in this unit is `scale` v + `zero` in the SI unit of its dimension.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Unit {
+pub struct Unit {
     scale: f64,
     zero: f64,
-    dimension: Dimension,
+    dimension: Exponents,
 }
 
 impl Unit {
     const ONE: Self = Self::new(1.0, [0; 4]);
 
-    const fn new(scale: f64, dimension: Dimension) -> Self {
+    const fn new(scale: f64, dimension: Exponents) -> Self {
         Self { scale, zero: 0.0, dimension }
     }
 
@@ -95,12 +95,12 @@ pub struct Conversion {
 impl Conversion {
     pub const NONE: Self = Self { factor: 1.0, divisor: 1.0, offset: 0.0 };
 
-    /// With its result multiplied by `factor`.
+    /// The conversion followed by a multiplication by `factor`.
     pub(crate) fn times(self, factor: f64) -> Self {
         Self { factor: self.factor * factor, offset: self.offset * factor, ..self }
     }
 
-    /// With `offset` added to its result.
+    /// The conversion followed by the addition of `offset`.
     pub(crate) fn plus(self, offset: f64) -> Self {
         Self { offset: self.offset + offset, ..self }
     }

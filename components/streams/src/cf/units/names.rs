@@ -1,16 +1,16 @@
 //! The units of UDUNITS-2's database that can describe an ocean or its weather, and a few customary ones.
 
-use super::{Dimension, Unit};
+use super::{Exponents, Unit};
 use std::f64::consts::{PI, TAU};
 
-const NUMBER: Dimension = [0, 0, 0, 0];
-const LENGTH: Dimension = [1, 0, 0, 0];
-pub(super) const MASS: Dimension = [0, 1, 0, 0];
-const TIME: Dimension = [0, 0, 1, 0];
-const TEMPERATURE: Dimension = [0, 0, 0, 1];
-const FORCE: Dimension = [1, 1, -2, 0];
-const PRESSURE: Dimension = [-1, 1, -2, 0];
-const ENERGY: Dimension = [2, 1, -2, 0];
+const NUMBER: Exponents = [0, 0, 0, 0];
+const LENGTH: Exponents = [1, 0, 0, 0];
+pub(super) const MASS: Exponents = [0, 1, 0, 0];
+const TIME: Exponents = [0, 0, 1, 0];
+const TEMPERATURE: Exponents = [0, 0, 0, 1];
+const FORCE: Exponents = [1, 1, -2, 0];
+const PRESSURE: Exponents = [-1, 1, -2, 0];
+const ENERGY: Exponents = [2, 1, -2, 0];
 
 const DEGREE: f64 = PI / 180.0;
 const DAY: f64 = 86_400.0;
