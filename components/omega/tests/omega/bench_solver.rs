@@ -28,7 +28,7 @@ fn hypre_is_left_out_with_the_reason() {
 }
 
 #[test]
-#[ignore = "it needs libHYPRE.so, built with this program's MPI"]
+#[cfg(feature = "mpi")]
 fn hypre_solves_the_same_equation() {
     let (report, _) = bench(&["--solver=pcg,hypre"]);
     let pairs = report["pairs"].as_array().unwrap();
