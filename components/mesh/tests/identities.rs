@@ -26,7 +26,7 @@ fn weight(mesh: &Mesh, edge: Id<Edge>, other: Id<Edge>) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(quick())]
+    #![proptest_config(quick(32))]
 
     #[test]
     fn cells_and_triangles_tile_the_surface(mesh in closed_mesh()) {

@@ -38,7 +38,7 @@ fn perimeters(mesh: &Mesh, order: &Ordering) -> Vec<usize> {
 }
 
 proptest! {
-    #![proptest_config(quick())]
+    #![proptest_config(quick(32))]
 
     #[test]
     fn every_element_appears_once_and_the_halo_last((mesh, sea) in mesh_with_land(), owned in 0.0..1.0_f64) {

@@ -3,6 +3,7 @@
 
 use crate::CONSERVATION_TEST::assert_conserves_in;
 use crate::support::case::{Case, STEPPERS, schemes};
+use crate::support::quick::quick;
 use crate::support::random::Random;
 use crate::support::rugged::{GLOBE, ocean_on};
 use crate::support::spaces::On;
@@ -13,7 +14,6 @@ use omega_physics::{
     Settings, Splitting,
 };
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
 
 /// With pentagons, heptagons and cells from 25 to 50 km.
@@ -128,14 +128,9 @@ fn random_case(seed: u64) -> (Case, Precision) {
     (case, random.pick(&[Precision::F64, Precision::F64, Precision::F32]))
 }
 
-/// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override it. A smaller seed is no simpler case.
-fn quick(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(1);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() }
-}
-
 proptest! {
-    #![proptest_config(quick(128))]
+    // A smaller seed is no simpler case, so there is nothing to shrink.
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..quick(128) })]
 
     #[test]
     fn on_the_host(seed: u64) {
@@ -145,7 +140,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(quick(2))]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..quick(2) })]
 
     #[test]
     fn on_the_device(seed: u64) {

@@ -2,12 +2,10 @@
 
 use omega_mesh::{Mesh, Region, Spacing, generate};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-/// Few cases, and the same ones on every run.
-pub fn quick() -> ProptestConfig {
-    ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
-}
+#[path = "../../../../ctests/tests/suites/support/quick.rs"]
+mod quick;
+pub use quick::quick;
 
 /// Small planes and spheres without land.
 pub fn closed_mesh() -> impl Strategy<Value = Mesh> {

@@ -9,9 +9,7 @@ const STEPS: u32 = 12;
 const STEP: u32 = 30;
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(crate::quick::quick(24))]
 
     #[test]
     fn a_run_in_pieces_writes_what_an_unbroken_one_does(

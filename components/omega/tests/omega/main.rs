@@ -47,6 +47,8 @@ mod paths;
 mod plot;
 mod polaris;
 mod polaris_inputs;
+#[path = "../../../../ctests/tests/suites/support/quick.rs"]
+mod quick;
 mod refusals;
 mod regression;
 mod restart;

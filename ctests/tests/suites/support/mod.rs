@@ -4,6 +4,7 @@ pub mod case;
 pub mod compare;
 pub mod operators;
 pub mod plane;
+pub mod quick;
 pub mod random;
 pub mod rugged;
 pub mod spaces;

@@ -1,6 +1,6 @@
 //! The configs that come with the program, with keys changed and text mistyped.
 
-use super::{Slip, extreme, launch, quick, refusal, times};
+use super::{Slip, extreme, fuzzing, launch, refusal, times};
 use crate::folder::{CONFIG, Folder};
 use crate::netcdf_file::{COASTAL, Format};
 use omega::Config;
@@ -139,7 +139,7 @@ fn damaged(text: &str, changes: &[(String, Yaml)], slips: &[Slip]) -> String {
 }
 
 proptest! {
-    #![proptest_config(quick(300))]
+    #![proptest_config(fuzzing(300))]
 
     #[test]
     fn a_damaged_config_is_read_or_refused_by_name(
@@ -160,7 +160,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(quick(32))]
+    #![proptest_config(fuzzing(32))]
 
     #[test]
     fn a_damaged_config_runs_or_is_refused(

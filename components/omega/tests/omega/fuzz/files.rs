@@ -1,6 +1,6 @@
 //! Meshes, states, restarts and history with damaged values, shapes, attributes and bytes.
 
-use super::{extreme, launch, quick, refusal, times};
+use super::{extreme, fuzzing, launch, refusal, times};
 use crate::folder::Folder;
 use crate::input_files::WIND;
 use crate::netcdf_file::{COASTAL, DOUBLE, FORMATS, Format, INT, NetCdf, SHORT, SINGLE};
@@ -212,7 +212,7 @@ impl Trial {
 }
 
 proptest! {
-    #![proptest_config(quick(24))]
+    #![proptest_config(fuzzing(24))]
 
     #[test]
     fn a_file_with_damaged_contents_is_used_or_refused(trial in trial(), damage in vec(damage(), 1..3)) {

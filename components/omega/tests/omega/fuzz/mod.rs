@@ -7,13 +7,11 @@ mod times;
 use crate::folder::{Folder, OMEGA, stderr};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 use std::process::Output;
 
-/// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override it.
-fn quick(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(1);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, max_shrink_iters: 40, ..ProptestConfig::default() }
+/// Each try at a simpler case may run the program, so there are few of them.
+fn fuzzing(cases: u32) -> ProptestConfig {
+    ProptestConfig { max_shrink_iters: 40, ..crate::quick::quick(cases) }
 }
 
 /// The program is killed after 20 s of processor time or 10 minutes.

@@ -1,6 +1,6 @@
 //! Instants and durations.
 
-use super::{Slip, extreme, quick};
+use super::{Slip, extreme, fuzzing};
 use omega::{Calendar, Interval};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -49,7 +49,7 @@ pub fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(quick(4000))]
+    #![proptest_config(fuzzing(4000))]
 
     #[test]
     fn a_time_is_refused_or_reads_back(text in text(), calendar in select(&CALENDARS[..])) {
