@@ -35,8 +35,8 @@ pub struct Array {
     pub(crate) storage: Arc<Storage>,
 }
 
-// SAFETY: the cells and the memory behind them change only under an exclusive borrow of the array or of its space, and are
-// read only under a borrow of the space.
+// SAFETY: the cells and the memory behind them change only under an exclusive borrow of the array or of its space,
+// and are read only under a borrow of the space.
 unsafe impl Sync for Storage {}
 unsafe impl Send for Array {}
 unsafe impl Sync for Array {}
@@ -91,12 +91,14 @@ impl Storage {
     /// Gives a field spare memory, or else new. Either holds zero at the dry points. It takes the oldest, so that a
     /// replayed plan finds the same again.
     pub unsafe fn acquire(&self) -> Result {
+        // SAFETY: the space is borrowed exclusively, and with it the spare memory.
         let spare = unsafe { &mut *self.layout.spare.get() }.pop();
         unsafe { self.replace(Some(spare.map_or_else(|| self.layout.allocate(self.name), Ok)?)) };
         Ok(())
     }
 
     pub unsafe fn release(&self) {
+        // SAFETY: the space is borrowed exclusively, and with it the spare memory.
         let (spare, freed) = unsafe { (&mut *self.layout.spare.get(), self.replace(None).expect("it was acquired")) };
         spare.insert(spare.partition_point(|other| other.id > freed.id), freed);
     }
@@ -125,7 +127,7 @@ impl Storage {
 
     /// Some elements of an array in the host's memory.
     pub fn on_host<T: Pod>(&self, elements: Range<usize>) -> &[T] {
-        assert!(self.layout.heap.is_on_host(), "`{}` is not on the host", self.name);
+        assert!(self.layout.heap.is_on_host, "`{}` is not on the host", self.name);
         let bytes = self.bytes_of::<T>(elements.start, elements.len() * self.layout.shape.stride);
         // SAFETY: the bytes lie within the array, and a launch that writes it borrows the space exclusively.
         bytemuck::cast_slice(unsafe { std::slice::from_raw_parts(self.host_values().add(bytes.start), bytes.len()) })
@@ -134,12 +136,8 @@ impl Storage {
     /// Where `len` values from the element `first` on would lie if the array had one part and no guards.
     fn bytes_of<T>(&self, first: usize, len: usize) -> Range<usize> {
         let (shape, size) = (self.layout.shape, self.layout.value_bytes());
-        let start = first * shape.stride;
-        assert!(
-            size_of::<T>() == size && start + len <= shape.padded() * shape.stride,
-            "a copy overruns `{}`",
-            self.name
-        );
+        let (start, end) = (first * shape.stride, shape.padded() * shape.stride);
+        assert!(size_of::<T>() == size && start + len <= end, "a copy overruns `{}`", self.name);
         start * size..(start + len) * size
     }
 
@@ -150,10 +148,9 @@ impl Storage {
             return Ok(());
         }
         self.allocation().commit()?;
-        let (guard, part_bytes) =
-            (GUARD * size_of::<T>(), self.layout.parts.elements * self.layout.shape.stride * size_of::<T>());
-        cut(self.bytes_of::<T>(first, len), part_bytes)
-            .try_for_each(|(part, run)| copy(part, guard + run.start, run.len()))
+        let part_bytes = self.layout.parts.elements * self.layout.shape.stride * size_of::<T>();
+        let mut runs = cut(self.bytes_of::<T>(first, len), part_bytes);
+        runs.try_for_each(|(part, run)| copy(part, GUARD * size_of::<T>() + run.start, run.len()))
     }
 
     /// # Safety

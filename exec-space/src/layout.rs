@@ -151,7 +151,7 @@ impl Layout {
         // Generated code counts the values of a part in 32 bits.
         let values = (heap.account().largest_buffer / contents.size(heap.precision)).min(i32::MAX as usize);
         let fitting = (values.saturating_sub(2 * GUARD) / shape.stride / shape.block).max(1) * shape.block;
-        let elements = if heap.is_on_host() { shape.padded() } else { fitting.min(shape.padded()) };
+        let elements = if heap.is_on_host { shape.padded() } else { fitting.min(shape.padded()) };
         let parts = Parts { count: shape.padded().div_ceil(elements), elements };
         Arc::new(Self { id: unique_id(), heap: heap.clone(), shape, parts, contents, domain, spare: Vec::new().into() })
     }

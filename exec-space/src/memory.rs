@@ -10,8 +10,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 /// The memory of a kind of device.
 pub trait MemorySpace: Send + Sync {
-    /// `None` for the host's memory.
-    fn device(&self) -> Option<&DeviceDescription>;
     /// A buffer in parts of these `sizes`, in bytes. On the host it has one part.
     fn reserve(self: Arc<Self>, name: &'static str, sizes: Vec<usize>) -> Result<Box<dyn Buffer>>;
 }
@@ -70,7 +68,10 @@ pub fn unique_id() -> u64 {
 /// A space's memory, and its identity.
 pub struct Heap {
     pub precision: Precision,
+    pub is_on_host: bool,
     memory: Arc<dyn MemorySpace>,
+    /// All that a device has.
+    memory_bytes: Option<u64>,
     account: Mutex<Account>,
 }
 
@@ -99,14 +100,12 @@ pub struct Allocation {
 }
 
 impl Heap {
-    pub fn new(precision: Precision, memory: Arc<dyn MemorySpace>) -> Arc<Self> {
-        let largest = memory.device().and_then(|device| device.largest_buffer_bytes);
+    /// Without a `device`, it is the host's memory.
+    pub fn new(precision: Precision, memory: Arc<dyn MemorySpace>, device: Option<&DeviceDescription>) -> Arc<Self> {
+        let (memory_bytes, largest) =
+            device.map(|device| (device.memory_bytes, device.largest_buffer_bytes)).unwrap_or_default();
         let account = Account { largest_buffer: largest.map_or(usize::MAX, |n| n as usize), ..Account::default() };
-        Arc::new(Self { precision, memory, account: account.into() })
-    }
-
-    pub fn is_on_host(&self) -> bool {
-        self.memory.device().is_none()
+        Arc::new(Self { precision, is_on_host: device.is_none(), memory, memory_bytes, account: account.into() })
     }
 
     pub fn account(&self) -> MutexGuard<'_, Account> {
@@ -115,22 +114,15 @@ impl Heap {
 
     /// The bytes that are left of a device's memory.
     pub fn free(&self) -> Option<u64> {
-        Some(self.memory.device()?.memory_bytes?.saturating_sub(self.account().held))
+        Some(self.memory_bytes?.saturating_sub(self.account().held))
     }
 
     /// Memory in parts of these `sizes`. That of an array has its `form`.
     pub fn allocate(self: &Arc<Self>, name: &'static str, form: Option<Form>, sizes: Vec<usize>) -> Result<Allocation> {
         let is_skipped = self.account().is_dry_run && form.is_some_and(|form| form.row == Row::Column);
         let (bytes, buffer) = (sizes.iter().sum(), self.memory.clone().reserve(name, sizes)?);
-        Ok(Allocation {
-            id: unique_id(),
-            bytes,
-            heap: self.clone(),
-            buffer,
-            is_skipped,
-            form,
-            is_committed: false.into(),
-        })
+        let (id, heap) = (unique_id(), self.clone());
+        Ok(Allocation { id, bytes, heap, buffer, is_skipped, form, is_committed: false.into() })
     }
 }
 

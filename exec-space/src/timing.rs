@@ -19,16 +19,13 @@ pub struct KernelProfile {
     pub bytes: u64,
 }
 
-/// A device's own record of a launch.
-pub trait Event: Send {
-    /// `None` if the launch has not ended.
-    fn seconds(&self) -> Option<f64>;
-}
+/// Gives the seconds of a launch from the device's own record, or `None` if the launch has not ended.
+type Event = Box<dyn Fn() -> Option<f64> + Send>;
 
 struct Record {
     profile: KernelProfile,
     /// Those that the profile does not count yet, each with the number of launches that it stands for.
-    events: Vec<(Box<dyn Event>, u64)>,
+    events: Vec<(Event, u64)>,
 }
 
 #[derive(Default)]
@@ -47,7 +44,7 @@ pub struct Timer<'a> {
 
 impl Record {
     fn total(&self) -> KernelProfile {
-        let seconds = self.events.iter().filter_map(|(event, weight)| Some(event.seconds()? * *weight as f64));
+        let seconds = self.events.iter().filter_map(|(event, weight)| Some(event()? * *weight as f64));
         KernelProfile { seconds: self.profile.seconds + seconds.sum::<f64>(), ..self.profile }
     }
 }
@@ -102,7 +99,7 @@ impl Timer<'_> {
     }
 
     /// A launch may consist of several events.
-    pub fn add(&mut self, event: Box<dyn Event>) {
+    pub fn add(&mut self, event: Event) {
         self.record.as_mut().expect("only a profile wants events").events.push((event, self.weight));
     }
 }

@@ -1,6 +1,5 @@
 //! Host memory.
 
-use crate::devices::DeviceDescription;
 use crate::error::{Error, Result};
 use crate::memory::{Buffer, Heap, MemorySpace, Staging};
 use memmap2::{MmapOptions, MmapRaw};
@@ -20,10 +19,6 @@ struct Pages {
 }
 
 impl MemorySpace for HostMemory {
-    fn device(&self) -> Option<&DeviceDescription> {
-        None
-    }
-
     fn reserve(self: Arc<Self>, name: &'static str, sizes: Vec<usize>) -> Result<Box<dyn Buffer>> {
         // Kernels walk many arrays in step. If all began on a page, all would want the same cache sets.
         static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -53,11 +48,13 @@ impl Buffer for Pages {
     }
 
     unsafe fn write(&self, _: usize, start: usize, bytes: &[u8]) -> Result {
+        // SAFETY: the caller has these bytes of the mapping to itself.
         unsafe { self.host_start().add(start).copy_from(bytes.as_ptr(), bytes.len()) };
         Ok(())
     }
 
     unsafe fn read(&self, _: usize, start: usize, bytes: &mut [u8]) -> Result {
+        // SAFETY: the caller has these bytes of the mapping to itself.
         unsafe { self.host_start().add(start).copy_to(bytes.as_mut_ptr(), bytes.len()) };
         Ok(())
     }

@@ -2,7 +2,6 @@
 
 use super::staging::Pinned;
 use super::{Device, OnDevice};
-use crate::devices::DeviceDescription;
 use crate::error::{Error, Result};
 use crate::memory::{Allocation, Buffer, Heap, MemorySpace, Staging};
 use std::any::Any;
@@ -25,10 +24,6 @@ pub fn parts(allocation: &Allocation) -> Result<&[Part]> {
 }
 
 impl MemorySpace for Device {
-    fn device(&self) -> Option<&DeviceDescription> {
-        Some(&self.description)
-    }
-
     fn reserve(self: Arc<Self>, name: &'static str, sizes: Vec<usize>) -> Result<Box<dyn Buffer>> {
         Ok(Box::new(DeviceBuffer { device: self, name, sizes, parts: OnceLock::new() }))
     }

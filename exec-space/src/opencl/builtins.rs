@@ -34,7 +34,7 @@ pub struct Builtins {
     tally: core::Kernel,
     largest: core::Kernel,
     /// Of both reductions.
-    tally_group: usize,
+    group: usize,
     results: ocl::Buffer<i64>,
 }
 
@@ -50,21 +50,14 @@ impl Builtins {
             needs.check_device(&compiler.target)?;
             let sizes = [("BITS", 8 * precision.bytes()), ("GUARD", GUARD), ("DIGITS", DIGITS), ("GROUP", group)];
             let program = compiler.build(&(super::source::definitions(&sizes) + include_str!("builtins.cl")), "-w")?;
-            let (tally, built) = compiler.kernel(&program, "tally", None)?;
-            needs.check_kernel(&compiler.target, &built)?;
-            let (largest, built) = compiler.kernel(&program, "largest", None)?;
-            needs.check_kernel(&compiler.target, &built)?;
+            let reduction = |name| {
+                let (kernel, built) = compiler.kernel(&program, name, None)?;
+                needs.check_kernel(&compiler.target, &built).map(|()| kernel)
+            };
+            let (tally, largest) = (reduction("tally")?, reduction("largest")?);
             let (pack, built) = compiler.kernel(&program, "pack_columns", None)?;
             let pack_group = built.largest_team.unwrap_or(group).min(PACK_GROUP);
-            Ok(Self {
-                device: device.clone(),
-                pack,
-                pack_group,
-                tally,
-                largest,
-                tally_group: group,
-                results: results.clone(),
-            })
+            Ok(Self { device: device.clone(), pack, pack_group, tally, largest, group, results: results.clone() })
         };
         let mut group = TALLY_GROUP;
         loop {
@@ -86,14 +79,14 @@ impl Builtins {
         for (values, origin, held) in parts_holding(field, policy.given())? {
             let elements = origin + held.start..origin + held.end;
             for (bounds, bounds_origin, within) in parts_holding(&policy.domain.ranges, &[elements])? {
-                let groups = (within.len() * stride).div_ceil(self.tally_group * VALUES_PER_ITEM).clamp(1, MOST_GROUPS);
+                let groups = (within.len() * stride).div_ceil(self.group * VALUES_PER_ITEM).clamp(1, MOST_GROUPS);
                 let shift = origin as i32 - bounds_origin as i32;
                 let [start, stop] = [within.start, within.end].map(|element| element as i32 - shift);
                 let numbers = [start, stop, shift, stride as i32, block as i32, (layers == 1).into()];
                 let buffers = [ArgVal::mem(values), ArgVal::mem(bounds), ArgVal::mem(&self.results)];
                 self.device.bind(&self.tally, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
                 // SAFETY: both buffers hold these elements, and the results hold the most groups.
-                unsafe { self.device.enqueue(&self.tally, groups, self.tally_group, &mut timer) }?;
+                unsafe { self.device.enqueue(&self.tally, groups, self.group, &mut timer) }?;
                 let (words, precision) = (self.results(groups * Tally::WORDS)?, field.layout.heap.precision);
                 words.as_chunks().0.iter().for_each(|words| total.merge(&Tally::from_device(words, precision)));
             }
@@ -105,11 +98,11 @@ impl Builtins {
         let (stride, mut most) = (field.layout.shape.stride, 0);
         for (values, _, held) in parts_holding(field, policy.given())? {
             let bounds = [held.start, held.end].map(|element| (element * stride) as i32);
-            let groups = (held.len() * stride).div_ceil(self.tally_group * VALUES_PER_SEARCH).min(MOST_SEARCHES);
+            let groups = (held.len() * stride).div_ceil(self.group * VALUES_PER_SEARCH).min(MOST_SEARCHES);
             let buffers = [ArgVal::mem(values), ArgVal::mem(&self.results)];
             self.device.bind(&self.largest, 0, buffers.into_iter().chain(bounds.iter().map(ArgVal::scalar)))?;
             // SAFETY: the buffer holds these elements, and the results hold more words than there are groups.
-            unsafe { self.device.enqueue(&self.largest, groups, self.tally_group, &mut timer) }?;
+            unsafe { self.device.enqueue(&self.largest, groups, self.group, &mut timer) }?;
             most = self.results(groups)?.into_iter().fold(most, i64::max);
         }
         Ok(most as u64)
@@ -139,7 +132,7 @@ impl Builtins {
     }
 }
 
-/// The parts of an array that hold some `elements`, each with its first element and those that it holds, counted from that.
+/// The parts of an array that hold some `elements`, each with its first element and its own range of them.
 fn parts_holding<'a>(
     array: &'a Storage,
     elements: &[Range<usize>],

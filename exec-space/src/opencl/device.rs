@@ -4,7 +4,7 @@ use super::OnDevice;
 use crate::devices::{Assignment, DeviceChoice, DeviceDescription, Share, assign, device_masks};
 use crate::error::{Error, Result};
 use crate::precision::Precision;
-use crate::timing::{self, Timer};
+use crate::timing::Timer;
 use ocl::core::{self, ArgVal, DeviceId, Kernel};
 use ocl::enums::ProfilingInfo;
 use ocl::flags::CommandQueueProperties;
@@ -20,8 +20,8 @@ pub fn devices() -> Vec<DeviceDescription> {
     list_devices().0
 }
 
-fn answer(device: ocl::Device, query: u32) -> Option<Vec<u8>> {
-    core::get_device_info_raw(device, query).ok()
+fn describe(device: ocl::Device, index: usize, platform: (usize, &str)) -> DeviceDescription {
+    DeviceDescription::from_answers(index, platform, &|query| core::get_device_info_raw(device, query).ok())
 }
 
 fn list_devices() -> (Vec<DeviceDescription>, Vec<(Platform, ocl::Device)>) {
@@ -35,8 +35,7 @@ fn list_devices() -> (Vec<DeviceDescription>, Vec<(Platform, ocl::Device)>) {
     for (position, platform) in platforms.into_iter().enumerate() {
         let name = platform.name().unwrap_or_else(|_| "unknown".into());
         for device in ocl::Device::list_all(platform).unwrap_or_default() {
-            let answers = |query| answer(device, query);
-            descriptions.push(DeviceDescription::from_answers(handles.len(), (position, &name), &answers));
+            descriptions.push(describe(device, handles.len(), (position, &name)));
             handles.push((platform, device));
         }
     }
@@ -80,9 +79,7 @@ impl Device {
             .map_err(|error| Error::NoDevice(format!("{error}. Masks: {}", device_masks())))?;
         let (whole, (platform, card)) = (&assignment.device, handles[assignment.device.index]);
         let device = assignment.tile.map_or(Ok(card), |tile| split(card, whole.tiles, tile)).on(&assignment)?;
-        let answers = |query| answer(device, query);
-        let description =
-            DeviceDescription::from_answers(whole.index, (whole.platform_index, &whole.platform), &answers);
+        let description = describe(device, whole.index, (whole.platform_index, &whole.platform));
         let context = Context::builder().platform(platform).devices(device).build().on(&assignment)?;
         let queue = Queue::new(&context, device, Some(CommandQueueProperties::PROFILING_ENABLE)).on(&assignment)?;
         Ok(Self { assignment, description, queue, copying: Mutex::new(()) })
@@ -101,14 +98,12 @@ impl Device {
         let mut event = timer.wants_events().then(Event::empty);
         unsafe { core::enqueue_kernel(&self.queue, kernel, 1, None, &global, local, None::<Event>, event.as_mut()) }
             .on(self)?;
-        event.into_iter().for_each(|event| timer.add(Box::new(event)));
+        event.into_iter().for_each(|event| timer.add(Box::new(move || seconds(&event))));
         Ok(())
     }
 }
 
-impl timing::Event for Event {
-    fn seconds(&self) -> Option<f64> {
-        let nanoseconds = |moment| self.profiling_info(moment).ok()?.time().ok();
-        Some(nanoseconds(ProfilingInfo::End)?.saturating_sub(nanoseconds(ProfilingInfo::Start)?) as f64 * 1e-9)
-    }
+fn seconds(event: &Event) -> Option<f64> {
+    let nanoseconds = |moment| event.profiling_info(moment).ok()?.time().ok();
+    Some(nanoseconds(ProfilingInfo::End)?.saturating_sub(nanoseconds(ProfilingInfo::Start)?) as f64 * 1e-9)
 }

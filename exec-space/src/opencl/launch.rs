@@ -1,7 +1,7 @@
 //! A launch whose kernel objects keep their arguments from one run of a plan to the next.
 
 use super::layout::Scratch;
-use super::{Device, OnDevice, OpenCl, Variant, buffer, source};
+use super::{Device, OnDevice, OpenCl, buffer, source};
 use crate::engine::{Launch, Prepared};
 use crate::error::Result;
 use crate::layout::chunks;
@@ -38,7 +38,8 @@ impl PreparedLaunch {
     /// Sets the arguments that never change. All are in the order of [`source::kernel`]: the range, the arrays, any
     /// scratch, the parameters and any status.
     pub fn new(engine: &mut OpenCl, trace: &Trace, ranges: &[Range<usize>]) -> Result<Self> {
-        let (device, &Variant { layout, ref program, .. }) = (engine.device.clone(), engine.programs.variant(trace)?);
+        let (layout, program) = engine.variant(trace).map(|variant| (variant.layout, variant.program.clone()))?;
+        let device = engine.device.clone();
         // Generated code counts the items of one enqueue in 32 bits.
         let mut most_elements = i32::MAX as usize / layout.stride;
         let scratch = (layout.scratch == Scratch::Global).then(|| engine.scratch.clone());
@@ -57,7 +58,7 @@ impl PreparedLaunch {
             position += count as u32;
         }
         let enqueue = |elements: Range<usize>| {
-            let kernel = core::create_kernel(program, source::entry(trace)).on(&device)?;
+            let kernel = core::create_kernel(&program, source::entry(trace)).on(&device)?;
             device.bind(&kernel, 0, [elements.start as i32, elements.end as i32].iter().map(ArgVal::scalar))?;
             device.bind(&kernel, position, trace.aborts.then(|| ArgVal::mem(&engine.status)))?;
             Ok(Enqueue { kernel, groups: layout.groups(elements.len()), bound: bound.clone() })
@@ -76,11 +77,8 @@ impl Prepared for PreparedLaunch {
             let allocations = launch.arguments().map(|array| array.allocation()).chain(scratch);
             for (allocation, (position, last)) in allocations.zip(&mut bound) {
                 if last.replace(allocation.id) != Some(allocation.id) {
-                    self.device.bind(
-                        kernel,
-                        *position,
-                        buffer::parts(allocation)?.iter().map(|part| ArgVal::mem(part)),
-                    )?;
+                    let parts = buffer::parts(allocation)?;
+                    self.device.bind(kernel, *position, parts.iter().map(|part| ArgVal::mem(part)))?;
                 }
             }
             for (&value, (position, last)) in launch.parameters.iter().zip(bound) {

@@ -26,18 +26,24 @@ use crate::tally::Tally;
 use crate::timing::Timer;
 use crate::trace::Trace;
 use builtins::Builtins;
+use compiler::Compiler;
 use device::Device;
 use failure::OnDevice;
 use launch::{GlobalScratch, PreparedLaunch};
-use layout::ALIGNMENT;
-use programs::{Programs, Variant};
+use layout::{ALIGNMENT, Limits};
+use programs::Variant;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 pub struct OpenCl {
     pub heap: Arc<Heap>,
     device: Arc<Device>,
-    programs: Programs,
+    tuning: Tuning,
+    limits: Limits,
+    compiler: Compiler,
+    /// The programs of each kernel.
+    built: HashMap<&'static str, Vec<Variant>>,
     builtins: Option<Builtins>,
     status: ocl::Buffer<u32>,
     scratch: GlobalScratch,
@@ -48,8 +54,11 @@ impl OpenCl {
         let device = Arc::new(Device::open(precision, choice, share)?);
         let status = ocl::Buffer::builder().queue(device.queue.clone()).len(ABORT_CODES).fill_val(u32::MAX).build();
         Ok(Self {
-            heap: Heap::new(precision, device.clone()),
-            programs: Programs::new(&device, precision)?,
+            heap: Heap::new(precision, device.clone(), Some(&device.description)),
+            tuning: Tuning::for_device(&device.description, precision)?,
+            limits: Limits::of(&device.description),
+            compiler: Compiler::new(device.clone()),
+            built: HashMap::new(),
             builtins: None,
             status: status.on(&device)?,
             scratch: GlobalScratch::default(),
@@ -61,7 +70,7 @@ impl OpenCl {
     fn builtins(&mut self) -> Result<&Builtins> {
         match &mut self.builtins {
             Some(builtins) => Ok(builtins),
-            none => Ok(none.insert(Builtins::build(&self.programs.compiler, self.heap.precision)?)),
+            none => Ok(none.insert(Builtins::build(&self.compiler, self.heap.precision)?)),
         }
     }
 }
@@ -84,7 +93,7 @@ impl Engine for OpenCl {
     }
 
     fn team_attributes(&mut self, trace: &Trace) -> Result<KernelAttributes> {
-        Ok(self.programs.variant(trace)?.attributes)
+        Ok(self.variant(trace)?.attributes)
     }
 
     fn fence(&mut self) -> Result<[u32; ABORT_CODES]> {
@@ -105,6 +114,7 @@ impl Engine for OpenCl {
     }
 
     unsafe fn pack(&mut self, packing: &Packing, timer: Timer) -> Result {
+        // SAFETY: the caller makes the same promise.
         unsafe { self.builtins()?.pack(packing, timer) }
     }
 
@@ -113,26 +123,26 @@ impl Engine for OpenCl {
     }
 
     fn check_teams(&mut self, trace: &Trace) -> Result {
-        let &Variant { layout, attributes, .. } = self.programs.variant(trace)?;
-        layout.needs(trace).check_kernel(&self.programs.compiler.target, &attributes)
+        let &Variant { layout, attributes, .. } = self.variant(trace)?;
+        layout.needs(trace).check_kernel(&self.compiler.target, &attributes)
     }
 
     fn last_built(&self, kernel: &str) -> Option<(&str, KernelAttributes)> {
-        self.programs.built.get(kernel)?.last().map(|variant| (&*variant.source, variant.attributes))
+        self.built.get(kernel)?.last().map(|variant| (&*variant.source, variant.attributes))
     }
 
     fn tune(&mut self, tuning: Tuning) -> Result {
-        tuning.checked().map(|tuning| self.programs.tuning = tuning)
+        tuning.checked().map(|tuning| self.tuning = tuning)
     }
 
     fn limit_kernels(&mut self, team: usize, scratch_bytes: u64) {
-        self.programs.compiler.limit_kernels(team, scratch_bytes);
-        self.programs.built.clear();
+        self.compiler.limit_kernels(team, scratch_bytes);
+        self.built.clear();
         self.builtins = None;
     }
 
     fn disable_disk_cache(&mut self) {
-        self.programs.compiler.cache = None;
+        self.compiler.cache = None;
     }
 }
 

@@ -1,15 +1,12 @@
 //! The program for each trace: built on first use, in a layout that fits the device and the built kernel.
 
-use super::compiler::Compiler;
-use super::layout::{Layout, Limits};
-use super::{Device, source};
-use crate::devices::{KernelAttributes, Tuning};
+use super::layout::Layout;
+use super::{OpenCl, source};
+use crate::devices::KernelAttributes;
 use crate::error::{Error, Result};
 use crate::layout::Parts;
 use crate::precision::Precision;
 use crate::trace::{Node, Trace};
-use std::collections::HashMap;
-use std::sync::Arc;
 
 /// More programs than this for one kernel mean that a changing number is being compiled in.
 const MAX_VARIANTS: usize = 512;
@@ -26,20 +23,8 @@ pub struct Variant {
     pub attributes: KernelAttributes,
 }
 
-pub struct Programs {
-    pub tuning: Tuning,
-    pub compiler: Compiler,
-    limits: Limits,
-    pub built: HashMap<&'static str, Vec<Variant>>,
-}
-
-impl Programs {
-    pub fn new(device: &Arc<Device>, precision: Precision) -> Result<Self> {
-        let (tuning, limits) = (Tuning::for_device(&device.description, precision)?, Limits::of(&device.description));
-        Ok(Self { tuning, compiler: Compiler::new(device.clone()), limits, built: HashMap::new() })
-    }
-
-    pub fn variant(&mut self, trace: &Trace) -> Result<&Variant> {
+impl OpenCl {
+    pub(super) fn variant(&mut self, trace: &Trace) -> Result<&Variant> {
         let wanted = Layout::choose(trace, self.tuning, self.limits);
         let variants = self.built.get(trace.name).map_or(&[][..], Vec::as_slice);
         let same =

@@ -15,20 +15,11 @@ const WARP_SIZE_NV: u32 = 0x4003;
 struct Answers<'a>(&'a dyn Fn(u32) -> Option<Vec<u8>>);
 
 impl Answers<'_> {
-    fn bytes<const N: usize>(&self, query: u32) -> Option<[u8; N]> {
-        self.0(query)?.try_into().ok()
-    }
-    fn uint(&self, query: u32) -> Option<u32> {
-        self.bytes(query).map(u32::from_ne_bytes)
-    }
-    fn ulong(&self, query: u32) -> Option<u64> {
-        self.bytes(query).map(u64::from_ne_bytes)
-    }
-    fn size(&self, query: u32) -> Option<usize> {
-        self.bytes(query).map(usize::from_ne_bytes)
+    fn get<T: bytemuck::Pod>(&self, query: u32) -> Option<T> {
+        bytemuck::try_pod_read_unaligned(&self.0(query)?).ok()
     }
     fn flag(&self, query: u32, flag: u64) -> bool {
-        self.ulong(query).is_some_and(|flags| flags & flag != 0)
+        self.get(query).is_some_and(|flags: u64| flags & flag != 0)
     }
     fn text(&self, query: u32) -> String {
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().into();
@@ -48,25 +39,25 @@ impl Answers<'_> {
     fn single_width(&self) -> Option<Vec<usize>> {
         [("cl_amd_device_attribute_query", WAVEFRONT_WIDTH_AMD), ("cl_nv_device_attribute_query", WARP_SIZE_NV)]
             .into_iter()
-            .find_map(|(extension, query)| self.offered(extension)?.uint(query).filter(|&width| width > 0))
+            .find_map(|(extension, query)| self.offered(extension)?.get::<u32>(query).filter(|&width| width > 0))
             .map(|width| vec![width as usize])
     }
 
     fn uuid(&self) -> Option<String> {
-        let uuid = u128::from_be_bytes(self.offered("cl_khr_device_uuid")?.bytes(UUID_KHR)?);
+        let uuid = u128::from_be_bytes(self.offered("cl_khr_device_uuid")?.get(UUID_KHR)?);
         let digits = format!("{uuid:032x}");
         (uuid != 0).then(|| [0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]).join("-"))
     }
 
     fn pci_address(&self) -> Option<String> {
         let standard = || {
-            let bytes: [u8; 16] = self.offered("cl_khr_pci_bus_info")?.bytes(PCI_BUS_INFO_KHR)?;
-            let [domain, bus, device, function] = [0, 1, 2, 3].map(|n| u32::from_ne_bytes(bytes.as_chunks().0[n]));
+            let [domain, bus, device, function]: [u32; 4] =
+                self.offered("cl_khr_pci_bus_info")?.get(PCI_BUS_INFO_KHR)?;
             Some(format!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}"))
         };
         // `cl_device_topology_amd` starts with its type, which is 1 for PCIe, and has no domain.
         let amd = || {
-            let bytes: [u8; 24] = self.offered("cl_amd_device_attribute_query")?.bytes(TOPOLOGY_AMD)?;
+            let bytes: [u8; 24] = self.offered("cl_amd_device_attribute_query")?.get(TOPOLOGY_AMD)?;
             let [.., bus, device, function] = bytes;
             bytes.starts_with(&1u32.to_ne_bytes()).then(|| format!("{bus:02x}:{device:02x}.{function:x}"))
         };
@@ -88,7 +79,7 @@ impl DeviceDescription {
         // A CPU counts its cores as sub-devices.
         let splits = kind == DeviceKind::Gpu
             && answers.flag(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA);
-        let tiles = answers.uint(CL_DEVICE_PARTITION_MAX_SUB_DEVICES).filter(|_| splits);
+        let tiles = answers.get::<u32>(CL_DEVICE_PARTITION_MAX_SUB_DEVICES).filter(|_| splits);
         Self {
             index,
             platform_index,
@@ -99,12 +90,12 @@ impl DeviceDescription {
             kind,
             fp64: answers.flag(CL_DEVICE_DOUBLE_FP_CONFIG, u64::MAX),
             rounds_singles: answers.flag(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-            memory_bytes: answers.ulong(CL_DEVICE_GLOBAL_MEM_SIZE),
-            largest_buffer_bytes: answers.ulong(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-            largest_team: answers.size(CL_DEVICE_MAX_WORK_GROUP_SIZE),
-            scratch_bytes: answers.ulong(CL_DEVICE_LOCAL_MEM_SIZE),
-            argument_bytes: answers.size(CL_DEVICE_MAX_PARAMETER_SIZE),
-            compute_units: answers.uint(CL_DEVICE_MAX_COMPUTE_UNITS),
+            memory_bytes: answers.get(CL_DEVICE_GLOBAL_MEM_SIZE),
+            largest_buffer_bytes: answers.get(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+            largest_team: answers.get(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+            scratch_bytes: answers.get(CL_DEVICE_LOCAL_MEM_SIZE),
+            argument_bytes: answers.get(CL_DEVICE_MAX_PARAMETER_SIZE),
+            compute_units: answers.get(CL_DEVICE_MAX_COMPUTE_UNITS),
             sub_group_widths: answers.intel_widths().or_else(|| answers.single_width()),
             width_on_request: answers.intel_widths().is_some(),
             uuid: answers.uuid(),

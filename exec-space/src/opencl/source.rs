@@ -1,7 +1,7 @@
 //! Prints a trace as OpenCL C. The upper-case names are macros of `prelude.cl`.
 
 use super::layout::{ALIGNMENT, Layout, Scratch};
-use crate::layout::{GUARD, MAX_SHIFT};
+use crate::layout::{GUARD, MAX_SHIFT, RowLengths};
 use crate::precision::Precision;
 use crate::trace::{Address, Argument, Block, Item, Node, Operand, Operator, ScratchAddress, Symbol, Trace};
 
@@ -238,22 +238,17 @@ impl Printer<'_> {
     }
 
     fn opening(&self, symbol: Symbol, block: Block) -> String {
+        let wet = self.place(0, Symbol::OWN);
         match block {
-            Block::Layers if self.layout.scratch == Scratch::Unused => {
-                format!("FOR_POINT({})", self.place(0, Symbol::OWN))
-            }
-            Block::Layers => format!("FOR_LAYERS({})", self.place(0, Symbol::OWN)),
-            Block::Columns => format!("FOR_COLUMN({})", self.place(0, Symbol::OWN)),
+            Block::Layers if self.layout.scratch == Scratch::Unused => format!("FOR_POINT({wet})"),
+            Block::Layers => format!("FOR_LAYERS({wet})"),
+            Block::Columns => format!("FOR_COLUMN({wet})"),
             Block::Sweep { downward } => if downward { "SWEEP_DOWN" } else { "SWEEP_UP" }.into(),
             Block::Where(mask) => format!("{{ if (ANY({}))", self.name(mask)),
-            Block::Neighbours { array, element, rows } => format!(
-                "FOR_NEIGHBOURS({}, ENTRY({}, 0), {}, {}, {})",
-                self.name(symbol),
-                self.list(array, element),
-                rows.shortest,
-                rows.median,
-                rows.longest
-            ),
+            Block::Neighbours { array, element, rows: RowLengths { shortest, median, longest } } => {
+                let (slot, list) = (self.name(symbol), self.list(array, element));
+                format!("FOR_NEIGHBOURS({slot}, ENTRY({list}, 0), {shortest}, {median}, {longest})")
+            }
         }
     }
 

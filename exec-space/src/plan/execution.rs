@@ -62,7 +62,7 @@ impl Space {
         let bindings = plan.sign(self);
         let valid_rings = valid_rings(&bindings).collect();
         self.run_signed(plan, &bindings)?;
-        Ok((!self.heap.is_on_host() && !has_calls).then_some(Recording { bindings, valid_rings }))
+        Ok((!self.heap.is_on_host && !has_calls).then_some(Recording { bindings, valid_rings }))
     }
 
     /// Runs a recorded plan again, on the same fields and with the same parameters. This spares the host the time to

@@ -73,20 +73,16 @@ impl Scheduler<'_> {
             let (array, access) = (&self.arrays[slot], &self.accesses[first]);
             let is_set = !access.reads.contains_key(&slot) && access.coverage != Coverage::Swap;
             assert!(is_set, "the scratch field `{}` is read before it is set", array.name);
-            self.acquired[first].push(Scratch { position, slot });
-            self.released[last].push(Scratch { position, slot });
+            let scratch = Scratch { position, slot, layout: array.layout.id };
+            self.acquired[first].push(scratch);
+            self.released[last].push(scratch);
         }
         // In the end all are released, so the headroom is then the most that were ever live.
         for (acquired, released) in self.acquired.iter().zip(&self.released) {
             for scratch in acquired {
-                self.headroom
-                    .entry(self.arrays[scratch.slot].layout.id)
-                    .and_modify(|room| *room = (*room - 1).max(0))
-                    .or_default();
+                self.headroom.entry(scratch.layout).and_modify(|room| *room = (*room - 1).max(0)).or_default();
             }
-            released
-                .iter()
-                .for_each(|scratch| *self.headroom.entry(self.arrays[scratch.slot].layout.id).or_default() += 1);
+            released.iter().for_each(|scratch| *self.headroom.entry(scratch.layout).or_default() += 1);
         }
     }
 
@@ -130,9 +126,7 @@ impl Scheduler<'_> {
         let (mut interiors, mut headroom, mut bytes) = (Vec::new(), self.headroom.clone(), 0);
         for (position, access) in self.accesses.iter().enumerate().skip(first) {
             let Placed { exchange, rings } = &self.placed[position];
-            self.acquired[position]
-                .iter()
-                .for_each(|scratch| *headroom.entry(self.arrays[scratch.slot].layout.id).or_default() -= 1);
+            self.acquired[position].iter().for_each(|scratch| *headroom.entry(scratch.layout).or_default() -= 1);
             if !exchange.is_empty() || headroom.values().any(|&room| room < 0) {
                 break;
             }
@@ -153,12 +147,12 @@ impl Scheduler<'_> {
             }
             interiors.push(ring);
         }
-        if !self.space.heap.is_on_host() && bytes < LEAST_OVERLAP_BYTES { Vec::new() } else { interiors }
+        if !self.space.heap.is_on_host && bytes < LEAST_OVERLAP_BYTES { Vec::new() } else { interiors }
     }
 
     fn acquire(&mut self, position: usize, instructions: &mut Vec<Instruction>) {
         for scratch in &self.acquired[position] {
-            *self.headroom.entry(self.arrays[scratch.slot].layout.id).or_default() -= 1;
+            *self.headroom.entry(scratch.layout).or_default() -= 1;
             instructions.push(Instruction::Acquire(*scratch));
         }
     }
@@ -190,7 +184,7 @@ impl Scheduler<'_> {
         }
         writes.into_iter().for_each(|slot| self.validate(slot, rings, instructions));
         for scratch in &self.released[position] {
-            *self.headroom.entry(self.arrays[scratch.slot].layout.id).or_default() += 1;
+            *self.headroom.entry(scratch.layout).or_default() += 1;
             instructions.push(Instruction::Release(*scratch));
         }
     }

@@ -116,7 +116,7 @@ impl Space {
         sent.fetch()?;
         // A device is given its work first, since the host must then wait for the packed bytes. A CPU's work takes the
         // host itself, so its messages go first.
-        let is_staged = sent.is_staged();
+        let is_staged = sent.staging.is_some();
         if is_staged {
             work(self, false)?;
         }

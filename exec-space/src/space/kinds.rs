@@ -24,7 +24,7 @@ pub fn devices() -> Vec<DeviceDescription> {
 
 impl Space {
     fn cpu(precision: Precision, workers: Workers, instructions: Instructions) -> Self {
-        Self::new(Heap::new(precision, Arc::new(HostMemory)), Cpu::new(instructions, workers.clone()), workers)
+        Self::new(Heap::new(precision, Arc::new(HostMemory), None), Cpu::new(instructions, workers.clone()), workers)
     }
 
     /// One point at a time, on the calling thread. Use it under a debugger.

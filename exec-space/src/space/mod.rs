@@ -129,7 +129,7 @@ impl Space {
 
     /// Runs `work` on one of the space's threads, from where a launch costs 1 µs in place of 20.
     pub fn batch<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
-        if self.heap.is_on_host() { self.workers.clone().enter(|| work(self)) } else { work(self) }
+        if self.heap.is_on_host { self.workers.clone().enter(|| work(self)) } else { work(self) }
     }
 
     /// Waits for all launches. Fails with [`Error::Aborted`] if any aborted since the last fence.

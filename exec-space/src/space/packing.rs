@@ -30,7 +30,7 @@ pub struct PackList<L> {
 /// Values of the space's precision.
 pub struct HaloBuffer {
     allocation: Allocation,
-    staging: Option<Box<dyn Staging>>,
+    pub(super) staging: Option<Box<dyn Staging>>,
     bytes: usize,
 }
 
@@ -53,11 +53,6 @@ impl HaloBuffer {
             // SAFETY: the allocation has that many bytes, and this borrows it exclusively.
             None => unsafe { std::slice::from_raw_parts_mut(self.allocation.buffer.host_start(), self.bytes) },
         })
-    }
-
-    /// Whether [`Self::bytes`] may have to wait for a copy.
-    pub fn is_staged(&self) -> bool {
-        self.staging.is_some()
     }
 
     /// Starts to bring what has been packed to the host. Later launches do not wait for that.

@@ -4,9 +4,11 @@ use super::Space;
 use crate::array::Storage;
 use crate::domain::RangePolicy;
 use crate::error::Result;
+use crate::layout::Layout;
 use crate::precision::Precision;
 use crate::tally::Tally;
 use crate::view::Field;
+use std::ops::Range;
 
 impl Space {
     /// Reduces the wet points of `field` in the policy's elements, where the field is, and waits for the result.
@@ -41,13 +43,8 @@ impl Space {
 
     fn bytes_reduced(&self, policy: &RangePolicy<()>, field: &Storage) -> usize {
         self.assert_own(field);
-        assert!(
-            field.layout.contents == policy.domain.layout.contents,
-            "`{}` is not on the policy's domain",
-            field.name
-        );
-        policy.given().iter().map(|range| range.len()).sum::<usize>()
-            * field.layout.shape.layers
-            * self.precision().bytes()
+        let Layout { contents, shape, .. } = *field.layout;
+        assert!(contents == policy.domain.layout.contents, "`{}` is not on the policy's domain", field.name);
+        policy.given().iter().map(Range::len).sum::<usize>() * shape.layers * self.precision().bytes()
     }
 }

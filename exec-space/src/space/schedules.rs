@@ -55,11 +55,12 @@ pub enum Instruction {
     },
 }
 
-/// A scratch field, with its position in the plan's list of them.
+/// A scratch field, with its position in the plan's list of them and the number of its layout.
 #[derive(Clone, Copy)]
 pub struct Scratch {
     pub position: usize,
     pub slot: usize,
+    pub layout: u64,
 }
 
 /// A launch, or its part in the interior or on the border.

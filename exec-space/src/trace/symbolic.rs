@@ -52,49 +52,46 @@ pub fn lend<T>(key: &'static LocalKey<RefCell<Option<T>>>, state: T, record: imp
 #[derive(Clone, Copy, Debug)]
 pub struct Expression<S>(S);
 
+/// A method of the operands that applies an [`Operator`] to them.
+macro_rules! apply {
+    ($Operator:ident: $method:ident($($operand:ident),*)) => {
+        #[inline(always)]
+        fn $method(self $(, $operand: Self)*) -> Self {
+            let [a, b, c, ..] = [self.0, $($operand.0,)* self.0, self.0];
+            Self(S::apply(Operator::$Operator, [a, b, c]))
+        }
+    };
+}
+
 macro_rules! operators {
-    ($($Op:ident $op:ident($($right:ident)?) $operator:ident,)*) => {$(
-        impl<S: Operand> $Op for Expression<S> {
+    ($($Trait:ident $Operator:ident: $method:ident $operands:tt,)*) => {$(
+        impl<S: Operand> $Trait for Expression<S> {
             type Output = Self;
-            #[inline(always)]
-            fn $op(self $(, $right: Self)?) -> Self {
-                Self(S::apply(Operator::$operator, [self.0, [self $(, $right)?, self][1].0, self.0]))
-            }
+            apply!($Operator: $method $operands);
         }
     )*};
 }
 operators! {
-    Add add(right) Add, Sub sub(right) Subtract, Mul mul(right) Multiply, Div div(right) Divide, Neg neg() Negate,
-    BitAnd bitand(right) And, BitOr bitor(right) Or, Not not() Not,
+    Add Add: add(term), Sub Subtract: sub(term), Mul Multiply: mul(factor), Div Divide: div(divisor), Neg Negate: neg(),
+    BitAnd And: bitand(other), BitOr Or: bitor(other), Not Not: not(),
 }
 
 #[device]
 impl<S: Operand> Lanes for Expression<S> {
     type Mask = Self;
 
+    apply!(Root: root());
+    apply!(Magnitude: magnitude());
+    apply!(Fused: fused(factor, term));
+    apply!(Less: less(other));
+    apply!(LessOrEqual: less_or_equal(other));
+    apply!(Equal: equal(other));
+
     fn constant(value: f64) -> Self {
         Self(S::constant(value))
     }
     fn parameter(value: f64) -> Self {
         Self(S::parameter(value))
-    }
-    fn root(self) -> Self {
-        Self(S::apply(Operator::Root, [self.0; 3]))
-    }
-    fn magnitude(self) -> Self {
-        Self(S::apply(Operator::Magnitude, [self.0; 3]))
-    }
-    fn fused(self, factor: Self, term: Self) -> Self {
-        Self(S::apply(Operator::Fused, [self.0, factor.0, term.0]))
-    }
-    fn less(self, other: Self) -> Self {
-        Self(S::apply(Operator::Less, [self.0, other.0, self.0]))
-    }
-    fn less_or_equal(self, other: Self) -> Self {
-        Self(S::apply(Operator::LessOrEqual, [self.0, other.0, self.0]))
-    }
-    fn equal(self, other: Self) -> Self {
-        Self(S::apply(Operator::Equal, [self.0, other.0, self.0]))
     }
     fn choose(mask: Self, then: Self, otherwise: Self) -> Self {
         Self(S::apply(Operator::Select, [mask.0, then.0, otherwise.0]))

@@ -107,11 +107,8 @@ impl Recording {
     /// For a node that changes memory.
     fn check_unconditional(&self) {
         let speculative = |(_, block): &(Symbol, Block)| matches!(block, Block::Neighbours { .. } | Block::Where(_));
-        assert!(
-            !self.open_blocks.iter().any(speculative),
-            "`{}` stores or aborts in a sum or under a mask",
-            self.trace.name
-        );
+        let is_conditional = self.open_blocks.iter().any(speculative);
+        assert!(!is_conditional, "`{}` stores or aborts in a sum or under a mask", self.trace.name);
     }
 
     /// Checks that the address lies within its array, at every point of the launch.
@@ -193,19 +190,11 @@ impl Recorder for Tracer {
     type Operand = Symbol;
 
     fn argument(self, array: &Array) -> usize {
+        let (name, &Layout { shape, parts, contents, .. }) = (array.name, &*array.layout);
+        let unused = Argument { name, shape, parts, contents, read: false, written: false, gathered: false };
         with(|Recording { trace, arrays, .. }| {
             arrays.iter().position(|known| Arc::ptr_eq(known, &array.storage)).unwrap_or_else(|| {
-                let (name, Layout { shape, parts, contents, .. }) = (array.name, &*array.layout);
-                let (shape, parts, contents) = (*shape, *parts, *contents);
-                trace.arguments.push(Argument {
-                    name,
-                    shape,
-                    parts,
-                    contents,
-                    read: false,
-                    written: false,
-                    gathered: false,
-                });
+                trace.arguments.push(unused);
                 arrays.push(array.storage.clone());
                 arrays.len() - 1
             })
