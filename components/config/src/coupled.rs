@@ -67,7 +67,7 @@ impl CoupledConfig {
         document.root.set_default(WIND.path, Node::builtin("true"));
         // Arrays without a stress are calm until the first import.
         if let (Some(input), Ok(true)) = (&mut input, document.scope().get(&WIND)) {
-            input.forcing.calm_by_default(input.mesh.cells.points.count());
+            input.forcing.zero_by_default(omega_physics::WIND_STRESS, input.mesh.cells.points.count());
         }
         let config = Config::of_document(document, Some(coupling), input.map(Into::into))?;
         if interval <= Interval::ZERO || interval.split(config.time.step).1 != Interval::ZERO {

@@ -63,9 +63,9 @@ impl Forcing {
         Some([self.fields.get(WIND_STRESS[0])?, self.fields.get(WIND_STRESS[1])?])
     }
 
-    /// Gives so many `cells` no stress, unless they have one.
-    pub fn calm_by_default(&mut self, cells: usize) {
-        WIND_STRESS.into_iter().for_each(|name| _ = self.fields.entry(name).or_insert_with(|| Array1::zeros(cells)));
+    /// Makes each of the fields with these `names` zero on so many `cells`, unless it is given.
+    pub fn zero_by_default(&mut self, names: impl IntoIterator<Item = &'static str>, cells: usize) {
+        names.into_iter().for_each(|name| _ = self.fields.entry(name).or_insert_with(|| Array1::zeros(cells)));
     }
 }
 

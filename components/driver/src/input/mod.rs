@@ -104,7 +104,7 @@ impl RankInput {
             forcing = steady_forcing(&open(source, registry, log)?, &decomposition, config, log)?;
         }
         if config.coupling.is_some() {
-            forcing.calm_by_default(mesh.cells.points.count());
+            forcing.zero_by_default(omega_physics::WIND_STRESS, mesh.cells.points.count());
         }
         if let Some(source) = &config.initial_state {
             state.read_initial(&open(source, registry, log)?, &decomposition, &config.tracers)?;

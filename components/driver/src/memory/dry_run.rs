@@ -89,6 +89,7 @@ fn tiny_ocean(config: &Config, layers: usize) -> Result<Input> {
     let water = std::mem::take(&mut input.state.tracers);
     let tracer = |name: &String| Tracer { name: name.clone(), ..water[usize::from(name == SALINITY)].clone() };
     input.state.tracers = config.expected_tracers().map(tracer).collect();
+    input.forcing.zero_by_default(omega_physics::needed_forcing(&config.settings), SIDE * SIDE);
     Ok(input)
 }
 
