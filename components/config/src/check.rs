@@ -9,11 +9,11 @@ use crate::yaml::{Node, Origin, Value};
 use crate::{Problem, Result};
 use itertools::Itertools;
 use omega_keys::spelling::{did_you_mean, misspelt};
-use omega_keys::{AnyKey, Flag, Kind, Names};
+use omega_keys::{AnyKey, Flag, Kind};
 use std::sync::LazyLock;
 
 /// Polaris writes this key here, where Omega ignores it.
-const STRAY: &str = "Tendencies.BottomDragCoeff";
+const POLARIS_KEY: &str = "Tendencies.BottomDragCoeff";
 
 /// More are not looked into, since each unknown key is compared with every declared one.
 const MOST_UNKNOWN_KEYS: usize = 1000;
@@ -25,8 +25,7 @@ pub fn check(document: &mut Document, problems: &mut Problems) -> Result<Vec<Str
         return Err(document.blame(STREAMS, format!("there may be at most {MOST_STREAMS} streams")).into());
     }
     loop {
-        let mut checker =
-            Checker { document, problems, warnings: Vec::new(), misspellings: Vec::new(), unknown_keys: 0 };
+        let mut checker = Checker { document, problems, warnings: vec![], misspellings: vec![], unknown_keys: 0 };
         checker.outside();
         checker.section(&document.root, &Vec::from_iter(all_keys()), "", "");
         let Checker { warnings, misspellings, unknown_keys, .. } = checker;
@@ -78,7 +77,7 @@ impl Checker<'_> {
         self.warnings.push(self.document.describe(path, Some(node), remark).message);
     }
 
-    /// Counts an unknown key, and says whether there are now too many to look into.
+    /// Counts an unknown key, and says whether there are now too many.
     fn has_too_many_unknown(&mut self) -> bool {
         self.unknown_keys += 1;
         self.unknown_keys > MOST_UNKNOWN_KEYS
@@ -112,7 +111,8 @@ impl Checker<'_> {
             let found = known().find(|known| known.eq_ignore_ascii_case(name));
             match found.map(|known| format!("{declared}{known}")).as_deref() {
                 Some(STREAMS) => self.streams(node, &format!("{path}.")),
-                Some(TRACERS) => self.tracers(node, &format!("{path}.")),
+                // The groups of tracers have any names, and are checked as they are read.
+                Some(TRACERS) => _ = self.entries(node, &path),
                 Some(declared) => match keys.iter().find(|key| key.path() == declared) {
                     Some(key) => key.check(&node.written()).unwrap_or_else(|problem| self.refuse(&path, node, problem)),
                     None => self.section(node, keys, &format!("{declared}."), &format!("{path}.")),
@@ -121,24 +121,12 @@ impl Checker<'_> {
                 None if name.contains('.') => {
                     self.refuse(&path, node, "a key has no dots; put each part on a line of its own")
                 }
-                None => match (misspelt(name, known()), places(name)) {
-                    (Some(meant), _) => {
-                        self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?"));
-                        self.misspellings.push((path, meant));
-                    }
-                    (None, places) if places.is_empty() || path.eq_ignore_ascii_case(STRAY) => {
-                        self.unknown(&path, node)
-                    }
-                    (None, places) => self.refuse(&path, node, format_args!("is misplaced; did you mean {places}?")),
-                },
-            }
-        }
-    }
-
-    fn tracers(&mut self, groups: &Node, typed: &str) {
-        for (name, group) in self.entries(groups, typed) {
-            if let Err(problem) = Names.read(&group.written()) {
-                self.refuse(&format!("{typed}{name}"), group, problem);
+                None if let Some(meant) = misspelt(name, known()) => {
+                    self.refuse(&path, node, format_args!("unknown key; did you mean {meant}?"));
+                    self.misspellings.push((path, meant));
+                }
+                None if places(name).is_empty() || path.eq_ignore_ascii_case(POLARIS_KEY) => self.unknown(&path, node),
+                None => self.refuse(&path, node, format_args!("is misplaced; did you mean {}?", places(name))),
             }
         }
     }

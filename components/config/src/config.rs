@@ -3,15 +3,15 @@
 use crate::defaults::complete_document;
 use crate::document::{Document, read_text};
 use crate::error::Problems;
-use crate::job::{PRINT_ALL_RANKS, TIMING_LEVEL, Timing};
 use crate::ocean::{Location, Ocean, Source};
+use crate::sections::{PRINT_ALL_RANKS, TIMING_LEVEL};
 use crate::stream_keys::{INITIAL_STATE, POINTER, RESTART};
 use crate::streams::Streams;
 use crate::time::{Coupling, START_TIME, START_TYPE, StartFrom, StartType, Stop, Time, WALL_CLOCK_LIMIT};
 use crate::{Error, Problem, Result, analysis, case, check, input_streams, physics, render, state, tracers};
 use omega_calendar::{Calendar, Clock, Instant};
 use omega_physics::{Input, MOST_TRACERS, STEPPERS, Settings};
-use omega_streams::{Catalogue, WriteStream};
+use omega_streams::{Catalogue, LatLonField, WriteStream};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -37,17 +37,17 @@ pub struct Config {
     pub takes_restart_time: bool,
     /// Whether the job resumes a run that this program's first release began, and so keeps that run's physics.
     pub keeps_former_defaults: bool,
-    /// Whether the job resumes a run whose first job has checked the scheme's stability up to this stop time.
-    pub has_passed_stability_check: bool,
     /// The file of InitialState, even if this job does not read it.
     pub initial_file: Option<PathBuf>,
     /// Whether a lone rank exchanges halos with itself across the periodic boundary.
     pub wraps_around: bool,
-    /// Whether a scheme that amplifies waves gets a warning in place of a refusal, as in a benchmark or a test of it.
+    /// Whether a scheme that amplifies waves gets a warning in place of a refusal, as in a benchmark or a resumed job.
     pub accepts_growth: bool,
     /// Writes the restart that an interruption or a coupler asks for, if none of the `outputs` does.
     pub spare_restart: Option<WriteStream>,
-    pub timing: Timing,
+    pub timing_level: u32,
+    /// Whether every rank writes a timing file.
+    pub times_all_ranks: bool,
     pub wall_clock_limit: Option<Duration>,
     pub coupling: Option<Coupling>,
     pub(crate) time: Time,
@@ -107,13 +107,11 @@ impl Config {
             state::check_arrays(input, &settings)?;
         }
         let spare_restart = streams.spare_restart(&outputs)?;
-        let is_own_pointer = |source: &Source| match &source.location {
-            Location::Pointer(read) => {
-                let here = |path| Path::new(".").join(path);
-                let mut written = outputs.iter().chain(&spare_restart).flat_map(|it| &it.pointer);
-                input_streams::is_as_default(&document, RESTART, &POINTER) || written.any(|own| here(own) == here(read))
-            }
-            Location::File(_) => false,
+        let is_own_pointer = |source: &Source| {
+            let Location::Pointer(read) = &source.location else { return false };
+            let here = |path| Path::new(".").join(path);
+            let mut written = outputs.iter().chain(&spare_restart).flat_map(|it| &it.pointer);
+            input_streams::is_as_default(&document, RESTART, &POINTER) || written.any(|own| here(own) == here(read))
         };
         let start_type = config.given(&START_TYPE)?;
         let takes_any = matches!(start_type, Some(StartType::Branch | StartType::Hybrid));
@@ -121,13 +119,13 @@ impl Config {
             continues_own_run: !takes_any && restart.as_ref().is_some_and(is_own_pointer),
             takes_restart_time: start_type != Some(StartType::Hybrid),
             keeps_former_defaults: false,
-            has_passed_stability_check: false,
             initial_file: match streams.location(INITIAL_STATE) {
                 Ok(Location::File(path)) if !has_case => Some(path),
                 _ => None,
             },
             spare_restart,
-            timing: Timing { level: config.get(&TIMING_LEVEL)?, all_ranks: config.get(&PRINT_ALL_RANKS)? },
+            timing_level: config.get(&TIMING_LEVEL)?,
+            times_all_ranks: config.get(&PRINT_ALL_RANKS)?,
             wall_clock_limit: config.get(&WALL_CLOCK_LIMIT)?.map(|limit| Duration::from_secs_f64(limit.seconds())),
             coupling,
             settings,
@@ -172,7 +170,7 @@ impl Config {
         let clock = self.time.clock(&config, start)?;
         // The start of a job that reads a restart is known only with that.
         if restart.is_some() || self.restart.is_none() {
-            input_streams::require_lasting(&self.document, &clock)?;
+            input_streams::require_whole_job(&self.document, &clock)?;
         }
         analysis::check_periods(&config, &clock).map(|()| clock)
     }
@@ -194,7 +192,9 @@ impl Config {
 
     /// The files that the section `Case` names.
     pub fn case_files(&self) -> Vec<&Path> {
-        if let Ocean::Global(ocean) = &self.ocean { ocean.files() } else { Vec::new() }
+        let Ocean::Global(ocean) = &self.ocean else { return Vec::new() };
+        let sources = [&ocean.mesh, &ocean.topography, &ocean.temperature, &ocean.salinity].into_iter().flatten();
+        sources.chain(ocean.wind_stress.iter().flatten()).map(|source| LatLonField::split(source).0).collect()
     }
 
     /// Refuses each field of the state that the run needs, and of which `has` says no.
@@ -211,7 +211,7 @@ impl Config {
 
     /// The names of the forcing that the run needs, and that no coupler brings.
     pub fn own_forcing(&self) -> Vec<&'static str> {
-        crate::input_streams::own_forcing(&self.settings, self.coupling.is_some())
+        input_streams::own_forcing(&self.settings, self.coupling.is_some())
     }
 
     pub fn has_wind(&self) -> bool {

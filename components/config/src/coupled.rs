@@ -2,7 +2,7 @@
 
 use crate::analysis::STATS_FIELDS;
 use crate::defaults::complete_document;
-use crate::document::read_text;
+use crate::document::{Document, read_text};
 use crate::time::*;
 use crate::yaml::Node;
 use crate::{Config, Error, Result};
@@ -28,27 +28,20 @@ impl CoupledConfig {
 
     /// As [`Self::load`], from text. Messages call it `name`.
     pub fn parse(name: &str, text: &str, overrides: &[String], coupling: Coupling) -> Result<Self> {
-        Self::of_text(name, text, overrides, coupling, None)
+        Self::of_document(complete_document(name, text, overrides)?, coupling, None)
     }
 
     /// As [`Self::parse`], with the ocean of [`Config::with_arrays`].
     pub fn with_arrays(name: &str, text: &str, overrides: &[String], coupling: Coupling, input: Input) -> Result<Self> {
-        Self::of_text(name, text, overrides, coupling, Some(input))
+        Self::of_document(complete_document(name, text, overrides)?, coupling, Some(input))
     }
 
-    fn of_text(
-        name: &str,
-        text: &str,
-        overrides: &[String],
-        coupling: Coupling,
-        mut input: Option<Input>,
-    ) -> Result<Self> {
+    fn of_document(mut document: Document, coupling: Coupling, mut input: Option<Input>) -> Result<Self> {
         let Coupling { calendar, interval, start_from, .. } = coupling;
         let [start, stop] = [coupling.start, coupling.stop].map(|time| calendar.date(time));
         if coupling.stop <= coupling.start {
             return Err(Error::Coupling(format!("the stop time, {stop}, is not after the start time, {start}")));
         }
-        let mut document = complete_document(name, text, overrides)?;
         let start_type = match (start_from, document.scope().given(&START_TYPE)) {
             (StartFrom::Restart, Ok(Some(StartType::Branch))) => "Branch",
             (StartFrom::Restart, _) => "Continue",

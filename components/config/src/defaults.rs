@@ -53,8 +53,8 @@ fn complete_base_tracers(document: &mut Document) {
     groups.insert(0, ("Base".into(), base));
 }
 
-/// A stream with the name of a default one inherits the keys that say what it is, and not those that may be left
-/// out in Omega too. Of the streams that are not named, only the input streams are added.
+/// A stream with the name of a default one inherits its mode, files, frequency and contents. Its other keys keep their own
+/// defaults, as in Omega. Of the streams that are not named, only the input streams are added.
 fn complete_streams(streams: &mut Node, defaults: &Node) {
     let names_restart = streams.child(RESTART).is_some();
     for (name, default) in defaults.entries() {
@@ -62,7 +62,7 @@ fn complete_streams(streams: &mut Node, defaults: &Node) {
         if !is_named && READ_STREAMS.contains(&name.as_str()) && !(name == INITIAL_STATE && names_restart) {
             streams.set_default(name, default.clone());
         } else if is_named && let Some(stream) = streams.make(name, Origin::Default) {
-            // The count goes with the unit, and a reader that names its file wants no pointer.
+            // Freq is inherited only with FreqUnits, and a RestartRead that names its file uses no pointer.
             let has_unit = stream.child(FREQUENCY.path).is_some();
             let reads_named_file = name == RESTART && stream.child(FILENAME.path).is_some();
             let inherited = [MODE.path, POINTER.path, FILENAME.path, FREQUENCY.path, CONTENTS.path];

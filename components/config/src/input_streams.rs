@@ -34,8 +34,9 @@ pub fn prefer_named_restart(document: &mut Document) {
     }
 }
 
-/// The mesh, the vertical grid and the forcing hold for the whole job, so their windows and the name of the forcing must too.
-pub fn require_lasting(document: &Document, clock: &Clock) -> Result {
+/// The mesh, the vertical grid and the forcing are read once. So their windows must span the job, and the name of the
+/// forcing's file may not change with the time.
+pub fn require_whole_job(document: &Document, clock: &Clock) -> Result {
     for stream in [MESH, VERTICAL_GRID, FORCING].map(|name| document.stream(name)) {
         if stream.get(&FREQUENCY)? == Frequency::Never || !stream.get(&USE_WINDOW)? {
             continue;

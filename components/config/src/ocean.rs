@@ -3,8 +3,8 @@
 use crate::Result;
 use omega_cases::{GlobalOcean, Idealised, WorkloadOcean};
 use omega_physics::Input;
-use omega_streams::{Field, LatLonField, ReadStream, read_pointer};
-use std::path::{Path, PathBuf};
+use omega_streams::{Field, ReadStream, read_pointer};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Where the mesh, the vertical grid and the forcing come from.
@@ -32,13 +32,6 @@ pub struct Global {
     pub temperature: Option<PathBuf>,
     pub salinity: Option<PathBuf>,
     pub wind_stress: Option<[PathBuf; 2]>,
-}
-
-impl Global {
-    pub fn files(&self) -> Vec<&Path> {
-        let sources = [&self.mesh, &self.topography, &self.temperature, &self.salinity].into_iter().flatten();
-        sources.chain(self.wind_stress.iter().flatten()).map(|source| LatLonField::split(source).0).collect()
-    }
 }
 
 /// The field that surface restoring pulls towards.

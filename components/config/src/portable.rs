@@ -85,8 +85,8 @@ impl Config {
         set(&mut root, RUN_DURATION.path, length);
         if !self.has_portable_stepper() {
             set(&mut root, STEPPER.path, "RungeKutta4");
-            remarks
-                .push(format!("Omega has no split stepper, so this takes RungeKutta4 steps of {} s", step.seconds()));
+            let step = step.seconds();
+            remarks.push(format!("Omega has no split stepper, so this takes RungeKutta4 steps of {step} s"));
         }
         root.set(STREAMS, self.portable_streams(&mut remarks)?);
         let mut text = String::new();

@@ -5,7 +5,7 @@ use crate::defaults::complete_document;
 use crate::document::{Document, ROOT, STREAMS, TRACERS};
 use crate::sections::all_keys;
 use crate::stream_keys::*;
-use crate::time::{CALENDAR, START_TIME, START_TYPE, StartType, Stop, instant};
+use crate::time::*;
 use crate::yaml::{Node, Origin};
 use crate::{Config, Ocean, Result, analysis, input_streams, render};
 use itertools::Itertools;
@@ -16,19 +16,10 @@ use omega_physics::keys::{BAROTROPIC_STEPPER, PROJECT_STRESS, RESTORING, WET_ARE
 use omega_streams::{ReadRules, Template};
 use std::collections::BTreeSet;
 
-/// The sections and keys that have no bearing on the state at a given time.
-const JOB_KEYS: [&str; 10] = [
-    "Timing",
-    "Decomp",
-    "IO",
-    "Analysis",
-    "State.Validation",
-    "TimeIntegration.StopTime",
-    "TimeIntegration.RunDuration",
-    "TimeIntegration.StopType",
-    "TimeIntegration.StopCriterion",
-    "TimeIntegration.WallClockLimit",
-];
+/// These sections, and the keys that end a job, have no bearing on the state at a given time.
+const JOB_SECTIONS: [&str; 5] = ["Timing", "Decomp", "IO", "Analysis", "State.Validation"];
+const STOP_KEYS: [&str; 5] =
+    [STOP_TIME.path, RUN_DURATION.path, STOP_TYPE.path, STOP_CRITERION.path, WALL_CLOCK_LIMIT.path];
 
 /// Keys that are newer than some stored configs, with the value that gives what those runs did. It takes the place of the
 /// default in such a config, and in [`Config::canonical_physics`].
@@ -62,10 +53,9 @@ fn filename_key(stream: &str) -> String {
 
 /// The keys that bear on the state, but for the groups of tracers and the input files.
 fn physical_keys() -> impl Iterator<Item = &'static str> {
-    let is_within = |key: &str, section: &str| {
-        key.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    all_keys().map(|key| key.path()).filter(move |key| !JOB_KEYS.iter().chain([&TRACERS]).any(|it| is_within(key, it)))
+    let is_in = |key: &str, section: &str| key.strip_prefix(section).is_some_and(|rest| rest.starts_with('.'));
+    let keys = all_keys().map(|key| key.path()).filter(|key| !STOP_KEYS.contains(key));
+    keys.filter(move |key| !JOB_SECTIONS.iter().chain([&TRACERS]).any(|section| is_in(key, section)))
 }
 
 /// Whether the key bears on the state, and does not choose the input.
@@ -93,12 +83,9 @@ impl StoredConfig {
 
     fn of(mut document: Document) -> Self {
         for (key, default) in all_keys().filter_map(|key| Some((key.path(), key.default()?))) {
-            if document.root.at(key).is_none() {
-                document.root.set(key, Node::builtin(default));
-            }
+            document.root.set_default(key, Node::builtin(default));
         }
-        let streams = document.entries(STREAMS).iter().map(|(name, _)| name);
-        let written = streams.filter(|name| !is_input(name));
+        let written = document.entries(STREAMS).iter().map(|(name, _)| name).filter(|name| !is_input(name));
         let names = written.map(|name| document.stream(name)).filter_map(|stream| {
             stream.get(&FREQUENCY).ok().filter(|&frequency| frequency != Frequency::Never)?;
             stream.get(&FILENAME).ok().map(Template)
@@ -158,7 +145,7 @@ impl Config {
     }
 
     /// For a job that resumes the run of `former`, whose defaults were others: each key that this config leaves to its
-    /// default has that run's value.
+    /// default has that run's value. That run's scheme is not refused, whatever it amplifies.
     pub fn with_defaults_of(&self, former: &StoredConfig) -> Result<Self> {
         let mut document = self.document.clone();
         for key in physical_keys().filter(|key| self.leaves_to_default(key)) {
@@ -168,7 +155,7 @@ impl Config {
         }
         let arrays = if let Ocean::Arrays(input) = &self.ocean { Some(input.clone()) } else { None };
         let config = Self::of_document(document, self.coupling, arrays)?;
-        Ok(Self { path: self.path.clone(), keeps_former_defaults: true, ..config })
+        Ok(Self { path: self.path.clone(), keeps_former_defaults: true, accepts_growth: true, ..config })
     }
 
     /// Every key in which the ocean of `other` is not this config's.

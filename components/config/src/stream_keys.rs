@@ -13,11 +13,14 @@ pub enum Mode {
     Write,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Frequency {
+    #[strum(disabled)]
     Every(Unit),
     OnStartup,
     OnShutdown,
+    #[strum(serialize = "attime", serialize = "ontime", serialize = "time", serialize = "timeinstant")]
     AtTime,
     OnDemand,
     Never,
@@ -33,15 +36,8 @@ impl Kind<Frequency> for Frequencies {
     }
 
     fn parse(&self, text: &str) -> Result<Frequency, String> {
-        let refusal = || self.refusal() + &suggestion(text, UNITS.into_iter().chain(EVENTS));
-        Ok(match &letters(text)[..] {
-            "onstartup" => Frequency::OnStartup,
-            "onshutdown" => Frequency::OnShutdown,
-            "attime" | "ontime" | "time" | "timeinstant" => Frequency::AtTime,
-            "ondemand" => Frequency::OnDemand,
-            "never" => Frequency::Never,
-            unit => Frequency::Every(Unit::named(unit).ok_or_else(refusal)?),
-        })
+        let frequency = letters(text).parse().ok().or(Unit::named(&letters(text)).map(Frequency::Every));
+        frequency.ok_or_else(|| self.refusal() + &suggestion(text, UNITS.into_iter().chain(EVENTS)))
     }
 }
 

@@ -14,7 +14,7 @@ use omega_streams::{Catalogue, Encoding, Field, Precision, Template, Timing, Wri
 use std::ops::Range;
 use std::path::PathBuf;
 
-/// The most that are reported of one list.
+/// The most unknown names that are reported for one list of fields.
 const MOST_UNKNOWN_FIELDS: usize = 10;
 
 pub struct Streams<'a> {

@@ -5,7 +5,7 @@ use crate::{Error, Log, Ranks, Result, Simulation, Space};
 use omega_calendar::{Instant, Interval};
 use omega_config::CoupledConfig;
 use omega_decomp::HostHalo;
-use omega_mesh::{EARTH_RADIUS, Surface};
+use omega_mesh::EARTH_RADIUS;
 use omega_physics::{Quantity, SurfaceSums};
 
 /// 0 °C, in K.
@@ -217,7 +217,7 @@ impl OwnedCells {
     fn of(simulation: &Simulation) -> Self {
         let (mesh, wet) = (&simulation.input().mesh, &simulation.input().vertical.wet);
         let (points, owned) = (&mesh.cells.points, 0..mesh.cells.points.owned);
-        let radius = if let Surface::Sphere { radius } = mesh.surface { radius } else { EARTH_RADIUS };
+        let radius = mesh.surface.radius().unwrap_or(EARTH_RADIUS);
         Self {
             global_count: simulation.size().0,
             numbers: owned.clone().map(|cell| points.global[cell].index() + 1).collect(),

@@ -7,7 +7,7 @@ use omega_physics::Input;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// A state means nothing with others of these. A branch may change the rest of the inputs.
+/// A restart fits only the grid that it was written on, so these digests must match. A branch may change the others.
 pub const MESH: &str = "mesh";
 pub const WET_LAYERS: &str = "set of wet layers";
 pub const VERTICAL_GRID: &str = "vertical grid";
@@ -38,7 +38,7 @@ fn wet_part(field: &Array2<f64>, row: usize, wet: Range<usize>) -> ArrayView1<'_
     field.row(row).slice_axis_move(Axis(0), if wet.is_empty() { 0..0 } else { wet }.into())
 }
 
-/// A weighted sum, whose terms do not wait for each other, takes no longer than reading the column does.
+/// The digest of a column. It is a weighted sum and not a chain, so that it runs at the speed of memory.
 fn column(values: ArrayView1<f64>, bits: impl Fn(f64) -> u64) -> u64 {
     let add = |(sum, weight): (u64, u64), &value| (sum.wrapping_add(bits(value).wrapping_mul(weight)), weight + 2);
     values.iter().fold((0, 1), add).0

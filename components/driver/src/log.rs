@@ -18,7 +18,7 @@ pub struct Log {
     file: Option<File>,
     /// The position of the file among the [`numbered`] names of the path.
     number: usize,
-    held: String,
+    buffered: String,
     has_terminal: bool,
     progress: ProgressBar,
 }
@@ -34,8 +34,8 @@ static BEGUN: Mutex<Option<(PathBuf, PathBuf)>> = Mutex::new(None);
 impl Log {
     /// Writes to `path`, if there is one, and shows warnings on standard error.
     pub fn new(path: Option<PathBuf>) -> Self {
-        let held = entry("info", crate::VERSION);
-        Self { path, file: None, number: 0, held, has_terminal: true, progress: ProgressBar::hidden() }
+        let buffered = entry("info", crate::VERSION);
+        Self { path, file: None, number: 0, buffered, has_terminal: true, progress: ProgressBar::hidden() }
     }
 
     /// One rank's log. `tasks` says which ranks keep one, as Omega's `OMEGA_LOG_TASKS` does: `master`, `*`, or a
@@ -82,7 +82,7 @@ impl Log {
                     Some(path) => open_unshared(path).and_then(|opened| opened.1.set_len(0).map(|()| opened))?,
                     None => (0, File::create(&path)?),
                 };
-                file.write_all(self.held.as_bytes()).map(|()| (number, Some(file)))
+                file.write_all(self.buffered.as_bytes()).map(|()| (number, Some(file)))
             };
             // A log that begins again must not take its own lock for another job's.
             self.release();
@@ -117,7 +117,7 @@ impl Log {
         let lines = entry(level, text);
         match &mut self.file {
             Some(file) => file.write_all(lines.as_bytes()).map_err(|cause| cannot_write(path, cause))?,
-            None => self.held += &lines,
+            None => self.buffered += &lines,
         }
         Ok(())
     }
@@ -169,7 +169,7 @@ impl Log {
         match self.file_path() {
             Some(path) if std::fs::read(path).is_ok_and(is_complete) => Ok(()),
             Some(path) if path.exists() => open_unshared(path)
-                .and_then(|(_, file)| append_to_log(file, &self.held))
+                .and_then(|(_, file)| append_to_log(file, &self.buffered))
                 .map_err(|cause| cannot_write(path, cause)),
             _ => self.begin(0),
         }
@@ -190,7 +190,7 @@ impl Log {
         if let (Some(path), None) = (self.file_path(), &self.file) {
             let begun = BEGUN.lock().ok().and_then(|begun| begun.clone()).filter(|(begun, _)| begun == path);
             let file = begun.map_or_else(|| open_unshared(path).map(|(_, file)| file), |(_, name)| open(&name));
-            let _ = file.and_then(|file| append_to_log(file, &self.held));
+            let _ = file.and_then(|file| append_to_log(file, &self.buffered));
         }
     }
 

@@ -101,7 +101,7 @@ impl<'r> Search<'_, 'r> {
             return Ok(found.path);
         }
         let is_others = own.past.has_written(&found.path)
-            || self.runs.maker_of(&found.text).is_some()
+            || self.runs.writer_of(&found.text).is_some()
             || self.runs.overlap_with_job(&found.config) == Overlap::None;
         if is_others && let Some(newest) = self.newest_of(own)? {
             return self.instead(&found.path, newest);
@@ -128,21 +128,21 @@ impl<'r> Search<'_, 'r> {
     }
 
     fn without_journal(&mut self, found: RestartFile) -> Result<(PathBuf, Option<&'r Run>)> {
-        let (runs, maker) = (self.runs, self.runs.maker_of(&found.text));
+        let (runs, writer) = (self.runs, self.runs.writer_of(&found.text));
         if runs.overlap_with_job(&found.config) < Overlap::Records
             && let Some(own) = own_restart_on_disk(runs, &found.path)?
         {
             return Ok((self.instead(&found.path, own.path)?, None));
         }
         // A restart that no run of this folder wrote has been copied here to be continued.
-        let Some(maker) = maker else { return Ok((found.path, None)) };
+        let Some(writer) = writer else { return Ok((found.path, None)) };
         let is_member = |run: &&Run| {
             runs.has_same_name(run) && !run.past.restarts.is_empty() && run.past.beginning.restart.is_none()
         };
         let mut restarts = runs.config.all_streams().filter(|stream| stream.is_restart).map(|stream| &stream.filename);
         let shares_restarts = restarts.any(|name| name.matches(&found.path) || found.config.files.contains(name.key()));
-        if shares_restarts && runs.has_same_name(maker) && runs.all.iter().filter(is_member).count() <= 1 {
-            return Ok((found.path, Some(maker)));
+        if shares_restarts && runs.has_same_name(writer) && runs.all.iter().filter(is_member).count() <= 1 {
+            return Ok((found.path, Some(writer)));
         }
         self.require_same_physics(&found, "no run here has written the files of this config")?;
         Ok((found.path, None))
@@ -178,6 +178,7 @@ impl<'r> Search<'_, 'r> {
         }
     }
 
+    /// Notes that the job reads its `own` restart in place of the one that the pointer has `named`.
     fn instead(&mut self, named: &Path, own: PathBuf) -> Result<PathBuf> {
         let (pointer, named, taken) = (self.pointer.display(), named.display(), own.display());
         self.log.note(format!("{pointer} names {named}, which is of another run; this one continues from {taken}"))?;
@@ -200,7 +201,7 @@ pub(crate) fn own_restart_on_disk(runs: &Runs, other: &Path) -> Result<Option<Re
     }
     let own = |path: PathBuf| -> Option<(Instant, RestartFile)> {
         let found = RestartFile::at(&path, config).ok()?.filter(|found| found.provenance.is_restart)?;
-        let is_own = runs.overlap_with_job(&found.config) >= Overlap::Records && runs.maker_of(&found.text).is_none();
+        let is_own = runs.overlap_with_job(&found.config) >= Overlap::Records && runs.writer_of(&found.text).is_none();
         Some((restart_time(&path, config.calendar()).ok()??, found)).filter(|_| is_own)
     };
     let mut restarts = Vec::from_iter(paths.into_iter().filter_map(own));

@@ -1,4 +1,4 @@
-//! Where a run takes up its work again.
+//! Finds the restart from which `--resume` goes on, and refuses a config that is not the run's.
 
 use crate::pointer::{RestartFile, own_restart_on_disk};
 use crate::runs::{Overlap, Run, Runs, newest_restart};
@@ -83,7 +83,8 @@ impl Start {
             (Some((path, _)), _) if self.is_first_restart => config.beginning_from(path),
             (Some((path, time)), Some(began)) => {
                 let mut job = config.resuming_from(path, instant(config, *time)?, instant(config, began)?);
-                job.has_passed_stability_check = self.is_within_first_stop;
+                // The unbroken run would have judged the stability of its first state alone.
+                job.accepts_growth |= self.is_within_first_stop;
                 job
             }
             _ => config.clone(),
@@ -128,7 +129,8 @@ impl Search<'_> {
         Ok(Start { is_within_first_stop, former_config, earlier: Some(earlier.into()), ..start })
     }
 
-    /// The first key in which the config is not that of a run which `has_present_defaults`, or had others.
+    /// The first key in which the config differs from that of the `run`. Unless that `has_present_defaults`, the keys that
+    /// the config leaves to their defaults take the run's values.
     fn other_key(&self, run: &StoredConfig, has_present_defaults: bool) -> Result<Option<Difference>> {
         let config = self.runs.config;
         let differences =
@@ -143,7 +145,7 @@ impl Search<'_> {
         let other_precision = (values[0] != values[1]).then(|| Difference { key: "--precision".into(), values });
         let other_key = self.other_key(stored, beginning.has_present_defaults)?.or(other_precision);
         let other_input = || {
-            // The run that wrote the first restart may since have put a later one in its place.
+            // The restart that the run began from is an input too, unless a later restart has since taken its name.
             let is_first = |(path, time): &&(PathBuf, f64)| {
                 let has_moved_on =
                     |found: Instant| *time == beginning.start && (found - config.origin()).seconds() != *time;
@@ -218,7 +220,8 @@ impl Search<'_> {
         Ok(own_restart_on_disk(runs, &path)?.or(is_same_ocean.then_some(found)))
     }
 
-    /// A restart may have been brought here with its pointer alone. A config that reads one does as it says.
+    /// Follows the pointers, since a restart may have been copied here with no journal. If the config reads a restart
+    /// itself, the job starts as the config says.
     fn without_journal(&self) -> Result<Start> {
         let (config, mut newest) = (self.runs.config, None);
         let pointers = config.all_streams().filter(|stream| stream.is_restart).flat_map(|stream| &stream.pointer);

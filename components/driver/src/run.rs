@@ -6,7 +6,7 @@ use crate::runs::{Overlap, Run, Runs};
 use crate::{Config, Error, Interrupts, Log, Ranks, Result, Simulation, Space, Summary, timing};
 use itertools::Itertools;
 use omega_calendar::Date;
-use omega_physics::Totals;
+use omega_config::RESTART;
 use omega_streams::{FileRegistry, Fingerprints, Journal, RunStart, StaleFiles, config_of, replace_run_file};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,12 +30,9 @@ pub(crate) struct Prepared {
     config: Config,
     /// The file that the resolved config is to be written to.
     resolved: Option<PathBuf>,
-    /// The restart that the job reads.
-    restart: Option<PathBuf>,
     /// On the root, the journal of an earlier run that this one takes over, and what it would leave of that run's files.
     replaced: Option<(PathBuf, StaleFiles)>,
     fingerprints: Fingerprints,
-    before: Totals,
 }
 
 /// Runs a config until its stop time or an interruption. Nothing is overwritten until every check has passed. Collective.
@@ -63,7 +60,7 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
     job(config, &start, space, ranks, interrupts, log).map(|summary| Resumed::Ran(summary.into()))
 }
 
-/// Collective.
+/// All that a run and its check have in common. Collective.
 pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &mut Log) -> Result<Prepared> {
     let (config, earlier) = (start.config_of_run(config, log)?, start.earlier.as_deref());
     let (mut registry, resolved) = reserve_files(&config, ranks, log)?;
@@ -95,18 +92,14 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
     }
     let replaced = replaced.map(|run| (run.journal.clone(), simulation.output.stale_files(&run.past)));
     if let Some((_, StaleFiles { foreign, staying })) = &replaced {
-        for (paths, fate) in [(foreign, "be kept as NAME.old"), (staying, "stay among those of this run")] {
-            if !paths.is_empty() {
-                log.warn(format_args!("an earlier run's files will {fate}: {}", list(paths)))?;
-            }
-        }
+        warn_of_stale_files(foreign, "be kept as NAME.old", log)?;
+        warn_of_stale_files(staying, "stay among those of this run", log)?;
     }
     if simulation.output.is_finished() && start.restart.is_none() {
         log.warn("no output stream falls due in this run")?;
     }
-    let before = simulation.model().totals()?;
     drop(runs);
-    Ok(Prepared { simulation, config, resolved, restart, replaced, fingerprints, before })
+    Ok(Prepared { simulation, config, resolved, replaced, fingerprints })
 }
 
 /// The run whose journal a new one takes over: the one that it has `continued`, if it goes on with its files.
@@ -116,11 +109,13 @@ fn replaced_run<'r>(runs: &'r Runs, continued: Option<&'r Run>, restart: Option<
     continued.filter(|run| runs.overlap_with(run) > Overlap::None).or_else(superseded)
 }
 
-fn list(paths: &[PathBuf]) -> String {
-    match paths {
+fn warn_of_stale_files(paths: &[PathBuf], fate: &str, log: &mut Log) -> Result {
+    let list = match paths {
+        [] => return Ok(()),
         [first, _, _, _, .., last] => format!("{} files, {} to {}", paths.len(), first.display(), last.display()),
         _ => paths.iter().map(|path| path.display()).join(", "),
-    }
+    };
+    log.warn(format_args!("an earlier run's files will {fate}: {list}"))
 }
 
 fn job(
@@ -132,9 +127,10 @@ fn job(
     log: &mut Log,
 ) -> Result<Summary> {
     let (started, earlier, precision) = (Instant::now(), start.earlier.as_deref(), space.precision());
-    let Prepared { mut simulation, config, resolved, restart, replaced, fingerprints, before } =
+    let Prepared { mut simulation, config, resolved, replaced, fingerprints } =
         prepare(config, start, space, ranks, log)?;
     simulation.require_stability(None)?;
+    let (before, restart) = (simulation.model.totals()?, simulation.local.file_of(RESTART).map(PathBuf::from));
     let (config, clock, run_name) = (&config, simulation.clock, config.run_name());
     interrupts.begin_stepping();
     // The journal's lock comes before any other file changes.
@@ -174,7 +170,7 @@ fn job(
     if let Some(path) = resolved.filter(|_| ranks.is_root()) {
         replace_run_file(&run_name, &log.numbered_alike(&path), config.resolved())?;
     }
-    if config.timing.level >= timing::KERNEL_LEVEL {
+    if config.timing_level >= timing::KERNEL_LEVEL {
         simulation.model().space().start_sampled_profile();
     }
 
@@ -199,7 +195,7 @@ fn job(
     // This removes the shadow copies of NetCDF-4 files, which no later job would once the run is logged as finished.
     drop(simulation);
     logging_inputs.map(std::thread::JoinHandle::join);
-    timing::write(config.timing, &run_name, &phases, &kernels, ranks)?;
+    timing::write(config, &phases, &kernels, ranks)?;
     log.info(&summary)?;
     if let Some(cause) = interruption {
         let end = summary.end;
@@ -225,8 +221,8 @@ fn reserve_files(config: &Config, ranks: &Ranks, log: &Log) -> Result<(FileRegis
     let resolved =
         log.file_path().map(|log| log.with_file_name(RESOLVED_CONFIG)).filter(|path| !registry.is_read(path));
     resolved.iter().try_for_each(|path| registry.write(path, "the resolved config"))?;
-    timing::reserve(config.timing, &mut registry, ranks)?;
     if ranks.is_root() {
+        timing::files(config, ranks).try_for_each(|path| registry.write(&path, "the timers"))?;
         registry.write(&config.journal_name(), "the journal")?;
     }
     Ok((registry, resolved))

@@ -129,7 +129,7 @@ impl<'a> Runs<'a> {
     }
 
     /// The run whose job had the resolved config that a file holds.
-    pub fn maker_of(&self, config: &str) -> Option<&Run> {
+    pub fn writer_of(&self, config: &str) -> Option<&Run> {
         self.all.iter().rfind(|run| run.past.has_had(config))
     }
 

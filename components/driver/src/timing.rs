@@ -1,10 +1,9 @@
 //! The timing files: `omega.timing.N` for one rank, and `omega.summary` over all.
 
-use crate::{Ranks, Result};
+use crate::{Config, Ranks, Result};
 use exec_space::KernelProfile;
 use itertools::Itertools;
-use omega_config::Timing;
-use omega_streams::{FileRegistry, replace_run_file};
+use omega_streams::replace_run_file;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,21 +18,19 @@ fn file_of(rank: usize) -> PathBuf {
     format!("omega.timing.{rank}").into()
 }
 
-/// The root, which checks the streams' files, reserves those of all ranks.
-pub fn reserve(timing: Timing, registry: &mut FileRegistry, ranks: &Ranks) -> Result {
-    let writers = if timing.all_ranks { ranks.count() } else { 1 };
-    let mut files = (0..writers).map(file_of).chain([SUMMARY.into()]).filter(|_| ranks.is_root());
-    Ok(files.try_for_each(|path| registry.write(&path, "the timers"))?)
+/// The timing files of all ranks.
+pub fn files(config: &Config, ranks: &Ranks) -> impl Iterator<Item = PathBuf> {
+    (0..if config.times_all_ranks { ranks.count() } else { 1 }).map(file_of).chain([SUMMARY.into()])
 }
 
-/// Writes the timing files of the run with this [name](omega_streams::RunContext::name). Collective.
-pub fn write(timing: Timing, run: &str, phases: &[Phase], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
-    let shown = phases.iter().filter(|(level, ..)| *level <= timing.level);
+/// Collective.
+pub fn write(config: &Config, phases: &[Phase], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
+    let (run, shown) = (&config.run_name(), phases.iter().filter(|(level, ..)| *level <= config.timing_level));
     let phases =
         Vec::from_iter(shown.map(|&(level, name, time)| ("  ".repeat(level as usize) + name, time.as_secs_f64())));
     let kernel_times = Vec::from_iter(kernels.iter().map(|kernel| (kernel.name.to_owned(), kernel.seconds)));
     let (all_phases, all_kernels) = (ranks.share(phases.clone()), ranks.share(kernel_times));
-    if ranks.is_root() || timing.all_ranks {
+    if ranks.is_root() || config.times_all_ranks {
         replace_run_file(run, &file_of(ranks.rank()), own_tables(&phases, kernels))?;
     }
     if ranks.is_root() {

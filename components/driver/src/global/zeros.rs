@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ndarray::{Array2, Axis, Zip};
 use omega_mesh::sphere::DVec3;
-use omega_mesh::{Mesh, Raster, Surface};
+use omega_mesh::{Mesh, Raster};
 use serde::{Deserialize, Serialize};
 
 /// Below this depth, in m, the ocean is so nearly uniform that a level may stand for all beneath it.
@@ -33,7 +33,7 @@ pub(super) enum Quantity {
 
 impl SeaSample {
     pub fn of(mesh: &Mesh, depths: impl Iterator<Item = f64>, is_real: bool) -> Self {
-        let radius = if let Surface::Sphere { radius } = mesh.surface { radius } else { 1.0 };
+        let radius = mesh.surface.radius().unwrap_or(1.0);
         let stride = mesh.cells.points.count().div_ceil(SAMPLES);
         let all = mesh.cells.points.positions().zip(&mesh.cells.area).zip(depths).step_by(stride);
         let cells = all.map(|((at, area), depth)| (at.into(), stride as f64 * area / (radius * radius), depth));
@@ -74,12 +74,12 @@ impl Zeros<'_> {
     pub fn meaning_at_surface(&self) -> Meaning {
         let [zonal, any_way] = self.borders();
         let is_land = match self.quantity {
-            // No sea is quite fresh, except where it has become ever fresher. A lake is fresh throughout.
+            // A salinity of 0 is water only if the values around it fall smoothly to 0, or if all is fresh, as in a lake.
             Quantity::Salinity => self.has_values() && (any_way.all == 0.0 || any_way.are_jumps()),
             _ if self.sea.is_real && any_way.are_jumps() && !self.lie_outside_the_sea() => return Meaning::AtSea,
             _ if self.sea.is_real && any_way.are_jumps() => true,
-            // An idealised climate may be 0 in a belt, or nearly everywhere, but the continents are neither. A file
-            // that leaves out more than it has zeros marks its land in that way.
+            // An idealised climate may be 0 in a zonal belt, or nearly everywhere, but the continents are neither. If a
+            // file has more missing values than zeros, it is those that mark its land.
             _ => {
                 let [missing, all] = [f32::is_nan, |_| true].map(|test| self.area(&self.level.values.mapv(test)));
                 zonal.are_jumps() && (missing..0.5 * all).contains(&self.area(&self.are_zero))

@@ -9,16 +9,16 @@ use omega_decomp::Ranks;
 use omega_mesh::{Cell, Edge, Id, Mesh, Vertex};
 use omega_physics::*;
 
-/// How far the surface may be displaced from its rest in one column, and on average. Each has a share of the depth too.
+/// How far the surface may be from its rest in one column, and on average: in m, and as a share of the depth.
 const DISPLACEMENT: [f64; 2] = [20.0, 0.5];
 const MEAN_DISPLACEMENT: [f64; 2] = [5.0, 0.25];
-/// How far the resting layers may miss the depth: this share of a layer, within these bounds, and at most this share.
+/// How far the layers may miss the depth: a share of a layer, clamped to bounds in m, and at most a share of the depth.
 const MISFIT: (f64, [f64; 2], f64) = (0.75, [0.5, 2.5], 0.05);
 /// How much the density of the water that a load displaces may differ from that at the top of the column, as a share.
 const DENSITY_RANGE: f64 = 0.005;
-/// The share of the depth that the resting layers may miss it by, whatever the state, and if the state has their shape.
+/// The share of the depth by which the reference layers may miss it: in general, and if the state has the same shape.
 const MISFIT_AT_REST: [f64; 2] = [1e-3, 0.05];
-/// The state has that shape if no interface is further from its target than this share of a layer.
+/// A state has the shape of the reference layers if no interface is further from its target than this share of a layer.
 const SAME_SHAPE: f64 = 0.1;
 /// The share of the surface's slope that a flow may leave unbalanced.
 const IMBALANCE: f64 = 0.25;

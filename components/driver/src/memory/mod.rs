@@ -1,15 +1,11 @@
 //! The memory that a run needs, before it is allocated, and whether the machine has it.
 
-mod dry_run;
-mod extent;
-mod needs;
+mod estimate;
 
-pub(crate) use needs::require_room_for_case;
+pub(crate) use estimate::require_room_for_case;
 
 use crate::{Config, Error, Log, Ranks, Result, Space};
-use dry_run::DryRun;
-use extent::Extent;
-use needs::{Estimator, Needs};
+use estimate::{Estimator, Extent, Needs};
 use omega_mesh::Mesh;
 use omega_physics::MOST_LAYERS;
 use omega_streams::IoDecomposition;
@@ -53,10 +49,9 @@ impl<'a> Budget<'a> {
     /// Refuses a run that the size of its mesh alone shows not to fit. Collective.
     pub fn new(config: &'a Config, space: &'a Space, ranks: &'a Ranks) -> Result<Self> {
         let (whole, peak_cells) = ranks.broadcast(ranks.is_root().then(|| Extent::of_config(config)));
-        // The reader of the vertical grid refuses more.
+        // Too many layers are left for the reader of the vertical grid to refuse.
         let whole = Extent { layers: if whole.layers > MOST_LAYERS { 1 } else { whole.layers.max(1) }, ..whole };
-        let dry_run = DryRun::new(config, space.precision(), whole.layers > 1)?;
-        let (estimator, node) = (Estimator { config, space, dry_run, whole, peak_cells }, ranks.on_this_node());
+        let (estimator, node) = (Estimator::new(config, space, whole, peak_cells)?, ranks.on_this_node());
         let (resident, free): (Vec<_>, Vec<_>) = node.share(host_memory()).into_iter().unzip();
         let (resident, free) = (resident.iter().sum(), free.into_iter().fold(0.0, f64::max));
         let budget = Self { estimator, ranks, node, resident, free };
@@ -65,14 +60,14 @@ impl<'a> Budget<'a> {
 
     /// Refuses a run that does not fit, now that each rank has its `mesh`. Collective.
     pub fn admit_part(mut self, mesh: &Mesh, decomposition: &IoDecomposition) -> Result<Memory> {
-        let Estimator { config, space, dry_run, whole, .. } = &mut self.estimator;
         let [cells, edges, layers] = decomposition.shape.extents();
-        let part = Extent::of(mesh, layers);
-        if (whole.layers > 1) != (layers > 1) {
-            *dry_run = DryRun::new(config, space.precision(), layers > 1)?;
-        }
+        let (estimator, part) = (&mut self.estimator, Extent::of(mesh, layers));
         // The number of vertices follows from Euler's formula.
-        *whole = Extent { counts: [cells, edges, edges.saturating_sub(cells)].map(|count| count as f64), ..part };
+        let whole = Extent { counts: [cells, edges, edges.saturating_sub(cells)].map(|count| count as f64), ..part };
+        if (estimator.whole.layers > 1) != (layers > 1) {
+            *estimator = Estimator::new(estimator.config, estimator.space, whole, estimator.peak_cells)?;
+        }
+        estimator.whole = whole;
         self.admit(self.estimator.needs(&part, mesh.cells.points.owned as f64, self.ranks.is_root()))
     }
 

@@ -31,10 +31,8 @@ impl Simulation {
     /// Applies rules 1 and 2. The refusal is left to [`Self::require_stability`], so that a check can first report.
     pub(super) fn judge_stability(&mut self, config: &Config, log: &mut Log) -> Result {
         let Some(possible) = self.stability.growth(Estimate::Upper) else { return Ok(()) };
-        // A job that resumes does what the unbroken run would have done, and that judged only its first state.
-        let only_warns = config.has_passed_stability_check || config.keeps_former_defaults || config.accepts_growth;
         match self.stability.growth(Estimate::Lower) {
-            Some(certain) if only_warns => log.warn(self.describe_growth(config, certain))?,
+            Some(certain) if config.accepts_growth => log.warn(self.describe_growth(config, certain))?,
             Some(certain) => self.refusal = Some(self.describe_growth(config, certain)),
             None if possible.term == Term::Convergence => log.warn(self.describe_growth(config, possible))?,
             None => self.step_advice().iter().try_for_each(|advice| log.warn(advice))?,
