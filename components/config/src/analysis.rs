@@ -16,11 +16,11 @@ keys! { KEYS;
     STATS_FIELDS: Vec<String> = "Analysis.GlobalStats.Fields", Names, ["[NormalVelocity, PseudoThickness, Temperature, Salinity]"], "Fields on cells, edges or vertices";
     STATS_KINDS: Vec<Statistic> = "Analysis.GlobalStats.SpatialStats", Each(STATISTICS), ["[Max, Min, Mean, StdDev]"], "The statistics of each field; Mean and StdDev are not weighted";
     STATS_TOTALS: Vec<Total> = "Analysis.GlobalStats.Totals", Each(TOTALS), ["[]"], "Integrals over the ocean: Mass, Volume, Energy, Tracers";
-    STATS_MEAN_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.ReductionPeriod", Each(CountAndUnit), ["[1Day, 1Month]"], "The periods of time means, each with a file";
-    STATS_SNAPSHOT_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.SnapshotPeriod", Each(CountAndUnit), ["[6Hours]"], "The periods of snapshots, each with a file";
+    STATS_MEAN_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.ReductionPeriod", Each(PERIOD), ["[1Day, 1Month]"], "The periods of time means, each with a file";
+    STATS_SNAPSHOT_PERIODS: Vec<NamedPeriod> = "Analysis.GlobalStats.SnapshotPeriod", Each(PERIOD), ["[6Hours]"], "The periods of snapshots, each with a file";
     STATS_FILENAME: String = "Analysis.GlobalStats.Filename", TEMPLATE, ["global.stats.$Y"], "The name of the files. Their period, and Instants or TimeStats, are put before its first time token";
     STATS_FILE_COUNT: NonZeroU32 = "Analysis.GlobalStats.Stream.FileFreq", ANY_COUNT, ["1"], "How many FileFreqUnits each file covers";
-    STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", PeriodUnit, ["years"], "The unit of FileFreq";
+    STATS_FILE_UNIT: Unit = "Analysis.GlobalStats.Stream.FileFreqUnits", UNIT, ["years"], "The unit of FileFreq";
     STATS_MODE: stream::Mode = "Analysis.GlobalStats.Stream.Mode", *stream::MODE.kind, [], "Can only be write";
     STATS_IF_EXISTS: IfExists = "Analysis.GlobalStats.Stream.IfExists", *stream::IF_EXISTS.kind, [], "As for a stream, but keep if it is not given";
     STATS_FORMAT: Format = "Analysis.GlobalStats.Stream.FileFormat", *stream::FORMAT.kind, [], "As for a stream";
@@ -46,17 +46,9 @@ const STATISTICS: Choice<Statistic> = Choice(&[
 const TOTALS: Choice<Total> =
     Choice(&[("Mass", Total::Mass), ("Volume", Total::Volume), ("Energy", Total::Energy), ("Tracers", Total::Tracers)]);
 
-struct CountAndUnit;
-
-impl Kind<NamedPeriod> for CountAndUnit {
-    fn allowed(&self) -> String {
-        "a count and a unit from seconds to years, such as 6Hours".into()
-    }
-
-    fn parse(&self, text: &str) -> std::result::Result<NamedPeriod, String> {
-        Ok(NamedPeriod { period: Period::named(text).ok_or_else(|| self.refusal())?, name: text.into() })
-    }
-}
+const PERIOD: Parsed<NamedPeriod> = Parsed("a count and a unit from seconds to years, such as 6Hours", &[], |text| {
+    Some(NamedPeriod { period: Period::named(text)?, name: text.into() })
+});
 
 /// The statistics of one period, which have files of their own.
 struct Product {

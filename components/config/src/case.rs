@@ -19,15 +19,15 @@ use std::sync::Arc;
 
 keys! { KEYS;
     CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
-    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(Length), ["none"], "The distance between cell centres, if not the case's own; an icosahedral sphere comes as close to it as it can";
+    CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(LENGTH), ["none"], "The distance between cell centres, if not the case's own; an icosahedral sphere comes as close to it as it can";
     CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(Whole(2, 12)), ["none"], "Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
     CASE_QUASI_UNIFORM: Option<bool> = "Case.Sphere", OrNone(Choice(&[("icos", false), ("qu", true)])), ["none"], "The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform";
     CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, MOST_LAYERS as u32)), ["none"], "The number of layers, if not the case's own";
     CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";
     CASE_LONGEST_STEP: Option<Interval> = "Case.MaxTimeStep", OrNone(Duration), ["none"], "The longest step that TimeStepPerKm may give. Rotation and vertical flow limit the step however coarse the cells are";
     CASE_COORDINATE: Option<Coordinate> = "Case.Coordinate", OrNone(COORDINATES), ["none"], "The initial layers of overflow or seamount. With none it is the case's own";
-    CASE_LENGTH: Option<f64> = "Case.Length", OrNone(Length), ["none"], "The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre. With none it is the case's own";
-    CASE_WIDTH: Option<f64> = "Case.Width", OrNone(Length), ["none"], "The size along y of the same cases";
+    CASE_LENGTH: Option<f64> = "Case.Length", OrNone(LENGTH), ["none"], "The size along x of baroclinic_channel, overflow, seamount or barotropic_gyre. With none it is the case's own";
+    CASE_WIDTH: Option<f64> = "Case.Width", OrNone(LENGTH), ["none"], "The size along y of the same cases";
     CASE_CORIOLIS: Option<f64> = "Case.Coriolis", OrNone(Any("1/s")), ["none"], "The Coriolis parameter of a plane at y = 0, if not the case's own";
     CASE_TOPOGRAPHY: Option<String> = "Case.Topography", OrNone(PATH), ["none"], "A latitude-longitude file, or FILE:VARIABLE, with the coasts and the sea floor of global_ocean";
     CASE_MESH: Option<String> = "Case.Mesh", OrNone(PATH), ["none"], "The mesh of global_ocean, in place of Resolution. Without Topography it must have layers";

@@ -87,7 +87,8 @@ impl Config {
         let config = document.scope();
         let groups = tracers::groups(&document, &mut problems)?;
         let tracers: Vec<String> = groups.iter().flat_map(|group| group.tracers.clone()).collect();
-        let settings = physics::checked_settings(&document, &tracers, &mut problems, &mut warnings);
+        let (settings, remarks) = physics::checked_settings(&document, &tracers, &mut problems);
+        warnings.extend(remarks);
         let time = problems.take(Time::new(&config)).unwrap_or_else(|| Time::fallback(&config));
         if tracers.len() > MOST_TRACERS {
             problems.refuse(&document.name)?;

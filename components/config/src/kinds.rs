@@ -11,23 +11,28 @@ pub const MOST_STREAMS: usize = 256;
 /// Instants stay text until the calendar is known.
 pub const INSTANT: Text = Text("an instant");
 
-/// A length in m. The unit must be written, since some people count in m and some in km.
-pub struct Length;
+/// A kind that a function reads. It has the text that completes "must be", and the words that it lists and suggests.
+pub struct Parsed<T>(pub &'static str, pub &'static [&'static [&'static str]], pub fn(&str) -> Option<T>);
 
-impl Kind<f64> for Length {
+impl<T> Kind<T> for Parsed<T> {
     fn allowed(&self) -> String {
-        "a length in m or km, such as 10 km".into()
+        self.0.to_owned() + &self.1.concat().join(", ")
     }
 
-    fn parse(&self, text: &str) -> Result<f64, String> {
-        let text = text.to_ascii_lowercase();
-        let in_unit = |(unit, metres): (&str, f64)| {
-            Some(metres * Real::Positive("").parse(text.strip_suffix(unit)?.trim_end()).ok()?)
-        };
-        let length = [("km", 1e3), ("m", 1.0)].into_iter().find_map(in_unit);
-        length.filter(|metres| (1e-3..=1e9).contains(metres)).ok_or_else(|| self.refusal())
+    fn parse(&self, text: &str) -> Result<T, String> {
+        self.2(text).ok_or_else(|| self.refusal() + &suggestion(text, self.1.concat()))
     }
 }
+
+pub const UNITS: &[&str] = &["years", "months", "days", "hours", "minutes", "seconds"];
+pub const UNIT: Parsed<Unit> = Parsed("one of ", &[UNITS], Unit::named);
+
+/// A length in m. The unit must be written, since some people count in m and some in km.
+pub const LENGTH: Parsed<f64> = Parsed("a length in m or km, such as 10 km", &[], |text| {
+    let text = text.to_ascii_lowercase();
+    let number = |unit| Real::Positive("").parse(text.strip_suffix(unit)?.trim_end()).ok();
+    number("km").map(|km| 1e3 * km).or(number("m")).filter(|metres| (1e-3..=1e9).contains(metres))
+});
 
 /// A list of values of a kind, in which repeats merge.
 pub struct Each<K>(pub K);
@@ -53,20 +58,6 @@ impl<T: PartialEq, K: Kind<T>> Kind<Vec<T>> for Each<K> {
             }
         }
         Ok(values)
-    }
-}
-
-pub const UNITS: [&str; 6] = ["years", "months", "days", "hours", "minutes", "seconds"];
-
-pub struct PeriodUnit;
-
-impl Kind<Unit> for PeriodUnit {
-    fn allowed(&self) -> String {
-        format!("one of {}", UNITS.join(", "))
-    }
-
-    fn parse(&self, text: &str) -> Result<Unit, String> {
-        Unit::named(text).ok_or_else(|| self.refusal() + &suggestion(text, UNITS))
     }
 }
 
@@ -108,5 +99,5 @@ impl Kind<String> for FileName {
 
 /// A length with its unit, as a key takes it, in m.
 pub fn parse_length(text: &str) -> Result<f64, String> {
-    Length.parse(text)
+    LENGTH.parse(text)
 }

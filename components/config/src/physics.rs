@@ -8,12 +8,8 @@ use crate::yaml::Node;
 use omega_keys::{Conflict, Reader};
 use omega_physics::Settings;
 
-pub fn checked_settings(
-    document: &Document,
-    tracers: &[String],
-    problems: &mut Problems,
-    warnings: &mut Vec<String>,
-) -> Settings {
+/// The settings, and the warnings about them.
+pub fn checked_settings(document: &Document, tracers: &[String], problems: &mut Problems) -> (Settings, Vec<String>) {
     let written = |path: &str| document.root.at(path).map(Node::written);
     let mut reader = Reader::new(&written, tracers);
     let settings = Settings::read(&mut reader);
@@ -30,6 +26,5 @@ pub fn checked_settings(
     };
     let conflicts = settings.conflicts(&Vec::from_iter(tracers.iter().map(String::as_str)));
     problems.0.extend(reader.errors.0.into_iter().chain(conflicts).filter_map(blame));
-    warnings.extend(reader.warnings.0.into_iter().filter_map(blame).map(|remark| remark.message));
-    settings
+    (settings, reader.warnings.0.into_iter().filter_map(blame).map(|remark| remark.message).collect())
 }

@@ -2,7 +2,7 @@
 
 use crate::kinds::*;
 use omega_calendar::Unit;
-use omega_keys::spelling::{letters, suggestion};
+use omega_keys::spelling::letters;
 use omega_keys::*;
 use omega_streams::{Format, IfExists, Precision};
 use std::num::NonZeroU32;
@@ -26,20 +26,10 @@ pub enum Frequency {
     Never,
 }
 
-const EVENTS: [&str; 5] = ["OnStartup", "OnShutdown", "AtTime", "OnDemand", "Never"];
-
-struct Frequencies;
-
-impl Kind<Frequency> for Frequencies {
-    fn allowed(&self) -> String {
-        format!("{}, {}", PeriodUnit.allowed(), EVENTS.join(", "))
-    }
-
-    fn parse(&self, text: &str) -> Result<Frequency, String> {
-        let frequency = letters(text).parse().ok().or(Unit::named(&letters(text)).map(Frequency::Every));
-        frequency.ok_or_else(|| self.refusal() + &suggestion(text, UNITS.into_iter().chain(EVENTS)))
-    }
-}
+const EVENTS: &[&str] = &["OnStartup", "OnShutdown", "AtTime", "OnDemand", "Never"];
+const FREQUENCIES: Parsed<Frequency> = Parsed("one of ", &[UNITS, EVENTS], |text| {
+    letters(text).parse().ok().or(Unit::named(&letters(text)).map(Frequency::Every))
+});
 
 const FORMATS: Choice<Format> = Choice(&[
     ("pnetcdf", Format::Cdf5),
@@ -62,9 +52,9 @@ keys! { STREAM_KEYS;
     IF_EXISTS: IfExists = "IfExists", Choice(&[("fail", IfExists::Fail), ("replace", IfExists::Replace), ("append", IfExists::Append), ("keep", IfExists::Keep)]), ["fail"], "What a write does to a file that is there; keep renames another run's to NAME.old";
     PRECISION: Precision = "Precision", Choice(&[("double", Precision::Double), ("single", Precision::Single)]), ["double"], "The precision of real fields on output";
     COUNT: NonZeroU32 = "Freq", ANY_COUNT, ["1"], "How many FreqUnits lie between records";
-    FREQUENCY: Frequency = "FreqUnits", Frequencies, [], "When the stream is read or written";
+    FREQUENCY: Frequency = "FreqUnits", FREQUENCIES, [], "When the stream is read or written";
     FILE_COUNT: NonZeroU32 = "FileFreq", ANY_COUNT, [], "How many FileFreqUnits each file covers";
-    FILE_UNIT: Unit = "FileFreqUnits", PeriodUnit, [], "The unit of FileFreq";
+    FILE_UNIT: Unit = "FileFreqUnits", UNIT, [], "The unit of FileFreq";
     USE_WINDOW: bool = "UseStartEnd", Flag, ["false"], "Limits the stream to the time from StartTime until before EndTime";
     WINDOW_START: String = "StartTime", INSTANT, [], "The start of that window, and the time of AtTime";
     WINDOW_END: String = "EndTime", INSTANT, [], "The end of that window";

@@ -41,7 +41,6 @@ pub fn check_resume(config: &Config, space: Space, ranks: &Ranks, log: &mut Log)
     if start.is_finished {
         return Ok(Resumed::Finished(config.calendar().date(start.end(config)?)));
     }
-    start.announce(log)?;
     Ok(Resumed::Ran(prospect(config, &start, space, ranks, log)?.into()))
 }
 

@@ -169,7 +169,7 @@ impl CoupledOcean {
     pub fn finish(mut self) -> Result {
         self.log.end_progress();
         self.simulation.flush(&mut self.log)?;
-        if self.is_finished() && !self.has_failed { self.log.completed() } else { Ok(()) }
+        if self.is_finished() && !self.has_failed { self.log.info(crate::log::COMPLETED) } else { Ok(()) }
     }
 
     pub fn simulation(&mut self) -> &mut Simulation {

@@ -25,7 +25,8 @@ pub struct Log {
 
 /// How every log starts.
 const FIRST_WORDS: &str = "[info] ";
-const COMPLETED: &str = "OMEGA successfully completed";
+/// The last line of a job that has reached its stop time, which scripts look for.
+pub(crate) const COMPLETED: &str = "OMEGA successfully completed";
 
 /// The path of the log that this process began last, and the name that its file has. The failure of another rank is
 /// reported through a second [`Log`], which must not take the first for another job's.
@@ -156,15 +157,9 @@ impl Log {
         ))
     }
 
-    /// The last line of a job that has reached its stop time, which scripts look for.
-    #[track_caller]
-    pub(crate) fn completed(&mut self) -> Result {
-        self.info(COMPLETED)
-    }
-
-    /// For a job that finds its run finished: adds that last line to the earlier log, unless it ends so.
+    /// For a job that finds its run finished: adds the line [`COMPLETED`] to the earlier log, unless it ends so.
     pub(crate) fn confirm_completion(&mut self) -> Result {
-        self.completed()?;
+        self.info(COMPLETED)?;
         let is_complete = |log: Vec<u8>| log.trim_ascii_end().ends_with(COMPLETED.as_bytes());
         match self.file_path() {
             Some(path) if std::fs::read(path).is_ok_and(is_complete) => Ok(()),
@@ -221,8 +216,8 @@ fn open(path: &Path) -> std::io::Result<File> {
 
 fn is_log_or_empty(file: &File) -> bool {
     let mut start = Vec::new();
-    file.take(FIRST_WORDS.len() as u64).read_to_end(&mut start).is_ok()
-        && (start.is_empty() || start == FIRST_WORDS.as_bytes())
+    let length = file.take(FIRST_WORDS.len() as u64).read_to_end(&mut start);
+    length.is_ok_and(|length| length == 0 || start == FIRST_WORDS.as_bytes())
 }
 
 /// Opens and locks the first of the [`numbered`] names of the log that no other job is writing, and returns its position.

@@ -162,20 +162,16 @@ impl<'r> Search<'_, 'r> {
     fn newest_of(&mut self, run: &Run) -> Result<Option<PathBuf>> {
         let (config, mut faults) = (self.runs.config, Vec::new());
         let origin = run.config.origin().unwrap_or(config.origin());
-        let newest = newest_restart(&run.past, config.calendar(), origin, &mut faults);
-        match (newest, faults.first()) {
-            (None, Some(fault)) => Err(Error::Usage(format!(
-                "cannot continue: {} names a restart of another run, and none of the run in {} is whole: {fault}\n\
-                 to branch from another, name it in IOStreams.RestartRead.Filename",
-                self.pointer.display(),
-                run.journal.display(),
-            ))),
-            (None, None) => Ok(run.past.beginning.restart.clone().map(|(path, _)| path)),
-            (Some((restart, _)), _) => {
-                faults.iter().try_for_each(|fault| self.log.warn(format_args!("a restart is passed over: {fault}")))?;
-                Ok(Some(restart.path))
-            }
+        if let Some((restart, _)) = newest_restart(&run.past, config.calendar(), origin, &mut faults) {
+            faults.iter().try_for_each(|fault| self.log.warn(format_args!("a restart is passed over: {fault}")))?;
+            return Ok(Some(restart.path));
         }
+        let Some(fault) = faults.first() else { return Ok(run.past.beginning.restart.clone().map(|(path, _)| path)) };
+        let (pointer, journal) = (self.pointer.display(), run.journal.display());
+        Err(Error::Usage(format!(
+            "cannot continue: {pointer} names a restart of another run, and none of the run in {journal} is whole: \
+             {fault}\nto branch from another, name it in IOStreams.RestartRead.Filename"
+        )))
     }
 
     /// Notes that the job reads its `own` restart in place of the one that the pointer has `named`.

@@ -6,7 +6,7 @@ use crate::{Config, Error, Log, Precision, Ranks, Result};
 use itertools::Itertools;
 use omega_calendar::{Instant, Interval};
 use omega_config::{Difference, StoredConfig};
-use omega_streams::{Journal, Restart, RunHistory, WriteStream, read_pointer, restart_time};
+use omega_streams::{Journal, Restart, RunHistory, read_pointer, restart_time};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -52,17 +52,16 @@ fn instant(config: &Config, seconds: f64) -> Result<Instant> {
 }
 
 impl Start {
-    /// Finds where the run of the config goes on, and changes no file. Collective.
+    /// Finds where the run of the config goes on, and notes that in the log. It changes no file. Collective.
     pub fn find(config: &Config, precision: Precision, ranks: &Ranks, log: &mut Log) -> Result<Self> {
         let found = ranks.is_root().then(|| Search { runs: Runs::here(config), precision, log }.start()).transpose()?;
-        Ok(ranks.broadcast(found))
-    }
-
-    pub fn announce(&self, log: &mut Log) -> Result {
-        match &self.restart {
-            Some((path, _)) if !self.is_first_restart => log.note(format_args!("resuming from {}", path.display())),
-            _ => log.note("this run has written no restart yet, so it starts from the beginning"),
+        let start: Self = ranks.broadcast(found);
+        match &start.restart {
+            _ if start.is_finished => {}
+            Some((path, _)) if !start.is_first_restart => log.note(format_args!("resuming from {}", path.display()))?,
+            _ => log.note("this run has written no restart yet, so it starts from the beginning")?,
         }
+        Ok(start)
     }
 
     /// The config, with the defaults that the run began under.
@@ -116,17 +115,15 @@ impl Search<'_> {
             self.log.warn(format_args!("{} is of another run: {difference}, so a new run begins", path.display()))?;
             return Ok(Start::default());
         }
-        let (start, restart) = self.newest_start(past)?;
-        let began = instant(config, past.beginning.start)?;
-        let is_within_first_stop =
-            run.config.without_streams().is_ok_and(|first| first.end(began) >= config.end(began));
-        let former_config = (!has_present_defaults).then(|| past.beginning.config.clone());
+        let ((mut start, restart), began) = (self.newest_start(past)?, instant(config, past.beginning.start)?);
+        start.is_within_first_stop = run.config.without_streams().is_ok_and(|it| it.end(began) >= config.end(began));
+        start.former_config = (!has_present_defaults).then(|| past.beginning.config.clone());
         if start.is_finished {
             self.require_output(past)?;
         }
         let other_runs = if start.is_finished { HashMap::new() } else { self.runs.others(Some(&run))? };
         let earlier = Earlier { journal: journal.into(), past: run.past.into(), restart, other_runs };
-        Ok(Start { is_within_first_stop, former_config, earlier: Some(earlier.into()), ..start })
+        Ok(Start { earlier: Some(earlier.into()), ..start })
     }
 
     /// The first key in which the config differs from that of the `run`. Unless that `has_present_defaults`, the keys that
@@ -146,14 +143,11 @@ impl Search<'_> {
         let other_key = self.other_key(stored, beginning.has_present_defaults)?.or(other_precision);
         let other_input = || {
             // The restart that the run began from is an input too, unless a later restart has since taken its name.
-            let is_first = |(path, time): &&(PathBuf, f64)| {
-                let has_moved_on =
-                    |found: Instant| *time == beginning.start && (found - config.origin()).seconds() != *time;
-                !past.has_written(path)
-                    && !restart_time(path, config.calendar()).is_ok_and(|it| it.is_some_and(has_moved_on))
-            };
-            let first = beginning.restart.iter().filter(is_first).map(|(path, _)| path.clone());
-            let input = config.input_files().into_iter().chain(first).find(|input| past.has_changed(input))?;
+            let first = beginning.restart.clone().filter(|(path, time)| {
+                let found = restart_time(path, config.calendar()).ok().flatten().filter(|_| *time == beginning.start);
+                !past.has_written(path) && found.is_none_or(|found| (found - config.origin()).seconds() == *time)
+            });
+            let input = config.input_files().into_iter().chain(first.unzip().0).find(|it| past.has_changed(it))?;
             Some(format!("{} has changed since that read it", input.display()))
         };
         Ok(other_key.map(|key| key.to_string()).or_else(other_input))
@@ -161,15 +155,14 @@ impl Search<'_> {
 
     /// A run that has reached its stop time takes no step, so it cannot make up for a stream that it has not written.
     fn require_output(&self, past: &RunHistory) -> Result {
-        let clock = self.runs.config.clock(Some(instant(self.runs.config, past.beginning.start)?))?;
-        for stream in &self.runs.config.outputs {
-            let writes_initial_state = stream.writes_initial_state && self.runs.config.restart.is_none();
-            if past.lacks(&WriteStream { writes_initial_state, ..stream.clone() }, clock)? {
-                return Err(Error::Usage(format!(
-                    "cannot resume: the run has reached its stop time without writing stream {} as the config now has it\n\
-                     move the stop time on, or leave out --resume to begin anew",
-                    stream.name
-                )));
+        let config = self.runs.config;
+        let clock = config.clock(Some(instant(config, past.beginning.start)?))?;
+        for mut stream in config.outputs.iter().cloned() {
+            stream.writes_initial_state &= config.restart.is_none();
+            if past.lacks(&stream, clock)? {
+                let problem = format!("the run has reached its stop time without writing stream {}", stream.name);
+                let advice = "move the stop time on, or leave out --resume to begin anew";
+                return Err(Error::Usage(format!("cannot resume: {problem} as the config now has it\n{advice}")));
             }
         }
         Ok(())

@@ -56,7 +56,6 @@ pub fn resume(config: &Config, space: Space, ranks: &Ranks, interrupts: &Interru
         log.confirm_completion()?;
         return Ok(Resumed::Finished(config.calendar().date(end)));
     }
-    start.announce(log)?;
     job(config, &start, space, ranks, interrupts, log).map(|summary| Resumed::Ran(summary.into()))
 }
 
@@ -201,7 +200,7 @@ fn job(
         let end = summary.end;
         log.warn(format_args!("OMEGA stopped at {end} because of {cause}, with a restart; go on with --resume"))?;
     } else {
-        log.completed()?;
+        log.info(crate::log::COMPLETED)?;
         journal.iter().try_for_each(|journal| journal.finish(clock.seconds(clock.steps)))?;
     }
     log.release();

@@ -25,14 +25,6 @@ pub(super) struct Sampler<'a> {
     pub has_restart: bool,
 }
 
-/// What is known of a variable's zeros.
-struct KnownZeros {
-    /// The points at which the top level has water of 0. The zeros beneath them are water too.
-    at_surface: Array2<bool>,
-    /// Whether the other zeros are land or the sea floor.
-    are_land: bool,
-}
-
 impl Sampler<'_> {
     fn zeros<'a>(&'a self, level: &'a Raster, without_zeros: &'a Array2<f32>, depth: f64) -> Zeros<'a> {
         let are_zero =
@@ -40,7 +32,8 @@ impl Sampler<'_> {
         Zeros { quantity: self.quantity, sea: &self.bathymetry.sea, level, without_zeros, depth, are_zero }
     }
 
-    fn top(&self, level: Option<usize>, depth: f64, log: &mut Log) -> Result<(Raster, KnownZeros)> {
+    /// The top level, and whether its zeros were land, in which case they are now missing values.
+    fn top(&self, level: Option<usize>, depth: f64, log: &mut Log) -> Result<(Raster, bool)> {
         let Level { mut raster, without_zeros } = self.observed.read(level, self.bathymetry.detail)?;
         let meaning = without_zeros.as_ref().map(|values| self.zeros(&raster, values, depth).meaning_at_surface());
         let (field, at_sea) = (&self.observed.field, "its zeros lie in the sea, and are taken for values");
@@ -50,10 +43,7 @@ impl Sampler<'_> {
         } else if meaning == Some(Meaning::AtSea) {
             log.note(field.error(format_args!("{at_sea}; missing_value = 0 would make them land")))?;
         }
-        self.check_top(&raster)?;
-        let known =
-            KnownZeros { at_surface: raster.values.mapv(|it| it == 0.0), are_land: meaning == Some(Meaning::Land) };
-        Ok((raster, known))
+        self.check_top(&raster).map(|()| (raster, meaning == Some(Meaning::Land)))
     }
 
     /// Whether the salinity has water at most of the `zeros`. `None` unless it has their grid and their level.
@@ -101,30 +91,32 @@ impl Sampler<'_> {
         let [(top, first), _, ..] = levels[..] else {
             return Err(field.error("it needs two or more depth levels").into());
         };
-        let (top, mut known) = self.top(Some(top), first, log)?;
+        let (top, mut are_land) = self.top(Some(top), first, log)?;
         loop {
-            if let Some(profiles) = self.read_levels(&top, &levels, &known)? {
+            if let Some(profiles) = self.read_levels(&top, &levels, are_land)? {
                 return Ok(profiles);
             }
-            known.are_land = true;
+            are_land = true;
             log.note(field.error("its zeros below the surface are taken for the sea floor"))?;
         }
     }
 
-    /// `None` if a level shows that the zeros are the sea floor, and the `known` zeros do not say so. Shallow levels seldom
-    /// show it, since the file's shelves are not the mesh's.
-    fn read_levels(&self, top: &Raster, levels: &[(usize, f64)], known: &KnownZeros) -> Result<Option<Profiles>> {
+    /// `None` if a level shows that the zeros are the sea floor, unless it is known that they `are_land`. Shallow levels
+    /// seldom show it, since the file's shelves are not the mesh's.
+    fn read_levels(&self, top: &Raster, levels: &[(usize, f64)], are_land: bool) -> Result<Option<Profiles>> {
         let (field, first, mut profiles) = (&self.observed.field, levels[0].1, Profiles::default());
         profiles.push(self.mesh, first, top.clone()).map_err(|cause| field.error(cause))?;
+        // Where the top level has water of 0, the zeros beneath it are water too.
+        let at_surface = top.values.mapv(|it| it == 0.0);
         let (mut above, mut in_doubt) = (vec![(first, top.clone())], None);
         for &(level, depth) in &levels[1..] {
             let Level { mut raster, without_zeros } = self.observed.read(Some(level), self.bathymetry.detail)?;
-            if let (Some(values), true) = (&without_zeros, known.are_land) {
-                let points = Zip::from(&mut raster.values).and(values).and(&known.at_surface);
+            if let (Some(values), true) = (&without_zeros, are_land) {
+                let points = Zip::from(&mut raster.values).and(values).and(&at_surface);
                 points.for_each(|value, &other, &is_water| *value = if is_water { *value } else { other });
             } else if let Some(values) = &without_zeros {
                 let mut zeros = self.zeros(&raster, values, depth);
-                zeros.are_zero.zip_mut_with(&known.at_surface, |is_zero, &is_water| *is_zero &= !is_water);
+                zeros.are_zero.zip_mut_with(&at_surface, |is_zero, &is_water| *is_zero &= !is_water);
                 match zeros.meaning_below(&above, || self.has_salt(&zeros)) {
                     Meaning::Land => return Ok(None),
                     Meaning::AtSea => in_doubt = in_doubt.or(Some(depth)),

@@ -95,12 +95,9 @@ pub fn whole(ocean: &Global, config: &Config, stored: Option<&Path>) -> Result<(
 fn own_floor(ocean: &Global, file: &Path, mesh: &Mesh, config: &Config) -> Result<Floor> {
     let bare = "the file has no layers; add Case.Topography, or make it with omega mesh sphere --topography";
     let floor = read_floor(config.reading().of(file), mesh)?.ok_or_else(|| config.error("Case.Mesh", bare))?;
-    match floor.bottoms.len() {
-        own if ocean.layers.is_some_and(|layers| layers != own) => {
-            Err(config.error("Case.Layers", format!("the file of Case.Mesh has {own}; leave this key out")))
-        }
-        _ => Ok(floor),
-    }
+    let own = floor.bottoms.len();
+    let other = || config.error("Case.Layers", format!("the file of Case.Mesh has {own}; leave this key out"));
+    ocean.layers.is_none_or(|layers| layers == own).then_some(floor).ok_or_else(other)
 }
 
 /// On a rank's part of the mesh.

@@ -10,15 +10,16 @@ pub use water::accept;
 use crate::global::{self, Bathymetry};
 use crate::memory::require_room_for_case;
 use crate::parts::{MeshPart, WholeMesh, distribute};
+use crate::pointer::RestartFile;
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
-use omega_config::{Location, Ocean, RESTART, RESTORING_TARGET, Source, StoredConfig};
+use omega_config::{Location, Ocean, RESTART, RESTORING_TARGET, Source};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
-use omega_physics::{Forcing, Input, State, Tracer};
+use omega_physics::{Error as ModelError, Forcing, Input, State, Tracer};
 use omega_streams::{
-    FileRegistry, IoDecomposition, PartialState, ReadRules, ReadStream, config_of, read_forcing, read_mesh_with_notes,
+    FileRegistry, IoDecomposition, PartialState, ReadRules, ReadStream, read_forcing, read_mesh_with_notes,
     read_vertical_grid, read_wet_layers, require_same_order, restart_time,
 };
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -143,17 +144,15 @@ impl RankInput {
     }
 
     /// Adds the file, or the config's line, to a refusal by the model.
-    pub fn explain(&self, error: omega_physics::Error, config: &Config) -> Error {
+    pub fn explain(&self, error: ModelError, config: &Config) -> Error {
+        // The mesh gives its variables MPAS's names, which differ in letter case.
+        let of_mesh = |variable| self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(variable));
         match &error {
-            omega_physics::Error::Input { variable, .. } => {
-                // The mesh gives its variables MPAS's names.
-                let of_mesh = || self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(variable));
-                match self.files.get_key_value(variable).or_else(of_mesh) {
-                    Some((_, path)) => Error::Input { path: path.clone(), cause: error.into() },
-                    None => error.into(),
-                }
-            }
-            omega_physics::Error::Settings { key, problem } => config.error(key, problem),
+            ModelError::Input { variable, .. } => match self.files.get_key_value(variable).or(of_mesh(variable)) {
+                Some((_, path)) => Error::Input { path: path.clone(), cause: error.into() },
+                None => error.into(),
+            },
+            ModelError::Settings { key, problem } => config.error(key, problem),
             _ => error.into(),
         }
     }
@@ -161,14 +160,13 @@ impl RankInput {
 
 /// Under another equation of state, the same masses have other heights, so the restart must fit as a new state does.
 fn start_from(restart: &Path, config: &Config) -> Start {
-    let earlier =
-        config_of(restart).ok().flatten().and_then(|text| StoredConfig::parse(&text).ok()?.without_streams().ok());
+    let earlier = RestartFile::at(restart, config).ok().flatten().and_then(|it| it.config.without_streams().ok());
     let has_other_eos = earlier.is_some_and(|earlier| earlier.settings.eos != config.settings.eos);
     if has_other_eos { Start::Initial } else { Start::Restart }
 }
 
-fn refusal(variable: &str, problem: String) -> omega_physics::Error {
-    omega_physics::Error::Input { variable: variable.into(), problem }
+fn refusal(variable: &str, problem: String) -> ModelError {
+    ModelError::Input { variable: variable.into(), problem }
 }
 
 /// The mesh of a built-in case or of the arrays, if the config has one. A file that was `stored` on it decides between

@@ -48,20 +48,23 @@ pub struct Extent {
     pub layers: usize,
     /// The most that any cell has.
     pub sides: usize,
+    /// While the root reads or generates the mesh, land included, it needs as much as a mesh of this many cells.
+    pub peak_cells: f64,
 }
 
 impl Extent {
     pub fn of(mesh: &Mesh, layers: usize) -> Self {
         let counts = [mesh.cells.points.count(), mesh.edges.points.count(), mesh.vertices.points.count()];
-        Self { counts: counts.map(|count| count as f64), layers, sides: mesh.cells.edges.width() }
+        let counts = counts.map(|count| count as f64);
+        Self { counts, layers, sides: mesh.cells.edges.width(), peak_cells: counts[0] }
     }
 
     /// From the case's parameters or the files' headers. What they do not tell is taken as small, and a file that
-    /// cannot be opened is left for its reader to refuse. The second number is the root's peak while it reads or
-    /// generates the mesh, land included, as the cells of a mesh that takes as much.
-    pub fn of_config(config: &Config) -> (Self, f64) {
+    /// cannot be opened is left for its reader to refuse.
+    pub fn of_config(config: &Config) -> Self {
         let made = |cells: f64, sea: f64, layers, copies: f64| {
-            (Self { counts: [1.0, 3.0, 2.0].map(|each| each * (sea * cells)), layers, sides: 6 }, cells * copies)
+            let counts = [1.0, 3.0, 2.0].map(|each| each * (sea * cells));
+            Self { counts, layers, sides: 6, peak_cells: cells * copies }
         };
         let length = |file: &Option<Dataset>, role| file.as_ref().and_then(|file| file.length(role));
         match &config.ocean {
@@ -78,12 +81,12 @@ impl Extent {
                     (None, None) => made(cells, IDEALISED_SEA, layers, 2.9),
                 }
             }
-            Ocean::Arrays(input) => (Self::of(&input.mesh, input.vertical.layers()), input.vertical.wet.len() as f64),
+            Ocean::Arrays(input) => Self::of(&input.mesh, input.vertical.layers()),
             Ocean::Files { mesh, vertical_grid, .. } => {
                 let open = |source: &Source| Dataset::open(&source.locate().ok()?.path).ok();
                 let (mesh, layers) = (open(mesh), length(&open(vertical_grid), Role::Layers).unwrap_or(1));
                 let counts = Role::HORIZONTAL.map(|role| length(&mesh, role).unwrap_or(0) as f64);
-                (Self { counts, layers, sides: 6 }, counts[0] * 1.3)
+                Self { counts, ..made(counts[0], 1.0, layers, 1.3) }
             }
         }
     }
@@ -97,10 +100,8 @@ impl Extent {
     fn scale(&self, inventory: &Inventory, column_length: usize) -> f64 {
         let cells = SIDE * SIDE;
         let bytes = |&(Form { elements, row, bytes }, count): &(Form, usize)| {
-            let elements = match [cells, 3 * cells, 2 * cells].iter().position(|&own| own == elements) {
-                Some(kind) => self.counts[kind],
-                None => self.counts[0] * elements as f64 / cells as f64,
-            };
+            let kind = [cells, 3 * cells, 2 * cells].iter().position(|&own| own == elements);
+            let elements = kind.map_or(self.counts[0] * elements as f64 / cells as f64, |kind| self.counts[kind]);
             let values = match row {
                 Row::Column => column_length as f64,
                 // Only the lists that go round a cell are this long.
@@ -130,7 +131,7 @@ impl Extent {
 }
 
 /// In bytes.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Needs {
     /// Beyond what the process holds already: while the root has the mesh, while the model is built, and while it runs.
     pub host: [f64; 3],
@@ -138,18 +139,9 @@ pub struct Needs {
     pub device: f64,
 }
 
-impl Needs {
-    /// Of ranks that share a node and a device.
-    pub fn together(ranks: impl IntoIterator<Item = Self>) -> Self {
-        ranks.into_iter().fold(Self::default(), |sum, own| Self {
-            host: [0, 1, 2].map(|phase| sum.host[phase] + own.host[phase]),
-            device: sum.device + own.device,
-        })
-    }
-
-    pub fn host_peak(&self) -> f64 {
-        self.host.into_iter().fold(0.0, f64::max)
-    }
+/// The peak of the `ranks` of one node, which go through the phases together.
+pub fn host_peak(ranks: impl Iterator<Item = Needs> + Clone) -> f64 {
+    (0..3).map(|phase| ranks.clone().map(|rank| rank.host[phase]).sum()).fold(0.0, f64::max)
 }
 
 /// How many arrays of each form the tiny ocean has.
@@ -159,8 +151,6 @@ pub struct Estimator<'a> {
     pub config: &'a Config,
     pub space: &'a Space,
     pub whole: Extent,
-    /// The second result of [`Extent::of_config`].
-    pub peak_cells: f64,
     tracers: usize,
     /// The space's arrays once the model is built, and once it has stepped and written.
     arrays: [Inventory; 2],
@@ -170,7 +160,7 @@ pub struct Estimator<'a> {
 
 impl<'a> Estimator<'a> {
     /// Makes the dry run.
-    pub fn new(config: &'a Config, space: &'a Space, whole: Extent, peak_cells: f64) -> Result<Self> {
+    pub fn new(config: &'a Config, space: &'a Space, whole: Extent) -> Result<Self> {
         let (is_layered, precision) = (whole.layers > 1, space.precision());
         let (layers, clock, tracers) = (if is_layered { LAYERS } else { 1 }, config.clock(None)?, &config.tracers);
         let input = &tiny_ocean(config, layers)?;
@@ -198,12 +188,12 @@ impl<'a> Estimator<'a> {
             Ok::<_, Error>(values)
         })?;
         let (tracers, arrays) = (input.state.tracers.len(), [built, model.space().inventory()]);
-        Ok(Self { config, space, whole, peak_cells, tracers, arrays, records })
+        Ok(Self { config, space, whole, tracers, arrays, records })
     }
 
     /// The needs of a rank that has this `part`, and owns that many of its cells.
     pub fn needs(&self, part: &Extent, owned: f64, is_root: bool) -> Needs {
-        let Self { config, space, whole, peak_cells, tracers, arrays, records } = self;
+        let Self { config, space, whole, tracers, arrays, records } = self;
         let (settings, layers) = (&config.settings, part.layers as f64);
         let [cell_field, edge_field, _] = part.counts.map(|count| count * layers * VALUE);
         let (state, is_alone) = (part.state(*tracers), owned == whole.counts[0]);
@@ -224,7 +214,7 @@ impl<'a> Estimator<'a> {
             part.bytes(MESH) + numberings * part.bytes(NUMBERING) + only(keeps_whole, whole.bytes(MESH)) + cell_field;
         let is_high_order = settings.tracers.horizontal_advection && settings.tracers.horizontal_order != Order::Second;
         let fitting = only(is_high_order && *tracers > 0, part.bytes(FITTING));
-        let generating = peak_cells * (MESH[0] + 3.0 * MESH[1] + 2.0 * MESH[2]);
+        let generating = whole.peak_cells * (MESH[0] + 3.0 * MESH[1] + 2.0 * MESH[2]);
         let partitioning = only(!is_alone, whole.bytes(MESH) + whole.bytes(PARTITION) + 2.0 * part.bytes(MESH));
         // A case makes its own state, which a restart then replaces field by field.
         let replacing = only(config.restart.is_some() && !matches!(config.ocean, Ocean::Files { .. }), edge_field);
@@ -248,7 +238,7 @@ impl<'a> Estimator<'a> {
 
 /// Refuses a built-in case if its mesh and state alone do not fit on that many `ranks`. Tools make cases without a run.
 pub fn require_room_for_case(config: &Config, ranks: usize) -> Result {
-    let part @ Extent { counts: [cells, ..], layers, .. } = Extent::of_config(config).0.part(ranks as f64, 0);
+    let part @ Extent { counts: [cells, ..], layers, .. } = Extent::of_config(config).part(ranks as f64, 0);
     let bytes = part.bytes(MESH) + part.state(config.tracers.len());
     let room = omega_mesh::require_memory(format_args!("an ocean of {cells:.0} cells and {layers} layers"), bytes);
     room.map_err(|problem| config.error("Case", problem))

@@ -5,7 +5,7 @@ mod estimate;
 pub(crate) use estimate::require_room_for_case;
 
 use crate::{Config, Error, Log, Ranks, Result, Space};
-use estimate::{Estimator, Extent, Needs};
+use estimate::{Estimator, Extent, Needs, host_peak};
 use omega_mesh::Mesh;
 use omega_physics::MOST_LAYERS;
 use omega_streams::IoDecomposition;
@@ -48,10 +48,10 @@ pub(crate) struct Budget<'a> {
 impl<'a> Budget<'a> {
     /// Refuses a run that the size of its mesh alone shows not to fit. Collective.
     pub fn new(config: &'a Config, space: &'a Space, ranks: &'a Ranks) -> Result<Self> {
-        let (whole, peak_cells) = ranks.broadcast(ranks.is_root().then(|| Extent::of_config(config)));
+        let whole = ranks.broadcast(ranks.is_root().then(|| Extent::of_config(config)));
         // Too many layers are left for the reader of the vertical grid to refuse.
         let whole = Extent { layers: if whole.layers > MOST_LAYERS { 1 } else { whole.layers.max(1) }, ..whole };
-        let (estimator, node) = (Estimator::new(config, space, whole, peak_cells)?, ranks.on_this_node());
+        let (estimator, node) = (Estimator::new(config, space, whole)?, ranks.on_this_node());
         let (resident, free): (Vec<_>, Vec<_>) = node.share(host_memory()).into_iter().unzip();
         let (resident, free) = (resident.iter().sum(), free.into_iter().fold(0.0, f64::max));
         let budget = Self { estimator, ranks, node, resident, free };
@@ -63,34 +63,32 @@ impl<'a> Budget<'a> {
         let [cells, edges, layers] = decomposition.shape.extents();
         let (estimator, part) = (&mut self.estimator, Extent::of(mesh, layers));
         // The number of vertices follows from Euler's formula.
-        let whole = Extent { counts: [cells, edges, edges.saturating_sub(cells)].map(|count| count as f64), ..part };
+        let counts = [cells, edges, edges.saturating_sub(cells)].map(|count| count as f64);
+        let whole = Extent { counts, peak_cells: estimator.whole.peak_cells, ..part };
         if (estimator.whole.layers > 1) != (layers > 1) {
-            *estimator = Estimator::new(estimator.config, estimator.space, whole, estimator.peak_cells)?;
+            *estimator = Estimator::new(estimator.config, estimator.space, whole)?;
         }
         estimator.whole = whole;
         self.admit(self.estimator.needs(&part, mesh.cells.points.owned as f64, self.ranks.is_root()))
     }
 
-    /// All ranks come to the same verdict.
+    /// Refuses the run if any node or device cannot meet the needs of its ranks. Collective.
     fn admit(&self, own: Needs) -> Result<Memory> {
         let space = self.estimator.space;
         // Without an identity, ranks cannot be known to share a device.
         let identity = space.assignment().and_then(|taken| taken.identity());
         let node = self.node.share((own, identity.clone()));
-        let needed = self.resident + Needs::together(node.iter().map(|rank| rank.0)).host_peak();
+        let needed = self.resident + host_peak(node.iter().map(|rank| rank.0));
         let host = Usage { needed, available: self.resident + self.free, ranks: node.len() };
-        let sharing =
-            Vec::from_iter(node.iter().filter(|rank| identity.is_some() && rank.1 == identity).map(|rank| rank.0));
+        let sharing = node.iter().filter(|rank| identity.is_some() && rank.1 == identity).map(|rank| rank.0.device);
         let device = space.assignment().map(|_| Usage {
-            needed: Needs::together(sharing.iter().copied()).device.max(own.device),
+            needed: sharing.clone().sum::<f64>().max(own.device),
             available: space.free_bytes().map_or(f64::INFINITY, |bytes| bytes as f64),
-            ranks: sharing.len().max(1),
+            ranks: sharing.count().max(1),
         });
-        let refusals = [
-            device.filter(|device| device.load() > DEVICE_MARGIN).map(|device| self.device_refusal(device)),
-            (host.load() > HOST_MARGIN).then(|| self.host_refusal(host)),
-        ];
-        let all = self.ranks.share((host, device, Vec::from_iter(refusals.into_iter().flatten())));
+        let of_device = device.filter(|it| it.load() > DEVICE_MARGIN).map(|device| self.device_refusal(device));
+        let of_host = (host.load() > HOST_MARGIN).then(|| self.host_refusal(host));
+        let all = self.ranks.share((host, device, Vec::from_iter(of_device.into_iter().chain(of_host))));
         if let Some((.., refusals)) = all.iter().find(|(.., refusals)| !refusals.is_empty()) {
             return Err(Error::Memory(refusals.join("\n")));
         }
@@ -112,7 +110,7 @@ impl<'a> Budget<'a> {
     fn host_refusal(&self, host: Usage) -> String {
         let on_node = |ranks, count| {
             let [root, other] = [true, false].map(|is_root| self.estimator.even_needs(ranks, is_root));
-            Needs::together(std::iter::repeat_n(other, count - 1).chain([root])).host_peak()
+            host_peak(std::iter::repeat_n(other, count - 1).chain([root]))
         };
         let (nodes, each) = (self.ranks.count().div_ceil(host.ranks), host.ranks);
         let advice = match self.fewest(nodes + 1, each, |ranks| on_node(ranks, each) <= self.free) {
