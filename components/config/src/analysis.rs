@@ -107,9 +107,7 @@ impl Streams<'_> {
         }
         let (statistics, mut streams) = (self.statistics(&config)?, Vec::new());
         for Product { period, key, label, filename } in products(&config)? {
-            if keys.get(&MODE)? == Mode::Read {
-                return Err(keys.error(&MODE, "statistics are output"));
-            }
+            keys.require(keys.get(&MODE)? == Mode::Write, &MODE, "statistics are output")?;
             let (is_mean, timing) = (key.path == STATS_MEAN_PERIODS.path, Timing::Every(period.period));
             let mut stream = WriteStream::new(&format!("GlobalStats_{label}"), filename, timing, statistics.clone());
             (stream.if_exists, stream.file_period) = (IfExists::Keep, Some(file_period(&config)?));
@@ -129,19 +127,15 @@ impl Streams<'_> {
             Vec::from_iter(config.get(&STATS_TOTALS)?.into_iter().flat_map(|it| self.catalogue.totals(it)));
         let names = config.get(&STATS_FIELDS)?;
         for field in self.fields(config, &STATS_FIELDS)? {
-            for statistic in config.get(&STATS_KINDS)? {
-                let statistic = field.statistic(statistic);
-                // A member of a group is passed over.
-                if statistic.is_none() && names.iter().any(|name| name.eq_ignore_ascii_case(field.name())) {
-                    let problem = format!("{} is not one field on cells, edges or vertices", field.name());
-                    return Err(config.error(&STATS_FIELDS, problem));
-                }
+            // A member of a group that has no statistics is passed over.
+            let is_named = names.iter().any(|name| name.eq_ignore_ascii_case(field.name()));
+            let problem = format!("{} is not one field on cells, edges or vertices", field.name());
+            for statistic in config.get(&STATS_KINDS)?.into_iter().map(|kind| field.statistic(kind)) {
+                config.require(statistic.is_some() || !is_named, &STATS_FIELDS, &problem)?;
                 fields.extend(statistic);
             }
         }
-        if fields.is_empty() {
-            return Err(config.error(&GLOBAL_STATS, "it needs Fields and SpatialStats, or Totals"));
-        }
+        config.require(!fields.is_empty(), &GLOBAL_STATS, "it needs Fields and SpatialStats, or Totals")?;
         Ok(fields)
     }
 }

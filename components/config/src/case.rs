@@ -115,25 +115,17 @@ fn global_ocean(config: &Scope, layers: Option<usize>) -> Result<Global> {
     let path = |key: &Key<Option<String>>| config.get(key).map(|path| path.map(PathBuf::from));
     let (mesh, topography, resolution) = (path(&CASE_MESH)?, path(&CASE_TOPOGRAPHY)?, config.get(&CASE_RESOLUTION)?);
     let has_subdivisions = config.get(&CASE_SUBDIVISIONS)?.is_some();
-    if mesh.is_some() && (resolution.is_some() || has_subdivisions || config.get(&CASE_STEP)?.is_some()) {
-        let problem = "it has its own resolution; leave out Resolution, Subdivisions and TimeStepPerKm";
-        return Err(config.error(&CASE_MESH, problem));
-    }
+    let has_size = resolution.is_some() || has_subdivisions || config.get(&CASE_STEP)?.is_some();
+    let problem = "it has its own resolution; leave out Resolution, Subdivisions and TimeStepPerKm";
+    config.require(mesh.is_none() || !has_size, &CASE_MESH, problem)?;
     let own = GlobalOcean::default();
     let idealised = GlobalOcean { parts: parts(config)?.unwrap_or(own.parts), layers: layers.unwrap_or(own.layers) };
-    let wind_stress = match (path(&CASE_ZONAL_STRESS)?, path(&CASE_MERIDIONAL_STRESS)?) {
-        (None, None) => None,
-        (None, Some(_)) => return Err(config.error(&CASE_MERIDIONAL_STRESS, "it needs WindStressZonal too")),
-        (Some(_), _) if !config.get(&WIND)? => {
-            let problem =
-                format!("{} is false, so the wind would not blow; switch that on, or make this none", WIND.path);
-            return Err(config.error(&CASE_ZONAL_STRESS, problem));
-        }
-        (Some(zonal), meridional) => {
-            let meridional = meridional.unwrap_or_else(|| LatLonField::split(&zonal).0.into());
-            Some([zonal, meridional])
-        }
-    };
+    let (zonal, meridional) = (path(&CASE_ZONAL_STRESS)?, path(&CASE_MERIDIONAL_STRESS)?);
+    config.require(zonal.is_some() || meridional.is_none(), &CASE_MERIDIONAL_STRESS, "it needs WindStressZonal too")?;
+    let problem = format!("{} is false, so the wind would not blow; switch that on, or make this none", WIND.path);
+    config.require(zonal.is_none() || config.get(&WIND)?, &CASE_ZONAL_STRESS, problem)?;
+    let meridional = meridional.or_else(|| Some(LatLonField::split(zonal.as_ref()?).0.into()));
+    let wind_stress = zonal.zip(meridional).map(Into::into);
     let (temperature, salinity) = (path(&CASE_TEMPERATURE)?, path(&CASE_SALINITY)?);
     Ok(Global { idealised, layers, mesh, topography, temperature, salinity, wind_stress })
 }
@@ -184,10 +176,8 @@ fn parts(config: &Scope) -> Result<Option<usize>> {
     let given = config.get(&CASE_SUBDIVISIONS)?.map(|subdivisions| 1 << subdivisions);
     let Some(resolution) = config.get(&CASE_RESOLUTION)? else { return Ok(given) };
     let parts = (sphere_spacing(1) / resolution).round().max(1.0) as usize;
-    if given.is_some_and(|given| given != parts) {
-        return Err(config.error(&CASE_SUBDIVISIONS, "Resolution asks for another mesh; keep one of the two keys"));
-    }
-    Ok(Some(parts))
+    let problem = "Resolution asks for another mesh; keep one of the two keys";
+    config.require(given.is_none_or(|given| given == parts), &CASE_SUBDIVISIONS, problem).map(|()| Some(parts))
 }
 
 /// Makes TimeStep follow the resolution, if TimeStepPerKm asks for that.

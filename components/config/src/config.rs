@@ -164,10 +164,8 @@ impl Config {
         let lagged = self.coupling.filter(|coupling| coupling.start_from == StartFrom::InitialStateLagged);
         let lagged = lagged.map(|coupling| coupling.start + coupling.interval);
         let (config, start) = (self.document.scope(), restart.or(lagged).unwrap_or(self.time.origin));
-        if start < self.time.origin {
-            let problem = format!("that is after the time of the restart, {}", self.time.calendar.date(start));
-            return Err(config.error(&START_TIME, problem));
-        }
+        let problem = format!("that is after the time of the restart, {}", self.time.calendar.date(start));
+        config.require(start >= self.time.origin, &START_TIME, problem)?;
         let clock = self.time.clock(&config, start)?;
         // The start of a job that reads a restart is known only with that.
         if restart.is_some() || self.restart.is_none() {

@@ -63,11 +63,9 @@ impl CoupledConfig {
             input.forcing.zero_by_default(omega_physics::WIND_STRESS, input.mesh.cells.points.count());
         }
         let config = Config::of_document(document, Some(coupling), input.map(Into::into))?;
-        if interval <= Interval::ZERO || interval.split(config.time.step).1 != Interval::ZERO {
-            let problem = format!("the coupling interval, {interval}, must be one or more whole steps");
-            return Err(config.document.scope().error(&TIME_STEP, problem));
-        }
-        Ok(Self { config, coupling })
+        let is_whole = interval > Interval::ZERO && interval.split(config.time.step).1 == Interval::ZERO;
+        let problem = format!("the coupling interval, {interval}, must be one or more whole steps");
+        config.document.scope().require(is_whole, &TIME_STEP, problem).map(|()| Self { config, coupling })
     }
 
     /// Why the model cannot take a surface stress, if it cannot.

@@ -39,13 +39,9 @@ pub fn default_document() -> Document {
 /// Unless it is given, the group Base comes first and has those of its usual tracers that no other group has.
 fn complete_base_tracers(document: &mut Document) {
     let has_base = document.root.at(BASE_TRACERS.path).is_some();
-    let Some(Node { value: Value::Map(groups), .. }) =
-        document.root.make(TRACERS, Origin::Default).filter(|_| !has_base)
-    else {
-        return;
-    };
-    let taken: Vec<String> =
-        groups.iter().filter_map(|(_, group)| Names.read(&group.written()).ok()).flatten().collect();
+    let section = document.root.make(TRACERS, Origin::Default).filter(|_| !has_base);
+    let Some(Node { value: Value::Map(groups), .. }) = section else { return };
+    let taken = Vec::from_iter(groups.iter().flat_map(|(_, group)| Names.read(&group.written())).flatten());
     let mut base = Node::builtin(BASE_TRACERS.default.unwrap_or_default());
     if let Value::List(names) = &mut base.value {
         names.retain(|name| !taken.iter().any(|taken| taken.eq_ignore_ascii_case(&name.to_string())));
@@ -68,9 +64,7 @@ fn complete_streams(streams: &mut Node, defaults: &Node) {
             let inherited = [MODE.path, POINTER.path, FILENAME.path, FREQUENCY.path, CONTENTS.path];
             let dependent = [(!has_unit).then_some(COUNT.path), (!reads_named_file).then_some(USE_POINTER.path)];
             for key in inherited.into_iter().chain(dependent.into_iter().flatten()) {
-                if let Some(value) = default.child(key) {
-                    stream.set_default(key, value.clone());
-                }
+                default.child(key).into_iter().for_each(|value| stream.set_default(key, value.clone()));
             }
         }
     }

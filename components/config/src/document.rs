@@ -160,6 +160,11 @@ impl Scope<'_> {
         self.document.describe(&path, self.document.root.at(&path).or(default.as_ref()), problem).into()
     }
 
+    /// Fails with the [error](Self::error) unless the condition `holds`.
+    pub fn require<T>(&self, holds: bool, key: &Key<T>, problem: impl Display) -> Result {
+        if holds { Ok(()) } else { Err(self.error(key, problem)) }
+    }
+
     /// The text of a warning about the key.
     pub fn remark<T>(&self, key: &Key<T>, problem: impl Display) -> String {
         self.error(key, problem).to_string()

@@ -43,24 +43,20 @@ pub fn require_whole_job(document: &Document, clock: &Clock) -> Result {
         }
         let problem =
             |edge, date| format!("the stream is read once and holds throughout, but this job {edge} at {date}");
-        if instant(&stream, clock.calendar, &WINDOW_START)? > clock.start {
-            return Err(stream.error(&WINDOW_START, problem("starts", clock.date(0))));
-        }
-        if instant(&stream, clock.calendar, &WINDOW_END)? <= clock.time(clock.steps - 1) {
-            return Err(stream.error(&WINDOW_END, problem("ends", clock.date(clock.steps))));
-        }
+        let has_begun = instant(&stream, clock.calendar, &WINDOW_START)? <= clock.start;
+        stream.require(has_begun, &WINDOW_START, problem("starts", clock.date(0)))?;
+        let lasts = instant(&stream, clock.calendar, &WINDOW_END)? > clock.time(clock.steps - 1);
+        stream.require(lasts, &WINDOW_END, problem("ends", clock.date(clock.steps)))?;
     }
     let forcing = document.stream(FORCING);
-    if forcing.get(&FREQUENCY)? != Frequency::Never && !forcing.get(&USE_POINTER)? {
-        let name = Template(forcing.get(&FILENAME)?);
-        let [read, due] = [clock.origin, clock.time(clock.steps - 1)].map(|time| name.expand(clock.calendar, time));
-        if read != due {
-            let (read, due) = (read.display(), due.display());
-            let problem = format!("the forcing is that of {read} throughout, and {due} would not be read");
-            return Err(forcing.error(&FILENAME, problem));
-        }
+    if forcing.get(&FREQUENCY)? == Frequency::Never || forcing.get(&USE_POINTER)? {
+        return Ok(());
     }
-    Ok(())
+    let name = Template(forcing.get(&FILENAME)?);
+    let [read, due] = [clock.origin, clock.time(clock.steps - 1)].map(|time| name.expand(clock.calendar, time));
+    let problem =
+        format!("the forcing is that of {} throughout, and {} would not be read", read.display(), due.display());
+    forcing.require(read == due, &FILENAME, problem)
 }
 
 /// Whether the input stream of this name takes the field from its file.
@@ -93,9 +89,7 @@ impl Streams<'_> {
     /// One of the input streams, unless it is switched off.
     fn source(&self, name: &'static str) -> Result<Option<Source>> {
         let Some(stream) = self.enabled(name)? else { return Ok(None) };
-        if stream.get(&MODE)? != Mode::Read {
-            return Err(stream.error(&MODE, format!("{name} is an input stream")));
-        }
+        stream.require(stream.get(&MODE)? == Mode::Read, &MODE, format!("{name} is an input stream"))?;
         let (location, contents) = both(self.location(name), self.fields(&stream, &CONTENTS))?;
         both(self.refuse_unread_contents(name), both(refuse_keys_of_output(&stream), self.window(&stream)))?;
         Ok(Some(Source { name, location, contents }))
@@ -126,11 +120,8 @@ impl Streams<'_> {
     fn refuse_file_beside_pointer(&self, name: &str) -> Result {
         let [stream, writer] = [name, RESTART_OUTPUT].map(|name| self.document.stream(name));
         let repeats_writer = stream.given(&FILENAME).ok() == writer.given(&FILENAME).ok();
-        if stream.get(&USE_POINTER)? && !is_as_default(self.document, name, &FILENAME) && !repeats_writer {
-            let problem = "UsePointerFile is true, so this would not be read; keep one of the two";
-            return Err(stream.error(&FILENAME, problem));
-        }
-        Ok(())
+        let is_fine = !stream.get(&USE_POINTER)? || is_as_default(self.document, name, &FILENAME) || repeats_writer;
+        stream.require(is_fine, &FILENAME, "UsePointerFile is true, so this would not be read; keep one of the two")
     }
 
     /// InitialState for the restoring target alone, if it lists that and the `restart` does not.
@@ -186,10 +177,8 @@ impl Streams<'_> {
             true => self.source(FORCING)?,
             false => Some(self.required(FORCING, &format!("{cause}, and needs this stream"))?),
         };
-        if !needed.iter().all(|name| is_listed(&forcing, name)) {
-            let problem = format!("{cause}, so list {}", needed.join(" and "));
-            return Err(self.document.stream(FORCING).error(&CONTENTS, problem));
-        }
+        let (stream, has_all) = (self.document.stream(FORCING), needed.iter().all(|name| is_listed(&forcing, name)));
+        stream.require(has_all, &CONTENTS, format!("{cause}, so list {}", needed.join(" and ")))?;
         if forcing.is_some() && needed.is_empty() {
             self.check_stress_is_used("that the stream Forcing reads", warnings)?;
         }
@@ -199,12 +188,9 @@ impl Streams<'_> {
     /// A stress `of` some source that is not applied is an error, or a warning if the config switches it off itself.
     fn check_stress_is_used(&self, of: &str, warnings: &mut Vec<String>) -> Result {
         let (config, remark) = (self.document.scope(), format!("so the stress {of} has no effect"));
-        match config.given(&WIND)? {
-            Some(true) => {}
-            Some(false) => warnings.push(config.remark(&WIND, remark)),
-            None => return Err(config.error(&WIND, remark + "; set this to true, or to false if that is meant")),
-        }
-        Ok(())
+        let is_on = config.given(&WIND)?;
+        warnings.extend((is_on == Some(false)).then(|| config.remark(&WIND, &remark)));
+        config.require(is_on.is_some(), &WIND, remark + "; set this to true, or to false if that is meant")
     }
 
     /// The streams InitialState and RestartRead, each if it is read. A built-in case stands in for the first.
@@ -220,11 +206,9 @@ impl Streams<'_> {
             (None, Some(restart)) if restart.get(&USE_WINDOW)? => {
                 let is_chosen =
                     [&WINDOW_START, &FILENAME].iter().any(|&key| !is_as_default(self.document, RESTART, key));
-                if is_chosen && is_open(restart).unwrap_or(false) {
-                    let problem = "the window holds the start of the run, but beside InitialState any window switches \
-                                   this stream off; set UseStartEnd to false, or FreqUnits to Never";
-                    return Err(restart.error(&WINDOW_START, problem));
-                }
+                let problem = "the window holds the start of the run, but beside InitialState any window switches \
+                               this stream off; set UseStartEnd to false, or FreqUnits to Never";
+                restart.require(!is_chosen || !is_open(restart).unwrap_or(false), &WINDOW_START, problem)?;
                 (true, false)
             }
             (None, None) if initial.is_none() && !has_case => {
@@ -243,8 +227,8 @@ impl Streams<'_> {
             |is_read: bool, name| is_read.then(|| self.required(name, "the run starts from this stream")).transpose();
         let (mut initial, restart) =
             both(source(reads_initial && !has_case, INITIAL_STATE), source(reads_restart, RESTART))?;
-        if let (None, Some(restart), Some(_), false) = (&initial, &restart, &self.settings.sources.restoring, has_case)
-        {
+        let lacks_target = initial.is_none() && !has_case && self.settings.sources.restoring.is_some();
+        if let Some(restart) = restart.as_ref().filter(|_| lacks_target) {
             initial = self.restoring_target(restart)?;
         }
         let has = |name: &str| has_case || is_listed(&initial, name) || is_listed(&restart, name);
@@ -256,11 +240,8 @@ impl Streams<'_> {
 /// Configs for Omega give an input stream a Precision, which has no bearing on what is read. These keys would have.
 fn refuse_keys_of_output(stream: &Scope) -> Result {
     let problem = "it applies only to output; an input stream reads one record of one file, at start-up";
-    if stream.given(&FILE_UNIT)?.is_some() {
-        return Err(stream.error(&FILE_UNIT, problem));
-    } else if stream.given(&FILE_COUNT)?.is_some() {
-        return Err(stream.error(&FILE_COUNT, problem));
-    }
+    stream.require(stream.given(&FILE_UNIT)?.is_none(), &FILE_UNIT, problem)?;
+    stream.require(stream.given(&FILE_COUNT)?.is_none(), &FILE_COUNT, problem)?;
     let set = [&TIME_MEAN, &WRITE_INITIAL_STATE].into_iter().filter(|key| stream.get(key).is_ok_and(|is_on| is_on));
     refuse_all(set.map(|key| stream.error(key, problem)))
 }

@@ -47,10 +47,8 @@ impl Streams<'_> {
             return idle.map_or(Ok(None), |key| Err(stream.error(key, "it has no effect without UseStartEnd: true")));
         }
         let [start, end] = [&WINDOW_START, &WINDOW_END].map(|key| instant(stream, self.time.calendar, key));
-        match both(start, end)? {
-            (start, end) if end < start => Err(stream.error(&WINDOW_END, "that is before the stream's StartTime")),
-            (start, end) => Ok(Some(start..end)),
-        }
+        let (start, end) = both(start, end)?;
+        stream.require(start <= end, &WINDOW_END, "that is before the stream's StartTime").map(|()| Some(start..end))
     }
 
     /// The streams of `IOStreams` that are written, but for those that have `problems`.
@@ -66,10 +64,12 @@ impl Streams<'_> {
         if let Ok(Frequency::Never) = frequency {
             return Ok(None);
         }
-        if stream.get(&MODE)? == Mode::Read {
-            let hint = did_you_mean(misspelt(name, READ_STREAMS));
-            return Err(stream.error(&MODE, format!("only the streams {} are read{hint}", READ_STREAMS.join(", "))));
-        }
+        let (inputs, hint) = (READ_STREAMS.join(", "), did_you_mean(misspelt(name, READ_STREAMS)));
+        stream.require(
+            stream.get(&MODE)? == Mode::Write,
+            &MODE,
+            format!("only the streams {inputs} are read{hint}"),
+        )?;
         let timing = match frequency {
             Ok(Frequency::Every(unit)) => stream.get(&COUNT).map(|count| Timing::Every(Period { count, unit })),
             Ok(Frequency::OnStartup) => Ok(Timing::OnStartup),

@@ -5,8 +5,9 @@ use crate::document::Scope;
 use crate::error::both;
 use crate::kinds::*;
 use omega_calendar::{Calendar, Clock, Instant, Interval};
-use omega_keys::*;
+use omega_keys::{spelling::letters, *};
 use omega_physics::keys::TIME_STEP;
+use strum::VariantNames;
 
 keys! { KEYS;
     CALENDAR: Calendar = "TimeIntegration.CalendarType", Lacking(CALENDARS, &["Custom"]), ["No Leap"], "The calendar of every date";
@@ -19,7 +20,8 @@ keys! { KEYS;
     STOP_CRITERION: String = "TimeIntegration.StopCriterion", Text("an instant or a duration"), [], "When to stop; a duration counts from the start of this job, or with --resume from that of the job it resumes";
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, VariantNames)]
+#[strum(ascii_case_insensitive)]
 pub enum StartType {
     StartUp,
     Continue,
@@ -46,12 +48,7 @@ const CALENDARS: Choice<Calendar> = Choice(&[
     named(Calendar::ModifiedJulianDay),
     named(Calendar::Seconds),
 ]);
-const START_TYPES: Choice<StartType> = Choice(&[
-    ("StartUp", StartType::StartUp),
-    ("Continue", StartType::Continue),
-    ("Branch", StartType::Branch),
-    ("Hybrid", StartType::Hybrid),
-]);
+const START_TYPES: Parsed<StartType> = Parsed("one of ", &[StartType::VARIANTS], |text| letters(text).parse().ok());
 
 #[derive(Clone, Copy, Debug)]
 pub struct Time {

@@ -4,6 +4,7 @@ use crate::digests::{Digests, MESH, VERTICAL_GRID, WET_LAYERS};
 use crate::input::RankInput;
 use crate::pointer::branch_advice;
 use crate::{Config, Error, Precision, Ranks, Result};
+use itertools::Itertools;
 use omega_calendar::Clock;
 use omega_config::{Difference, INITIAL_STATE, Ocean, RESTART, StoredConfig};
 use omega_streams::{Inputs, Lineage, Provenance, RunContext, WriteStream, hash, restart_time};
@@ -116,12 +117,10 @@ impl<'a> Restart<'a> {
         let differs =
             |name: &&str| inputs.digests.get(*name).zip(own.digests.get(*name)).is_some_and(|(then, now)| then != now);
         // Under another equation of state, a case gives the same layers another pseudo-thickness.
-        if let Some(name) = [MESH, WET_LAYERS].into_iter().chain((!are_cases).then_some(VERTICAL_GRID)).find(differs) {
-            return Err(self.refusal(format!("another {name}"), false));
-        }
-        let mut others =
-            own.digests.keys().map(String::as_str).filter(|&name| name != VERTICAL_GRID && config.continues_own_run);
-        others.find(differs).map_or(Ok(()), |name| Err(self.refusal(format!("another {name}"), true)))
+        let mut grid = [MESH, WET_LAYERS].into_iter().chain((!are_cases).then_some(VERTICAL_GRID));
+        let rest = own.digests.keys().map(String::as_str).filter(|&name| name != VERTICAL_GRID);
+        let other = grid.clone().chain(rest.filter(|_| config.continues_own_run)).find(differs);
+        other.map_or(Ok(()), |name| Err(self.refusal(format!("another {name}"), !grid.contains(&name))))
     }
 
     /// Compares the files of the initial state with the checksums in the `run`. A file that has been removed passes, and

@@ -137,13 +137,8 @@ fn precision() -> impl TypedValueParser<Value = Precision> {
     PossibleValuesParser::new(["double", "single"]).map(named)
 }
 
-impl Command {
-    fn log_path(&self) -> Option<PathBuf> {
-        matches!(self, Self::Run(_)).then(log_of_a_run)
-    }
-}
-
-fn log_of_a_run() -> PathBuf {
+/// Where `omega run` writes its log. No other command writes one.
+fn log_path() -> PathBuf {
     std::env::var_os("OMEGA_LOG_FILE").filter(|path| !path.is_empty()).unwrap_or("omega.log".into()).into()
 }
 
@@ -171,7 +166,7 @@ fn arguments() -> Vec<OsString> {
 /// Returns the exit status.
 fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut Log) -> omega::Result<u8> {
     let tasks = std::env::var("OMEGA_LOG_TASKS").unwrap_or_default();
-    *log = Log::of_rank(command.log_path(), &tasks, ranks)?;
+    *log = Log::of_rank(matches!(command, Command::Run(_)).then(log_path), &tasks, ranks)?;
     let (text, status) = match command {
         Command::Run(RunArguments { config, resume, common }) => {
             let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
@@ -184,7 +179,7 @@ fn execute(command: &Command, ranks: &Ranks, interrupts: &Interrupts, log: &mut 
         }
         Command::Check(RunArguments { config, resume, common }) => {
             // It reserves the file of a run's log. A failure goes to the other log, which has no file.
-            let log = &mut Log::of_rank(Some(log_of_a_run()), &tasks, ranks)?;
+            let log = &mut Log::of_rank(Some(log_path()), &tasks, ranks)?;
             let (config, space) = (Config::load(config, &common.set)?, common.space(ranks, log)?);
             match resume {
                 true => (omega::check_resume(&config, space, ranks, log)?.to_string(), 0),
@@ -246,7 +241,8 @@ fn main() -> ExitCode {
             return if message.use_stderr() { FAILURE.into() } else { ExitCode::SUCCESS };
         }
     };
-    let (path, mut log) = (command.log_path(), Log::new(command.log_path()));
+    let path = matches!(command, Command::Run(_)).then(log_path);
+    let mut log = Log::new(path.clone());
     let report = move |message: &str| Log::new(path.clone()).fail(message);
     let (interrupts, job) = match start(&command, report) {
         Ok(started) => started,

@@ -34,7 +34,7 @@ pub struct Simulation {
     out_of_range_at_start: Option<Vec<String>>,
     /// The idealised case, if the ocean is one.
     case: Option<omega_cases::Kind>,
-    pub(crate) timers: Timers,
+    timers: Timers,
 }
 
 /// Wall-clock time by phase.
