@@ -22,7 +22,6 @@ pub struct Document {
 }
 
 /// A section of a document, whose keys can be read.
-#[derive(Clone)]
 pub struct Scope<'a> {
     document: &'a Document,
     /// The section's path and a dot, or nothing for the whole config.

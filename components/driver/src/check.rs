@@ -1,9 +1,9 @@
 //! Every check of a run, without the run.
 
-use crate::memory::{Bytes, Memory};
+use crate::memory::{Memory, format_bytes};
 use crate::resume::Start;
 use crate::run::prepare;
-use crate::simulation::Rounded;
+use crate::simulation::{least_limit, round_down};
 use crate::{Config, Log, Ranks, Result, Resumed, Space};
 use omega_calendar::Clock;
 use omega_physics::{StepLimits, Term};
@@ -59,7 +59,7 @@ fn prospect(config: &Config, start: &Start, space: Space, ranks: &Ranks, log: &m
         outputs: outputs.collect::<Result<_>>()?,
         memory: simulation.memory,
         step_limits: simulation.step_limits(),
-        step_limit_of_the_run: simulation.step_limit_of_the_run(),
+        step_limit_of_the_run: least_limit(&simulation.stability),
     };
     simulation.require_stability(Some(prospect.to_string())).map(|()| prospect)
 }
@@ -84,12 +84,11 @@ impl fmt::Display for Prospect {
         rows("Host memory", vec![memory.host.to_string()])?;
         rows("Device memory", memory.device.iter().map(ToString::to_string).collect())?;
         let limits = step_limits.0.iter().enumerate().map(|(n, &(term, step))| {
-            format!("{} s{} {term}", Rounded(step), if n == 0 { ", set by" } else { " for" })
+            format!("{} s{} {term}", round_down(step), if n == 0 { ", set by" } else { " for" })
         });
         let of_the_run = step_limit_of_the_run.filter(|&(_, step)| step < 0.99 * step_limits.longest_step());
-        let limits =
-            limits.chain(of_the_run.map(|(term, step)| format!("{} s for {term} over all of this run", Rounded(step))));
-        rows("Stable step", or(limits.collect(), "any, since no explicit term limits it"))
+        let last = of_the_run.map(|(term, step)| format!("{} s for {term} over all of this run", round_down(step)));
+        rows("Stable step", or(limits.chain(last).collect(), "any, since no explicit term limits it"))
     }
 }
 
@@ -100,5 +99,5 @@ fn describe(forecast: &Option<OutputEstimate>) -> String {
     let (first, last) = (first_file.display(), last_file.display());
     let place = if *files == 1 { first.to_string() } else { format!("{files} files, {first} to {last}") };
     let (more, plural) = (if *is_partial { "the first " } else { "" }, if *records == 1 { "" } else { "s" });
-    format!("{more}{records} record{plural}, {}, in {place}", Bytes(*bytes))
+    format!("{more}{records} record{plural}, {}, in {place}", format_bytes(*bytes))
 }

@@ -59,14 +59,14 @@ impl Digests<'_> {
             (WET_LAYERS.into(), self.of_wet_cells(|_, wet| chain([wet.start as u64, wet.end as u64]))),
             (VERTICAL_GRID.into(), self.vertical_grid()),
             ("set of movement weights".into(), column(vertical.movement_weights.view(), rounded_bits)),
-            ("Coriolis parameter".into(), self.of_surface(&[&mesh.cells.points.coriolis])),
+            ("Coriolis parameter".into(), self.of_surface(&mesh.cells.points.coriolis)),
         ];
         for name in config.own_forcing() {
-            all.extend(forcing.fields.get(name).map(|values| (format!("forcing {name}"), self.of_surface(&[values]))));
+            all.extend(forcing.fields.get(name).map(|values| (format!("forcing {name}"), self.of_surface(values))));
         }
         for name in config.settings.restored_tracers() {
             let target = state.tracer_position(name).and_then(|at| state.tracers[at].restoring_target.as_ref());
-            all.extend(target.map(|target| (format!("restoring target for {name}"), self.of_surface(&[target]))));
+            all.extend(target.map(|target| (format!("restoring target for {name}"), self.of_surface(target))));
         }
         all.into_iter().map(|(name, digest)| (name, format!("{digest:016x}"))).collect()
     }
@@ -85,8 +85,8 @@ impl Digests<'_> {
         })
     }
 
-    fn of_surface(&self, fields: &[&Array1<f64>]) -> u64 {
-        self.of_wet_cells(|cell, _| chain(fields.iter().map(|field| rounded_bits(field[cell]))))
+    fn of_surface(&self, field: &Array1<f64>) -> u64 {
+        self.of_wet_cells(|cell, _| chain([rounded_bits(field[cell])]))
     }
 
     /// Which cells each edge joins, and how far apart they are.
@@ -102,10 +102,8 @@ impl Digests<'_> {
     fn vertical_grid(&self) -> u64 {
         let grid = &self.input.vertical;
         self.of_wet_cells(|cell, wet| {
-            chain([
-                rounded_bits(grid.bottom_depth[cell]),
-                column(wet_part(&grid.reference_thickness, cell, wet), rounded_bits),
-            ])
+            let layers = column(wet_part(&grid.reference_thickness, cell, wet), rounded_bits);
+            chain([rounded_bits(grid.bottom_depth[cell]), layers])
         })
     }
 

@@ -29,9 +29,9 @@ pub(crate) fn wrap(mesh: &Mesh, config: &Config, ranks: &Ranks) -> Result<(Mesh,
 /// Gives each point the number, the position and the f of its `original`. Returns the sources of the halo.
 fn rename<L: Copy>(points: &mut Points<L>, originals: &Points<L>, original: impl Fn(usize) -> usize) -> Vec<Source<L>> {
     for (n, id) in points.global.iter_mut().enumerate() {
-        let twin = original(id.index());
-        (*id, points.x[n], points.y[n]) = (Id::new(twin), originals.x[twin], originals.y[twin]);
-        points.coriolis[n] = originals.coriolis[twin];
+        let repeated = original(id.index());
+        (*id, points.x[n], points.y[n]) = (Id::new(repeated), originals.x[repeated], originals.y[repeated]);
+        points.coriolis[n] = originals.coriolis[repeated];
     }
     points.global[points.owned..].iter().map(|&id| Source { rank: 0, id }).collect()
 }

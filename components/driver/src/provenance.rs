@@ -26,9 +26,6 @@ pub(crate) fn record(
     run: &mut RunContext,
 ) -> Result {
     let digests = Digests { input: &local.input, ranks: &local.decomposition.ranks };
-    if run.name.is_empty() {
-        run.name = config.run_name();
-    }
     run.is_continued = local.restart.is_some();
     run.inputs.digests = digests.of_inputs(config);
     // Arrays have no file whose checksum would tell a run that continues from another initial state.

@@ -78,7 +78,7 @@ pub(crate) fn prepare(config: &Config, start: &Start, space: Space, ranks: &Rank
     let past = earlier.map(|earlier| &*earlier.past).or(continued.map(|run| &run.past));
     let fingerprints = past.map(|past| past.fingerprints()).unwrap_or_default();
     registry.run.fingerprints = fingerprints.clone();
-    // The config of a resumed job lacks the `OnStartup` streams, and so would give another name.
+    // The name comes from the config of the run, since that of a resumed job lacks the `OnStartup` streams.
     registry.run.name = config.run_name();
 
     let mut simulation = Simulation::set_up(&own, space, ranks, registry, log)?;

@@ -11,9 +11,6 @@ const SUMMARY: &str = "omega.summary";
 /// The level from which each kernel is timed.
 pub const KERNEL_LEVEL: u32 = 2;
 
-/// A timer's level, its name and its time.
-pub(crate) type Phase = (u32, &'static str, Duration);
-
 fn file_of(rank: usize) -> PathBuf {
     format!("omega.timing.{rank}").into()
 }
@@ -23,8 +20,8 @@ pub fn files(config: &Config, ranks: &Ranks) -> impl Iterator<Item = PathBuf> {
     (0..if config.times_all_ranks { ranks.count() } else { 1 }).map(file_of).chain([SUMMARY.into()])
 }
 
-/// Collective.
-pub fn write(config: &Config, phases: &[Phase], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
+/// Each of the `phases` is a timer's level, its name and its time. Collective.
+pub fn write(config: &Config, phases: &[(u32, &str, Duration)], kernels: &[KernelProfile], ranks: &Ranks) -> Result {
     let (run, shown) = (&config.run_name(), phases.iter().filter(|(level, ..)| *level <= config.timing_level));
     let phases =
         Vec::from_iter(shown.map(|&(level, name, time)| ("  ".repeat(level as usize) + name, time.as_secs_f64())));

@@ -116,7 +116,7 @@ impl<'a> Budget<'a> {
         let advice = match self.fewest(nodes + 1, each, |ranks| on_node(ranks, each) <= self.free) {
             Some(nodes) => format!("it would fit on {} ranks, {each} on each of {nodes} such nodes", nodes * each),
             None => {
-                let least = Bytes(on_node(self.estimator.whole.counts[0].max(2.0), 1));
+                let least = format_bytes(on_node(self.estimator.whole.counts[0].max(2.0), 1));
                 format!("no number of ranks would fit, since the first needs {least} for the whole mesh")
             }
         };
@@ -172,22 +172,18 @@ impl Memory {
 
 impl fmt::Display for Usage {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} needed", Bytes(self.needed))?;
+        write!(out, "{} needed", format_bytes(self.needed))?;
         if self.ranks > 1 {
             write!(out, " by {} ranks", self.ranks)?;
         }
-        if self.available.is_finite() { write!(out, ", {} available", Bytes(self.available)) } else { Ok(()) }
+        if self.available.is_finite() { write!(out, ", {} available", format_bytes(self.available)) } else { Ok(()) }
     }
 }
 
 /// To three digits, in powers of 1000.
-pub(crate) struct Bytes(pub f64);
-
-impl fmt::Display for Bytes {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const UNITS: [&str; 5] = ["kB", "MB", "GB", "TB", "PB"];
-        let power = (1..UNITS.len()).take_while(|&power| self.0 >= 999.5 * 1e3_f64.powi(power as i32)).count();
-        let number = self.0 / 1e3_f64.powi(power as i32 + 1);
-        write!(out, "{number:.*} {}", usize::from(number < 99.95) + usize::from(number < 9.995), UNITS[power])
-    }
+pub(crate) fn format_bytes(bytes: f64) -> String {
+    const UNITS: [&str; 5] = ["kB", "MB", "GB", "TB", "PB"];
+    let power = (1..UNITS.len()).take_while(|&power| bytes >= 999.5 * 1e3_f64.powi(power as i32)).count();
+    let number = bytes / 1e3_f64.powi(power as i32 + 1);
+    format!("{number:.*} {}", usize::from(number < 99.95) + usize::from(number < 9.995), UNITS[power])
 }

@@ -24,9 +24,10 @@ impl Simulation {
         config: &Config,
         space: Space,
         ranks: &Ranks,
-        registry: FileRegistry,
+        mut registry: FileRegistry,
         log: &mut Log,
     ) -> Result<Self> {
+        registry.run.name = config.run_name();
         let runs = (config.continues_own_run && ranks.is_root()).then(|| Runs::here(config));
         let (config, _) = crate::pointer::follow_pointer(config, runs.as_ref(), ranks, log)?;
         let simulation = Self::set_up(&config, space, ranks, registry, log)?;

@@ -4,7 +4,7 @@ mod construction;
 mod failure;
 mod stability;
 
-pub(crate) use stability::Rounded;
+pub(crate) use stability::{least_limit, round_down};
 
 use crate::input::RankInput;
 use crate::{Error, Log, Memory, Problem, Result};
@@ -27,7 +27,7 @@ pub struct Simulation {
     pub(crate) local: RankInput,
     pub(crate) memory: Memory,
     /// The stability of the scheme in the state that the job starts from.
-    stability: Stability,
+    pub(crate) stability: Stability,
     /// Why no step may be taken, if the scheme is unstable.
     refusal: Option<Problem>,
     /// If the step may be too long: the fields that were out of range from the start.

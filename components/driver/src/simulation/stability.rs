@@ -17,14 +17,10 @@ impl Simulation {
         self.stability.limits()
     }
 
-    /// The term that allows the shortest step over the whole run, or a thousand steps if that is longer, with that step.
-    pub(crate) fn step_limit_of_the_run(&self) -> Option<(Term, f64)> {
-        least_limit(&self.stability)
-    }
-
+    /// Names the stable step, if the config's is longer.
     pub(super) fn step_advice(&self) -> Option<String> {
         let step = self.clock.step.seconds();
-        let limit = self.step_limit_of_the_run().filter(|&(_, stable)| step > stable)?;
+        let limit = least_limit(&self.stability).filter(|&(_, stable)| step > stable)?;
         Some(format!("{TIME_STEP} is {step} s, but {}", stable_step(limit)))
     }
 
@@ -63,7 +59,7 @@ impl Simulation {
     /// What grows, and what would be stable.
     fn describe_growth(&self, config: &Config, Growth { term, factor }: Growth) -> Problem {
         let (stepper, step) = (config.settings.stepper, self.clock.step.seconds());
-        let growth = if factor < 1e6 { format!("{}-fold", Rounded(factor)) } else { "over a millionfold".into() };
+        let growth = if factor < 1e6 { format!("{}-fold", round_down(factor)) } else { "over a millionfold".into() };
         let is_of_flow = matches!(term, Term::HorizontalAdvection | Term::VerticalAdvection | Term::Convergence);
         let state = self.local.file_of(RESTART).or(self.local.file_of(INITIAL_STATE));
         let source = state.filter(|_| is_of_flow).map(|path| format!(" of {}", path.display())).unwrap_or_default();
@@ -87,13 +83,13 @@ impl Simulation {
             false => (TIME_STEP, config.stepper_name().into()),
         };
         let mut advice = format!("with {other}, {mode} would grow {growth} in this run");
-        let own = self.step_limit_of_the_run();
+        let own = least_limit(&self.stability);
         let has_better_stepper = own.is_none_or(|(_, stable)| fourth_order > 1.01 * stable);
         advice.extend(own.map(|limit| format!("; {}", stable_step(limit))));
         if stepper != Stepper::RungeKutta4 && has_better_stepper {
             advice += &match fourth_order {
                 longest if longest >= step => "; TimeStepper: RungeKutta4 is stable with this step".into(),
-                longest => format!("; TimeStepper: RungeKutta4 is stable up to {} s", Rounded(longest)),
+                longest => format!("; TimeStepper: RungeKutta4 is stable up to {} s", round_down(longest)),
             };
         }
         if config.settings.splits() && config.settings.splitting.passes.get() != 2 {
@@ -109,21 +105,18 @@ impl Simulation {
     }
 }
 
-fn least_limit(stability: &Stability) -> Option<(Term, f64)> {
+/// The term that allows the shortest step over the whole run, or a thousand steps if that is longer, with that step.
+pub(crate) fn least_limit(stability: &Stability) -> Option<(Term, f64)> {
     stability.limits_of_the_run().0.into_iter().find(|&(_, step)| step > 0.0)
 }
 
 fn stable_step((term, step): (Term, f64)) -> String {
-    format!("for {term} the longest stable step is about {} s", Rounded(step))
+    format!("for {term} the longest stable step is about {} s", round_down(step))
 }
 
 /// A number to three digits, rounded down so that a step that is named is stable too.
-pub(crate) struct Rounded(pub f64);
-
-impl std::fmt::Display for Rounded {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let digit = (self.0.log10().floor() - 2.0).clamp(-12.0, 300.0) as i32;
-        let rounded = (self.0 / 10_f64.powi(digit)).floor() * 10_f64.powi(digit);
-        if digit > 4 { write!(out, "{rounded:.2e}") } else { write!(out, "{rounded:.*}", (-digit).max(0) as usize) }
-    }
+pub(crate) fn round_down(number: f64) -> String {
+    let digit = (number.log10().floor() - 2.0).clamp(-12.0, 300.0) as i32;
+    let rounded = (number / 10_f64.powi(digit)).floor() * 10_f64.powi(digit);
+    if digit > 4 { format!("{rounded:.2e}") } else { format!("{rounded:.*}", (-digit).max(0) as usize) }
 }
