@@ -97,7 +97,9 @@ impl Storage {
         Ok(())
     }
 
+    /// Leaves a scratch field as it was made, which is how a recording expects to find it.
     pub unsafe fn release(&self) {
+        self.valid_rings.store(i32::MAX, Relaxed);
         // SAFETY: the space is borrowed exclusively, and with it the spare memory.
         let (spare, freed) = unsafe { (&mut *self.layout.spare.get(), self.replace(None).expect("it was acquired")) };
         spare.insert(spare.partition_point(|other| other.id > freed.id), freed);

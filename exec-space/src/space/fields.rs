@@ -126,6 +126,7 @@ impl Space {
         if stride > layers {
             (1..extent).for_each(|n| values.copy_within(n * stride..n * stride + layers, n * layers));
             values.truncate(extent * layers);
+            values.shrink_to_fit();
         }
         Ok(Array2::from_shape_vec((extent, layers), values).expect("sized above"))
     }

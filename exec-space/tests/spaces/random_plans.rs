@@ -50,7 +50,7 @@ fn connect() -> Vec<Channels> {
     ranks
 }
 
-/// Of a node, or of the link from it to the next. A link is in the lower ring of its two nodes.
+/// The ring of a node, or of the link from it to the next. A link is in the lower ring of its two nodes.
 fn ring(rank: usize, kind: usize, global: usize) -> i32 {
     let of_node = |node: usize| {
         let place = ((node + COUNT - rank * OWNED) % COUNT) as i32;
@@ -208,7 +208,9 @@ fn add<'a>(
     known[kind].extend(new);
 }
 
-const STEPS: u64 = 4;
+const STEPS: u64 = 5;
+/// From this step on the time stands still, so that a device can repeat its recording.
+const LAST_TIME: u64 = 2;
 
 /// The bits of the lasting fields after each step, by global number.
 type Outcome = Vec<Vec<(usize, Vec<u64>)>>;
@@ -221,12 +223,12 @@ fn simulate(space: &mut Space, mesh: &Mesh, choices: &[Choice], is_one_plan: boo
     });
     let spare = [0, 1]
         .map(|kind| Vec::from_iter((0..2 * choices.len()).map(|_| space.field("y", &mesh.domains[kind]).unwrap())));
-    let mut outcome = Vec::new();
+    let (mut outcome, mut recording) = (Vec::new(), None);
     for step in 0..STEPS {
         let (arena, mut spare) = (Arena::default(), spare.each_ref().map(|fields| fields.iter()));
         let (mut plan, mut known) = (Plan::new(&arena), state.each_ref().map(|fields| fields.iter().collect()));
         for choice in choices {
-            add(&mut plan, (mesh, step as f64), choice, &mut known, |plan, kind| match is_one_plan {
+            add(&mut plan, (mesh, step.min(LAST_TIME) as f64), choice, &mut known, |plan, kind| match is_one_plan {
                 true => plan.scratch("y", &mesh.domains[kind]),
                 false => spare[kind].next().unwrap(),
             });
@@ -234,7 +236,9 @@ fn simulate(space: &mut Space, mesh: &Mesh, choices: &[Choice], is_one_plan: boo
                 space.run(std::mem::replace(&mut plan, Plan::new(&arena))).unwrap();
             }
         }
-        space.run(plan).unwrap();
+        if !(is_one_plan && step > LAST_TIME && recording.as_ref().is_some_and(|it| space.repeat(it).unwrap())) {
+            recording = space.run_and_record(plan).unwrap();
+        }
         for (kind, field) in (0..2).flat_map(|kind| state[kind].iter().map(move |field| (kind, field))) {
             let (values, halo) = (space.mirror(field).unwrap(), mesh.domains[kind].halo());
             let own = (0..values.nrows()).filter(|&n| halo.is_none_or(|halo| halo.ring_of(n) <= 0));
@@ -318,4 +322,41 @@ fn one_exchange_serves_as_many_sweeps_as_the_halo_has_rings() {
         // The first values are right in the halo too.
         assert_eq!(ranks[0].1, STEPS * exchanges_in_a_step - 1);
     }
+}
+
+/// x ← S(S(x)) through a scratch field, with a device as the first rank.
+#[test]
+fn a_recording_repeats_with_its_exchanges() {
+    let sweep = |from, to| Choice { kind: 0, action: 0, terms: vec![(from, 4)], outputs: vec![to], is_added: false };
+    let choices = [sweep(0, None), sweep(STATE, Some(0))];
+    let steps = |mut space: Space, part| {
+        let mesh = Mesh::new(&space, 5, part, 3);
+        let state = [(); STATE].map(|()| {
+            space.field_from("x", &mesh.domains[0], |node, layer| noise(mesh.globals[0][node], layer)).unwrap()
+        });
+        let (mut recording, mut repeats) = (None, 0);
+        for _ in 0..STEPS {
+            if recording.as_ref().is_some_and(|it| space.repeat(it).unwrap()) {
+                repeats += 1;
+                continue;
+            }
+            let arena = Arena::default();
+            let (mut plan, mut known) = (Plan::new(&arena), [state.iter().collect(), Vec::new()]);
+            for choice in &choices {
+                add(&mut plan, (&mesh, 0.0), choice, &mut known, |plan, _| plan.scratch("y", &mesh.domains[0]));
+            }
+            recording = space.run_and_record(plan).unwrap();
+        }
+        (repeats, mesh.globals[0].clone(), space.mirror(&state[0]).unwrap())
+    };
+    let (_, _, whole) = steps(Space::serial(Precision::F64), None);
+    let (repeats, globals, own) = std::thread::scope(|scope| {
+        let mut parts = connect().into_iter().enumerate();
+        let first = parts.next();
+        parts.for_each(|part| _ = scope.spawn(move || steps(Space::serial(Precision::F64), Some(part))));
+        steps(crate::opencl_spaces(Precision::F64).remove(0), first)
+    });
+    // The first step finds the halo valid, and the second makes the schedule that lasts.
+    assert_eq!(repeats, STEPS - 2);
+    (0..OWNED).for_each(|node| assert_eq!(own.row(node), whole.row(globals[node])));
 }
