@@ -2,7 +2,7 @@
 
 use crate::document::{Document, STREAMS, Scope};
 use crate::error::{both, refuse_all};
-use crate::ocean::{Location, Ocean, RESTORING_TARGET, Source};
+use crate::ocean::{Location, Ocean, Source};
 use crate::state::{check_tracers, is_listed, require_state};
 use crate::stream_keys::*;
 use crate::streams::Streams;
@@ -12,7 +12,7 @@ use crate::{Error, Result};
 use omega_calendar::Clock;
 use omega_keys::AnyKey;
 use omega_physics::keys::WIND;
-use omega_physics::{Settings, needed_forcing};
+use omega_physics::{RESTORING_TARGET, Settings, needed_forcing};
 use omega_streams::{Field, Template};
 
 /// Whether the key of an input stream has the value that it has by default, as it does in `Default.yml`.

@@ -33,7 +33,7 @@ pub use config::{Config, field_tables};
 pub use coupled::CoupledConfig;
 pub use error::{Error, ErrorKind, Problem, Result};
 pub use kinds::parse_length;
-pub use ocean::{Global, Location, Ocean, RESTORING_TARGET, Source};
+pub use ocean::{Global, Location, Ocean, Source};
 pub use portable::FILES;
 pub use render::{default_yaml, key_tables, with_setting};
 pub use stored::{Difference, StoredConfig};

@@ -34,9 +34,6 @@ pub struct Global {
     pub wind_stress: Option<[PathBuf; 2]>,
 }
 
-/// The field that surface restoring pulls towards.
-pub const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
-
 /// An input stream that the run reads.
 #[derive(Clone, Debug)]
 pub struct Source {

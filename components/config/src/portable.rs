@@ -9,11 +9,11 @@ use crate::stream_keys::{self as stream, DEFAULT_STREAMS, FORCING, INITIAL_STATE
 use crate::time::*;
 use crate::tracers::BASE_TRACERS;
 use crate::yaml::{Node, Value};
-use crate::{Config, RESTORING_TARGET, Result};
+use crate::{Config, Result};
 use omega_calendar::Interval;
 use omega_keys::AnyKey;
 use omega_physics::keys::{HORIZONTAL_LIMITER, STEPPER, TIME_STEP};
-use omega_physics::{SALINITY, Stepper, TEMPERATURE};
+use omega_physics::{RESTORING_TARGET, SALINITY, Stepper, TEMPERATURE};
 use omega_streams::IfExists;
 
 /// The input streams, and their files.

@@ -3,8 +3,9 @@
 use crate::stream_keys::RESTART;
 use crate::time::{START_TYPE, Stop};
 use crate::yaml::Node;
-use crate::{Config, Location, Ocean, RESTORING_TARGET, Source};
+use crate::{Config, Location, Ocean, Source};
 use omega_calendar::Instant;
+use omega_physics::RESTORING_TARGET;
 use omega_streams::{Catalogue, Field, Timing, TracerGroup, WriteStream};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

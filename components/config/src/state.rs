@@ -4,11 +4,11 @@ use crate::Result;
 use crate::case::CASE;
 use crate::document::{Document, TRACERS};
 use crate::error::refuse_all;
-use crate::ocean::{RESTORING_TARGET, Source};
+use crate::ocean::Source;
 use crate::stream_keys::CONTENTS;
 use omega_mesh::Points;
 use omega_physics::keys::EOS_TYPE;
-use omega_physics::{Eos, Error, Input, Settings, check_input};
+use omega_physics::{Eos, Error, Input, RESTORING_TARGET, Settings, check_input};
 
 /// Whether the Contents of a stream, if that is read, have this field.
 pub fn is_listed(source: &Option<Source>, name: &str) -> bool {

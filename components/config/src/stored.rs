@@ -135,7 +135,8 @@ impl Config {
             let is_default = first_default.or(default).is_some_and(|default| canonical(&default) == value);
             (!is_default).then(|| format!("{path}={value}\n"))
         };
-        let keys = all_keys().filter(|key| is_of_physics(key.path()) && key.path() != START_TIME.path);
+        let has_effect = |key: &&dyn AnyKey| key.path() != START_TIME.path && !key.help().starts_with("No effect");
+        let keys = all_keys().filter(|key| is_of_physics(key.path())).filter(has_effect);
         BTreeSet::from_iter(keys.filter_map(line)).into_iter().collect()
     }
 

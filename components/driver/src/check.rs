@@ -1,6 +1,6 @@
 //! Every check of a run, without the run.
 
-use crate::memory::{Memory, format_bytes};
+use crate::memory::Memory;
 use crate::resume::Start;
 use crate::run::prepare;
 use crate::simulation::{least_limit, round_down};
@@ -99,5 +99,5 @@ fn describe(forecast: &Option<OutputEstimate>) -> String {
     let (first, last) = (first_file.display(), last_file.display());
     let place = if *files == 1 { first.to_string() } else { format!("{files} files, {first} to {last}") };
     let (more, plural) = (if *is_partial { "the first " } else { "" }, if *records == 1 { "" } else { "s" });
-    format!("{more}{records} record{plural}, {}, in {place}", format_bytes(*bytes))
+    format!("{more}{records} record{plural}, {}, in {place}", indicatif::DecimalBytes(*bytes as u64))
 }

@@ -115,8 +115,8 @@ pub fn check_input(input: &Input, settings: &Settings) -> Result<(), Error> {
 
     let restored = settings.restored_tracers();
     for Tracer { name, restoring_target: target, .. } in state.tracers.iter().filter(|it| restored.contains(&it.name)) {
-        let missing = || Error::input("TracersMonthlySurfClimoCell", format!("{name} is restored, but has no target"));
-        cells.flat("TracersMonthlySurfClimoCell", target.as_ref().ok_or_else(missing)?, Bounds::Any)?;
+        let missing = || Error::input(crate::RESTORING_TARGET, format!("{name} is restored, but has no target"));
+        cells.flat(crate::RESTORING_TARGET, target.as_ref().ok_or_else(missing)?, Bounds::Any)?;
     }
     for name in needed_forcing(settings) {
         let missing = || Error::input(name, "a term that is on needs this forcing, but it is not given");

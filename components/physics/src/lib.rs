@@ -31,10 +31,10 @@ mod validation;
 
 mod model;
 
-pub use analysis::{Location, Observable, RunningSum, Statistic};
+pub use analysis::{Location, Observable, RunningSum, Statistic, SurfaceMeans, SurfaceSums};
 pub use checks::{MOST_LAYERS, check_input};
 pub use constants::*;
-pub use diagnostics::{SurfaceMeans, SurfaceSums, declarations, needed_forcing};
+pub use diagnostics::{declarations, needed_forcing};
 pub use eos::Eos;
 pub use eos::temperature::TemperatureKind;
 pub use error::{Error, Violation};
@@ -48,7 +48,7 @@ pub use processes::momentum::bottom_drag::BottomDrag;
 pub use processes::momentum::manufactured::Manufactured;
 pub use processes::momentum::wind::Interpolation;
 pub use processes::prescribed::{Prescribed, PrescribedVelocity};
-pub use processes::sources::restoring::Restoring;
+pub use processes::sources::restoring::{RESTORING_TARGET, Restoring};
 pub use processes::transport::{Order, ThicknessTerms, TracerTerms};
 pub use processes::{Declaration, MOST_TRACERS, Place, PressureForce, Role, Settings, Validation, Values};
 pub use quantity::Quantity;

@@ -8,16 +8,16 @@ pub use columns::check as check_columns;
 pub use water::accept;
 
 use crate::global::{self, Bathymetry};
-use crate::memory::require_room_for_case;
+use crate::memory::{Extent, require_room_for_case};
 use crate::parts::{MeshPart, WholeMesh, distribute};
 use crate::pointer::RestartFile;
 use crate::{Config, Error, Log, Result};
 use ndarray::Array1;
 use omega_calendar::Instant;
-use omega_config::{Location, Ocean, RESTART, RESTORING_TARGET, Source};
+use omega_config::{Location, Ocean, RESTART, Source};
 use omega_decomp::{Part, Ranks};
 use omega_mesh::Mesh;
-use omega_physics::{Error as ModelError, Forcing, Input, State, Tracer};
+use omega_physics::{Error as ModelError, Forcing, Input, RESTORING_TARGET, State, Tracer};
 use omega_streams::{
     FileRegistry, IoDecomposition, PartialState, ReadRules, ReadStream, read_forcing, read_mesh_with_notes,
     read_vertical_grid, read_wet_layers, require_same_order, restart_time,
@@ -173,9 +173,14 @@ fn refusal(variable: &str, problem: String) -> ModelError {
 /// the coast of this release and that of the first.
 pub fn whole_case(config: &Config, ranks: usize, stored: Option<&Path>) -> Result<Option<(WholeMesh, Bathymetry)>> {
     let refused = |problem: omega_cases::Error| config.error("Case", problem);
-    require_room_for_case(config, ranks)?;
+    require_room_for_case(config, Extent::of_config(config), ranks)?;
     let whole = match &config.ocean {
-        Ocean::Global(ocean) => return global::whole(ocean, config, stored).map(Some),
+        Ocean::Global(ocean) => {
+            // Only now is it known how many cells a topography leaves.
+            let (whole, bathymetry) = global::whole(ocean, config, stored)?;
+            require_room_for_case(config, Extent::of(&whole.mesh, whole.layers), ranks)?;
+            return Ok(Some((whole, bathymetry)));
+        }
         Ocean::Idealised(case) => {
             let mesh = case.mesh().map_err(refused)?;
             let wet = case.wet_layers(&mesh, &config.settings).map_err(refused)?;

@@ -100,7 +100,7 @@ pub fn accept(input: &mut Input, scales: Scales, settings: &Settings, start: Sta
         let bounds = bounds(name, settings.eos, start);
         let [least, greatest] = cells.layered(name, values, bounds)?;
         let target = restoring_target.as_ref().filter(|_| restored.contains(name));
-        target.into_iter().try_for_each(|target| cells.flat(omega_config::RESTORING_TARGET, target, bounds))?;
+        target.into_iter().try_for_each(|target| cells.flat(RESTORING_TARGET, target, bounds))?;
         if name == SALINITY {
             (saltiest, has_fresh_water) = (ranks.largest(greatest.max(0.0)), ranks.any(least <= 0.0));
         }

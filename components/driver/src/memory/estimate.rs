@@ -40,7 +40,7 @@ const MESSAGES: f64 = 9e6;
 const SLABS: f64 = 24e6;
 const VALUE: f64 = size_of::<f64>() as f64;
 
-/// Of a whole mesh, or of a rank's part with its halo. The counts are floats so that no request overflows.
+/// The size of a whole mesh, or of a rank's part with its halo. The counts are floats so that no request overflows.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Extent {
     /// Cells, edges and vertices.
@@ -237,9 +237,11 @@ impl<'a> Estimator<'a> {
 }
 
 /// Refuses a built-in case if its mesh and state alone do not fit on that many `ranks`. Tools make cases without a run.
-pub fn require_room_for_case(config: &Config, ranks: usize) -> Result {
-    let part @ Extent { counts: [cells, ..], layers, .. } = Extent::of_config(config).part(ranks as f64, 0);
-    let bytes = part.bytes(MESH) + part.state(config.tracers.len());
+pub fn require_room_for_case(config: &Config, whole: Extent, ranks: usize) -> Result {
+    let part @ Extent { counts: [cells, ..], layers, .. } = whole.part(ranks as f64, 0);
+    // An idealised case makes five tracers, whichever the config lists. The reference thickness counts as one more.
+    let tracers = if let Ocean::Idealised(_) = config.ocean { 5 } else { config.tracers.len() };
+    let bytes = part.bytes(MESH) + part.state(tracers + 1);
     let room = omega_mesh::require_memory(format_args!("an ocean of {cells:.0} cells and {layers} layers"), bytes);
     room.map_err(|problem| config.error("Case", problem))
 }

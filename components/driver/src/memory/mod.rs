@@ -2,10 +2,11 @@
 
 mod estimate;
 
-pub(crate) use estimate::require_room_for_case;
+pub(crate) use estimate::{Extent, require_room_for_case};
 
 use crate::{Config, Error, Log, Ranks, Result, Space};
-use estimate::{Estimator, Extent, Needs, host_peak};
+use estimate::{Estimator, Needs, host_peak};
+use indicatif::DecimalBytes;
 use omega_mesh::Mesh;
 use omega_physics::MOST_LAYERS;
 use omega_streams::IoDecomposition;
@@ -40,7 +41,7 @@ pub(crate) struct Budget<'a> {
     estimator: Estimator<'a>,
     ranks: &'a Ranks,
     node: Ranks,
-    /// Of the node, in bytes: what its ranks held, and what was free beside that.
+    /// In bytes, what the ranks of the node held, and what was free beside that.
     resident: f64,
     free: f64,
 }
@@ -116,7 +117,7 @@ impl<'a> Budget<'a> {
         let advice = match self.fewest(nodes + 1, each, |ranks| on_node(ranks, each) <= self.free) {
             Some(nodes) => format!("it would fit on {} ranks, {each} on each of {nodes} such nodes", nodes * each),
             None => {
-                let least = format_bytes(on_node(self.estimator.whole.counts[0].max(2.0), 1));
+                let least = DecimalBytes(on_node(self.estimator.whole.counts[0].max(2.0), 1) as u64);
                 format!("no number of ranks would fit, since the first needs {least} for the whole mesh")
             }
         };
@@ -172,18 +173,14 @@ impl Memory {
 
 impl fmt::Display for Usage {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} needed", format_bytes(self.needed))?;
+        write!(out, "{} needed", DecimalBytes(self.needed as u64))?;
         if self.ranks > 1 {
             write!(out, " by {} ranks", self.ranks)?;
         }
-        if self.available.is_finite() { write!(out, ", {} available", format_bytes(self.available)) } else { Ok(()) }
+        if self.available.is_finite() {
+            write!(out, ", {} available", DecimalBytes(self.available as u64))
+        } else {
+            Ok(())
+        }
     }
-}
-
-/// To three digits, in powers of 1000.
-pub(crate) fn format_bytes(bytes: f64) -> String {
-    const UNITS: [&str; 5] = ["kB", "MB", "GB", "TB", "PB"];
-    let power = (1..UNITS.len()).take_while(|&power| bytes >= 999.5 * 1e3_f64.powi(power as i32)).count();
-    let number = bytes / 1e3_f64.powi(power as i32 + 1);
-    format!("{number:.*} {}", usize::from(number < 99.95) + usize::from(number < 9.995), UNITS[power])
 }

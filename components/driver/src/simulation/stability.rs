@@ -7,9 +7,8 @@
 use super::Simulation;
 use crate::{Config, Error, Log, Problem, Result};
 use omega_config::{INITIAL_STATE, RESTART};
+use omega_physics::keys::{STEPPER, TIME_STEP};
 use omega_physics::{Estimate, Growth, Stability, StepLimits, Stepper, Term, Violation};
-
-const TIME_STEP: &str = "TimeIntegration.TimeStep";
 
 impl Simulation {
     /// The steps that are stable for a thousand steps, from the state that the job starts from.
@@ -21,7 +20,7 @@ impl Simulation {
     pub(super) fn step_advice(&self) -> Option<String> {
         let step = self.clock.step.seconds();
         let limit = least_limit(&self.stability).filter(|&(_, stable)| step > stable)?;
-        Some(format!("{TIME_STEP} is {step} s, but {}", stable_step(limit)))
+        Some(format!("{} is {step} s, but {}", TIME_STEP.path, stable_step(limit)))
     }
 
     /// Applies rules 1 and 2. The refusal is left to [`Self::require_stability`], so that a check can first report.
@@ -79,8 +78,8 @@ impl Simulation {
         let fourth_order = least_limit(&self.stability.with_runge_kutta_4()).map_or(f64::INFINITY, |limit| limit.1);
         let is_the_stepper = fourth_order >= step && stepper != Stepper::RungeKutta4;
         let (key, other) = match is_the_stepper {
-            true => ("TimeIntegration.TimeStepper", format!("a TimeStep of {step} s")),
-            false => (TIME_STEP, config.stepper_name().into()),
+            true => (STEPPER.path, format!("a TimeStep of {step} s")),
+            false => (TIME_STEP.path, config.stepper_name().into()),
         };
         let mut advice = format!("with {other}, {mode} would grow {growth} in this run");
         let own = least_limit(&self.stability);

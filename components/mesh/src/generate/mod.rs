@@ -21,7 +21,7 @@ use glam::DVec3;
 use ndarray::Array1;
 
 /// The memory that generating a mesh takes, for each cell with its three edges and two vertices.
-pub const BYTES_PER_CELL: f64 = 1500.0;
+const BYTES_PER_CELL: f64 = 1500.0;
 
 /// MPAS files number the edges with signed 32-bit integers.
 const MOST_CELLS: u32 = i32::MAX as u32 / 3;

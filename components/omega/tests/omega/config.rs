@@ -35,22 +35,23 @@ fn the_physics_of_a_run_has_one_text_in_every_release() {
     let expected = "SfcStress.ProjectVectors=true\nSurfaceRestoring.TracersToRestore=salinity\n\
         Tendencies.PVTendencyEnable=false\nTendencies.PVWetAreaEnable=true\nTendencies.ViscDel2=2e3\n\
         TimeIntegration.TimeStep=3e1\nTimeIntegration.TimeStepper=forwardbackward\n";
-    let spellings = [
-        [
+    let spellings: [&[&str]; 2] = [
+        &[
             "TimeIntegration={TimeStepper: Forward-Backward, TimeStep: 30}",
             "Tendencies={ViscDel2: 2000, PVTendencyEnable: false}",
             "SurfaceRestoring.TracersToRestore=Salinity",
             "Eos.EosType=teos-10",
         ],
-        [
+        &[
             "TimeIntegration={TimeStepper: forward_backward, TimeStep: '0000_00:00:30', RunDuration: 1 h}",
             "Tendencies={ViscDel2: 2.0d3, PVTendencyEnable: no, EddyDiff2: 1e1}",
             "SurfaceRestoring.TracersToRestore=[salinity, Salinity]",
             "Decomp.HaloWidth=5",
+            "State.NTimeLevels=3",
         ],
     ];
     for settings in spellings {
-        assert_eq!(with(&settings).canonical_physics(), expected);
+        assert_eq!(with(settings).canonical_physics(), expected);
     }
 }
 

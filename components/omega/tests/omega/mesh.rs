@@ -85,6 +85,17 @@ fn a_topography_gives_a_coast_and_layers() {
 }
 
 #[test]
+fn a_mesh_without_a_floor_is_described_whatever_its_dimension_of_layers() {
+    let folder = Folder::new();
+    folder.mesh("plane --resolution 10km --cells 4,4");
+    let mut file = netcdf::append(folder.path("mesh.nc")).unwrap();
+    file.add_dimension("nVertLevels", 3).unwrap();
+    file.add_dimension("NVertLayers", 4).unwrap();
+    drop(file);
+    assert!(folder.mesh("info mesh.nc").contains("16 with 6 sides"));
+}
+
+#[test]
 fn a_unit_sphere_is_described_and_converted() {
     let folder = Folder::new();
     write_mesh(&folder.path("unit.nc"), &generate::geodesic(3, 1.0).unwrap(), Format::Cdf1).unwrap();

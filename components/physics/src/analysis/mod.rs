@@ -4,10 +4,12 @@
 mod reducer;
 mod statistics;
 mod stored;
+mod surface;
 
 pub use reducer::Scope;
 pub use statistics::{Observable, Statistic, Wanted, product};
 pub use stored::{Location, RunningSum, Stored};
+pub use surface::{SurfaceMeans, SurfaceSums};
 
 use crate::grid::Grid;
 use exec_space::{Result, Space};

@@ -4,7 +4,7 @@ use super::Observable;
 use crate::fields::{Parts, Sample, Walls};
 use crate::grid::{Elements, Grid};
 use crate::{FILL, Quantity};
-use exec_space::{At, Domain, Field, Flat, Param, Precision, Real, Result, Space, device, kernel};
+use exec_space::{At, Domain, Field, Flat, Output, Param, Precision, Real, Result, Space, device, kernel};
 use ndarray::Array2;
 use omega_mesh::{Cell, Edge, Vertex};
 
@@ -46,9 +46,32 @@ pub enum Stored {
 /// The [`Parts`] of each term. A list is empty if the quantity lacks that part.
 pub struct Terms<L> {
     layers: Vec<Field<L>>,
-    flats: Vec<Flat<L>>,
-    /// A kernel cannot read the flat field that it writes.
-    next_flats: Vec<Flat<L>>,
+    flats: FlatSum<L>,
+}
+
+/// The terms of a running sum of a flat field. A kernel cannot read the flat field that it writes, so each has two.
+pub(super) struct FlatSum<L> {
+    pub terms: Vec<Flat<L>>,
+    next: Vec<Flat<L>>,
+}
+
+impl<L> FlatSum<L> {
+    pub fn new(space: &Space, domain: &Domain<L>, terms: Vec<Flat<L>>) -> Result<Self> {
+        Ok(Self { next: terms.iter().map(|_| space.field("stored", domain)).collect::<Result<_>>()?, terms })
+    }
+
+    /// Follows each launch that has called [`Self::add`].
+    pub fn advance(&mut self) {
+        std::mem::swap(&mut self.terms, &mut self.next);
+    }
+
+    #[device]
+    pub fn add(&self, point: At<L>, value: Real, afresh: Param) {
+        let old = std::array::from_fn(|term| self.terms.get(term).map_or(Real::zero(), |term| term.at(point)));
+        for (term, new) in self.next.iter().zip(added(old, value, afresh)) {
+            Output::new(term).set(point, new);
+        }
+    }
 }
 
 /// The form of a stored field, and its terms as output has them. Those that are missing are zero.
@@ -67,29 +90,23 @@ impl<'a> Contents<'a> {
 
 impl<L: Copy + Sync> Terms<L> {
     fn new(space: &Space, on: &Elements<L>, domain: &Domain<L>, contents: Contents) -> Result<Self> {
-        let mut new = Self { layers: Vec::new(), flats: Vec::new(), next_flats: Vec::new() };
+        let (mut layers, mut flats) = (Vec::new(), Vec::new());
         for term in 0..contents.terms {
             let value = |element, column| contents.values.get(term).map_or(0.0, |all| all[[on.index(element), column]]);
-            if contents.has_layers {
-                new.layers.push(space.field_from("stored", domain, value)?);
-            }
-            if contents.has_flat {
-                let parts = new.parts(term);
-                let flat =
-                    space.field_from("stored", domain, |element, _| value(element, parts.flat_column(element)))?;
-                new.flats.push(flat);
-                new.next_flats.push(space.field("stored", domain)?);
-            }
+            layers.extend(contents.has_layers.then(|| space.field_from("stored", domain, value)).transpose()?);
+            let parts = Parts { layers: layers.get(term), flat: None };
+            let flat = || space.field_from("stored", domain, |element, _| value(element, parts.flat_column(element)));
+            flats.extend(contents.has_flat.then(flat).transpose()?);
         }
-        Ok(new)
+        Ok(Self { layers, flats: FlatSum::new(space, domain, flats)? })
     }
 
     fn count(&self) -> usize {
-        self.layers.len().max(self.flats.len())
+        self.layers.len().max(self.flats.terms.len())
     }
 
     fn parts(&self, term: usize) -> Parts<'_, L> {
-        Parts { layers: self.layers.get(term), flat: self.flats.get(term) }
+        Parts { layers: self.layers.get(term), flat: self.flats.terms.get(term) }
     }
 
     fn add(&mut self, space: &mut Space, domain: &Domain<L>, parts: &Parts<L>, afresh: bool) -> Result {
@@ -98,8 +115,8 @@ impl<L: Copy + Sync> Terms<L> {
             space.parallel_for(domain, add_layers(values, afresh, &self.layers))?;
         }
         if let Some(values) = parts.flat {
-            space.parallel_for(domain, add_flat(values, afresh, &self.flats, &self.next_flats))?;
-            std::mem::swap(&mut self.flats, &mut self.next_flats);
+            space.parallel_for(domain, add_flat(values, afresh, &self.flats))?;
+            self.flats.advance();
         }
         Ok(())
     }
@@ -177,22 +194,13 @@ fn added(terms: [Real; 2], value: Real, afresh: Param) -> [Real; 2] {
 
 #[kernel]
 fn add_layers<L>(point: At<L>, values: &Field<L>, afresh: Param, terms: &mut [Field<L>]) {
-    let mut old = [Real::zero(); 2];
-    for (old, term) in old.iter_mut().zip(terms.each()) {
-        *old = term.at(point);
-    }
+    let old = std::array::from_fn(|term| terms.each().get(term).map_or(Real::zero(), |term| term.at(point)));
     for (term, new) in terms.each().iter().zip(added(old, values.at(point), afresh)) {
         term.set(point, new);
     }
 }
 
 #[kernel]
-fn add_flat<L>(point: At<L>, values: &Flat<L>, afresh: Param, terms: &[Flat<L>], next_terms: &mut [Flat<L>]) {
-    let mut old = [Real::zero(); 2];
-    for (old, term) in old.iter_mut().zip(terms) {
-        *old = term.at(point);
-    }
-    for (term, new) in next_terms.each().iter().zip(added(old, values.at(point), afresh)) {
-        term.set(point, new);
-    }
+fn add_flat<L>(point: At<L>, values: &Flat<L>, afresh: Param, sum: &FlatSum<L>) {
+    sum.add(point, values.at(point), afresh);
 }

@@ -3,10 +3,8 @@
 
 mod catalogue;
 mod kernels;
-mod surface;
 
 pub use catalogue::{declarations, needed_forcing};
-pub use surface::{SurfaceMeans, SurfaceSums};
 
 use crate::Quantity;
 use crate::fields::{Parts, Prognostic, Sample, Time, Update};

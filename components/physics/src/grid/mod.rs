@@ -3,6 +3,7 @@
 mod angle;
 mod elements;
 mod hull;
+mod matrix;
 mod normals;
 mod operators;
 
@@ -47,7 +48,7 @@ pub struct Grid {
     pub cells_on_edge: Links<Edge, Cell>,
     pub vertices_on_edge: Links<Edge, Vertex>,
     pub edges_on_edge: Links<Edge, Edge>,
-    /// Those of the TRiSK reconstruction.
+    /// The weights of the TRiSK reconstruction of the tangential velocity.
     pub tangential_weight: Weights<Edge>,
     /// 1 / d
     pub inverse_spacing: Flat<Edge>,

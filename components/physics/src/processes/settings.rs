@@ -15,7 +15,7 @@ use std::num::NonZeroU32;
 pub const MOST_TRACERS: usize = 1000;
 
 keys! { KEYS;
-    HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, 64), ["3"], "The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often";
+    HALO_WIDTH: u32 = "Decomp.HaloWidth", Whole(0, 64), ["3"], "The width of the halo, in cells. A value below 3 counts as 3, and a wider halo is exchanged less often";
     TIME_LEVELS: NonZeroU32 = "State.NTimeLevels", ANY_COUNT, ["2"], "No effect, as in Omega";
     ABORT_ON_RANGE: bool = "State.Validation.AbortOnOOB", Flag, ["false"], "Stop, rather than warn, when thickness, kinetic energy, temperature, salinity or the Courant number of bounded tracers leaves its range";
     ABORT_ON_NAN: bool = "State.Validation.AbortOnNan", Flag, ["true"], "Stop, rather than warn, on NaN, infinity or a negative thickness";
@@ -97,7 +97,7 @@ impl Settings {
         conflicts.0
     }
 
-    /// Those of all processes, on this rank's cells.
+    /// The damping rates of all processes, on this rank's cells.
     pub(crate) fn dampings(&self, input: &Input) -> Vec<Damping> {
         let of_momentum = if self.computes_velocity() { self.momentum.dampings(input) } else { Vec::new() };
         [of_momentum, self.sources.dampings(input), self.columns.dampings(input)].concat()

@@ -14,7 +14,7 @@ use omega_mesh::{Cell, Edge};
 
 /// A scheme that takes the explicit terms through one step.
 trait TimeStepper: Send {
-    /// Leaves the result in `step.state`, and in `step.early` the earliest flow that it can spare.
+    /// Leaves the result in `step.state`, and in `step.early` the earliest provisional flow that it keeps.
     fn advance<'a>(&'a mut self, step: &mut Step<'a>);
 
     /// The barotropic part of the latest step's early velocity, if the scheme keeps that apart, and the first change
@@ -28,7 +28,7 @@ trait TimeStepper: Send {
 struct Step<'a> {
     plan: Plan<'a>,
     ocean: &'a Ocean,
-    /// That of the start.
+    /// The time at the start of the step.
     time: Time<'a>,
     state: Variables<'a>,
     barotropic_velocity: Option<&'a Flat<Edge>>,
@@ -112,8 +112,9 @@ impl Integrator {
             return Ok(());
         }
         let (arena, ocean, reads_time) = (Arena::default(), &self.ocean, std::cell::Cell::default());
-        let (plan, time, is_stateless) =
-            (Plan::new(&arena), Time::watched(time, &reads_time), size_of_val(&*self.stepper) == 0);
+        let (plan, time) = (Plan::new(&arena), Time::watched(time, &reads_time));
+        // A stepper with members could make another plan in the next step.
+        let is_stateless = size_of_val(&*self.stepper) == 0;
         let state = self.state.variables(&plan);
         let tracers = plan.keep_all(state.tracers.iter().map(|_| ocean.grid.cells.scratch(&plan, "tracer")));
         let early = Variables { thickness: &self.early_thickness, velocity: &self.early_velocity, tracers };
@@ -143,7 +144,7 @@ impl Integrator {
         EarlyFlow { thickness: &self.early_thickness, velocity, barotropic: self.stepper.early_barotropic_flow() }
     }
 
-    /// That of the latest step, if the tracers are bounded.
+    /// The transport of the latest step, if the tracers are bounded.
     pub fn step_transport(&self) -> Option<StepTransport<'_>> {
         let (water, thickness) =
             (self.water_transport.as_ref()?, self.ocean.flow(&self.state.thickness, &self.state.velocity).thickness);

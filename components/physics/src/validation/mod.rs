@@ -20,19 +20,19 @@ const KINETIC_ENERGY: u8 = 1;
 const TEMPERATURE_KIND: u8 = 2;
 const SALINITY_KIND: u8 = 3;
 const PASSIVE: u8 = 4;
-/// That of bounded tracers.
+/// It is checked only if the tracers are bounded.
 const COURANT_NUMBER: u8 = 5;
 const KINDS: u8 = 6;
 /// The ends are allowed.
 const RANGES: [Option<[f64; 2]>; KINDS as usize] =
     [Some([1e-10, 1000.0]), Some([0.0, 10.0]), Some([-10.0, 50.0]), Some([-2.0, 60.0]), None, Some([0.0, 1.0])];
 
-/// A value is broken beyond its limit. That of the thickness is in m.
+/// A value is broken beyond its limit. This one is in m.
 const THICKNESS_LIMIT: f64 = 1e6;
-/// In m/s. It outruns the surface wave over the deepest trench, so only a start or a wind that is no ocean's gets there.
+/// In m/s. It outruns the surface wave over the deepest trench, so only unphysical input reaches it.
 const SPEED_LIMIT: f64 = 450.0;
 const COURANT_LIMIT: f64 = 1e30;
-/// Of temperature and salinity, if they start at no more than [`LIQUID`].
+/// The limit of temperature and salinity, if they start at no more than [`LIQUID`].
 const WATER_LIMIT: f64 = 500.0;
 const LIQUID: f64 = 100.0;
 /// Transport and mixing make no new extremum, but for overshoots. So another tracer may grow at least this many times.
@@ -262,7 +262,7 @@ impl Inspection<'_> {
         codes.into_iter().map(|code| self.worst(code)).collect()
     }
 
-    /// Puts the place to an `error` with which a barotropic step has cut a step short.
+    /// Adds the location to an `error` with which a barotropic step has cut a step short.
     fn locate(&mut self, error: Error) -> Result<Error, Error> {
         use omega_solver::{Error::Unconverged, Failure};
         let is_blow_up = match &error {

@@ -167,7 +167,7 @@ impl Dataset {
             Storage::Characters => stored.get_raw_values(ranges).map(|text| text.into_iter().map(f64::from).collect()),
             _ => stored.get_values(ranges),
         };
-        values.context(&self.path, action).context(&self.path, action)
+        values.context(&self.path, action)
     }
 
     /// The lengths of a NetCDF-4 chunk. A compressed one is unpacked whole, however little is read.

@@ -79,7 +79,7 @@ impl PartialState {
                 name if is_restored && file.has(name) => {
                     self.restored.insert(name.to_owned(), file.vector(name, field.dimensions)?);
                 }
-                name @ "TracersMonthlySurfClimoCell" => {
+                name @ omega_physics::RESTORING_TARGET => {
                     self.restoring_targets = restoring_targets(file, name, tracers)?;
                 }
                 name if tracers.iter().any(|tracer| tracer == name) => {

@@ -77,10 +77,12 @@ pub fn read_vertical_grid(stream: &ReadStream, decomposition: &IoDecomposition) 
 
 /// The level layers of a mesh file, if it has MPAS-Ocean's `refBottomDepth` and `maxLevelCell`.
 pub fn read_floor<'a>(file: impl Into<InputFile<'a>>, mesh: &Mesh) -> Result<Option<Floor>> {
-    let file = open_with_layers(file.into(), mesh)?;
-    if !(file.has("RefBottomDepth") && file.has("MaxLayerCell")) {
+    let file = file.into();
+    let plain = FieldReader::open(file, Shape::default())?;
+    if !(plain.has("RefBottomDepth") && plain.has("MaxLayerCell")) {
         return Ok(None);
     }
+    let file = open_with_layers(file, mesh)?;
     let bottoms = file.reals("RefBottomDepth", LAYER)?;
     let lowest = |(layer, cell)| if is_land(layer) { Ok(0) } else { layer_number(&file, "maxLevelCell", layer, cell) };
     let wet_layers = file.reals("MaxLayerCell", CELL)?.into_iter().zip(1..).map(lowest).collect::<Result<_>>()?;

@@ -15,6 +15,9 @@ keys! { KEYS;
     PISTON_VELOCITY: f64 = "SurfaceRestoring.PistonVelocity", NonNegative("m/s"), ["1.585e-5"], "The strength of surface restoring";
 }
 
+/// The field that holds φ_target.
+pub const RESTORING_TARGET: &str = "TracersMonthlySurfClimoCell";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Restoring {
     /// The names of the tracers to restore.
@@ -57,7 +60,7 @@ impl Process for SurfaceRestoring {
     fn fields() -> Vec<Declaration> {
         let targets = Role::InputByTracer(|tracer| tracer.restoring_target.as_ref().map(|target| target.to_vec()));
         let description = "Surface value that restoring pulls each tracer towards";
-        let field = Declaration::new("TracersMonthlySurfClimoCell", Place::Cells, "tracer units", description, targets);
+        let field = Declaration::new(RESTORING_TARGET, Place::Cells, "tracer units", description, targets);
         vec![field.cf_units("").in_groups(&["AuxiliaryState", "AuxState"])]
     }
 

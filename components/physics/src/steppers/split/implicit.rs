@@ -15,7 +15,7 @@ use crate::stability::greatest_coriolis;
 use crate::stepping::{RELATIVE_TOLERANCE, TIME_STEP};
 use crate::{Error, GRAVITY, ImplicitStep, Input};
 use exec_space::{Arena, At, Field, Flat, Output, Plan, Precision, Real, Space, Weights, device, kernel};
-use omega_decomp::{HostHalo, Part, Source};
+use omega_decomp::Part;
 use omega_mesh::{Cell, Edge, Id};
 use omega_solver::{Algorithm, Matrix, Solver, Stopping};
 
@@ -28,7 +28,7 @@ const NORM_ONLY: f64 = 1e-8;
 
 pub struct Implicit {
     choice: ImplicitStep,
-    /// a
+    /// a = θΔt
     interval: f64,
     /// W (f + f′)/2
     coriolis: Option<Weights<Edge>>,
@@ -36,39 +36,40 @@ pub struct Implicit {
     /// V, after both sweeps.
     velocity: Field<Edge>,
     /// z − xⁿ, which a later pass starts from.
-    rise: Field<Cell>,
+    displacement: Field<Cell>,
     residual: Field<Cell>,
     solver: Solver,
 }
 
-struct Weighted<'a> {
+struct ThetaStep<'a> {
     state: &'a BarotropicState,
     coriolis: Option<&'a Weights<Edge>>,
     /// z − xⁿ, unless it is zero.
-    rise: Option<&'a Field<Cell>>,
+    displacement: Option<&'a Field<Cell>>,
     interval: f64,
 }
 
 #[device]
-impl Weighted<'_> {
+impl ThetaStep<'_> {
     /// C(V) = Σ W (f + f′)/2 min(H, H′) V′/H, which does no work even where H jumps.
     fn coriolis_force(&self, velocity: &Field<Edge>, e: At<Edge>) -> Option<Real> {
         let (weights, BarotropicState { grid, depth, .. }) = (self.coriolis?, self.state);
         Some(grid.edges_on_edge.sum(e, weights, |n| depth.at(e).min(depth.at(n)) * velocity.at(n)) / depth.at(e))
     }
 
-    fn force_of_rise(&self, e: At<Edge>) -> Option<Real> {
-        Some(-self.state.gravity.at(e) * self.state.grid.grad(self.rise?, e))
+    fn force_of_displacement(&self, e: At<Edge>) -> Option<Real> {
+        Some(-self.state.gravity.at(e) * self.state.grid.grad(self.displacement?, e))
     }
 }
 
 #[kernel]
-fn iterate_velocity(e: At<Edge>, step: &Weighted<'_>, last: &Field<Edge>, next: &mut Field<Edge>) {
-    let tendency = step.state.force(&step.state.surface, e) + step.force_of_rise(e) + step.coriolis_force(last, e);
+fn iterate_velocity(e: At<Edge>, step: &ThetaStep<'_>, last: &Field<Edge>, next: &mut Field<Edge>) {
+    let tendency =
+        step.state.force(&step.state.surface, e) + step.force_of_displacement(e) + step.coriolis_force(last, e);
     next.set(e, tendency.mul_add(step.interval, step.state.start.at(e)));
 }
 
-/// The V that led to `end`.
+/// Recovers V from the velocity at the `end` of the step.
 #[kernel]
 fn recover_velocity(e: At<Edge>, state: &BarotropicState, end: &Field<Edge>, theta: f64, velocity: &mut Field<Edge>) {
     velocity.set(e, (end.at(e) - state.start.at(e)).mul_add(theta, state.start.at(e)));
@@ -84,10 +85,10 @@ fn couple_columns(e: At<Edge>, state: &BarotropicState, interval: f64, couplings
 
 /// r = A (xⁿ − z + a (S − ∇·(H V)))
 #[kernel]
-fn find_imbalance(c: At<Cell>, step: &Weighted<'_>, area: &Flat<Cell>, velocity: &Field<Edge>, out: &mut Field<Cell>) {
+fn find_imbalance(c: At<Cell>, step: &ThetaStep<'_>, area: &Flat<Cell>, velocity: &Field<Edge>, out: &mut Field<Cell>) {
     let mut missing = step.interval * step.state.rise(c, |e| step.state.depth.at(e) * velocity.at(e));
-    if let Some(rise) = step.rise {
-        missing = missing - rise.at(c);
+    if let Some(displacement) = step.displacement {
+        missing = missing - displacement.at(c);
     }
     out.set(c, area.at(c) * missing);
 }
@@ -109,8 +110,8 @@ fn correct_velocity(
 }
 
 #[kernel]
-fn correct_surface(c: At<Cell>, change: &Field<Cell>, is_first: bool, rise: &mut Field<Cell>) {
-    rise.set(c, if is_first { change.at(c) } else { rise.at(c) + change.at(c) });
+fn correct_surface(c: At<Cell>, change: &Field<Cell>, is_first: bool, displacement: &mut Field<Cell>) {
+    displacement.set(c, if is_first { change.at(c) } else { displacement.at(c) + change.at(c) });
 }
 
 impl Implicit {
@@ -133,7 +134,7 @@ impl Implicit {
         let matrix = resting_matrix(grid, input, part, factor);
         let gain =
             |row: usize| 2.0 * matrix.couplings[row].iter().map(|entry| entry.1).sum::<f64>() / matrix.areas[row];
-        let loosest = STABLE_GAIN / ranks.largest((0..matrix.rings[0]).map(gain).fold(0.0, f64::max));
+        let loosest = STABLE_GAIN / ranks.largest((0..matrix.owned()).map(gain).fold(0.0, f64::max));
         if choice.relative_tolerance.is_some_and(|tolerance| tolerance > loosest) {
             let problem = format!(
                 "with this TimeStep the loosest that is stable is about {:.2e}; leave it out to have one chosen",
@@ -148,13 +149,13 @@ impl Implicit {
             coriolis: settings.momentum.vorticity_flux.is_on.then(coriolis).transpose()?,
             area: grid.cells.flat(space, "area", |cell| input.mesh.cells.area[cell])?,
             velocity: grid.edges.zeros(space, "velocity")?,
-            rise: grid.cells.zeros(space, "rise")?,
+            displacement: grid.cells.zeros(space, "displacement")?,
             residual: grid.cells.zeros(space, "residual")?,
             solver: Solver::new(space, &matrix, choice.method, ranks)?,
         })
     }
 
-    /// `gain` is μ. Single precision cannot give the margin that a norm would like.
+    /// `gain` is μ. Single precision cannot reach the tolerance of the Krylov methods, so it takes Chebyshev's.
     fn stopping(&self, gain: f64, precision: Precision) -> Stopping {
         let ImplicitStep { relative_tolerance, absolute_tolerance, max_iterations, method, .. } = self.choice;
         let every_mode = method.algorithm == Algorithm::Chebyshev || precision == Precision::F32;
@@ -179,8 +180,9 @@ impl BarotropicScheme for Implicit {
     ) -> Result<(), Error> {
         let (Grid { cells, edges, edges_on_cell, .. }, interval, theta) =
             (&state.grid, self.interval, self.choice.theta);
-        let rise = (!pass.is_first).then_some(&self.rise);
-        let (step, arena) = (&Weighted { state, coriolis: self.coriolis.as_ref(), rise, interval }, Arena::default());
+        let displacement = (!pass.is_first).then_some(&self.displacement);
+        let (step, arena) =
+            (&ThetaStep { state, coriolis: self.coriolis.as_ref(), displacement, interval }, Arena::default());
         let mut plan = Plan::new(&arena);
         let [couplings, recovered, once] = ["couplings", "velocity", "velocity"].map(|name| edges.scratch(&plan, name));
         plan.parallel_for(edges, couple_columns(state, interval, couplings));
@@ -203,7 +205,7 @@ impl BarotropicScheme for Implicit {
         let correction = correct_velocity(state, &self.velocity, change, [interval, theta], results.outputs());
         space.parallel_for(edges, correction)?;
         if !pass.is_last {
-            space.parallel_for(cells, correct_surface(change, pass.is_first, &self.rise))?;
+            space.parallel_for(cells, correct_surface(change, pass.is_first, &self.displacement))?;
         }
         Ok(())
     }
@@ -211,8 +213,7 @@ impl BarotropicScheme for Implicit {
 
 /// The matrix of the ocean at rest, with k = `factor` H l/d. It does not depend on the state, so a restart builds
 /// the same preconditioner. Collective.
-fn resting_matrix(grid: &Grid, input: &Input, part: &Part, factor: f64) -> Matrix {
-    let (Input { mesh, vertical, .. }, cells) = (input, &grid.cells);
+fn resting_matrix(grid: &Grid, Input { mesh, vertical, .. }: &Input, part: &Part, factor: f64) -> Matrix {
     let couplings = (0..mesh.edges.points.count()).map(|edge| {
         let (sides, open) = (mesh.edges.cells[edge], vertical.wet_in_all(mesh.edges.cells[edge]));
         let depth = |cell: &Id<Cell>| {
@@ -221,24 +222,5 @@ fn resting_matrix(grid: &Grid, input: &Input, part: &Part, factor: f64) -> Matri
         0.5 * sides.iter().flatten().map(depth).sum::<f64>() * factor * mesh.edges.length[edge]
             / mesh.edges.spacing[edge]
     });
-    let (couplings, rows) = (Vec::from_iter(couplings), 0..cells.domain.extent());
-    let entries = |row: usize| {
-        let entry = |(edge, across): (Id<Edge>, Id<Cell>)| (cells.element(across) as u32, couplings[edge.index()]);
-        grid.open_faces(mesh, row).map(entry)
-    };
-
-    let owned = mesh.cells.points.owned;
-    let own_rows = Vec::from_iter((0..owned).map(|cell| cells.element(Id::new(cell)) as f64));
-    let owners_rows = HostHalo::new(part, &mesh.cells.points).extend(&own_rows);
-    let source =
-        |cell: usize| Source { rank: part.cell_sources[cell - owned].rank, id: Id::new(owners_rows[cell] as usize) };
-    Matrix {
-        areas: rows.clone().map(|row| mesh.cells.area[cells.index(row)]).collect(),
-        couplings: rows.clone().map(entries).collect(),
-        rings: cells
-            .domain
-            .halo()
-            .map_or(vec![rows.end], |halo| halo.ring_ends[halo.innermost.unsigned_abs() as usize..].into()),
-        sources: (owned..rows.end).map(|row| source(cells.index(row))).collect(),
-    }
+    grid.helmholtz_matrix(mesh, part, &Vec::from_iter(couplings))
 }

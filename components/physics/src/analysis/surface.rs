@@ -1,10 +1,11 @@
 //! The sea surface as a coupler sees it: means of the top layer over some steps.
 
+use super::stored::FlatSum;
 use crate::eos::temperature::potential_from_conservative;
 use crate::fields::Prognostic;
 use crate::processes::{Diagnosis, Ocean};
 use crate::{Eos, Input, SALINITY, TEMPERATURE};
-use exec_space::{Arena, At, Domain, Field, Flat, Links, Param, Plan, Real, Result, Space, kernel};
+use exec_space::{Arena, At, Domain, Field, Flat, Links, Param, Plan, Result, Space, kernel};
 use omega_mesh::{Cell, Edge, Id};
 
 /// Means over the top wet layer of each owned cell, in the order of the mesh. Dry columns hold zero.
@@ -17,7 +18,7 @@ pub struct SurfaceMeans {
     /// In m/s.
     pub eastward_velocity: Vec<f64>,
     pub northward_velocity: Vec<f64>,
-    /// In m. It is that of the present state, and no mean.
+    /// In m. Unlike the others, it is the present value and not a mean.
     pub height: Vec<f64>,
 }
 
@@ -32,9 +33,7 @@ pub struct SurfaceSums {
     height: Field<Cell>,
     /// The positions of Θ and S among the tracers.
     water: [usize; 2],
-    /// A kernel cannot read a flat field that it writes, so two copies take turns.
-    sums: [Flat<Cell>; 4],
-    spare: [Flat<Cell>; 4],
+    sums: [FlatSum<Cell>; 4],
     samples: u64,
 }
 
@@ -44,17 +43,16 @@ fn add_surface(
     ocean: &Ocean,
     water: [&Field<Cell>; 2],
     velocity: &Field<Edge>,
-    earlier: Option<&[Flat<Cell>; 4]>,
-    sums: &mut [Flat<Cell>],
+    sums: &[FlatSum<Cell>; 4],
+    afresh: Param,
 ) {
     let [mut temperature, salinity] = [water[0].at(c), water[1].at(c)];
     if ocean.settings.eos == Eos::Teos10 {
         temperature = potential_from_conservative(salinity.max(0.0), temperature);
     }
     let [eastward, northward] = ocean.normals.reconstruct(&ocean.grid, velocity, c);
-    let values: [Real; 4] = [temperature, salinity, eastward, northward];
-    for (position, sum) in sums.each().iter().enumerate() {
-        sum.set(c, Real::zero() + earlier.map(|earlier| earlier[position].at(c)) + values[position]);
+    for (sum, value) in sums.iter().zip([temperature, salinity, eastward, northward]) {
+        sum.add(c, value, afresh);
     }
 }
 
@@ -63,7 +61,7 @@ fn add_surface(
 fn gather_surface(
     c: At<Cell>,
     places: &Links<Cell, Cell>,
-    sums: &[Flat<Cell>; 4],
+    sums: &[FlatSum<Cell>; 4],
     surface_height: &Flat<Cell>,
     samples: Param,
     means: &mut [Field<Cell>],
@@ -71,7 +69,7 @@ fn gather_surface(
 ) {
     let [place, _] = places.pair(c);
     for (mean, sum) in means.each().iter().zip(sums) {
-        mean.set(c, sum.at(place) / samples);
+        mean.set(c, sum.terms[0].at(place) / samples);
     }
     height.set(c, surface_height.at(place));
 }
@@ -88,19 +86,20 @@ impl SurfaceSums {
             if cells.index(element) < owned { wet.start..wet.end.min(wet.start + 1) } else { 0..0 }
         };
         let top = space.domain("surface", cells.domain.layers(), (0..cells.domain.extent()).map(top_layer))?;
-        let (sums, spare) = (zeros(space, &top)?, zeros(space, &top)?);
+        let sum = || FlatSum::new(space, &top, vec![space.field("surface_sum", &top)?]);
+        let sums = [sum()?, sum()?, sum()?, sum()?];
         let owned = space.domain("owned", 1, (0..owned).map(|cell| 0..cells.is_wet(Id::new(cell)).into()))?;
         let places = space.links("places", (&owned, &top), |cell| [Some(cells.element(Id::new(cell)))])?;
-        let (means, water) = (zeros(space, &owned)?, [position(TEMPERATURE)?, position(SALINITY)?]);
-        let height = space.field("surface_height", &owned)?;
-        Ok(Self { height, top, owned, places, means, water, sums, spare, samples: 0 })
+        let (field, water) = (|name| space.field(name, &owned), [position(TEMPERATURE)?, position(SALINITY)?]);
+        let means = [field("temperature")?, field("salinity")?, field("eastward")?, field("northward")?];
+        Ok(Self { height: field("surface_height")?, top, owned, places, means, water, sums, samples: 0 })
     }
 
     pub(crate) fn add(&mut self, space: &mut Space, ocean: &Ocean, state: &Prognostic) -> Result {
         let water = self.water.map(|position| &state.tracers[position]);
-        let earlier = (self.samples > 0).then_some(&self.sums);
-        space.parallel_for(&self.top, add_surface(ocean, water, &state.velocity, earlier, &self.spare))?;
-        std::mem::swap(&mut self.sums, &mut self.spare);
+        let afresh = Param(u8::from(self.samples == 0).into());
+        space.parallel_for(&self.top, add_surface(ocean, water, &state.velocity, &self.sums, afresh))?;
+        self.sums.iter_mut().for_each(FlatSum::advance);
         self.samples += 1;
         Ok(())
     }
@@ -124,9 +123,4 @@ impl SurfaceSums {
             height: read(&self.height)?,
         })
     }
-}
-
-fn zeros<const FLAT: bool>(space: &Space, on: &Domain<Cell>) -> Result<[Field<Cell, FLAT>; 4]> {
-    let field = |name| space.field(name, on);
-    Ok([field("surface_temperature")?, field("surface_salinity")?, field("eastward")?, field("northward")?])
 }
