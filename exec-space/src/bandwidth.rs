@@ -6,7 +6,7 @@ use std::time::Instant;
 enum Row {}
 
 const LAYERS: usize = 64;
-/// Of each of the three arrays.
+/// The size of each of the triad's three arrays.
 const BYTES: usize = 1 << 29;
 const ROUNDS: usize = 5;
 

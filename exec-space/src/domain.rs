@@ -13,10 +13,10 @@ use std::sync::Arc;
 #[repr(C)]
 pub struct Domain<L> {
     pub(crate) ranges: Array,
-    /// Those of its fields, and of its flat ones.
+    /// The layouts of the domain's layered fields and of its flat fields.
     pub(crate) layout: Arc<Layout>,
     flat_layout: Arc<Layout>,
-    /// Whether it has one layer, which is wet everywhere. Kernels then need not read `ranges`.
+    /// Whether the domain has one layer, which is wet everywhere. Kernels then need not read `ranges`.
     pub(crate) is_all_wet: bool,
     /// All elements, or with a halo those of the rings up to 0.
     own: Range<usize>,

@@ -22,22 +22,22 @@ pub trait Engine: Send {
     /// Whether the lanes of a kernel on one layer run across elements, so that its lists are stored in blocks.
     fn has_lanes(&self) -> bool;
 
-    /// Does all that the launches of a kernel on these `ranges` of elements have in common, such as compiling it.
+    /// Does the one-off work for the launches of a kernel on these `ranges` of elements, such as compiling it.
     fn prepare(&mut self, trace: &Trace, ranges: &[Range<usize>]) -> Result<Box<dyn Prepared>>;
     fn team_attributes(&mut self, trace: &Trace) -> Result<KernelAttributes>;
-    /// Waits for all launches. For each code, gives and forgets the lowest offset that aborted with it, or `u32::MAX`.
+    /// Waits for all launches. For each code, returns and clears the lowest offset that aborted with it, or `u32::MAX`.
     fn fence(&mut self) -> Result<[u32; ABORT_CODES]>;
 
     /// Reduces the wet points of the policy in a field on its domain.
     fn tally(&mut self, policy: &RangePolicy<()>, field: &Storage, timer: Timer) -> Result<Tally>;
-    /// The bits of the largest magnitude among them, in the space's precision.
+    /// The bits of the largest magnitude over the policy's wet points, in the space's precision.
     fn largest(&mut self, policy: &RangePolicy<()>, field: &Storage, timer: Timer) -> Result<u64>;
     /// # Safety
     ///
     /// The list's entries must lie within the field and, in their slot, within the buffer.
     unsafe fn pack(&mut self, packing: &Packing, timer: Timer) -> Result;
 
-    // The rest serve the devices that compile traces. `Space` documents those that it has too.
+    // The remaining methods serve devices that compile traces. See the methods of `Space` with the same names.
 
     fn assignment(&self) -> Option<&Assignment> {
         None
@@ -90,9 +90,9 @@ impl Launch<'_> {
 /// A copy of some columns of a field to a halo buffer, or back.
 pub struct Packing<'a> {
     pub field: &'a Storage,
-    /// For each column, its element, its first wet layer, the number of those, and its offset in the buffer.
+    /// For each column: its element, its first wet layer, its number of wet layers, and its offset in the buffer.
     pub list: &'a Storage,
-    /// How many other fields have their values of each column first.
+    /// The field's position among the fields packed for each column.
     pub slot: usize,
     pub buffer: &'a Allocation,
     pub is_outward: bool,

@@ -3,7 +3,7 @@
 /// A kernel may abort with any code below this.
 pub const ABORT_CODES: usize = 32;
 
-/// Of the points that aborted with `code`, the one with the lowest element, then layer.
+/// The first point, by element and then by layer, that aborted with `code`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Abort {
     pub code: u8,

@@ -7,30 +7,30 @@ use std::sync::Arc;
 /// The elements of a domain lie in rings, in ascending order. A rank is to compute the rings up to 0. Those from 1 on
 /// are its halo: copies of what other ranks compute. Any elements after the last ring are there for their geometry only.
 pub struct Halo {
-    /// The number of the first ring, which is at most 0. It holds all that lies further in too. The rings below 0
-    /// let launches go on in the interior while messages are in flight.
+    /// The number of the first ring, which is at most 0. That ring includes the whole interior. The rings below 0 let
+    /// launches go on in the interior while messages are in flight.
     pub innermost: i32,
-    /// The element after each ring. All ranks have as many rings.
+    /// The exclusive end of each ring. All ranks have the same number of rings.
     pub ring_ends: Vec<usize>,
     pub neighbours: Vec<Neighbour>,
     pub transport: Arc<dyn Transport>,
 }
 
-/// A rank that has some of this one's elements. It lists them in the same order.
+/// A rank that shares elements with this one. Both list the shared elements in the same order.
 #[derive(Clone, Debug, Default)]
 pub struct Neighbour {
     pub rank: usize,
-    /// The elements that it has in its halo, each with its ring there.
+    /// The elements in the neighbour's halo, each with its ring there.
     pub sent: Vec<(usize, i32)>,
-    /// The elements of this rank's halo that it computes.
+    /// The elements of this rank's halo that the neighbour computes.
     pub received: Vec<usize>,
 }
 
 /// Carries messages between ranks. Those from one rank to another arrive in the order in which they were sent.
 pub trait Transport: Send + Sync {
-    /// Sends bytes to each of some ranks during `meanwhile`, and waits for that afterwards.
+    /// Starts a send to each listed rank, runs `meanwhile`, then waits for the sends.
     fn send(&self, messages: Vec<(usize, &[u8])>, meanwhile: &mut dyn FnMut() -> Result) -> Result;
-    /// Fills bytes from each of some ranks during `meanwhile`, and waits for that afterwards.
+    /// Starts a receive from each listed rank, runs `meanwhile`, then waits for the receives.
     fn receive(&self, messages: Vec<(usize, &mut [u8])>, meanwhile: &mut dyn FnMut() -> Result) -> Result;
 }
 

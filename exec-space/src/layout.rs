@@ -29,14 +29,14 @@ pub fn chunks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<us
     range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
 }
 
-/// Cuts `range` at the multiples of `size`. Each piece has the number of its part, and its place in that.
+/// Cuts `range` at the multiples of `size`. Gives each piece's part number, and its range within that part.
 pub fn cut(range: Range<usize>, size: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
     let piece = move |part: usize| (part, range.start.saturating_sub(part * size)..size.min(range.end - part * size));
     (range.start / size..range.end.div_ceil(size)).map(piece).filter(|(_, piece)| !piece.is_empty())
 }
 
-/// After the last element comes the ghost, which stands in for a missing neighbour: it is dry, it
-/// has no neighbours, and every field is zero there. More of its kind fill the last block.
+/// After the last element comes the ghost, which stands in for a missing neighbour: it is dry, it has no neighbours,
+/// and every field is zero there. More ghosts fill the last block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub extent: usize,
@@ -66,7 +66,7 @@ pub enum Contents {
     Field { domain: u64 },
     /// A real for each entry of some links.
     Weights,
-    /// Integers that only the layer reads: wet ranges, or the entries of a pack list.
+    /// Integers that only this crate reads: wet ranges, or the entries of a pack list.
     Ranges,
     /// A row's length, and then its indices, which are at most `target`.
     Links { target: usize, rows: RowLengths, stencil: Option<Stencil> },
@@ -75,11 +75,11 @@ pub enum Contents {
 /// How far some links between two domains with halos lead, in rings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stencil {
-    /// The most that they lead outward on any rank, as declared.
+    /// The declared stencil width: the most rings that the links lead outward on any rank.
     pub width: i32,
-    /// How far they do lead on this rank.
+    /// The actual reach on this rank.
     pub found: Reach,
-    /// The last ring of the domain that they lead to.
+    /// The last ring of the links' target domain.
     pub depth: i32,
 }
 
@@ -135,7 +135,7 @@ pub struct Layout {
     pub shape: Shape,
     pub parts: Parts,
     pub contents: Contents,
-    /// That of a field.
+    /// `None` unless the arrays are fields.
     pub domain: Option<Arc<DomainData>>,
     /// The memory that no scratch field holds just now, the oldest last.
     #[expect(clippy::vec_box, reason = "arrays hold the boxes")]
@@ -146,7 +146,7 @@ pub struct Layout {
 unsafe impl Sync for Layout {}
 
 impl Layout {
-    /// On a device, it splits arrays between columns into as many parts as it takes.
+    /// On a device, an array too large for one buffer is split into parts between columns.
     pub fn new(heap: &Arc<Heap>, shape: Shape, contents: Contents, domain: Option<Arc<DomainData>>) -> Arc<Self> {
         // Generated code counts the values of a part in 32 bits.
         let values = (heap.account().largest_buffer / contents.size(heap.precision)).min(i32::MAX as usize);
@@ -160,7 +160,6 @@ impl Layout {
         self.contents.size(self.heap.precision)
     }
 
-    /// That of a field's domain.
     pub fn halo(&self) -> Option<&Halo> {
         self.domain.as_ref()?.halo.as_deref()
     }

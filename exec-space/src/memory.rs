@@ -1,4 +1,4 @@
-//! A space's memory, and the account of it.
+//! A space's memory, and the accounting of its use.
 
 use crate::devices::DeviceDescription;
 use crate::error::Result;
@@ -16,7 +16,7 @@ pub trait MemorySpace: Send + Sync {
 
 /// Zeroed memory, which need not be taken until it is committed.
 pub trait Buffer: Any + Send + Sync {
-    /// Null unless it is the host's memory.
+    /// The buffer's address if it is in host memory, or else null.
     fn host_start(&self) -> *mut u8;
     /// Takes the memory, unless that exceeds a limit of the `heap`.
     fn commit(&self, heap: &Heap) -> Result;
@@ -37,7 +37,7 @@ pub trait Staging: Send {
     fn host(&mut self) -> Result<&mut [u8]>;
     /// Makes the next copy wait for the kernels launched so far, and for no later one.
     fn mark_use(&mut self) -> Result;
-    /// Starts a copy of the first `bytes`. Later kernels wait for one that is to the device.
+    /// Starts a copy of the first `bytes`. Later kernels wait for a copy to the device.
     fn copy(&mut self, bytes: usize, to_host: bool) -> Result;
 }
 
@@ -46,14 +46,14 @@ pub trait Staging: Send {
 pub struct Form {
     pub elements: usize,
     pub row: Row,
-    /// Of one value.
+    /// The size of one value.
     pub bytes: usize,
 }
 
 /// The values that an array has for each element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Row {
-    /// [`crate::Space::column_length`] of them, in a field of several layers.
+    /// [`crate::Space::column_length`] values, in a field of several layers.
     Column,
     /// One in a flat field, and in links and weights as many as the longest list needs.
     Slots(usize),
@@ -70,7 +70,7 @@ pub struct Heap {
     pub precision: Precision,
     pub is_on_host: bool,
     memory: Arc<dyn MemorySpace>,
-    /// All that a device has.
+    /// The device's total memory.
     memory_bytes: Option<u64>,
     account: Mutex<Account>,
 }
@@ -93,14 +93,14 @@ pub struct Allocation {
     pub bytes: usize,
     pub heap: Arc<Heap>,
     pub buffer: Box<dyn Buffer>,
-    /// Whether it never takes its memory: see [`crate::Space::dry_run`].
+    /// Whether the memory is never committed: see [`crate::Space::dry_run`].
     pub is_skipped: bool,
     form: Option<Form>,
     is_committed: AtomicBool,
 }
 
 impl Heap {
-    /// Without a `device`, it is the host's memory.
+    /// Without a `device`, the heap is in host memory.
     pub fn new(precision: Precision, memory: Arc<dyn MemorySpace>, device: Option<&DeviceDescription>) -> Arc<Self> {
         let (memory_bytes, largest) =
             device.map(|device| (device.memory_bytes, device.largest_buffer_bytes)).unwrap_or_default();
@@ -117,7 +117,7 @@ impl Heap {
         Some(self.memory_bytes?.saturating_sub(self.account().held))
     }
 
-    /// Memory in parts of these `sizes`. That of an array has its `form`.
+    /// Reserves memory in parts of these `sizes`. `form` is given if it is for an array.
     pub fn allocate(self: &Arc<Self>, name: &'static str, form: Option<Form>, sizes: Vec<usize>) -> Result<Allocation> {
         let is_skipped = self.account().is_dry_run && form.is_some_and(|form| form.row == Row::Column);
         let (bytes, buffer) = (sizes.iter().sum(), self.memory.clone().reserve(name, sizes)?);
@@ -131,7 +131,7 @@ impl Allocation {
         self.is_committed.load(Relaxed)
     }
 
-    /// Takes the memory, if that is still to do.
+    /// Commits the memory, unless that is done already.
     pub fn commit(&self) -> Result {
         if self.is_committed() || self.is_skipped {
             return Ok(());

@@ -11,7 +11,7 @@ pub const DIGITS: usize = 68;
 pub struct Tally {
     /// Digit `i` counts units of 2^(32 i − 1074).
     digits: [i128; DIGITS],
-    /// Keys of the extremes.
+    /// The extremes, as integers that sort like the numbers.
     least: i64,
     greatest: i64,
     count: u64,

@@ -24,7 +24,7 @@ type Event = Box<dyn Fn() -> Option<f64> + Send>;
 
 struct Record {
     profile: KernelProfile,
-    /// Those that the profile does not count yet, each with the number of launches that it stands for.
+    /// The events not yet counted in the profile, each with the number of launches that it stands for.
     events: Vec<(Event, u64)>,
 }
 
@@ -35,7 +35,7 @@ pub struct Profiler {
     is_sampled: bool,
 }
 
-/// Takes the time of one launch, if there is a profile.
+/// Times one launch, if profiling is on.
 pub struct Timer<'a> {
     record: Option<&'a mut Record>,
     /// How many launches an event stands for. With 0 none is wanted.

@@ -73,7 +73,7 @@ impl<L, const FLAT: bool> Field<L, FLAT> {
 /// For each `From` element, a list of `To` elements. A missing one is dry, and zero in every field.
 pub struct Links<From, To> {
     pub(crate) array: Array,
-    /// Of each row, for the weights.
+    /// The length of each row, which is needed to build weights.
     pub(crate) lengths: Vec<u32>,
     pub(crate) locations: PhantomData<fn(From, To)>,
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
-/// Unless the machine has more cores. Each thread takes a stack, and starting many more would exhaust the system.
+/// The cap on threads, unless there are more cores. Each takes a stack, and many more would exhaust the system.
 const MOST_THREADS: usize = 1024;
 
 /// A rayon pool or, by default, the calling thread.

@@ -15,7 +15,7 @@ pub enum Error {
     NoQuantity { quantity: Quantity, tracers: usize },
     #[error(transparent)]
     State(Violation),
-    /// Within a step. [`crate::Model::step`] finds the place, and returns [`Self::State`].
+    /// Raised within a step. [`crate::Model::step`] locates the cell, and returns [`Self::State`] instead.
     #[error("the depth of a water column is no longer a positive number")]
     Collapsed,
     #[error(transparent)]
@@ -40,14 +40,14 @@ pub struct Violation {
 }
 
 impl Violation {
-    /// Where its cell is in this rank's `mesh`, if the rank owns it.
+    /// The cell's index in this rank's `mesh`, if the rank owns it.
     pub fn owned_cell(&self, mesh: &omega_mesh::Mesh) -> Option<usize> {
         mesh.cells.points.global[..mesh.cells.points.owned].iter().position(|id| id.index() + 1 == self.cell)
     }
 }
 
 impl From<exec_space::Error> for Error {
-    /// The model's own errors pass through a plan as those of a call.
+    /// Unwraps a model error that a plan's host call has returned.
     fn from(error: exec_space::Error) -> Self {
         let exec_space::Error::Call(cause) = error else { return Self::Space(error) };
         cause.downcast().map_or_else(|other| Self::Space(exec_space::Error::Call(other)), |own| *own)

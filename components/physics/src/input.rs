@@ -32,7 +32,7 @@ pub struct State {
     pub thickness: Array2<f64>,
     /// The normal velocity u by edge and layer, in m/s.
     pub velocity: Array2<f64>,
-    /// Any number. [`crate::TEMPERATURE`] and [`crate::SALINITY`] must be among them unless the density is constant.
+    /// [`crate::TEMPERATURE`] and [`crate::SALINITY`] must be among the tracers unless the density is constant.
     pub tracers: Vec<Tracer>,
     /// By cell, in Pa.
     pub surface_pressure: Array1<f64>,
@@ -54,7 +54,7 @@ pub struct Forcing {
 }
 
 impl Forcing {
-    /// Nothing but an eastward and a northward stress, in Pa.
+    /// Forcing by an eastward and a northward wind stress alone, in Pa.
     pub fn of_wind(stress: [Array1<f64>; 2]) -> Self {
         Self { fields: WIND_STRESS.into_iter().zip(stress).collect() }
     }
@@ -63,7 +63,7 @@ impl Forcing {
         Some([self.fields.get(WIND_STRESS[0])?, self.fields.get(WIND_STRESS[1])?])
     }
 
-    /// Makes each of the fields with these `names` zero on so many `cells`, unless it is given.
+    /// Fills each missing field among `names` with a zero for each of the `cells`.
     pub fn zero_by_default(&mut self, names: impl IntoIterator<Item = &'static str>, cells: usize) {
         names.into_iter().for_each(|name| _ = self.fields.entry(name).or_insert_with(|| Array1::zeros(cells)));
     }
@@ -71,9 +71,9 @@ impl Forcing {
 
 pub(crate) struct LayerFlow {
     pub layer: usize,
-    /// Its part in a change of the column's mass.
+    /// The layer's share of a change in the column's mass.
     pub share: f64,
-    /// The upward flow through its interfaces, in m/s.
+    /// The upward flow through the layer's top and bottom, in m/s.
     pub top: f64,
     pub bottom: f64,
 }

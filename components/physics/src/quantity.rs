@@ -4,14 +4,14 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantity {
     NormalVelocity,
-    /// U, which has no layers.
+    /// The depth-mean velocity U, which has no layers.
     NormalBarotropicVelocity,
     /// u − U
     NormalBaroclinicVelocity,
     BarotropicPressureAnomaly,
     /// Eastward, or along x on a plane, at cell centres.
     VelocityZonal,
-    /// Northward, or along y.
+    /// Northward, or along y on a plane, at cell centres.
     VelocityMeridional,
     PseudoThickness,
     Tracer(usize),

@@ -41,7 +41,7 @@ const ALGORITHMS: Choice<Algorithm> = Choice(&[
     ("BiCGStab", Algorithm::BiCgStab),
 ]);
 
-/// Other keys give the size and the power.
+/// The size and the power are placeholders, which the keys BlockSize and SparsityPower replace.
 const PRECONDITIONERS: Choice<Preconditioner> = Choice(&[
     ("None", Preconditioner::None),
     ("Jacobi", Preconditioner::Jacobi),
@@ -57,9 +57,9 @@ pub enum Stepper {
     ForwardBackward,
     RungeKutta2,
     RungeKutta4,
-    /// Two passes, with the surface gravity wave in a barotropic step.
+    /// The two-pass scheme, with surface gravity waves in a separate barotropic step.
     SplitExplicitRK2,
-    /// The same passes without that step.
+    /// The two-pass scheme without a barotropic step.
     UnsplitRK2,
 }
 
@@ -76,7 +76,7 @@ pub struct Splitting {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BarotropicStepper {
-    /// With the longest substep in s, or else a stable one.
+    /// `step` is the longest substep in s. With `None`, a stable one is chosen.
     Subcycled {
         step: Option<f64>,
     },
@@ -88,18 +88,18 @@ pub struct ImplicitStep {
     /// θ, the weight of the new time, from ½ to 1.
     pub theta: f64,
     pub method: Method,
-    /// Without one, a stable one is chosen.
+    /// With `None`, a tolerance that keeps the step stable is chosen.
     pub relative_tolerance: Option<f64>,
-    /// In m of the surface.
+    /// In m of surface height.
     pub absolute_tolerance: f64,
-    /// Without one, there are enough for the Courant number.
+    /// With `None`, the limit grows with the Courant number.
     pub max_iterations: Option<usize>,
 }
 
 impl Splitting {
     pub(crate) fn read(config: &mut Reader) -> Self {
         let (implicit, mut is_implicit) = (ImplicitStep::read(config), false);
-        // The other steppers pass over any name.
+        // Only the split stepper checks BtrTimeStepper: the others ignore its value, even an unknown one.
         if config.get(&STEPPER) == Stepper::SplitExplicitRK2 {
             let key = &[BAROTROPIC_STEPPER.path];
             match IS_IMPLICIT.parse(&config.get(&BAROTROPIC_STEPPER)) {

@@ -20,7 +20,7 @@ pub struct Map {
     tiles: Rc<Tiles>,
     size: Point,
     ticks: [Ticks; 2],
-    /// Of a whole sphere, which has a graticule in place of axes.
+    /// Set for a map of a whole sphere, which has a graticule in place of axes.
     projection: Option<Projection>,
 }
 

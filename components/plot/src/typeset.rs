@@ -1,6 +1,6 @@
 //! Numbers and units with superscripts and true minus signs.
 
-/// Of digits and hyphens.
+/// `text` must be digits and hyphens.
 fn superscript(text: &str) -> String {
     const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     text.chars().map(|letter| letter.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])).collect()

@@ -20,7 +20,7 @@ const DECIBAR: f64 = 1e4;
 /// S, Θ, p and z.
 type Water = [f64; 4];
 
-/// Of the lower of two parcels.
+/// The properties of the lower of two parcels.
 struct Properties {
     specific_volume: f64,
     /// N² between the two.

@@ -12,7 +12,7 @@ use omega_physics::Quantity::*;
 use omega_physics::{FILL, Prescribed, PrescribedVelocity};
 use std::f64::consts::{PI, TAU};
 
-/// Those of [`STEPPERS`].
+/// The order of accuracy of each of the [`STEPPERS`].
 const ORDERS: [f64; 3] = [1.0, 2.0, 4.0];
 
 /// The gradient of cos kx is an eigenmode of the friction, whose viscosity is chosen to give ∂u/∂t = −u/2.

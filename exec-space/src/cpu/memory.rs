@@ -41,7 +41,7 @@ impl Buffer for Pages {
     fn commit(&self, _: &Heap) -> Result {
         #[cfg(target_os = "linux")]
         if self.pages.len() < SMALL {
-            // It is only advice, which older systems refuse.
+            // Older kernels refuse this advice, which is harmless.
             self.pages.advise(memmap2::Advice::PopulateWrite).ok();
         }
         Ok(())

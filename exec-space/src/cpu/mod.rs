@@ -1,4 +1,4 @@
-//! The CPU as a kind of device: it deals each launch to its threads, which call the kernel's host code.
+//! The CPU back end: it divides each launch among its threads, which call the kernel's host code.
 
 mod memory;
 
@@ -24,7 +24,7 @@ const TASK_WORK: usize = 200_000;
 /// Enough tasks to even out dry columns and busy cores.
 const TASKS_PER_THREAD: usize = 8;
 
-/// A clone is the same CPU, and serves as any prepared launch.
+/// Clones share the threads and the abort status. A clone also serves as a prepared launch.
 #[derive(Clone)]
 pub struct Cpu {
     instructions: Instructions,
@@ -38,7 +38,7 @@ impl Cpu {
         Self { instructions, workers, status: Arc::new([u32::MAX; ABORT_CODES].map(AtomicU32::new)) }
     }
 
-    /// What `reduce` makes of each piece of the policy's elements, on all threads.
+    /// Applies `reduce` to each chunk of the policy's elements, on all threads.
     fn by_pieces<T: Send>(
         &self,
         policy: &RangePolicy<()>,

@@ -42,8 +42,8 @@ impl Assignment {
         format!("{}, device {}{}", self.device.name, self.device.index, self.tile_suffix())
     }
 
-    /// Equal for two processes only if they share a device or a tile. It takes a UUID: under a mask every
-    /// process sees device 0, and the tiles of a card have one PCI address.
+    /// Equal for two processes only if they share a device or a tile. Only a UUID can tell: under a mask every process
+    /// sees device 0, and the tiles of a card have one PCI address.
     pub fn identity(&self) -> Option<String> {
         Some(self.device.uuid.clone()? + &self.tile_suffix())
     }
@@ -53,8 +53,8 @@ impl Assignment {
     }
 }
 
-/// Deals the chosen `devices` to the ranks in turn, as tiles if there are more ranks than devices.
-/// A launcher's mask only shortens the list, so the rule holds with or without one.
+/// Assigns the chosen `devices` to the ranks in turn, as tiles if there are more ranks than devices. A launcher's mask
+/// only shortens the list, so the rule holds with or without one.
 pub fn assign(
     devices: &[DeviceDescription],
     choice: DeviceChoice,

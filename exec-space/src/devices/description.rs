@@ -1,4 +1,4 @@
-//! What a device says of itself, as plain data.
+//! A device's properties, as plain data.
 
 use crate::precision::Precision;
 use std::fmt::{self, Display};
@@ -13,10 +13,10 @@ pub enum DeviceKind {
     Other,
 }
 
-/// One OpenCL device. Whatever it would not tell is `None`, `false` or "unknown".
+/// One OpenCL device. A property that the driver does not report is `None`, `false` or "unknown".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceDescription {
-    /// Its position, counting over all platforms.
+    /// The device's index, counting over all platforms.
     pub index: usize,
     pub platform_index: usize,
     pub platform: String,
@@ -33,7 +33,7 @@ pub struct DeviceDescription {
     pub largest_team: Option<usize>,
     /// Local memory for each team.
     pub scratch_bytes: Option<u64>,
-    /// For all the arguments of one kernel.
+    /// The limit on the total size of one kernel's arguments.
     pub argument_bytes: Option<usize>,
     pub compute_units: Option<u32>,
     pub sub_group_widths: Option<Vec<usize>>,

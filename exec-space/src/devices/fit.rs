@@ -3,12 +3,12 @@
 use super::description::DeviceDescription;
 use crate::error::{Error, Result};
 
-/// What a compiler made of a kernel. `None` is unknown, or for the host's spaces no limit.
+/// The properties of a compiled kernel. `None` means unknown, or on a host space unlimited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelAttributes {
-    /// It can be below the device's. Programs are built for one team size, and some drivers report no more than that.
+    /// May be below the device's limit: programs are built for one team size, and some drivers report no more.
     pub largest_team: Option<usize>,
-    /// For each team.
+    /// The local memory that each team uses.
     pub scratch_bytes: u64,
     /// Known if the device has one width only, or the kernel asked for one.
     pub sub_group_width: Option<usize>,
@@ -41,7 +41,7 @@ pub struct TeamNeeds {
 }
 
 impl TeamNeeds {
-    /// The checks before the kernel is built.
+    /// Checks against the device's limits, before the kernel is built.
     pub fn check_device(&self, device: &DeviceDescription) -> Result {
         self.check_size(device.largest_team, "the device's largest team")?;
         self.check_scratch((self.scratch_bytes, "bytes of scratch"), device)?;
@@ -53,7 +53,7 @@ impl TeamNeeds {
         }
     }
 
-    /// The checks once it is built.
+    /// Checks against the built kernel's limits.
     pub fn check_kernel(&self, device: &DeviceDescription, built: &KernelAttributes) -> Result {
         self.check_size(built.largest_team, "the built kernel's largest team")?;
         self.check_scratch((built.scratch_bytes, "bytes of scratch as built"), device)?;

@@ -1,4 +1,4 @@
-//! Preferences for how a device deals points to its work-items.
+//! Preferences for how a device maps points to work-items.
 
 use super::{DeviceDescription, DeviceKind};
 use crate::error::{Error, Result};

@@ -20,7 +20,7 @@ pub trait Lanes:
     fn less_or_equal(self, other: Self) -> Self::Mask;
     fn equal(self, other: Self) -> Self::Mask;
     fn choose(mask: Self::Mask, then: Self, otherwise: Self) -> Self;
-    /// `then()` where the mask holds. It is skipped if that is nowhere.
+    /// `then()` where the mask holds, and `otherwise` elsewhere. `then` is not called if no lane needs it.
     fn when(mask: Self::Mask, then: impl FnOnce() -> Self, otherwise: Self) -> Self;
 }
 
@@ -43,7 +43,7 @@ pub trait Backend: Scratch {
     type Slot: Copy;
 
     fn own(self) -> Self::Element;
-    /// This and the next two serve teams only, which on a device have one lane to a work-item.
+    /// Used by teams only, as are `layer_number` and `pick_profile`. On a device a team's work-item has one lane.
     fn element_number(self) -> Self::Value;
     fn layer_number(self) -> Self::Value;
     /// The value in the wet layer nearest to `layer` rounded down, or in the top one for NaN.
@@ -60,11 +60,11 @@ pub trait Backend: Scratch {
     /// Stores the value of the top wet layer.
     fn store_flat(self, array: &Array, value: Self::Value);
 
-    /// Serves the first two positions, for which every list has room.
+    /// Only for positions 0 and 1, for which every list has room.
     fn slot(self, position: usize) -> Self::Slot;
     fn neighbour(self, links: &Array, element: Self::Element, slot: Self::Slot) -> Self::Element;
     fn weight(self, weights: &Array, element: Self::Element, slot: Self::Slot) -> Self::Value;
-    /// Serves one layer only, within a fold over the kernel's own neighbours.
+    /// Only in a kernel on one layer, within a fold over its own neighbours.
     fn store_weight(self, weights: &Array, slot: Self::Slot, value: Self::Value);
     /// Calls `step` for each neighbour of `element`, in the order of the list.
     fn fold<const N: usize>(
@@ -85,7 +85,7 @@ pub trait Columns: Copy {
     type Sweep: Scratch<Value = Self::Value>;
 
     fn new_profile(self) -> usize;
-    /// Only the trace counts these: a launch ends at each.
+    /// Only a trace records league barriers: the kernel is split into launches at them.
     #[inline(always)]
     fn note_league_barrier(self) {}
     fn for_layers(self, body: impl Fn(Self::Layers));

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 /// const KERNEL_PURITY: exec_space::Purity = unsafe { exec_space::Purity::promised() };
 /// ```
 ///
-/// Without that, a CPU holds each access of a kernel against its trace, and panics at one that the trace did not make.
+/// Without that, a CPU checks each access of a kernel against its trace, and panics at one that the trace did not make.
 #[derive(Clone, Copy)]
 pub struct Purity(bool);
 

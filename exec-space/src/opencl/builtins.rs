@@ -1,4 +1,4 @@
-//! Launches the layer's own kernels, those of `builtins.cl`.
+//! Launches this crate's built-in kernels, from `builtins.cl`.
 
 use super::buffer::{self, Part};
 use super::compiler::Compiler;
@@ -33,13 +33,13 @@ pub struct Builtins {
     pack_group: usize,
     tally: core::Kernel,
     largest: core::Kernel,
-    /// Of both reductions.
+    /// The work-group size of both reductions.
     group: usize,
     results: ocl::Buffer<i64>,
 }
 
 impl Builtins {
-    /// Groups shrink until they fit.
+    /// Work-groups are made smaller until they fit the device.
     pub fn build(compiler: &Compiler, precision: Precision) -> Result<Self> {
         let device = &compiler.device;
         let buffer = ocl::Buffer::builder().queue(device.queue.clone()).len(MOST_GROUPS * Tally::WORDS).build();
@@ -110,7 +110,7 @@ impl Builtins {
 
     /// # Safety
     ///
-    /// That of [`crate::engine::Engine::pack`].
+    /// The same contract as [`crate::engine::Engine::pack`].
     pub unsafe fn pack(
         &self,
         &Packing { field, list, slot, buffer, is_outward }: &Packing,
@@ -124,7 +124,7 @@ impl Builtins {
                 let buffers = [values, packed, columns].map(|buffer| ArgVal::mem(buffer));
                 self.device.bind(&self.pack, 0, buffers.into_iter().chain(numbers.iter().map(ArgVal::scalar)))?;
                 let groups = (entries.len() * layers).div_ceil(self.pack_group);
-                // SAFETY: the caller's promise, and the kernel passes over the columns of other parts.
+                // SAFETY: the caller's promise, and the kernel skips the columns of other parts.
                 unsafe { self.device.enqueue(&self.pack, groups, self.pack_group, &mut timer) }?;
             }
         }

@@ -12,7 +12,7 @@ use std::sync::Once;
 use std::time::SystemTime;
 
 const VARIABLE: &str = "EXEC_SPACE_CACHE";
-/// Of entries and of their temporary files. Nothing else in the folder is ever removed.
+/// The suffix of entries and their temporary files. Nothing else in the folder is ever removed.
 const SUFFIX: &str = ".exec-space";
 const MOST_BYTES: u64 = 256 << 20;
 /// Asked for a binary, PoCL compiles the program once more, for any work-group size. It has a cache of its own.

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub struct Compiler {
     pub device: Arc<Device>,
     pub cache: Option<Cache>,
-    /// What built kernels are checked against. [`Self::limit_kernels`] can make it less than the device.
+    /// The limits that built kernels are checked against. [`Self::limit_kernels`] can lower them.
     pub target: DeviceDescription,
     largest_team: usize,
 }

@@ -62,7 +62,7 @@ fn split(card: ocl::Device, tiles: usize, tile: usize) -> ocl::Result<ocl::Devic
 pub struct Device {
     #[deref]
     pub assignment: Assignment,
-    /// Of what was opened. A tile has less memory than its card.
+    /// Describes the tile, if one was opened: a tile has less memory than its card.
     pub description: DeviceDescription,
     /// For kernels, and for the copies that are ordered with them.
     pub queue: Queue,

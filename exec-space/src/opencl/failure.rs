@@ -4,7 +4,7 @@ use crate::devices::Assignment;
 use crate::error::{Error, Result};
 use std::fmt::Display;
 
-/// Turns a failed OpenCL call into an error of this crate. It is the only way, so each names its device.
+/// Turns a failed OpenCL call into an error of this crate. All go through here, so each error names its device.
 pub trait OnDevice<T> {
     fn on(self, device: &Assignment) -> Result<T>;
 }
@@ -24,8 +24,8 @@ fn without_banner(text: &str) -> String {
     }
 }
 
-/// What the statuses mean that are faults of the device, and not of the caller. OpenCL has none for a lost
-/// device: NVIDIA's driver then gives its own -9999, CL_OUT_OF_RESOURCES or CL_INVALID_COMMAND_QUEUE.
+/// Explains the status codes that are faults of the device, not of the caller. OpenCL has none for a lost device:
+/// NVIDIA's driver then gives its own -9999, CL_OUT_OF_RESOURCES or CL_INVALID_COMMAND_QUEUE.
 fn meaning(status: &str) -> &'static str {
     match status.split(' ').next().unwrap_or_default() {
         "CL_MEM_OBJECT_ALLOCATION_FAILURE" => "the device has no memory left: ",

@@ -1,4 +1,4 @@
-//! How a launch's points are dealt out to work-items and work-groups. It never changes a result.
+//! How a launch's points are mapped to work-items and work-groups. The mapping never changes a result.
 
 use crate::devices::{DeviceDescription, KernelAttributes, TeamNeeds, Tuning};
 use crate::layout::MAX_SHIFT;
@@ -45,7 +45,7 @@ impl Limits {
     }
 }
 
-/// Where the profiles are that work-items share.
+/// Where the profiles that work-items share are stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scratch {
     /// Items share nothing, so groups need not hold whole columns.
@@ -74,7 +74,7 @@ impl Layout {
         let (stride, block, is_all_wet) = (trace.shape.stride, trace.shape.block, trace.is_all_wet);
         let lanes = if trace.profiles.len() > MANY_PROFILES { tuning.lanes.div_ceil(2) } else { tuning.lanes };
         let lanes = lanes.min(1 << stride.trailing_zeros());
-        // A sweep keeps one item of each column busy, so it wants many columns.
+        // A sweep keeps only one work-item per column busy, so a group should hold many columns.
         let is_slow = trace.has_slow_sweep();
         let swept = if trace.totals == 0 { 0 } else { tuning.columns / if is_slow { 1 } else { 2 } };
         let can_grow = trace.shape.extent * stride >= MANY_POINTS && !is_slow;
@@ -89,7 +89,7 @@ impl Layout {
         if !trace.profiles.iter().any(|usage| usage.shared) && trace.totals == 0 {
             return layout;
         }
-        // The other phases want one pass.
+        // The other phases are fastest if the group covers its columns in one pass.
         let wanted = swept.max((group + layout.packs() / 2) / layout.packs());
         let with_columns = |columns: usize| {
             let items = columns * layout.packs();

@@ -66,7 +66,7 @@ impl OpenCl {
         })
     }
 
-    /// They are built on first use.
+    /// The built-in kernels, which are compiled on first use.
     fn builtins(&mut self) -> Result<&Builtins> {
         match &mut self.builtins {
             Some(builtins) => Ok(builtins),

@@ -90,7 +90,7 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
 struct Printer<'a> {
     trace: &'a Trace,
     layout: Layout,
-    /// Of each profile in scratch memory.
+    /// Each profile's position in scratch memory, or `None` if it is in registers.
     places: Vec<Option<usize>>,
     blocks: Vec<(Symbol, Block)>,
     text: String,

@@ -10,23 +10,23 @@ use crate::trace::{Address, Block, Item, Node, Trace};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// On which rings an operation runs.
+/// The halo rings that an operation covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
     /// As many as later operations need, up to this last one.
     Needed(i32),
-    /// All up to this one, since it sets weights, which no exchange can fill.
+    /// All rings up to this one, for a launch that sets weights, which no exchange can fill.
     Always(i32),
-    /// The elements that it was given, which count as ring 0.
+    /// The elements that the operation was given, which count as ring 0.
     Given,
-    /// None: it is a launch without an effect.
+    /// No rings: the launch has no effect.
     Skipped,
-    /// None: it swaps the two fields that it writes.
+    /// No rings: the operation swaps the two fields that it writes.
     Swap,
 }
 
 pub struct Access {
-    /// By slot.
+    /// The stencil reach of each read, by slot.
     pub reads: BTreeMap<usize, Reach>,
     pub writes: Vec<usize>,
     pub coverage: Coverage,
@@ -37,7 +37,7 @@ impl Access {
         self.reads.keys().chain(&self.writes).copied()
     }
 
-    /// The rings that it covers if later operations need these, by slot.
+    /// The rings that the operation covers, given the rings of each slot that later operations need.
     pub fn rings(&self, needed: &[i32]) -> i32 {
         match self.coverage {
             Coverage::Always(rings) => rings,

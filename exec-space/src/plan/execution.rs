@@ -30,7 +30,7 @@ fn valid_rings(bindings: &Bindings) -> impl Iterator<Item = i32> {
 /// A plan that has run on a device, which needs none of its kernels to run it again.
 pub struct Recording {
     bindings: Bindings,
-    /// By slot, as the plan found them.
+    /// Each slot's valid rings when the recorded plan started.
     valid_rings: Vec<i32>,
 }
 
@@ -98,7 +98,7 @@ impl Space {
 }
 
 impl Execution<'_, '_> {
-    /// The space keeps the schedule afterwards.
+    /// Runs the schedule, and then stores it in the space for replay.
     fn run(mut self, space: &mut Space, mut schedule: Schedule) -> Result {
         self.follow(space, &mut schedule.instructions)?;
         space.schedules.known.insert(self.bindings.signature, schedule);

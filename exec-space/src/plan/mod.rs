@@ -114,7 +114,7 @@ impl<'a> Plan<'a> {
         self.arena.values.alloc(value)
     }
 
-    /// Keeps a list of arguments likewise.
+    /// Keeps a list of arguments for as long as the plan.
     pub fn keep_all<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> &'a [T] {
         bumpalo::collections::Vec::from_iter_in(values, &self.arena.values).into_bump_slice()
     }

@@ -25,10 +25,10 @@ pub struct Slot {
 /// The fields of one exchange by their slots, each with the rings to fill.
 pub type Exchange = Vec<(usize, i32)>;
 
-/// For one operation.
+/// The placement of one operation.
 #[derive(Default)]
 pub struct Placed {
-    /// It comes before the operation, unless it is empty.
+    /// The exchange before the operation. Empty if there is none.
     pub exchange: Exchange,
     pub rings: i32,
 }
@@ -36,7 +36,7 @@ pub struct Placed {
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, derive_more::Add, derive_more::Sub)]
 struct Cost {
     exchanges: u64,
-    /// Each is packed and unpacked by launches of its own.
+    /// The number of fields sent. Each costs pack and unpack launches of its own.
     fields: u64,
     /// The rings that are sent, and those beyond 0 that the launches cover, both weighted by layers.
     sent: u64,
@@ -52,12 +52,12 @@ struct Segment<'a> {
     start: usize,
     /// By slot, the rings that must be valid at the start.
     needed: Vec<i32>,
-    /// Its own, but for the count of exchanges.
+    /// The segment's cost, without the count of exchanges.
     cost: Cost,
 }
 
 impl Segment<'_> {
-    /// Of having some slots in the exchange at the start. What an earlier segment has written is valid in ring 0 only.
+    /// The cost of sending `slots` in the opening exchange. What an earlier segment wrote is valid in ring 0 only.
     fn cost_of(&self, slots: impl Iterator<Item = usize>) -> Cost {
         slots.fold(Cost::default(), |cost, slot| {
             let Slot { valid_rings, exchanged_layers } = self.slots[slot];
@@ -67,7 +67,8 @@ impl Segment<'_> {
         })
     }
 
-    /// Takes in the operation before the start, and returns its rings. `None` if it cannot cover them.
+    /// Extends the segment back by one operation, and returns the rings that one covers. `None` if it cannot cover
+    /// them.
     fn grow(&mut self) -> Option<i32> {
         let access = &self.accesses[self.start.checked_sub(1)?];
         let rings = access.rings(&self.needed);

@@ -62,7 +62,7 @@ impl Plan<'_> {
 }
 
 impl Scheduler<'_> {
-    /// Takes the slot of each scratch field that the plan uses.
+    /// `scratch` gives the slot of each scratch field that the plan uses.
     fn find_lifetimes(&mut self, scratch: &[Option<usize>]) {
         let mut uses = vec![None; self.valid.len()];
         for (operation, access) in self.accesses.iter().enumerate() {

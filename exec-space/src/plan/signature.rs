@@ -20,13 +20,13 @@ pub struct Bindings {
     pub signature: u64,
     /// Each array once. A position here is called a slot.
     pub arrays: Vec<Arc<Storage>>,
-    /// Those of all launches in turn.
+    /// The parameters of all launches, in order.
     pub parameters: Vec<f64>,
     signing: u64,
 }
 
 impl Bindings {
-    /// It holds until the array is met by another plan.
+    /// The slot is valid only until another plan that uses the array is signed.
     pub fn slot_of(&self, array: &Storage) -> Option<usize> {
         slot_in(self.signing, array)
     }
@@ -92,7 +92,8 @@ impl Plan<'_> {
 }
 
 impl Signer<'_> {
-    /// Takes values made of numbers of up to 64 bits. Each is hashed apart, so that the next need not wait for it.
+    /// Hashes a value made of integers of up to 64 bits. Each value has its own digest, to shorten the dependency
+    /// chain.
     #[inline(always)]
     fn note(self, value: impl Hash) -> Digest {
         let mut digest = Digest(0);

@@ -1,4 +1,4 @@
-//! How a running kernel reaches arrays and scratch. Unless it is pure, each access is held against its trace.
+//! How a running kernel reaches arrays and scratch. Unless it is pure, each access is checked against its trace.
 
 use super::job::Task;
 use super::pack::Pack;
@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 const PREFETCH_BYTES: usize = 192;
 
-/// Gives the arguments of a launch a mark that no array has had, or one more if it writes them. Returns that mark.
+/// Tags a launch's arguments with a fresh mark, or with that mark plus one if written. Returns the mark.
 pub fn mark_arguments<'a>(trace: &Trace, arguments: impl Iterator<Item = &'a Storage>) -> u64 {
     static LAUNCHES: AtomicU64 = AtomicU64::new(1);
     let mark = 2 * LAUNCHES.fetch_add(1, Ordering::Relaxed);
@@ -79,7 +79,7 @@ impl<'a> Access<'a> {
 // SAFETY, here and in the two back ends: see the parent module.
 #[device]
 impl Values<'_> {
-    /// The guards of the array take a whole pack from there, also if it is shifted.
+    /// The array's guard values keep a whole pack from `offset` in bounds, even if it is shifted.
     pub fn pointer<T>(self, offset: usize) -> *mut T {
         self.access.require(|| offset < self.array.shape.padded() * self.array.shape.stride);
         self.array.base.get().cast::<T>().wrapping_add(offset)
@@ -102,8 +102,8 @@ impl Values<'_> {
     pub fn pack<V: Pack>(self, offset: usize, shift: isize) -> V {
         unsafe { V::read(self.pointer::<V::Scalar>(offset).wrapping_offset(self.access.shift(shift))) }
     }
-    /// Asks for what lies a little further down the column, or at the top of the next. A kernel gathers from too
-    /// many short columns at once for the processor to foresee that.
+    /// Prefetches a little further down the column, or the top of the next. A kernel gathers from too many short
+    /// columns at once for the hardware prefetcher.
     pub fn prefetch<V: Pack>(self, offset: usize) {
         let _ahead = self.pointer::<V::Scalar>(offset).cast::<i8>().wrapping_add(PREFETCH_BYTES);
         #[cfg(target_arch = "x86_64")]

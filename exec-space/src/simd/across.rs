@@ -14,19 +14,19 @@ pub struct Across<'a, V: Pack> {
     start: usize,
     /// The lanes that are wet and within the task.
     active: V::Mask,
-    /// Whether all are.
+    /// Whether all lanes are active.
     whole: bool,
     profiles: *mut V,
     totals: *mut V,
     taken: &'a Taken,
 }
 
-/// One element for each lane. Which kind it is, is known at compile time once inlined.
+/// One element for each lane. The variant is known at compile time once inlined.
 #[derive(Clone, Copy)]
 pub enum Elements {
-    /// Those of a tile, which lies within one block.
+    /// A tile's own elements, which lie within one block.
     Consecutive(usize),
-    /// Those that a tile has in one slot of some links.
+    /// A tile's neighbours in one slot of some links.
     Listed(*const u32),
     Gathered([u32; WIDTH]),
 }
@@ -198,7 +198,7 @@ impl<V: Pack> Backend for Across<'_, V> {
         for slot in 0..longest {
             let before = *totals;
             step(totals, slot as usize);
-            // A few choices cost less than a branch that is hard to predict.
+            // A few selects cost less than a branch that is hard to predict.
             if N <= 2 || slot >= shortest {
                 for i in 0..N {
                     totals[i].0 = V::choose(number.less(lengths), totals[i].0, before[i].0);

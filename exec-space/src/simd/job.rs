@@ -29,7 +29,7 @@ pub enum Instructions {
 }
 
 impl Instructions {
-    /// Those that this processor has, the fastest first.
+    /// The instruction sets that this processor has, the fastest first.
     pub fn available() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
         let sets = [Level::new().as_avx512().map(|_| Self::Avx512), Level::new().as_avx2().map(|_| Self::Avx2)];
@@ -50,7 +50,7 @@ pub struct Task<'a> {
     /// One of [`Instructions::available`].
     pub instructions: Instructions,
     pub trace: &'a Trace,
-    /// That of the arrays which the launch only reads.
+    /// The mark of the launch's read-only arrays. Written arrays have this plus one.
     pub mark: u64,
     pub wet: &'a Array,
     pub elements: Range<usize>,
@@ -71,7 +71,7 @@ pub struct Taken {
     pub totals: Cell<usize>,
 }
 
-/// It is a trait of the kernel's own type, because rustc then compiles it with the kernel's module, and so in parallel
+/// A kernel's host loop. As a trait of the kernel's own type, rustc compiles it with the kernel's module, in parallel
 /// with the others.
 pub trait Job<Tag>: Functor<Tag> {
     #[inline(always)]

@@ -75,7 +75,7 @@ impl Space {
         Ok(self.schedules.channels.entry(key).or_insert(channel.into()).clone())
     }
 
-    /// One for each rank with which any of the `groups` has `elements` to trade.
+    /// One message for each rank with which any of the `groups` has `elements` to exchange.
     fn messages(&self, groups: &[Group], elements: impl Fn(&Group, &Neighbour) -> Vec<usize>) -> Result<Messages> {
         let others =
             BTreeSet::from_iter(groups.iter().flat_map(|group| &group.halo.neighbours).map(|other| other.rank));
@@ -114,8 +114,8 @@ impl Space {
         };
         copy(self, outgoing, &mut sent, true)?;
         sent.fetch()?;
-        // A device is given its work first, since the host must then wait for the packed bytes. A CPU's work takes the
-        // host itself, so its messages go first.
+        // On a device, launch the interior work first, since the host must then wait for the packed bytes. On a CPU
+        // that work occupies the host, so send the messages first.
         let is_staged = sent.staging.is_some();
         if is_staged {
             work(self, false)?;

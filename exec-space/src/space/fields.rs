@@ -131,7 +131,7 @@ impl Space {
         Ok(Array2::from_shape_vec((extent, layers), values).expect("sized above"))
     }
 
-    /// Shows `visit` each of the `elements` in turn with all its layers, without a copy of the whole field.
+    /// Calls `visit` on each of the `elements` in turn with all its layers, without a copy of the whole field.
     pub fn read_columns<L, const FLAT: bool>(
         &self,
         field: &Field<L, FLAT>,

@@ -37,7 +37,7 @@ impl Space {
             Stencil { width: 1, found: reaches.into_iter().fold(Reach::default(), Reach::max), depth: there.depth() }
         });
         let contents = Contents::Links { target: ghost, rows, stencil };
-        // `pair` is always allowed.
+        // Every row has room for two neighbours, so that `pair` is always in bounds.
         let shape = Shape { stride: 1 + rows.longest.max(2), ..from.layout.shape };
         let array = Array::zeros(name, Layout::new(&self.heap, shape, contents, None))?;
         self.write_pieces(&array, shape.padded(), &|elements| {

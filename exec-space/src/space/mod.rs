@@ -117,7 +117,7 @@ impl Space {
         self.engine.last_built(kernel).map(|(source, _)| source)
     }
 
-    /// Those of the OpenCL program last built for a kernel.
+    /// The attributes of the OpenCL program last built for a kernel.
     pub fn attributes(&self, kernel: &str) -> Option<KernelAttributes> {
         self.engine.last_built(kernel).map(|(_, attributes)| attributes)
     }

@@ -18,16 +18,16 @@ pub struct PackList<L> {
     /// See [`Packing::list`].
     entries: Array,
     fields: usize,
-    /// The values of one field.
+    /// The number of values packed from each field.
     points: usize,
-    /// The values that a halo buffer must have.
+    /// The least length of a halo buffer for this list, in values.
     reach: usize,
-    /// The number of the fields' layout.
+    /// The id of the fields' layout.
     layout: u64,
     location: PhantomData<fn(L)>,
 }
 
-/// Values of the space's precision.
+/// A message buffer of values in the space's precision.
 pub struct HaloBuffer {
     allocation: Allocation,
     pub(super) staging: Option<Box<dyn Staging>>,
@@ -91,7 +91,7 @@ impl Space {
         self.pack_list_like(name, &domain.layout, fields, columns)
     }
 
-    /// The same for fields with this layout.
+    /// A pack list for fields with this layout.
     pub(super) fn pack_list_like<L>(
         &self,
         name: &'static str,

@@ -28,8 +28,8 @@ impl Space {
         self.engine.tally(&policy, &field.array, self.profiler.timer("tally", bytes))
     }
 
-    /// The largest magnitude among the points that [`Self::reduce`] would take, at the cost of a load: 0 if there
-    /// are none, and NaN if any is. It waits and panics likewise.
+    /// The largest magnitude among the points that [`Self::reduce`] would take, at the cost of a load: 0 if there are
+    /// none, and NaN if any is. It waits and panics as `reduce` does.
     pub fn largest<'a, L: 'a, const FLAT: bool>(
         &mut self,
         policy: impl Into<RangePolicy<'a, L>>,

@@ -13,9 +13,9 @@ use std::sync::Arc;
 pub struct Schedules {
     /// By signature.
     pub known: BTreeMap<u64, Schedule>,
-    /// Those of their exchanges, by the layout of each field and the rings that are filled.
+    /// The halo exchange channels, by the layout of each field and the rings that are filled.
     pub channels: BTreeMap<Vec<(u64, i32)>, Arc<Channel>>,
-    /// Of all their plans together.
+    /// The total number of operations in the scheduled plans.
     pub operations: usize,
     pub made: u64,
 }
@@ -27,12 +27,12 @@ impl Schedules {
 }
 
 pub struct Schedule {
-    /// By slot. A replay compares them in full, since no access is checked against them again.
+    /// Each slot's layout id. A replay compares them all, since no access is checked against them again.
     pub layouts: Vec<u64>,
     pub instructions: Vec<Instruction>,
 }
 
-/// Operations are counted as in the plan.
+/// One step of a schedule. Operations are numbered as in the plan.
 pub enum Instruction {
     /// Gives a buffer to a scratch field.
     Acquire(Scratch),
@@ -69,7 +69,7 @@ pub struct Launch {
     pub traced: Arc<Traced>,
     pub ranges: Vec<Range<usize>>,
     pub bytes: usize,
-    /// From the first time that it runs.
+    /// Set when the launch first runs.
     pub prepared: Option<Box<dyn Prepared>>,
 }
 

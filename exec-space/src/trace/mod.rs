@@ -30,7 +30,7 @@ pub struct Argument {
 pub struct ProfileUse {
     /// Whether a value is used by another point than the one that set it.
     pub shared: bool,
-    /// The last phases that wrote it and that read it in another layer.
+    /// The last phase that wrote the profile, and the last that read it in another layer.
     written_in: Option<Symbol>,
     shifted_in: Option<Symbol>,
 }
@@ -53,7 +53,7 @@ pub struct Trace {
     pub league_barriers: usize,
     /// Set if the columns are teams.
     pub teams: Option<Teams>,
-    /// That of the domain's fields.
+    /// The shape of the domain's fields.
     pub shape: Shape,
     /// See [`crate::Domain`].
     pub is_all_wet: bool,
@@ -61,14 +61,14 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// For a kernel that is caught doing what it did not do here.
+    /// Panics, for a kernel that makes an access which its trace did not.
     #[cold]
     #[inline(never)]
     pub fn diverged(&self) -> ! {
         panic!("`{}` makes an access that its trace did not: it must do the same at every call", self.name)
     }
 
-    /// Whether it reads a profile or a total that it has not set.
+    /// Whether the kernel reads a profile or a total that it has not set.
     pub fn reads_unset_scratch(&self) -> bool {
         let mut set = vec![false; self.profiles.len()];
         self.nodes.iter().any(|&node| match node {
@@ -90,7 +90,7 @@ impl Trace {
         in_sweeps.any(|node| matches!(node, Node::Apply(Operator::Divide, _)))
     }
 
-    /// The usual length of the longest lists of neighbours that it gathers from.
+    /// The greatest median row length among the links that the kernel gathers through.
     pub fn widest_gather(&self) -> usize {
         let length = |node: &Node| if let Node::Begin(Block::Neighbours { rows, .. }) = node { rows.median } else { 0 };
         self.nodes.iter().map(length).max().unwrap_or(0)

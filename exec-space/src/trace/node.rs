@@ -77,7 +77,7 @@ pub struct Address<S = Symbol> {
 pub enum Item<S = Symbol> {
     /// The layer that many below the point.
     Layer(isize),
-    /// Whether that layer is wet.
+    /// Whether the layer that many below the point is wet.
     Wet(isize),
     Flat,
     /// The entry in this slot of a list.

@@ -16,9 +16,9 @@ pub struct Tracer(());
 
 struct Recording {
     trace: Trace,
-    /// That of the domain's fields.
+    /// The contents of the domain's fields, which identify the domain.
     contents: Contents,
-    /// Those of the arguments.
+    /// The array of each argument.
     arrays: Vec<Arc<Storage>>,
     open_blocks: Vec<(Symbol, Block)>,
 }
@@ -30,7 +30,7 @@ fn with<T>(action: impl FnOnce(&mut Recording) -> T) -> T {
 }
 
 impl Trace {
-    /// Also gives the array of each argument.
+    /// Traces a kernel. Returns the trace and the array of each argument.
     pub fn record(
         name: &'static str,
         domain: &Domain<()>,
@@ -104,7 +104,7 @@ impl Recording {
         symbol
     }
 
-    /// For a node that changes memory.
+    /// Panics if a store or an abort is inside a loop over neighbours or under a mask.
     fn check_unconditional(&self) {
         let speculative = |(_, block): &(Symbol, Block)| matches!(block, Block::Neighbours { .. } | Block::Where(_));
         let is_conditional = self.open_blocks.iter().any(speculative);
@@ -164,7 +164,7 @@ impl Recording {
     fn use_scratch(&mut self, address: ScratchAddress, is_write: bool) {
         let (profile, shift) = match address {
             ScratchAddress::Shifted { profile, shift } => (profile, shift),
-            // It is as much another layer as the next one is.
+            // A picked layer may be any layer, so it counts as a shifted access.
             ScratchAddress::Picked { profile, .. } => (profile, 1),
             ScratchAddress::Total(total) => {
                 let is_known = total < self.trace.totals || total == LOST_TOTAL && self.trace.teams.is_some();

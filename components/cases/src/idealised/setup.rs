@@ -59,7 +59,7 @@ impl Setup {
         }
     }
 
-    /// The same, with one `temperature` throughout.
+    /// An ocean at rest with one `temperature` throughout.
     pub fn uniform(depth: f64, temperature: f64) -> Self {
         Self::at_rest(depth, move |_, _| [temperature, STANDARD_SALINITY])
     }

@@ -44,7 +44,7 @@ fn the_cells_are_described_in_degrees_and_square_radians() {
     let ocean = open(&folder, coupling(), &[]).unwrap();
     let cells = ocean.cells();
     assert_eq!(cells.numbers, Vec::from_iter(1..=cells.global_count));
-    // Of a sphere of 162 nearly equal cells, these are the sea.
+    // The cells are the wet ones of a sphere of 162 nearly equal cells.
     let share = cells.area.iter().sum::<f64>() / (4.0 * std::f64::consts::PI);
     assert!((share / (cells.global_count as f64 / 162.0) - 1.0).abs() < 0.02, "{share}");
     let reach = |angles: &[f64]| angles.iter().fold(0.0, |most, angle| angle.abs().max(most));

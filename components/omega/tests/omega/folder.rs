@@ -43,7 +43,7 @@ pub const ONE_STEP: &str = "TimeIntegration.WallClockLimit=0.000001";
 
 const CELLS: usize = 6 * 6;
 const LAYERS: usize = 20;
-/// Of the history: thickness, two tracers and the velocity on three edges; pressure and height; the time.
+/// One history record: thickness, two tracers and the velocity on three edges; pressure and height; the time.
 const RECORD_BYTES: usize = 8 * (CELLS * (6 * LAYERS + 2) + 1);
 
 /// The mesh, the vertical grid and the state in one file, as the program writes them for a built-in case.
@@ -114,7 +114,7 @@ impl Folder {
         entries.map(contents).collect()
     }
 
-    /// Of the files here and in the folders below, in order.
+    /// The sorted names of the files here and in the folders below.
     pub fn names(&self) -> Vec<String> {
         let (mut names, mut folders) = (Vec::new(), vec![self.0.path().to_owned()]);
         while let Some(folder) = folders.pop() {

@@ -38,7 +38,7 @@ impl Folder {
         self.write("omega.journal", &journal[..journal.rfind(text).unwrap()]);
     }
 
-    /// That of a job which was killed just after it wrote its last restart but one.
+    /// The folder of a job that was killed just after it wrote its last restart but one.
     fn killed_after_two_minutes(settings: &[&str]) -> Self {
         let folder = Self::after(settings);
         folder.cut_journal_at(r#"{"writes":["restart.03""#);

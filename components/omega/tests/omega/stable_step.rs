@@ -5,7 +5,7 @@ use omega::{Config, Device, Log, Precision, Ranks, Space};
 use omega_cases::Workload;
 use omega_physics::*;
 
-/// Of the workloads, in m.
+/// The workloads' cell spacing, in m.
 const SPACING: f64 = 30e3;
 const LAYERS: usize = 40;
 const THICKNESS: f64 = 100.0;

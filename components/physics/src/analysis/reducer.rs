@@ -8,12 +8,11 @@ use exec_space::{At, Column, Field, Flat, Param, Precision, Real, Result, Space,
 use omega_decomp::Ranks;
 
 pub struct Reducer<L> {
-    /// A, the part of the surface that each element stands for.
+    /// A, the horizontal area of each element, in m².
     area: Flat<L>,
     columns: [Flat<L>; 4],
 }
 
-/// Where a reduction runs, and over what.
 pub struct Scope<'a, L> {
     pub space: &'a mut Space,
     pub ranks: &'a Ranks,
@@ -35,7 +34,7 @@ impl<L: Copy + Sync> Reducer<L> {
         Ok(Self { area: on.flat(space, "area", area)?, columns: [column()?, column()?, column()?, column()?] })
     }
 
-    /// The first `count` of the columns' results, over all ranks.
+    /// Reduces the first `count` of the per-column results over all ranks.
     fn tally(&self, scope: &mut Scope<L>, count: usize) -> Result<Vec<Tally>> {
         let tallies = self.columns[..count].iter().map(|column| scope.space.reduce(scope.elements.owned(), column));
         let mut tallies = tallies.collect::<Result<Vec<_>>>()?;
@@ -48,13 +47,13 @@ impl<L: Copy + Sync> Reducer<L> {
         scope.space.for_columns(scope.elements.owned(), column_moments(parts, &self.columns))?;
         let tallies = self.tally(scope, if count.is_some() { 3 } else { 4 })?;
         let (sum, count) = (tallies[0].sum(), count.unwrap_or_else(|| tallies[3].sum()));
-        // A comparison in a kernel passes over NaN, but the sum does not.
+        // A kernel's min and max ignore NaN, but the sum propagates it.
         let [least, greatest] = if sum.is_nan() { [sum; 2] } else { [tallies[1].min(), tallies[2].max()] };
         // The bounds make the mean of a uniform field exact, and so its deviation zero.
         Ok(Moments { count, mean: (sum / count).max(least).min(greatest), least, greatest })
     }
 
-    /// √(Σ (φ − φ̄)² / n). The second pass, about the mean, leaves nothing to cancel.
+    /// √(Σ (φ − φ̄)² / n). A second pass about the mean avoids cancellation.
     pub fn deviation(
         &mut self,
         scope: &mut Scope<L>,

@@ -1,4 +1,4 @@
-//! One number for the whole ocean from a quantity.
+//! Global statistics of a quantity.
 
 use super::reducer::{Moments, Reducer, Scope};
 use crate::fields::{Flow, Parts, Sample};
@@ -9,15 +9,15 @@ use omega_decomp::Ranks;
 use omega_mesh::{Cell, Edge, Mesh, Vertex};
 use std::collections::HashMap;
 
-/// Over the wet points at which a quantity φ is defined. An edge is wet where both its cells are, and a vertex
-/// where any is.
+/// A statistic over the wet points where a quantity φ is defined. An edge is wet if both its cells are, a vertex if any
+/// is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Statistic {
     Min,
     Max,
-    /// Every point counts the same.
+    /// Unweighted.
     Mean,
-    /// Of the population, about [`Self::Mean`].
+    /// The population standard deviation, about [`Self::Mean`].
     StdDev,
     /// Weighted by A.
     AreaMean,
@@ -51,7 +51,7 @@ pub struct Reducers {
     vertices: (Reducer<Vertex>, Field<Vertex>),
     /// α h
     pub volume: Field<Cell>,
-    /// Of the points of each quantity that has been reduced.
+    /// The number of points of each quantity reduced so far.
     counts: HashMap<Quantity, f64>,
 }
 
@@ -110,7 +110,7 @@ impl Reducers {
     }
 }
 
-/// The value in `place`, which `find` puts there the first time.
+/// The value cached in `place`, computed by `find` on first use.
 fn once<T: Copy>(place: &mut Option<T>, find: impl FnOnce() -> Result<T>) -> Result<T> {
     let value = place.map_or_else(find, Ok)?;
     Ok(*place.insert(value))

@@ -241,7 +241,7 @@ fn vertical_flux<'a>(d: &mut Diagnosis<'a>, tracer: usize) -> Sample<'a> {
     OnCells::VerticalFlux(advection, d.variables.tracers[tracer], thickness).flux(d)
 }
 
-/// Ri before smoothing for a `form` of 0, and after it for 1.
+/// The Richardson number: unsmoothed if `form` is 0, smoothed if it is 1.
 fn richardson_number<'a>(d: &mut Diagnosis<'a>, mixing: &MixingCoefficients<'a>, form: usize) -> Sample<'a> {
     match mixing.richardson {
         Some(forms) => extended(d, forms[form], forms[0], CALM),

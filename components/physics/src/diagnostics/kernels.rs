@@ -14,7 +14,7 @@ pub enum OnCells<'a> {
     Held(&'a Field<Cell>),
     /// Eastward for 0, northward for 1.
     Velocity(&'a Normals, usize),
-    /// From p.
+    /// The pressure at the top of each layer, from the mid-layer pressure.
     TopPressure(&'a Field<Cell>),
     BottomPressure(&'a Field<Cell>),
     TopHeight {
@@ -22,21 +22,21 @@ pub enum OnCells<'a> {
         specific_volume: &'a Field<Cell>,
         surface_height: &'a Flat<Cell>,
     },
-    /// −D in every layer.
+    /// The height of the sea floor, −D, in every layer.
     SeaFloor,
-    /// h*, for a step of this length.
+    /// The provisional thickness h*, for a step of this length in s.
     Provisional(f64),
-    /// Of a tracer, with the thickness that takes it to the interfaces.
+    /// A tracer's vertical flux, from the scheme, the tracer and the thickness used to interpolate it.
     VerticalFlux(VerticalAdvection<'a>, &'a Field<Cell>, &'a Field<Cell>),
-    /// From W and a tracer.
+    /// A tracer's upwind flux, from the vertical transport W and the tracer.
     UpwindFlux(&'a Field<Cell>, &'a Field<Cell>),
-    /// `inner`, but at the surface what `ends` has below it, or `alone` in a column of one layer.
+    /// `inner`, but at the surface the value of `ends` one interface down, or `alone` in a column of one layer.
     ExtendedUp {
         inner: &'a Field<Cell>,
         ends: &'a Field<Cell>,
         alone: f64,
     },
-    /// The same for the sea floor.
+    /// For the sea floor: the value of `ends` one interface up, or `alone` in a column of one layer.
     ExtendedDown {
         ends: &'a Field<Cell>,
         alone: f64,
@@ -92,7 +92,6 @@ fn report_floor(column: Column<Cell>, state: &Snapshot<'_>, what: &OnCells<'_>, 
     column.for_layers(|c| out.set(c, last.at(c)));
 }
 
-/// ĥ
 #[kernel]
 fn report_edge_thickness(e: At<Edge>, flow: &Flow<'_>, out: &mut Field<Edge>) {
     out.set(e, flow.edge_thickness(e));
@@ -122,7 +121,7 @@ fn report_mean_of_ends(e: At<Edge>, grid: &Grid, field: &Field<Vertex>, out: &mu
     out.set(e, grid.mean_of_ends(field, e));
 }
 
-/// ρ₀ g (Σh − D)
+/// The barotropic pressure anomaly ρ₀ g (Σh − D).
 #[kernel]
 fn report_anomaly(c: At<Cell>, coordinate: &Coordinate, column_thickness: &Flat<Cell>, out: &mut Flat<Cell>) {
     out.set(c, REFERENCE_DENSITY * GRAVITY * (column_thickness.at(c) - coordinate.bottom_depth.at(c)));
@@ -138,7 +137,7 @@ impl<'a> OnCells<'a> {
         values
     }
 
-    /// A quantity on interfaces, from this at the top of each layer and `bottom` on the sea floor.
+    /// A quantity on interfaces: `self` at the top of each layer and `bottom` on the sea floor.
     pub fn on_interfaces(self, diagnosis: &mut Diagnosis<'a>, bottom: Self) -> Sample<'a> {
         let (layers, Diagnosis { plan, state, .. }) = (self.evaluate(diagnosis), diagnosis);
         let (cells, floor) = (&state.flow.grid.cells, state.flow.grid.cells.scratch(plan, "floor"));
@@ -191,7 +190,7 @@ pub fn edge_thickness<'a>(
     Sample::Edges(values.into(), Walls::Undefined)
 }
 
-/// The depth-mean velocity, which the state keeps or else is that of the layers, or what is left of u without it.
+/// The barotropic velocity U (from the state if it is kept, else the depth mean of u), or the baroclinic u − U.
 pub fn velocity_mode<'a>(
     Diagnosis { plan, state, barotropic_velocity, .. }: &mut Diagnosis<'a>,
     is_barotropic: bool,

@@ -8,7 +8,7 @@ use exec_space::{Real, device};
 const HEAT_CAPACITY: f64 = 3991.86795711963;
 /// The salinity of the standard ocean.
 const STANDARD_SALINITY: f64 = 35.16504;
-/// From Θ as the first guess, these reach round-off in the ocean's range.
+/// Newton iterations from the first guess Θ: enough to reach round-off over the oceanic range.
 const NEWTON_STEPS: usize = 4;
 
 /// Potential enthalpy in J/kg. Row i holds the coefficients of xⁱ yʲ, with x² the salinity and y the
@@ -25,7 +25,7 @@ const ENTHALPY: [&[f64]; 8] = [
     &[-48.5891069025409],
 ];
 
-/// The freezing Θ of air-free water, likewise with x² = S / 100 and y = p / 10⁸ Pa.
+/// The freezing Θ of air-free water. Row i holds the coefficients of xⁱ yʲ, with x² = S / 100 and y = p / 10⁸ Pa.
 #[rustfmt::skip]
 const FREEZING: [&[f64]; 8] = [
     &[0.017947064327968738, -7.389420998107497, -2.110913185058476, 0.2295491578006229],
@@ -59,13 +59,12 @@ fn conservative_with_slope(salinity: Real, potential: Real) -> [Real; 2] {
     [enthalpy / HEAT_CAPACITY, slope / (HEAT_CAPACITY * TEMPERATURE_UNIT)]
 }
 
-/// Θ from ϑ.
 #[device]
 pub fn conservative_from_potential(salinity: Real, potential: Real) -> Real {
     conservative_with_slope(salinity, potential)[0]
 }
 
-/// ϑ from Θ, by Newton's method.
+/// Potential temperature ϑ from conservative temperature Θ, by Newton's method.
 #[device]
 pub fn potential_from_conservative(salinity: Real, conservative: Real) -> Real {
     let mut potential = conservative;
@@ -96,7 +95,7 @@ pub fn conservative_of_potential(salinity: f64, potential: f64) -> f64 {
 /// (T₀ + t) / (T₀ + ϑ) = 1 + ∫ ∂α/∂Θ dp / c_p⁰
 /// ```
 ///
-/// The integral takes Gauss's two points. Each sweep shrinks the error thirtyfold or more.
+/// The integral is by two-point Gaussian quadrature. Each iteration shrinks the error thirtyfold or more.
 pub fn conservative_of_in_situ(salinity: f64, in_situ: f64, pressure: f64) -> f64 {
     const KELVIN: f64 = 273.15;
     (0..2).fold(in_situ, |conservative, _| {
@@ -119,7 +118,7 @@ pub enum TemperatureKind {
 }
 
 impl TemperatureKind {
-    /// Θ from such a temperature in °C, with the absolute salinity in g/kg and the pressure in Pa.
+    /// Θ from a temperature of this kind in °C, with the absolute salinity in g/kg and the pressure in Pa.
     pub fn to_conservative(self, temperature: f64, salinity: f64, pressure: f64) -> f64 {
         match self {
             Self::InSitu => conservative_of_in_situ(salinity, temperature, pressure),

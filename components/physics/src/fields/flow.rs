@@ -50,7 +50,7 @@ pub struct Flow<'a> {
 
 #[device]
 impl Flow<'_> {
-    /// ĥ
+    /// ĥ, the thickness that the flux carries across the edge.
     pub fn edge_thickness(&self, e: At<Edge>) -> Real {
         self.flux_thickness.on_edge(self.grid, self.thickness, e, self.velocity.at(e))
     }
@@ -80,7 +80,6 @@ impl Flow<'_> {
         self.grid.area_share.at(face).mul_add(self.velocity.at(self.grid.edges_on_cell.at(face)).square(), energy)
     }
 
-    /// K
     pub fn kinetic_energy(&self, c: At<Cell>) -> Real {
         let mut energy = [Real::zero()];
         self.grid.edges_on_cell.fold(c, &mut energy, |[energy], face| *energy = self.add_energy(face, *energy));

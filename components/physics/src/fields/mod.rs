@@ -1,4 +1,4 @@
-//! The variables of the ocean, the flow that follows from them, and how a stage of a step moves them on.
+//! The prognostic variables, the flow derived from them, and their update in a stage of a step.
 
 mod flow;
 mod sample;
@@ -19,7 +19,7 @@ pub struct Prognostic {
     pub thickness: Field<Cell>,
     pub velocity: Field<Edge>,
     pub tracers: Vec<Field<Cell>>,
-    /// U, if [`crate::Settings::keeps_barotropic_velocity`].
+    /// The barotropic velocity U, if [`crate::Settings::keeps_barotropic_velocity`].
     pub barotropic_velocity: Option<Flat<Edge>>,
 }
 
@@ -48,7 +48,7 @@ impl Prognostic {
 }
 
 impl<'a> Variables<'a> {
-    /// As many variables, in scratch fields.
+    /// A set of variables of the same shape, in scratch fields.
     pub fn scratch(self, plan: &Plan<'a>, Grid { cells, edges, .. }: &Grid) -> Self {
         Self {
             thickness: cells.scratch(plan, "thickness"),
@@ -62,12 +62,12 @@ impl<'a> Variables<'a> {
         [self.thickness].into_iter().chain(self.tracers.iter().copied())
     }
 
-    /// The same, for a call.
+    /// The thickness and the tracers, as the list of fields that a plan's host call reads or writes.
     pub fn listed(self) -> Vec<&'a dyn AnyField> {
         self.on_cells().map(|field| field as _).collect()
     }
 
-    /// Gives each of the two sets the thickness and the tracers of the other.
+    /// Swaps the thickness and the tracers with those of `other`.
     pub fn swap_cells(self, plan: &mut Plan<'a>, other: Self) {
         self.on_cells().zip(other.on_cells()).for_each(|(own, other)| plan.swap(own, other));
     }

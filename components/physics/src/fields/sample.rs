@@ -21,17 +21,16 @@ pub enum Sample<'a> {
     Vertices(Parts<'a, Vertex>),
 }
 
-/// What a quantity on edges is where one side alone is wet.
+/// The value of an edge quantity on walls, where only one side is wet.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Walls {
     Zero,
     Undefined,
-    /// Its field reaches there.
+    /// The field's domain includes the walls, and holds computed values there.
     Included,
 }
 
 impl Walls {
-    /// That of the quantity's field.
     pub fn domain(self, grid: &Grid) -> &Domain<Edge> {
         if self == Self::Included { &grid.edges_with_walls } else { &grid.edges.domain }
     }
@@ -85,7 +84,7 @@ impl<'a, L: Copy + Sync> Parts<'a, L> {
         Ok(values)
     }
 
-    /// Where output has an element's value of `flat`.
+    /// The column of the output array that holds an element's value of `flat`.
     pub fn flat_column(&self, element: usize) -> usize {
         self.layers.map_or(0, |layers| layers.wet_layers(element).end)
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Add;
 
-/// It notes whether it is read, since a step that does not depend on it need not be planned again.
+/// A time that records whether it is read: the plan of a step that never reads it can be reused.
 #[derive(Clone, Copy)]
 pub struct Time<'a> {
     seconds: f64,

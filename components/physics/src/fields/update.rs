@@ -2,7 +2,7 @@
 
 use exec_space::{At, Field, Lanes, Output, Param, Real, device};
 
-/// With the tendency R of a variable or of all of them, and the stage's step s.
+/// How a stage of length s applies the tendency R to one variable or to all.
 #[derive(Clone, Copy)]
 pub enum Update<T> {
     /// Stores R itself.
@@ -20,7 +20,7 @@ pub enum Update<T> {
 pub type Target<'a, L> = Update<&'a Field<L>>;
 
 impl<T> Update<T> {
-    /// That of the variable which `pick` chooses.
+    /// The update of the one variable that `pick` selects.
     pub fn target<U>(self, pick: impl Fn(T) -> U) -> Update<U> {
         match self {
             Self::Tendency(rates) => Update::Tendency(pick(rates)),
@@ -79,8 +79,8 @@ impl<L> Target<'_, L> {
         advanced
     }
 
-    /// The same for a tracer φ, whose `tendency` is that of hφ. Only the change of φ is divided by
-    /// the thickness, so a tracer with no tendency keeps its bits.
+    /// Advances a tracer φ, given the `tendency` of hφ. Only the change of φ is divided by the thickness, so a tracer
+    /// with no tendency is unchanged bit for bit.
     pub fn advance_content(&self, point: At<L>, mass: &Mass<V>, tendency: Real) -> Advanced<V> {
         let (start, thickness) = (self.start(point), &mass.thickness);
         let change = (tendency - start * thickness.tendency) * mass.step_over_next;
@@ -107,8 +107,8 @@ impl<L> Target<'_, L> {
 
 #[device]
 impl<V: Lanes> Mass<V> {
-    /// From what [`Target::advance`] gave for the thickness. With the thickness after a `whole` step, a tracer goes
-    /// the same fraction of the way to its value then as the thickness does.
+    /// `thickness` is the result of [`Target::advance`]. Given the thickness after a `whole` step, a tracer advances
+    /// the same fraction of the way to its end-of-step value as the thickness does.
     pub fn new<L>(target: &Target<L>, step: Param, thickness: Advanced<V>, whole: Option<Real<V>>) -> Self {
         let inverse_blend = if let Target::Blend { .. } = target { 1.0 / thickness.blend } else { Real::zero() };
         Self { thickness, step_over_next: step / whole.unwrap_or(thickness.next), inverse_blend }

@@ -24,7 +24,7 @@ impl Turn {
 }
 
 impl<L: Copy + Sync> Angles<L> {
-    /// Of `angle(index in the mesh)`.
+    /// `angle` takes an element's index in the mesh.
     pub fn new(space: &Space, on: &Elements<L>, angle: impl Fn(usize) -> f64 + Sync) -> Result<Self> {
         Ok(Self {
             sine: on.flat(space, "sine", |index| libm::sin(angle(index)))?,

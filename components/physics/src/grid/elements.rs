@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// How one kind of element is ordered and shared between the ranks.
 pub(super) struct Distribution<'a, L> {
     pub points: &'a Points<L>,
-    /// Along a curve that keeps neighbours close.
+    /// The order along a space-filling curve, which keeps neighbours close.
     pub order: Vec<Id<L>>,
     pub rings: &'a [i32],
     pub sources: &'a [Source<L>],
@@ -63,7 +63,7 @@ impl<L: Copy + Sync + Ord> Elements<L> {
 }
 
 impl<L: Copy + Sync> Elements<L> {
-    /// The domain of whole columns: one layer, which is wet if any of theirs is.
+    /// The domain of whole columns: one layer, which is wet if any layer of the column is.
     pub fn flat_domain(&self, space: &Space, name: &'static str, halo: Option<Arc<Halo>>) -> Result<Domain<L>> {
         space.domain_with_halo(name, 1, self.order.iter().map(|&id| 0..self.is_wet(id).into()), halo)
     }
@@ -130,7 +130,7 @@ impl<L: Copy + Sync> Elements<L> {
                 *value = if field.wet_layers(element as usize).is_empty() { dry } else { mirror[element as usize] };
             }
         } else {
-            // All threads write, and so share the faults of the new pages.
+            // All threads write, to spread the page faults of the new array.
             let mut rows = Vec::from_iter((0..field.extent()).map(|_| &mut [][..]));
             values.chunks_mut(width).zip(&self.positions).for_each(|(row, &element)| rows[element as usize] = row);
             space.read_columns_into(field, &mut rows, |element, column, row| {

@@ -9,7 +9,7 @@ use std::ops::Range;
 pub struct Hull {
     /// From the first such layer to the last.
     spans: Vec<Range<u32>>,
-    /// Each element and layer within a span at which all are dry: below one cell's sea floor and above another's ice.
+    /// Each (element, layer) within a span where all its cells are dry: below one's sea floor and above another's ice.
     gaps: Vec<[usize; 2]>,
 }
 
@@ -31,7 +31,7 @@ impl Hull {
         Self { spans, gaps }
     }
 
-    /// That of whole columns.
+    /// The hull on a grid of one layer, which is wet wherever any layer is.
     pub fn flattened(&self) -> Self {
         Self { spans: self.spans.iter().map(|span| 0..u32::from(!span.is_empty())).collect(), gaps: Vec::new() }
     }

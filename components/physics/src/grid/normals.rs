@@ -24,8 +24,8 @@ impl Normals {
     }
 }
 
-/// On a sphere the normal lies along the great circle through the edge's cells. That holds near the poles too,
-/// where east at the edge, from which `angleEdge` counts, is far from east at the cell.
+/// On a sphere the normal lies along the great circle through the edge's cells. Unlike `angleEdge`, which is measured
+/// from east at the edge, this stays accurate at cells near the poles.
 fn normal(mesh: &Mesh, cell: usize, edge: Id<Edge>) -> [f64; 2] {
     let (Surface::Sphere { .. }, [Some(from), Some(to)]) = (mesh.surface, mesh.edges.cells[edge.index()]) else {
         let (sine, cosine) = libm::sincos(mesh.edges.angle[edge.index()]);

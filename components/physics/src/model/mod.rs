@@ -39,7 +39,7 @@ impl Model {
         Ok(Self { space, integrator, workspace, validator })
     }
 
-    /// Takes a field that [`crate::Declaration::is_restored`] from a restart of the `input`, if this model keeps it.
+    /// Restores a field from a restart of the `input`, if it [`crate::Declaration::is_restored`] and the model has it.
     pub fn restore(&mut self, input: &Input, name: &str, values: &Array1<f64>) -> Result<(), Error> {
         let Integrator { ocean: Ocean { grid, states, .. }, state, .. } = &mut self.integrator;
         if let Some(field) = states.get_mut(name) {
@@ -62,7 +62,7 @@ impl Model {
         })
     }
 
-    /// Takes the forcing anew from `input`, whose mesh and vertical grid must be those that the model was built from.
+    /// Reloads the forcing from `input`, whose mesh and vertical grid must be those that the model was built from.
     pub fn set_forcing(&mut self, input: &Input) -> Result<(), Error> {
         self.integrator.set_forcing(&mut self.space, input)
     }
@@ -72,13 +72,13 @@ impl Model {
         SurfaceSums::new(&self.space, &self.integrator.ocean, input)
     }
 
-    /// Adds the present state to the sums, and does not wait for that.
+    /// Adds the present state to the sums, asynchronously.
     pub fn add_surface(&mut self, sums: &mut SurfaceSums) -> Result<(), Error> {
         let Integrator { ocean, state, .. } = &self.integrator;
         Ok(self.space.batch(|space| sums.add(space, ocean, state))?)
     }
 
-    /// The means of the states that were added, of which there must be one. The sums are then empty.
+    /// The means over the states added so far (at least one). Resets the sums.
     pub fn take_surface_means(&mut self, sums: &mut SurfaceSums) -> Result<SurfaceMeans, Error> {
         let Integrator { ocean, state, .. } = &self.integrator;
         Ok(self.space.batch(|space| sums.take(space, ocean, state))?)
@@ -109,7 +109,7 @@ impl Model {
         self.inspection().predicted_speed()
     }
 
-    /// Those at the place of the broken value that has just been found, from the earliest flow that is left of the step.
+    /// The Courant numbers at the point of a blow-up that has just been found, from the earliest flow left of the step.
     /// `None` on a rank that does not own the cell. `input` is the one that the model was built from.
     pub fn courant_numbers(&self, input: &Input, at: &Violation) -> Result<Option<CourantNumbers>, Error> {
         CourantNumbers::find(&self.space, &self.integrator, input, at)

@@ -15,7 +15,7 @@ impl Model {
         Ok(Quantity::Stored(self.workspace.stored.len() - 1, 0))
     }
 
-    /// A sum of something that the model computes, which starts from the `saved` terms of an earlier one.
+    /// Starts a running sum of an observable, continuing from the `saved` terms of an earlier run.
     pub fn start_sum(&mut self, of: impl Into<Observable>, saved: &[Array2<f64>]) -> Result<RunningSum, Error> {
         let (of, scalar_sums) = (of.into(), &mut self.workspace.scalar_sums);
         let Observable::Field(quantity) = of else {
@@ -25,7 +25,7 @@ impl Model {
         self.check_quantities(&[quantity])?;
         let (Integrator { ocean, state, .. }, stored) = (&self.integrator, &mut self.workspace.stored);
         let (number, terms) = (stored.len(), RunningSum::term_count(self.space.precision()));
-        // Only the form of the sample counts, so the time does not.
+        // Only the sample's shape matters, so any time will do.
         observe(&mut self.space, ocean, state, &[quantity], 0.0, &mut |space, _, sample| {
             Stored::sum_like(space, &ocean.grid, sample, terms, saved).map(|sum| stored.push(sum))
         })?;
@@ -49,7 +49,7 @@ impl Model {
         Ok(total.mapv_into(|total| if total == FILL { FILL } else { total / samples }))
     }
 
-    /// Adds the present state, which is that of `time`, to each sum, or with its flag starts the sum afresh.
+    /// Adds the present state, at `time`, to each sum. A sum whose flag is set is reset first.
     pub fn add_to_sums(&mut self, sums: &[(RunningSum, bool)], time: f64) -> Result<(), Error> {
         let field = |sum: &RunningSum| if let Observable::Field(quantity) = sum.of { Some(quantity) } else { None };
         let (sums, scalars): (Vec<_>, Vec<_>) = sums.iter().copied().partition(|(sum, _)| field(sum).is_some());

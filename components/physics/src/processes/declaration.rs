@@ -22,7 +22,7 @@ pub struct Declaration {
     /// A stream may name a group in place of its fields.
     pub groups: &'static [&'static str],
     pub role: Role,
-    /// Whether these settings add it to the group `Restart`.
+    /// Whether the given settings add the field to the group `Restart`.
     pub is_saved: fn(&Settings) -> bool,
 }
 
@@ -58,7 +58,7 @@ pub enum Role {
     State,
     Computed(Quantity, Compute),
     ComputedByTracer(fn(usize) -> Quantity, Compute),
-    /// Omega has it, and here it holds the fill value.
+    /// A field of Omega that this model does not compute. It holds the fill value.
     Undefined,
 }
 
@@ -125,7 +125,8 @@ impl Declaration {
         }
     }
 
-    /// Whether a run that starts from a restart takes the field from that, beside the thickness, the velocity and the tracers.
+    /// Whether a restarted run reads this field from the restart, in addition to the thickness, the velocity and the
+    /// tracers.
     pub fn is_restored(&self) -> bool {
         matches!(self.role, Role::State | Role::Computed(Quantity::NormalBarotropicVelocity, _))
     }
@@ -135,7 +136,7 @@ impl Declaration {
         Self { standard_name, cf_name, ..self }
     }
 
-    /// For a field whose units in Omega are none to UDUNITS, or are wrong.
+    /// Overrides the units of a field whose units in Omega are wrong, or unknown to UDUNITS.
     pub fn cf_units(self, cf_units: &'static str) -> Self {
         Self { cf_units, ..self }
     }

@@ -14,7 +14,7 @@ pub struct Diagnosis<'a> {
     pub plan: Plan<'a>,
     pub ocean: &'a Ocean,
     pub variables: Variables<'a>,
-    /// U, for output, if the state keeps it.
+    /// The barotropic velocity U, for output, if the state keeps it.
     pub barotropic_velocity: Option<&'a Flat<Edge>>,
     pub state: Snapshot<'a>,
     pub time: Time<'a>,
@@ -56,7 +56,6 @@ impl<'a> Diagnosis<'a> {
     }
 
     column_fields! {
-        /// K
         kinetic_energy: Field,
         /// B = K + g z, or K + g η in shallow water, of the terms that are on.
         bernoulli: Field,
@@ -64,15 +63,11 @@ impl<'a> Diagnosis<'a> {
         divergence: Field,
         /// p, in the middle of the layer.
         pressure: Field,
-        /// α
         specific_volume: Field,
         /// z, in the middle of the layer.
         height: Field,
-        /// η
         surface_height: Flat,
-        /// Σh
         column_thickness: Flat,
-        /// hᵀ
         target_thickness: Field,
         /// N², at the top of each layer. It is zero at the surface.
         stratification: Field,
@@ -93,7 +88,7 @@ impl<'a> Diagnosis<'a> {
         *self.potential_vorticity_and_flux.get_or_insert_with(on_edges)
     }
 
-    /// F, if it has been asked for.
+    /// The thickness flux F = ĥu, if a term has asked for it.
     pub fn known_flux(&self) -> Option<&'a Field<Edge>> {
         self.potential_vorticity_and_flux.map(|[_, flux]| flux)
     }

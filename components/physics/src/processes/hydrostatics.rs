@@ -27,7 +27,7 @@ pub struct Snapshot<'a> {
     pub eos: Eos,
     /// Θ and S, unless the density is constant.
     pub water: Option<[&'a Field<Cell>; 2]>,
-    /// hⁿ, in a pass. W then takes the layers from that to the targets of the column's mass after the step.
+    /// hⁿ, in a pass of a two-pass stepper. W then moves the layers from hⁿ to their targets at the end of the step.
     pub start_thickness: Option<&'a Field<Cell>>,
 }
 
@@ -43,11 +43,10 @@ impl Snapshot<'_> {
 
 /// The fixed data of the columns.
 pub struct Coordinate {
-    /// D
+    /// D, in m, positive down.
     pub bottom_depth: Flat<Cell>,
-    /// p_s
     pub surface_pressure: Flat<Cell>,
-    /// h⁰
+    /// h⁰, the thickness at rest.
     reference_thickness: Field<Cell>,
     /// Σ h⁰
     reference_depth: Flat<Cell>,
@@ -101,7 +100,7 @@ type Wanted<'a, const FLAT: bool = false> = Option<&'a Field<Cell, FLAT>>;
 pub(super) struct ColumnFields<'a> {
     pub kinetic_energy: Wanted<'a>,
     pub bernoulli: Wanted<'a>,
-    /// What B holds.
+    /// Whether the Bernoulli function includes the kinetic energy.
     pub bernoulli_energy: bool,
     pub potential: Option<PressureForce>,
     pub divergence: Wanted<'a>,
@@ -142,7 +141,7 @@ pub(super) fn diagnose_columns(
     let weighs = pressures || targets || out.column_thickness.is_some();
     // `extent` holds a layer's thickness, and after a sweep the distance from the sweep's start to its middle.
     let (extent, outflow) = (column.profile(), column.profile());
-    // p and α, which N² needs of two layers.
+    // The pressure and the specific volume, which N² needs in both adjacent layers.
     let mut water = None;
     if layering {
         water = Some([column.profile(), column.profile()]);

@@ -90,7 +90,7 @@ impl Ocean {
         })
     }
 
-    /// Takes the forcing anew from an `input` with the same mesh and layers.
+    /// Reloads the forcing from an `input` with the same mesh and layers.
     pub fn set_forcing(&mut self, space: &mut Space, input: &Input) -> exec_space::Result {
         self.momentum.set_forcing(space, &self.grid, input)?;
         self.sources.set_forcing(space, &self.grid, input)?;

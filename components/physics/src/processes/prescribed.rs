@@ -21,7 +21,7 @@ const VELOCITIES: Choice<Option<PrescribedVelocity>> = Choice(&[
     ("Divergent", Some(PrescribedVelocity::Divergent)),
 ]);
 
-/// T, after which the flow has brought everything back, in s.
+/// The period T of the deformational flows, after which tracers return to their initial positions, in s.
 pub const PERIOD: f64 = 12.0 * 86400.0;
 
 /// Variables that are given, not computed.

@@ -12,28 +12,28 @@ use omega_mesh::Cell;
 pub trait Process: Sized {
     const KEYS: Keys = &[];
 
-    /// What its keys choose. They become a member of the model's [`Settings`].
+    /// The values of the process's keys. They become a member of the model's [`Settings`].
     type Settings;
 
     fn read(config: &mut Reader) -> Self::Settings;
 
-    /// Notes what its settings cannot go with, among the others and in a run with these tracers.
+    /// Reports any conflict between this process's settings and the other settings or the run's tracers.
     fn check(_settings: &Settings, _tracers: &[&str], _conflicts: &mut Conflicts) {}
 
-    /// Its forcing, its state and the fields that it gives to output.
+    /// The process's forcing, state and diagnostic fields.
     fn fields() -> Vec<Declaration> {
         Vec::new()
     }
 
-    /// How it limits the step in the state of the input, if it is explicit and damps.
+    /// The damping rate in the input's state, if the process is explicit and so limits the time step.
     fn damping(_own: &Self::Settings, _input: &Input) -> Option<Damping> {
         None
     }
 
-    /// `None` if it is switched off. Collective.
+    /// `None` if the process is switched off. Collective.
     fn new(own: &Self::Settings, setup: &mut Setup) -> Result<Option<Self>, Error>;
 
-    /// Takes the forcing anew from an `input` with the same mesh and layers. A process whose forcing a coupler can change
+    /// Reloads the forcing from an `input` with the same mesh and layers. A process whose forcing a coupler can change
     /// must implement this.
     fn set_forcing(&mut self, _space: &mut Space, _grid: &Grid, _input: &Input) -> exec_space::Result {
         Ok(())

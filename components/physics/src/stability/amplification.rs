@@ -13,9 +13,9 @@ use num_complex::Complex64;
 pub struct Mode {
     /// ω
     pub frequency: f64,
-    /// A
+    /// A, the coefficient of u in du/dt.
     pub velocity: Complex64,
-    /// B
+    /// B, the coefficient of h in dh/dt.
     pub thickness: Complex64,
 }
 
@@ -30,8 +30,8 @@ pub enum Rule {
     Iterated { theta: f64, passes: u32 },
     /// The semi-implicit step beside a coast, with f for the mode's rates and the greatest `frequency` of gravity waves.
     ///
-    /// The θ-method multiplies a wave that it does not resolve by 1 − 1/θ. The solve holds the Coriolis force fixed, but
-    /// at a coast that force has a divergence, so each pass leaves the share i √κ θ f Δt of the error before it.
+    /// The θ-method multiplies a wave that it does not resolve by 1 − 1/θ. The solve holds the Coriolis force fixed,
+    /// but at a coast that force has a divergence, so each pass multiplies the error by i √κ θ f Δt.
     Coastal { theta: f64, passes: u32, frequency: f64 },
 }
 
@@ -46,7 +46,7 @@ impl Mode {
         Self { frequency: 0.0, velocity: rate, thickness: rate }
     }
 
-    /// A bound on the magnitude of its rates.
+    /// A bound on the magnitude of the mode's eigenvalues, in 1/s.
     pub fn fastest_rate(&self) -> f64 {
         self.frequency + self.velocity.norm().max(self.thickness.norm())
     }
@@ -87,8 +87,7 @@ impl Rule {
         }
     }
 
-    /// The logarithm of the factor by which each step multiplies the mode in the long run: that of the spectral radius of
-    /// the step's matrix. It is infinite if the step overflows.
+    /// The growth per step: the logarithm of the spectral radius of the amplification matrix. Infinite on overflow.
     pub fn growth(self, mode: &Mode, time_step: f64) -> f64 {
         let [[a, c], [b, d]] =
             [[1.0, 0.0], [0.0, 1.0]].map(|unit| self.step(mode, time_step, unit.map(Complex64::from)));

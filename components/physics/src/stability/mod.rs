@@ -1,8 +1,8 @@
 //! Whether a stepper and its step are stable in an ocean, and how long a step each explicit term allows.
 //!
-//! A [`survey`] of the state finds each term's greatest rate. The [`modes`] of those rates then go through the stepper's
-//! [`amplification`]. Rates are known only within bounds, so there are two estimates of any growth: the upper one names
-//! the stable step, and the lower one is the ground for refusing a run.
+//! A [`survey`] of the state finds each term's greatest rate. The [`modes`] of those rates then go through the
+//! stepper's [`amplification`]. Rates are known only within bounds, so there are two estimates of any growth: the upper
+//! one gives the reported stable step, and the lower one decides whether to refuse a run.
 
 mod amplification;
 mod modes;
@@ -22,38 +22,38 @@ use modes::Modes;
 use omega_decomp::{Part, Ranks};
 use survey::Survey;
 
-/// A step is stable if nothing grows too much in this many.
+/// A time step counts as stable if no mode grows beyond its tolerance in this many steps.
 const STEPS: f64 = 1000.0;
 
 /// A term whose modes grow by more than its tolerance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Growth {
     pub term: Term,
-    /// Over the whole run. It may be infinite.
+    /// The growth over the whole run. It may be infinite.
     pub factor: f64,
 }
 
-/// For each term that limits it, the longest stable step in s, the shortest first.
+/// The longest stable time step in s for each limiting term, the shortest first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StepLimits(pub Vec<(Term, f64)>);
 
 impl StepLimits {
-    /// Those of [`Stability::limits`], in the state of the `input`. Collective.
+    /// [`Stability::limits`] for the state of the `input`. Collective.
     pub fn new(space: &Space, ranks: &Ranks, input: &Input, settings: &Settings) -> Self {
         let survey = Survey::new(space, ranks, input, settings);
         Stability { survey, settings: settings.clone(), steps: Steps::default() }.limits()
     }
 
-    /// Infinite if no term limits it.
+    /// Infinite if no term limits the step.
     pub fn longest_step(&self) -> f64 {
         self.0.first().map_or(f64::INFINITY, |&(_, step)| step)
     }
 }
 
-/// The length of a run.
+/// The length of a run, in steps.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Steps {
-    /// Those that led to the present state with the same settings.
+    /// The steps already taken with the same settings.
     pub earlier: u64,
     pub coming: u64,
 }
@@ -67,11 +67,11 @@ pub struct Stability {
 }
 
 impl Stability {
-    /// In the state of the `input`. It computes on the host's threads. Collective.
+    /// Analyses the state of the `input`, on the host's threads. Collective.
     pub fn new(space: &Space, part: &Part, input: &Input, settings: &Settings, steps: Steps) -> Self {
         let mut this =
             Self { survey: Survey::new(space, &part.ranks, input, settings), settings: settings.clone(), steps };
-        // The true frequency of the fastest wave takes many sweeps, which a run with a stable step is spared.
+        // The true frequency of the fastest wave takes a power iteration, so skip it if the bound shows stability.
         if settings.has_gravity_waves() && this.growth(Estimate::Upper).is_some() {
             this.survey.find_attained_frequency(part, input, settings);
         }
@@ -122,7 +122,7 @@ impl Stability {
         Self { steps: Steps::default(), ..self.clone() }.limits_of_the_run()
     }
 
-    /// The same for the time that the run spans, if that takes more steps.
+    /// The steps at which each term stays within its tolerance for the whole run, and for at least a thousand steps.
     pub fn limits_of_the_run(&self) -> StepLimits {
         let limit = |term: Term| {
             let modes = self.modes(term, Estimate::Upper);
@@ -141,8 +141,8 @@ fn growth(modes: &[(Rule, Mode)], step: f64) -> f64 {
     modes.iter().map(|(rule, mode)| rule.growth(mode, step)).fold(f64::NEG_INFINITY, f64::max)
 }
 
-/// The longest step up to which all are stable, for modes of this `period`. Stability can return at longer steps, so the
-/// search goes up from a short one before it bisects.
+/// The longest step below which every step is stable, for modes of this `period`. Stability can return at longer steps,
+/// so the search goes up from a short one before it bisects.
 fn longest(period: f64, is_stable: impl Fn(f64) -> bool) -> f64 {
     const RATIO: f64 = 1.25;
     if period.is_infinite() {

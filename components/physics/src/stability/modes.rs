@@ -8,13 +8,13 @@ use crate::{BarotropicStepper, FluxThickness, ImplicitStep, Order, Settings, Ste
 use num_complex::Complex64;
 use std::f64::consts::PI;
 
-/// The share of a wave's limit that is named. At the limit itself, the least change of depth would make it grow.
+/// The safety factor on the time step limit of waves: at the limit itself, any change of depth would be unstable.
 const WAVE_MARGIN: f64 = 0.96;
 /// On hexagons, centred advection is 0.88 times as fast as the bound on its rate.
 const CENTRED_SHARE: f64 = 0.85;
-/// A bound by Gershgorin's theorem is at most twice the greatest diagonal entry, below which no spectrum ends.
+/// The spectral radius is at least the largest diagonal entry, which is at least half of Gershgorin's bound.
 const DIAGONAL_SHARE: f64 = 0.5;
-/// The wavenumbers that are tried.
+/// The number of wavenumbers sampled.
 const SAMPLES: u32 = 16;
 
 /// From long waves to the shortest, the phase between neighbouring cells.
@@ -22,12 +22,12 @@ fn phases() -> impl Iterator<Item = f64> + Clone {
     (1..=SAMPLES).map(|sample| PI * f64::from(sample) / f64::from(SAMPLES))
 }
 
-/// The rate of change of a mode of this `phase` under first-order upwind advection, at one cell in each second.
+/// The eigenvalue of first-order upwind advection for a mode of this `phase`, at a speed of one cell per second.
 fn upwind(phase: f64) -> Complex64 {
     Complex64::cis(-phase) - 1.0
 }
 
-/// The same under the fluxes of an `order`.
+/// The eigenvalue of unlimited advection of this `order`, at a speed of one cell per second.
 fn unlimited(order: Order, upwind_weight: f64, phase: f64) -> Complex64 {
     let fourth_order = (8.0 * phase.sin() - (2.0 * phase).sin()) / 6.0;
     -match order {
@@ -100,13 +100,13 @@ impl Modes<'_> {
         }
     }
 
-    /// The rate at which a current of this squared wavenumber decays, if ν₄ has the `share`.
+    /// The frictional decay rate at the squared wavenumber `k2`, with ν₄ scaled by `share`.
     fn friction(&self, share: f64, k2: f64) -> f64 {
         let terms = &self.settings.momentum.friction;
         if self.settings.computes_velocity() { (terms.harmonic + share * terms.biharmonic * k2) * k2 } else { 0.0 }
     }
 
-    /// The same for a tracer.
+    /// The diffusive decay rate of a tracer at the squared wavenumber `k2`.
     fn diffusion(&self, k2: f64) -> f64 {
         let terms = &self.settings.tracers;
         if self.survey.has_tracers { (terms.diffusivity + terms.hyperdiffusivity * k2) * k2 } else { 0.0 }
@@ -114,7 +114,8 @@ impl Modes<'_> {
 
     /// Gravity waves where they are fastest and where the cells are smallest.
     fn waves(&self) -> Found {
-        // Forward-Backward amplifies those that run against a current. They cross the whole ocean, so its mean counts.
+        // Forward-Backward amplifies waves that run against a current. They cross the whole ocean, so use the mean
+        // flow.
         let is_forward = self.settings.stepper == Stepper::ForwardBackward;
         let drift = if is_forward { self.discounted(self.survey.mean_flow, CENTRED_SHARE) } else { 0.0 };
         let [fastest, finest] = [Extreme::Wave, Extreme::CellWavenumber].map(|extreme| self.survey.peak(extreme));
@@ -155,7 +156,7 @@ impl Modes<'_> {
             BarotropicStepper::Subcycled { .. } => vec![(of_layers, mode(f))],
             BarotropicStepper::Implicit(step) => {
                 let of_mean_flow = (Rule::Iterated { theta: step.theta, passes: 2 * passes }, mode(f));
-                // The solve between the sweeps couples them to gravity waves, which caps the turn in a step.
+                // The solve between the Coriolis iterations couples them to gravity waves, which limits f Δt.
                 let cap = (Rule::ForwardBackward, Mode::scalar((-2.0 * rate / step.greatest_turn()).into()));
                 [of_mean_flow, cap].into_iter().chain(survey.is_layered.then_some((of_layers, mode(f)))).collect()
             }

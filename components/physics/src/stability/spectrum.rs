@@ -5,7 +5,7 @@ use exec_space::Tally;
 use omega_decomp::{HostHalo, Part};
 
 const ITERATIONS: usize = 60;
-/// On a uniform mesh, whose spectrum has no gap, the [`ITERATIONS`] miss the frequency by up to this factor.
+/// A safety factor: on a uniform mesh, with no spectral gap, the [`ITERATIONS`] underestimate by up to this much.
 const SHORTFALL: f64 = 1.01;
 
 /// The greatest frequency ω of ∂²η/∂t² = ∇·(c²∇η), in 1/s, from the speeds c of the owned cells. It is

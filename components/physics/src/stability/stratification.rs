@@ -3,7 +3,7 @@
 use crate::{Eos, GRAVITY, Input, REFERENCE_DENSITY, SALINITY, TEMPERATURE};
 use ndarray::Array2;
 
-/// The depths at which columns are compared.
+/// The number of depths at which columns are compared.
 pub const LEVELS: usize = 24;
 
 /// The least and the greatest buoyancy at each of the [`LEVELS`], in m/s².
@@ -43,7 +43,7 @@ pub struct Stratification<'a> {
 }
 
 impl<'a> Stratification<'a> {
-    /// In m and °C.
+    /// The bin widths of the table of slopes: depth in m and temperature in °C.
     const BINS: [f64; 2] = [500.0, 1.0];
     const COLDEST: f64 = -3.0;
     /// The temperature about which the buoyancy at the surface is linearised, to compare water of any depth.
@@ -69,9 +69,9 @@ impl<'a> Stratification<'a> {
         self.slopes[[row.min(self.slopes.nrows() - 1), column.min(self.slopes.ncols() - 1)]]
     }
 
-    /// That of the first baroclinic mode, in m/s. With the reduced gravity g′ of an interface at the depth z, the squared
-    /// speeds are the eigenvalues of g′ⱼ zᵢ (H − zⱼ)/H, for zᵢ ≤ zⱼ. The trace of its square is Σ c⁴, whose fourth root
-    /// is the speed itself for two layers, and 2% above it for a uniform N.
+    /// The speed of the first baroclinic mode, in m/s. With the reduced gravity g′ of an interface at the depth z, the
+    /// squared speeds are the eigenvalues of g′ⱼ zᵢ (H − zⱼ)/H, for zᵢ ≤ zⱼ. The trace of its square is Σ c⁴, whose
+    /// fourth root is the speed itself for two layers, and 2% above it for a uniform N.
     pub fn internal_wave_speed(&self, cell: usize) -> f64 {
         let (temperature, salinity) = (self.temperature.row(cell), self.salinity.row(cell));
         let (wet, thickness) = (self.input.vertical.wet[cell].clone(), self.input.state.thickness.row(cell));

@@ -12,33 +12,32 @@ use omega_mesh::{EARTH_RADIUS, Edge, Id, Surface};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::PI;
 
-/// The cells of one task on the host's threads.
+/// The number of cells in one task on the host's threads.
 const TASK: usize = 1024;
 
-/// A quantity whose greatest value is sought. It is in 1/s, unless another unit is given.
+/// A quantity whose maximum is sought, in 1/s unless noted. "With x" means that x is recorded at the same place.
 #[derive(Clone, Copy)]
 pub enum Extreme {
-    /// The frequency of gravity waves, with k² beside it. They are internal if the step is split.
+    /// The frequency of gravity waves (internal ones if the step is split), with k².
     Wave,
-    /// The frequency of surface gravity waves, with k² beside it.
+    /// The frequency of surface gravity waves, with k².
     SurfaceWave,
-    /// k² of the Laplacian on cells, in 1/m², with the frequency of gravity waves beside it.
+    /// The squared wavenumber k² of the Laplacian on cells, in 1/m², with the frequency of gravity waves.
     CellWavenumber,
     /// The rate at which friction damps the smallest eddy.
     Eddy,
-    /// |f|
     Coriolis,
     /// |f| beside a coast or a bottom step, if there are gravity waves.
     CoastalCoriolis,
     /// |f| plus the rate of horizontal advection.
     Turning,
-    /// The Courant number of one second where the flow is mainly horizontal, with k² beside it.
+    /// The advective rate (Courant number over Δt) where the flow is mainly horizontal, with k².
     HorizontalFlow,
-    /// The same where it is mainly vertical.
+    /// The advective rate (Courant number over Δt) where the flow is mainly vertical.
     VerticalFlow,
-    /// The rate at which a pattern of the thickness grows where the flow ends.
+    /// The growth rate of thickness perturbations where the flow converges.
     Convergence,
-    /// The Courant number of one metre of an exchange flow, in 1/m.
+    /// The advective rate of a density-driven exchange flow per unit of its speed, in 1/m.
     Exchange,
 }
 
@@ -51,7 +50,7 @@ pub struct Peak {
     pub beside: f64,
 }
 
-/// What some columns give. Any order of merging gives the same.
+/// The extremes over some columns. Merging them does not depend on the order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Findings {
     peaks: [Peak; EXTREMES],
@@ -89,12 +88,12 @@ pub struct Survey {
     is_doubly_periodic: bool,
     pub has_tracers: bool,
     pub is_layered: bool,
-    /// The share of the bound on the frequency of gravity waves that one of them is known to have.
+    /// The true frequency of the fastest gravity wave, as a fraction of its bound.
     pub attained_share: f64,
 }
 
 impl Survey {
-    /// It computes on the host's threads. Collective.
+    /// Runs on the host's threads. Collective.
     pub fn new(
         space: &Space,
         ranks: &Ranks,
@@ -168,21 +167,21 @@ impl Survey {
         *self.dampings.iter().find(|damping| damping.name == name).expect("the terms are those of the survey")
     }
 
-    /// That of the widest current, in 1/m². Only on a plane without walls can all the water move as one.
+    /// k² of the widest current, in 1/m². It is zero only on a plane without walls, where a uniform flow is possible.
     pub fn least_squared_wavenumber(&self) -> f64 {
         if self.is_doubly_periodic { 0.0 } else { (PI / self.length).powi(2) }
     }
 
-    /// The Courant number of one second in the exchange flow that the differences of density can drive.
+    /// The advective rate, in 1/s, of the exchange flow that the horizontal differences of density can drive.
     pub fn density_currents(&self) -> f64 {
         exchange_speed(&self.findings.buoyancy, self.deepest) * self.rate(Extreme::Exchange)
     }
 }
 
-/// What passes through the sides of one layer of a column, in each second.
+/// The flow through the sides of one layer of a column.
 #[derive(Clone, Copy, Default)]
 struct Sides {
-    /// Σ l |u| / 2A, which bounds the frequency of centred advection and is the Courant number of the upwind flux.
+    /// Σ l |u| / 2A, in 1/s. It bounds the frequency of centred advection, and is the upwind Courant number over Δt.
     rate: f64,
     /// ∇·(ĥu)
     outflow: f64,
@@ -252,7 +251,7 @@ impl Column<'_> {
         })
     }
 
-    /// Its greatest value over the cells bounds the squared wavenumber of the discrete Laplacian, which is a sum over
+    /// The maximum of this over the cells bounds the squared wavenumber of the discrete Laplacian, which is a sum over
     /// the triangles around the vertices. The bound holds on any mesh, and is exact on regular hexagons.
     fn squared_wavenumber(&self) -> f64 {
         let (edges, area) = (&self.input.mesh.edges, self.input.mesh.cells.area[self.cell]);
@@ -306,7 +305,7 @@ impl Column<'_> {
     }
 }
 
-/// That of the gravity waves that the stepper must resolve, in m/s.
+/// The speed of the fastest gravity wave that the stepper must resolve, in m/s.
 fn wave_speed(input: &Input, settings: &Settings, stratification: Option<&Stratification>, cell: usize) -> f64 {
     match settings.splits() {
         _ if !settings.has_gravity_waves() => 0.0,
@@ -325,12 +324,12 @@ fn conductance(Input { mesh, vertical, .. }: &Input, edge: Id<Edge>) -> f64 {
 fn stiffness(input: &Input, vertex: usize) -> f64 {
     let [Some(a), Some(b), Some(c)] = &input.mesh.vertices.edges[vertex] else { return 2.0 };
     let [a, b, c] = [a, b, c].map(|edge| conductance(input, *edge));
-    // The two that are not zero add up to 3, and this is their product.
+    // The two nonzero eigenvalues add up to 3, and this is their product.
     let product = 2.0 * (a * b + b * c + c * a) * (a + b + c) / ((a + b) * (b + c) * (c + a));
     if product > 0.0 { 1.5 + (2.25 - product).max(0.0).sqrt() } else { 2.0 }
 }
 
-/// The top layer is the lightest, so this is no less than the column's height.
+/// An upper bound on the column's height in m, from the specific volume of the top layer, which is the lightest.
 fn height(input @ Input { vertical, state, .. }: &Input, settings: &Settings, cell: usize) -> f64 {
     let wet = vertical.wet[cell].clone();
     let [temperature, salinity] =

@@ -1,6 +1,5 @@
 //! The terms that can limit the step.
 
-/// What can limit the step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Term {
     #[display("surface gravity waves")]
@@ -26,7 +25,7 @@ pub enum Term {
     Friction,
     #[display("lateral diffusion")]
     Diffusion,
-    /// That of the process with this name.
+    /// The explicit damping of the process with this name.
     Damping(&'static str),
 }
 
@@ -44,8 +43,8 @@ impl Term {
         Self::Diffusion,
     ];
 
-    /// The factor by which its modes may grow. Inertial currents are among the strongest in the ocean, whereas the
-    /// other modes that grow are near the scale of the grid, and start weak.
+    /// The factor by which the term's modes may grow. Inertial currents are among the strongest in the ocean, whereas
+    /// the other modes that grow are near the scale of the grid, and start weak.
     pub fn tolerance(self) -> f64 {
         if self == Self::Coriolis { 2.0 } else { 10.0 }
     }

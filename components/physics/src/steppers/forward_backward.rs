@@ -11,7 +11,7 @@ impl TimeStepper for ForwardBackward {
         let Step { ocean, time, state, early: next, .. } = *step;
         let (time_step, update) = (ocean.settings.time_step, Update::Euler { start: state, next });
         step.prescribe_velocity(time);
-        // The sources of momentum are those of the end of the step. W stays that of the old velocity.
+        // The momentum sources are evaluated at the end of the step, and W from the old velocity.
         let tendencies =
             ocean.tendencies(&mut step.plan, state, time + time_step, time_step, ocean.settings.computes_velocity());
         if let Some(momentum) = tendencies.momentum {

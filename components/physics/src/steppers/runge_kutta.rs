@@ -18,13 +18,13 @@ pub struct Classical;
 
 /// The times of a stage, in units of Δt.
 struct Times {
-    /// That of the state at which it evaluates the tendencies.
+    /// The time of the state at which the tendencies are evaluated.
     elapsed: f64,
-    /// How far it advances.
+    /// The length of the stage.
     step: f64,
     /// τ, the interval in which the layers are to reach their targets.
     projection: f64,
-    /// Its part in the fluxes of the whole step.
+    /// The stage's weight in the fluxes of the whole step.
     weight: f64,
 }
 

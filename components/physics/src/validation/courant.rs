@@ -6,7 +6,7 @@ use exec_space::{Field, Space};
 use omega_mesh::Id;
 use serde::{Deserialize, Serialize};
 
-/// At one point, with d the distance to a neighbouring cell.
+/// The Courant numbers at one point, with d the distance to a neighbouring cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CourantNumbers {
     /// The greatest |u| Δt/d.
@@ -33,7 +33,7 @@ impl CourantNumbers {
         let Some(cell) = at.owned_cell(mesh) else { return Ok(None) };
         let (element, wet, layer) = (ocean.grid.cells.element(Id::new(cell)), vertical.wet[cell].clone(), at.layer - 1);
 
-        // The middle of the step may be broken too.
+        // The mid-step thickness may have blown up too: then use the reference thickness.
         let (mut thickness, reference) =
             (column(space, early.thickness, element)?, vertical.reference_thickness.row(cell));
         if ocean.settings.prescribed.thickness
@@ -67,7 +67,7 @@ impl CourantNumbers {
     }
 }
 
-/// With zero at dry points.
+/// One element's values in all layers, with zero at dry points.
 fn column<L, const FLAT: bool>(space: &Space, field: &Field<L, FLAT>, element: usize) -> exec_space::Result<Vec<f64>> {
     let mut values = Vec::new();
     space.read_columns(field, element..element + 1, |_, column| values = column.into())?;

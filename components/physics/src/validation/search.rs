@@ -46,7 +46,7 @@ fn report_derived(c: At<Cell>, grid: &Grid, what: &Derived<'_>, out: &mut Field<
 /// How bad a value is. The second number decides between equal first ones.
 type Badness = [f64; 2];
 
-/// Keeps the worst of the points that it is shown. Of equally bad ones, that is the first in the files.
+/// Keeps the worst of the points visited. Ties go to the first in file order.
 struct Search<'a> {
     validator: &'a Validator,
     ranks: &'a Ranks,
@@ -94,7 +94,7 @@ impl Search<'_> {
 }
 
 impl Derived<'_> {
-    /// Computes it in a scratch field, and shows that to `read`.
+    /// Computes the field in scratch memory, and passes it to `read`.
     fn show(
         &self,
         space: &mut Space,
@@ -121,7 +121,7 @@ impl Inspection<'_> {
         Ok(values)
     }
 
-    /// For a step that has failed although every value is sound.
+    /// The point of fastest flow, reported for a step that has failed although every value is sound.
     pub(super) fn fastest(&mut self) -> Result<Violation, Error> {
         let ocean = &self.integrator.ocean;
         let mut search = Search { validator: self.validator, ranks: &ocean.ranks, broken: true, worst: None };

@@ -8,7 +8,7 @@ use omega_mesh::{Cell, Edge, Mesh, Vertex};
 use omega_physics::Interpolation;
 use omega_physics::grid::Grid;
 
-/// Of a scalar φ on cells and a vector's normal components F on edges.
+/// The discrete operators applied to a scalar φ on cells and a vector's normal components F on edges.
 pub struct Operators {
     pub divergence: Array2<f64>,
     pub curl: Array2<f64>,

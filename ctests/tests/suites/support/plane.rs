@@ -96,7 +96,7 @@ pub fn norms(found: &Array2<f64>, exact: &Array2<f64>) -> Norms {
     Norms::new(&MESH, found, exact)
 }
 
-/// Of ∇δ + ẑ×∇ζ from the analytic δ and ζ, against ∇²U·n̂.
+/// The error norms of ∇δ + ẑ×∇ζ from the analytic δ and ζ, against ∇²U·n̂.
 pub const LAPLACIAN_NORMS: [f64; 2] = [1.13090174766e-3, 1.34324628764e-3];
 
 /// ∇²U·n̂
@@ -104,9 +104,9 @@ pub fn laplacian() -> Array2<f64> {
     -WAVENUMBER_SQUARED * normal(Place::velocity)
 }
 
-/// Of the divergence of U·n̂, against ∇·U.
+/// The error norms of the divergence of U·n̂, against ∇·U.
 pub const DIVERGENCE_NORMS: [f64; 2] = [1.24886886594e-3, 1.24886886591e-3];
-/// Of the gradient of σ, against [`gradient`].
+/// The error norms of the gradient of σ, against [`gradient`].
 pub const GRADIENT_NORMS: [f64; 2] = [1.25026071879e-3, 1.34354611117e-3];
 
 /// ∇σ·n̂

@@ -60,7 +60,7 @@ enum Damage {
     /// It adds one, or with `None` takes one away.
     Axis(Index, Index, Option<Index>),
     Resize(Index, usize),
-    /// Of a variable or of the file. `None` removes it.
+    /// Sets an attribute of a variable or of the file. A value of `None` removes it.
     Attribute(Option<Index>, &'static str, Option<AttributeValue>),
 }
 

@@ -16,7 +16,7 @@ pub struct BernoulliGradient;
 
 impl Process for BernoulliGradient {
     const KEYS: Keys = KEYS;
-    /// Whether K takes part. The potential comes with the pressure force.
+    /// Whether the kinetic energy is included. The potential is included whenever the pressure force is on.
     type Settings = bool;
 
     fn read(config: &mut Reader) -> bool {

@@ -46,7 +46,7 @@ impl Process for LateralFriction {
 }
 
 impl MomentumTerm for LateralFriction {
-    /// χ and ψ, or without ν₄ δ and ζ.
+    /// The stresses χ and ψ, or δ and ζ if there is no biharmonic term.
     type Inputs<'a> = (&'a Field<Cell>, &'a Field<Vertex>);
 
     fn inputs<'a>(&'a self, diagnosis: &mut Diagnosis<'a>) -> Self::Inputs<'a> {
@@ -77,7 +77,7 @@ pub struct Viscosity {
 }
 
 impl Viscosity {
-    /// With these, χ and ψ are δ₂ and ζ₂.
+    /// The coefficients that make χ = δ₂ and ψ = ζ₂.
     pub const LAPLACIAN: Self = Self { harmonic: 0.0, biharmonic: -1.0, divergence_factor: 1.0 };
 
     /// The rate at which a current without divergence decays, if `k2` is its squared wavenumber.
@@ -86,13 +86,13 @@ impl Viscosity {
     }
 }
 
-/// Where the shorter forms hold.
+/// The points away from walls, where δ₂ = ∇²δ and ζ₂ = ∇²ζ need no velocity Laplacian.
 pub struct OpenWater {
-    /// The points whose edges are all wet, and none floored.
+    /// The points whose edges are all wet, and all at least ¼ as long as their cells are apart.
     cells: Domain<Cell>,
     /// The points whose edges are all wet.
     vertices: Domain<Vertex>,
-    /// At the other ends of those edges.
+    /// Each vertex's neighbours, at the other ends of its edges.
     vertices_on_vertex: Links<Vertex, Vertex>,
     /// d / (A max(l, ¼ d))
     conductance: Weights<Vertex>,
@@ -139,22 +139,20 @@ impl OpenWater {
 #[derive(Clone, Copy)]
 pub struct Derivatives<'a> {
     pub grid: &'a Grid,
-    /// δ
     pub divergence: &'a Field<Cell>,
-    /// ζ
     pub vorticity: &'a Field<Vertex>,
 }
 
 #[device]
 impl Derivatives<'_> {
-    /// L, which is zero on walls.
+    /// L = ∇²u, which is zero on walls.
     fn laplacian(&self, e: At<Edge>) -> Real {
         let grid = self.grid;
         let rotational = grid.difference_along(self.vorticity, e) * grid.inverse_floored_length.at(e);
         grid.edges.domain.contains(e).select(grid.grad(self.divergence, e) - rotational, 0.0)
     }
 
-    /// δ₂
+    /// δ₂ = ∇·∇²u
     fn laplacian_divergence(&self, open: &OpenWater, c: At<Cell>) -> Real {
         let (grid, own) = (self.grid, self.divergence.at(c));
         let inside = grid.cells_on_cell.sum(c, &grid.conductance, |n| self.divergence.at(n) - own);
@@ -162,7 +160,7 @@ impl Derivatives<'_> {
         (c.is_wet() & !open.cells.contains(c)).then_or(beside_wall, inside)
     }
 
-    /// ζ₂
+    /// ζ₂ = ẑ·∇×∇²u
     fn laplacian_vorticity(&self, open: &OpenWater, v: At<Vertex>) -> Real {
         let (grid, own) = (self.grid, self.vorticity.at(v));
         let inside = open.vertices_on_vertex.sum(v, &open.conductance, |n| self.vorticity.at(n) - own);
@@ -200,14 +198,14 @@ impl<'a> Derivatives<'a> {
         Self { grid: &diagnosis.ocean.grid, divergence: diagnosis.divergence(), vorticity: diagnosis.vorticity() }
     }
 
-    /// χ
+    /// χ = ν₂δ − ν₄γδ₂
     pub fn divergent_stress(self, plan: &mut Plan<'a>, open: &'a OpenWater, viscosity: Viscosity) -> &'a Field<Cell> {
         let stress = self.grid.cells.scratch(plan, "divergent_stress");
         plan.parallel_for(&self.grid.cells, divergent_stress(self, open, viscosity, stress));
         stress
     }
 
-    /// ψ
+    /// ψ = ν₂ζ − ν₄ζ₂
     pub fn rotational_stress(
         self,
         plan: &mut Plan<'a>,
@@ -219,7 +217,6 @@ impl<'a> Derivatives<'a> {
         stress
     }
 
-    /// L
     pub fn velocity_laplacian(self, plan: &mut Plan<'a>) -> &'a Field<Edge> {
         let laplacian = self.grid.edges.scratch(plan, "laplacian");
         plan.parallel_for(&self.grid.edges, report_laplacian(self, laplacian));

@@ -29,7 +29,7 @@ pub struct Manufactured {
     pub amplitude: f64,
 }
 
-/// That wave in an ocean of a given depth.
+/// The manufactured wave in an ocean of a given depth.
 #[derive(Clone, Copy)]
 pub struct Wave {
     /// η₀
@@ -46,7 +46,7 @@ impl Wave {
     /// Collective.
     pub fn new(shape: Manufactured, Setup { input, ranks, .. }: &Setup) -> Self {
         let (cells, [kx, ky]) = (&input.mesh.cells.points, [TAU / shape.wavelength_x, TAU / shape.wavelength_y]);
-        // The depth is meant to be uniform. That of a dry cell is arbitrary.
+        // The depth is assumed uniform. Take it from a wet cell, since a dry cell's is arbitrary.
         let first_wet = input.vertical.wet[..cells.owned].iter().position(|wet| !wet.is_empty());
         let firsts = ranks.share(first_wet.map(|cell| (cells.global[cell], input.vertical.bottom_depth[cell])));
         let depth = firsts.into_iter().flatten().min_by_key(|first| first.0).map_or(0.0, |first| first.1);

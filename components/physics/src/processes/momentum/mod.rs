@@ -16,7 +16,7 @@ pub trait MomentumTerm: Process + Sync {
 
     fn inputs<'a>(&'a self, diagnosis: &mut Diagnosis<'a>) -> Self::Inputs<'a>;
 
-    /// Its part of ∂u/∂t, in m/s².
+    /// The term's contribution to ∂u/∂t, in m/s².
     fn at<V: Lanes, B: Backend<Value = V>>(&self, inputs: &Self::Inputs<'_>, flow: &Flow, e: At<B, Edge>) -> Real<V>;
 }
 
@@ -96,7 +96,7 @@ fn advance_velocity(column: Column<Edge>, momentum: &Momentum<'_>, target: &Targ
 }
 
 impl<'a> Momentum<'a> {
-    /// Evaluates the tendency and moves the target on by `step` seconds of it, in one sweep.
+    /// Evaluates the tendency and advances the target by `step` seconds, in one sweep.
     pub fn advance(self, plan: &mut Plan<'a>, target: Target<'a, Edge>, step: f64) {
         plan.for_columns(&self.flow.grid.edges, advance_velocity(plan.keep(self), plan.keep(target), Param(step)));
     }

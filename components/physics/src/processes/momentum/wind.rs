@@ -48,9 +48,9 @@ impl Interpolation {
     }
 }
 
-/// A coupler may change the stress at every step, so the space interpolates it.
+/// The stress is interpolated to edges in a kernel, since a coupler may change it at every step.
 pub struct WindStress {
-    /// With one layer.
+    /// The edges, as a domain of one layer.
     edges: Domain<Edge>,
     stencil: Stencil,
     /// The eastward and the northward stress, in the order of the mesh.

@@ -1,8 +1,8 @@
 //! Flux-corrected transport in three dimensions (Zalesak 1979).
 //!
-//! A stepper adds up what its stages send through each face. The tracers then take the upwind flux of that water from
-//! the start of the step, and as much of the rest, diffusion included, as keeps each point within the range that it and
-//! its neighbours had. That holds while no point takes in more water in a step than it ends with.
+//! A stepper sums its stages' fluxes through each face. The tracers then take the upwind flux of their initial values,
+//! and as much of the antidiffusive flux, diffusion included, as keeps each point within the initial range of itself
+//! and its neighbours. That holds while no point takes in more water in a step than it ends with.
 
 use super::correction::StepTransport;
 use super::horizontal::edge_flux;
@@ -19,7 +19,7 @@ use omega_mesh::{Cell, Edge};
 pub struct IntegratedFlux<'a> {
     /// Along the normal, for each metre of the edge.
     pub(super) horizontal: &'a Field<Edge>,
-    /// Upward through the top of each layer. At the surface that is what the sources take out.
+    /// Upward through the top of each layer. At the surface it is minus the input from the sources.
     pub(super) vertical: &'a Field<Cell>,
 }
 
@@ -37,12 +37,12 @@ pub struct FluxSums<'a> {
     is_empty: bool,
 }
 
-/// One stage's part in the sums.
+/// One stage's contribution to the flux sums.
 #[derive(Clone, Copy)]
 struct Share {
     /// In s.
     weight: Param,
-    /// Whether no earlier stage has one.
+    /// Whether this is the first contribution, which overwrites the sums.
     is_first: bool,
 }
 
@@ -53,7 +53,7 @@ impl Share {
     }
 }
 
-/// The sums of the tracers and then, if it is their turn, of the water.
+/// The flux sums of a batch of tracers, followed in the first batch by the thickness flux sum.
 type Sums<'a, L> = &'a [&'a Output<Field<L>>];
 
 #[kernel]
@@ -104,7 +104,7 @@ impl<'a> FluxSums<'a> {
         Self { water, tracers: plan.keep_all(state.tracers.iter().map(flux)), is_empty: true }
     }
 
-    /// Adds `weight` seconds of the fluxes of the tracers from the `first` on, and with the very first of the water's.
+    /// Adds `weight` seconds of the fluxes of the tracers from `first` on. The first batch adds the thickness flux too.
     pub(super) fn add(
         &self,
         plan: &mut Plan<'a>,

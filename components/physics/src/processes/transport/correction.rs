@@ -1,4 +1,4 @@
-//! The end of a step of [`super::bounded`] tracers: the upwind flux, and the part of the rest that is allowed.
+//! The end of a step of [`super::bounded`] tracers: the upwind flux plus the limited antidiffusive flux.
 
 use super::BATCH;
 use super::bounded::IntegratedFlux;
@@ -8,7 +8,7 @@ use crate::processes::Ocean;
 use exec_space::{At, Field, Lanes, Mask, Output, Plan, Real, device, kernel};
 use omega_mesh::Cell;
 
-/// The step's flow of water, once it has ended.
+/// The thickness fluxes integrated over a completed step.
 #[derive(Clone, Copy)]
 pub struct StepTransport<'a> {
     grid: &'a Grid,
@@ -17,7 +17,7 @@ pub struct StepTransport<'a> {
     thickness: &'a Field<Cell>,
     /// Whether the tracers are advected horizontally, and vertically.
     carries: [bool; 2],
-    /// Likewise, the thickness.
+    /// Whether the thickness is advected horizontally, and vertically.
     fills: [bool; 2],
 }
 
@@ -26,11 +26,11 @@ pub struct StepTransport<'a> {
 struct Entry<V: Lanes> {
     /// Whether there is water beyond the face.
     open: Mask<V>,
-    /// φⁿ there.
+    /// φⁿ beyond the face.
     beyond: Real<V>,
     /// The change of content that the upwind flux makes, less φⁿ times the change of thickness.
     upwind: Real<V>,
-    /// The rest of the flux.
+    /// The antidiffusive flux: the whole flux less the upwind flux.
     excess: Real<V>,
 }
 
@@ -43,7 +43,7 @@ impl StepTransport<'_> {
             entry.upwind = water.max(0.0) * (beyond - own);
             entry.excess = content - water * water.gt(0.0).select(beyond, own);
         }
-        // If the water moves only one of the two, the content is still conserved.
+        // Conserve the content even if only one of the tracer and the thickness is advected.
         match (self.carries[direction], self.fills[direction]) {
             (true, false) => entry.upwind = water.mul_add(own, entry.upwind),
             (false, true) => entry.upwind = -water * own,
@@ -52,7 +52,7 @@ impl StepTransport<'_> {
         entry
     }
 
-    /// Shows `visit` what enters through each face, with the point beyond it.
+    /// Calls `visit` with the inflow through each face, and the point beyond that face.
     fn fold<const N: usize>(
         &self,
         c: At<Cell>,
@@ -80,7 +80,7 @@ impl StepTransport<'_> {
         through((c.below(), c.below()), 1.0);
     }
 
-    /// The water that a point has taken in, over what it holds. Above 1, tracers can leave their bounds.
+    /// A point's inflow during the step, over its final thickness. Above 1, tracers can leave their bounds.
     pub fn courant_number(&self, c: At<Cell>) -> Real {
         let (StepTransport { grid, water, carries, .. }, mut inflow) = (*self, [Real::zero()]);
         if carries[0] {
@@ -103,14 +103,14 @@ fn surface_gain(c: At<Cell>, content: &IntegratedFlux) -> Real {
     c.is_top().select(-content.vertical.at(c), 0.0)
 }
 
-/// One tracer while its step is ended.
+/// One tracer's fields in the limiter.
 #[derive(Clone, Copy)]
 struct Limited<'a> {
     content: IntegratedFlux<'a>,
     /// φⁿ and φⁿ⁺¹
     start: &'a Field<Cell>,
     end: &'a Field<Cell>,
-    /// The fractions of the excess flux that a point can take in, and give out.
+    /// The fractions of the antidiffusive flux that a point can take in and give out: Zalesak's R⁺ and R⁻.
     intake: &'a Field<Cell>,
     release: &'a Field<Cell>,
 }
@@ -163,7 +163,7 @@ impl<'a> StepTransport<'a> {
         let cells = &self.grid.cells;
         let tracers = plan.keep_all(contents.iter().zip(starts).zip(ends).map(|((&content, &start), &end)| {
             let [intake, release] = ["intake", "release"].map(|name| cells.scratch(plan, name));
-            // The sweep reads the neighbours of the start.
+            // The kernel reads φⁿ at neighbours, so it cannot update in place.
             let end = if std::ptr::eq(start, end) { cells.scratch(plan, "tracer") } else { end };
             Limited { content, start, end, intake, release }
         }));

@@ -20,7 +20,7 @@ pub struct HighOrder {
     /// The two cells and their neighbours, by ascending number in the file.
     stencil: Links<Edge, Cell>,
     centred: Weights<Edge>,
-    /// With β, unless that is zero.
+    /// The upwind weights, multiplied by β. `None` if β is zero.
     upwind: Option<Weights<Edge>>,
 }
 
@@ -28,7 +28,7 @@ pub struct HighOrder {
 type Entry = (Id<Cell>, f64, f64);
 
 impl HighOrder {
-    /// `None` if no tracer needs it.
+    /// `None` if no tracer is advected at third or fourth order.
     pub fn new(Setup { space, grid, input, settings, .. }: &mut Setup) -> Result<Option<Self>, Error> {
         let (Input { mesh, vertical, state, .. }, terms) = (*input, settings.tracers);
         if !terms.is_high_order() || state.tracers.is_empty() {

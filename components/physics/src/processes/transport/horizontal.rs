@@ -1,4 +1,4 @@
-//! What a cell exchanges with its neighbours in the same layer.
+//! Horizontal fluxes of thickness and tracers.
 
 use super::{BATCH, Tracer, Transport};
 use crate::TracerTerms;
@@ -23,9 +23,9 @@ pub struct Concentration<'a> {
     pub laplacian: Option<&'a Field<Cell>>,
 }
 
-/// The weights with which a face lets every tracer through.
+/// The coefficients of the flux through a face, which all tracers share.
 pub(super) struct Opening<V> {
-    /// That of the difference between the two cells: diffusion, and advection of the second order.
+    /// The coefficient of the difference between the two cells: diffusion plus second-order advection.
     across: Real<V>,
     hyperdiffusion: Real<V>,
 }
@@ -41,13 +41,13 @@ impl<V: Lanes> Opening<V> {
         Self { across, hyperdiffusion: terms.hyperdiffusivity * plain }
     }
 
-    /// For each metre of an edge, as its second cell sees it.
+    /// The coefficients per metre of an edge, for the flux into its second cell.
     pub fn of_edge<B: Backend<Value = V>>(Transport { terms, flow, .. }: &Transport, e: At<B, Edge>) -> Self {
         let open = flow.grid.inverse_spacing.at(e);
         Self::new(terms, flow.flux(e), [open * flow.grid.mean(flow.thickness, e), open])
     }
 
-    /// `sum`, and what passes `from` one cell `into` the other beyond what is [`carried`].
+    /// Adds to `sum` the flux `from` one cell `into` the other, less the part that [`carried`] gives.
     pub fn add_gain<B: Backend<Value = V>>(
         &self,
         tracer: Concentration,
@@ -62,7 +62,7 @@ impl<V: Lanes> Opening<V> {
     }
 }
 
-/// What an inflow would bring if it had the cell's own value.
+/// The advective flux of an `inflow` at the receiving cell's own tracer value.
 #[device]
 fn carried(terms: &TracerTerms, tracer: &Tracer, c: At<Cell>, inflow: Real) -> Real {
     if terms.horizontal_advection { inflow * tracer.water.values.at(c) } else { Real::zero() }

@@ -12,7 +12,7 @@ const SMALL: f64 = 1e-10;
 
 pub struct Limiter<'a> {
     vertical_transport: &'a Field<Cell>,
-    /// h*
+    /// The provisional thickness h*.
     thickness: Profile,
     time_step: f64,
     /// The fractions of the excess flux that a layer can take in and give out.

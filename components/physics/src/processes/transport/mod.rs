@@ -47,11 +47,11 @@ pub struct Transport<'a> {
     pub sources: Sources<'a>,
     /// Δt, the whole step.
     pub time_step: f64,
-    /// Whether, without the limiter, tracers are taken to interfaces with the thickness that this stage gives.
+    /// Whether, without the limiter, tracers are interpolated to interfaces with this stage's updated thickness.
     pub interpolates_with_next: bool,
     /// Whether the vertical flux is limited in this stage.
     pub vertical_limiter: bool,
-    /// Whether the stage is a pass, which goes from time n towards a whole step, even if it is stored halfway.
+    /// Whether the stage is a two-pass stepper's pass, which aims at a whole step from time n even if stored halfway.
     pub is_pass: bool,
 }
 
@@ -59,19 +59,19 @@ pub struct Transport<'a> {
 #[derive(Clone, Copy)]
 pub struct Stage<'a> {
     pub update: Update<Variables<'a>>,
-    /// How far it goes, in s.
+    /// The length of the stage, in s.
     pub step: f64,
-    /// Its part in the fluxes of the whole step, in s.
+    /// The stage's weight in the fluxes of the whole step, in s.
     pub weight: f64,
     pub is_last: bool,
 }
 
-/// One tracer's part in a sweep.
+/// One tracer's arguments in a sweep.
 #[derive(Clone, Copy)]
 struct Tracer<'a> {
     pub number: usize,
     pub water: Concentration<'a>,
-    /// Its horizontal flux, which above second order is found beforehand.
+    /// The horizontal flux, which is precomputed at third and fourth order.
     pub flux: Option<&'a Field<Edge>>,
     pub target: Target<'a, Cell>,
 }

@@ -5,13 +5,13 @@ use omega_mesh::{Cell, Id, Mesh, Points, Surface};
 
 /// The terms of the quadratic: 1, x, y, x², xy, y².
 const TERMS: usize = 6;
-/// Fewer neighbours than this do not determine them.
+/// Fewer neighbours than this do not determine the quadratic.
 pub const FEWEST_NEIGHBOURS: usize = TERMS - 1;
 
-/// A neighbour in a plane that touches the mesh at the cell.
+/// A neighbour, projected on the tangent plane at the cell.
 struct Bearing {
     position: [f64; 2],
-    /// The unit vector towards the edge between the two.
+    /// The unit vector towards the edge between the cell and the neighbour.
     edge: [f64; 2],
 }
 

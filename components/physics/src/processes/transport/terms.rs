@@ -39,7 +39,7 @@ pub struct TracerTerms {
     pub vertical_order: Order,
     /// Flux-corrected transport in the vertical.
     pub vertical_limiter: bool,
-    /// Flux-corrected transport of the whole step in three dimensions, which then takes the place of that.
+    /// Flux-corrected transport of the whole step in three dimensions. It replaces the vertical limiter.
     pub bounded: bool,
     /// β, the upwind weight of both third-order schemes.
     pub upwind_weight: f64,

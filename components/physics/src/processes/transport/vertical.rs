@@ -4,7 +4,7 @@ use crate::{Order, TracerTerms};
 use exec_space::{At, Field, Real, device};
 use omega_mesh::Cell;
 
-/// What enters a layer, of an upward flux that is held at the top of each layer.
+/// The net inflow to a layer, from an upward flux at the top of each layer.
 #[device]
 pub fn convergence(c: At<Cell>, flux: impl Fn(At<Cell>) -> Real) -> Real {
     c.is_bottom().select(0.0, flux(c.below())) - flux(c)
@@ -26,7 +26,7 @@ pub fn upwind(vertical_transport: Real, above: Real, below: Real) -> Real {
 pub struct VerticalAdvection<'a> {
     vertical_transport: &'a Field<Cell>,
     order: Order,
-    /// β
+    /// β, the upwind weight of the third-order flux.
     upwind_weight: f64,
     limited: bool,
 }
@@ -37,7 +37,7 @@ impl<'a> VerticalAdvection<'a> {
         Self { vertical_transport, order: terms.vertical_order, upwind_weight: terms.upwind_weight, limited }
     }
 
-    /// Ψ, or with the limiter its excess over the upwind flux.
+    /// The tracer's upward flux, or with the limiter its excess over the upwind flux.
     pub fn flux(&self, c: At<Cell>, tracer: &Field<Cell>, thickness: impl Fn(At<Cell>) -> Real) -> Real {
         let (vertical_transport, above, below) = (self.vertical_transport.at(c), tracer.at(c.above()), tracer.at(c));
         let second_order = || {

@@ -1,4 +1,4 @@
-//! What the two-pass steppers do in the layers of an edge. ⟨a⟩ is the mean of a over them, weighted by h̄.
+//! The baroclinic velocity update of the two-pass steppers. ⟨a⟩ is the depth mean of a on an edge, weighted by h̄.
 
 use super::barotropic::BarotropicResults;
 use crate::FluxThickness;
@@ -11,11 +11,11 @@ use omega_mesh::Edge;
 pub struct Rotation<'a> {
     /// The working state.
     pub flow: Flow<'a>,
-    /// W f
+    /// The TRiSK weights times the Coriolis parameter f.
     pub coriolis: Option<&'a Weights<Edge>>,
-    /// vⁿ
+    /// vⁿ, the baroclinic velocity at the start of the step.
     pub start: &'a Field<Edge>,
-    /// The last v*.
+    /// The latest iterate of the mid-step baroclinic velocity v*.
     pub guess: &'a Field<Edge>,
     /// R, the tendency of the whole velocity without the Coriolis force.
     pub tendency: &'a Field<Edge>,
@@ -76,7 +76,7 @@ pub enum Destination<'a> {
     End { start: &'a Field<Edge>, velocity: &'a Output<Field<Edge>>, mean: Option<&'a Output<Flat<Edge>>> },
 }
 
-/// m = ĥ (u* + (F − Σ ĥu*)/Σ ĥ), which adds up to F. The velocity of `flow` is v*.
+/// The layer fluxes ĥ (u* + (F − Σ ĥu*)/Σ ĥ), which add up to the barotropic flux F. The velocity of `flow` is v*.
 #[kernel]
 pub fn match_barotropic_flux(
     column: Column<Edge>,

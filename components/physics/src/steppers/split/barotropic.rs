@@ -33,9 +33,9 @@ pub struct SlowForcing<'a> {
     pub ocean: &'a Ocean,
     /// Uⁿ
     pub barotropic_velocity: &'a Flat<Edge>,
-    /// Δt G
+    /// Δt G, the change of U due to the slow forcing.
     pub change: &'a Flat<Edge>,
-    /// H
+    /// H = Σ ĥ, the column's thickness on edges.
     pub depth: &'a Flat<Edge>,
     /// Σh of the working state, and its η if there are gravity waves.
     pub column_thickness: &'a Flat<Cell>,
@@ -45,15 +45,15 @@ pub struct SlowForcing<'a> {
 /// What is frozen during one barotropic step.
 pub struct BarotropicState {
     pub grid: Grid,
-    /// Uⁿ
+    /// Uⁿ, the barotropic velocity at the start of the step.
     pub start: Field<Edge>,
-    /// G
+    /// G, the slow forcing, in m/s².
     pub forcing: Field<Edge>,
-    /// H
+    /// H = Σ ĥ, the column's thickness on edges.
     pub depth: Field<Edge>,
     /// gₑ, which is g times the mean of ρ₀α over the two columns, or 0 if the terms that are on allow no gravity wave.
     pub gravity: Field<Edge>,
-    /// xⁿ
+    /// xⁿ, the column's thickness at the start of the step less that of the working state.
     pub surface: Field<Cell>,
     /// S, if there is a source of mass.
     pub inflow: Option<Field<Cell>>,
@@ -61,9 +61,9 @@ pub struct BarotropicState {
 
 /// What a barotropic step leaves.
 pub struct BarotropicResults {
-    /// F
+    /// F, the column's thickness flux, averaged over the step.
     pub flux: Field<Edge>,
-    /// U*
+    /// U*, the barotropic velocity of the next working state.
     pub working: Field<Edge>,
     /// Uⁿ⁺¹
     pub end: Field<Edge>,

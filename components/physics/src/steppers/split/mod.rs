@@ -29,27 +29,26 @@ use omega_mesh::Edge;
 use std::cell::RefCell;
 
 pub struct TwoPass {
-    /// W f, unless the vorticity flux is off.
+    /// The TRiSK weights times the Coriolis parameter f, unless the vorticity flux is off.
     coriolis: Option<Weights<Edge>>,
     /// Uⁿ, unless the state keeps it. Without splitting it stays zero.
     barotropic_velocity: Flat<Edge>,
     /// The first Δt G of the step.
     first_change: Flat<Edge>,
-    /// If the stepper splits.
+    /// `None` if the stepper does not split.
     barotropic: Option<(Barotropic, RefCell<Box<dyn BarotropicScheme>>)>,
 }
 
-/// Which of a step's passes it is.
 #[derive(Clone, Copy)]
 struct Pass<'a> {
     is_first: bool,
     is_last: bool,
-    /// That of the working state.
+    /// The time of the working state.
     time: Time<'a>,
 }
 
 impl TimeStepper for TwoPass {
-    /// The velocity of the state is u* from the end of the first pass on, and the early one is vⁿ.
+    /// After the first pass `step.state.velocity` holds u*, and `step.early.velocity` holds vⁿ.
     fn advance<'a>(&'a mut self, step: &mut Step<'a>) {
         let (settings, start) = (&step.ocean.settings, step.state);
         let (middle, passes) = (Variables { velocity: start.velocity, ..step.early }, settings.splitting.passes.get());
@@ -160,7 +159,7 @@ impl TwoPass {
             barotropic.freeze(plan, forcing, pass);
             plan.call(&working.listed(), &barotropic.results.listed(), move |space| {
                 let outcome = scheme.borrow_mut().step(space, &barotropic.state, &barotropic.results, pass);
-                // The account of a failure is of the working state.
+                // On failure, swap the working state in, so that the error report describes the state that failed.
                 if outcome.is_err() && !pass.is_first {
                     let arena = Arena::default();
                     let mut plan = Plan::new(&arena);

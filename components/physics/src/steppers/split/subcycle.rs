@@ -12,11 +12,11 @@ use exec_space::{Arena, At, Field, Output, Param, Plan, Real, Space, Weights, de
 use omega_decomp::Ranks;
 use omega_mesh::{Cell, Edge};
 
-/// w, the weight of the predicted values.
+/// The weight of the predicted values in the corrector.
 const AHEAD: f64 = 0.5333;
 /// Gravity waves are stable while ω times the substep is less than this, and inertial ones while f times it is below 1.
 const STABLE_PHASE: f64 = 1.87;
-/// What a chosen substep leaves of that.
+/// The safety factor on the stability limit of an automatically chosen substep.
 const MARGIN: f64 = 0.96;
 /// Gershgorin's bound on ω², which holds on any mesh, is this many times the true one on regular hexagons.
 const HEXAGON_EXCESS: f64 = 4.0 / 3.0;
@@ -28,14 +28,14 @@ const IN_ONE_PLAN: usize = 32;
 
 pub struct Subcycle {
     time_step: f64,
-    /// M, if it is given.
+    /// The number of substeps per Δt, if the config fixes it.
     substeps: Option<usize>,
-    /// That of this step.
+    /// The number of substeps per Δt in the present step.
     current: usize,
-    /// The fewest that the Coriolis force allows.
+    /// The fewest substeps per Δt that the Coriolis force allows.
     fewest: f64,
     flux_thickness: FluxThickness,
-    /// W f
+    /// The TRiSK weights times the Coriolis parameter f.
     coriolis: Option<Weights<Edge>>,
     /// U and x between two plans.
     velocity: Field<Edge>,
@@ -43,7 +43,7 @@ pub struct Subcycle {
     ranks: Ranks,
 }
 
-/// What both halves of a substep use.
+/// What the predictor and the corrector of a substep share.
 struct Substep<'a> {
     state: &'a BarotropicState,
     coriolis: Option<&'a Weights<Edge>>,
@@ -60,7 +60,8 @@ impl Substep<'_> {
     }
 }
 
-/// Moves `start` on with the forces of `turning` and `surface`. The flux takes the share `ahead` of that change.
+/// Advances `start` by the Coriolis force of `turning` and the slope of `surface`. The flux takes `ahead` of the
+/// change.
 #[kernel]
 fn update_barotropic_velocity(
     e: At<Edge>,

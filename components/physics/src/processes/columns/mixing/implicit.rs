@@ -15,13 +15,13 @@ use omega_mesh::{Cell, Edge};
 
 /// The factors of a column's equations.
 struct Diffusion {
-    /// e/(H + e), how much a layer takes after those above it.
+    /// e/(H + e), the weight of the layers above in the forward elimination.
     from_above: Profile,
-    /// G/(H + e + G), how much it then takes after the one below.
+    /// G/(H + e + G), the weight of the layer below in the back substitution.
     from_below: Profile,
 }
 
-/// From `start` by the fraction `share` towards `end`.
+/// Linear interpolation from `start` to `end`.
 #[device]
 fn towards(start: Real, end: Real, share: Real) -> Real {
     (end - start).mul_add(share, start)
@@ -29,12 +29,12 @@ fn towards(start: Real, end: Real, share: Real) -> Real {
 
 #[device]
 impl Diffusion {
-    /// Replaces x by y, and makes the factors of H and G, which it overwrites.
+    /// Replaces x by y in `values`, and overwrites H (`mass`) and G (`coupling`) with the factors.
     fn factorise_and_solve<L>(column: Column<L>, mass: Profile, coupling: Profile, values: Profile) -> Self {
         let diffusion = Self { from_above: mass, from_below: coupling };
         column.down(|level, [mass_above, value_above]| {
             let (joint, coupling) = (mass.at(level) + mass_above, coupling.at(level));
-            // One division serves both, since a sweep must wait for each.
+            // Both factors share one division, whose latency bounds the sweep.
             let inverse = 1.0 / (joint * (joint + coupling));
             let (from_above, from_below) = (mass_above * (joint + coupling) * inverse, coupling * joint * inverse);
             diffusion.from_above.set(level, from_above);
@@ -53,7 +53,7 @@ impl Diffusion {
         Self::relax(column, false, self.from_below, values);
     }
 
-    /// Takes each layer in turn by its `share` towards the one before.
+    /// Moves each layer's value in turn by its `share` towards the previous layer's.
     fn relax<L>(column: Column<L>, downward: bool, share: Profile, values: Profile) {
         let step = |level, [before]: [Real; 1]| {
             let value = towards(values.at(level), before, share.at(level));
@@ -113,7 +113,8 @@ pub fn mix_tracers(
     column.for_layers(|c| solved.set(c, values.at(c)));
 }
 
-/// A single layer has no `viscosity`. `drag` is C_D with the kinetic energy. It acts as more mass, at rest, in the bottom layer.
+/// A single layer has no `viscosity`. `drag` is C_D with the kinetic energy. The drag acts as extra mass, at rest, in
+/// the bottom layer.
 #[kernel]
 pub fn mix_velocity(
     column: Column<Edge>,

@@ -53,24 +53,21 @@ pub struct Convection {
     pub trigger: f64,
 }
 
-/// ν₀ (1 − (Ri/Ri_c)²)ⁿ
+/// Shear mixing, with the coefficient ν₀ (1 − (Ri/Ri_c)²)ⁿ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shear {
-    /// ν₀
+    /// ν₀, the coefficient at Ri = 0.
     pub diffusivity: f64,
-    /// Ri_c
     pub critical_richardson: f64,
-    /// n, which may not be negative.
+    /// The exponent n, which may not be negative.
     pub exponent: f64,
     /// How often Ri goes through a 1-2-1 filter.
     pub smoothing_passes: usize,
 }
 
-/// At the top of each layer.
+/// The coefficients of vertical mixing at the top of each layer.
 pub struct MixingCoefficients<'a> {
-    /// κ
     pub diffusivity: &'a Field<Cell>,
-    /// ν
     pub viscosity: &'a Field<Cell>,
     /// Ri before and after smoothing, if there is shear mixing and they were asked for.
     pub richardson: Option<[&'a Field<Cell>; 2]>,
