@@ -31,13 +31,8 @@ pub fn compare_with_omega(
     let mut time =
         recorded_time(config, precision, hardware).map(|(seconds, on)| (seconds, format!("recorded on {on}")));
     if let Some(peer) = peer {
-        time = match peer.time(config, steps)? {
-            Ok(seconds) => Some((seconds, format!("{}, timed in this run", peer.0.display()))),
-            Err(lack) => {
-                report["peer"] = json!(format!("skipped: {lack}"));
-                None
-            }
-        };
+        let timed = peer.time(config, steps)?.inspect_err(|lack| report["peer"] = json!(format!("skipped: {lack}")));
+        time = timed.ok().map(|seconds| (seconds, format!("{}, timed in this run", peer.0.display())));
     }
     if let Some((seconds, source)) = time {
         report["omega_ms_per_step"] = json!(1e3 * seconds);

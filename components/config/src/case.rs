@@ -20,7 +20,7 @@ use std::sync::Arc;
 keys! { KEYS;
     CASE: CaseName = "Case.Name", CASES, ["none"], "A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing";
     CASE_RESOLUTION: Option<f64> = "Case.Resolution", OrNone(LENGTH), ["none"], "The distance between cell centres, if not the case's own; an icosahedral sphere comes as close to it as it can";
-    CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(Whole(2, 12)), ["none"], "Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
+    CASE_SUBDIVISIONS: Option<u32> = "Case.Subdivisions", OrNone(Whole(2, 12)), ["none"], "How often the icosahedron of a sphere is subdivided, in place of Resolution: 4 gives cells of 480 km, and each one more halves them";
     CASE_QUASI_UNIFORM: Option<bool> = "Case.Sphere", OrNone(Choice(&[("icos", false), ("qu", true)])), ["none"], "The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform";
     CASE_LAYERS: Option<u32> = "Case.Layers", OrNone(Whole(1, MOST_LAYERS as u32)), ["none"], "The number of layers, if not the case's own";
     CASE_STEP: Option<Interval> = "Case.TimeStepPerKm", OrNone(Duration), ["none"], "Unless TimeStep is given, it is this for each km of the resolution";

@@ -10,7 +10,7 @@ use omega_calendar::{Instant, Period};
 use omega_keys::Key;
 use omega_keys::spelling::{did_you_mean, misspelt};
 use omega_physics::Settings;
-use omega_streams::{Catalogue, Encoding, Field, Precision, Template, Timing, WriteStream};
+use omega_streams::{Catalogue, Encoding, Field, NamedPeriod, Precision, Template, Timing, WriteStream};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -131,7 +131,7 @@ impl Streams<'_> {
             let period = match timing {
                 _ if is_restart => Err("a restart holds the state, not its mean"),
                 _ if output.writes_initial_state => Err("so is WriteInitialState, but the initial state has no mean"),
-                Timing::Every(period) => Ok(period.into()),
+                Timing::Every(period) => Ok(NamedPeriod { period, name: format!("{}{:?}", period.count, period.unit) }),
                 _ => Err("a mean needs a period; set FreqUnits to a unit of time"),
             };
             let period = period.map_err(|problem| stream.error(&TIME_MEAN, problem))?;

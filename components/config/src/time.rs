@@ -152,7 +152,7 @@ pub struct Coupling {
 pub enum StartFrom {
     /// The stream InitialState or the built-in case, at the start time.
     InitialState,
-    /// The same, one interval after the start time. That is E3SM's startup run, in which the ocean lags.
+    /// The initial state, one interval after the start time. That is E3SM's startup run, in which the ocean lags.
     InitialStateLagged,
     /// The stream RestartRead, at the time in its file. That is E3SM's continue run and its branch run.
     Restart,

@@ -48,7 +48,7 @@ fn element(origin: Point, mark: &Mark, scale: f64) -> io::Result<String> {
             let place = format!("translate({x:.2} {y:.2}){turn}");
             format!("<text transform='{place}' font-size='{size:.1}' text-anchor='{anchor}'>{words}</text>\n")
         }
-        Mark::Tiles { size, tiles, colours } if tiles.corner_count() <= MAX_CORNERS => {
+        Mark::Tiles { size, tiles, colours } if tiles.corners.len() <= MAX_CORNERS => {
             polygons(origin, *size, tiles, colours)
         }
         Mark::Tiles { size: size @ [width, height], tiles, colours } => {

@@ -18,7 +18,7 @@ const SAMPLES: usize = 2;
 pub struct Tiles {
     pub region: Region,
     /// The corners as shares of the region, from its top left.
-    corners: Vec<[f32; 2]>,
+    pub(crate) corners: Vec<[f32; 2]>,
     /// The position of each polygon's value, and the number of its corners.
     polygons: Vec<[u32; 2]>,
     /// The owner of each sample at the latest size, which all frames of an animation share.
@@ -45,10 +45,6 @@ impl Tiles {
             self.corners.push([x as f32, (1.0 - y) as f32]);
         }
         self.polygons.push([owner as u32, corners.len() as u32]);
-    }
-
-    pub fn corner_count(&self) -> usize {
-        self.corners.len()
     }
 
     pub fn polygons(&self) -> impl Iterator<Item = (usize, &[[f32; 2]])> {

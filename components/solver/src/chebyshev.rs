@@ -55,31 +55,6 @@ pub struct Chebyshev {
     follows_zero: bool,
 }
 
-impl Chebyshev {
-    pub fn from_zero(interval: Interval) -> Self {
-        Self { interval, ratio: None, is_zero: true, follows_zero: false }
-    }
-
-    /// The first step makes no use of y_before, which must be finite all the same.
-    pub fn from_guess(interval: Interval) -> Self {
-        Self { is_zero: false, ..Self::from_zero(interval) }
-    }
-
-    fn next(&mut self) -> Step {
-        let (centre, spread) = (self.interval.centre(), self.interval.spread());
-        let weight = self.ratio.map_or(1.0, |ratio| 2.0 / (2.0 - spread * ratio));
-        self.ratio = Some(self.ratio.map_or(spread, |_| 0.5 * weight * spread));
-        Step { a: Param(weight - 1.0), c: Param(weight / centre), follows_zero: std::mem::take(&mut self.follows_zero) }
-    }
-
-    /// The c of a first step from y = 0.
-    fn first(&mut self) -> Param {
-        let c = self.next().c;
-        (self.is_zero, self.follows_zero) = (false, true);
-        c
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Step {
     a: Param,
@@ -118,8 +93,31 @@ fn advance_chebyshev(n: At<Cell>, preconditioned: &Vector, step: Step, now: &Vec
     advance(n, now, before, step, preconditioned.at(n));
 }
 
-/// The `vectors` of these methods are y and y_before, at their start and at their end.
+/// The `vectors` of the methods are y and y_before, at their start and at their end.
 impl Chebyshev {
+    pub fn from_zero(interval: Interval) -> Self {
+        Self { interval, ratio: None, is_zero: true, follows_zero: false }
+    }
+
+    /// The first step makes no use of y_before, which must be finite all the same.
+    pub fn from_guess(interval: Interval) -> Self {
+        Self { is_zero: false, ..Self::from_zero(interval) }
+    }
+
+    fn next(&mut self) -> Step {
+        let (centre, spread) = (self.interval.centre(), self.interval.spread());
+        let weight = self.ratio.map_or(1.0, |ratio| 2.0 / (2.0 - spread * ratio));
+        self.ratio = Some(self.ratio.map_or(spread, |_| 0.5 * weight * spread));
+        Step { a: Param(weight - 1.0), c: Param(weight / centre), follows_zero: std::mem::take(&mut self.follows_zero) }
+    }
+
+    /// The c of a first step from y = 0.
+    fn first(&mut self) -> Param {
+        let c = self.next().c;
+        (self.is_zero, self.follows_zero) = (false, true);
+        c
+    }
+
     /// Adds steps that are preconditioned by the operator's diagonal.
     pub fn add_steps<'a>(
         &mut self,

@@ -58,7 +58,7 @@ pub struct Solver {
     operator: Operator,
     inverse: Inverse,
     bounds: Option<SpectralBounds>,
-    /// That of the present run.
+    /// The right-hand side of the present run of iterations.
     rhs: Vector,
     /// The sum of the earlier runs.
     accumulated: Vector,
@@ -73,30 +73,19 @@ impl Solver {
         check_range(method.preconditioner)?;
         let (operator, spare) = Operator::new(space, matrix, method.preconditioner != Preconditioner::None, ranks)?;
         let inverse = Inverse::new(space, matrix, method.preconditioner, &operator.rows)?;
-        Self::of_parts(space, matrix, method, (operator, inverse, spare))
-    }
-
-    /// The `spare` vector is on the operator's rows. Collective.
-    fn of_parts(
-        space: &mut Space,
-        matrix: &Matrix,
-        method: Method,
-        (operator, inverse, spare): (Operator, Inverse, Vector),
-    ) -> Result<Self, Error> {
         let vector = || operator.rows.vector(space);
         let (accumulated, solution) = (vector()?, vector()?);
         let work = [vector()?, vector()?, vector()?, vector()?, vector()?, vector()?, vector()?];
         let mut solver = Self { method, operator, inverse, bounds: None, rhs: spare, accumulated, solution, work };
-        if method.algorithm == Algorithm::Chebyshev && !method.preconditioner.is_diagonal() {
-            solver.bounds = Some(SpectralBounds::new(space, matrix, solver.krylov())?);
-        }
-        Ok(solver)
+        solver.set_algorithm(space, matrix, method.algorithm).map(|()| solver)
     }
 
     /// Keeps the operator and the preconditioner, which must still be those of `matrix`. Collective.
-    pub fn with_algorithm(self, space: &mut Space, matrix: &Matrix, algorithm: Algorithm) -> Result<Self, Error> {
-        let Self { method, operator, inverse, rhs, .. } = { self };
-        Self::of_parts(space, matrix, Method { algorithm, ..method }, (operator, inverse, rhs))
+    pub fn set_algorithm(&mut self, space: &mut Space, matrix: &Matrix, algorithm: Algorithm) -> Result<(), Error> {
+        self.method.algorithm = algorithm;
+        let needs_bounds = algorithm == Algorithm::Chebyshev && !self.method.preconditioner.is_diagonal();
+        self.bounds = needs_bounds.then(|| SpectralBounds::new(space, matrix, self.krylov())).transpose()?;
+        Ok(())
     }
 
     /// Gives each row's couplings the values that `couplings` has at its `faces`, which are as many. Both are on
@@ -117,7 +106,7 @@ impl Solver {
         Ok(self.operator.stiffness)
     }
 
-    /// That of the last solve.
+    /// The answer that the last solve found.
     pub fn solution(&self) -> &Field<Cell> {
         &self.solution
     }

@@ -57,6 +57,20 @@ pub(crate) enum Source {
     Undefined,
 }
 
+/// How a field follows from another.
+#[derive(Debug)]
+pub(crate) enum Derivation {
+    Statistic { statistic: Statistic, factor: f64 },
+    TimeMean(NamedPeriod),
+}
+
+/// A period, and its text in names, such as `1Day`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedPeriod {
+    pub period: Period,
+    pub name: String,
+}
+
 impl Field {
     pub(crate) fn new(
         name: &str,
@@ -134,29 +148,7 @@ impl Field {
             _ => vec![None],
         }
     }
-}
 
-/// How a field follows from another.
-#[derive(Debug)]
-pub(crate) enum Derivation {
-    Statistic { statistic: Statistic, factor: f64 },
-    TimeMean(NamedPeriod),
-}
-
-/// A period, and its text in names, such as `1Day`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NamedPeriod {
-    pub period: Period,
-    pub name: String,
-}
-
-impl From<Period> for NamedPeriod {
-    fn from(period: Period) -> Self {
-        Self { period, name: format!("{}{:?}", period.count, period.unit) }
-    }
-}
-
-impl Field {
     /// Where its values are, if it has one for each element or for each of an element's layers or interfaces.
     pub(crate) fn location(&self) -> Option<Location> {
         match self.dimensions {

@@ -11,4 +11,4 @@ mod output;
 pub mod plot;
 pub mod verify;
 
-pub use output::{CommandLine, print};
+pub use output::{CommandLine, print, within};

@@ -1,4 +1,4 @@
-//! Where the commands put their results and their refusals.
+//! What the commands share: their arguments, their refusals and where their results go.
 
 use omega_driver::{Error, Result};
 use std::io::{ErrorKind, Write};
@@ -11,6 +11,12 @@ impl CommandLine {
     pub fn error(&self, problem: String) -> Error {
         Error::Usage(problem)
     }
+}
+
+/// The parser of an argument that is a number in a range.
+pub fn within(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
+    let range = if most < f64::MAX { format!(" from {least:?} to {most:?}") } else { format!(", {least} or more") };
+    move |text| text.parse().ok().filter(|x| (least..=most).contains(x)).ok_or(format!("must be a number{range}"))
 }
 
 /// Returns whether anyone still reads. A pipe that has closed is no error.

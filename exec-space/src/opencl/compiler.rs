@@ -5,10 +5,9 @@ use super::failure::failed_build;
 use super::{Device, OnDevice};
 use crate::devices::{DeviceDescription, KernelAttributes};
 use crate::error::Result;
-use ocl::Program;
 use ocl::builders::ProgramBuilder;
-use ocl::core;
 use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
+use ocl::{Program, core};
 use std::sync::Arc;
 
 pub struct Compiler {

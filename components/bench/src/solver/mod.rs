@@ -7,6 +7,7 @@ use omega_driver::{Error, Ranks, Result};
 use omega_hypre::Hypre;
 use omega_mesh::Cell;
 use omega_solver::{Algorithm, Lattice, Matrix, Method, Preconditioner, Solver, Stopping};
+use omega_tools::within;
 use report::{Kernel, Measurement, Report};
 use std::io::Write;
 use std::time::Instant;
@@ -106,7 +107,7 @@ impl LinearSystem<'_> {
         self.compile(space, &mut solver);
         for &algorithm in algorithms {
             let started = Instant::now();
-            solver = solver.with_algorithm(space, matrix, algorithm).map_err(refusal)?;
+            solver.set_algorithm(space, matrix, algorithm).map_err(refusal)?;
             space.fence()?;
             let set_up_ms = 1e3 * ranks.largest((shared + started.elapsed()).as_secs_f64());
             let solved = self.solve(space, &mut solver)?;
@@ -209,13 +210,6 @@ pub struct Options {
     /// Print JSON
     #[arg(long)]
     json: bool,
-}
-
-fn within(least: f64, most: f64) -> impl Fn(&str) -> std::result::Result<f64, String> + Clone {
-    move |text| {
-        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
-        number.ok_or_else(|| format!("must be a number from {least:?} to {most:?}"))
-    }
 }
 
 impl Options {

@@ -4,15 +4,14 @@ mod measure;
 mod rows;
 mod show;
 
-use crate::peer::Hardware;
-use crate::peer::{Peer, compare_with_omega};
+use crate::peer::{Hardware, Peer, compare_with_omega};
 use crate::workload::{Benchmark, Overhead};
 use exec_space::{Precision, Space};
 use omega_config::Ocean;
 use omega_driver::{Error, ErrorKind, Ranks, Result, VERSION};
 use omega_plot::Format;
 use omega_streams::{refuse, refuse_if};
-use omega_tools::{CommandLine, print};
+use omega_tools::{CommandLine, print, within};
 use serde_json::{Value, json};
 use show::Table;
 use std::io::Write;
@@ -37,7 +36,7 @@ pub struct Options {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub rows: Vec<String>,
     /// How long each row is timed, though for at least two steps
-    #[arg(long, value_name = "S", default_value_t = 0.3, value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value_t = 0.3, value_parser = within(0.0, f64::MAX))]
     pub seconds: f64,
     /// The most steps that are timed in a row
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
@@ -63,10 +62,6 @@ pub struct Options {
     /// Time nothing, but print and draw what --json has saved; may be repeated
     #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "peer", "size", "max_cells", "seconds", "steps"])]
     pub from: Vec<PathBuf>,
-}
-
-fn seconds(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|seconds| *seconds >= 0.0).ok_or("must be a number, 0 or more")
 }
 
 /// Where and how the rows run.

@@ -121,7 +121,7 @@ impl World {
         (all, starts)
     }
 
-    /// Of any length, for [`Self::receive`].
+    /// Sends a message of any length, which the other rank takes with [`Self::receive`].
     pub fn send(&self, rank: usize, bytes: &[u8]) {
         self.peer(rank).send(&(bytes.len() as u64));
         bytes.chunks(LONGEST_MESSAGE).for_each(|chunk| self.peer(rank).send(chunk));

@@ -32,17 +32,11 @@ pub enum Statistic {
 }
 
 /// What output can hold and a [`crate::RunningSum`] can add up.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, derive_more::From)]
 pub enum Observable {
     Field(Quantity),
     /// A statistic of a quantity, multiplied by a factor.
     Statistic(Quantity, Statistic, f64),
-}
-
-impl From<Quantity> for Observable {
-    fn from(quantity: Quantity) -> Self {
-        Self::Field(quantity)
-    }
 }
 
 pub struct Reducers {

@@ -25,7 +25,7 @@ pub struct Elements<L> {
     positions: Vec<u32>,
     /// For each [`Id`], whether it has a wet layer.
     wet: Vec<bool>,
-    owned: Range<usize>,
+    pub(crate) owned: Range<usize>,
 }
 
 impl<'a, L> From<&'a Elements<L>> for RangePolicy<'a, L> {
@@ -77,10 +77,6 @@ impl<L: Copy + Sync> Elements<L> {
     /// The owned elements, without the halo.
     pub fn owned(&self) -> RangePolicy<'_, L> {
         self.domain.over(std::slice::from_ref(&self.owned))
-    }
-
-    pub fn owned_count(&self) -> usize {
-        self.owned.end
     }
 
     /// Where `element` is in the mesh.

@@ -68,7 +68,7 @@ impl Search<'_> {
         field: &Field<Cell>,
         badness: impl Fn(f64, [usize; 2]) -> Badness,
     ) -> exec_space::Result {
-        space.read_columns(field, 0..grid.cells.owned_count(), |element, column| {
+        space.read_columns(field, grid.cells.owned.clone(), |element, column| {
             let index = grid.cells.index(element);
             let cell = self.validator.global_cells[index].index() + 1;
             for layer in field.wet_layers(element) {

@@ -129,7 +129,7 @@ pub struct Substitution {
 }
 
 impl Substitution {
-    /// Of the factorisation that allows fill between rows within `distance` couplings.
+    /// The sweeps of the factorisation that allows fill between rows within `distance` couplings.
     pub fn new(space: &Space, matrix: &Matrix, distance: usize, natural: &Rows) -> Result<Self> {
         let factorisation = &Factorisation::new(space, matrix, distance);
         let Factorisation { colouring: Colouring { rows, places, colours }, upper, pivots, .. } = factorisation;

@@ -54,7 +54,7 @@ fn a_preconditioner_serves_one_algorithm_after_another() {
     for preconditioner in [Preconditioner::Jacobi, Preconditioner::Multigrid] {
         let mut solver = problem.solver(space, Method { algorithm: Algorithm::BiCgStab, preconditioner });
         for algorithm in Algorithm::ALL {
-            solver = solver.with_algorithm(space, &problem.matrix, algorithm).unwrap();
+            solver.set_algorithm(space, &problem.matrix, algorithm).unwrap();
             let fresh = problem.solve(space, Method { algorithm, preconditioner }, stopping).unwrap();
             assert_eq!(problem.solve_with(space, &mut solver, stopping).unwrap(), fresh);
         }

@@ -32,6 +32,52 @@ pub struct LatLonField {
     pub reading: ReadRules,
 }
 
+fn axes(file: &Dataset, variable: &Variable) -> Vec<Option<Coordinate>> {
+    variable.axes.iter().map(|axis| file.axis_kind(&axis.name)).collect()
+}
+
+fn find<'a>(
+    file: &'a Dataset,
+    wanted: &VariableQuery,
+    chosen: Option<&str>,
+    reading: ReadRules,
+) -> Result<&'a Variable> {
+    let gridded = Vec::from_iter(file.variables.iter().filter(|variable| {
+        let axes = axes(file, variable);
+        let count = |kind| axes.iter().filter(|&&axis| axis == Some(kind)).count();
+        let is_on_grid = count(Coordinate::Latitude) == 1 && count(Coordinate::Longitude) == 1;
+        is_on_grid && count(Coordinate::Vertical) <= 1 && variable.holds_numbers()
+    }));
+    let all = |test: &dyn Fn(&Variable) -> bool| gridded.iter().copied().filter(|found| test(found)).collect_vec();
+    let matching =
+        |name: &&str| [all(&|it| it.name.eq_ignore_ascii_case(name)), all(&|it| it.standard_name() == *name)];
+    let is_old_gmt = gridded.is_empty() && file.named("x_range").is_some();
+    let remedy = "of ETOPO1 take the gmt4 file, or convert this one with gmt grdconvert";
+    refuse_if!(is_old_gmt, file, "it has GMT's old one-dimensional layout; {remedy}");
+    let found = match (chosen, &gridded[..]) {
+        (_, []) => refuse!(file, "no variable has latitude and longitude as dimensions, with their values in degrees"),
+        (Some(name), _) => all(&|variable| variable.name == name),
+        (None, [only]) if wanted.quantity.is_empty() => vec![*only],
+        (None, _) => wanted.names.iter().flat_map(matching).find(|found| !found.is_empty()).unwrap_or_default(),
+    };
+    let (verb, among) = match found[..] {
+        [only] => return Ok(only),
+        [first, ..] if reading == ReadRules::FirstRelease => return Ok(first),
+        [] => ("find", &gridded),
+        _ => ("choose", &found),
+    };
+    let names = among.iter().map(|variable| &variable.name).join(", ");
+    let sought = chosen.unwrap_or(wanted.meaning);
+    Err(file.error(format!("cannot {verb} {sought} among {names}; choose one as {}:NAME", file.path().display())))
+}
+
+/// How many rows of a two-dimensional coordinate are compared with the axis.
+const ROWS: usize = 40;
+/// The share of their points that may be more than a step off, as where longitudes were interpolated across their jump.
+const OUTLIERS: f64 = 0.02;
+/// A model's grid that goes north of this latitude, in degrees, has its poles moved onto land.
+const ARCTIC: f64 = 80.0;
+
 impl LatLonField {
     /// A source is a path, or `PATH:VARIABLE` to choose the variable.
     pub fn split(source: &Path) -> (&Path, Option<&str>) {
@@ -103,55 +149,7 @@ impl LatLonField {
     pub(super) fn horizontal_axes(&self) -> [(usize, &Variable); 2] {
         [Coordinate::Latitude, Coordinate::Longitude].map(|kind| self.coordinate(kind).expect("the variable has both"))
     }
-}
 
-fn axes(file: &Dataset, variable: &Variable) -> Vec<Option<Coordinate>> {
-    variable.axes.iter().map(|axis| file.axis_kind(&axis.name)).collect()
-}
-
-fn find<'a>(
-    file: &'a Dataset,
-    wanted: &VariableQuery,
-    chosen: Option<&str>,
-    reading: ReadRules,
-) -> Result<&'a Variable> {
-    let gridded = Vec::from_iter(file.variables.iter().filter(|variable| {
-        let axes = axes(file, variable);
-        let count = |kind| axes.iter().filter(|&&axis| axis == Some(kind)).count();
-        let is_on_grid = count(Coordinate::Latitude) == 1 && count(Coordinate::Longitude) == 1;
-        is_on_grid && count(Coordinate::Vertical) <= 1 && variable.holds_numbers()
-    }));
-    let all = |test: &dyn Fn(&Variable) -> bool| gridded.iter().copied().filter(|found| test(found)).collect_vec();
-    let matching =
-        |name: &&str| [all(&|it| it.name.eq_ignore_ascii_case(name)), all(&|it| it.standard_name() == *name)];
-    let is_old_gmt = gridded.is_empty() && file.named("x_range").is_some();
-    let remedy = "of ETOPO1 take the gmt4 file, or convert this one with gmt grdconvert";
-    refuse_if!(is_old_gmt, file, "it has GMT's old one-dimensional layout; {remedy}");
-    let found = match (chosen, &gridded[..]) {
-        (_, []) => refuse!(file, "no variable has latitude and longitude as dimensions, with their values in degrees"),
-        (Some(name), _) => all(&|variable| variable.name == name),
-        (None, [only]) if wanted.quantity.is_empty() => vec![*only],
-        (None, _) => wanted.names.iter().flat_map(matching).find(|found| !found.is_empty()).unwrap_or_default(),
-    };
-    let (verb, among) = match found[..] {
-        [only] => return Ok(only),
-        [first, ..] if reading == ReadRules::FirstRelease => return Ok(first),
-        [] => ("find", &gridded),
-        _ => ("choose", &found),
-    };
-    let names = among.iter().map(|variable| &variable.name).join(", ");
-    let sought = chosen.unwrap_or(wanted.meaning);
-    Err(file.error(format!("cannot {verb} {sought} among {names}; choose one as {}:NAME", file.path().display())))
-}
-
-/// How many rows of a two-dimensional coordinate are compared with the axis.
-const ROWS: usize = 40;
-/// The share of their points that may be more than a step off, as where longitudes were interpolated across their jump.
-const OUTLIERS: f64 = 0.02;
-/// A model's grid that goes north of this latitude, in degrees, has its poles moved onto land.
-const ARCTIC: f64 = 80.0;
-
-impl LatLonField {
     fn require_geographic(&self) -> Result {
         let [(north, latitudes), (east, longitudes)] = self.horizontal_axes();
         let description = latitudes.description.to_lowercase();

@@ -31,42 +31,6 @@ static FIELD_UNITS: LazyLock<Vec<FieldUnit>> = LazyLock::new(|| {
     measured.map(|field| (field.name, field.cf_units, field.cf_name)).chain(others).collect()
 });
 
-impl Variable {
-    fn model_field(&self) -> Option<&'static FieldUnit> {
-        FIELD_UNITS.iter().find(|(name, ..)| self.name_rank(name).is_some())
-    }
-
-    /// The model's unit, if this is one of its fields or a time mean of one.
-    pub fn model_unit(&self) -> Option<&'static str> {
-        self.model_field().map(|&(_, unit, _)| unit)
-    }
-
-    /// The conversion to [`Self::model_unit`], and to the model's sign.
-    pub fn conversion_to_model(&self) -> Result<Conversion, String> {
-        let Some((name, unit, standard_name)) = self.model_field() else { return Ok(Conversion::NONE) };
-        let conversion = match name.as_str() {
-            SALINITY => self.salinity_conversion()?,
-            // Polaris leaves on it the attributes of the bottom pressure from which it was made.
-            "RefPseudoThickness" if self.units == "Pa" && self.description.contains("pressure") => Conversion::NONE,
-            _ => self.conversion_to(unit)?,
-        };
-        let along = |(wanted, _)| self.sign_for(wanted, component_in(&self.standard_name()));
-        let conversion = conversion.times(component_in(standard_name).map_or(Ok(1.0), along)?);
-        let directions = self.direction().zip(Direction::of_standard_name(standard_name));
-        Ok(if directions.is_some_and(|(own, models)| own != models) { conversion.times(-1.0) } else { conversion })
-    }
-
-    /// Whether it has no unit but 1, as both a practical salinity of 35 and a mass fraction of 0.035 may.
-    pub(super) fn is_bare_number(&self) -> bool {
-        Unit::is_unstated(&self.units) || self.units.parse() == Ok(1.0)
-    }
-
-    /// The conversion to g/kg. A salinity without a unit is taken to be in g/kg already.
-    pub(super) fn salinity_conversion(&self) -> Result<Conversion, String> {
-        if self.is_bare_number() { Ok(Conversion::NONE) } else { self.conversion_to("g kg-1") }
-    }
-}
-
 impl Dataset {
     /// Turns values of the variable into the model's unit and sign.
     pub fn convert(&self, variable: &Variable, values: &mut [f64]) -> Result {
@@ -112,26 +76,6 @@ fn component_in(text: &str) -> Option<SignedComponent> {
     found.all(|(_, other)| other.0 == first.0).then_some(first)
 }
 
-impl Variable {
-    /// Its component by its standard name, or else its name. The description comes last, since it is often a copy of the
-    /// other component's.
-    pub(super) fn component(&self) -> Option<SignedComponent> {
-        let (name, described) = (self.name.to_lowercase(), component_in(&self.description));
-        let named = ENDINGS.iter().find(|(list, _)| list.split(' ').any(|ending| name.ends_with(ending)));
-        let named = named.map(|&(_, component)| (component, 1.0)).or_else(|| component_in(&name));
-        let described = described.filter(|described| named.is_none_or(|named| named.0 == described.0));
-        component_in(&self.standard_name()).or(described).or(named)
-    }
-
-    /// The sign that turns it into the `wanted` component, given its `own`. The other component is refused.
-    pub(super) fn sign_for(&self, wanted: Component, own: Option<SignedComponent>) -> Result<f64, String> {
-        let (name, (own, sign)) = (&self.name, own.unwrap_or((wanted, 1.0)));
-        let problem =
-            || format!("by its name or its attributes, {name} is the {own} component, but must be the {wanted}");
-        if own == wanted { Ok(sign) } else { Err(problem()) }
-    }
-}
-
 /// MPAS-Ocean gives its practical salinity this unit, which therefore does not imply absolute salinity.
 const MPAS_UNIT: &str = "grams salt per kilogram seawater";
 
@@ -162,6 +106,58 @@ impl Scales {
 }
 
 impl Variable {
+    fn model_field(&self) -> Option<&'static FieldUnit> {
+        FIELD_UNITS.iter().find(|(name, ..)| self.name_rank(name).is_some())
+    }
+
+    /// The model's unit, if this is one of its fields or a time mean of one.
+    pub fn model_unit(&self) -> Option<&'static str> {
+        self.model_field().map(|&(_, unit, _)| unit)
+    }
+
+    /// The conversion to [`Self::model_unit`], and to the model's sign.
+    pub fn conversion_to_model(&self) -> Result<Conversion, String> {
+        let Some((name, unit, standard_name)) = self.model_field() else { return Ok(Conversion::NONE) };
+        let conversion = match name.as_str() {
+            SALINITY => self.salinity_conversion()?,
+            // Polaris leaves on it the attributes of the bottom pressure from which it was made.
+            "RefPseudoThickness" if self.units == "Pa" && self.description.contains("pressure") => Conversion::NONE,
+            _ => self.conversion_to(unit)?,
+        };
+        let along = |(wanted, _)| self.sign_for(wanted, component_in(&self.standard_name()));
+        let conversion = conversion.times(component_in(standard_name).map_or(Ok(1.0), along)?);
+        let directions = self.direction().zip(Direction::of_standard_name(standard_name));
+        Ok(if directions.is_some_and(|(own, models)| own != models) { conversion.times(-1.0) } else { conversion })
+    }
+
+    /// Whether it has no unit but 1, as both a practical salinity of 35 and a mass fraction of 0.035 may.
+    pub(super) fn is_bare_number(&self) -> bool {
+        Unit::is_unstated(&self.units) || self.units.parse() == Ok(1.0)
+    }
+
+    /// The conversion to g/kg. A salinity without a unit is taken to be in g/kg already.
+    pub(super) fn salinity_conversion(&self) -> Result<Conversion, String> {
+        if self.is_bare_number() { Ok(Conversion::NONE) } else { self.conversion_to("g kg-1") }
+    }
+
+    /// Its component by its standard name, or else its name. The description comes last, since it is often a copy of the
+    /// other component's.
+    pub(super) fn component(&self) -> Option<SignedComponent> {
+        let (name, described) = (self.name.to_lowercase(), component_in(&self.description));
+        let named = ENDINGS.iter().find(|(list, _)| list.split(' ').any(|ending| name.ends_with(ending)));
+        let named = named.map(|&(_, component)| (component, 1.0)).or_else(|| component_in(&name));
+        let described = described.filter(|described| named.is_none_or(|named| named.0 == described.0));
+        component_in(&self.standard_name()).or(described).or(named)
+    }
+
+    /// The sign that turns it into the `wanted` component, given its `own`. The other component is refused.
+    pub(super) fn sign_for(&self, wanted: Component, own: Option<SignedComponent>) -> Result<f64, String> {
+        let (name, (own, sign)) = (&self.name, own.unwrap_or((wanted, 1.0)));
+        let problem =
+            || format!("by its name or its attributes, {name} is the {own} component, but must be the {wanted}");
+        if own == wanted { Ok(sign) } else { Err(problem()) }
+    }
+
     /// The kind of temperature, if its standard name or its description gives one.
     pub(super) fn temperature_kind(&self) -> Option<TemperatureKind> {
         use TemperatureKind::*;

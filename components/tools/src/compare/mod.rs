@@ -2,8 +2,8 @@
 
 mod report;
 
-use crate::CommandLine;
 use crate::mesh_sources::MeshSources;
+use crate::{CommandLine, within};
 use omega_driver::{Error, Result};
 use omega_streams::inspect::{Comparison, Dataset, FieldDifference, Pairing, Role, Variable};
 use omega_streams::refuse;
@@ -31,10 +31,10 @@ pub struct Options {
     /// The file to judge by it
     pub b: PathBuf,
     /// The largest difference that passes, as a share of the field's largest size in A
-    #[arg(short, long, value_name = "SHARE", default_value_t = 0.0, value_parser = tolerance)]
+    #[arg(short, long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0, f64::MAX))]
     pub tolerance: f64,
     /// A further difference that passes, in the field's units
-    #[arg(long, value_name = "SIZE", default_value_t = 0.0, value_parser = tolerance)]
+    #[arg(long, value_name = "SIZE", default_value_t = 0.0, value_parser = within(0.0, f64::MAX))]
     pub absolute: f64,
     /// Compare only these fields
     #[arg(short, long = "field", value_name = "NAME", value_delimiter = ',')]
@@ -51,10 +51,6 @@ pub struct Options {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-}
-
-fn tolerance(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|size: &f64| size.is_finite() && *size >= 0.0).ok_or("not a number from 0 up")
 }
 
 impl Options {

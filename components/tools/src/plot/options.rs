@@ -69,7 +69,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Where")]
     pub tracer: NonZeroUsize,
 
-    /// Of a sphere [default: equal-earth, or lon-lat for a regional mesh]
+    /// How a sphere is mapped [default: equal-earth, or lon-lat for a regional mesh]
     #[arg(long, value_enum, ignore_case = true, help_heading = "Look")]
     pub projection: Option<ProjectionName>,
     /// The middle of the map of a sphere [default: 200,20]
@@ -88,7 +88,7 @@ pub struct Options {
     /// In place of the field's description
     #[arg(long, value_name = "TEXT", help_heading = "Look")]
     pub title: Option<String>,
-    /// Of the picture [default: about 1700 for a PNG of one panel, and half that for a GIF]
+    /// The width of the picture [default: about 1700 for a PNG of one panel, and half that for a GIF]
     #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u32).range(100..=8000), help_heading = "Look")]
     pub width: Option<u32>,
     /// Frames per second of a GIF

@@ -100,6 +100,59 @@ pub fn read_mpas_ocean(path: &Path, mesh: &Path, left_out: &[String]) -> Result<
     Ok(MpasOcean { input, scales, date: date(file)?, eos: linear_eos(file)?, restoring, notes })
 }
 
+/// The layers, stretched to reach sea level.
+fn at_rest(thickness: &Array2<f64>, wet: &[Range<usize>], depths: &Array1<f64>) -> Array2<f64> {
+    let mut resting = thickness.clone();
+    for ((mut column, wet), depth) in resting.outer_iter_mut().zip(wet).zip(depths) {
+        let height: f64 = wet.clone().map(|layer| column[layer]).sum();
+        wet.clone().for_each(|layer| column[layer] *= depth / height);
+    }
+    resting
+}
+
+/// Whether the name is among the `patterns`, which have blanks between them. A `*` in one stands for any text.
+fn is_among(patterns: &str, name: &str) -> bool {
+    patterns.split_whitespace().any(|pattern| match pattern.split('*').collect::<Vec<_>>()[..] {
+        [start, end] => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        ["", middle, ""] => name.contains(middle),
+        _ => name == pattern,
+    })
+}
+
+/// Omega's names, and MPAS-Ocean's.
+const RENAMED_TRACERS: [(&str, &str); 5] = [
+    (TEMPERATURE, "temperature"),
+    (SALINITY, "salinity"),
+    ("Debug1", "tracer1"),
+    ("Debug2", "tracer2"),
+    ("Debug3", "tracer3"),
+];
+
+/// MPAS-Ocean's variables on cells and layers that are no tracers. Each follows from the state, or belongs to a scheme.
+const DIAGNOSTICS: &str = "zMid zTop density displacedDensity potentialDensity inSitu*Coeff BruntVaisalaFreqTop pressure \
+    montgomeryPotential divergence lowFreqDivergence highFreqThickness layerThicknessLag layerThicknessCellWetDry \
+    kineticEnergyCell *VorticityCell velocityX velocityY velocityZ velocityZonal velocityMeridional *VelocityX *VelocityY \
+    *VelocityZ *VelocityZonal *VelocityMeridional bulkRichardsonNumber* unresolvedShear fractionAbsorbed* cellMask \
+    boundaryCell rediLimiterCount rx1Cell tendLayerThickness tendHighFreqThickness tendLowFreqDivergence *Tend *Tendency \
+    *AdvectionTopFlux *InteriorRestoringRate *InteriorRestoringValue timeMonthly* timeDaily* timeCustom*";
+
+/// The variable's dimensions may be in any order, and there may be others.
+fn is_on_cells_and_layers(variable: &Variable) -> bool {
+    variable.holds_numbers() && [Role::Cells, Role::Layers].into_iter().all(|role| variable.length(role).is_some())
+}
+
+/// MPAS-Ocean's surface pressure is the sum of these.
+const LOADS: [&str; 5] =
+    ["atmosphericPressure", "seaSurfacePressure", "seaIcePressure", "landIcePressure", "frazilSurfacePressure"];
+/// The standard atmosphere in Pa. The model's pressures are relative to it.
+const STANDARD_ATMOSPHERE: f64 = 101_325.0;
+
+/// The forcing that the model has no term for, beside the fluxes through the surface.
+const OTHER_FORCING: &str = "*InteriorRestoringRate *ExponentialDecayRate *PistonVelocity bottomDrag tidalInputMask \
+    windSpeedU windSpeedV surfaceSalinityMonthlyClimatologyValue";
+/// Variables that have Flux in their name but are no fluxes.
+const NO_FLUXES: &str = "*Attenuation* *Tendency";
+
 impl MpasFiles {
     fn has(&self, name: &str) -> bool {
         self.with(name).has(name)
@@ -147,45 +200,7 @@ impl MpasFiles {
         }
         Ok(())
     }
-}
 
-/// The layers, stretched to reach sea level.
-fn at_rest(thickness: &Array2<f64>, wet: &[Range<usize>], depths: &Array1<f64>) -> Array2<f64> {
-    let mut resting = thickness.clone();
-    for ((mut column, wet), depth) in resting.outer_iter_mut().zip(wet).zip(depths) {
-        let height: f64 = wet.clone().map(|layer| column[layer]).sum();
-        wet.clone().for_each(|layer| column[layer] *= depth / height);
-    }
-    resting
-}
-
-/// Whether the name is among the `patterns`, which have blanks between them. A `*` in one stands for any text.
-fn is_among(patterns: &str, name: &str) -> bool {
-    patterns.split_whitespace().any(|pattern| match pattern.split('*').collect::<Vec<_>>()[..] {
-        [start, end] => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        ["", middle, ""] => name.contains(middle),
-        _ => name == pattern,
-    })
-}
-
-/// Omega's names, and MPAS-Ocean's.
-const RENAMED_TRACERS: [(&str, &str); 5] = [
-    (TEMPERATURE, "temperature"),
-    (SALINITY, "salinity"),
-    ("Debug1", "tracer1"),
-    ("Debug2", "tracer2"),
-    ("Debug3", "tracer3"),
-];
-
-/// MPAS-Ocean's variables on cells and layers that are no tracers. Each follows from the state, or belongs to a scheme.
-const DIAGNOSTICS: &str = "zMid zTop density displacedDensity potentialDensity inSitu*Coeff BruntVaisalaFreqTop pressure \
-    montgomeryPotential divergence lowFreqDivergence highFreqThickness layerThicknessLag layerThicknessCellWetDry \
-    kineticEnergyCell *VorticityCell velocityX velocityY velocityZ velocityZonal velocityMeridional *VelocityX *VelocityY \
-    *VelocityZ *VelocityZonal *VelocityMeridional bulkRichardsonNumber* unresolvedShear fractionAbsorbed* cellMask \
-    boundaryCell rediLimiterCount rx1Cell tendLayerThickness tendHighFreqThickness tendLowFreqDivergence *Tend *Tendency \
-    *AdvectionTopFlux *InteriorRestoringRate *InteriorRestoringValue timeMonthly* timeDaily* timeCustom*";
-
-impl MpasFiles {
     /// Reads the tracers. If the files lack the restoring target of one, its top layer is taken.
     fn tracers(&self, wet: &[Range<usize>], notes: &mut Vec<String>) -> Result<Vec<Tracer>> {
         let (file, is_reserved) = (&self.state, Catalogue::reserved());
@@ -225,26 +240,7 @@ impl MpasFiles {
         };
         names.into_iter().map(tracer).collect()
     }
-}
 
-/// The variable's dimensions may be in any order, and there may be others.
-fn is_on_cells_and_layers(variable: &Variable) -> bool {
-    variable.holds_numbers() && [Role::Cells, Role::Layers].into_iter().all(|role| variable.length(role).is_some())
-}
-
-/// MPAS-Ocean's surface pressure is the sum of these.
-const LOADS: [&str; 5] =
-    ["atmosphericPressure", "seaSurfacePressure", "seaIcePressure", "landIcePressure", "frazilSurfacePressure"];
-/// The standard atmosphere in Pa. The model's pressures are relative to it.
-const STANDARD_ATMOSPHERE: f64 = 101_325.0;
-
-/// The forcing that the model has no term for, beside the fluxes through the surface.
-const OTHER_FORCING: &str = "*InteriorRestoringRate *ExponentialDecayRate *PistonVelocity bottomDrag tidalInputMask \
-    windSpeedU windSpeedV surfaceSalinityMonthlyClimatologyValue";
-/// Variables that have Flux in their name but are no fluxes.
-const NO_FLUXES: &str = "*Attenuation* *Tendency";
-
-impl MpasFiles {
     /// The restored tracers and their piston velocity, if there is only one. The model has one for all cells and tracers.
     fn restoring(&self, wet: &[Range<usize>]) -> Result<Option<(Vec<String>, f64)>> {
         let (mut tracers, mut velocities) = (Vec::new(), Vec::new());
