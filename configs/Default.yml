@@ -34,7 +34,7 @@ Omega:
         MaxIterations: none                  # A solve that needs more stops the run. With none, the cap grows with the Courant number
   Decomp:
     DecompMethod: MetisKWay                  # Both mean k-way METIS, weighted by wet layers
-    HaloWidth: 3                             # The least width of the halo, in cells. It is widened as the terms need, and a wider one is exchanged less often
+    HaloWidth: 3                             # The width of the halo, in cells. A value below 3 counts as 3, and a wider halo is exchanged less often
   IO:
     IOTasks: 1                               # No effect: it steers Omega's I/O library
     IOStride: 1                              # No effect: it steers Omega's I/O library
@@ -146,7 +146,7 @@ Omega:
   Case:
     Name: none                               # A built-in ocean, in place of HorzMeshIn, InitialVertCoord, InitialState and Forcing
     Resolution: none                         # The distance between cell centres, if not the case's own; an icosahedral sphere comes as close to it as it can
-    Subdivisions: none                       # Of a sphere's icosahedron, in place of Resolution: 4 gives cells of 480 km, and each one more halves them
+    Subdivisions: none                       # How often the icosahedron of a sphere is subdivided, in place of Resolution: 4 gives cells of 480 km, and each one more halves them
     Sphere: none                             # The cells of a test case on the sphere: icosahedral, unless qu makes them quasi-uniform
     Layers: none                             # The number of layers, if not the case's own
     TimeStepPerKm: none                      # Unless TimeStep is given, it is this for each km of the resolution

@@ -85,7 +85,7 @@ fn the_ocean_starts_at_rest_under_trade_winds_and_westerlies() {
 
 #[test]
 fn bad_sizes_are_refused() {
-    for (parts, layers, cause) in [(4, 0, "layers is 0"), (4, 401, "layers is 401"), (1 << 20, 16, "memory")] {
+    for (parts, layers, cause) in [(4, 0, "layers is 0"), (4, 401, "layers is 401"), (1 << 20, 16, "cells is 1.1e13")] {
         let message = input_of(GlobalOcean { parts, layers }, Eos::Constant).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }

@@ -42,7 +42,7 @@ fn fields_follow_their_formulas() {
 
 #[test]
 fn bad_sizes_are_refused() {
-    for (size, cause) in [(0, "along x is 0"), (7, "along y is 7"), (usize::MAX, "memory")] {
+    for (size, cause) in [(0, "along x is 0"), (7, "along y is 7"), (usize::MAX - 1, "must be at most")] {
         let message = Workload::Layered.input(Some(size)).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }

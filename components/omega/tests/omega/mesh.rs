@@ -89,6 +89,7 @@ fn a_mesh_without_a_floor_is_described_whatever_its_dimension_of_layers() {
     let folder = Folder::new();
     folder.mesh("plane --resolution 10km --cells 4,4");
     let mut file = netcdf::append(folder.path("mesh.nc")).unwrap();
+    file.redef().unwrap();
     file.add_dimension("nVertLevels", 3).unwrap();
     file.add_dimension("NVertLayers", 4).unwrap();
     drop(file);
