@@ -9,10 +9,13 @@
 #SBATCH --time=01:00:00
 set -euo pipefail
 
-# AMD's OpenCL driver.
-module load rocm
+# OLCF does not document OpenCL. This ROCm has AMD's driver and a loader for it, whereas 6.3 has no loader.
+module load rocm/6.2.4
+export OCL_ICD_FILENAMES=$ROCM_PATH/lib/libamdocl64.so
 # Halos go through host memory.
 export MPICH_GPU_SUPPORT_ENABLED=0
+# Older versions of Cray's MPI offer MPI_THREAD_MULTIPLE only with this.
+export MPICH_MAX_THREAD_SAFETY=multiple
 export EXEC_SPACE_CACHE=/tmp/exec-space-$USER
 
 # 56 of a node's 64 cores are the job's.

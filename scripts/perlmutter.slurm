@@ -15,6 +15,8 @@ set -euo pipefail
 
 # Halos go through host memory.
 export MPICH_GPU_SUPPORT_ENABLED=0
+# Older versions of Cray's MPI offer MPI_THREAD_MULTIPLE only with this.
+export MPICH_MAX_THREAD_SAFETY=multiple
 export EXEC_SPACE_CACHE=/tmp/exec-space-$USER
 
 # Slurm counts each core's two hardware threads as CPUs.
