@@ -67,8 +67,8 @@ impl<L> FlatSum<L> {
 
     #[device]
     pub fn add(&self, point: At<L>, value: Real, afresh: Param) {
-        let old = std::array::from_fn(|term| self.terms.get(term).map_or(Real::zero(), |term| term.at(point)));
-        for (term, new) in self.next.iter().zip(added(old, value, afresh)) {
+        let old = |term: usize| self.terms.get(term).map_or(Real::zero(), |term| term.at(point));
+        for (term, new) in self.next.iter().zip(added([old(0), old(1)], value, afresh)) {
             Output::new(term).set(point, new);
         }
     }
@@ -194,8 +194,8 @@ fn added(terms: [Real; 2], value: Real, afresh: Param) -> [Real; 2] {
 
 #[kernel]
 fn add_layers<L>(point: At<L>, values: &Field<L>, afresh: Param, terms: &mut [Field<L>]) {
-    let old = std::array::from_fn(|term| terms.each().get(term).map_or(Real::zero(), |term| term.at(point)));
-    for (term, new) in terms.each().iter().zip(added(old, values.at(point), afresh)) {
+    let old = |term: usize| terms.each().get(term).map_or(Real::zero(), |term| term.at(point));
+    for (term, new) in terms.each().iter().zip(added([old(0), old(1)], values.at(point), afresh)) {
         term.set(point, new);
     }
 }
